@@ -1,0 +1,78 @@
+cmake_minimum_required(VERSION 3.22)
+project(fesolve VERSION 0.1.0 LANGUAGES C)
+
+option(FESOLVE_DIRECT "Include the direct solver, which links CHOLMOD (GPL)" ON)
+option(FESOLVE_TESTS "Build the unit tests, which need cmocka" OFF)
+option(FESOLVE_FUZZ "Build the fuzz targets, which need Clang" OFF)
+option(FESOLVE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE FESOLVE_VERSION="${PROJECT_VERSION}"
+                        FESOLVE_DIRECT=$<BOOL:${FESOLVE_DIRECT}>)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2
+                    -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wno-psabi
+                    -fno-math-errno $<$<BOOL:${FESOLVE_WERROR}>:-Werror>)
+if(FESOLVE_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(GLEW REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+find_library(METIS_LIBRARY metis REQUIRED)
+# OpenBLAS's OpenMP build shares our threads; its other builds compete with them.
+find_library(OPENBLAS_LIBRARY openblas REQUIRED
+             HINTS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
+
+# Each folder is a library, and may include only those it links.
+function(add_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  add_library(fesolve_${name} STATIC ${sources})
+  target_include_directories(fesolve_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fesolve_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_folder(base OpenMP::OpenMP_C Threads::Threads m)
+add_folder(mesh fesolve_base ${METIS_LIBRARY})
+add_folder(solver fesolve_mesh PkgConfig::LIBCONFIG PkgConfig::CJSON ${OPENBLAS_LIBRARY})
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/solver/main.c)
+  add_executable(fesolve solver/main.c)
+  target_link_libraries(fesolve PRIVATE fesolve_solver)
+endif()
+
+if(FESOLVE_TESTS)
+  enable_testing()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/support/*.c)
+  add_library(test_support STATIC ${support_sources})
+  target_link_libraries(test_support PUBLIC fesolve_solver PkgConfig::CMOCKA)
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+  foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()
+
+if(FESOLVE_FUZZ)
+  file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
+  foreach(source ${fuzz_targets})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE fesolve_solver -fsanitize=fuzzer)
+  endforeach()
+endif()

@@ -1,0 +1,104 @@
+#include "base/memory.h"
+
+#include "base/platform.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64, SMALLEST_PAGED = 1 << 20 };
+
+// Stands in the ALIGNMENT bytes before the memory handed out.
+struct fs_allocation {
+    struct fs_allocation *older;
+    size_t bytes;
+};
+
+static atomic_long allocations_until_failure = -1;
+
+void fs_fail_allocation_after(long count)
+{
+    allocations_until_failure = count;
+}
+
+static struct fs_allocation *obtain(size_t count, size_t size)
+{
+    if (allocations_until_failure >= 0 && allocations_until_failure-- == 0)
+        return NULL;
+    if (size > 0 && count > SIZE_MAX / 2 / size)
+        return NULL;
+    const size_t bytes = ((count * size + ALIGNMENT - 1) / ALIGNMENT + 2) * ALIGNMENT;
+    struct fs_allocation *allocation =
+        bytes >= SMALLEST_PAGED ? fs_pages_obtain(bytes) : aligned_alloc(ALIGNMENT, bytes);
+    if (!allocation)
+        return NULL;
+    if (bytes < SMALLEST_PAGED)
+        memset(allocation, 0, bytes);
+    allocation->bytes = bytes;
+    return allocation;
+}
+
+static void give_back(struct fs_allocation *allocation)
+{
+    if (allocation->bytes >= SMALLEST_PAGED)
+        fs_pages_release(allocation, allocation->bytes);
+    else
+        free(allocation);
+}
+
+void *fs_allocate(fs_pool *pool, size_t count, size_t size)
+{
+    struct fs_allocation *allocation = obtain(count, size);
+    if (!allocation) {
+        pool->failed = true;
+        return NULL;
+    }
+    allocation->older = atomic_exchange(&pool->newest, allocation);
+    return (char *)allocation + ALIGNMENT;
+}
+
+char *fs_format(fs_pool *pool, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = FS_NEW(pool, char, size);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+void fs_release(fs_pool *pool, const void *memory)
+{
+    struct fs_allocation *newer = NULL;
+    for (struct fs_allocation *at = pool->newest; at && memory; newer = at, at = at->older) {
+        if ((char *)at + ALIGNMENT != memory)
+            continue;
+        if (newer)
+            newer->older = at->older;
+        else
+            pool->newest = at->older;
+        give_back(at);
+        return;
+    }
+}
+
+void fs_pool_release(fs_pool *pool)
+{
+    for (struct fs_allocation *at = atomic_exchange(&pool->newest, NULL); at;) {
+        struct fs_allocation *older = at->older;
+        give_back(at);
+        at = older;
+    }
+    pool->failed = false;
+}
+
+bool fs_pool_failed(const fs_pool *pool)
+{
+    return pool->failed;
+}

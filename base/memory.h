@@ -1,0 +1,35 @@
+// Allocations are owned by a pool and released together.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Starts zeroed. Several threads may allocate from one pool at once.
+typedef struct {
+    _Atomic(struct fs_allocation *) newest;
+    atomic_bool failed;
+} fs_pool;
+
+// Zeroed memory, aligned to 64 bytes, with 64 readable bytes of slack behind it for SIMD loads.
+// On failure it returns NULL and marks the pool.
+void *fs_allocate(fs_pool *pool, size_t count, size_t size);
+#define FS_NEW(pool, type, count) fs_allocate(pool, (size_t)(count), sizeof(type))
+
+// The printed text, owned by the pool.
+char *fs_format(fs_pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// Releases one allocation early; NULL is fine. No other thread may use the pool meanwhile.
+void fs_release(fs_pool *pool, const void *memory);
+
+// Releases everything and leaves the pool ready for use.
+void fs_pool_release(fs_pool *pool);
+
+bool fs_pool_failed(const fs_pool *pool);
+
+// Declares a pool that is released when it goes out of scope.
+#define FS_SCRATCH(name) fs_pool name __attribute__((cleanup(fs_pool_release))) = {0}
+
+// For tests: the allocation after `count` more fails. A negative count fails none.
+void fs_fail_allocation_after(long count);

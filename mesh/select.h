@@ -1,0 +1,63 @@
+// Choosing parts of a prepared mesh by group or by place.
+#pragma once
+
+#include "mesh/mesh.h"
+
+// The conditions that are set intersect.
+typedef struct {
+    fs_location where;
+    const char *group; // or NULL
+    bool on_plane[3];  // x, y or z is given
+    double plane[3];
+    bool in_box, in_sphere, in_cylinder, is_near, on_face_at, has_material;
+    fs_vector3 box[2]; // opposite corners, in any order
+    fs_vector3 sphere_centre;
+    double sphere_radius;
+    fs_vector3 cylinder_ends[2];
+    double cylinder_radius;
+    fs_vector3 near;    // the nearest node of those that meet the other conditions
+    fs_vector3 face_at; // the smooth outer face there, out to its sharp edges
+    int32_t material;
+    double within; // 0 stands for 1e-6 of the mesh's diagonal
+} fs_place;
+
+// The union of its places.
+typedef struct {
+    int place_count;
+    fs_place *places;
+} fs_region;
+
+typedef struct {
+    fs_index element;
+    int side; // a row of FS_FACE_NODES
+} fs_face;
+
+typedef struct {
+    fs_index ends[2];
+    fs_index middle; // -1 in a linear mesh
+} fs_edge;
+
+// Each list is ascending and free of repeats.
+typedef struct {
+    fs_index node_count, edge_count, face_count, element_count;
+    fs_index *nodes; // a mid-edge node follows its edge
+    fs_edge *edges;  // found only if there are no faces
+    fs_face *faces; // outer faces whose corners all match, and the faces of a group, inner ones too
+    fs_index *elements; // by their centre, or from a group of volumes
+} fs_selection;
+
+// What the caller will use: the other lists stay empty.
+typedef enum { FS_SELECT_NODES_EDGES_FACES, FS_SELECT_ELEMENTS } fs_selection_kind;
+
+// A place that matches nothing is an error that says what lies nearest, or which names exist.
+fs_status fs_select(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
+                    fs_selection_kind kind, fs_selection *selection, fs_error *error);
+
+typedef struct {
+    fs_index element;
+    double point[4]; // barycentric
+    double distance; // from the given position; 0 inside the mesh
+} fs_mesh_point;
+
+// The point of the mesh, curved elements included, that is nearest to a position.
+fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position);

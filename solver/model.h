@@ -1,0 +1,96 @@
+// The finite-element model: what every input builds and every analysis reads.
+#pragma once
+
+#include "mesh/select.h"
+
+enum { FS_MAX_MATERIALS = 65535 };
+
+typedef struct {
+    const char *name;
+    double young, poisson;
+    double density; // 0 if not given
+} fs_material;
+
+// Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.
+static inline double fs_lame_lambda(const fs_material *m)
+{
+    return m->young * m->poisson / ((1 + m->poisson) * (1 - 2 * m->poisson));
+}
+
+static inline double fs_lame_mu(const fs_material *m)
+{
+    return m->young / (2 * (1 + m->poisson));
+}
+
+// A node's displacement along each of its orthonormal held directions is prescribed. Together these
+// are the constraint map u = T v + g, with T = I - sum of d d' and g = sum of value * d.
+typedef struct {
+    fs_index node;
+    int count;
+    fs_vector3 directions[3];
+    double values[3];
+    int supports[3]; // the support that each direction's reaction counts for
+} fs_held_node;
+
+// Why the exact stress at a node may be unbounded, so that refinement will not settle it.
+typedef enum {
+    FS_SMOOTH,
+    FS_AT_CLAMP,         // a face is held in a direction along it
+    FS_AT_POINT_SUPPORT, // a point or a line is held
+    FS_AT_POINT_LOAD,    // a force acts on a point or a line
+} fs_singularity;
+
+typedef struct {
+    const char *name;
+    fs_vector3 *forces; // consistent nodal forces, on held nodes too
+} fs_load_case;
+
+typedef struct {
+    const char *name;
+    fs_vector3 position;
+    fs_mesh_point found;
+} fs_probe;
+
+// What one entry of the input selected, for the user to check.
+typedef struct {
+    const char *role; // "material", "support" or "load"
+    const char *name;
+    fs_index node_count, edge_count, face_count, element_count;
+    double area, volume;
+    fs_vector3 lower, upper;
+} fs_selection_summary;
+
+// Labels only: no value is converted.
+typedef struct {
+    const char *name; // "mm-t-s"
+    const char *length, *mass, *force, *stress, *energy;
+} fs_units;
+
+// Starts zeroed; release its pool when done, after a failure too.
+typedef struct {
+    fs_pool pool;
+    const char *path;      // of the input that describes it
+    const fs_mesh *mesh;   // prepared
+    const fs_units *units; // or NULL
+    double solver_tolerance;
+    double volume;
+    double mass; // 0 unless every material has a density
+
+    int material_count;
+    fs_material *materials;
+    uint16_t *element_materials;
+
+    int support_count;
+    const char **support_names; // distinct: the keys of the reactions
+    fs_index held_count;
+    fs_held_node *held; // by ascending node
+
+    fs_load_case load_case;
+    uint8_t *singularities; // an fs_singularity for each node
+
+    int probe_count;
+    fs_probe *probes;
+
+    int selection_count;
+    fs_selection_summary *selections;
+} fs_model;

@@ -1,0 +1,56 @@
+// What an engineer reads from a solved load case.
+#pragma once
+
+#include "solver/equilibrium.h"
+
+// Stress is kept for each node and material. Points 0 to node_count - 1 are the nodes; a node
+// between materials has one more point for each further material.
+typedef struct {
+    fs_index count;
+    fs_index *extra_nodes;          // the node of point node_count + i
+    const fs_index *element_points; // like the mesh's element_nodes
+} fs_stress_points;
+
+typedef struct {
+    double values[6]; // xx yy zz xy yz xz
+} fs_stress;
+
+typedef struct {
+    fs_vector3 force, moment; // the moment is about the origin
+} fs_resultant;
+
+typedef struct {
+    double value;
+    fs_index node;
+    fs_singularity singularity; // of a stress peak, at the node or in an element that touches it
+} fs_peak;
+
+typedef struct {
+    fs_vector3 displacement;
+    fs_stress stress;
+    double von_mises;
+} fs_probe_result;
+
+typedef struct {
+    const char *name;
+    const fs_equilibrium *equilibrium;
+
+    fs_stress_points points;
+    fs_stress *stresses; // this and the next two: for each point
+    double *von_mises;
+    fs_vector3 *principal_stresses; // descending
+
+    // The error that the mesh leaves, estimated by stress recovery, in the energy norm and relative
+    // to the whole solution's. The squares of the elements' shares sum to its square.
+    double mesh_error;
+    double *element_errors;
+
+    fs_peak max_displacement, max_von_mises;
+    fs_resultant applied;
+    fs_resultant *reactions; // for each support: what it exerts on the part
+    fs_probe_result *probes;
+} fs_results;
+
+fs_status fs_recover_results(fs_pool *pool, const fs_model *model,
+                             const fs_equilibrium *equilibrium, fs_results *results,
+                             fs_error *error);
