@@ -1,0 +1,34 @@
+"""Fixtures of the system tests, which run the program as a user does.
+
+    def test_bar(solve):                       # runs once for each back end
+        run = solve(CASE_TEXT, meshes.box((10, 1, 1), (5, 1, 1)))
+        assert run.result["max_displacement"] == pytest.approx(...)
+"""
+
+import pytest
+
+pytest.register_assert_rewrite("program")
+
+from program import Program  # noqa: E402
+
+
+@pytest.fixture
+def fesolve(tmp_path):
+    """The program, working in an empty folder."""
+    return Program(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "gl"])
+def backend(request):
+    """The options that make one back end do the solving."""
+    return ["--backend", request.param, "--solver", "iterative"]
+
+
+@pytest.fixture
+def solve(fesolve, backend):
+    """Program.solve on each back end in turn."""
+
+    def on_backend(case, mesh=None, *options, **keywords):
+        return fesolve.solve(case, mesh, *backend, *options, **keywords)
+
+    return on_backend

@@ -1,0 +1,80 @@
+"""Runs the program named by $FESOLVE (default: build/fesolve) and reads what it leaves."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from vtu import read_vtu
+
+ROOT = Path(__file__).resolve().parents[2]
+FESOLVE = Path(os.environ.get("FESOLVE", ROOT / "build" / "fesolve")).resolve()
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    folder: Path
+    name: str
+
+    def path(self, suffix):
+        return self.folder / (self.name + suffix)
+
+    @cached_property
+    def report(self):
+        return json.loads(self.path(".json").read_text(encoding="utf-8"))
+
+    @property
+    def result(self):
+        return self.report["results"][0]
+
+    @cached_property
+    def vtu(self):
+        return read_vtu(self.path(".vtu"))
+
+
+class Program:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *arguments, env=None, **keywords):
+        """The running process; keywords go to subprocess.Popen."""
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(
+            [FESOLVE, *arguments],
+            cwd=self.folder,
+            env={"OMP_WAIT_POLICY": "passive", **os.environ, **(env or {})},
+            encoding="utf-8",
+            **{**streams, **keywords},
+        )
+
+    def run(self, *arguments, status=0, name="case", **keywords):
+        """Runs a command line and checks its exit status, unless that is None."""
+        with self.start(*arguments, **keywords) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        assert status in (None, process.returncode), f"{stdout}{stderr}"
+        return Run(process.returncode, stdout, stderr, self.folder, name)
+
+    def write(self, case, mesh=None, name="case"):
+        """Writes NAME.cfg from text or bytes and returns its name.
+
+        A mesh (a meshes.Mesh, or the path of a file) is named in a line added at the case's end.
+        """
+        text = case.encode() if isinstance(case, str) else case
+        if hasattr(mesh, "write"):
+            mesh = mesh.write(self.folder / "mesh.msh").name
+        if mesh is not None:
+            text += f'\nmesh = "{mesh}";\n'.encode()
+        (self.folder / f"{name}.cfg").write_bytes(text)
+        return f"{name}.cfg"
+
+    def solve(self, case, mesh=None, *options, name="case", **keywords):
+        """Writes a case and solves it; pass status= where it should fail."""
+        return self.run(self.write(case, mesh, name), *options, name=name, **keywords)
