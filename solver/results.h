@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/equilibrium.h"
+#include "solver/recovery/stress.h"
 
 // Stress is kept for each node and material. Points 0 to node_count - 1 are the nodes; a node
 // between materials has one more point for each further material.
@@ -10,10 +11,6 @@ typedef struct {
     fs_index *extra_nodes;          // the node of point node_count + i
     const fs_index *element_points; // like the mesh's element_nodes
 } fs_stress_points;
-
-typedef struct {
-    double values[6]; // xx yy zz xy yz xz
-} fs_stress;
 
 typedef struct {
     fs_vector3 force, moment; // the moment is about the origin

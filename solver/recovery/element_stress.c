@@ -1,0 +1,130 @@
+#include "solver/recovery/element_stress.h"
+
+// Volume over that of a regular tetrahedron with the same mean square edge. Meshers stay above this
+// value except in slivers.
+static const double SOUND_FULLNESS = 0.2;
+
+// The least Jacobian at a Gauss point over their mean. Near 0.55 it reaches zero at a corner.
+static const double SOUND_JACOBIAN_RATIO = 0.7, FOLDED_JACOBIAN_RATIO = 0.5;
+static const double FOLDED_RELIABILITY = 0.01;
+
+// u = sum of La u(a) + sum of 4 La Lb bulge(ab), relative to corner 0 so that a large rigid
+// translation costs no digits.
+typedef struct {
+    fs_vector3 bulges[4][4];
+    fs_vector3 slopes[4]; // du/dL where every L is FS_GAUSS_FAR
+} displacement_field;
+
+static void gather_displacements(const fs_mesh *mesh, const fs_vector3 displacements[],
+                                 fs_index element, displacement_field *field)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const fs_vector3 origin = displacements[nodes[0]], zero = {0};
+    fs_vector3 corners[4];
+    for (int a = 0; a < 4; a++) {
+        field->slopes[a] = corners[a] = fs_subtract(displacements[nodes[a]], origin);
+        field->bulges[a][a] = zero;
+    }
+#pragma GCC unroll 6
+    for (int edge = 0; edge < 6; edge++) {
+        const int a = FS_EDGE_CORNERS[edge][0], b = FS_EDGE_CORNERS[edge][1];
+        const fs_vector3 bulge =
+            mesh->nodes_per_element == 4
+                ? zero
+                : fs_add_scaled(fs_subtract(displacements[nodes[4 + edge]], origin), -0.5,
+                                fs_add(corners[a], corners[b]));
+        field->bulges[a][b] = field->bulges[b][a] = bulge;
+        field->slopes[a] = fs_add_scaled(field->slopes[a], 4 * FS_GAUSS_FAR, bulge);
+        field->slopes[b] = fs_add_scaled(field->slopes[b], 4 * FS_GAUSS_FAR, bulge);
+    }
+}
+
+static fs_stress gauss_point_stress(const displacement_field *field, int point,
+                                    const fs_element_map *map, double lambda, double mu)
+{
+    fs_vector3 x = {0}, y = {0}, z = {0}; // the gradients of the displacement's components
+#pragma GCC unroll 4
+    for (int a = 0; a < 4; a++) {
+        const fs_vector3 slope = fs_add_scaled(field->slopes[a], 4 * (FS_GAUSS_NEAR - FS_GAUSS_FAR),
+                                               field->bulges[point][a]);
+        x = fs_add_scaled(x, slope.x, map->gradients[a]);
+        y = fs_add_scaled(y, slope.y, map->gradients[a]);
+        z = fs_add_scaled(z, slope.z, map->gradients[a]);
+    }
+    const double dilatation = lambda * (x.x + y.y + z.z);
+    return (fs_stress){{dilatation + 2 * mu * x.x, dilatation + 2 * mu * y.y,
+                        dilatation + 2 * mu * z.z, mu * (x.y + y.x), mu * (y.z + z.y),
+                        mu * (x.z + z.x)}};
+}
+
+// A sliver's strain may grow as one over its fullness; a weight that falls as the square outruns
+// it.
+static double shape_reliability(const fs_mesh *mesh, fs_index element, double volume)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    double squares = 0;
+#pragma GCC unroll 6
+    for (int edge = 0; edge < 6; edge++) {
+        const fs_vector3 side = fs_subtract(mesh->positions[nodes[FS_EDGE_CORNERS[edge][0]]],
+                                            mesh->positions[nodes[FS_EDGE_CORNERS[edge][1]]]);
+        squares += fs_dot(side, side);
+    }
+    const double ratio = 72 * sqrt(3) / SOUND_FULLNESS * volume / (squares * sqrt(squares));
+    return FS_MIN(1, ratio * ratio);
+}
+
+// Where the Jacobian is small at a Gauss point the strain there means little, and extrapolation
+// would double it. The mean over the volume stays sound, so the field fades into that.
+static void temper_folded(const double volumes[FS_GAUSS_POINTS], fs_element_stress *stress)
+{
+    const double least = FS_MIN(FS_MIN(volumes[0], volumes[1]), FS_MIN(volumes[2], volumes[3]));
+    const double folding = (SOUND_JACOBIAN_RATIO - least / stress->volume) /
+                           (SOUND_JACOBIAN_RATIO - FOLDED_JACOBIAN_RATIO);
+    if (folding <= 0)
+        return;
+    fs_stress mean = {0};
+    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        fs_stress_accumulate(&mean, volumes[q] / (4 * stress->volume), &stress->at_nodes[q]);
+    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        stress->at_nodes[q] = fs_stress_between(&stress->at_nodes[q], &mean, FS_MIN(folding, 1));
+    stress->reliability *= FS_MAX(1 - folding, FOLDED_RELIABILITY);
+}
+
+// From the Gauss points, whose values stand in the corners' places. Each lies on the line from the
+// centre to its corner.
+static void extrapolate(fs_stress values[FS_MAX_ELEMENT_NODES])
+{
+    const fs_stress front = fs_stress_between(&values[0], &values[1], 0.5),
+                    back = fs_stress_between(&values[2], &values[3], 0.5),
+                    centre = fs_stress_between(&front, &back, 0.5);
+    for (int a = 0; a < 4; a++)
+        values[a] = fs_stress_between(&centre, &values[a], 1 / (FS_GAUSS_NEAR - FS_GAUSS_FAR));
+#pragma GCC unroll 6
+    for (int edge = 0; edge < 6; edge++)
+        values[4 + edge] = fs_stress_between(&values[FS_EDGE_CORNERS[edge][0]],
+                                             &values[FS_EDGE_CORNERS[edge][1]], 0.5);
+}
+
+void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                          fs_element_stress *stress)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_material *material = &model->materials[model->element_materials[element]];
+    const double lambda = fs_lame_lambda(material), mu = fs_lame_mu(material);
+    displacement_field field;
+    gather_displacements(mesh, displacements, element, &field);
+
+    fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[0]);
+    double volumes[FS_GAUSS_POINTS];
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        if (q > 0 && mesh->curved[element])
+            map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
+        volumes[q] = map.volume;
+        stress->at_nodes[q] = gauss_point_stress(&field, q, &map, lambda, mu);
+    }
+    stress->volume = (volumes[0] + volumes[1] + volumes[2] + volumes[3]) / 4;
+    stress->reliability = shape_reliability(mesh, element, stress->volume);
+    if (mesh->curved[element])
+        temper_folded(volumes, stress);
+    extrapolate(stress->at_nodes);
+}

@@ -1,0 +1,16 @@
+// The stress within one element, as the displacements give it.
+#pragma once
+
+#include "mesh/tetrahedron.h"
+#include "solver/model.h"
+#include "solver/recovery/stress.h"
+
+typedef struct {
+    fs_stress at_nodes[FS_MAX_ELEMENT_NODES]; // a linear field; all ten for a 4-node element too
+    double volume;
+    double reliability; // 1 for a well-shaped element, towards 0 for a sliver or a folded one
+} fs_element_stress;
+
+// Hooke's law at the four Gauss points, extrapolated to the nodes.
+void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                          fs_element_stress *stress);

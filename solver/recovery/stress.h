@@ -1,0 +1,36 @@
+// The stress tensor and its invariants.
+#pragma once
+
+#include "base/vector3.h"
+
+enum { FS_STRESS_COMPONENTS = 6 };
+
+typedef struct {
+    double values[FS_STRESS_COMPONENTS]; // xx yy zz xy yz xz
+} fs_stress;
+
+// sum += factor * stress
+static inline void fs_stress_accumulate(fs_stress *restrict sum, double factor,
+                                        const fs_stress *restrict stress)
+{
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+        sum->values[i] += factor * stress->values[i];
+}
+
+// The stress a fraction of the way from one to the other.
+static inline fs_stress fs_stress_between(const fs_stress *from, const fs_stress *to,
+                                          double fraction)
+{
+    fs_stress between;
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+        between.values[i] = from->values[i] + fraction * (to->values[i] - from->values[i]);
+    return between;
+}
+
+typedef struct {
+    double von_mises;
+    fs_vector3 principal; // descending
+} fs_stress_invariants;
+
+// Accurate to rounding at any magnitude, and where principal stresses coincide.
+fs_stress_invariants fs_stress_invariants_of(const fs_stress *stress);
