@@ -1,7 +1,7 @@
 // A case file, read and checked as far as is possible without its mesh.
 #pragma once
 
-#include "solver/model.h"
+#include "solver/model/description.h"
 
 // Starts zeroed; release its pool when done, after a failure too.
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     const char *mesh_path; // resolved against the folder of the file that names it
     fs_location mesh_named_at;
     int order; // for fs_mesh_prepare
+    fs_description description;
 } fs_case;
 
 fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, fs_error *error);

@@ -1,0 +1,197 @@
+#include "solver/input/entries.h"
+
+#include "solver/input/places.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// One of the case's lists, with a distinct name for each entry.
+typedef struct {
+    fs_setting *setting;
+    int count;
+    const char **names;
+} entry_list;
+
+static int find_name(const entry_list *list, int end, const char *name)
+{
+    for (int i = 0; i < end; i++)
+        if (list->names[i] && strcmp(list->names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static fs_status read_given_name(const fs_settings *from, entry_list *list, int index)
+{
+    fs_setting *name = fs_member(fs_item(list->setting, index), "name");
+    FS_TRY(fs_read_text(from, name, &list->names[index]));
+    const int other = name ? find_name(list, index, list->names[index]) : -1;
+    if (other < 0)
+        return FS_OK;
+    const fs_location first = fs_setting_location(from, fs_item(list->setting, other));
+    return FS_REJECT_SETTING(from, name,
+                             "\"%s\" already names another of the %s (%s:%ld)\n"
+                             "Give each a name of its own.",
+                             list->names[index], list->setting->name, first.file, first.line);
+}
+
+// An entry without a name goes by its group, or else by its role. Its number in the list is added
+// to a role, and to a name that is taken.
+static fs_status derive_name(const fs_settings *from, entry_list *list, int index, const char *role)
+{
+    fs_setting *on = fs_member(fs_item(list->setting, index), "on");
+    const char *name = role;
+    if (fs_item_count(on) == 1 && fs_item(on, 0)->type == CONFIG_TYPE_STRING)
+        FS_TRY(fs_read_text(from, fs_item(on, 0), &name));
+    while (name == role || find_name(list, list->count, name) >= 0) {
+        name = fs_format(from->pool, "%s_%d", name, index + 1);
+        FS_CHECK_MEMORY(from->pool, from->error);
+    }
+    list->names[index] = name;
+    return FS_OK;
+}
+
+static fs_status open_list(const fs_settings *from, fs_setting *setting, const char *role,
+                           const char *const keys[], entry_list *list)
+{
+    *list = (entry_list){.setting = setting, .count = fs_item_count(setting)};
+    if (list->count > FS_MAX_ENTRIES)
+        return FS_REJECT_SETTING(from, setting, "`%s` has %d entries\nGive at most %d.",
+                                 setting->name, list->count, FS_MAX_ENTRIES);
+    list->names = FS_NEW(from->pool, const char *, list->count);
+    const char *owner = fs_format(from->pool, "a %s", role);
+    FS_CHECK_MEMORY(from->pool, from->error);
+    for (int i = 0; i < list->count; i++) {
+        FS_TRY(fs_check_keys(from, fs_item(setting, i), owner, keys));
+        FS_TRY(read_given_name(from, list, i));
+    }
+    for (int i = 0; i < list->count; i++)
+        if (!list->names[i])
+            FS_TRY(derive_name(from, list, i, role));
+    return FS_OK;
+}
+
+static fs_status read_entry(const fs_settings *from, fs_setting *group, const char *name,
+                            fs_entry *entry)
+{
+    entry->where = fs_setting_location(from, group);
+    entry->name = name;
+    return fs_read_region(from, fs_member(group, "on"), &entry->region);
+}
+
+static fs_status read_material(const fs_settings *from, fs_setting *group, const char *name,
+                               fs_material_entry *material)
+{
+    FS_TRY(fs_require_key(from, group, "young", "210e3"));
+    FS_TRY(fs_require_key(from, group, "poisson", "0.3"));
+    FS_TRY(read_entry(from, group, name, &material->entry));
+    FS_TRY(fs_read_number(from, fs_member(group, "young"), &material->young));
+    FS_TRY(fs_read_number(from, fs_member(group, "poisson"), &material->poisson));
+    material->has_density = fs_member(group, "density") != NULL;
+    return fs_read_number(from, fs_member(group, "density"), &material->density);
+}
+
+static fs_status read_fixed_axes(const fs_settings *from, fs_setting *fix, bool fixed[3])
+{
+    const char *letters = "xyz";
+    FS_TRY(fs_read_text(from, fix, &letters));
+    for (const char *at = letters; *at; at++) {
+        const int axis = tolower((unsigned char)*at) - 'x';
+        if (axis < 0 || axis > 2 || fixed[axis])
+            return FS_REJECT_SETTING(from, fix,
+                                     "\"%s\" is not a set of axes\nWrite each of x, y and z at "
+                                     "most once, as in \"xz\". Without `fix`, all three are held.",
+                                     letters);
+        fixed[axis] = true;
+    }
+    return FS_OK;
+}
+
+static fs_status read_support(const fs_settings *from, fs_setting *group, const char *name,
+                              fs_support_entry *support)
+{
+    bool fixed[3] = {false};
+    fs_vector3 move = {0};
+    FS_TRY(fs_require_key(from, group, "on", "{ x = 0; }"));
+    FS_TRY(read_entry(from, group, name, &support->entry));
+    FS_TRY(read_fixed_axes(from, fs_member(group, "fix"), fixed));
+    FS_TRY(fs_read_vector(from, fs_member(group, "move"), &move));
+    for (int axis = 0; axis < 3; axis++) {
+        if (fixed[axis]) {
+            support->directions[support->count] = fs_axis(axis);
+            support->values[support->count++] = fs_component(move, axis);
+        } else if (fs_component(move, axis) != 0) {
+            return FS_REJECT_SETTING(from, fs_member(group, "move"),
+                                     "support \"%s\" has a `move` along %c, which it leaves free\n"
+                                     "Add %c to its `fix`, or move it by 0 there.",
+                                     name, 'x' + axis, 'x' + axis);
+        }
+    }
+    return FS_OK;
+}
+
+static fs_status read_load(const fs_settings *from, fs_setting *group, const char *name,
+                           fs_load_entry *load)
+{
+    fs_setting *force = fs_member(group, "force"), *pressure = fs_member(group, "pressure"),
+               *gravity = fs_member(group, "gravity");
+    if ((force != NULL) + (pressure != NULL) + (gravity != NULL) != 1)
+        return FS_REJECT_SETTING(from, group,
+                                 "load \"%s\" needs exactly one of `force`, `pressure` and "
+                                 "`gravity`\nGive each of them an entry of its own.",
+                                 name);
+    if (!gravity)
+        FS_TRY(fs_require_key(from, group, "on", "{ x = 100; }"));
+    load->kind = force ? FS_LOAD_FORCE : pressure ? FS_LOAD_PRESSURE : FS_LOAD_GRAVITY;
+    FS_TRY(read_entry(from, group, name, &load->entry));
+    FS_TRY(fs_read_number(from, pressure, &load->pressure));
+    return fs_read_vector(from, force ? force : gravity, &load->vector);
+}
+
+static fs_status read_probe(const fs_settings *from, fs_setting *group, const char *name,
+                            fs_probe_entry *probe)
+{
+    FS_TRY(fs_require_key(from, group, "at", "(100, 0, 0)"));
+    probe->where = fs_setting_location(from, group);
+    probe->name = name;
+    return fs_read_vector(from, fs_member(group, "at"), &probe->position);
+}
+
+fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
+{
+    static const char *const material_keys[] = {"young", "poisson", "density", "on", "name", NULL};
+    static const char *const support_keys[] = {"on", "fix", "move", "name", NULL};
+    static const char *const load_keys[] = {"on", "force", "pressure", "gravity", "name", NULL};
+    static const char *const probe_keys[] = {"at", "name", NULL};
+    entry_list materials, supports, loads, probes;
+    FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));
+    FS_TRY(open_list(from, fs_member(root, "materials"), "material", material_keys, &materials));
+    FS_TRY(open_list(from, fs_member(root, "supports"), "support", support_keys, &supports));
+    FS_TRY(open_list(from, fs_member(root, "loads"), "load", load_keys, &loads));
+    FS_TRY(open_list(from, fs_member(root, "probes"), "probe", probe_keys, &probes));
+    if (materials.count == 0)
+        return FS_REJECT_SETTING(from, materials.setting,
+                                 "`materials` is empty\nGive at least one material.");
+
+    description->material_count = materials.count;
+    description->support_count = supports.count;
+    description->load_count = loads.count;
+    description->probe_count = probes.count;
+    description->materials = FS_NEW(from->pool, fs_material_entry, materials.count);
+    description->supports = FS_NEW(from->pool, fs_support_entry, supports.count);
+    description->loads = FS_NEW(from->pool, fs_load_entry, loads.count);
+    description->probes = FS_NEW(from->pool, fs_probe_entry, probes.count);
+    FS_CHECK_MEMORY(from->pool, from->error);
+
+    for (int i = 0; i < materials.count; i++)
+        FS_TRY(read_material(from, fs_item(materials.setting, i), materials.names[i],
+                             &description->materials[i]));
+    for (int i = 0; i < supports.count; i++)
+        FS_TRY(read_support(from, fs_item(supports.setting, i), supports.names[i],
+                            &description->supports[i]));
+    for (int i = 0; i < loads.count; i++)
+        FS_TRY(read_load(from, fs_item(loads.setting, i), loads.names[i], &description->loads[i]));
+    for (int i = 0; i < probes.count; i++)
+        FS_TRY(
+            read_probe(from, fs_item(probes.setting, i), probes.names[i], &description->probes[i]));
+    return FS_OK;
+}

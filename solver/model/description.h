@@ -1,0 +1,56 @@
+// A model as its input describes it, in no format's terms, and how it becomes an fs_model.
+#pragma once
+
+#include "solver/model.h"
+
+// What materials, supports and loads have in common.
+typedef struct {
+    fs_location where;
+    const char *name;
+    fs_region region; // materials and gravity take every element if it has no places
+} fs_entry;
+
+typedef struct {
+    fs_entry entry;
+    double young, poisson, density;
+    bool has_density;
+} fs_material_entry;
+
+// Prescribes the displacement along each of its unit directions.
+typedef struct {
+    fs_entry entry;
+    int count;
+    fs_vector3 directions[3];
+    double values[3];
+} fs_support_entry;
+
+typedef enum { FS_LOAD_FORCE, FS_LOAD_PRESSURE, FS_LOAD_GRAVITY } fs_load_kind;
+
+typedef struct {
+    fs_entry entry;
+    fs_load_kind kind;
+    fs_vector3 vector; // the total force, or the acceleration of gravity
+    double pressure;   // positive pushes on the solid
+} fs_load_entry;
+
+typedef struct {
+    fs_location where;
+    const char *name;
+    fs_vector3 position;
+} fs_probe_entry;
+
+// Names are distinct within each list. There are from 1 to FS_MAX_MATERIALS materials.
+typedef struct {
+    const char *path;
+    const fs_units *units; // or NULL
+    double solver_tolerance;
+    int material_count, support_count, load_count, probe_count;
+    fs_material_entry *materials;
+    fs_support_entry *supports;
+    fs_load_entry *loads;
+    fs_probe_entry *probes;
+} fs_description;
+
+// The model borrows from the description and from the prepared mesh.
+fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
+                         fs_warnings *warnings, fs_error *error);

@@ -1,0 +1,103 @@
+// One isotropic material for each element.
+#include "mesh/measure.h"
+#include "solver/model/steps.h"
+
+#include <inttypes.h>
+
+enum { NO_MATERIAL = FS_MAX_MATERIALS };
+
+// The strain energy is positive only if E > 0 and -1 < nu < 1/2.
+static fs_status check_constants(const fs_material_entry *material, fs_error *error)
+{
+    const fs_entry *entry = &material->entry;
+    if (material->young <= 0)
+        return FS_REJECT(error, entry->where,
+                         "material \"%s\" has young = %g\nYoung's modulus must be above 0.",
+                         entry->name, material->young);
+    if (material->poisson <= -1 || material->poisson >= 0.5)
+        return FS_REJECT(error, entry->where,
+                         "material \"%s\" has poisson = %g\nPoisson's ratio must lie above -1 and "
+                         "below 0.5. For rubber, use 0.49 to 0.499.",
+                         entry->name, material->poisson);
+    if (material->density < 0)
+        return FS_REJECT(error, entry->where,
+                         "material \"%s\" has density = %g\nA density cannot be negative.",
+                         entry->name, material->density);
+    return FS_OK;
+}
+
+static fs_status reject_overlap(const fs_mesh *mesh, fs_index element, const fs_entry *first,
+                                const fs_entry *second, fs_error *error)
+{
+    const fs_vector3 at = fs_element_centre(mesh, element);
+    const bool one_takes_all = first->region.place_count == 0 || second->region.place_count == 0;
+    return FS_REJECT(error, second->where,
+                     "element %" PRId64 " at (%g, %g, %g) has two materials: \"%s\" (%s:%ld) and "
+                     "\"%s\"\nGive each material its own part of the mesh%s.",
+                     mesh->element_ids[element], at.x, at.y, at.z, first->name, first->where.file,
+                     first->where.line, second->name,
+                     one_takes_all ? "; one without `on` takes every element" : "");
+}
+
+static fs_status assign(const fs_description *description, int index, fs_model *model,
+                        fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_material_entry *material = &description->materials[index];
+    fs_selection selection;
+    FS_TRY(check_constants(material, error));
+    FS_TRY(fs_select_entry(&scratch, model, "material", &material->entry, FS_SELECT_ELEMENTS,
+                           &selection, error));
+    for (fs_index i = 0; i < selection.element_count; i++) {
+        uint16_t *assigned = &model->element_materials[selection.elements[i]];
+        if (*assigned != NO_MATERIAL)
+            return reject_overlap(model->mesh, selection.elements[i],
+                                  &description->materials[*assigned].entry, &material->entry,
+                                  error);
+        *assigned = (uint16_t)index;
+    }
+    model->materials[index] = (fs_material){.name = material->entry.name,
+                                            .young = material->young,
+                                            .poisson = material->poisson,
+                                            .density = material->density};
+    const double volume = model->selections[model->selection_count - 1].volume;
+    model->volume += volume;
+    model->mass += material->density * volume;
+    return FS_OK;
+}
+
+static fs_status check_every_element_has_one(const fs_model *model, fs_location where,
+                                             fs_error *error)
+{
+    fs_index missing = 0, example = 0;
+    for (fs_index element = 0; element < model->mesh->element_count; element++)
+        if (model->element_materials[element] == NO_MATERIAL && missing++ == 0)
+            example = element;
+    if (missing == 0)
+        return FS_OK;
+    const fs_vector3 at = fs_element_centre(model->mesh, example);
+    return FS_REJECT(error, where,
+                     "no material is given for %d of the %d elements, such as element %" PRId64
+                     " at (%g, %g, %g)\nAdd a material for them, or widen the `on` of another.",
+                     missing, model->mesh->element_count, model->mesh->element_ids[example], at.x,
+                     at.y, at.z);
+}
+
+fs_status fs_assign_materials(const fs_description *description, fs_model *model, fs_error *error)
+{
+    model->material_count = description->material_count;
+    model->materials = FS_NEW(&model->pool, fs_material, model->material_count);
+    model->element_materials = FS_NEW(&model->pool, uint16_t, model->mesh->element_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    for (fs_index element = 0; element < model->mesh->element_count; element++)
+        model->element_materials[element] = NO_MATERIAL;
+
+    bool mass_is_known = true;
+    for (int index = 0; index < model->material_count; index++) {
+        FS_TRY(assign(description, index, model, error));
+        mass_is_known &= description->materials[index].has_density;
+    }
+    if (!mass_is_known)
+        model->mass = 0;
+    return check_every_element_has_one(model, description->materials[0].entry.where, error);
+}

@@ -1,0 +1,26 @@
+// The steps of fs_build_model, in their order.
+#pragma once
+
+#include "solver/model/description.h"
+
+// Selects an entry's region and appends its summary to the model's.
+fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
+                          fs_selection_kind kind, fs_selection *selection, fs_error *error);
+
+// Gives each element exactly one material, and finds the volume and the mass.
+fs_status fs_assign_materials(const fs_description *description, fs_model *model, fs_error *error);
+
+fs_status fs_apply_supports(const fs_description *description, fs_model *model, fs_error *error);
+
+fs_status fs_apply_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                         fs_error *error);
+
+fs_status fs_place_probes(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                          fs_error *error);
+
+// A node keeps the first reason that it is given.
+static inline void fs_mark_singularity(fs_model *model, fs_index node, fs_singularity reason)
+{
+    if (model->singularities[node] == FS_SMOOTH)
+        model->singularities[node] = (uint8_t)reason;
+}
