@@ -1,0 +1,199 @@
+#include "solver/kinematics/explanation.h"
+
+#include "mesh/measure.h"
+#include "solver/kinematics/contact.h"
+
+typedef struct {
+    fs_index element_count;
+    int64_t lowest_id;
+    fs_index piece;
+} body_facts;
+
+// What a message is about.
+typedef struct {
+    const fs_model *model;
+    const fs_bodies *bodies;
+    body_facts *facts; // of every body
+    fs_index body;
+    fs_vector3 centre;
+    double size;
+} subject;
+
+static void measure_body(subject *about)
+{
+    const fs_mesh *mesh = about->model->mesh;
+    double volume = 0;
+    fs_vector3 moment = {0};
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        if (about->bodies->of_elements[element] == about->body) {
+            const double share = fs_element_volume(mesh, element);
+            volume += share;
+            moment = fs_add_scaled(moment, share,
+                                   fs_subtract(fs_element_centre(mesh, element), mesh->lower));
+        }
+    about->centre = fs_add_scaled(mesh->lower, 1 / volume, moment);
+    about->size = cbrt(volume);
+}
+
+// The piece goes by its largest body.
+static fs_status choose_subject(fs_pool *pool, const fs_pieces *pieces, fs_index piece,
+                                subject *about, fs_error *error)
+{
+    const fs_mesh *mesh = about->model->mesh;
+    body_facts *facts = about->facts = FS_NEW(pool, body_facts, about->bodies->count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        body_facts *body = &facts[about->bodies->of_elements[element]];
+        if (body->element_count++ == 0 || mesh->element_ids[element] < body->lowest_id)
+            body->lowest_id = mesh->element_ids[element];
+        body->piece = pieces->of_elements[element];
+    }
+    fs_index largest = 0;
+    for (fs_index body = 0; body < about->bodies->count; body++)
+        if (facts[body].piece == piece && facts[body].element_count > largest) {
+            largest = facts[body].element_count;
+            about->body = body;
+        }
+    measure_body(about);
+    return FS_OK;
+}
+
+// Users know their ids, not our order, so bodies count from the one with the lowest element id.
+static int body_number(const subject *about, fs_index body)
+{
+    int number = 1;
+    for (fs_index other = 0; other < about->bodies->count; other++)
+        number += about->facts[other].lowest_id < about->facts[body].lowest_id;
+    return number;
+}
+
+static void append_count(fs_error *error, fs_index count)
+{
+    if (count >= 1000) {
+        append_count(error, count / 1000);
+        fs_error_append(error, ",%03d", count % 1000);
+    } else {
+        fs_error_append(error, "%d", count);
+    }
+}
+
+// Rounded to about a ten-thousandth of `size`. Adding zero turns -0 into 0.
+static void append_vector(fs_error *error, fs_vector3 v, double size)
+{
+    const double step = pow(10, round(log10(size)) - 4);
+    fs_error_append(error, "(%.13g, %.13g, %.13g)", round(v.x / step) * step + 0,
+                    round(v.y / step) * step + 0, round(v.z / step) * step + 0);
+}
+
+static void begin_message(const subject *about, const char *finding, fs_error *error)
+{
+    const fs_index element_count = about->facts[about->body].element_count;
+    fs_error_set(error, (fs_location){about->model->path, 0}, "%s: body %d (", finding,
+                 body_number(about, about->body));
+    append_count(error, element_count);
+    fs_error_append(error, " element%s, near ", element_count == 1 ? "" : "s");
+    append_vector(error, about->centre, 10 * about->size);
+    fs_error_append(error, ") ");
+}
+
+// The axis is named by a held node if one lies on it, or else by its point nearest the body's
+// centre.
+static void append_turn(const subject *about, const fs_restraint *restraint, fs_vector3 origin,
+                        fs_rigid_motion motion, fs_error *error)
+{
+    const double close = 1e-3 * about->size;
+    const fs_vector3 on_axis = fs_add(origin, fs_cross(motion.turn, motion.slide));
+    fs_vector3 through = fs_add_scaled(
+        on_axis, fs_dot(fs_subtract(about->centre, on_axis), motion.turn), motion.turn);
+    for (int c = 0; c < restraint->count; c++) {
+        const fs_vector3 held = about->model->mesh->positions[restraint->conditions[c].node];
+        if (fs_length(fs_cross(fs_subtract(held, on_axis), motion.turn)) < close)
+            through = held;
+    }
+    fs_error_append(error, "turn about the line through ");
+    append_vector(error, through, about->size);
+    fs_error_append(error, " along ");
+    append_vector(error, motion.turn, 1);
+    if (fabs(fs_dot(motion.turn, motion.slide)) > close)
+        fs_error_append(error, " while sliding along it");
+}
+
+static void append_motions(const subject *about, const fs_restraint *restraint,
+                           const fs_freedom *freedom, fs_error *error)
+{
+    const int count = freedom->piece_motion_count;
+    if (count == FS_RIGID_MOTIONS) {
+        fs_error_append(error, "can slide and turn in every direction");
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        const fs_rigid_motion motion = freedom->piece_motions[i];
+        fs_error_append(error, i == 0 ? "can " : i + 1 < count ? ", " : ", and ");
+        if (fs_length(motion.turn) > 0) {
+            append_turn(about, restraint, freedom->origin, motion, error);
+        } else {
+            fs_error_append(error, "slide along ");
+            append_vector(error, motion.slide, 1);
+        }
+    }
+}
+
+static bool is_pinned(const fs_pieces *pieces, fs_index piece)
+{
+    for (fs_index k = pieces->nodes.start[piece]; k < pieces->nodes.start[piece + 1]; k++) {
+        const fs_index node = pieces->nodes.items[k];
+        if (pieces->at_nodes.start[node + 1] - pieces->at_nodes.start[node] > 1)
+            return true;
+    }
+    return false;
+}
+
+static void append_remedy(const subject *about, const fs_pieces *pieces, fs_index piece,
+                          fs_error *error)
+{
+    const fs_index touching = fs_find_touching_body(about->model->mesh, about->bodies, about->body);
+    if (touching >= 0)
+        fs_error_append(error,
+                        "\nIt touches body %d without sharing nodes across the contact, so nothing "
+                        "joins them there. Mesh the two as one (in Gmsh: BooleanFragments or "
+                        "Coherence), or give it supports of its own.",
+                        body_number(about, touching));
+    else if (is_pinned(pieces, piece))
+        fs_error_append(error, "\nIt meets other bodies only at edges or corners, which act as "
+                               "hinges. Join them over a face, or add supports.");
+    else
+        fs_error_append(error, "\nAdd supports until none is left, even where no load acts that "
+                               "way. A held point or straight line still lets a solid turn.");
+}
+
+fs_status fs_explain_mechanism(const fs_model *model, const fs_bodies *bodies,
+                               const fs_pieces *pieces, const fs_freedom *freedom,
+                               fs_index linked_count, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    subject about = {.model = model, .bodies = bodies};
+    FS_TRY(choose_subject(&scratch, pieces, freedom->piece, &about, error));
+    begin_message(&about, "the model has no unique answer", error);
+    append_motions(&about, &pieces->restraints[freedom->piece], freedom, error);
+    fs_error_append(error, "\n%s %s%d free motion%s.",
+                    linked_count > 1 ? "With the bodies linked to it, it has" : "It has",
+                    linked_count > FS_MAX_LINKAGE_PIECES ? "at least " : "", freedom->motion_count,
+                    freedom->motion_count == 1 ? "" : "s");
+    append_remedy(&about, pieces, freedom->piece, error);
+    return FS_NO_ANSWER;
+}
+
+fs_status fs_explain_linkage_limit(const fs_model *model, const fs_bodies *bodies,
+                                   const fs_pieces *pieces, fs_index piece, fs_index linked_count,
+                                   fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    subject about = {.model = model, .bodies = bodies};
+    FS_TRY(choose_subject(&scratch, pieces, piece, &about, error));
+    begin_message(&about, "the model may have no unique answer", error);
+    fs_error_append(error,
+                    "is one of %d pieces that hang together only at edges and corners, and at most "
+                    "%d can be checked for free motions\nJoin them over faces, or add supports.",
+                    linked_count, FS_MAX_LINKAGE_PIECES);
+    return FS_NO_ANSWER;
+}
