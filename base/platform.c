@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,6 +15,15 @@ double fs_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double fs_text_to_double(const char *text)
+{
+    // The C locale is built in: this allocates nothing.
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const double value = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    return value;
 }
 
 static const size_t HUGE_PAGE = (size_t)2 << 20;

@@ -6,6 +6,9 @@
 // Seconds on a monotonic clock.
 double fs_seconds(void);
 
+// strtod with a decimal point, whatever the locale.
+double fs_text_to_double(const char *text);
+
 // Zeroed pages for a large array, huge ones where the system has them; NULL on failure.
 void *fs_pages_obtain(size_t bytes);
 void fs_pages_release(void *pages, size_t bytes);
