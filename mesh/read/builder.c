@@ -1,0 +1,132 @@
+#include "mesh/read/builder.h"
+
+#include <inttypes.h>
+
+void fs_builder_start(fs_builder *builder, fs_pool *scratch, const fs_file *file, fs_mesh *mesh,
+                      fs_warnings *warnings, fs_error *error)
+{
+    *builder = (fs_builder){
+        .scratch = scratch,
+        .scanner = {.file = file,
+                    .at = file->bytes,
+                    .end = file->bytes + file->size,
+                    .error = error},
+        .mesh = mesh,
+        .warnings = warnings,
+        .error = error,
+        .node_rows = {.name = "nodes", .limit = FS_MAX_NODES},
+        .position_rows = {.name = "node positions", .limit = FS_MAX_NODES},
+        .cell_rows = {.name = "elements", .limit = 4 * FS_MAX_ELEMENTS},
+    };
+}
+
+fs_status fs_builder_queue(fs_builder *builder, fs_table *table, int64_t count,
+                           fs_row_layout layout)
+{
+    return fs_table_queue(builder->scratch, table, &builder->scanner, &builder->index, count,
+                          layout);
+}
+
+fs_status fs_scan_position(fs_scanner *scanner, fs_builder *builder, fs_index node, int dimension)
+{
+    fs_vector3 *position = &builder->mesh->positions[node];
+    FS_TRY(fs_scan_real(scanner, "a finite x coordinate", &position->x));
+    FS_TRY(fs_scan_real(scanner, "a finite y coordinate", &position->y));
+    if (dimension == 2 && fs_scan_at_line_end(scanner))
+        return FS_OK;
+    return fs_scan_real(scanner, "a finite z coordinate", &position->z);
+}
+
+fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                             fs_shape shape, int node_count)
+{
+    builder->cells.shapes[cell] = (uint8_t)shape;
+    for (int i = 0; i < node_count; i++) {
+        int64_t id;
+        FS_TRY(fs_scan_integer(scanner, &FS_NODE_ID, &id));
+        const fs_index node = fs_id_map_find(&builder->node_map, id);
+        if (node < 0)
+            return FS_SCAN_REJECT(scanner,
+                                  "element %" PRId64 " uses node %" PRId64 ", which the file does "
+                                  "not define\nSave the whole mesh again, in one file.",
+                                  builder->cells.ids[cell], id);
+        if (i < FS_MAX_ELEMENT_NODES)
+            builder->cells.nodes[cell][i] = node;
+    }
+    return FS_OK;
+}
+
+static fs_status check_repeated_nodes(const fs_builder *builder)
+{
+    const fs_mesh *mesh = builder->mesh;
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        const fs_index first = fs_id_map_find(&builder->node_map, mesh->node_ids[node]);
+        const fs_vector3 here = mesh->positions[node], there = mesh->positions[first];
+        if (here.x != there.x || here.y != there.y || here.z != there.z)
+            return FS_REJECT(
+                builder->error, fs_table_locate(&builder->node_rows, &builder->scanner, node),
+                "node %" PRId64 " is at (%.16g, %.16g, %.16g) here, but at (%.16g, %.16g, %.16g) "
+                "on line %ld\nRenumber the nodes so that each has an id of its own.",
+                mesh->node_ids[node], here.x, here.y, here.z, there.x, there.y, there.z,
+                fs_table_locate(&builder->node_rows, &builder->scanner, first).line);
+    }
+    return FS_OK;
+}
+
+static fs_status merge_repeated_nodes(fs_builder *builder)
+{
+    FS_TRY(check_repeated_nodes(builder));
+    fs_mesh *mesh = builder->mesh;
+    int64_t *ids = FS_NEW(&mesh->pool, int64_t, mesh->node_count);
+    FS_CHECK_MEMORY(&mesh->pool, builder->error);
+    fs_index kept = 0;
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        if (fs_id_map_find(&builder->node_map, mesh->node_ids[node]) == node) {
+            ids[kept] = mesh->node_ids[node];
+            mesh->positions[kept++] = mesh->positions[node];
+        }
+    }
+    fs_release(&mesh->pool, mesh->node_ids);
+    mesh->node_ids = ids;
+    mesh->node_count = kept;
+    return fs_id_map_build(builder->scratch, ids, kept, &builder->node_map, builder->error);
+}
+
+static fs_status parse_nodes(fs_builder *builder)
+{
+    fs_mesh *mesh = builder->mesh;
+    mesh->node_count = builder->node_rows.count;
+    mesh->node_ids = FS_NEW(&mesh->pool, int64_t, mesh->node_count);
+    mesh->positions = FS_NEW(&mesh->pool, fs_vector3, mesh->node_count);
+    FS_CHECK_MEMORY(&mesh->pool, builder->error);
+    FS_TRY(fs_table_parse(&builder->node_rows, &builder->scanner, builder));
+    FS_TRY(fs_table_parse(&builder->position_rows, &builder->scanner, builder));
+    FS_TRY(fs_id_map_build(builder->scratch, mesh->node_ids, mesh->node_count, &builder->node_map,
+                           builder->error));
+    mesh->largest_node_id = builder->node_map.largest;
+    return builder->node_map.has_repeats ? merge_repeated_nodes(builder) : FS_OK;
+}
+
+static fs_status parse_cells(fs_builder *builder)
+{
+    const fs_index count = builder->cell_rows.count;
+    builder->cells = (fs_cells){
+        .ids = FS_NEW(builder->scratch, int64_t, count),
+        .shapes = FS_NEW(builder->scratch, uint8_t, count),
+        .tags = FS_NEW(builder->scratch, int32_t, count),
+        .nodes = FS_NEW(builder->scratch, fs_index[FS_MAX_ELEMENT_NODES], count),
+        .originals = FS_NEW(builder->scratch, fs_index, count),
+        .elements = FS_NEW(builder->scratch, fs_index, count),
+    };
+    FS_CHECK_MEMORY(builder->scratch, builder->error);
+    return fs_table_parse(&builder->cell_rows, &builder->scanner, builder);
+}
+
+fs_status fs_builder_finish(fs_builder *builder)
+{
+    FS_TRY(parse_nodes(builder));
+    FS_TRY(parse_cells(builder));
+    FS_TRY(fs_builder_find_repeated_cells(builder));
+    FS_TRY(fs_builder_collect_elements(builder));
+    return fs_builder_collect_groups(builder);
+}

@@ -1,0 +1,14 @@
+// The formats. Each knows its files by their first row, at the scanner, and tells the builder what
+// they hold.
+#pragma once
+
+#include "mesh/read/builder.h"
+
+bool fs_gmsh_recognise(fs_scanner scanner);
+fs_status fs_gmsh_read(fs_builder *builder);
+
+bool fs_gid_recognise(fs_scanner scanner);
+fs_status fs_gid_read(fs_builder *builder);
+
+// fs_mesh_read for a file that is in memory already.
+fs_status fs_mesh_parse(const fs_file *file, fs_mesh *mesh, fs_warnings *warnings, fs_error *error);

@@ -1,0 +1,72 @@
+// Tells a file's format by its content.
+#include "mesh/read/formats.h"
+
+static const struct {
+    bool (*recognise)(fs_scanner scanner);
+    fs_status (*read)(fs_builder *builder);
+} FORMATS[] = {
+    {fs_gmsh_recognise, fs_gmsh_read},
+    {fs_gid_recognise, fs_gid_read},
+};
+
+static bool starts_with(const fs_file *file, const char *mark)
+{
+    return strncmp(file->bytes, mark, strlen(mark)) == 0;
+}
+
+// Names the cause if the bytes are not lines of text, as every format has at its start.
+static fs_status check_packaging(const fs_file *file, fs_error *error)
+{
+    const fs_location where = {file->path, 0};
+    const char *bytes = file->bytes;
+    if (starts_with(file, "\x1F\x8B"))
+        return FS_REJECT(error, where, "the file is compressed with gzip\nUnpack it with gunzip.");
+    if (starts_with(file, "PK\x03\x04"))
+        return FS_REJECT(error, where, "the file is a zip archive\nUnpack the mesh from it.");
+    if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF") ||
+        (file->size >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2]))
+        return FS_REJECT(error, where, "the file is UTF-16 text\nSave it as UTF-8.");
+    const char *line_end = bytes + strcspn(bytes, "\r\n");
+    if (*line_end == '\r' && !strchr(line_end, '\n'))
+        return FS_REJECT(error, where,
+                         "the file's lines end in CR alone\nSave it with LF or CRLF line ends.");
+    return FS_OK;
+}
+
+fs_status fs_mesh_parse(const fs_file *file, fs_mesh *mesh, fs_warnings *warnings, fs_error *error)
+{
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    FS_SCRATCH(scratch);
+    mesh->path = fs_format(&mesh->pool, "%s", file->path);
+    FS_CHECK_MEMORY(&mesh->pool, error);
+    FS_TRY(check_packaging(file, error));
+
+    fs_builder builder;
+    fs_builder_start(&builder, &scratch, file, mesh, warnings, error);
+    fs_scanner *scanner = &builder.scanner;
+    if (starts_with(file, BYTE_ORDER_MARK))
+        scanner->at += strlen(BYTE_ORDER_MARK);
+    fs_scan_find_row(scanner);
+    if (scanner->at == scanner->end)
+        return FS_REJECT(error, ((fs_location){file->path, 0}),
+                         "the file is empty\nSave the mesh again.");
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++) {
+        if (FORMATS[i].recognise(*scanner)) {
+            FS_TRY(FORMATS[i].read(&builder));
+            return fs_builder_finish(&builder);
+        }
+    }
+    return FS_SCAN_REJECT(scanner,
+                          "this is neither a Gmsh mesh, which starts with $MeshFormat, nor a GiD "
+                          "mesh, which starts with MESH\nSave it in one of these formats. Gmsh "
+                          "meshes a geometry and converts other meshes: gmsh -3 FILE -o part.msh");
+}
+
+fs_status fs_mesh_read(const char *path, fs_location named_at, fs_mesh *mesh, fs_warnings *warnings,
+                       fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_file file;
+    FS_TRY(fs_file_read(&scratch, path, named_at, &file, error));
+    return fs_mesh_parse(&file, mesh, warnings, error);
+}

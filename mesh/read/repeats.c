@@ -1,0 +1,96 @@
+// Finds the cells that have the same nodes, in any order. Files repeat a cell for each of its
+// groups, and a tetrahedron counted twice would be twice as stiff.
+#include "mesh/read/builder.h"
+
+enum { BATCH = 64, FEWEST_THREADED_CELLS = 8192 };
+
+// A slot holds the upper half of a cell's hash above its index plus 1, or 0 if it is free.
+typedef struct {
+    const fs_cells *cells;
+    _Atomic(uint64_t) *slots;
+    uint64_t mask;
+} cell_set;
+
+// Lines and triangles only mark places on the solid, for which their corners are enough.
+static int telling_node_count(fs_shape shape)
+{
+    static const int COUNTS[FS_SHAPE_COUNT] = {
+        [FS_POINT] = 1,           [FS_LINE] = 2,
+        [FS_TRIANGLE] = 3,        [FS_TETRAHEDRON_4] = 4,
+        [FS_TETRAHEDRON_10] = 10, [FS_HIGHER_TETRAHEDRON] = 4,
+        [FS_HEXAHEDRON] = 8,      [FS_PRISM] = 6,
+        [FS_PYRAMID] = 5,         [FS_QUADRANGLE] = 4,
+        [FS_PARTICLE] = 1};
+    return COUNTS[shape];
+}
+
+static uint64_t hash_cell(const fs_cells *cells, fs_index cell)
+{
+    uint64_t sum = cells->shapes[cell];
+    for (int i = telling_node_count(cells->shapes[cell]) - 1; i >= 0; i--)
+        sum += fs_hash((uint64_t)cells->nodes[cell][i]);
+    return sum;
+}
+
+static bool same_cells(const fs_cells *cells, fs_index a, fs_index b)
+{
+    if (cells->shapes[a] != cells->shapes[b])
+        return false;
+    const int count = telling_node_count(cells->shapes[a]);
+    fs_index nodes[2][FS_MAX_ELEMENT_NODES];
+    memcpy(nodes[0], cells->nodes[a], sizeof nodes[0]);
+    memcpy(nodes[1], cells->nodes[b], sizeof nodes[1]);
+    fs_indices_sort(nodes[0], count);
+    fs_indices_sort(nodes[1], count);
+    return memcmp(nodes[0], nodes[1], (size_t)count * sizeof(fs_index)) == 0;
+}
+
+// Enters the cell unless an earlier one like it is there. Returns the like cell that it met, or -1.
+static fs_index insert(const cell_set *set, fs_index cell, uint64_t hash)
+{
+    const uint64_t entry = (hash >> 32 << 32) + (uint64_t)cell + 1;
+    uint64_t slot = hash & set->mask, held = 0;
+    while (!atomic_compare_exchange_strong(&set->slots[slot], &held, entry)) {
+        if ((held ^ entry) >> 32 != 0 || !same_cells(set->cells, (fs_index)held - 1, cell)) {
+            slot = (slot + 1) & set->mask;
+            held = 0;
+        } else if (held <= entry) {
+            break;
+        }
+    }
+    return (fs_index)held - 1;
+}
+
+// Returns whether any cell met its like. A batch's slots are fetched ahead, all at once.
+static bool insert_all(const cell_set *set, fs_index count)
+{
+    bool met = false;
+#pragma omp parallel for reduction(| : met) if (count >= FEWEST_THREADED_CELLS)
+    for (fs_index first = 0; first < count; first += BATCH) {
+        const int length = FS_MIN(BATCH, count - first);
+        uint64_t hashes[BATCH];
+        for (int i = 0; i < length; i++) {
+            hashes[i] = hash_cell(set->cells, first + i);
+            __builtin_prefetch((const void *)&set->slots[hashes[i] & set->mask], 1);
+        }
+        for (int i = 0; i < length; i++) {
+            const fs_index like = insert(set, first + i, hashes[i]);
+            set->cells->originals[first + i] = like < 0 ? first + i : like;
+            met |= like >= 0;
+        }
+    }
+    return met;
+}
+
+fs_status fs_builder_find_repeated_cells(fs_builder *builder)
+{
+    FS_SCRATCH(scratch);
+    const fs_index count = builder->cell_rows.count;
+    cell_set set = {.cells = &builder->cells, .mask = fs_hash_slot_count(count) - 1};
+    set.slots = fs_allocate(&scratch, set.mask + 1, sizeof *set.slots);
+    FS_CHECK_MEMORY(&scratch, builder->error);
+    // Whom a cell meets in the first round depends on the threads; in the second, the earliest.
+    if (insert_all(&set, count))
+        insert_all(&set, count);
+    return FS_OK;
+}

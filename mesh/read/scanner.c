@@ -1,0 +1,197 @@
+#include "mesh/read/scanner.h"
+
+#include "base/lists.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 1000, LONGEST_QUOTE = 40 };
+
+fs_location fs_scanner_location(const fs_scanner *scanner)
+{
+    fs_location where = {scanner->file->path, 1};
+    if (!scanner->trial)
+        for (const char *at = scanner->file->bytes; at < scanner->at; at++)
+            where.line += *at == '\n';
+    return where;
+}
+
+void fs_scan_explain(const fs_scanner *scanner, const char *expected)
+{
+    fs_error *error = scanner->error;
+    const fs_location where = fs_scanner_location(scanner);
+    if (scanner->binary || scanner->at == scanner->end) {
+        fs_error_set(error, where, "the file ends where %s should be\n" FS_TRUNCATED, expected);
+        return;
+    }
+    char found[LONGEST_QUOTE + 1] = "?";
+    const size_t length = FS_MIN(fs_scan_word_length(scanner), (size_t)LONGEST_QUOTE);
+    for (size_t i = 0; i < length; i++)
+        found[i] = (char)((unsigned char)scanner->at[i] <= '~' ? scanner->at[i] : '?');
+    if (*scanner->at == '\n')
+        fs_error_set(error, where, "the line ends where %s should be\n", expected);
+    else
+        fs_error_set(error, where, "expected %s, not \"%s\"\n", expected, found);
+    fs_error_append(error, "%s",
+                    strpbrk(found, ",;")
+                        ? "Write numbers with a decimal point and only blanks between them."
+                        : "Correct the line, or save the mesh again.");
+}
+
+void fs_scan_explain_range(const fs_scanner *scanner, const fs_field *field, int64_t value)
+{
+    fs_error_set(scanner->error, fs_scanner_location(scanner),
+                 "%s must be from %" PRId64 " to %" PRId64 ", not %" PRId64
+                 "\nThe file is damaged or the mesh too large: save it again, coarser if need be.",
+                 field->name, field->least, field->most, value);
+}
+
+void fs_scan_ignore_line(fs_scanner *scanner)
+{
+    const char *newline = memchr(scanner->at, '\n', (size_t)(scanner->end - scanner->at));
+    scanner->at = newline ? newline : scanner->end;
+}
+
+static bool take_bits(fs_scanner *scanner, int bytes, uint64_t *bits)
+{
+    if (scanner->end - scanner->at < bytes)
+        return false;
+    memcpy(bits, scanner->at, sizeof *bits);
+    scanner->at += bytes;
+    if (scanner->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+        *bits = __builtin_bswap64(*bits);
+    if (bytes == 4)
+        *bits = scanner->big_endian ? *bits >> 32 : *bits & UINT32_MAX;
+    return true;
+}
+
+fs_status fs_scan_binary_integer(fs_scanner *scanner, const fs_field *field, int64_t *value)
+{
+    uint64_t bits;
+    if (!take_bits(scanner, field->is_size ? scanner->size_bytes : 4, &bits))
+        return FS_SCAN_EXPECTED(scanner, field->name);
+    *value = field->is_size ? (int64_t)bits : (int32_t)bits;
+    return FS_OK;
+}
+
+fs_status fs_scan_binary_real(fs_scanner *scanner, const char *name, double *value)
+{
+    uint64_t bits;
+    if (!take_bits(scanner, sizeof *value, &bits))
+        return FS_SCAN_EXPECTED(scanner, name);
+    memcpy(value, &bits, sizeof *value);
+    if (!isfinite(*value))
+        return FS_SCAN_REJECT(scanner, "expected %s, not %g\nSave the mesh again.", name, *value);
+    return FS_OK;
+}
+
+fs_status fs_scan_skip(fs_scanner *scanner, int64_t count, int bytes)
+{
+    if (scanner->binary) {
+        if (count > (scanner->end - scanner->at) / bytes)
+            return FS_SCAN_EXPECTED(scanner, "a number");
+        scanner->at += count * bytes;
+        return FS_OK;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        scanner->at = fs_skip_blanks(scanner->at);
+        const size_t length = fs_scan_word_length(scanner);
+        if (length == 0)
+            return FS_SCAN_EXPECTED(scanner, "a number");
+        scanner->at += length;
+    }
+    return FS_OK;
+}
+
+size_t fs_scan_word_length(const fs_scanner *scanner)
+{
+    size_t length = 0;
+    while (!fs_ends_word(scanner->at[length]))
+        length++;
+    return length;
+}
+
+static int lower_case(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool same_letters(const char *a, const char *b, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (lower_case(a[i]) != lower_case(b[i]))
+            return false;
+    return true;
+}
+
+bool fs_scan_accept(fs_scanner *scanner, const char *word)
+{
+    scanner->at = fs_skip_blanks(scanner->at);
+    const size_t length = strlen(word);
+    if (!same_letters(scanner->at, word, length) || !fs_ends_word(scanner->at[length]))
+        return false;
+    scanner->at += length;
+    return true;
+}
+
+fs_status fs_scan_expect(fs_scanner *scanner, const char *word)
+{
+    return fs_scan_accept(scanner, word) ? FS_OK : FS_SCAN_EXPECTED(scanner, word);
+}
+
+// The length of the UTF-8 character at `text`, or 0 if there is none.
+static int character_length(const unsigned char *text)
+{
+    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (*text < 0x80)
+        return 1;
+    if (*text < 0xC0 || *text >= 0xF8)
+        return 0;
+    const int length = 2 + (*text >= 0xE0) + (*text >= 0xF0);
+    uint32_t code = *text & (0x7FU >> length);
+    for (int i = 1; i < length; i++) {
+        if (text[i] >> 6 != 2)
+            return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code >= SMALLEST[length] && code <= 0x10FFFF && !surrogate ? length : 0;
+}
+
+// A control character becomes a blank, and a byte that is not UTF-8 is taken for Latin-1.
+static void copy_as_utf8(const unsigned char *text, const unsigned char *end, unsigned char *copy)
+{
+    while (text < end) {
+        int length = character_length(text);
+        if (length == 0) {
+            *copy++ = (unsigned char)(0xC0 | *text >> 6);
+            *copy++ = *text++ & 0xBF;
+        }
+        for (; length > 0; length--, text++)
+            *copy++ = *text < ' ' ? ' ' : *text;
+    }
+}
+
+fs_status fs_scan_name(fs_scanner *scanner, fs_pool *pool, const char **name)
+{
+    if (fs_scan_at_line_end(scanner))
+        return FS_SCAN_EXPECTED(scanner, "a name");
+    const bool quoted = *scanner->at == '"';
+    const char *start = scanner->at + quoted;
+    const char *end = scanner->at + fs_scan_word_length(scanner);
+    if (quoted) {
+        fs_scan_ignore_line(scanner);
+        for (end = scanner->at; *end != '"';)
+            end--;
+        if (end < start)
+            return FS_SCAN_EXPECTED(scanner, "the name's closing quotation mark");
+    }
+    if (end - start > LONGEST_NAME)
+        return FS_SCAN_REJECT(scanner, "a name is longer than %d bytes\nShorten it.", LONGEST_NAME);
+    scanner->at = end + quoted;
+    unsigned char *copy = FS_NEW(pool, char, 2 * (end - start) + 1);
+    FS_CHECK_MEMORY(pool, scanner->error);
+    copy_as_utf8((const unsigned char *)start, (const unsigned char *)end, copy);
+    *name = (const char *)copy;
+    return FS_OK;
+}
