@@ -61,7 +61,7 @@ static int read_whole(int descriptor, char *bytes, size_t size)
 #pragma omp parallel for reduction(max : failure) if (size > HUGE_PAGE)
     for (size_t start = 0; start < size; start += HUGE_PAGE) {
         const size_t end = start + HUGE_PAGE < size ? start + HUGE_PAGE : size;
-        for (size_t at = start; at < end && !failure;) {
+        for (size_t at = start; at < end && failure <= 0;) {
             const ssize_t count = pread(descriptor, bytes + at, end - at, (off_t)at);
             if (count > 0)
                 at += (size_t)count;
