@@ -17,7 +17,8 @@ add_compile_definitions(_GNU_SOURCE FESOLVE_VERSION="${PROJECT_VERSION}"
                         FESOLVE_DIRECT=$<BOOL:${FESOLVE_DIRECT}>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2
                     -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wno-psabi
-                    -fno-math-errno $<$<BOOL:${FESOLVE_WERROR}>:-Werror>)
+                    -Wno-missing-field-initializers
+                    -fno-math-errno -ffp-contract=fast $<$<BOOL:${FESOLVE_WERROR}>:-Werror>)
 if(FESOLVE_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
@@ -46,7 +47,27 @@ endfunction()
 
 add_folder(base OpenMP::OpenMP_C Threads::Threads m)
 add_folder(mesh fesolve_base ${METIS_LIBRARY})
-add_folder(solver fesolve_mesh PkgConfig::LIBCONFIG PkgConfig::CJSON ${OPENBLAS_LIBRARY})
+add_folder(sparse fesolve_base ${OPENBLAS_LIBRARY} GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
+add_folder(solver fesolve_mesh fesolve_sparse PkgConfig::LIBCONFIG PkgConfig::CJSON)
+
+if(FESOLVE_DIRECT)
+  find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
+  find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
+  target_include_directories(fesolve_sparse SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+  target_link_libraries(fesolve_sparse PUBLIC ${CHOLMOD_LIBRARY} ${METIS_LIBRARY})
+endif()
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.comp shaders/*.glsl)
+foreach(shader ${shaders})
+  get_filename_component(name ${shader} NAME_WE)
+  set(embedded ${PROJECT_BINARY_DIR}/shaders/${name}.c)
+  add_custom_command(
+    OUTPUT ${embedded}
+    DEPENDS ${shader} cmake/embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${shader} -DOUTPUT=${embedded} -DSYMBOL=fs_shader_${name} -P
+            ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  target_sources(fesolve_sparse PRIVATE ${embedded})
+endforeach()
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/solver/main.c)
   add_executable(fesolve solver/main.c)

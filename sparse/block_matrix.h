@@ -1,0 +1,41 @@
+// Sparse matrices of dense blocks in double, on the host: what hierarchies and factors are made of.
+//
+// A square one is symmetric and positive semi-definite. A direction in the null space of its
+// diagonal block is inactive (a held unknown, say): solvers ignore it and leave it zero.
+#pragma once
+
+#include "sparse/vector.h"
+
+typedef struct {
+    fs_lists pattern; // for each row of blocks, its columns, ascending
+    fs_index column_count;
+    int height, width; // of a block
+    double *values;    // block after block, each row by row
+} fs_block_matrix;
+
+static inline double *fs_block(const fs_block_matrix *matrix, fs_index position)
+{
+    return matrix->values + (size_t)position * (size_t)(matrix->height * matrix->width);
+}
+
+// Gives a matrix with pattern and shape its values, all zero.
+fs_status fs_block_matrix_allocate(fs_pool *pool, fs_block_matrix *matrix, fs_error *error);
+
+// The position of a block that the pattern has.
+static inline fs_index fs_block_position(const fs_lists *pattern, fs_index row, fs_index column)
+{
+    fs_index first = pattern->start[row];
+    for (fs_index count = pattern->start[row + 1] - first; count > 1; count -= count / 2)
+        first += pattern->items[first + count / 2] <= column ? count / 2 : 0;
+    return first;
+}
+
+fs_status fs_block_matrix_transpose(fs_pool *pool, const fs_block_matrix *matrix,
+                                    fs_block_matrix *transpose, fs_error *error);
+
+fs_status fs_block_matrix_multiply(fs_pool *pool, const fs_block_matrix *left,
+                                   const fs_block_matrix *right, fs_block_matrix *product,
+                                   fs_error *error);
+
+// The diagonal blocks, one after another; NULL if the pool fails.
+double *fs_block_matrix_diagonal(fs_pool *pool, const fs_block_matrix *matrix);

@@ -1,0 +1,61 @@
+// The product of a sum of pieces, in the precision that NUMBER and KERNEL name.
+#include "base/simd.h"
+#include "sparse/pieces.h"
+
+#include <string.h>
+
+typedef NUMBER slot_value __attribute__((vector_size(FS_SLOT * sizeof(NUMBER)), aligned(4), may_alias));
+
+FS_SPECIALISED void multiply_batch(const fs_pieces *pieces, KERNEL *kernel, const NUMBER *data,
+                                   fs_index batch, int lanes, int length, const NUMBER *x,
+                                   slot_value *sums)
+{
+    _Alignas(64) NUMBER values[FS_MAX_PIECE_ROWS][FS_BATCH][FS_SLOT];
+    _Alignas(64) NUMBER results[FS_MAX_PIECE_ROWS][FS_BATCH][FS_SLOT];
+    const fs_index *rows = pieces->rows.items + (size_t)batch * FS_BATCH * length;
+    const uint16_t *slots = pieces->slots + (size_t)batch * FS_BATCH * length;
+    const size_t width = (size_t)pieces->width;
+
+    if (lanes < FS_BATCH)
+        memset(values, 0, sizeof values);
+    for (int lane = 0; lane < lanes; lane++)
+        for (int a = 0; a < length; a++)
+            *(slot_value *)values[a][lane] = *(const slot_value *)(x + rows[lane * length + a] * width);
+
+    const fs_index start = pieces->data_start[batch];
+    kernel(data + (size_t)start * FS_BATCH, pieces->data_start[batch + 1] - start, values, results);
+
+    for (int lane = 0; lane < lanes; lane++)
+        for (int a = 0; a < length; a++)
+            sums[slots[lane * length + a]] += *(slot_value *)results[a][lane];
+}
+
+FS_SIMD_CLONES static void multiply_chunk(const fs_pieces *pieces, KERNEL *kernel,
+                                          const NUMBER *data, fs_index chunk, const NUMBER *x,
+                                          NUMBER *slots)
+{
+    slot_value *sums = (slot_value *)slots + pieces->chunk_start[chunk];
+    memset(sums, 0, (size_t)(pieces->chunk_start[chunk + 1] - pieces->chunk_start[chunk]) * sizeof *sums);
+    const fs_index end = FS_MIN(pieces->rows.count, (chunk + 1) * FS_CHUNK);
+    for (fs_index first = chunk * FS_CHUNK; first < end; first += FS_BATCH) {
+        const int lanes = FS_MIN(FS_BATCH, end - first), length = pieces->rows.length;
+        if (length == FS_MAX_PIECE_ROWS)
+            multiply_batch(pieces, kernel, data, first / FS_BATCH, lanes, FS_MAX_PIECE_ROWS, x, sums);
+        else
+            multiply_batch(pieces, kernel, data, first / FS_BATCH, lanes, length, x, sums);
+    }
+}
+
+// `sums` needs room for a whole slot at its last row.
+FS_SIMD_CLONES static void gather_slots(const fs_pieces *pieces, const NUMBER *slots,
+                                        fs_index first, fs_index count, NUMBER *sums)
+{
+    const fs_index *start = pieces->row_slots.start + first, *items = pieces->row_slots.items;
+    const size_t width = (size_t)pieces->width;
+    for (fs_index i = 0; i < count; i++) {
+        slot_value sum = {0};
+        for (fs_index k = start[i]; k < start[i + 1]; k++)
+            sum += ((const slot_value *)slots)[items[k]];
+        *(slot_value *)(sums + i * width) = sum;
+    }
+}

@@ -1,0 +1,25 @@
+// Headless OpenGL contexts on EGL devices.
+#pragma once
+
+#include "sparse/gl/survey.h"
+
+#include <GL/glew.h>
+
+#include <EGL/egl.h>
+
+typedef struct {
+    EGLDisplay display;
+    EGLContext context;
+    fs_gl_description description;
+} fs_gl_context;
+
+// Opens the first usable hardware device, or failing that a software one if allowed. The context is
+// current in the calling thread.
+fs_status fs_gl_context_open(bool allow_software, fs_gl_context *context, fs_error *error);
+
+void fs_gl_context_enter(const fs_gl_context *context);
+void fs_gl_context_leave(const fs_gl_context *context);
+void fs_gl_context_close(const fs_gl_context *context);
+
+// Fails if the driver has noted an error since the last check.
+fs_status fs_gl_check(fs_error *error);

@@ -1,0 +1,233 @@
+// Runs a pass as one generated shader, with a dispatch before it for pieces and after it for sums.
+#include "sparse/gl/generate.h"
+#include "sparse/gl/open.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// What the GPU needs of a matrix of pieces. Each piece leaves its own results, which rows gather.
+typedef struct gathering {
+    struct gathering *older;
+    const fs_matrix *matrix;
+    fs_array rows, data_start, results, row_start, row_results;
+} gathering;
+
+typedef struct {
+    fs_device base;
+    fs_gl_context context;
+    fs_dispatcher dispatcher;
+    gathering *newest_gathering;
+    fs_array *group_sums;
+} gl_device;
+
+static fs_index groups_for(int64_t invocations)
+{
+    return (fs_index)((invocations + FS_GROUP_SIZE - 1) / FS_GROUP_SIZE);
+}
+
+static fs_status find_gathering(gl_device *gl, const fs_matrix *matrix, gathering **found, fs_error *error)
+{
+    for (*found = gl->newest_gathering; *found; *found = (*found)->older)
+        if ((*found)->matrix == matrix)
+            return FS_OK;
+
+    fs_pool *pool = &gl->dispatcher.storage.pool;
+    const fs_pieces *pieces = matrix->pieces;
+    const fs_index length = pieces->rows.length, total = pieces->rows.count * length;
+    const fs_lists uses = {total, .items = pieces->rows.items, .length = 1};
+    fs_lists gathered;
+    *found = FS_NEW(pool, gathering, 1);
+    FS_TRY(fs_lists_transpose(pool, &uses, pieces->row_count, &gathered, NULL, error));
+#pragma omp parallel for
+    for (fs_index k = 0; k < total; k++)
+        gathered.items[k] = gathered.items[k] % length * pieces->rows.count + gathered.items[k] / length;
+
+    **found = (gathering){gl->newest_gathering, matrix,
+                          .rows = fs_array_over(pieces->rows.items, total),
+                          .data_start = fs_array_over(pieces->data_start, fs_batch_count(pieces) + 1),
+                          .results = {.count = (size_t)total * pieces->width},
+                          .row_start = fs_array_over(gathered.start, pieces->row_count + 1),
+                          .row_results = fs_array_over(gathered.items, total)};
+    gl->newest_gathering = *found;
+    return FS_OK;
+}
+
+static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathered, fs_vector *x, int column, fs_error *error)
+{
+    const fs_pieces *pieces = matrix->pieces;
+    fs_dispatch dispatch;
+    fs_dispatch_begin(&dispatch, fs_generate_pieces);
+    dispatch.form.pass.width = (int8_t)pieces->width;
+    dispatch.form.piece_rows = pieces->rows.length;
+    dispatch.form.kernel = matrix->kernel.glsl;
+    dispatch.form.kernel_name = matrix->kernel.glsl_name;
+    fs_dispatch_add(&dispatch, "rows", FS_NONE, FS_READS_INDICES, &gathered->rows);
+    fs_dispatch_add(&dispatch, "data_start", FS_NONE, FS_READS_INDICES, &gathered->data_start);
+    fs_dispatch_add(&dispatch, "data", FS_NONE, FS_READS_FLOATS, &matrix->values);
+    fs_dispatch_add(&dispatch, "x", FS_NONE, FS_READS_FLOATS, &x->values);
+    fs_dispatch_add(&dispatch, "results", FS_NONE, FS_WRITES_FLOATS, &gathered->results);
+    dispatch.integers[0] = pieces->rows.count;
+    dispatch.integers[1] = (GLint)(column * fs_vector_length(x));
+    dispatch.group_count = groups_for(pieces->rows.count);
+    return fs_dispatch_run(&gl->dispatcher, &dispatch, error);
+}
+
+static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int column, fs_dispatch *dispatch, fs_error *error)
+{
+    fs_matrix *matrix = pass->matrices[m];
+    fs_array *values = &matrix->values, *start = &matrix->row_start, *columns = &matrix->block_columns;
+    for (int p = 0; p < pass->form.product_count && matrix->kind == FS_PIECES; p++) {
+        if (pass->form.products[p].matrix != m)
+            continue;
+        gathering *gathered = NULL;
+        FS_TRY(find_gathering(gl, matrix, &gathered, error));
+        FS_TRY(apply_pieces(gl, matrix, gathered, pass->vectors[pass->form.products[p].vector], column, error));
+        values = &gathered->results, start = &gathered->row_start, columns = &gathered->row_results;
+    }
+
+    dispatch->form.matrices[m].kind = matrix->kind;
+    dispatch->form.matrices[m].width = matrix->width;
+    dispatch->form.matrices[m].differenced = matrix->differenced;
+    dispatch->form.matrices[m].scalar_blocks = matrix->kind == FS_PIECES || (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
+    dispatch->integers[2 + m] = matrix->columns;
+    fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, values);
+    if (matrix->kind == FS_SPARSE || matrix->kind == FS_PIECES) {
+        fs_dispatch_add(dispatch, "start", m, FS_READS_INDICES, start);
+        fs_dispatch_add(dispatch, "columns", m, FS_READS_INDICES, columns);
+    }
+    if (matrix->differenced > 0)
+        fs_dispatch_add(dispatch, "sums", m, FS_READS_FLOATS, &matrix->row_sums);
+
+    // Long rows come in small matrices, where one invocation a row would leave the GPU idle.
+    const fs_index length = fs_matrix_row_length(matrix);
+    dispatch->form.lanes = FS_MAX(dispatch->form.lanes, length >= 24 ? 32 : length >= 8 ? 4 : 1);
+    return FS_OK;
+}
+
+static fs_status reserve_group_sums(gl_device *gl, size_t count, fs_error *error)
+{
+    if (gl->group_sums && gl->group_sums->count >= count)
+        return FS_OK;
+    gl->group_sums = FS_NEW(&gl->dispatcher.storage.pool, fs_array, 1);
+    FS_CHECK_MEMORY(&gl->dispatcher.storage.pool, error);
+    gl->group_sums->count = count;
+    return FS_OK;
+}
+
+static fs_status finish_sum(gl_device *gl, int part, fs_index group_count, fs_scalar *target, int column, fs_error *error)
+{
+    fs_dispatch dispatch;
+    fs_dispatch_begin(&dispatch, fs_generate_finish_sum);
+    fs_dispatch_add(&dispatch, "group_sums", FS_NONE, FS_READS_FLOATS, gl->group_sums);
+    fs_dispatch_add(&dispatch, "scalar", FS_NONE, FS_WRITES_FLOATS, &target->values);
+    dispatch.integers[0] = part * group_count;
+    dispatch.integers[1] = group_count;
+    dispatch.integers[2] = column;
+    dispatch.group_count = 1;
+    return fs_dispatch_run(&gl->dispatcher, &dispatch, error);
+}
+
+static bool reads_scalar(const fs_pass_form *form, int place)
+{
+    for (int s = 0; s < form->statement_count; s++)
+        for (int t = 0; t < form->statements[s].term_count; t++)
+            if (form->statements[s].terms[t].numerator == place || form->statements[s].terms[t].denominator == place)
+                return true;
+    return false;
+}
+
+static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_error *error)
+{
+    gl_device *gl = (gl_device *)device;
+    const fs_pass_form *form = &pass->form;
+    fs_gl_context_enter(&gl->context);
+    fs_dispatch dispatch;
+    fs_dispatch_begin(&dispatch, fs_generate_pass);
+    dispatch.form.pass = *form;
+    dispatch.form.lanes = 1;
+    dispatch.integers[0] = pass->rows;
+    dispatch.integers[1] = column;
+    dispatch.factors = pass->factors[0];
+
+    for (int m = 0; m < form->matrix_count; m++)
+        FS_TRY(add_matrix(gl, pass, m, column, &dispatch, error));
+    for (int v = 0; v < form->vector_count; v++)
+        fs_dispatch_add(&dispatch, "vector", v, form->written[v] ? FS_WRITES_FLOATS : FS_READS_FLOATS, &((fs_vector *)pass->vectors[v])->values);
+    for (int s = 0; s < form->scalar_count; s++)
+        if (reads_scalar(form, s))
+            fs_dispatch_add(&dispatch, "scalar", s, FS_READS_FLOATS, &((fs_scalar *)pass->scalars[s])->values);
+    dispatch.group_count = groups_for((int64_t)pass->rows * dispatch.form.lanes);
+
+    fs_scalar *targets[FS_PASS_STATEMENTS];
+    int sum_count = 0;
+    for (int s = 0; s < form->statement_count; s++)
+        if (form->statements[s].is_inner_product)
+            targets[sum_count++] = pass->scalars[form->statements[s].target];
+    if (sum_count > 0) {
+        FS_TRY(reserve_group_sums(gl, (size_t)sum_count * dispatch.group_count, error));
+        fs_dispatch_add(&dispatch, "group_sums", FS_NONE, FS_WRITES_FLOATS, gl->group_sums);
+    }
+
+    FS_TRY(fs_dispatch_run(&gl->dispatcher, &dispatch, error));
+    for (int part = 0; part < sum_count; part++)
+        FS_TRY(finish_sum(gl, part, dispatch.group_count, targets[part], column, error));
+    return FS_OK;
+}
+
+static fs_status download(fs_device *device, fs_array *array, fs_error *error)
+{
+    gl_device *gl = (gl_device *)device;
+    fs_gl_context_enter(&gl->context);
+    return fs_gl_download(&gl->dispatcher.storage, array, error);
+}
+
+static void forget(fs_device *device)
+{
+    gl_device *gl = (gl_device *)device;
+    fs_gl_context_enter(&gl->context);
+    fs_gl_storage_forget(&gl->dispatcher.storage);
+    gl->newest_gathering = NULL;
+    gl->group_sums = NULL;
+}
+
+// Programs and the staging buffer go with the context.
+static void close_device(fs_device *device)
+{
+    gl_device *gl = (gl_device *)device;
+    fs_gl_context_close(&gl->context);
+    fs_pool_release(&gl->dispatcher.pool);
+    free(gl);
+}
+
+// A power of two, so that every segment starts at an offset that the driver accepts.
+static size_t segment_length(const fs_gl_description *limits, size_t wanted)
+{
+    size_t length = wanted > 0 ? wanted : (size_t)1 << 27;
+    while (length > (size_t)limits->texels_per_texture || length > (size_t)limits->bytes_per_storage_buffer / sizeof(float))
+        length /= 2;
+    return length;
+}
+
+fs_status fs_gl_open(fs_gl_options options, fs_device **device, fs_error *error)
+{
+    fs_gl_context context;
+    *device = NULL;
+    FS_TRY(fs_gl_context_open(options.allow_software, &context, error));
+    gl_device *gl = malloc(sizeof *gl);
+    if (!gl) {
+        fs_gl_context_close(&context);
+        return FS_OUT_OF_MEMORY(error);
+    }
+    // OpenGL promises 65,535 groups an axis.
+    *gl = (gl_device){{run, download, forget, close_device}, context,
+                      {.groups_per_axis = options.groups_per_axis > 0 ? options.groups_per_axis : 65535}};
+    snprintf(gl->base.name, sizeof gl->base.name, "%s", context.description.renderer);
+    const fs_status status = fs_gl_storage_open(&gl->dispatcher.storage, segment_length(&context.description, options.numbers_per_texture), error);
+    if (status != FS_OK) {
+        close_device(&gl->base);
+        return status;
+    }
+    fs_gl_context_leave(&context);
+    *device = &gl->base;
+    return FS_OK;
+}

@@ -1,0 +1,60 @@
+// Running one compute shader over some arrays. Each shader is generated once and kept.
+#pragma once
+
+#include "sparse/device.h"
+#include "sparse/gl/source.h"
+#include "sparse/gl/storage.h"
+
+enum {
+    FS_GROUP_SIZE = 128,
+    FS_MAX_OPERANDS = FS_PASS_VECTORS + FS_PASS_SCALARS + 4 * FS_PASS_MATRICES + 1,
+    FS_INTEGER_COUNT = 2 + FS_PASS_MATRICES,
+    FS_FACTOR_COUNT = FS_PASS_STATEMENTS * FS_MAX_TERMS,
+};
+
+// Arrays that a shader only reads are textures; those that it writes are storage blocks.
+typedef enum { FS_READS_FLOATS, FS_READS_INDICES, FS_WRITES_FLOATS } fs_access;
+
+// All that a shader's text depends on. It starts as zero bytes and is compared as bytes.
+typedef struct fs_shader_form fs_shader_form;
+struct fs_shader_form {
+    void (*generate)(const fs_shader_form *form, fs_source *source);
+    int operand_count;
+    // The shader reaches an array through read_NAME(i) and write_NAME(i, value); a number other
+    // than FS_NONE follows the name.
+    struct {
+        const char *name;
+        int number, segment_count;
+        fs_access access;
+    } operands[FS_MAX_OPERANDS];
+
+    fs_pass_form pass;
+    int lanes;
+    struct {
+        fs_matrix_kind kind;
+        int width, differenced;
+        bool scalar_blocks;
+    } matrices[FS_PASS_MATRICES];
+
+    int piece_rows;
+    const char *kernel, *kernel_name;
+};
+
+typedef struct {
+    fs_shader_form form;
+    fs_array *arrays[FS_MAX_OPERANDS];
+    GLint integers[FS_INTEGER_COUNT];
+    const float *factors; // or NULL
+    fs_index group_count;
+} fs_dispatch;
+
+typedef struct {
+    fs_gl_storage storage;
+    int groups_per_axis;
+    fs_pool pool;
+    struct fs_program *newest_program;
+} fs_dispatcher;
+
+void fs_dispatch_begin(fs_dispatch *dispatch, void (*generate)(const fs_shader_form *, fs_source *));
+void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access, fs_array *array);
+fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_error *error);

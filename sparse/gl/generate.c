@@ -1,0 +1,145 @@
+#include "sparse/gl/generate.h"
+
+#include "shaders/shaders.h"
+
+static void print_product(const fs_shader_form *form, int p, fs_source *source)
+{
+    const int m = form->pass.products[p].matrix, v = form->pass.products[p].vector;
+    const bool scalar_blocks = form->matrices[m].scalar_blocks;
+    fs_source_print(source,
+                    "#define PRODUCT product%d\n#define BLOCK_WIDTH %d\n#define SCALAR_BLOCKS %d\n"
+                    "#define DIFFERENCED %d\n#define ROW_SUMS read_sums%d\n",
+                    p, form->matrices[m].width, scalar_blocks, form->matrices[m].differenced, m);
+    if (form->matrices[m].kind == FS_DENSE)
+        fs_source_print(source, "#define ROW_START(row) ((row) * MATRIX_COLUMNS(%d))\n#define COLUMN(k, begin) (k - begin)\n", m);
+    else
+        fs_source_print(source, "#define ROW_START read_start%d\n#define COLUMN(k, begin) read_columns%d(k)\n", m, m);
+    if (form->matrices[m].kind == FS_PIECES)
+        fs_source_print(source, "#define VALUES(k) 1.0\n#define X read_values%d\n", m);
+    else
+        fs_source_print(source, "#define VALUES read_values%d\n#define X(i) read_vector%d(column * MATRIX_COLUMNS(%d) * %s + i)\n",
+                        m, v, m, scalar_blocks ? "WIDTH" : "BLOCK_WIDTH");
+    fs_source_include(source, "shaders/row_product.glsl", fs_shader_row_product);
+}
+
+// Prints the row that a term scales, as component c.
+static void print_operand(const fs_term_form *term, int t, fs_source *source)
+{
+    if (term->product != FS_NONE)
+        fs_source_print(source, "p%d[c]", term->product);
+    else if (term->diagonal != FS_NONE)
+        fs_source_print(source, "d%d[c]", t);
+    else
+        fs_source_print(source, "v%d[c]", term->vector);
+}
+
+static void print_scalar(int place, fs_source *source)
+{
+    if (place == FS_NONE)
+        fs_source_print(source, "1.0");
+    else
+        fs_source_print(source, "read_scalar%d(column)", place);
+}
+
+static void print_assignment(const fs_statement_form *statement, int s, fs_source *source)
+{
+    fs_source_print(source, "        {\n");
+    for (int t = 0; t < statement->term_count; t++) {
+        const fs_term_form *term = &statement->terms[t];
+        fs_source_print(source, "            float f%d = factors[%d] * ratio(", t, s * FS_MAX_TERMS + t);
+        print_scalar(term->numerator, source);
+        fs_source_print(source, ", ");
+        print_scalar(term->denominator, source);
+        fs_source_print(source, ");\n");
+        if (term->diagonal != FS_NONE)
+            fs_source_print(source, "            Row d%d = diagonal%d(row, v%d);\n", t, term->diagonal, term->vector);
+    }
+    fs_source_print(source, "            EACH(c) v%d[c] = 0.0", statement->target);
+    for (int t = 0; t < statement->term_count; t++) {
+        fs_source_print(source, " + f%d * ", t);
+        print_operand(&statement->terms[t], t, source);
+    }
+    fs_source_print(source, ";\n        }\n");
+}
+
+// Each vector is fetched once, if it is read before it is assigned, and stored once.
+static void print_statements(const fs_pass_form *pass, fs_source *source)
+{
+    bool declared[FS_PASS_VECTORS] = {false};
+    for (int s = 0; s < pass->statement_count; s++) {
+        const fs_statement_form *statement = &pass->statements[s];
+        for (int t = 0; t < statement->term_count; t++) {
+            const int v = statement->terms[t].vector;
+            if (v == FS_NONE || declared[v])
+                continue;
+            fs_source_print(source, "        Row v%d;\n        EACH(c) v%d[c] = read_vector%d(at + c);\n", v, v, v);
+            declared[v] = true;
+        }
+        if (statement->is_inner_product) {
+            fs_source_print(source, "        EACH(c) sum%d += v%d[c] * v%d[c];\n", s, statement->terms[0].vector, statement->terms[1].vector);
+            continue;
+        }
+        if (!declared[statement->target])
+            fs_source_print(source, "        Row v%d;\n", statement->target);
+        declared[statement->target] = true;
+        print_assignment(statement, s, source);
+    }
+    for (int v = 0; v < pass->vector_count; v++)
+        if (pass->written[v])
+            fs_source_print(source, "        EACH(c) write_vector%d(at + c, v%d[c]);\n", v, v);
+}
+
+static void print_row(const fs_pass_form *pass, fs_source *source)
+{
+    fs_source_print(source, "void run_row(int row, int lane, bool exists) {\n");
+    for (int p = 0; p < pass->product_count; p++)
+        fs_source_print(source,
+                        "    Row p%d;\n    EACH(c) p%d[c] = 0.0;\n    if (exists)\n        p%d = product%d(row, lane);\n"
+                        "    p%d = sum_lanes(p%d);\n", p, p, p, p, p, p);
+    for (int s = 0; s < pass->statement_count; s++)
+        if (pass->statements[s].is_inner_product)
+            fs_source_print(source, "    float sum%d = 0.0;\n", s);
+
+    fs_source_print(source, "    if (exists && lane == 0) {\n        int at = (column * row_count + row) * WIDTH;\n");
+    print_statements(pass, source);
+    fs_source_print(source, "    }\n");
+
+    for (int s = 0, part = 0; s < pass->statement_count; s++)
+        if (pass->statements[s].is_inner_product)
+            fs_source_print(source,
+                            "    sum%d = sum_group(sum%d);\n    if (exists && gl_LocalInvocationIndex == 0u)\n"
+                            "        write_group_sums(%d * GROUP_COUNT + group_index(), sum%d);\n",
+                            s, s, part++, s);
+    fs_source_print(source, "}\n");
+}
+
+void fs_generate_pass(const fs_shader_form *form, fs_source *source)
+{
+    const fs_pass_form *pass = &form->pass;
+    fs_source_print(source, "#define WIDTH %d\n#define LANES %d\n", pass->width, form->lanes);
+    fs_source_include(source, "shaders/pass.comp", fs_shader_pass);
+    for (int p = 0; p < pass->product_count; p++)
+        print_product(form, p, source);
+    for (int m = 0; m < pass->matrix_count; m++) {
+        if (form->matrices[m].kind != FS_BLOCK_DIAGONAL)
+            continue;
+        fs_source_print(source, "#define PRODUCT diagonal%d\n#define VALUES read_values%d\n", m, m);
+        fs_source_include(source, "shaders/diagonal_product.glsl", fs_shader_diagonal_product);
+    }
+    print_row(pass, source);
+}
+
+void fs_generate_finish_sum(const fs_shader_form *form, fs_source *source)
+{
+    (void)form;
+    fs_source_include(source, "shaders/finish_sum.comp", fs_shader_finish_sum);
+}
+
+void fs_generate_pieces(const fs_shader_form *form, fs_source *source)
+{
+    fs_source_print(source, "#define WIDTH %d\n#define PIECE_ROWS %d\n#define BATCH %d\n", form->pass.width, form->piece_rows, FS_BATCH);
+    fs_source_include(source, "shaders/pieces.comp", fs_shader_pieces);
+    fs_source_print(source, "void apply_piece(int data_offset, int data_count, Numbers values, out Numbers results) {\n");
+    fs_source_include(source, form->kernel_name, form->kernel);
+    fs_source_print(source, "}\n");
+}

@@ -1,0 +1,14 @@
+// The back end for OpenGL 4.5 compute shaders, in a headless EGL context.
+#pragma once
+
+#include "sparse/expression.h"
+
+typedef struct {
+    bool allow_software;
+    // If not zero, these lower the driver's limits.
+    size_t numbers_per_texture;
+    int groups_per_axis;
+} fs_gl_options;
+
+// The device may be opened in one thread and then used in another.
+fs_status fs_gl_open(fs_gl_options options, fs_device **device, fs_error *error);

@@ -1,0 +1,38 @@
+// The GPU's copies of arrays, and the traffic to and from them.
+#pragma once
+
+#include "sparse/gl/context.h"
+#include "sparse/vector.h"
+
+enum { FS_MAX_SEGMENTS = 16 };
+
+// One buffer, seen in segments that each fit a texture and a storage block.
+struct fs_mirror {
+    struct fs_mirror *older;
+    fs_array *array;
+    GLuint buffer;
+    int segment_count;
+    GLuint textures[FS_MAX_SEGMENTS];
+};
+
+typedef struct {
+    size_t segment_length; // in numbers
+    // Transfers pass through mapped host memory: glBufferData is ten times slower.
+    GLuint staging;
+    char *staged;
+    size_t staged_bytes;
+    fs_pool pool; // of all that lives until fs_gl_storage_forget
+    struct fs_mirror *newest;
+} fs_gl_storage;
+
+fs_status fs_gl_storage_open(fs_gl_storage *storage, size_t segment_length, fs_error *error);
+
+// Makes the GPU's copy current, creating it if need be.
+fs_status fs_gl_upload(fs_gl_storage *storage, fs_array *array, bool holds_indices, fs_error *error);
+fs_status fs_gl_download(fs_gl_storage *storage, fs_array *array, fs_error *error);
+
+// In bytes.
+GLintptr fs_gl_segment_offset(const fs_gl_storage *storage, int segment);
+GLsizeiptr fs_gl_segment_size(const fs_gl_storage *storage, const fs_array *array, int segment);
+
+void fs_gl_storage_forget(fs_gl_storage *storage);

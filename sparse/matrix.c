@@ -1,0 +1,104 @@
+#include "sparse/matrix.h"
+
+#include "sparse/block.h"
+
+#include <string.h>
+
+static fs_array host_array(fs_pool *pool, size_t count)
+{
+    return fs_array_over(FS_NEW(pool, float, count), count);
+}
+
+// Rounds the first `width` columns of a block and stores them column by column.
+static void round_block(int height, int width, const double *block, size_t row_step,
+                        size_t column_step, float *rounded)
+{
+    for (int j = 0; j < width; j++)
+        for (int i = 0; i < height; i++)
+            rounded[j * height + i] = (float)block[i * row_step + j * column_step];
+}
+
+fs_status fs_matrix_from_blocks(fs_pool *pool, const fs_block_matrix *source, int differenced,
+                                fs_matrix *matrix, fs_error *error)
+{
+    const fs_lists *pattern = &source->pattern;
+    const int height = source->height, width = source->width, size = height * width;
+    const size_t rows = (size_t)pattern->count, blocks = (size_t)pattern->start[rows];
+    *matrix = (fs_matrix){FS_SPARSE, pattern->count, source->column_count, height, width,
+                          .values = host_array(pool, blocks * size),
+                          .row_start = host_array(pool, rows + 1),
+                          .block_columns = host_array(pool, blocks),
+                          .differenced = differenced,
+                          .row_sums = host_array(pool, rows * height * differenced)};
+    FS_CHECK_MEMORY(pool, error);
+    memcpy(matrix->row_start.host, pattern->start, (rows + 1) * sizeof(fs_index));
+
+    float *values = matrix->values.host, *row_sums = matrix->row_sums.host;
+    fs_index *columns = matrix->block_columns.host;
+#pragma omp parallel for
+    for (size_t row = 0; row < rows; row++) {
+        double sum[FS_MAX_BLOCK];
+        memset(sum, 0, (size_t)size * sizeof *sum);
+        for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++) {
+            const double *block = fs_block(source, k);
+            columns[k] = pattern->items[k];
+            round_block(height, width, block, width, 1, values + (size_t)k * size);
+            for (int i = 0; i < size && differenced > 0; i++)
+                sum[i] += block[i];
+        }
+        round_block(height, differenced, sum, width, 1, row_sums + row * height * differenced);
+    }
+    return FS_OK;
+}
+
+fs_status fs_matrix_from_dense(fs_pool *pool, fs_index rows, fs_index columns, int block_size,
+                               const double *entries, size_t row_step, size_t column_step,
+                               fs_matrix *matrix, fs_error *error)
+{
+    const size_t size = (size_t)block_size * block_size;
+    *matrix = (fs_matrix){FS_DENSE, rows, columns, block_size, block_size,
+                          .values = host_array(pool, (size_t)rows * columns * size)};
+    FS_CHECK_MEMORY(pool, error);
+    float *values = matrix->values.host;
+#pragma omp parallel for
+    for (fs_index i = 0; i < rows; i++)
+        for (fs_index j = 0; j < columns; j++)
+            round_block(block_size, block_size,
+                        entries + (i * row_step + j * column_step) * block_size, row_step,
+                        column_step, values + ((size_t)i * columns + j) * size);
+    return FS_OK;
+}
+
+fs_status fs_matrix_from_inverses(fs_pool *pool, fs_index rows, int block_size,
+                                  const double *blocks, fs_matrix *matrix, fs_error *error)
+{
+    const size_t size = (size_t)block_size * block_size;
+    *matrix = (fs_matrix){FS_BLOCK_DIAGONAL, rows, rows, block_size, block_size,
+                          .values = host_array(pool, rows * size)};
+    FS_CHECK_MEMORY(pool, error);
+    float *values = matrix->values.host;
+#pragma omp parallel for
+    for (fs_index row = 0; row < rows; row++) {
+        double inverse[FS_MAX_BLOCK];
+        fs_block_invert(block_size, blocks + row * size, inverse);
+        round_block(block_size, block_size, inverse, block_size, 1, values + row * size);
+    }
+    return FS_OK;
+}
+
+fs_status fs_matrix_from_pieces(fs_pool *pool, const fs_pieces *pieces, const double *data,
+                                fs_piece_kernel kernel, fs_matrix *matrix, fs_error *error)
+{
+    const size_t count = (size_t)pieces->data_start[fs_batch_count(pieces)] * FS_BATCH;
+    *matrix = (fs_matrix){FS_PIECES, pieces->row_count, pieces->row_count, pieces->width, pieces->width,
+                          .values = host_array(pool, count),
+                          .pieces = pieces,
+                          .kernel = kernel,
+                          .slots = FS_NEW(pool, float, fs_slot_numbers(pieces))};
+    FS_CHECK_MEMORY(pool, error);
+    float *values = matrix->values.host;
+#pragma omp parallel for
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)data[i];
+    return FS_OK;
+}
