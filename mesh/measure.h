@@ -3,12 +3,47 @@
 
 #include "mesh/select.h"
 
+#include <float.h>
+
 double fs_element_volume(const fs_mesh *mesh, fs_index element);
 double fs_mesh_volume(const fs_mesh *mesh);
 double fs_face_area(const fs_mesh *mesh, fs_face face);
 
 // The mean of the corners.
-fs_vector3 fs_element_centre(const fs_mesh *mesh, fs_index element);
+static inline fs_vector3 fs_element_centre(const fs_mesh *mesh, fs_index element)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const fs_vector3 *x = mesh->positions;
+    return fs_scale(0.25,
+                    fs_add(fs_add(x[nodes[0]], x[nodes[3]]), fs_add(x[nodes[1]], x[nodes[2]])));
+}
+
+// The volume between the corners; negative if they are left-handed.
+static inline double fs_corner_volume(const fs_mesh *mesh, fs_index element)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const fs_vector3 *x = mesh->positions, origin = x[nodes[0]];
+    return fs_dot(fs_subtract(x[nodes[1]], origin),
+                  fs_cross(fs_subtract(x[nodes[2]], origin), fs_subtract(x[nodes[3]], origin))) /
+           6;
+}
+
+// How far a mid-edge node is off the middle between two corners.
+static inline fs_vector3 fs_edge_bulge(const fs_mesh *mesh, fs_index a, fs_index b, fs_index middle)
+{
+    const fs_vector3 *x = mesh->positions;
+    return fs_scale(0.5, fs_add(fs_subtract(x[middle], x[a]), fs_subtract(x[middle], x[b])));
+}
+
+// How far rounding, to a double or to 16 digits in a file, may have moved a position.
+static inline double fs_position_rounding(fs_vector3 position)
+{
+    return 4 * DBL_EPSILON * (fabs(position.x) + fabs(position.y) + fabs(position.z));
+}
+
+// The outward normal at a point of a face, given in barycentric coordinates of its corners. Its
+// length is the area that the face would have if it were stretched like this all over.
+fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3]);
 
 // The integral of each node's shape function over the element: its share of the volume.
 void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volumes[]);

@@ -18,3 +18,7 @@ typedef struct {
 // An element whose Jacobian is negative only near a corner gives a warning.
 fs_status fs_mesh_check_quality(fs_pool *pool, const fs_mesh *mesh, fs_quality *quality,
                                 fs_warnings *warnings, fs_error *error);
+
+// Not flat, and with a positive Jacobian at every Gauss point. A sliver is valid unless rounding
+// could explain its volume.
+bool fs_element_is_valid(const fs_mesh *mesh, fs_index element);

@@ -1,0 +1,117 @@
+// Pairs up the faces of the elements, and refuses meshes in which they do not pair up.
+#include "mesh/label.h"
+#include "mesh/prepare/star.h"
+#include "mesh/prepare/steps.h"
+#include "mesh/quality.h"
+#include "mesh/topology.h"
+
+#include <inttypes.h>
+
+// For a corner and a face that has it, the face's other corners, anticlockwise from that one.
+static const int OTHER_CORNERS[4][4][2] = {{{0, 0}, {3, 2}, {1, 3}, {2, 1}},
+                                           {{2, 3}, {0, 0}, {3, 0}, {0, 2}},
+                                           {{3, 1}, {0, 3}, {0, 0}, {1, 0}},
+                                           {{1, 2}, {2, 0}, {0, 1}, {0, 0}}};
+
+// The faces whose other corners are both in a set of lower corners, which lacks the corner itself.
+// With three lower corners these are the faces opposite them; with two, the face opposite the
+// fourth.
+static unsigned faces_below(unsigned lower, int local_corner)
+{
+    static const unsigned char FACES[16] = {0, 0, 0, 12, 0, 10, 9, 7, 0, 6, 5, 11, 3, 13, 14, 0};
+    return FACES[lower] & ~(1U << local_corner);
+}
+
+// Faces are numbered 4 * element + side.
+enum { NO_FACE = INT32_MAX };
+
+// Pairs the faces whose highest corner is the given one. Returns a face at fault, or NO_FACE.
+static fs_index pair_faces(fs_mesh *mesh, fs_star_table table, fs_index corner)
+{
+    const fs_lists *stars = &mesh->corner_elements;
+    fs_index *across = (fs_index *)mesh->neighbours;
+    for (fs_index k = stars->start[corner], end = stars->start[corner + 1]; k < end; k++) {
+        const fs_index element = stars->items[k], *corners = fs_element_nodes(mesh, element);
+        const int a = fs_local_corner(corners, corner);
+        for (unsigned sides = faces_below(fs_lower_corners(corners, corner), a); sides;
+             sides &= sides - 1) {
+            const int side = __builtin_ctz(sides);
+            const fs_index b = corners[OTHER_CORNERS[a][side][0]];
+            const fs_index c = corners[OTHER_CORNERS[a][side][1]];
+            const fs_index face = 4 * element + side, winding = b < c;
+            fs_index *first =
+                fs_star_value(table, corner, (uint64_t)FS_MAX(b, c) << 32 | (uint64_t)FS_MIN(b, c));
+            if (*first < 0) {
+                *first = 2 * face + winding;
+                across[face] = -1;
+                continue;
+            }
+            // Elements on opposite sides of a face wind it in opposite ways. The handedness of an
+            // invalid element means nothing; the quality check reports it.
+            const fs_index other = *first >> 1;
+            if (across[other] >= 0 ||
+                ((*first & 1) == winding && fs_element_is_valid(mesh, element) &&
+                 fs_element_is_valid(mesh, other >> 2)))
+                return face;
+            across[other] = element;
+            across[face] = other >> 2;
+        }
+    }
+    return NO_FACE;
+}
+
+static bool have_same_corners(const fs_mesh *mesh, fs_index first, fs_index second)
+{
+    for (int a = 0; a < 4; a++)
+        if (fs_corner_position(mesh, first, fs_element_nodes(mesh, second)[a]) < 0)
+            return false;
+    return true;
+}
+
+static fs_status reject_face(const fs_mesh *mesh, fs_face face, fs_error *error)
+{
+    fs_index nodes[6];
+    fs_face sharing[3];
+    fs_face_nodes(mesh, face, nodes);
+    const int count = fs_find_faces(mesh, nodes, sharing, 3);
+    const fs_location where = fs_mesh_location(mesh);
+    for (int i = 1; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (have_same_corners(mesh, sharing[i].element, sharing[j].element))
+                return FS_REJECT(error, where,
+                                 "%s is a duplicate of element %" PRId64 "\n"
+                                 "Remove duplicate elements: their stiffness would count twice.",
+                                 fs_element_label(mesh, sharing[i].element).text,
+                                 mesh->element_ids[sharing[j].element]);
+    if (count > 2)
+        return FS_REJECT(
+            error, where,
+            "%s shares one face with both elements %" PRId64 " and %" PRId64 ", so they overlap\n"
+            "Unite or fragment the volumes that overlap, and mesh the part again.",
+            fs_element_label(mesh, sharing[2].element).text, mesh->element_ids[sharing[0].element],
+            mesh->element_ids[sharing[1].element]);
+    return FS_REJECT(error, where,
+                     "%s and element %" PRId64 " overlap: they lie on the same side of the face "
+                     "that they share\nOne of them is turned inside out. Mesh the part again.",
+                     fs_element_label(mesh, sharing[1].element).text,
+                     mesh->element_ids[sharing[0].element]);
+}
+
+fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_star_table tables;
+    FS_TRY(fs_star_tables_create(&scratch, mesh, &tables, error));
+    mesh->neighbours = FS_NEW(&mesh->pool, fs_index[4], mesh->element_count);
+    FS_CHECK_MEMORY(&mesh->pool, error);
+
+    fs_index at_fault = NO_FACE;
+#pragma omp parallel for reduction(min : at_fault)
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
+        const fs_index face = pair_faces(mesh, fs_star_table_of_thread(tables), corner);
+        at_fault = FS_MIN(at_fault, face);
+    }
+    if (at_fault != NO_FACE)
+        return reject_face(mesh, (fs_face){at_fault / 4, at_fault % 4}, error);
+    return FS_OK;
+}

@@ -1,0 +1,147 @@
+// Partitions the elements with METIS. METIS is serial, so it sees only a small graph, whose
+// vertices are clusters: runs of elements along the curve.
+#include "mesh/prepare/steps.h"
+
+#include <metis.h>
+#include <string.h>
+
+enum { MOST_PARTS = 64, SMALLEST_PART = 2048, CLUSTERS_PER_PART = 16 };
+enum { MOST_CLUSTERS = MOST_PARTS * CLUSTERS_PER_PART };
+
+typedef struct {
+    const fs_mesh *mesh;
+    const fs_index *order;
+    fs_index count, size; // the last cluster may be smaller
+} clustering;
+
+typedef struct {
+    fs_lists links;
+    fs_index *weights; // for each link
+} cluster_graph;
+
+static fs_index cluster_start(const clustering *clusters, fs_index cluster)
+{
+    return FS_MIN(cluster * clusters->size, clusters->mesh->element_count);
+}
+
+// A corner belongs to the first cluster that uses it. Counts how often this cluster uses the
+// corners of each earlier one, and returns how many of those it meets.
+static fs_index count_shared_corners(const clustering *clusters, const fs_index *owners,
+                                     fs_index cluster, fs_index *uses)
+{
+    const fs_index end = cluster_start(clusters, cluster + 1);
+    for (fs_index i = cluster_start(clusters, cluster); i < end; i++)
+        for (int a = 0; a < 4; a++)
+            uses[owners[fs_element_nodes(clusters->mesh, clusters->order[i])[a]]]++;
+    fs_index met = 0;
+    for (fs_index other = 0; other < cluster; other++)
+        met += uses[other] > 0;
+    return met;
+}
+
+static fs_status link_to_earlier_clusters(fs_pool *pool, const clustering *clusters,
+                                          cluster_graph *graph, fs_error *error)
+{
+    const fs_index count = clusters->count;
+    fs_index *owners = FS_NEW(pool, fs_index, clusters->mesh->node_count);
+    fs_index *uses = FS_NEW(pool, fs_index, count * (count + 1) / 2); // a lower triangle
+    fs_lists *links = &graph->links;
+    *links = (fs_lists){count, .start = FS_NEW(pool, fs_index, count + 1)};
+    FS_CHECK_MEMORY(pool, error);
+    fs_find_first_uses(clusters->mesh, clusters->order, owners);
+#pragma omp parallel for
+    for (fs_index node = 0; node < clusters->mesh->node_count; node++)
+        owners[node] /= clusters->size;
+#pragma omp parallel for
+    for (fs_index cluster = 0; cluster < count; cluster++)
+        links->start[cluster + 1] =
+            count_shared_corners(clusters, owners, cluster, &uses[cluster * (cluster + 1) / 2]);
+
+    FS_TRY(fs_lists_allocate_items(pool, links, error));
+    graph->weights = FS_NEW(pool, fs_index, links->start[count]);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index cluster = 0; cluster < count; cluster++) {
+        const fs_index *row = &uses[cluster * (cluster + 1) / 2];
+        for (fs_index other = 0, at = links->start[cluster]; other < cluster; other++)
+            if (row[other] > 0) {
+                links->items[at] = other;
+                graph->weights[at++] = row[other];
+            }
+    }
+    return FS_OK;
+}
+
+static fs_status link_clusters(fs_pool *pool, const clustering *clusters, cluster_graph *graph,
+                               fs_error *error)
+{
+    cluster_graph earlier;
+    fs_lists later;
+    fs_index *mirrored;
+    FS_TRY(link_to_earlier_clusters(pool, clusters, &earlier, error));
+    FS_TRY(fs_lists_transpose(pool, &earlier.links, clusters->count, &later, &mirrored, error));
+    const fs_index link_count = 2 * later.start[clusters->count];
+    *graph = (cluster_graph){{clusters->count, .start = FS_NEW(pool, fs_index, clusters->count + 1),
+                              .items = FS_NEW(pool, fs_index, link_count)},
+                             FS_NEW(pool, fs_index, link_count)};
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index cluster = 0, at = 0; cluster < clusters->count; cluster++) {
+        for (fs_index k = earlier.links.start[cluster]; k < earlier.links.start[cluster + 1]; k++) {
+            graph->links.items[at] = earlier.links.items[k];
+            graph->weights[at++] = earlier.weights[k];
+        }
+        for (fs_index k = later.start[cluster]; k < later.start[cluster + 1]; k++) {
+            graph->links.items[at] = later.items[k];
+            graph->weights[at++] = earlier.weights[mirrored[k]];
+        }
+        graph->links.start[cluster + 1] = at;
+    }
+    return FS_OK;
+}
+
+// Recursive bisection numbers the parts so that each half, quarter and so on is compact too.
+static fs_status partition(cluster_graph *graph, idx_t part_count, idx_t *parts, fs_error *error)
+{
+    idx_t options[METIS_NOPTIONS], constraint_count = 1, cut = 0;
+    METIS_SetDefaultOptions(options);
+    options[METIS_OPTION_SEED] = 1;
+    const int status = METIS_PartGraphRecursive(
+        &graph->links.count, &constraint_count, graph->links.start, graph->links.items, NULL, NULL,
+        graph->weights, &part_count, NULL, NULL, options, &cut, parts);
+    if (status == METIS_ERROR_MEMORY)
+        return FS_OUT_OF_MEMORY(error);
+    if (status != METIS_OK)
+        return FS_FAIL(error, FS_MACHINE_FAILED, "METIS failed to partition the mesh (code %d)",
+                       status);
+    return FS_OK;
+}
+
+fs_status fs_order_by_parts(fs_pool *pool, const fs_mesh *mesh, fs_index **order, fs_error *error)
+{
+    fs_index part_count = MOST_PARTS;
+    while (part_count * SMALLEST_PART > mesh->element_count)
+        part_count /= 2;
+    if (part_count < 2)
+        return FS_OK;
+    const fs_index size = (mesh->element_count - 1) / (part_count * CLUSTERS_PER_PART) + 1;
+    const clustering clusters = {mesh, *order, (mesh->element_count - 1) / size + 1, size};
+
+    FS_SCRATCH(scratch);
+    cluster_graph graph;
+    idx_t parts[MOST_CLUSTERS];
+    fs_lists part_clusters;
+    FS_TRY(link_clusters(&scratch, &clusters, &graph, error));
+    FS_TRY(partition(&graph, part_count, parts, error));
+    FS_TRY(fs_lists_transpose(&scratch, &(fs_lists){clusters.count, .items = parts, .length = 1},
+                              part_count, &part_clusters, NULL, error));
+
+    fs_index *next = *order = FS_NEW(pool, fs_index, mesh->element_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index k = 0; k < clusters.count; k++) {
+        const fs_index start = cluster_start(&clusters, part_clusters.items[k]);
+        const fs_index length = cluster_start(&clusters, part_clusters.items[k] + 1) - start;
+        memcpy(next, clusters.order + start, (size_t)length * sizeof *next);
+        next += length;
+    }
+    return FS_OK;
+}

@@ -1,0 +1,21 @@
+// Finding the faces and edges of a prepared mesh from their corners.
+#pragma once
+
+#include "mesh/select.h"
+
+// Which corner of the element, 0 to 3, a node is; -1 if none.
+static inline int fs_corner_position(const fs_mesh *mesh, fs_index element, fs_index node)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    return (nodes[0] == node) + 2 * (nodes[1] == node) + 3 * (nodes[2] == node) +
+           4 * (nodes[3] == node) - 1;
+}
+
+// A face's nodes in the order of FS_FACE_NODES. Returns their number, 3 or 6.
+int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[6]);
+
+// The first `limit` faces that have these corners, by ascending element. Returns how many it found.
+int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[], int limit);
+
+// The node on the edge between two nodes; -1 in a linear mesh, or if there is no such edge.
+fs_index fs_find_mid_edge_node(const fs_mesh *mesh, fs_index a, fs_index b);
