@@ -82,21 +82,34 @@ double fs_mesh_volume(const fs_mesh *mesh)
     return volume;
 }
 
-fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3])
+fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[3],
+                          fs_vector3 tangents[2])
 {
+    // x = sum of La xa + sum of 4 La Lb bulge(ab)
     fs_index nodes[6];
     fs_face_nodes(mesh, face, nodes);
-    fs_vector3 slopes[3]; // dx/dL
-    for (int a = 0; a < 3; a++)
+    fs_vector3 offset = {0}, slopes[3]; // dx/dL
+    for (int a = 0; a < 3; a++) {
         slopes[a] = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
+        offset = fs_add_scaled(offset, point[a], slopes[a]);
+    }
     for (int a = 0; a < 3 && mesh->curved[face.element]; a++) {
         const int b = (a + 1) % 3;
         const fs_vector3 bulge = fs_edge_bulge(mesh, nodes[a], nodes[b], nodes[3 + a]);
+        offset = fs_add_scaled(offset, 4 * point[a] * point[b], bulge);
         slopes[a] = fs_add_scaled(slopes[a], 4 * point[b], bulge);
         slopes[b] = fs_add_scaled(slopes[b], 4 * point[a], bulge);
     }
-    return fs_scale(0.5,
-                    fs_cross(fs_subtract(slopes[1], slopes[0]), fs_subtract(slopes[2], slopes[0])));
+    tangents[0] = fs_subtract(slopes[1], slopes[0]);
+    tangents[1] = fs_subtract(slopes[2], slopes[0]);
+    return offset;
+}
+
+fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3])
+{
+    fs_vector3 tangents[2];
+    fs_face_map_at(mesh, face, point, tangents);
+    return fs_scale(0.5, fs_cross(tangents[0], tangents[1]));
 }
 
 // Radon's rule of seven points is exact to degree 5; a shape function times the normal has

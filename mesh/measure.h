@@ -41,8 +41,13 @@ static inline double fs_position_rounding(fs_vector3 position)
     return 4 * DBL_EPSILON * (fabs(position.x) + fabs(position.y) + fabs(position.z));
 }
 
-// The outward normal at a point of a face, given in barycentric coordinates of its corners. Its
-// length is the area that the face would have if it were stretched like this all over.
+// Where a point of a face, in barycentric coordinates, lies relative to the face's corner 0; and
+// the derivatives of that towards corners 1 and 2.
+fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[3],
+                          fs_vector3 tangents[2]);
+
+// The outward normal there. Its length is the area that the face would have if it were stretched
+// like this all over.
 fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3]);
 
 // The integral of each node's shape function over the element: its share of the volume.

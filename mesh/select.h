@@ -37,7 +37,7 @@ typedef struct {
     fs_index middle; // -1 in a linear mesh
 } fs_edge;
 
-// Each list is ascending and free of repeats.
+// Each list is ascending and free of repeats. An inner face is listed from one of its sides.
 typedef struct {
     fs_index node_count, edge_count, face_count, element_count;
     fs_index *nodes; // a mid-edge node follows its edge

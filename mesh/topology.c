@@ -35,21 +35,28 @@ int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[
     return count;
 }
 
-fs_index fs_find_mid_edge_node(const fs_mesh *mesh, fs_index a, fs_index b)
+bool fs_has_edge(const fs_mesh *mesh, fs_index a, fs_index b)
 {
-    // Edges are numbered by their higher end: find the first of that corner by bisection.
-    const fs_index lower = FS_MIN(a, b), higher = FS_MAX(a, b);
-    const fs_index edge_count = mesh->node_count - mesh->corner_count;
-    fs_index edge = 0;
-    for (fs_index end = edge_count; edge < end;) {
-        const fs_index half = edge + (end - edge) / 2;
-        if (mesh->edge_ends[half][1] < higher)
-            edge = half + 1;
-        else
-            end = half;
+    if (a < 0 || b < 0 || a >= mesh->corner_count || b >= mesh->corner_count || a == b)
+        return false;
+    for (fs_index k = mesh->corner_elements.start[a]; k < mesh->corner_elements.start[a + 1]; k++)
+        if (fs_corner_position(mesh, mesh->corner_elements.items[k], b) >= 0)
+            return true;
+    return false;
+}
+
+fs_face fs_outer_face_across(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
+{
+    for (;;) {
+        // The element's other face at the edge lies opposite the third corner of this one.
+        face.side = 6 - face.side - fs_corner_position(mesh, face.element, a) -
+                    fs_corner_position(mesh, face.element, b);
+        const fs_index next = mesh->neighbours[face.element][face.side];
+        if (next < 0)
+            return face;
+        int side = 0;
+        while (mesh->neighbours[next][side] != face.element)
+            side++;
+        face = (fs_face){next, side};
     }
-    for (; edge < edge_count && mesh->edge_ends[edge][1] == higher; edge++)
-        if (mesh->edge_ends[edge][0] == lower)
-            return mesh->corner_count + edge;
-    return -1;
 }

@@ -51,7 +51,7 @@ static fs_status check_triangles(const fs_mesh *mesh, const fs_renumbering *renu
     return FS_BAD_INPUT;
 }
 
-// Points and lines may lie on nodes that are gone.
+// Points and lines may be no part of any tetrahedron, as the centre of a circle is not.
 static void drop_lost_members(const fs_mesh *mesh, fs_group *group, fs_warnings *warnings)
 {
     const size_t width = (size_t)group->dimension + 1;
@@ -61,12 +61,12 @@ static void drop_lost_members(const fs_mesh *mesh, fs_group *group, fs_warnings 
                        last = group->members[width * (k + 1) - 1];
         group->members[width * kept] = first;
         group->members[width * (kept + 1) - 1] = last;
-        kept += first >= 0 && last >= 0;
+        kept += width == 1 ? first >= 0 : fs_has_edge(mesh, first, last);
     }
     if (kept < group->count)
         fs_warn(warnings, fs_mesh_location(mesh),
-                "group \"%s\" loses %d of its %d %s, because no tetrahedron uses their nodes",
-                group->name, group->count - kept, group->count, width == 1 ? "points" : "lines");
+                "group \"%s\" loses %d of its %d %s, which belong to no tetrahedron", group->name,
+                group->count - kept, group->count, width == 1 ? "points" : "lines");
     group->count = kept;
 }
 

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -25,6 +26,13 @@ extern fs_error test_error;
         const double value_ = (value), expected_ = (expected);                                     \
         if (!(fabs(value_ - expected_) <= (tolerance)))                                            \
             fail_msg("%s is %.17g, not %.17g", #value, value_, expected_);                         \
+    } while (0)
+
+// The last error's message contains these words.
+#define assert_message(words)                                                                      \
+    do {                                                                                           \
+        if (!strstr(test_error.message, words))                                                    \
+            fail_msg("\"%s\" is not in: %s", words, test_error.message);                           \
     } while (0)
 
 // Uniform in [0, 1); advances the seed.

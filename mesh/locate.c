@@ -1,0 +1,182 @@
+// Finds the point of a mesh that is nearest to a position.
+#include "mesh/locate.h"
+
+#include "mesh/measure.h"
+#include "mesh/tetrahedron.h"
+
+#include <string.h>
+
+enum { MOST_STEPS = 60 };
+
+// A lower bound on the distance to an element, from the box around its Bézier control points.
+static double distance_to_hull(const fs_mesh *mesh, fs_index element, fs_vector3 position)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_vector3 lower = mesh->positions[nodes[0]], upper = lower;
+    for (int a = 1; a < (mesh->curved[element] ? 10 : 4); a++) {
+        fs_vector3 x = mesh->positions[nodes[a]];
+        if (a >= 4)
+            x = fs_add(x, fs_edge_bulge(mesh, nodes[FS_EDGE_CORNERS[a - 4][0]],
+                                        nodes[FS_EDGE_CORNERS[a - 4][1]], nodes[a]));
+        lower = (fs_vector3){FS_MIN(lower.x, x.x), FS_MIN(lower.y, x.y), FS_MIN(lower.z, x.z)};
+        upper = (fs_vector3){FS_MAX(upper.x, x.x), FS_MAX(upper.y, x.y), FS_MAX(upper.z, x.z)};
+    }
+    const fs_vector3 below = fs_subtract(lower, position), above = fs_subtract(position, upper);
+    const fs_vector3 gap = {FS_MAX(below.x, above.x), FS_MAX(below.y, above.y),
+                            FS_MAX(below.z, above.z)};
+    return FS_MAX(gap.x, FS_MAX(gap.y, gap.z));
+}
+
+// Newton's method for x(point) = position, from the given point. Returns whether it ends inside the
+// element, as far as rounding can tell.
+static bool invert_map(const fs_mesh *mesh, fs_index element, fs_vector3 position, double point[4])
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const fs_vector3 origin = mesh->positions[nodes[0]];
+    const int node_count = mesh->curved[element] ? 10 : 4;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        double values[10], changes[4], largest = 0;
+        fs_shape_values(node_count, point, values);
+        fs_vector3 miss = fs_subtract(position, origin);
+        for (int a = 1; a < node_count; a++)
+            miss = fs_add_scaled(miss, -values[a], fs_subtract(mesh->positions[nodes[a]], origin));
+        const fs_element_map map = fs_element_map_at(mesh, element, point);
+        for (int a = 0; a < 4; a++) {
+            changes[a] = fs_dot(map.gradients[a], miss);
+            largest = fmax(largest, fabs(changes[a]));
+        }
+        if (!(fabs(map.volume) > 0))
+            return false;
+        bool inside = true;
+        for (int a = 0; a < 4; a++) {
+            // Long steps would leave the region in which a curved map can be inverted.
+            point[a] += changes[a] / (mesh->curved[element] ? fmax(1, 2 * largest) : 1);
+            inside &=
+                point[a] >= -1e-12 - fs_position_rounding(origin) * fs_length(map.gradients[a]);
+        }
+        if (largest < 1e-8)
+            return inside;
+    }
+    return false;
+}
+
+static bool contains(const fs_mesh *mesh, fs_index element, fs_vector3 position, double point[4])
+{
+    if (distance_to_hull(mesh, element, position) > fs_position_rounding(position))
+        return false;
+    for (int q = 0; q < (mesh->curved[element] ? FS_GAUSS_POINTS : 1); q++) {
+        memcpy(point, FS_GAUSS_COORDINATES[q], sizeof FS_GAUSS_COORDINATES[q]);
+        if (invert_map(mesh, element, position, point))
+            return true;
+    }
+    return false;
+}
+
+// The point of a flat triangle that is nearest to the origin.
+static void nearest_on_triangle(const fs_vector3 corners[3], double point[3])
+{
+    const fs_vector3 normal =
+        fs_cross(fs_subtract(corners[1], corners[0]), fs_subtract(corners[2], corners[0]));
+    bool inside = true;
+    for (int a = 0; a < 3; a++) {
+        const fs_vector3 from = corners[(a + 1) % 3],
+                         along = fs_subtract(corners[(a + 2) % 3], from);
+        point[a] = fs_dot(normal, fs_cross(from, along)) / fs_dot(normal, normal);
+        inside &= point[a] >= 0;
+    }
+    double shortest = INFINITY;
+    for (int a = 0; a < 3 && !inside; a++) {
+        const fs_vector3 along = fs_subtract(corners[(a + 1) % 3], corners[a]);
+        const double t = fmin(1, fmax(0, -fs_dot(corners[a], along) / fs_dot(along, along)));
+        const double distance = fs_length(fs_add_scaled(corners[a], t, along));
+        if (distance < shortest) {
+            shortest = distance;
+            point[a] = 1 - t;
+            point[(a + 1) % 3] = t;
+            point[(a + 2) % 3] = 0;
+        }
+    }
+}
+
+// The Gauss-Newton method: move towards the nearest point of the triangle that is tangent to the
+// face, and halve the step whenever that leads further away.
+static fs_surface_point nearest_on_face(const fs_mesh *mesh, fs_face face, fs_vector3 position)
+{
+    const fs_index first = fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][0]];
+    const fs_vector3 target = fs_subtract(position, mesh->positions[first]);
+    fs_surface_point best = {face, {1.0 / 3, 1.0 / 3, 1.0 / 3}, INFINITY};
+    double goal[3] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, share = 1;
+    for (int step = 0; step < (mesh->curved[face.element] ? MOST_STEPS : 2) && share > 1e-4;
+         step++) {
+        double point[3];
+        for (int a = 0; a < 3; a++)
+            point[a] = (1 - share) * best.point[a] + share * goal[a];
+        fs_vector3 tangents[2];
+        const fs_vector3 miss = fs_subtract(fs_face_map_at(mesh, face, point, tangents), target);
+        if (fs_length(miss) >= best.distance) {
+            share /= 2;
+            continue;
+        }
+        best = (fs_surface_point){face, {point[0], point[1], point[2]}, fs_length(miss)};
+        const fs_vector3 corner =
+            fs_add_scaled(fs_add_scaled(miss, -point[1], tangents[0]), -point[2], tangents[1]);
+        nearest_on_triangle(
+            (fs_vector3[3]){corner, fs_add(corner, tangents[0]), fs_add(corner, tangents[1])},
+            goal);
+    }
+    return best;
+}
+
+fs_surface_point fs_locate_on_surface(const fs_mesh *mesh, fs_vector3 position,
+                                      const uint8_t *skipped_sides)
+{
+    enum { CHUNKS = 32 };
+    fs_surface_point nearest[CHUNKS];
+    const fs_index size = mesh->element_count / CHUNKS + 1;
+#pragma omp parallel for
+    for (int chunk = 0; chunk < CHUNKS; chunk++) {
+        fs_surface_point best = {.point = {1, 0, 0}, .distance = INFINITY};
+        const fs_index end = FS_MIN((chunk + 1) * size, mesh->element_count);
+        for (fs_index element = chunk * size; element < end; element++)
+            for (int side = 0; side < 4; side++) {
+                if (mesh->neighbours[element][side] >= 0 ||
+                    (skipped_sides && skipped_sides[element] >> side & 1) ||
+                    distance_to_hull(mesh, element, position) >= best.distance)
+                    continue;
+                const fs_surface_point found =
+                    nearest_on_face(mesh, (fs_face){element, side}, position);
+                if (found.distance < best.distance)
+                    best = found;
+            }
+        nearest[chunk] = best;
+    }
+    for (int chunk = 1; chunk < CHUNKS; chunk++)
+        if (nearest[chunk].distance < nearest[0].distance)
+            nearest[0] = nearest[chunk];
+    return nearest[0];
+}
+
+fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
+{
+    // Between elements the lowest id wins, so that the renumbering has no say.
+    fs_mesh_point found = {.element = -1};
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        fs_mesh_point here = {.element = element};
+        if (!contains(mesh, element, position, here.point))
+            continue;
+#pragma omp critical
+        if (found.element < 0 || mesh->element_ids[element] < mesh->element_ids[found.element] ||
+            (mesh->element_ids[element] == mesh->element_ids[found.element] &&
+             element < found.element))
+            found = here;
+    }
+    if (found.element >= 0)
+        return found;
+
+    const fs_surface_point nearest = fs_locate_on_surface(mesh, position, NULL);
+    found = (fs_mesh_point){.element = nearest.face.element, .distance = nearest.distance};
+    for (int a = 0; a < 3; a++)
+        found.point[FS_FACE_NODES[nearest.face.side][a]] = nearest.point[a];
+    return found;
+}

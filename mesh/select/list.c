@@ -1,0 +1,136 @@
+// Turns marks into ascending lists.
+#include "mesh/select/marks.h"
+#include "mesh/tetrahedron.h"
+
+void fs_flag_marked_nodes(const fs_mesh *mesh, const fs_marks *marks, bool *flags)
+{
+    const fs_marks node_marks = (1U << mesh->nodes_per_element) - 1;
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (fs_marks left = marks[element] & node_marks; left; left &= left - 1) {
+#pragma omp atomic write
+            flags[fs_element_nodes(mesh, element)[__builtin_ctz(left)]] = true;
+        }
+}
+
+fs_status fs_list_flags(fs_pool *pool, const bool *flags, fs_index count, fs_index **listed,
+                        fs_index *listed_count, fs_error *error)
+{
+    fs_index total = 0;
+    for (fs_index i = 0; i < count; i++)
+        total += flags[i];
+    fs_index *indices = *listed = FS_NEW(pool, fs_index, total);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index i = 0, at = 0; at < total; i++) {
+        indices[at] = i;
+        at += flags[i];
+    }
+    *listed_count = total;
+    return FS_OK;
+}
+
+// An inner face that is marked from both sides counts for the lower element.
+static bool is_listed_by_neighbour(const fs_mesh *mesh, const fs_marks *marks, fs_face face)
+{
+    const fs_index neighbour = mesh->neighbours[face.element][face.side];
+    for (int side = 0; side < 4 && neighbour >= 0 && neighbour < face.element; side++)
+        if (mesh->neighbours[neighbour][side] == face.element)
+            return marks[neighbour] >> (FS_FIRST_FACE_MARK + side) & 1;
+    return false;
+}
+
+// Counts the faces, and lists them if there is room.
+static fs_index find_faces(const fs_mesh *mesh, const fs_marks *marks, fs_face *faces)
+{
+    fs_index count = 0;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (fs_marks left = marks[element] >> FS_FIRST_FACE_MARK; left; left &= left - 1) {
+            const fs_face face = {element, __builtin_ctz(left)};
+            if (is_listed_by_neighbour(mesh, marks, face))
+                continue;
+            if (faces)
+                faces[count] = face;
+            count++;
+        }
+    return count;
+}
+
+// Inserts an edge among a corner's, which ascend by their other end. Returns their new number.
+static fs_index insert_edge(fs_edge *edges, fs_index count, fs_edge edge)
+{
+    fs_index at = count;
+    while (at > 0 && edges[at - 1].ends[1] > edge.ends[1])
+        at--;
+    if (at > 0 && edges[at - 1].ends[1] == edge.ends[1])
+        return count;
+    for (fs_index k = count; k > at; k--)
+        edges[k] = edges[k - 1];
+    edges[at] = edge;
+    return count + 1;
+}
+
+// The marked edges from a corner to higher ones: at most three for each element at the corner.
+static fs_index find_edges(const fs_mesh *mesh, const fs_marks *marks, fs_index corner,
+                           fs_edge *edges)
+{
+    const fs_lists *stars = &mesh->corner_elements;
+    fs_index count = 0;
+    for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++) {
+        const fs_index *nodes = fs_element_nodes(mesh, stars->items[k]);
+        for (fs_marks left = marks[stars->items[k]] >> FS_FIRST_EDGE_MARK & 63; left;
+             left &= left - 1) {
+            const int edge = __builtin_ctz(left);
+            const fs_index a = nodes[FS_EDGE_CORNERS[edge][0]], b = nodes[FS_EDGE_CORNERS[edge][1]];
+            const fs_index middle = mesh->nodes_per_element == 10 ? nodes[4 + edge] : -1;
+            if (FS_MIN(a, b) == corner)
+                count = insert_edge(edges, count, (fs_edge){{corner, FS_MAX(a, b)}, middle});
+        }
+    }
+    return count;
+}
+
+static fs_status list_edges(fs_pool *pool, const fs_mesh *mesh, const fs_marks *marks,
+                            fs_selection *selection, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_index *corners = selection->nodes, *star_start = mesh->corner_elements.start;
+    size_t *starts = FS_NEW(&scratch, size_t, selection->node_count + 1);
+    fs_index *counts = FS_NEW(&scratch, fs_index, selection->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_index corner_count = 0;
+    for (fs_index i = 0; i < selection->node_count && corners[i] < mesh->corner_count; i++)
+        starts[++corner_count] =
+            starts[i] + 3 * (size_t)(star_start[corners[i] + 1] - star_start[corners[i]]);
+    fs_edge *found = FS_NEW(&scratch, fs_edge, starts[corner_count]);
+    FS_CHECK_MEMORY(&scratch, error);
+
+    fs_index total = 0;
+#pragma omp parallel for reduction(+ : total) if (corner_count > 256)
+    for (fs_index i = 0; i < corner_count; i++)
+        total += counts[i] = find_edges(mesh, marks, corners[i], found + starts[i]);
+    selection->edges = FS_NEW(pool, fs_edge, total);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index i = 0; i < corner_count; i++)
+        for (fs_index k = 0; k < counts[i]; k++)
+            selection->edges[selection->edge_count++] = found[starts[i] + k];
+    return FS_OK;
+}
+
+fs_status fs_list_marks(fs_pool *pool, const fs_mesh *mesh, const fs_marks *marks,
+                        fs_selection *selection, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    bool *flags = FS_NEW(&scratch, bool, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_flag_marked_nodes(mesh, marks, flags);
+    FS_TRY(fs_list_flags(pool, flags, mesh->node_count, &selection->nodes, &selection->node_count,
+                         error));
+
+    selection->face_count = find_faces(mesh, marks, NULL);
+    if (selection->face_count == 0)
+        return list_edges(pool, mesh, marks, selection, error);
+    selection->faces = FS_NEW(pool, fs_face, selection->face_count);
+    FS_CHECK_MEMORY(pool, error);
+    find_faces(mesh, marks, selection->faces);
+    return FS_OK;
+}

@@ -1,0 +1,76 @@
+// Sets marks.
+#include "mesh/select/marks.h"
+
+#include "mesh/tetrahedron.h"
+#include "mesh/topology.h"
+
+fs_marks fs_marks_between(unsigned corners)
+{
+    fs_marks marks = corners;
+    for (int edge = 0; edge < 6; edge++) {
+        const fs_marks both =
+            corners >> FS_EDGE_CORNERS[edge][0] & corners >> FS_EDGE_CORNERS[edge][1] & 1;
+        marks |= both << (4 + edge) | both << (FS_FIRST_EDGE_MARK + edge);
+    }
+    for (int side = 0; side < 4; side++)
+        marks |= (fs_marks)((corners | 1U << side) == FS_ALL_CORNERS)
+                 << (FS_FIRST_FACE_MARK + side);
+    return marks;
+}
+
+fs_marks fs_marks_of_element(const fs_mesh *mesh, fs_index element)
+{
+    fs_marks marks = (1U << FS_FIRST_FACE_MARK) - 1;
+    for (int side = 0; side < 4; side++)
+        marks |= (fs_marks)(mesh->neighbours[element][side] < 0) << (FS_FIRST_FACE_MARK + side);
+    return marks;
+}
+
+static void add_marks(fs_marks *marks, fs_marks added)
+{
+#pragma omp atomic
+    *marks |= added;
+}
+
+void fs_mark_node(const fs_mesh *mesh, fs_index node, fs_marks *marks)
+{
+    const fs_lists *stars = &mesh->corner_elements;
+    const fs_index corner =
+        node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][0];
+    for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++)
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            if (fs_element_nodes(mesh, stars->items[k])[a] == node)
+                add_marks(&marks[stars->items[k]], 1U << a);
+}
+
+void fs_mark_simplex(const fs_mesh *mesh, const fs_index corners[], int count, bool touching,
+                     fs_marks *marks)
+{
+    const fs_lists *stars = &mesh->corner_elements;
+    for (int pivot = 0; pivot < (touching ? count : 1); pivot++)
+        for (fs_index k = stars->start[corners[pivot]]; k < stars->start[corners[pivot] + 1]; k++) {
+            unsigned shared = 0;
+            int shared_count = 0;
+            for (int a = 0; a < count; a++) {
+                const int position = fs_corner_position(mesh, stars->items[k], corners[a]);
+                shared |= 1U << (position + 1) >> 1;
+                shared_count += position >= 0;
+            }
+            if (touching || shared_count == count)
+                add_marks(&marks[stars->items[k]], fs_marks_between(shared));
+        }
+}
+
+void fs_mark_group(const fs_mesh *mesh, const fs_group *group, bool touching, fs_marks *marks)
+{
+    const int width = group->dimension + 1;
+#pragma omp parallel for if (group->count > 256)
+    for (fs_index k = 0; k < group->count; k++) {
+        if (group->dimension == 3)
+            marks[group->members[k]] |= fs_marks_of_element(mesh, group->members[k]);
+        else if (group->dimension == 0)
+            fs_mark_node(mesh, group->members[k], marks);
+        else
+            fs_mark_simplex(mesh, &group->members[(size_t)k * width], width, touching, marks);
+    }
+}

@@ -1,0 +1,169 @@
+#include "mesh/select/smooth_face.h"
+
+#include "mesh/label.h"
+#include "mesh/locate.h"
+#include "mesh/measure.h"
+#include "mesh/select/place.h"
+#include "mesh/topology.h"
+
+#define DEGREE (M_PI / 180)
+// Just under 30 degrees, so that rounding does not decide about a chamfer of that angle.
+#define SHARP_ANGLE (29 * DEGREE)
+// Between the facets of a coarse bore: seven of them meet at 51 degrees, a hexagon's sides at 60.
+#define WIDEST_FACET_ANGLE (56 * DEGREE)
+
+// One of the two faces at an edge, seen from that edge.
+typedef struct {
+    fs_vector3 normal; // of unit length, at the middle of the edge
+    fs_vector3 away;   // of unit length: in the face, square to the edge
+    double width;      // along `away`, up to the apex
+    fs_index apex;     // the third corner
+} wing;
+
+static fs_vector3 unit(fs_vector3 a)
+{
+    return fs_scale(1 / fs_length(a), a);
+}
+
+static wing wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
+{
+    fs_index nodes[6], apex = -1;
+    double middle[3];
+    fs_face_nodes(mesh, face, nodes);
+    for (int k = 0; k < 3; k++) {
+        const bool on_edge = nodes[k] == a || nodes[k] == b;
+        middle[k] = on_edge ? 0.5 : 0;
+        apex = on_edge ? apex : nodes[k];
+    }
+    const fs_vector3 along = unit(fs_subtract(mesh->positions[b], mesh->positions[a]));
+    const fs_vector3 to_apex = fs_subtract(mesh->positions[apex], mesh->positions[a]);
+    const fs_vector3 across = fs_add_scaled(to_apex, -fs_dot(to_apex, along), along);
+    return (wing){unit(fs_face_normal(mesh, face, middle)), unit(across), fs_length(across), apex};
+}
+
+// The angle by which a normal leans away from the edge, compared with the wing's own.
+static double lean(const wing *side, fs_vector3 normal)
+{
+    return atan2(fs_dot(normal, side->away), fs_dot(normal, side->normal));
+}
+
+typedef enum { RUNS_ON, ENDS, TURNS_AGAIN } beyond_apex;
+
+// What the surface does at a wing's apex, after turning by `turn` at the edge; positive is convex.
+static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double turn)
+{
+    const fs_lists *stars = &mesh->corner_elements;
+    beyond_apex found = RUNS_ON;
+    for (fs_index k = stars->start[side->apex]; k < stars->start[side->apex + 1]; k++)
+        for (fs_face face = {stars->items[k], 0}; face.side < 4; face.side++) {
+            if (mesh->neighbours[face.element][face.side] >= 0 ||
+                fs_element_nodes(mesh, face.element)[face.side] == side->apex)
+                continue;
+            const fs_vector3 normal = unit(fs_face_normal(mesh, face, (double[3]){1, 0, 0}));
+            if (fs_dot(normal, side->normal) < cos(WIDEST_FACET_ANGLE))
+                found = fabs(fs_dot(normal, side->away)) > 0.5 ? ENDS : found;
+            else if (lean(side, normal) / turn > 1.0 / 3)
+                return TURNS_AGAIN;
+        }
+    return found;
+}
+
+// Facets of a round surface are alike in width, and the surface turns again behind each. Beside a
+// chamfer it runs on flat. The last facet of a half bore ends instead, and is as wide as the
+// others.
+static bool are_facets(const fs_mesh *mesh, const wing sides[2])
+{
+    const double turn = -lean(&sides[0], sides[1].normal);
+    const double ratio = fmax(sides[0].width / sides[1].width, sides[1].width / sides[0].width);
+    const beyond_apex first = look_beyond(mesh, &sides[0], turn),
+                      second = look_beyond(mesh, &sides[1], turn);
+    if (first == TURNS_AGAIN && second == TURNS_AGAIN)
+        return ratio < 2.5;
+    return FS_MAX(first, second) == TURNS_AGAIN && FS_MIN(first, second) == ENDS && ratio < 1.05;
+}
+
+static bool is_smooth(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
+{
+    const wing sides[2] = {wing_at(mesh, face, a, b), wing_at(mesh, next, a, b)};
+    const double cosine = fs_dot(sides[0].normal, sides[1].normal);
+    if (cosine > cos(SHARP_ANGLE))
+        return true;
+    // Curved elements have the true normals, and no facets.
+    return cosine > cos(WIDEST_FACET_ANGLE) && !mesh->curved[face.element] &&
+           !mesh->curved[next.element] && are_facets(mesh, sides);
+}
+
+// Spreads from faces[0] over smooth edges, setting a bit in `reached` for each face. Returns the
+// number of faces.
+static fs_index spread(const fs_mesh *mesh, fs_face *faces, uint8_t *reached)
+{
+    fs_index count = 1;
+    reached[faces[0].element] = (uint8_t)(1 << faces[0].side);
+    for (fs_index k = 0; k < count; k++) {
+        fs_index nodes[6];
+        fs_face_nodes(mesh, faces[k], nodes);
+        for (int edge = 0; edge < 3; edge++) {
+            const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+            const fs_face next = fs_outer_face_across(mesh, faces[k], a, b);
+            if (reached[next.element] >> next.side & 1 || !is_smooth(mesh, faces[k], next, a, b))
+                continue;
+            reached[next.element] |= (uint8_t)(1 << next.side);
+            faces[count++] = next;
+        }
+    }
+    return count;
+}
+
+// A point of the true surface lies off a facet by up to an eighth of the facet's length.
+static fs_status check_distance(const fs_mesh *mesh, const fs_place *place,
+                                const fs_surface_point *nearest, fs_error *error)
+{
+    fs_index nodes[6];
+    fs_face_nodes(mesh, nearest->face, nodes);
+    double reach = fs_place_tolerance(mesh, place);
+    for (int a = 0; a < 3; a++)
+        reach = fmax(reach, fs_length(fs_subtract(mesh->positions[nodes[a]],
+                                                  mesh->positions[nodes[(a + 1) % 3]])) /
+                                4);
+    if (nearest->distance <= reach)
+        return FS_OK;
+    fs_vector3 tangents[2];
+    const fs_vector3 offset = fs_face_map_at(mesh, nearest->face, nearest->point, tangents);
+    return FS_REJECT(error, place->where,
+                     "there is no face at %s: the surface is %.4g away, at %s\n"
+                     "Give a point on the face itself.",
+                     fs_position_label(place->face_at).text, nearest->distance,
+                     fs_position_label(fs_add(mesh->positions[nodes[0]], offset)).text);
+}
+
+fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,
+                              fs_marks *marks, fs_error *error)
+{
+    const fs_surface_point nearest = fs_locate_on_surface(mesh, place->face_at, NULL);
+    FS_TRY(check_distance(mesh, place, &nearest, error));
+
+    fs_index outer_count = 0;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int side = 0; side < 4; side++)
+            outer_count += mesh->neighbours[element][side] < 0;
+    FS_SCRATCH(scratch);
+    fs_face *faces = FS_NEW(&scratch, fs_face, outer_count);
+    uint8_t *reached = FS_NEW(&scratch, uint8_t, mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    faces[0] = nearest.face;
+    const fs_index count = spread(mesh, faces, reached);
+
+    if (fs_locate_on_surface(mesh, place->face_at, reached).distance <=
+        nearest.distance + fs_default_tolerance(mesh))
+        return FS_REJECT(error, place->where,
+                         "face_at %s could mean more than one face\n"
+                         "Give a point inside the face, away from its edges and from other bodies.",
+                         fs_position_label(place->face_at).text);
+#pragma omp parallel for if (count > 256)
+    for (fs_index k = 0; k < count; k++) {
+        fs_index nodes[6];
+        fs_face_nodes(mesh, faces[k], nodes);
+        fs_mark_simplex(mesh, nodes, 3, touching, marks);
+    }
+    return FS_OK;
+}

@@ -1,0 +1,9 @@
+// The smooth face at a point: outer faces, out to the sharp edges around them.
+#pragma once
+
+#include "mesh/select/marks.h"
+
+// Marks the face at place->face_at; `touching` is as for fs_mark_simplex. Refuses a point that is
+// far from the surface, or as near to one smooth face as to another.
+fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,
+                              fs_marks *marks, fs_error *error);
