@@ -1,0 +1,144 @@
+"""Mesh files as Gmsh writes them, in each of its forms, and the same model in GiD's."""
+
+import json
+
+import meshes
+import numpy as np
+import pytest
+
+ROD = """
+SetFactory("OpenCASCADE");
+Cylinder(1) = {0, 0, 0, 0, 0, 3, 1};
+Mesh.MeshSizeMin = 0.7;
+Mesh.MeshSizeMax = 0.7;
+Physical Volume("body", 1) = {1};
+Physical Volume("again", 2) = {1};
+Physical Surface("fixed", 1) = {-3};
+Physical Surface("loaded", 2) = {2};
+Physical Surface("skin", 3) = {1};
+"""
+
+CASE = """
+solver_tolerance = 1e-9;
+materials = ( { on = "body"; young = 1000; poisson = 0.3; } );
+supports = ( { on = "fixed"; } );
+loads = ( { on = "loaded"; force = (1, 2, -3); }, { on = "skin"; pressure = 5; } );
+"""
+
+FORMS = {
+    "2.2 text": "-format msh22",
+    "2.2 binary": "-format msh22 -bin",
+    "4.1 text": "-format msh41",
+    "4.1 binary": "-format msh41 -bin",
+    "2.2 parametric": "-format msh22 -bin -save_parametric",
+    "4.1 parametric, all saved": "-format msh41 -save_parametric -save_all",
+    "2.2 partitioned": "-format msh22 -part 3 -part_ghosts",
+    "4.1 partitioned": "-format msh41 -bin -part 3 -part_ghosts",
+}
+
+
+def run_gmsh(folder, geometry, name, *options, order=2):
+    source = folder / "part.geo"
+    source.write_text(geometry)
+    return meshes.gmsh(source, folder / name, *options, order=order)
+
+
+def gid_of_abaqus(text):
+    """The mesh of a file that Gmsh exported for Abaqus, whose node order is also GiD's."""
+    nodes, elements, blocks = [], {}, []
+    for card in text.split("\n*")[1:]:
+        header, *lines = card.splitlines()
+        rows = [line.replace(",", " ").split() for line in lines]
+        if header == "NODE":
+            nodes += [" ".join(row) for row in rows]
+        elif header.startswith("ELEMENT,"):
+            elements |= {row[0]: row for row in rows}
+        elif header.startswith("ELSET,"):
+            members = [elements[number] for row in rows for number in row]
+            count = len(members[0]) - 1
+            kind = {6: "Triangle", 10: "Tetrahedra"}[count]
+            blocks += [f'MESH "{header.split("=")[1]}" dimension 3 ElemType {kind} Nnode {count}']
+            blocks += ["Coordinates", *nodes, "End Coordinates"]
+            blocks += ["Elements", *map(" ".join, members), "End Elements"]
+    return "\n".join(blocks)
+
+
+@pytest.fixture(scope="module")
+def rods(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rods")
+    files = {
+        form: run_gmsh(folder, ROD, f"{number}.msh", *options.split())
+        for number, (form, options) in enumerate(FORMS.items())
+    }
+    files["GiD"] = folder / "gid.msh"
+    files["GiD"].write_text(gid_of_abaqus(run_gmsh(folder, ROD, "rod.inp").read_text()))
+    return files
+
+
+def test_every_form_gives_the_same_displacements(solve, rods):
+    reference = solve(CASE, rods["GiD"])
+    points, displacements = reference.vtu.points, reference.vtu["displacement"]
+    # Straight edges would lose a twentieth of the volume.
+    assert reference.report["volume"] == pytest.approx(3 * np.pi, rel=2e-3)
+    for form in FORMS:
+        vtu = solve(CASE, rods[form]).vtu
+        same_point = np.linalg.norm(vtu.points[:, None] - points, axis=2).argmin(axis=1)
+        assert sorted(same_point) == list(range(len(points))), form
+        difference = np.abs(vtu["displacement"] - displacements[same_point]).max()
+        assert difference < 1e-6 * np.abs(displacements).max(), form
+
+
+@pytest.mark.parametrize("groups", ["", "Physical Volume(1) = {1}; Mesh.SaveAll = 1;"])
+@pytest.mark.parametrize("version", ["msh22", "msh41"])
+def test_places_work_without_groups(fesolve, version, groups):
+    bar = 'SetFactory("OpenCASCADE"); Box(1) = {0, 0, 0, 4, 1, 1}; Mesh.MeshSizeMin = 1;\n'
+    mesh = run_gmsh(fesolve.folder, bar + groups + "\n", "bar.msh", "-format", version, order=1)
+    case = """
+        materials = ( { young = 1000; poisson = 0; } );
+        supports = ( { on = { x = 0; }; } );
+        loads = ( { on = { x = 4; }; force = (10, 0, 0); } );
+    """
+    run = fesolve.solve(case, mesh)
+    assert run.result["max_displacement"] == pytest.approx(10 * 4 / 1000, rel=1e-5)
+
+
+SQUARE = """
+Point(1) = {0, 0, 0};
+Extrude {1, 0, 0} { Point{1}; Layers{2}; }
+Extrude {0, 1, 0} { Curve{1}; Layers{3}; %s }
+Extrude {0, 0, 1} { Surface{5}; Layers{2}; Recombine; }
+"""
+
+
+@pytest.mark.parametrize(
+    "geometry, options, words",
+    [
+        (SQUARE % "Recombine;", "-bin", "12 hexahedra and 32 quadrangles"),
+        (SQUARE % "", "-format msh22 -bin", "24 prisms and 20 quadrangles"),
+        (ROD, "-order 3", "tetrahedra of order 3"),
+        (ROD, "-2", "gmsh -3"),
+        (ROD, "-format msh40", "format 4.0"),
+        (ROD, "-format msh1", "format 1.0"),
+    ],
+    ids=["hexahedra", "prisms", "cubic", "surface", "4.0", "1.0"],
+)
+def test_other_meshes_are_refused_by_name(fesolve, geometry, options, words):
+    mesh = run_gmsh(fesolve.folder, geometry, "part.msh", *options.split())
+    message = fesolve.run("info", mesh, status=2).stderr
+    assert words in message and str(mesh) in message
+
+
+def test_shells_beside_the_solid_are_refused(fesolve):
+    geometry = """
+        SetFactory("OpenCASCADE");
+        Box(1) = {0, 0, 0, 1, 1, 1};
+        Rectangle(20) = {2, 0, 0, 1, 1};
+        Mesh.MeshSizeMin = 1;
+    """
+    mesh = run_gmsh(fesolve.folder, geometry, "part.msh")
+    assert "shell" in fesolve.run("info", mesh, status=2).stderr
+
+
+def test_a_volume_in_two_groups_counts_once(fesolve, rods):
+    facts = json.loads(fesolve.run("info", rods["2.2 text"], "--json").stdout)
+    assert facts["volume"] == pytest.approx(3 * np.pi, rel=2e-3)
