@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append(fs_error *error, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void append(fs_error *error, const char *format,
+                                                         va_list arguments)
 {
     const size_t used = strlen(error->message);
     vsnprintf(error->message + used, sizeof error->message - used, format, arguments);

@@ -8,8 +8,8 @@
 
 // Starts zeroed. Several threads may allocate from one pool at once.
 typedef struct {
+    atomic_bool failed; // first, since Clang does not take {0} for an atomic pointer
     _Atomic(struct fs_allocation *) newest;
-    atomic_bool failed;
 } fs_pool;
 
 // Zeroed memory, aligned to 64 bytes, with 64 readable bytes of slack behind it for SIMD loads.
