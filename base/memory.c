@@ -2,7 +2,6 @@
 
 #include "base/platform.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,18 +57,24 @@ void *fs_allocate(fs_pool *pool, size_t count, size_t size)
     return (char *)allocation + ALIGNMENT;
 }
 
+char *fs_format_list(fs_pool *pool, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    va_end(measured);
+    char *text = FS_NEW(pool, char, size);
+    if (text)
+        vsnprintf(text, size, format, arguments);
+    return text;
+}
+
 char *fs_format(fs_pool *pool, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = fs_format_list(pool, format, arguments);
     va_end(arguments);
-    char *text = FS_NEW(pool, char, size);
-    if (text) {
-        va_start(arguments, format);
-        vsnprintf(text, size, format, arguments);
-        va_end(arguments);
-    }
     return text;
 }
 

@@ -1,6 +1,7 @@
 // Allocations are owned by a pool and released together.
 #pragma once
 
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,6 +20,8 @@ void *fs_allocate(fs_pool *pool, size_t count, size_t size);
 
 // The printed text, owned by the pool.
 char *fs_format(fs_pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *fs_format_list(fs_pool *pool, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 // Releases one allocation early; NULL is fine. No other thread may use the pool meanwhile.
 void fs_release(fs_pool *pool, const void *memory);

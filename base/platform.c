@@ -3,9 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -97,4 +101,187 @@ size_t fs_file_size(const char *path)
 {
     struct stat facts;
     return stat(path, &facts) == 0 ? (size_t)facts.st_size : 0;
+}
+
+bool fs_file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool fs_is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+const char *fs_file_identity(fs_pool *pool, const char *path)
+{
+    struct stat facts;
+    const char *name = "";
+    if (stat(path, &facts) != 0) {
+        const char *slash = strrchr(path, '/');
+        name = slash ? slash + 1 : path;
+        const char *folder = fs_format(pool, "%.*s.", (int)(name - path), path);
+        if (!folder || stat(folder, &facts) != 0)
+            return path;
+    }
+    return fs_format(pool, "%ju:%ju:%s", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino, name);
+}
+
+static fs_status refuse_writing(const char *name, int failure, fs_error *error)
+{
+    const bool full = failure == ENOSPC || failure == EDQUOT || failure == EFBIG;
+    const bool misnamed = failure == ENOTDIR || failure == ENAMETOOLONG;
+    return FS_FAIL(error, misnamed ? FS_BAD_INPUT : FS_MACHINE_FAILED,
+                   "%s: cannot write there: %s\n%s, or choose another folder with -o.", name,
+                   strerror(failure), full ? "Make room" : "Check the name and the permissions");
+}
+
+fs_status fs_folder_create(const char *path, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    char *prefix = fs_format(&scratch, "%s/", path);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        const int failure = mkdir(prefix, 0777) == 0 ? 0 : errno;
+        if (failure && !fs_is_folder(prefix))
+            return refuse_writing(prefix, failure == EEXIST ? ENOTDIR : failure, error);
+        *slash = '/';
+    }
+    return FS_OK;
+}
+
+fs_output fs_output_create(const char *path)
+{
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return (fs_output){.descriptor = descriptor, .failure = descriptor < 0 ? errno : 0};
+}
+
+void fs_output_write(fs_output *output, const void *bytes, size_t size)
+{
+    if (output->failure)
+        return;
+    // Only a hint. With its blocks reserved, ext4 takes the bytes in 60% of the time, and does not
+    // flush them when the file is renamed over another.
+    (void)fallocate(output->descriptor, 0, (off_t)output->size, (off_t)size);
+    output->size += size;
+    for (size_t at = 0; at < size && !output->failure;) {
+        const ssize_t count = write(output->descriptor, (const char *)bytes + at, size - at);
+        if (count > 0)
+            at += (size_t)count;
+        else
+            output->failure = count < 0 ? errno : EIO;
+    }
+}
+
+fs_status fs_output_close(fs_output *output, const char *name, fs_error *error)
+{
+    if (output->descriptor >= 0 && close(output->descriptor) != 0 && !output->failure)
+        output->failure = errno;
+    return output->failure ? refuse_writing(name, output->failure, error) : FS_OK;
+}
+
+fs_status fs_file_replace(const char *path, const char *replacement, fs_error *error)
+{
+    return rename(replacement, path) == 0 ? FS_OK : refuse_writing(path, errno, error);
+}
+
+fs_status fs_lock_take(fs_lock *lock, const char *path, const char *name, fs_error *error)
+{
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return refuse_writing(name, errno, error);
+    // A file system without locks fails in other ways, and then we go on without. A file with no
+    // name left was given up a moment ago, and another process may hold its successor.
+    struct stat facts;
+    lock->held_elsewhere = (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+                           (fstat(descriptor, &facts) == 0 && facts.st_nlink == 0);
+    if (lock->held_elsewhere) {
+        close(descriptor);
+        return FS_FAIL(error, FS_MACHINE_FAILED,
+                       "%s: another run is writing there\n"
+                       "Wait until it ends, or choose another folder with -o.",
+                       name);
+    }
+    *lock = (fs_lock){.path = path, .descriptor = descriptor};
+    return FS_OK;
+}
+
+void fs_lock_release(fs_lock *lock)
+{
+    if (lock->path) {
+        unlink(lock->path);
+        close(lock->descriptor);
+    }
+    lock->path = NULL;
+}
+
+static const int INTERRUPTIONS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+static const size_t INTERRUPTION_COUNT = sizeof INTERRUPTIONS / sizeof *INTERRUPTIONS;
+static pthread_t interrupted_thread;
+static _Atomic(const char *const *) doomed_paths;
+static atomic_int doomed_count;
+
+static void end_on_interruption(int number)
+{
+    // Only the thread that makes the files may remove them: it alone can postpone this.
+    if (!pthread_equal(pthread_self(), interrupted_thread)) {
+        pthread_kill(interrupted_thread, number);
+        return;
+    }
+    for (int i = 0; i < doomed_count; i++)
+        unlink(doomed_paths[i]);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void fs_signals_prepare(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    interrupted_thread = pthread_self();
+    const struct sigaction action = {.sa_handler = end_on_interruption, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < INTERRUPTION_COUNT; i++) {
+        struct sigaction inherited;
+        sigaction(INTERRUPTIONS[i], NULL, &inherited);
+        if (inherited.sa_handler != SIG_IGN) // as under nohup
+            sigaction(INTERRUPTIONS[i], &action, NULL);
+    }
+}
+
+void fs_remove_on_interruption(const char *const paths[], int count)
+{
+    doomed_count = 0;
+    doomed_paths = paths;
+    doomed_count = count;
+}
+
+void fs_interruptions_postpone(bool postponed)
+{
+    sigset_t numbers;
+    sigemptyset(&numbers);
+    for (size_t i = 0; i < INTERRUPTION_COUNT; i++)
+        sigaddset(&numbers, INTERRUPTIONS[i]);
+    pthread_sigmask(postponed ? SIG_BLOCK : SIG_UNBLOCK, &numbers, NULL);
+}
+
+bool fs_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
+size_t fs_peak_memory(void)
+{
+    // getrusage counts what the parent held before exec too; Linux's own figure does not.
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    long kilobytes = usage.ru_maxrss;
+    FILE *status = fopen("/proc/self/status", "re");
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kilobytes = strtol(line + 6, NULL, 10);
+    if (status)
+        fclose(status);
+    return (size_t)kilobytes * 1024;
 }

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
 // Seconds on a monotonic clock.
 double fs_seconds(void);
 
@@ -26,3 +28,52 @@ fs_status fs_file_read(fs_pool *pool, const char *path, fs_location named_at, fs
 
 // Zero if there is no such file.
 size_t fs_file_size(const char *path);
+
+bool fs_file_exists(const char *path);
+bool fs_is_folder(const char *path);
+
+// A text that is equal for two paths if they lead to one file, through links too, or will once it
+// exists. NULL if memory runs out.
+const char *fs_file_identity(fs_pool *pool, const char *path);
+
+// Creates the folder and those above it, as far as they are missing.
+fs_status fs_folder_create(const char *path, fs_error *error);
+
+// A new file. The first failure is kept for fs_output_close, and later writes do nothing.
+typedef struct {
+    int descriptor;
+    size_t size;
+    int failure;
+} fs_output;
+
+fs_output fs_output_create(const char *path);
+void fs_output_write(fs_output *output, const void *bytes, size_t size);
+
+// A failure is reported under `name`.
+fs_status fs_output_close(fs_output *output, const char *name, fs_error *error);
+
+// In one step: a reader finds either the old file or the new one.
+fs_status fs_file_replace(const char *path, const char *replacement, fs_error *error);
+
+// A file that only one process holds at a time. The system frees it if that process dies.
+typedef struct {
+    const char *path; // NULL unless held
+    int descriptor;
+    bool held_elsewhere;
+} fs_lock;
+
+// Does not wait. A failure is reported under `name`.
+fs_status fs_lock_take(fs_lock *lock, const char *path, const char *name, fs_error *error);
+void fs_lock_release(fs_lock *lock);
+
+// From now on a closed pipe or a file-size limit is a failed write, and an interruption (Ctrl-C,
+// kill, a closed terminal) removes the files listed below before it ends the process. Call all
+// three from the same thread.
+void fs_signals_prepare(void);
+void fs_remove_on_interruption(const char *const paths[], int count);
+void fs_interruptions_postpone(bool postponed);
+
+bool fs_is_terminal(FILE *stream);
+
+// The most memory that the process has held, in bytes.
+size_t fs_peak_memory(void);

@@ -1,0 +1,18 @@
+// Users' names and paths, made fit for a terminal or a UTF-8 file.
+#pragma once
+
+#include "base/error.h"
+
+// Returned by value, for use within one expression: puts(fs_printable(name).text).
+typedef struct {
+    char text[2 * FS_MESSAGE_SIZE];
+} fs_text;
+
+// Bytes that are not UTF-8 become escapes such as \xE9. What does not fit is cut off.
+fs_text fs_valid_utf8(const char *text);
+
+// So do control characters, and those that turn the direction of writing.
+fs_text fs_printable(const char *name);
+
+// The same, but line breaks and tabs stay.
+fs_text fs_printable_lines(const char *message);
