@@ -1,0 +1,177 @@
+// GiD's text files for post-processing: NAME.post.msh and NAME.post.res.
+//
+// GiD holds ids from 1 to 2^31 - 1, and one value for each node. So a repeated point becomes a node
+// of its own, and ids that do not fit give way to a count from 1 and are written as a result.
+#include "base/printable.h"
+#include "mesh/write/grid.h"
+#include "mesh/write/text.h"
+
+#include <string.h>
+
+enum { RESULT_DIGITS = 9 };
+
+typedef struct {
+    const fs_grid *grid;
+    bool keeps_node_ids, keeps_cell_ids;
+    const fs_index *cells; // of the block being written
+    const fs_field *field; // being written
+} gid_rows;
+
+static bool all_fit(const int64_t ids[], fs_index count)
+{
+    bool fit = true;
+    for (fs_index i = 0; i < count; i++)
+        fit &= ids[i] >= 1 && ids[i] <= INT32_MAX;
+    return fit;
+}
+
+static gid_rows choose_ids(const fs_grid *grid)
+{
+    const fs_index repeats = grid->point_count - grid->node_count;
+    return (gid_rows){.grid = grid,
+                      .keeps_node_ids = all_fit(grid->node_ids, grid->node_count) &&
+                                        grid->largest_node_id <= INT32_MAX - repeats,
+                      .keeps_cell_ids = all_fit(grid->cell_ids, grid->cell_count)};
+}
+
+static int64_t point_id(const gid_rows *rows, fs_index point)
+{
+    const fs_grid *grid = rows->grid;
+    if (!rows->keeps_node_ids)
+        return point + 1;
+    return point < grid->node_count ? grid->node_ids[point]
+                                    : grid->largest_node_id + 1 + (point - grid->node_count);
+}
+
+static int64_t cell_id(const gid_rows *rows, fs_index cell)
+{
+    return rows->keeps_cell_ids ? rows->grid->cell_ids[cell] : cell + 1;
+}
+
+static char *put_coordinates(const void *context, fs_index point, char *text)
+{
+    const gid_rows *rows = context;
+    const fs_vector3 position = rows->grid->positions[fs_grid_node(rows->grid, point)];
+    text = fs_put_integer(text, point_id(rows, point));
+    for (int axis = 0; axis < 3; axis++)
+        text = fs_put_real(text, fs_component(position, axis), FS_ROUND_TRIP_DIGITS);
+    return text;
+}
+
+static char *put_element(const void *context, fs_index row, char *text)
+{
+    const gid_rows *rows = context;
+    const fs_grid *grid = rows->grid;
+    const fs_index cell = rows->cells[row];
+    text = fs_put_integer(text, cell_id(rows, cell));
+    for (int i = 0; i < grid->points_per_cell; i++)
+        text = fs_put_integer(text,
+                              point_id(rows, grid->cell_points[cell * grid->points_per_cell + i]));
+    return fs_put_integer(text, grid->cell_materials[cell]);
+}
+
+// The format has no escape for a quotation mark.
+static fs_text block_name(const char *name)
+{
+    fs_text quoted = fs_printable(name);
+    for (char *mark = strchr(quoted.text, '"'); mark; mark = strchr(mark, '"'))
+        *mark = '\'';
+    return quoted;
+}
+
+static fs_status write_unit(const char *unit, fs_output *output, fs_error *error)
+{
+    return unit ? fs_write_text(output, error, "Unit \"%s\"\n", unit) : FS_OK;
+}
+
+fs_status fs_write_gid_mesh(const fs_grid *grid, fs_output *output, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_lists materials = {grid->cell_count, .items = grid->cell_materials, .length = 1};
+    fs_lists blocks;
+    FS_TRY(
+        fs_lists_transpose(&scratch, &materials, grid->material_count + 1, &blocks, NULL, error));
+
+    gid_rows rows = choose_ids(grid);
+    FS_TRY(fs_write_text(output, error, "# encoding utf-8\n"));
+    for (int material = 1; material <= grid->material_count; material++) {
+        const fs_index first = blocks.start[material], count = blocks.start[material + 1] - first;
+        if (count == 0)
+            continue;
+        FS_TRY(fs_write_text(
+            output, error, "MESH \"%s\" dimension 3 ElemType Tetrahedra Nnode %d\n",
+            block_name(grid->material_names[material - 1]).text, grid->points_per_cell));
+        FS_TRY(write_unit(grid->length_unit, output, error));
+        FS_TRY(fs_write_text(output, error, "Coordinates\n"));
+        if (first == 0)
+            FS_TRY(fs_write_rows(output, grid->point_count, 4, put_coordinates, &rows, error));
+        FS_TRY(fs_write_text(output, error, "End Coordinates\nElements\n"));
+        rows.cells = blocks.items + first;
+        FS_TRY(fs_write_rows(output, count, grid->points_per_cell + 2, put_element, &rows, error));
+        FS_TRY(fs_write_text(output, error, "End Elements\n"));
+    }
+    return FS_OK;
+}
+
+static char *put_values(const void *context, fs_index row, char *text)
+{
+    const gid_rows *rows = context;
+    const fs_field *field = rows->field;
+    const size_t source = field->location == FS_ON_NODES ? fs_grid_node(rows->grid, row) : row;
+    text = fs_put_integer(text, field->location == FS_ON_CELLS ? cell_id(rows, row)
+                                                               : point_id(rows, row));
+    for (int i = 0; i < field->component_count; i++)
+        text = fs_put_real(text, field->values[source * field->component_count + i], RESULT_DIGITS);
+    return text;
+}
+
+static char *put_given_id(const void *context, fs_index row, char *text)
+{
+    const gid_rows *rows = context;
+    const fs_grid *grid = rows->grid;
+    return fs_put_integer(fs_put_integer(text, row + 1),
+                          rows->field->location == FS_ON_CELLS
+                              ? grid->cell_ids[row]
+                              : grid->node_ids[fs_grid_node(grid, row)]);
+}
+
+static fs_status write_result(gid_rows rows, const fs_field *field, fs_row_formatter *format,
+                              fs_output *output, fs_error *error)
+{
+    const int components = field->component_count;
+    const bool on_cells = field->location == FS_ON_CELLS;
+    FS_TRY(fs_write_text(output, error, "Result \"%s\" \"fesolve\" 1 %s %s\n", field->name,
+                         components == 1   ? "Scalar"
+                         : components == 3 ? "Vector"
+                                           : "Matrix",
+                         on_cells ? "OnGaussPoints \"centre\"" : "OnNodes"));
+    for (int i = 0; field->component_names && i < components; i++)
+        FS_TRY(fs_write_text(output, error, "%s \"%s\"%s", i == 0 ? "ComponentNames" : ",",
+                             field->component_names[i], i == components - 1 ? "\n" : ""));
+    FS_TRY(write_unit(field->unit, output, error));
+    FS_TRY(fs_write_text(output, error, "Values\n"));
+    rows.field = field;
+    FS_TRY(fs_write_rows(output, on_cells ? rows.grid->cell_count : rows.grid->point_count,
+                         1 + components, format, &rows, error));
+    return fs_write_text(output, error, "End Values\n");
+}
+
+fs_status fs_write_gid_results(const fs_grid *grid, fs_output *output, fs_error *error)
+{
+    static const fs_field node_ids = {"node_id", FS_ON_NODES, .component_count = 1};
+    static const fs_field cell_ids = {"element_id", FS_ON_CELLS, .component_count = 1};
+    const gid_rows rows = choose_ids(grid);
+    FS_TRY(fs_write_text(output, error,
+                         "GiD Post Results File 1.0\n"
+                         "GaussPoints \"centre\" ElemType Tetrahedra\n"
+                         "Number Of Gauss Points: 1\n"
+                         "Natural Coordinates: Internal\n"
+                         "End GaussPoints\n"));
+    for (int i = 0; i < grid->field_count; i++)
+        FS_TRY(write_result(rows, &grid->fields[i], put_values, output, error));
+    if (!rows.keeps_node_ids)
+        FS_TRY(write_result(rows, &node_ids, put_given_id, output, error));
+    if (!rows.keeps_cell_ids)
+        FS_TRY(write_result(rows, &cell_ids, put_given_id, output, error));
+    return FS_OK;
+}

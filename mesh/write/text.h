@@ -1,0 +1,22 @@
+// Writing much text quickly.
+#pragma once
+
+#include "base/lists.h"
+#include "base/platform.h"
+
+// A number with the character behind it takes at most FS_NUMBER_WIDTH bytes.
+enum { FS_NUMBER_WIDTH = 26, FS_ROUND_TRIP_DIGITS = 17 };
+
+// Each puts a number and a blank at `text`, and returns the end.
+char *fs_put_integer(char *text, int64_t value);
+// Rounded to 2 to 17 significant digits, less trailing zeros: 1.25e-7.
+char *fs_put_real(char *text, double value, int digits);
+
+// Puts numbers at `text` and returns the end.
+typedef char *fs_row_formatter(const void *context, fs_index row, char *text);
+
+// Formats lines of at most `most_numbers` numbers in parallel, and writes them in order.
+fs_status fs_write_rows(fs_output *output, fs_index count, int most_numbers,
+                        fs_row_formatter *format, const void *context, fs_error *error);
+
+fs_status fs_write_text(fs_output *output, fs_error *error, const char *format, ...) FS_PRINTF(3);
