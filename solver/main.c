@@ -1,0 +1,12 @@
+#include "solver/program/session.h"
+
+#include <stdlib.h>
+
+int main(int count, char *arguments[])
+{
+    fs_signals_prepare();
+    fs_session session = {.out = stdout, .err = stderr};
+    // Nothing is released and no library's exit handler runs: the system reclaims memory and the
+    // GPU faster, and a driver that is still starting cannot hold us up.
+    _Exit((int)fs_session_run(&session, count, arguments));
+}

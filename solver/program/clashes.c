@@ -1,0 +1,138 @@
+#include "solver/program/clashes.h"
+
+#include "solver/input/case.h"
+#include "solver/program/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// One job's use of one file.
+typedef struct {
+    const char *identity, *path;
+    int job;
+    bool written, needed_for_report;
+} file_use;
+
+typedef struct {
+    fs_pool pool;
+    file_use *uses;
+    size_t count, capacity;
+} use_list;
+
+static void release_list(use_list *list)
+{
+    fs_pool_release(&list->pool);
+}
+
+// A lack of memory marks the list's pool.
+static void add_use(use_list *list, file_use use)
+{
+    if (list->count == list->capacity) {
+        file_use *larger = FS_NEW(&list->pool, file_use, 2 * list->capacity + 16);
+        if (!larger)
+            return;
+        if (list->uses)
+            memcpy(larger, list->uses, list->count * sizeof *larger);
+        list->uses = larger;
+        list->capacity = 2 * list->capacity + 16;
+    }
+    use.identity = fs_file_identity(&list->pool, use.path);
+    use.path = fs_format(&list->pool, "%s", use.path);
+    list->uses[list->count++] = use;
+}
+
+// A faulty case counts as far as it can be read; its own job will say what is wrong.
+static fs_status add_inputs(use_list *list, const char *path, int job, fs_error *error)
+{
+    fs_case input = {0};
+    fs_warnings warnings = {0};
+    const fs_status status = fs_case_read(path, &input, &warnings, error);
+    add_use(list, (file_use){.path = path, .job = job});
+    for (int i = 1; i < input.file_count; i++)
+        add_use(list, (file_use){.path = input.files[i], .job = job});
+    if (input.mesh_path)
+        add_use(list, (file_use){.path = input.mesh_path, .job = job});
+    fs_pool_release(&input.pool);
+    fs_pool_release(&warnings.pool);
+    return status == FS_BAD_INPUT ? FS_OK : status;
+}
+
+static fs_status add_outputs(use_list *list, const fs_options *options, int job, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_outputs outputs;
+    FS_TRY(fs_outputs_name(&scratch, options->inputs[job], options, &outputs, error));
+    for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++)
+        if (outputs.wanted[kind])
+            add_use(list, (file_use){.path = outputs.paths[kind],
+                                     job,
+                                     .written = true,
+                                     .needed_for_report = kind == FS_OUTPUT_REPORT});
+    for (int i = 0; i < FS_HIDDEN_FILE_COUNT; i++)
+        add_use(
+            list,
+            (file_use){.path = outputs.hidden[i], job, .written = true, .needed_for_report = true});
+    return FS_OK;
+}
+
+// By file; for each, readers come before writers.
+static int compare_uses(const void *first, const void *second)
+{
+    const file_use *a = first, *b = second;
+    const int by_file = strcmp(a->identity, b->identity);
+    return by_file ? by_file : a->written != b->written ? a->written - b->written : a->job - b->job;
+}
+
+static bool share_file(const use_list *list, size_t a, size_t b)
+{
+    return b < list->count && strcmp(list->uses[a].identity, list->uses[b].identity) == 0;
+}
+
+// `other` is another use of the same file, or NULL.
+static void judge_output(fs_pool *pool, const fs_options *options, const file_use *output,
+                         const file_use *other, fs_clash *clash)
+{
+    const bool is_input = other && !other->written, is_folder = fs_is_folder(output->path);
+    clash->forbids_report |= output->needed_for_report && (is_input || is_folder);
+    if (clash->message && fs_file_name(output->path)[0] == '.')
+        return; // a hidden file means less to the user than the clash already found
+    if (is_input)
+        clash->message = fs_format(pool, "writing \"%s\" would replace the input \"%s\"",
+                                   output->path, other->path);
+    else if (is_folder)
+        clash->message = fs_format(pool, "a folder stands where \"%s\" is due", output->path);
+    else if (other)
+        clash->message = fs_format(pool, "writing \"%s\" would replace \"%s\", a result of %s",
+                                   output->path, other->path, options->inputs[other->job]);
+}
+
+fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, fs_clash **clashes,
+                          fs_error *error)
+{
+    use_list list __attribute__((cleanup(release_list))) = {0};
+    for (int job = 0; job < options->input_count; job++) {
+        const fs_status named = add_outputs(&list, options, job, error);
+        if (named == FS_OK)
+            FS_TRY(add_inputs(&list, options->inputs[job], job, error));
+        else if (named == FS_BAD_INPUT)
+            add_use(&list, (file_use){.path = options->inputs[job], .job = job});
+        else
+            return named;
+    }
+    *clashes = FS_NEW(pool, fs_clash, options->input_count);
+    FS_CHECK_MEMORY(&list.pool, error);
+    FS_CHECK_MEMORY(pool, error);
+
+    if (list.uses)
+        qsort(list.uses, list.count, sizeof *list.uses, compare_uses);
+    for (size_t i = 0, first = 0; i < list.count; i++) {
+        first = share_file(&list, first, i) ? first : i;
+        const size_t other = first < i ? first : i + 1;
+        if (list.uses[i].written)
+            judge_output(pool, options, &list.uses[i],
+                         share_file(&list, i, other) ? &list.uses[other] : NULL,
+                         &(*clashes)[list.uses[i].job]);
+    }
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}

@@ -1,0 +1,62 @@
+#include "solver/program/display.h"
+
+#include "base/platform.h"
+#include "base/printable.h"
+
+static const char *const ACTIVITIES[FS_PHASE_COUNT] = {
+    "reading", "renumbering",         "assembling", "setting up the solver",
+    "solving", "recovering stresses", "writing"};
+
+static const char CLEAR_LINE[] = "\r\033[K";
+static const double SECONDS_BETWEEN_REDRAWS = 0.1, SECONDS_BETWEEN_LOG_LINES = 5;
+
+// A log gets each phase once, and an iteration when the error has fallen a hundredfold.
+static bool is_news(const fs_display *display, bool terminal, fs_phase phase, int iterations,
+                    double estimated_error)
+{
+    const double waited = fs_seconds() - display->shown_at;
+    if (terminal)
+        return iterations == 0 || waited >= SECONDS_BETWEEN_REDRAWS;
+    if (iterations == 0)
+        return !(display->phases_logged & 1U << phase);
+    return estimated_error < display->shown_error / 100 || waited >= SECONDS_BETWEEN_LOG_LINES;
+}
+
+void fs_display_progress(void *context, fs_phase phase, int iterations, double estimated_error)
+{
+    fs_display *display = context;
+    const bool terminal = fs_is_terminal(display->out);
+    if (!display->shows_progress || !is_news(display, terminal, phase, iterations, estimated_error))
+        return;
+    fprintf(display->out, "%s  %s", terminal ? CLEAR_LINE : "", ACTIVITIES[phase]);
+    if (iterations > 0)
+        fprintf(display->out, ": iteration %d, error about %.0e", iterations, estimated_error);
+    fputs(terminal ? " ..." : "\n", display->out);
+    fflush(display->out);
+    display->line_is_open = terminal;
+    display->phases_logged |= 1U << phase;
+    display->shown_at = fs_seconds();
+    display->shown_error = estimated_error;
+}
+
+static void clear_line(fs_display *display)
+{
+    if (display->line_is_open)
+        fputs(CLEAR_LINE, display->out);
+    display->line_is_open = false;
+    fflush(display->out);
+}
+
+void fs_display_warnings(fs_display *display, const fs_warnings *warnings)
+{
+    clear_line(display);
+    for (; display->warnings_shown < warnings->count; display->warnings_shown++)
+        fprintf(display->err, "warning: %s\n",
+                fs_printable_lines(warnings->messages[display->warnings_shown]).text);
+}
+
+void fs_display_error(fs_display *display, const fs_error *error)
+{
+    clear_line(display);
+    fprintf(display->err, "%s\n", fs_printable_lines(error->message).text);
+}

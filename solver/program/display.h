@@ -1,0 +1,24 @@
+// What the user sees while a job runs: one changing line on a terminal, plain lines in a log.
+#pragma once
+
+#include "base/error.h"
+#include "solver/progress.h"
+
+#include <stdio.h>
+
+// Starts zeroed but for the first three.
+typedef struct {
+    FILE *out, *err;
+    bool shows_progress;
+    bool line_is_open;
+    unsigned phases_logged;
+    double shown_at, shown_error;
+    int warnings_shown;
+} fs_display;
+
+// An fs_progress listener, with the display as its context.
+void fs_display_progress(void *context, fs_phase phase, int iterations, double estimated_error);
+
+// Each of these first clears the progress line. Warnings are shown once.
+void fs_display_warnings(fs_display *display, const fs_warnings *warnings);
+void fs_display_error(fs_display *display, const fs_error *error);

@@ -1,0 +1,127 @@
+#include "solver/program/job.h"
+
+#include "mesh/measure.h"
+#include "solver/mechanism.h"
+#include "solver/program/result_files.h"
+
+#include <string.h>
+
+// A mesh is often missing because it has yet to be made.
+static void point_to_geometry(const char *mesh_path, fs_error *error)
+{
+    const char *extension = strrchr(fs_file_name(mesh_path), '.');
+    if (!extension || fs_file_exists(mesh_path))
+        return;
+    char geometry[FS_MESSAGE_SIZE];
+    snprintf(geometry, sizeof geometry, "%.*s.geo", (int)(extension - mesh_path), mesh_path);
+    if (fs_file_exists(geometry))
+        fs_error_append(error,
+                        "\nGmsh makes it from the geometry beside it: gmsh -3 -order 2 \"%s\"",
+                        geometry);
+}
+
+static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+{
+    const fs_status read = fs_mesh_read(path, named_at, &job->mesh, &job->warnings, &job->error);
+    if (read != FS_OK) {
+        point_to_geometry(path, &job->error);
+        return read;
+    }
+    fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
+    FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
+    return fs_mesh_check_quality(&job->pool, &job->mesh, &job->quality, &job->warnings,
+                                 &job->error);
+}
+
+static fs_status count_material_numbers(fs_job *job)
+{
+    FS_SCRATCH(scratch);
+    const fs_index count = job->mesh.material_numbers ? job->mesh.element_count : 0;
+    int32_t *numbers = FS_NEW(&scratch, int32_t, count);
+    job->material_numbers = FS_NEW(&job->pool, fs_material_count, count);
+    FS_CHECK_MEMORY(&scratch, &job->error);
+    FS_CHECK_MEMORY(&job->pool, &job->error);
+    for (fs_index i = 0; i < count; i++)
+        numbers[i] = job->mesh.material_numbers[i];
+    fs_indices_sort(numbers, count);
+    for (fs_index i = 0; i < count; i++) {
+        if (i == 0 || numbers[i] != numbers[i - 1])
+            job->material_numbers[job->material_number_count++].number = numbers[i];
+        job->material_numbers[job->material_number_count - 1].element_count++;
+    }
+    return FS_OK;
+}
+
+static bool has_invalid_elements(const fs_job *job, fs_status status)
+{
+    return status == FS_BAD_INPUT && job->quality.invalid_count > 0;
+}
+
+fs_status fs_job_inspect_mesh(fs_job *job)
+{
+    fs_progress_begin(&job->progress, FS_PHASE_READ);
+    const fs_status status = load_mesh(job, job->path, (fs_location){0}, FS_ORDER_AS_READ);
+    if (status == FS_OK || has_invalid_elements(job, status)) {
+        FS_TRY(count_material_numbers(job));
+        job->volume = fs_mesh_volume(&job->mesh);
+        job->stage = FS_JOB_HAS_MESH;
+    }
+    return status;
+}
+
+fs_status fs_job_check_case(fs_job *job)
+{
+    const fs_options *options = job->options;
+    fs_case *input = &job->input;
+    fs_progress_begin(&job->progress, FS_PHASE_READ);
+    FS_TRY(fs_case_read(job->path, input, &job->warnings, &job->error));
+    if (options->command == FS_COMMAND_SOLVE && options->solver != FS_SOLVER_DIRECT)
+        fs_backend_anticipate(job->backend, fs_file_size(input->mesh_path));
+    FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+
+    fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
+    FS_TRY(fs_case_build_model(input, &job->mesh, &job->model, &job->warnings, &job->error));
+    job->volume = job->model.volume;
+    job->stage = FS_JOB_HAS_MODEL;
+    return fs_check_mechanisms(&job->model, &job->error);
+}
+
+// The mesh stays the fault to report, whether or not the file can be written.
+static void show_invalid_elements(fs_job *job)
+{
+    fs_error error;
+    if (fs_draft_bad_elements(&job->mesh, &job->quality, &job->outputs, &error) == FS_OK)
+        fs_error_append(&job->error, "\nOpen %s in ParaView to see the invalid elements.",
+                        job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
+    else
+        fs_warn(&job->warnings, (fs_location){0}, "%s", error.message);
+}
+
+fs_status fs_job_solve(fs_job *job)
+{
+    const fs_status checked = fs_job_check_case(job);
+    if (has_invalid_elements(job, checked))
+        show_invalid_elements(job);
+    FS_TRY(checked);
+    remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]); // it shows a fault that has been mended
+    fs_display_warnings(&job->display, &job->warnings);
+
+    FS_TRY(fs_solve_equilibrium(&job->pool, &job->model, job->options->solver, job->backend,
+                                &job->progress, &job->equilibrium, &job->warnings, &job->error));
+    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
+    FS_TRY(
+        fs_recover_results(&job->pool, &job->model, &job->equilibrium, &job->results, &job->error));
+    fs_progress_begin(&job->progress, FS_PHASE_WRITE);
+    FS_TRY(fs_draft_results(&job->model, &job->results, &job->outputs, &job->error));
+    job->stage = FS_JOB_HAS_RESULTS;
+    return FS_OK;
+}
+
+void fs_job_release(fs_job *job)
+{
+    fs_pool_release(&job->pool);
+    fs_pool_release(&job->model.pool);
+    fs_pool_release(&job->mesh.pool);
+    fs_pool_release(&job->input.pool);
+    fs_pool_release(&job->warnings.pool);
+}

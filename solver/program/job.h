@@ -1,0 +1,51 @@
+// One input on its way from file to results.
+#pragma once
+
+#include "mesh/quality.h"
+#include "solver/input/case.h"
+#include "solver/program/display.h"
+#include "solver/program/outputs.h"
+#include "solver/results.h"
+
+// How far a job has come; each stage says which of its parts can be read.
+typedef enum { FS_JOB_BEGUN, FS_JOB_HAS_MESH, FS_JOB_HAS_MODEL, FS_JOB_HAS_RESULTS } fs_job_stage;
+
+typedef struct {
+    int32_t number;
+    fs_index element_count;
+} fs_material_count;
+
+typedef struct {
+    const char *path;
+    const fs_options *options;
+    fs_backend *backend;
+    fs_display display;
+    fs_progress progress;
+    double began;
+
+    fs_status status;
+    fs_error error;
+    fs_warnings warnings;
+
+    fs_job_stage stage;
+    fs_pool pool;
+    fs_outputs outputs;
+    fs_case input;
+    fs_mesh mesh;
+    fs_quality quality;
+    double volume;
+    int material_number_count;
+    fs_material_count *material_numbers; // ascending; only fs_job_inspect_mesh counts them
+    fs_model model;
+    fs_equilibrium equilibrium;
+    fs_results results;
+} fs_job;
+
+// The job starts zeroed but for its path, options, back end and display. Each of these leaves its
+// message in the job's error.
+fs_status fs_job_inspect_mesh(fs_job *job);
+fs_status fs_job_check_case(fs_job *job);
+// Leaves drafts of the result files, or of the file that shows invalid elements.
+fs_status fs_job_solve(fs_job *job);
+
+void fs_job_release(fs_job *job);

@@ -1,0 +1,200 @@
+#include "solver/program/options.h"
+
+#include "base/platform.h"
+#include "base/suggest.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char FS_HELP[] =
+    "fesolve: linear elasticity on tetrahedra, on the GPU or the CPU\n"
+    "\n"
+    "  fesolve CASE.cfg...      solve each case in turn\n"
+    "  fesolve check CASE.cfg   validate a case and show what it selects, without solving\n"
+    "  fesolve info MESH        counts, size, element quality and groups of a mesh\n"
+    "  fesolve devices          what OpenGL offers here, and what a job would run on\n"
+    "\n"
+    "  -o, --output DIR                  where results go (default: beside the case)\n"
+    "  --format vtu|gid|vtu,gid|none     which results to write (default: vtu)\n"
+    "  --backend auto|gl|cpu             auto takes a GPU when it pays\n"
+    "  --solver auto|iterative|direct    auto takes the one predicted to be faster\n"
+    "  --threads N                       default: OMP_NUM_THREADS, or else every core\n"
+    "  -q, --quiet                       print only warnings and errors\n"
+    "  --json                            check and info print JSON\n"
+    "  -h, --help, --version\n"
+    "\n"
+    "Example: with this in part.cfg, \"fesolve part.cfg\" writes part.vtu and part.json.\n"
+    "\n"
+    "  mesh = \"part.msh\";\n"
+    "  materials = ( { young = 210e3; poisson = 0.3; } );\n"
+    "  supports = ( { on = { x = 0; }; } );\n"
+    "  loads = ( { on = \"tip\"; force = (0, 0, -1000); } );\n"
+    "\n"
+    "Exit status: 0 solved; 1 memory, disk or device failed; 2 wrong command line or input;\n"
+    "3 no unique answer, or accuracy not reached.\n";
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+enum { MOST_THREADS = 1024 };
+enum { FORMAT = 256, BACKEND, SOLVER, THREADS, JSON, VERSION };
+
+static const struct option OPTIONS[] = {{"output", required_argument, NULL, 'o'},
+                                        {"format", required_argument, NULL, FORMAT},
+                                        {"backend", required_argument, NULL, BACKEND},
+                                        {"solver", required_argument, NULL, SOLVER},
+                                        {"threads", required_argument, NULL, THREADS},
+                                        {"quiet", no_argument, NULL, 'q'},
+                                        {"json", no_argument, NULL, JSON},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {"version", no_argument, NULL, VERSION},
+                                        {0}};
+
+// In the order of their enumerations.
+static const char *const COMMANDS[] = {"check", "info", "devices", "help"};
+static const char *const BACKENDS[] = {"auto", "gl", "cpu"};
+static const char *const SOLVERS[] = {"auto", "iterative", "direct"};
+
+static const fs_location PROGRAM = {"fesolve"};
+
+static int find_word(const char *word, const char *const words[], int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(word, words[i]) == 0)
+            return i;
+    return -1;
+}
+
+static fs_status choose(const char *option, const char *word, const char *const words[], int count,
+                        int *choice, fs_error *error)
+{
+    *choice = find_word(word, words, count);
+    if (*choice >= 0)
+        return FS_OK;
+    fs_error_set(error, PROGRAM, "%s cannot be \"%s\"", option, word);
+    fs_error_suggest(error, word, "Choices", words, count);
+    return FS_BAD_INPUT;
+}
+
+static fs_status read_formats(const char *list, fs_options *options, fs_error *error)
+{
+    enum { VTU, GID, NONE };
+    static const char *const formats[] = {"vtu", "gid", "none"};
+    bool chosen[COUNT(formats)] = {0};
+    do {
+        char word[64];
+        const int length = (int)strcspn(list, ",");
+        snprintf(word, sizeof word, "%.*s", length, list);
+        int format;
+        FS_TRY(choose("--format", word, formats, COUNT(formats), &format, error));
+        chosen[format] = true;
+        list += length;
+    } while (*list++ == ',');
+    options->vtu = chosen[VTU];
+    options->gid = chosen[GID];
+    if (chosen[NONE] && (options->vtu || options->gid))
+        return FS_REJECT(error, PROGRAM, "--format lists none beside a format\nLeave one out.");
+    return FS_OK;
+}
+
+static fs_status read_threads(const char *text, fs_options *options, fs_error *error)
+{
+    char *end;
+    const long threads = strtol(text, &end, 10);
+    if (*end || threads < 1 || threads > MOST_THREADS)
+        return FS_REJECT(error, PROGRAM,
+                         "--threads cannot be \"%s\"\nGive a whole number from 1 to %d.", text,
+                         MOST_THREADS);
+    options->threads = (int)threads;
+    return FS_OK;
+}
+
+static fs_status refuse_option(const char *argument, fs_error *error)
+{
+    const char *names[COUNT(OPTIONS) - 1];
+    for (int i = 0; i < COUNT(names); i++) {
+        names[i] = OPTIONS[i].name;
+        if (optopt == OPTIONS[i].val)
+            return FS_REJECT(error, PROGRAM, "--%s %s value\nSee fesolve --help.", names[i],
+                             OPTIONS[i].has_arg ? "needs a" : "takes no");
+    }
+    if (optopt)
+        return FS_REJECT(error, PROGRAM, "unknown option -%c\nSee fesolve --help.", optopt);
+    fs_error_set(error, PROGRAM, "unknown option %s", argument);
+    fs_error_suggest(error, argument + strspn(argument, "-"), "Options", names, COUNT(names));
+    return FS_BAD_INPUT;
+}
+
+static fs_status read_option(int code, const char *argument, fs_options *options, fs_error *error)
+{
+    int choice;
+    switch (code) {
+    case 'o':
+        options->folder = optarg;
+        return *optarg ? FS_OK : FS_REJECT(error, PROGRAM, "-o is empty\nName a folder.");
+    case FORMAT:
+        return read_formats(optarg, options, error);
+    case BACKEND:
+        FS_TRY(choose("--backend", optarg, BACKENDS, COUNT(BACKENDS), &choice, error));
+        options->backend = (fs_backend_choice)choice;
+        return FS_OK;
+    case SOLVER:
+        FS_TRY(choose("--solver", optarg, SOLVERS, COUNT(SOLVERS), &choice, error));
+        options->solver = (fs_solver_choice)choice;
+        return FS_OK;
+    case THREADS:
+        return read_threads(optarg, options, error);
+    case 'q':
+        options->quiet = true;
+        return FS_OK;
+    case JSON:
+        options->json = true;
+        return FS_OK;
+    case 'h':
+    case VERSION:
+        options->command = code == VERSION ? FS_COMMAND_VERSION : FS_COMMAND_HELP;
+        return FS_OK;
+    default:
+        return refuse_option(argument, error);
+    }
+}
+
+static fs_status read_command(fs_options *options, fs_error *error)
+{
+    if (options->input_count == 0)
+        return FS_REJECT(error, PROGRAM, "no case to solve\nName a .cfg file; see fesolve --help.");
+    const char *first = options->inputs[0];
+    const int command = find_word(first, COMMANDS, COUNT(COMMANDS));
+    if (command >= 0) {
+        options->command = (fs_command)(FS_COMMAND_CHECK + command);
+        options->inputs++;
+        options->input_count--;
+    } else if (!strpbrk(first, "./") && !fs_file_exists(first)) {
+        fs_error_set(error, PROGRAM, "\"%s\" is neither a command nor a .cfg file", first);
+        fs_error_suggest(error, first, "Commands", COMMANDS, COUNT(COMMANDS));
+        return FS_BAD_INPUT;
+    }
+
+    const bool inspects =
+        options->command == FS_COMMAND_CHECK || options->command == FS_COMMAND_INFO;
+    if (inspects && options->input_count != 1)
+        return FS_REJECT(error, PROGRAM, "%s takes one file\nSee fesolve --help.", first);
+    if (options->command == FS_COMMAND_DEVICES && options->input_count > 0)
+        return FS_REJECT(error, PROGRAM, "devices takes no file\nSee fesolve --help.");
+    if (options->json && !inspects)
+        return FS_REJECT(
+            error, PROGRAM,
+            "--json goes with check and info\nA solve writes its report to NAME.json.");
+    return FS_OK;
+}
+
+fs_status fs_options_parse(int count, char *arguments[], fs_options *options, fs_error *error)
+{
+    *options = (fs_options){.vtu = true};
+    optind = opterr = 0;
+    for (int code; (code = getopt_long(count, arguments, "o:qh", OPTIONS, NULL)) != -1;)
+        FS_TRY(read_option(code, arguments[optind - 1], options, error));
+    options->inputs = arguments + optind;
+    options->input_count = count - optind;
+    return options->command == FS_COMMAND_SOLVE ? read_command(options, error) : FS_OK;
+}

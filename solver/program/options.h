@@ -1,0 +1,30 @@
+// The command line.
+#pragma once
+
+#include "solver/equilibrium.h"
+
+typedef enum {
+    FS_COMMAND_SOLVE,
+    FS_COMMAND_CHECK,
+    FS_COMMAND_INFO,
+    FS_COMMAND_DEVICES,
+    FS_COMMAND_HELP,
+    FS_COMMAND_VERSION,
+} fs_command;
+
+typedef struct {
+    fs_command command;
+    int input_count;
+    char *const *inputs;
+    const char *folder; // NULL: beside each input
+    fs_backend_choice backend;
+    fs_solver_choice solver;
+    bool vtu, gid;
+    int threads; // 0: OpenMP's choice
+    bool quiet, json;
+} fs_options;
+
+extern const char FS_HELP[];
+
+// The options borrow from the arguments, which may be put in another order.
+fs_status fs_options_parse(int count, char *arguments[], fs_options *options, fs_error *error);

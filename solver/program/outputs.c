@@ -1,0 +1,109 @@
+#include "solver/program/outputs.h"
+
+#include <string.h>
+
+enum { LOCK = FS_OUTPUT_COUNT };
+
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu", ".post.msh", ".post.res",
+                                                      ".bad-elements.vtu", ".json"};
+
+const char *fs_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *options,
+                          fs_outputs *outputs, fs_error *error)
+{
+    const char *name = fs_file_name(input), *extension = strrchr(name, '.');
+    if (!extension || strcasecmp(extension, ".cfg") != 0)
+        return FS_REJECT(error, (fs_location){input},
+                         "the name of a case file ends in .cfg\n"
+                         "To solve a mesh, name it in a case file (see fesolve --help); to look at "
+                         "one, use fesolve info.");
+    const int length = (int)(extension - name);
+    const char *folder = options->folder ? fs_format(pool, "%s%s", options->folder,
+                                                     *fs_file_name(options->folder) ? "/" : "")
+                                         : fs_format(pool, "%.*s", (int)(name - input), input);
+    FS_CHECK_MEMORY(pool, error);
+
+    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, true, true}};
+    for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
+        outputs->paths[kind] = fs_format(pool, "%s%.*s%s", folder, length, name, SUFFIXES[kind]);
+        outputs->hidden[kind] = fs_format(pool, "%s.%.*s.draft-%d", folder, length, name, kind);
+    }
+    // No name is longer than the lock's, so one that is too long shows before the solve.
+    outputs->hidden[LOCK] = fs_format(pool, "%s.%.*s.fesolve-running", folder, length, name);
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+fs_status fs_outputs_claim(fs_outputs *outputs, fs_error *error)
+{
+    fs_interruptions_postpone(true);
+    const fs_status status = fs_lock_take(&outputs->lock, outputs->hidden[LOCK],
+                                          outputs->paths[FS_OUTPUT_REPORT], error);
+    if (status == FS_OK) {
+        fs_remove_on_interruption(outputs->hidden, FS_HIDDEN_FILE_COUNT);
+        fs_outputs_discard_drafts(outputs);
+    }
+    fs_interruptions_postpone(false);
+    return status;
+}
+
+void fs_outputs_release(fs_outputs *outputs)
+{
+    if (!outputs->lock.path)
+        return;
+    fs_interruptions_postpone(true);
+    fs_outputs_discard_drafts(outputs);
+    fs_remove_on_interruption(NULL, 0);
+    fs_lock_release(&outputs->lock);
+    fs_interruptions_postpone(false);
+}
+
+fs_output fs_outputs_begin_draft(const fs_outputs *outputs, fs_output_kind kind)
+{
+    return fs_output_create(outputs->hidden[kind]);
+}
+
+fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_output *draft,
+                               fs_error *error)
+{
+    FS_TRY(fs_output_close(draft, outputs->paths[kind], error));
+    outputs->drafted[kind] = true;
+    return FS_OK;
+}
+
+void fs_outputs_discard_drafts(fs_outputs *outputs)
+{
+    for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
+        remove(outputs->hidden[kind]);
+        outputs->drafted[kind] = false;
+    }
+}
+
+fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error)
+{
+    fs_status status = FS_OK;
+    fs_interruptions_postpone(true);
+    for (int kind = 0; kind < FS_OUTPUT_COUNT && status == FS_OK; kind++) {
+        if (outputs->drafted[kind])
+            status = fs_file_replace(outputs->paths[kind], outputs->hidden[kind], error);
+        outputs->published[kind] |= outputs->drafted[kind] && status == FS_OK;
+        outputs->drafted[kind] = false;
+    }
+    fs_interruptions_postpone(false);
+    return status;
+}
+
+bool fs_output_is_new(const fs_outputs *outputs, fs_output_kind kind)
+{
+    return outputs->drafted[kind] || outputs->published[kind];
+}
+
+bool fs_output_is_stale(const fs_outputs *outputs, fs_output_kind kind)
+{
+    return !fs_output_is_new(outputs, kind) && fs_file_exists(outputs->paths[kind]);
+}

@@ -1,0 +1,48 @@
+// The files that a job leaves. Each is written as a draft under a hidden name, and all drafts take
+// their real names together, so that results appear whole or not at all.
+#pragma once
+
+#include "base/platform.h"
+#include "solver/program/options.h"
+
+// In the order in which they appear: the report vouches for those before it.
+typedef enum {
+    FS_OUTPUT_VTU,
+    FS_OUTPUT_GID_MESH,
+    FS_OUTPUT_GID_RESULTS,
+    FS_OUTPUT_BAD_ELEMENTS,
+    FS_OUTPUT_REPORT,
+    FS_OUTPUT_COUNT
+} fs_output_kind;
+
+enum { FS_HIDDEN_FILE_COUNT = FS_OUTPUT_COUNT + 1 };
+
+typedef struct {
+    const char *paths[FS_OUTPUT_COUNT];
+    const char *hidden[FS_HIDDEN_FILE_COUNT]; // the drafts, then the lock
+    bool wanted[FS_OUTPUT_COUNT];
+    bool drafted[FS_OUTPUT_COUNT];
+    bool published[FS_OUTPUT_COUNT];
+    fs_lock lock;
+} fs_outputs;
+
+// What follows the last slash.
+const char *fs_file_name(const char *path);
+
+// Refuses an input that is not NAME.cfg. Touches no file.
+fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *options,
+                          fs_outputs *outputs, fs_error *error);
+
+// Keeps other runs off these files until fs_outputs_release, and clears what a killed one left.
+fs_status fs_outputs_claim(fs_outputs *outputs, fs_error *error);
+void fs_outputs_release(fs_outputs *outputs);
+
+fs_output fs_outputs_begin_draft(const fs_outputs *outputs, fs_output_kind kind);
+fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_output *draft,
+                               fs_error *error);
+void fs_outputs_discard_drafts(fs_outputs *outputs);
+fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error);
+
+// Whether this run writes the file, or an earlier run left it.
+bool fs_output_is_new(const fs_outputs *outputs, fs_output_kind kind);
+bool fs_output_is_stale(const fs_outputs *outputs, fs_output_kind kind);

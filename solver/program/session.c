@@ -1,0 +1,203 @@
+#include "solver/program/session.h"
+
+#include "base/printable.h"
+#include "solver/program/clashes.h"
+#include "solver/program/report.h"
+#include "solver/program/summary.h"
+
+#include <omp.h>
+#include <string.h>
+
+static fs_job *begin_job(fs_session *session, const char *path, double began)
+{
+    const fs_options *options = &session->options;
+    fs_job *job = &session->job;
+    fs_job_release(job);
+    *job = (fs_job){
+        .path = path,
+        .options = options,
+        .backend = &session->backend,
+        .display = {session->out, session->err,
+                    .shows_progress = options->command == FS_COMMAND_SOLVE && !options->quiet},
+        .progress = {fs_display_progress, &job->display},
+        .began = began};
+    return job;
+}
+
+static void show_outcome(fs_job *job)
+{
+    fs_display_warnings(&job->display, &job->warnings);
+    if (!job->options->quiet && !job->options->json)
+        fs_print_summary(job->display.out, job);
+    if (job->status != FS_OK)
+        fs_display_error(&job->display, &job->error);
+}
+
+static fs_status inspect(fs_session *session)
+{
+    fs_job *job = begin_job(session, session->options.inputs[0], fs_seconds());
+    job->status = job->options->command == FS_COMMAND_INFO ? fs_job_inspect_mesh(job)
+                                                           : fs_job_check_case(job);
+    if (job->options->json) {
+        const char *text;
+        if (fs_report(&session->pool, job, &text, &job->error) == FS_OK)
+            fputs(text, session->out);
+        else
+            job->status = FS_MACHINE_FAILED;
+    }
+    show_outcome(job);
+    return job->status;
+}
+
+// Drafts the report, and gives it and all other drafts their real names.
+static fs_status publish_with_report(fs_job *job, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *text;
+    FS_TRY(fs_report(&scratch, job, &text, error));
+    fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_REPORT);
+    fs_output_write(&draft, text, strlen(text));
+    FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_REPORT, &draft, error));
+    return fs_outputs_publish(&job->outputs, error);
+}
+
+// Leaves a report that holds if the job is killed. Where even that fails, the earlier one must go.
+static fs_status mark_unfinished(fs_job *job, const fs_clash *clash)
+{
+    fs_outputs *outputs = &job->outputs;
+    FS_TRY(fs_outputs_name(&job->pool, job->path, job->options, outputs, &job->error));
+    if (clash->forbids_report)
+        return FS_OK;
+    job->status = FS_FAIL(&job->error, FS_MACHINE_FAILED,
+                          "the run did not finish: it is still going, or was stopped\n"
+                          "Result files of this name are from an earlier run.");
+    fs_status status = fs_outputs_claim(outputs, &job->error);
+    if (status == FS_OK)
+        status = publish_with_report(job, &job->error);
+    if (status != FS_OK && !outputs->lock.held_elsewhere)
+        remove(outputs->paths[FS_OUTPUT_REPORT]);
+    return status;
+}
+
+static fs_status attempt(fs_job *job, const fs_clash *clash)
+{
+    const fs_status marked = mark_unfinished(job, clash);
+    if (marked != FS_OK) {
+        // A misspelt folder is better reported as a case that is not there.
+        if (job->outputs.paths[FS_OUTPUT_REPORT] && !fs_file_exists(job->path))
+            FS_TRY(fs_case_read(job->path, &job->input, &job->warnings, &job->error));
+        return marked;
+    }
+    if (clash->message)
+        return FS_REJECT(&job->error, (fs_location){job->path},
+                         "%s\nRename one of them, or send the results elsewhere with -o.",
+                         clash->message);
+    return fs_job_solve(job);
+}
+
+static void conclude(fs_job *job)
+{
+    fs_outputs *outputs = &job->outputs;
+    fs_error error;
+    if (job->status == FS_OK)
+        job->status = publish_with_report(job, &job->error);
+    if (job->status == FS_OK)
+        return;
+    if (!outputs->drafted[FS_OUTPUT_BAD_ELEMENTS])
+        fs_outputs_discard_drafts(outputs);
+    if (publish_with_report(job, &error) != FS_OK)
+        fs_warn(&job->warnings, (fs_location){0}, "the report is incomplete: %s", error.message);
+}
+
+static fs_status solve(fs_job *job, const fs_clash *clash)
+{
+    if (!job->options->quiet)
+        fprintf(job->display.out, "%s\n", fs_printable(job->path).text);
+    job->status = attempt(job, clash);
+    fs_progress_end(&job->progress);
+    if (job->outputs.published[FS_OUTPUT_REPORT])
+        conclude(job);
+    fs_outputs_release(&job->outputs);
+    show_outcome(job);
+    return job->status;
+}
+
+// If the batch is stopped, the jobs that it never reached must not look done.
+static void mark_waiting_jobs(fs_session *session, const fs_clash clashes[])
+{
+    for (int i = 1; i < session->options.input_count; i++) {
+        fs_job *job = begin_job(session, session->options.inputs[i], fs_seconds());
+        mark_unfinished(job, &clashes[i]); // a failure is met again in the job's turn
+        fs_outputs_release(&job->outputs);
+    }
+}
+
+// Sets `outcome` to the lowest status of the jobs that fail.
+static fs_status solve_all(fs_session *session, fs_status *outcome, fs_error *error)
+{
+    const fs_options *options = &session->options;
+    const double began = fs_seconds();
+    if (options->folder)
+        FS_TRY(fs_folder_create(options->folder, error));
+    fs_clash *clashes;
+    FS_TRY(fs_find_clashes(&session->pool, options, &clashes, error));
+    mark_waiting_jobs(session, clashes);
+    for (int i = 0; i < options->input_count; i++) {
+        if (i > 0 && !options->quiet)
+            fputc('\n', session->out);
+        fs_job *job = begin_job(session, options->inputs[i], i == 0 ? began : fs_seconds());
+        const fs_status status = solve(job, &clashes[i]);
+        if (status != FS_OK && (*outcome == FS_OK || status < *outcome))
+            *outcome = status;
+    }
+    return FS_OK;
+}
+
+// Jobs show their own failures and leave their status in `outcome`.
+static fs_status run_command(fs_session *session, fs_status *outcome, fs_error *error)
+{
+    const fs_options *options = &session->options;
+    session->backend.choice = options->backend;
+    if (options->threads > 0)
+        omp_set_num_threads(options->threads);
+    switch (options->command) {
+    case FS_COMMAND_SOLVE:
+        return solve_all(session, outcome, error); // its files count, whatever becomes of the log
+    case FS_COMMAND_CHECK:
+    case FS_COMMAND_INFO:
+        *outcome = inspect(session);
+        break;
+    case FS_COMMAND_DEVICES:
+        fs_print_devices(session->out);
+        break;
+    case FS_COMMAND_HELP:
+        fputs(FS_HELP, session->out);
+        break;
+    case FS_COMMAND_VERSION:
+        fputs("fesolve " FESOLVE_VERSION "\n", session->out);
+        break;
+    }
+    if (fflush(session->out) != 0 || ferror(session->out))
+        return FS_FAIL(error, FS_MACHINE_FAILED, "fesolve: the output could not be written");
+    return FS_OK;
+}
+
+fs_status fs_session_run(fs_session *session, int count, char *arguments[])
+{
+    fs_error error;
+    fs_status outcome = FS_OK;
+    fs_status status = fs_options_parse(count, arguments, &session->options, &error);
+    if (status == FS_OK)
+        status = run_command(session, &outcome, &error);
+    if (status != FS_OK)
+        fs_display_error(&(fs_display){session->out, session->err}, &error);
+    fflush(session->out);
+    return status == FS_OK ? outcome : status;
+}
+
+void fs_session_release(fs_session *session)
+{
+    fs_job_release(&session->job);
+    fs_backend_release(&session->backend);
+    fs_pool_release(&session->pool);
+}

@@ -1,0 +1,17 @@
+// One run of the program, from its command line to its exit status.
+#pragma once
+
+#include "solver/program/job.h"
+
+// Starts zeroed but for the streams.
+typedef struct {
+    FILE *out, *err;
+    fs_pool pool;
+    fs_options options;
+    fs_backend backend;
+    fs_job job; // the latest
+} fs_session;
+
+// Prints all there is to say, and leaves the last job's memory and the back end to be released.
+fs_status fs_session_run(fs_session *session, int count, char *arguments[]);
+void fs_session_release(fs_session *session);

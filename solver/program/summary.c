@@ -1,0 +1,299 @@
+#include "solver/program/summary.h"
+
+#include "base/printable.h"
+#include "mesh/label.h"
+#include "solver/program/verdicts.h"
+
+#include <string.h>
+
+enum { TITLE_WIDTH = 19, LINE_WIDTH = 100 };
+
+static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
+
+// A row is a title and its text.
+static void print_row(FILE *out, const char *title, const char *format, ...) FS_PRINTF(3);
+static void print_row(FILE *out, const char *title, const char *format, ...)
+{
+    fprintf(out, "  %-*s ", TITLE_WIDTH, title);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(out, format, arguments);
+    va_end(arguments);
+}
+
+// A row for each line that the words need.
+static void print_wrapped(FILE *out, const char *title, const char *words)
+{
+    for (const int room = LINE_WIDTH - TITLE_WIDTH - 3; *words; title = "") {
+        int length = (int)strlen(words);
+        if (length > room)
+            for (length = room; length > 1 && words[length] != ' ';)
+                length--;
+        print_row(out, title, "%.*s\n", length, words);
+        words += length + (words[length] == ' ');
+    }
+}
+
+// " mm^3", or nothing in a case without units.
+static fs_label unit_label(const char *unit, const char *power)
+{
+    fs_label label = {0};
+    if (unit)
+        snprintf(label.text, sizeof label.text, " %s%s", unit, power);
+    return label;
+}
+
+static fs_units units_of(const fs_job *job)
+{
+    return job->model.units ? *job->model.units : (fs_units){0};
+}
+
+static void print_mesh(FILE *out, const fs_job *job)
+{
+    const fs_mesh *mesh = &job->mesh;
+    const fs_units units = units_of(job);
+    print_row(out, "Mesh", "%s (%s)\n", fs_printable(mesh->path).text, mesh->format);
+    print_row(out, "", "%s of %d nodes, %s", fs_count_label(mesh->element_count, "element").text,
+              mesh->nodes_per_element, fs_count_label(mesh->node_count, "node").text);
+    if (job->stage >= FS_JOB_HAS_MODEL)
+        fprintf(out, ", %s", fs_count_label(3 * mesh->node_count, "unknown").text);
+    fputc('\n', out);
+
+    const fs_vector3 size = fs_subtract(mesh->upper, mesh->lower);
+    print_row(out, "Size", "%g x %g x %g%s, volume %g%s", size.x, size.y, size.z,
+              unit_label(units.length, "").text, job->volume, unit_label(units.length, "^3").text);
+    if (job->model.mass > 0)
+        fprintf(out, ", mass %g%s", job->model.mass, unit_label(units.mass, "").text);
+    fputc('\n', out);
+}
+
+static void print_bounds(FILE *out, const char *title, fs_vector3 lower, fs_vector3 upper)
+{
+    print_row(out, title, "from %s to %s\n", fs_position_label(lower).text,
+              fs_position_label(upper).text);
+}
+
+static void print_quality(FILE *out, const fs_job *job)
+{
+    const fs_quality *quality = &job->quality;
+    print_bounds(out, "Bounds", job->mesh.lower, job->mesh.upper);
+    print_row(out, "Edge length", "%g to %g%s; %s\n", quality->shortest_edge, quality->longest_edge,
+              unit_label(units_of(job).length, "").text,
+              fs_count_label(quality->curved_count, "curved element").text);
+    print_row(out, "Element shape", "mean %.2f, where 1 is regular and 0 is flat; %s, %s\n",
+              quality->mean_shape, fs_count_label(quality->poor_count, "poor one").text,
+              fs_count_label(quality->invalid_count, "invalid one").text);
+    print_row(out, "", "worst %.2g: %s\n", quality->worst_shape,
+              fs_element_label(&job->mesh, quality->worst_element).text);
+}
+
+static void print_groups(FILE *out, const fs_job *job)
+{
+    if (job->mesh.group_count == 0)
+        print_row(out, "Groups", "none: select by place\n");
+    for (int i = 0; i < job->mesh.group_count; i++) {
+        const fs_group *group = &job->mesh.groups[i];
+        print_row(out, i == 0 ? "Groups" : "", "\"%s\": %s\n", fs_printable(group->name).text,
+                  fs_count_label(group->count, MEMBERS[group->dimension]).text);
+    }
+    for (int i = 0; i < job->material_number_count; i++)
+        print_row(out, i == 0 ? "Material numbers" : "", "%d: %s\n",
+                  job->material_numbers[i].number,
+                  fs_count_label(job->material_numbers[i].element_count, "element").text);
+}
+
+static void print_selection(FILE *out, const fs_selection_summary *selection, const char *length)
+{
+    const fs_index counts[4] = {selection->node_count, selection->edge_count, selection->face_count,
+                                selection->element_count};
+    print_row(out, selection->role, "\"%s\"", fs_printable(selection->name).text);
+    for (int dimension = 3, shown = 0; dimension >= 0; dimension--)
+        if (counts[dimension] > 0)
+            fprintf(out, "%s %s", shown++ ? "," : ":",
+                    fs_count_label(counts[dimension], MEMBERS[dimension]).text);
+    if (selection->area > 0)
+        fprintf(out, ", area %g%s", selection->area, unit_label(length, "^2").text);
+    if (selection->volume > 0)
+        fprintf(out, ", volume %g%s", selection->volume, unit_label(length, "^3").text);
+    fputc('\n', out);
+    print_bounds(out, "", selection->lower, selection->upper);
+}
+
+static void print_probe_place(FILE *out, const char *title, const fs_probe *probe)
+{
+    print_row(out, title, "\"%s\" at %s", fs_printable(probe->name).text,
+              fs_position_label(probe->position).text);
+    if (probe->found.distance > 0)
+        fprintf(out, ", moved by %.2g onto the mesh", probe->found.distance);
+    fputc('\n', out);
+}
+
+static void print_selections(FILE *out, const fs_job *job)
+{
+    fputc('\n', out);
+    for (int i = 0; i < job->model.selection_count; i++)
+        print_selection(out, &job->model.selections[i], units_of(job).length);
+    for (int i = 0; i < job->model.probe_count; i++)
+        print_probe_place(out, "probe", &job->model.probes[i]);
+    if (job->status == FS_OK)
+        fputs("\n  The case is ready to solve.\n", out);
+}
+
+// Rounding noise beside the largest force would only distract, so it shows as 0.
+static void print_force(FILE *out, const char *title, fs_vector3 force, double noise,
+                        const char *name)
+{
+    print_row(out, title, "%s", "");
+    for (int axis = 0; axis < 3; axis++) {
+        const double component = fs_component(force, axis);
+        fprintf(out, "%13.6g", fabs(component) <= noise ? 0 : component);
+    }
+    if (name)
+        fprintf(out, "   \"%s\"", fs_printable(name).text);
+    fputc('\n', out);
+}
+
+static void print_balance(FILE *out, const fs_job *job)
+{
+    const fs_results *results = &job->results;
+    fs_vector3 sum = results->applied.force;
+    double largest = fs_length(sum);
+    for (int i = 0; i < job->model.support_count; i++) {
+        sum = fs_add(sum, results->reactions[i].force);
+        largest = fmax(largest, fs_length(results->reactions[i].force));
+    }
+    const char *unit = units_of(job).force;
+    fs_label title;
+    snprintf(title.text, sizeof title.text, "Force%s%s", unit ? " in " : "", unit ? unit : "");
+    print_row(out, title.text, "%13s%13s%13s\n", "x", "y", "z");
+    print_force(out, "  applied", results->applied.force, 1e-7 * largest, NULL);
+    for (int i = 0; i < job->model.support_count; i++)
+        print_force(out, "  reaction", results->reactions[i].force, 1e-7 * largest,
+                    job->model.support_names[i]);
+    print_row(out, "  out of balance", "%13.1g%13.1g%13.1g\n", sum.x, sum.y, sum.z);
+}
+
+static void print_peaks(FILE *out, const fs_job *job)
+{
+    const fs_units units = units_of(job);
+    const fs_peak displacement = job->results.max_displacement, stress = job->results.max_von_mises;
+    print_row(out, "Peak displacement", "%g%s, %s\n", displacement.value,
+              unit_label(units.length, "").text, fs_node_label(&job->mesh, displacement.node).text);
+    print_row(out, "Peak von Mises", "%g%s, %s\n", stress.value, unit_label(units.stress, "").text,
+              fs_node_label(&job->mesh, stress.node).text);
+    if (stress.singularity != FS_SMOOTH)
+        print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
+    print_row(out, "Strain energy", "%g%s\n", job->equilibrium.strain_energy,
+              unit_label(units.energy, "").text);
+    for (int i = 0; i < job->model.probe_count; i++) {
+        const fs_probe_result *probe = &job->results.probes[i];
+        print_probe_place(out, "Probe", &job->model.probes[i]);
+        print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
+                  probe->displacement.x, probe->displacement.y, probe->displacement.z,
+                  unit_label(units.length, "").text, probe->von_mises,
+                  unit_label(units.stress, "").text);
+    }
+}
+
+static void print_method(FILE *out, const fs_job *job)
+{
+    const fs_equilibrium *equilibrium = &job->equilibrium;
+    print_wrapped(
+        out, "Accuracy",
+        fs_solver_error_verdict(equilibrium->solver_error, job->model.solver_tolerance).text);
+    print_wrapped(out, "", fs_mesh_error_verdict(job->results.mesh_error).text);
+    print_row(out, "Solver", "%s, %s on %s (%s)\n", equilibrium->solver,
+              fs_count_label(equilibrium->iterations, "iteration").text, equilibrium->backend,
+              fs_printable(equilibrium->device).text);
+    print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
+              (double)fs_peak_memory() / 1e6);
+    for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++) {
+        const bool opens_row = phase == FS_PHASE_READ || phase == FS_PHASE_SOLVE;
+        fputs(opens_row ? "\n" : ", ", out);
+        if (opens_row)
+            print_row(out, "", "%s", "");
+        fprintf(out, "%s %.3f", fs_phase_name(phase), job->progress.seconds[phase]);
+    }
+    fputc('\n', out);
+}
+
+static void print_files(FILE *out, const char *title, const fs_outputs *outputs,
+                        bool (*is_listed)(const fs_outputs *, fs_output_kind))
+{
+    for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
+        if (is_listed(outputs, kind)) {
+            print_row(out, title, "%s\n", fs_printable(outputs->paths[kind]).text);
+            title = "";
+        }
+}
+
+static void print_solve(FILE *out, const fs_job *job)
+{
+    if (job->status == FS_OK) {
+        fputc('\n', out);
+        print_balance(out, job);
+        fputc('\n', out);
+        print_peaks(out, job);
+        fputc('\n', out);
+        print_method(out, job);
+    }
+    if (job->outputs.published[FS_OUTPUT_REPORT]) {
+        print_files(out, "Written", &job->outputs, fs_output_is_new);
+        print_files(out, "From an earlier run", &job->outputs, fs_output_is_stale);
+    }
+}
+
+void fs_print_summary(FILE *out, const fs_job *job)
+{
+    if (job->stage >= FS_JOB_HAS_MESH)
+        print_mesh(out, job);
+    if (job->options->command == FS_COMMAND_SOLVE) {
+        print_solve(out, job);
+    } else if (job->stage >= FS_JOB_HAS_MESH) {
+        print_quality(out, job);
+        if (job->stage == FS_JOB_HAS_MESH)
+            print_groups(out, job);
+        else
+            print_selections(out, job);
+    }
+}
+
+static void print_device(FILE *out, int number, const fs_gl_description *device)
+{
+    fprintf(out, "Device %d: %s\n", number, fs_printable(device->renderer).text);
+    if (*device->unusable_because) {
+        print_row(out, "Not usable", "%s\n", fs_printable(device->unusable_because).text);
+        return;
+    }
+    print_row(out, "OpenGL", "%s, in %s\n", fs_printable(device->version).text,
+              device->software ? "software" : "hardware");
+    print_row(out, "Limits", "%s a texture, %s a storage buffer\n",
+              fs_count_label(device->texels_per_texture, "texel").text,
+              fs_count_label(device->bytes_per_storage_buffer, "byte").text);
+}
+
+void fs_print_devices(FILE *out)
+{
+    fs_gl_description devices[FS_MAX_GL_DEVICES];
+    const int count = fs_gl_survey(devices);
+    int hardware = 0, software = 0; // the first usable one of each, counting from 1
+    for (int i = 0; i < count; i++) {
+        print_device(out, i + 1, &devices[i]);
+        int *first = devices[i].software ? &software : &hardware;
+        if (!*first && !*devices[i].unusable_because)
+            *first = i + 1;
+    }
+    fputs(count > 0 ? "\n" : "OpenGL finds no device.\n\n", out);
+    if (hardware)
+        fprintf(out,
+                "--backend auto takes device %d from %s up. A smaller job stays on the CPU,\n"
+                "which is done before the GPU has started.\n",
+                hardware, fs_count_label(FS_FEWEST_UNKNOWNS_FOR_GPU, "unknown").text);
+    else
+        fprintf(out, "--backend auto takes the CPU: there is no usable GPU%s.\n",
+                software ? ", and OpenGL in software is slower" : "");
+    if (hardware || software)
+        fprintf(out, "--backend gl takes device %d.\n", hardware ? hardware : software);
+    else
+        fputs("--backend gl fails: it needs a driver for OpenGL 4.5 with EGL.\n", out);
+}

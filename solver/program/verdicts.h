@@ -1,0 +1,14 @@
+// How far a result can be trusted, in the plain words of the summary and the report.
+#pragma once
+
+#include "solver/model.h"
+
+typedef struct {
+    char text[256];
+} fs_sentence;
+
+fs_sentence fs_solver_error_verdict(double solver_error, double tolerance);
+fs_sentence fs_mesh_error_verdict(double mesh_error);
+
+// For a stress peak that is not FS_SMOOTH.
+fs_sentence fs_singularity_verdict(fs_singularity singularity);
