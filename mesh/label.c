@@ -29,3 +29,18 @@ fs_label fs_element_label(const fs_mesh *mesh, fs_index element)
              mesh->element_ids[element], fs_position_label(fs_element_centre(mesh, element)).text);
     return label;
 }
+
+fs_label fs_count_label(int64_t count, const char *noun)
+{
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+    fs_label label;
+    size_t used = 0;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            label.text[used++] = ',';
+        label.text[used++] = digits[i];
+    }
+    snprintf(label.text + used, sizeof label.text - used, " %s%s", noun, count == 1 ? "" : "s");
+    return label;
+}

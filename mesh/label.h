@@ -1,4 +1,4 @@
-// How messages name places in a mesh.
+// How messages name the places and the counts of a mesh.
 #pragma once
 
 #include "mesh/mesh.h"
@@ -11,6 +11,7 @@ typedef struct {
 fs_label fs_position_label(fs_vector3 position);                  // "(1, 2, 3)"
 fs_label fs_node_label(const fs_mesh *mesh, fs_index node);       // "node 7 at (1, 2, 3)"
 fs_label fs_element_label(const fs_mesh *mesh, fs_index element); // "element 7 near (1, 2, 3)"
+fs_label fs_count_label(int64_t count, const char *noun);         // "1 node", "1,204 nodes"
 
 static inline fs_location fs_mesh_location(const fs_mesh *mesh)
 {

@@ -1,5 +1,6 @@
 #include "solver/kinematics/explanation.h"
 
+#include "mesh/label.h"
 #include "mesh/measure.h"
 #include "solver/kinematics/contact.h"
 
@@ -67,16 +68,6 @@ static int body_number(const subject *about, fs_index body)
     return number;
 }
 
-static void append_count(fs_error *error, fs_index count)
-{
-    if (count >= 1000) {
-        append_count(error, count / 1000);
-        fs_error_append(error, ",%03d", count % 1000);
-    } else {
-        fs_error_append(error, "%d", count);
-    }
-}
-
 // Rounded to about a ten-thousandth of `size`. Adding zero turns -0 into 0.
 static void append_vector(fs_error *error, fs_vector3 v, double size)
 {
@@ -88,10 +79,8 @@ static void append_vector(fs_error *error, fs_vector3 v, double size)
 static void begin_message(const subject *about, const char *finding, fs_error *error)
 {
     const fs_index element_count = about->facts[about->body].element_count;
-    fs_error_set(error, (fs_location){about->model->path, 0}, "%s: body %d (", finding,
-                 body_number(about, about->body));
-    append_count(error, element_count);
-    fs_error_append(error, " element%s, near ", element_count == 1 ? "" : "s");
+    fs_error_set(error, (fs_location){about->model->path, 0}, "%s: body %d (%s, near ", finding,
+                 body_number(about, about->body), fs_count_label(element_count, "element").text);
     append_vector(error, about->centre, 10 * about->size);
     fs_error_append(error, ") ");
 }
