@@ -69,7 +69,7 @@ foreach(shader ${shaders})
   target_sources(fesolve_sparse PRIVATE ${embedded})
 endforeach()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/solver/main.c)
+if(EXISTS ${PROJECT_SOURCE_DIR}/solver/equilibrium.c)
   add_executable(fesolve solver/main.c)
   target_link_libraries(fesolve PRIVATE fesolve_solver)
 endif()
