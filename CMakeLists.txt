@@ -69,10 +69,8 @@ foreach(shader ${shaders})
   target_sources(fesolve_sparse PRIVATE ${embedded})
 endforeach()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/solver/equilibrium.c)
-  add_executable(fesolve solver/main.c)
-  target_link_libraries(fesolve PRIVATE fesolve_solver)
-endif()
+add_executable(fesolve solver/main.c)
+target_link_libraries(fesolve PRIVATE fesolve_solver)
 
 if(FESOLVE_TESTS)
   enable_testing()

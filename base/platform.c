@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -28,6 +29,24 @@ double fs_text_to_double(const char *text)
     const double value = strtod_l(text, NULL, plain);
     freelocale(plain);
     return value;
+}
+
+size_t fs_memory_limit(void)
+{
+    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit address_space;
+    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur < limit)
+        limit = address_space.rlim_cur;
+    // In a container this holds its allowance, or "max".
+    FILE *group = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (group) {
+        char text[32];
+        const size_t allowance = fgets(text, sizeof text, group) ? strtoull(text, NULL, 10) : 0;
+        if (allowance > 0 && allowance < limit)
+            limit = allowance;
+        fclose(group);
+    }
+    return limit;
 }
 
 static const size_t HUGE_PAGE = (size_t)2 << 20;

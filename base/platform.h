@@ -8,6 +8,9 @@
 // Seconds on a monotonic clock.
 double fs_seconds(void);
 
+// The bytes of memory that this process may use at most: the machine's, or a lower limit set on it.
+size_t fs_memory_limit(void);
+
 // strtod with a decimal point, whatever the locale.
 double fs_text_to_double(const char *text);
 

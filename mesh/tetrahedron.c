@@ -40,11 +40,6 @@ void fs_shape_values(int node_count, const double point[4], double values[])
 void fs_shape_gradients(int node_count, const double point[4], const fs_element_map *map,
                         fs_vector3 gradients[])
 {
-    for (int a = 0; a < 4; a++)
-        gradients[a] = fs_scale(node_count == 4 ? 1 : 4 * point[a] - 1, map->gradients[a]);
-    for (int edge = 0; edge < node_count - 4; edge++) {
-        const int a = FS_EDGE_CORNERS[edge][0], b = FS_EDGE_CORNERS[edge][1];
-        gradients[4 + edge] = fs_add_scaled(fs_scale(4 * point[b], map->gradients[a]), 4 * point[a],
-                                            map->gradients[b]);
-    }
+    for (int node = 0; node < node_count; node++)
+        gradients[node] = fs_shape_gradient(node_count, node, point, map);
 }

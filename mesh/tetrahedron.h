@@ -33,6 +33,16 @@ typedef struct {
 // An element that is not `curved` has the same map at every point.
 fs_element_map fs_element_map_at(const fs_mesh *mesh, fs_index element, const double point[4]);
 
+static inline fs_vector3 fs_shape_gradient(int node_count, int node, const double point[4],
+                                           const fs_element_map *map)
+{
+    if (node < 4)
+        return fs_scale(node_count == 4 ? 1 : 4 * point[node] - 1, map->gradients[node]);
+    const int a = FS_EDGE_CORNERS[node - 4][0], b = FS_EDGE_CORNERS[node - 4][1];
+    return fs_add_scaled(fs_scale(4 * point[b], map->gradients[a]), 4 * point[a],
+                         map->gradients[b]);
+}
+
 void fs_shape_values(int node_count, const double point[4], double values[]);
 void fs_shape_gradients(int node_count, const double point[4], const fs_element_map *map,
                         fs_vector3 gradients[]);

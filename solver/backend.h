@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "sparse/expression.h"
 #include "sparse/gl/survey.h"
+
+#include <threads.h>
 
 typedef enum { FS_BACKEND_AUTO, FS_BACKEND_GL, FS_BACKEND_CPU } fs_backend_choice;
 
@@ -12,10 +15,20 @@ enum { FS_FEWEST_UNKNOWNS_FOR_GPU = 300000 };
 // Starts zeroed but for the choice. One serves any number of jobs, from one thread.
 typedef struct {
     fs_backend_choice choice;
-    struct fs_gpu_start *gpu;
+    enum { FS_GPU_UNTRIED, FS_GPU_STARTING, FS_GPU_TRIED } state;
+    thrd_t starter;
+    fs_device *gpu; // NULL if the try failed
+    fs_error failure;
 } fs_backend;
 
 // Starts the GPU in the background if a mesh file of this size is likely to use it.
 void fs_backend_anticipate(fs_backend *backend, size_t mesh_file_bytes);
 
+// Whether a job of this size should try the GPU, which then starts in the background.
+bool fs_backend_wants_gpu(fs_backend *backend, size_t unknowns);
+
+// Waits for the start. The device stays the back end's.
+fs_status fs_backend_gpu(fs_backend *backend, fs_device **gpu, fs_error *error);
+
+// Closes the GPU. A later job starts it afresh.
 void fs_backend_release(fs_backend *backend);

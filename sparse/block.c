@@ -5,7 +5,7 @@
 #include <lapack.h>
 #include <string.h>
 
-static const double NULL_EIGENVALUE = 1e-13;     // relative to the largest
+static const double NULL_EIGENVALUE = 1e-13;    // relative to the largest
 static const double SMALLEST_EIGENVALUE = 1e-6; // that float resolves beside the largest
 
 // Gauss-Jordan elimination. Returns false at a pivot that has lost most of its digits.

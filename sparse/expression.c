@@ -5,7 +5,8 @@
 static void flush(fs_device *device)
 {
     const fs_pass *pass = &device->queued;
-    for (int column = 0; column < pass->columns && pass->rows > 0 && device->status == FS_OK; column++)
+    for (int column = 0; column < pass->columns && pass->rows > 0 && device->status == FS_OK;
+         column++)
         device->status = device->run(device, pass, column, &device->error);
     memset(&device->queued, 0, sizeof device->queued);
 }
@@ -33,7 +34,8 @@ static int8_t enlist_vector(fs_pass *pass, fs_vector *vector, bool *fits)
 
 static int8_t enlist_scalar(fs_pass *pass, fs_scalar *scalar, bool *fits)
 {
-    const int8_t place = enlist(pass->scalars, &pass->form.scalar_count, FS_PASS_SCALARS, scalar, fits);
+    const int8_t place =
+        enlist(pass->scalars, &pass->form.scalar_count, FS_PASS_SCALARS, scalar, fits);
     // An inner product is known only when the pass has ended.
     for (int s = 0; s < pass->form.statement_count; s++)
         if (pass->form.statements[s].is_inner_product && pass->form.statements[s].target == place)
@@ -65,7 +67,8 @@ static int8_t enlist_product(fs_pass *pass, int8_t matrix, int8_t vector, bool *
 static fs_term_form enlist_term(fs_pass *pass, const fs_term *term, bool *fits)
 {
     fs_term_form form = {.vector = enlist_vector(pass, term->vector, fits), .product = FS_NONE};
-    form.diagonal = enlist(pass->matrices, &pass->form.matrix_count, FS_PASS_MATRICES, term->matrix, fits);
+    form.diagonal =
+        enlist(pass->matrices, &pass->form.matrix_count, FS_PASS_MATRICES, term->matrix, fits);
     form.numerator = enlist_scalar(pass, term->numerator, fits);
     form.denominator = enlist_scalar(pass, term->denominator, fits);
     if (term->matrix && term->matrix->kind != FS_BLOCK_DIAGONAL) {
@@ -89,8 +92,8 @@ static bool fuse(fs_device *device, const statement *added)
     fs_pass_form *form = &pass.form;
     const fs_vector *shape = added->shape;
     if (form->statement_count == FS_PASS_STATEMENTS ||
-        (form->statement_count > 0 &&
-         (pass.rows != shape->rows || form->width != shape->width || pass.columns != shape->columns)))
+        (form->statement_count > 0 && (pass.rows != shape->rows || form->width != shape->width ||
+                                       pass.columns != shape->columns)))
         return false;
     pass.rows = shape->rows;
     pass.columns = shape->columns;

@@ -20,13 +20,24 @@ typedef struct {
     fs_scalar *numerator, *denominator;
 } fs_term;
 
-#define FS_TIMES(c, x) {.factor = (c), .vector = (x)}
-#define FS_PRODUCT(c, a, x) {.factor = (c), .matrix = (a), .vector = (x)}
-#define FS_RATIO(c, p, q, x) {.factor = (c), .numerator = (p), .denominator = (q), .vector = (x)}
+#define FS_TIMES(c, x)                                                                             \
+    {                                                                                              \
+        .factor = (c), .vector = (x)                                                               \
+    }
+#define FS_PRODUCT(c, a, x)                                                                        \
+    {                                                                                              \
+        .factor = (c), .matrix = (a), .vector = (x)                                                \
+    }
+#define FS_RATIO(c, p, q, x)                                                                       \
+    {                                                                                              \
+        .factor = (c), .numerator = (p), .denominator = (q), .vector = (x)                         \
+    }
 
-// target = the sum of the terms. The target may occur in them, but not behind a matrix that mixes rows.
+// target = the sum of the terms. The target may occur in them, but not behind a matrix that mixes
+// rows.
 void fs_assign(fs_device *device, fs_vector *target, const fs_term terms[FS_MAX_TERMS]);
-#define FS_ASSIGN(device, target, ...) fs_assign(device, target, (fs_term[FS_MAX_TERMS]){__VA_ARGS__})
+#define FS_ASSIGN(device, target, ...)                                                             \
+    fs_assign(device, target, (fs_term[FS_MAX_TERMS]){__VA_ARGS__})
 
 void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vector *y);
 

@@ -24,7 +24,11 @@ fs_status fs_matrix_from_blocks(fs_pool *pool, const fs_block_matrix *source, in
     const fs_lists *pattern = &source->pattern;
     const int height = source->height, width = source->width, size = height * width;
     const size_t rows = (size_t)pattern->count, blocks = (size_t)pattern->start[rows];
-    *matrix = (fs_matrix){FS_SPARSE, pattern->count, source->column_count, height, width,
+    *matrix = (fs_matrix){FS_SPARSE,
+                          pattern->count,
+                          source->column_count,
+                          height,
+                          width,
                           .values = host_array(pool, blocks * size),
                           .row_start = host_array(pool, rows + 1),
                           .block_columns = host_array(pool, blocks),
@@ -56,8 +60,9 @@ fs_status fs_matrix_from_dense(fs_pool *pool, fs_index rows, fs_index columns, i
                                fs_matrix *matrix, fs_error *error)
 {
     const size_t size = (size_t)block_size * block_size;
-    *matrix = (fs_matrix){FS_DENSE, rows, columns, block_size, block_size,
-                          .values = host_array(pool, (size_t)rows * columns * size)};
+    *matrix = (fs_matrix){FS_DENSE,   rows,
+                          columns,    block_size,
+                          block_size, .values = host_array(pool, (size_t)rows * columns * size)};
     FS_CHECK_MEMORY(pool, error);
     float *values = matrix->values.host;
 #pragma omp parallel for
@@ -73,8 +78,8 @@ fs_status fs_matrix_from_inverses(fs_pool *pool, fs_index rows, int block_size,
                                   const double *blocks, fs_matrix *matrix, fs_error *error)
 {
     const size_t size = (size_t)block_size * block_size;
-    *matrix = (fs_matrix){FS_BLOCK_DIAGONAL, rows, rows, block_size, block_size,
-                          .values = host_array(pool, rows * size)};
+    *matrix = (fs_matrix){FS_BLOCK_DIAGONAL, rows,       rows,
+                          block_size,        block_size, .values = host_array(pool, rows * size)};
     FS_CHECK_MEMORY(pool, error);
     float *values = matrix->values.host;
 #pragma omp parallel for
@@ -89,12 +94,11 @@ fs_status fs_matrix_from_inverses(fs_pool *pool, fs_index rows, int block_size,
 fs_status fs_matrix_from_pieces(fs_pool *pool, const fs_pieces *pieces, const double *data,
                                 fs_piece_kernel kernel, fs_matrix *matrix, fs_error *error)
 {
-    const size_t count = (size_t)pieces->data_start[fs_batch_count(pieces)] * FS_BATCH;
-    *matrix = (fs_matrix){FS_PIECES, pieces->row_count, pieces->row_count, pieces->width, pieces->width,
-                          .values = host_array(pool, count),
-                          .pieces = pieces,
-                          .kernel = kernel,
-                          .slots = FS_NEW(pool, float, fs_slot_numbers(pieces))};
+    const size_t count = (size_t)pieces->data_start[fs_pieces_batch_count(pieces)] * FS_BATCH;
+    *matrix = (fs_matrix){
+        FS_PIECES,        pieces->row_count, pieces->row_count,
+        pieces->width,    pieces->width,     .values = host_array(pool, count),
+        .pieces = pieces, .kernel = kernel,  .slots = FS_NEW(pool, float, fs_slot_numbers(pieces))};
     FS_CHECK_MEMORY(pool, error);
     float *values = matrix->values.host;
 #pragma omp parallel for

@@ -31,7 +31,8 @@ static fs_index assign_chunk(const fs_index *rows, fs_index count, uint16_t *slo
 fs_status fs_pieces_assign_slots(fs_pool *pool, fs_pieces *pieces, fs_error *error)
 {
     const fs_index total = fs_list_start(&pieces->rows, pieces->rows.count);
-    const fs_index per_chunk = FS_CHUNK * pieces->rows.length, chunks = fs_chunk_count(pieces);
+    const fs_index per_chunk = FS_CHUNK * pieces->rows.length,
+                   chunks = fs_pieces_chunk_count(pieces);
     pieces->slots = FS_NEW(pool, uint16_t, total);
     pieces->chunk_start = FS_NEW(pool, fs_index, chunks + 1);
     FS_CHECK_MEMORY(pool, error);
@@ -61,7 +62,7 @@ void fs_pieces_multiply(const fs_pieces *pieces, fs_double_kernel *kernel, const
 #pragma omp parallel if (pieces->rows.count > FS_CHUNK)
     {
 #pragma omp for
-        for (fs_index chunk = 0; chunk < fs_chunk_count(pieces); chunk++)
+        for (fs_index chunk = 0; chunk < fs_pieces_chunk_count(pieces); chunk++)
             multiply_chunk(pieces, kernel, data, chunk, x, slots);
 #pragma omp for nowait
         for (fs_index first = 0; first < pieces->row_count; first += STRIP) {

@@ -22,25 +22,25 @@ typedef struct {
     // Number k of the piece in lane l of batch b is data[(data_start[b] + k) * FS_BATCH + l].
     fs_index *data_start;
 
-    uint16_t *slots;      // like rows.items: the slot within the chunk
+    uint16_t *slots;       // like rows.items: the slot within the chunk
     fs_index *chunk_start; // each chunk's first slot
     fs_lists row_slots;
 } fs_pieces;
 
 // results[a][lane] = sum over b of piece(a, b) * values[b][lane]. `data` is the batch's own, with
 // `data_count` numbers for each piece.
-typedef void fs_float_kernel(const float *data, int data_count,
-                             float values[][FS_BATCH][FS_SLOT], float results[][FS_BATCH][FS_SLOT]);
+typedef void fs_float_kernel(const float *data, int data_count, float values[][FS_BATCH][FS_SLOT],
+                             float results[][FS_BATCH][FS_SLOT]);
 typedef void fs_double_kernel(const double *data, int data_count,
                               double values[][FS_BATCH][FS_SLOT],
                               double results[][FS_BATCH][FS_SLOT]);
 
-static inline fs_index fs_batch_count(const fs_pieces *pieces)
+static inline fs_index fs_pieces_batch_count(const fs_pieces *pieces)
 {
     return (pieces->rows.count + FS_BATCH - 1) / FS_BATCH;
 }
 
-static inline fs_index fs_chunk_count(const fs_pieces *pieces)
+static inline fs_index fs_pieces_chunk_count(const fs_pieces *pieces)
 {
     return (pieces->rows.count + FS_CHUNK - 1) / FS_CHUNK;
 }
@@ -48,12 +48,13 @@ static inline fs_index fs_chunk_count(const fs_pieces *pieces)
 // The numbers that the slots of all chunks hold.
 static inline size_t fs_slot_numbers(const fs_pieces *pieces)
 {
-    return (size_t)pieces->chunk_start[fs_chunk_count(pieces)] * FS_SLOT;
+    return (size_t)pieces->chunk_start[fs_pieces_chunk_count(pieces)] * FS_SLOT;
 }
 
 // Lays out the slots of pieces whose rows, row_count and width are set.
 fs_status fs_pieces_assign_slots(fs_pool *pool, fs_pieces *pieces, fs_error *error);
 
-// y = A x in double, on the host, with fs_slot_numbers of room in `slots`. x is a pool's memory.
+// y = A x in double, on the host, with fs_slot_numbers of room in `slots`. x is a pool's memory,
+// or NULL for a kernel that takes no values.
 void fs_pieces_multiply(const fs_pieces *pieces, fs_double_kernel *kernel, const double *data,
                         const double *x, double *slots, double *y);

@@ -1,8 +1,8 @@
 // Runs a pass strip by strip, so that its statements meet their operands in the first-level cache.
+#include "sparse/device.h"
 #include "base/simd.h"
 #include "sparse/cpu/open.h"
 #include "sparse/cpu/products.h"
-#include "sparse/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,14 +72,17 @@ static void run_strip(const bound_pass *bound, fs_index strip, fs_index strip_ro
         const float *operands[FS_MAX_TERMS] = {0};
         for (int t = 0; t < statement->term_count; t++) {
             const fs_term_form *term = &statement->terms[t];
-            operands[t] = term->product != FS_NONE ? products[term->product] : bound->vectors[term->vector] + offset;
+            operands[t] = term->product != FS_NONE ? products[term->product]
+                                                   : bound->vectors[term->vector] + offset;
             if (term->diagonal != FS_NONE) {
-                fs_cpu_multiply_strip(pass->matrices[term->diagonal], form->width, operands[t], first, count, scaled[t]);
+                fs_cpu_multiply_strip(pass->matrices[term->diagonal], form->width, operands[t],
+                                      first, count, scaled[t]);
                 operands[t] = scaled[t];
             }
         }
         if (statement->is_inner_product)
-            bound->strip_sums[strip][s] = inner_product(operands[0], operands[1], count * form->width);
+            bound->strip_sums[strip][s] =
+                inner_product(operands[0], operands[1], count * form->width);
         else
             combine(statement->term_count, bound->coefficients[s], operands, count * form->width,
                     bound->vectors[statement->target] + offset);
@@ -108,7 +111,9 @@ static void bind(bound_pass *bound, int column)
             const fs_term_form *term = &pass->form.statements[s].terms[t];
             const float denominator = scalar_value(pass, term->denominator, column);
             bound->coefficients[s][t] =
-                denominator == 0 ? 0 : pass->factors[s][t] * (scalar_value(pass, term->numerator, column) / denominator);
+                denominator == 0 ? 0
+                                 : pass->factors[s][t] *
+                                       (scalar_value(pass, term->numerator, column) / denominator);
         }
 }
 
@@ -134,7 +139,7 @@ static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_erro
             if (matrix->kind != FS_PIECES)
                 continue;
 #pragma omp for
-            for (fs_index chunk = 0; chunk < fs_chunk_count(matrix->pieces); chunk++)
+            for (fs_index chunk = 0; chunk < fs_pieces_chunk_count(matrix->pieces); chunk++)
                 fs_cpu_multiply_chunk(matrix, chunk, bound.vectors[form->products[p].vector]);
         }
 #pragma omp for schedule(static, 4) nowait

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-typedef NUMBER slot_value __attribute__((vector_size(FS_SLOT * sizeof(NUMBER)), aligned(4), may_alias));
+typedef NUMBER slot_value
+    __attribute__((vector_size(FS_SLOT * sizeof(NUMBER)), aligned(4), may_alias));
 
 FS_SPECIALISED void multiply_batch(const fs_pieces *pieces, KERNEL *kernel, const NUMBER *data,
                                    fs_index batch, int lanes, int length, const NUMBER *x,
@@ -18,9 +19,10 @@ FS_SPECIALISED void multiply_batch(const fs_pieces *pieces, KERNEL *kernel, cons
 
     if (lanes < FS_BATCH)
         memset(values, 0, sizeof values);
-    for (int lane = 0; lane < lanes; lane++)
+    for (int lane = 0; lane < lanes && x; lane++)
         for (int a = 0; a < length; a++)
-            *(slot_value *)values[a][lane] = *(const slot_value *)(x + rows[lane * length + a] * width);
+            *(slot_value *)values[a][lane] =
+                *(const slot_value *)(x + rows[lane * length + a] * width);
 
     const fs_index start = pieces->data_start[batch];
     kernel(data + (size_t)start * FS_BATCH, pieces->data_start[batch + 1] - start, values, results);
@@ -35,12 +37,14 @@ FS_SIMD_CLONES static void multiply_chunk(const fs_pieces *pieces, KERNEL *kerne
                                           NUMBER *slots)
 {
     slot_value *sums = (slot_value *)slots + pieces->chunk_start[chunk];
-    memset(sums, 0, (size_t)(pieces->chunk_start[chunk + 1] - pieces->chunk_start[chunk]) * sizeof *sums);
+    memset(sums, 0,
+           (size_t)(pieces->chunk_start[chunk + 1] - pieces->chunk_start[chunk]) * sizeof *sums);
     const fs_index end = FS_MIN(pieces->rows.count, (chunk + 1) * FS_CHUNK);
     for (fs_index first = chunk * FS_CHUNK; first < end; first += FS_BATCH) {
         const int lanes = FS_MIN(FS_BATCH, end - first), length = pieces->rows.length;
         if (length == FS_MAX_PIECE_ROWS)
-            multiply_batch(pieces, kernel, data, first / FS_BATCH, lanes, FS_MAX_PIECE_ROWS, x, sums);
+            multiply_batch(pieces, kernel, data, first / FS_BATCH, lanes, FS_MAX_PIECE_ROWS, x,
+                           sums);
         else
             multiply_batch(pieces, kernel, data, first / FS_BATCH, lanes, length, x, sums);
     }

@@ -56,7 +56,8 @@ FS_SIMD_CLONES static void multiply_stored(strip s, int components)
 
 void fs_cpu_multiply_chunk(const fs_matrix *matrix, fs_index chunk, const float *x)
 {
-    multiply_chunk(matrix->pieces, matrix->kernel.on_cpu, matrix->values.host, chunk, x, matrix->slots);
+    multiply_chunk(matrix->pieces, matrix->kernel.on_cpu, matrix->values.host, chunk, x,
+                   matrix->slots);
 }
 
 void fs_cpu_multiply_strip(const fs_matrix *matrix, int width, const float *x, fs_index first,

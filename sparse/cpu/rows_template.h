@@ -9,8 +9,11 @@ FS_SPECIALISED void MULTIPLY_ROWS(strip s, fs_matrix_kind kind, int height, int 
     const size_t length = (size_t)s.matrix->columns;
     for (size_t i = 0; i < (size_t)s.count; i++) {
         const size_t row = s.first + i;
-        const size_t begin = kind == FS_SPARSE ? (size_t)row_start[row] : kind == FS_DENSE ? row * length : row;
-        const size_t end = kind == FS_SPARSE ? (size_t)row_start[row + 1] : begin + (kind == FS_DENSE ? length : 1);
+        const size_t begin = kind == FS_SPARSE  ? (size_t)row_start[row]
+                             : kind == FS_DENSE ? row * length
+                                                : row;
+        const size_t end = kind == FS_SPARSE ? (size_t)row_start[row + 1]
+                                             : begin + (kind == FS_DENSE ? length : 1);
 
         // One sum for each column of a block, so that no addition waits for the one before.
         COLUMN sums[FS_MAX_WIDTH] = {{0}};
@@ -20,13 +23,17 @@ FS_SPECIALISED void MULTIPLY_ROWS(strip s, fs_matrix_kind kind, int height, int 
             sums[j] = own[j] * *(const COLUMN *)(row_sums + (row * differenced + j) * height);
         }
         for (size_t k = begin; k < end; k++) {
-            const size_t column = kind == FS_SPARSE ? (size_t)columns[k] : kind == FS_DENSE ? k - begin : i;
-            const float *x = s.x + column * width * components, *block = values + k * height * width;
+            const size_t column = kind == FS_SPARSE  ? (size_t)columns[k]
+                                  : kind == FS_DENSE ? k - begin
+                                                     : i;
+            const float *x = s.x + column * width * components,
+                        *block = values + k * height * width;
             if (components > 1)
                 sums[0] += *block * *(const COLUMN *)x;
             else
                 for (int j = 0; j < width; j++)
-                    sums[j] += (j < differenced ? x[j] - own[j] : x[j]) * *(const COLUMN *)(block + (size_t)j * height);
+                    sums[j] += (j < differenced ? x[j] - own[j] : x[j]) *
+                               *(const COLUMN *)(block + (size_t)j * height);
         }
         for (int j = 1; j < width; j++)
             sums[0] += sums[j];

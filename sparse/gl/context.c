@@ -6,7 +6,8 @@
 
 static int list_devices(EGLDeviceEXT devices[FS_MAX_GL_DEVICES])
 {
-    const PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
+    const PFNEGLQUERYDEVICESEXTPROC query =
+        (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
     EGLint count = 0;
     return query && query(FS_MAX_GL_DEVICES, devices, &count) ? count : 0;
 }
@@ -36,10 +37,15 @@ static const char *create_context(EGLDeviceEXT device, fs_gl_context *context)
     context->display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, NULL);
     if (!eglInitialize(context->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return "its driver does not start";
-    const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
-                             EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET,
+    const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION,
+                             4,
+                             EGL_CONTEXT_MINOR_VERSION,
+                             5,
+                             EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                             EGL_LOSE_CONTEXT_ON_RESET,
                              EGL_NONE};
-    context->context = eglCreateContext(context->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
+    context->context =
+        eglCreateContext(context->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
     if (context->context == EGL_NO_CONTEXT)
         return "it does not offer OpenGL 4.5";
     fs_gl_context_enter(context);
@@ -53,7 +59,8 @@ static const char *create_context(EGLDeviceEXT device, fs_gl_context *context)
 
 static bool open_device(EGLDeviceEXT device, fs_gl_context *context)
 {
-    *context = (fs_gl_context){.description = {"unnamed device", .software = declares_software(device)}};
+    *context =
+        (fs_gl_context){.description = {"unnamed device", .software = declares_software(device)}};
     const char *reason = create_context(device, context);
     if (reason) {
         snprintf(context->description.unusable_because, FS_GL_NAME_SIZE, "%s", reason);
@@ -74,9 +81,10 @@ fs_status fs_gl_context_open(bool allow_software, fs_gl_context *context, fs_err
                 return FS_OK;
             fs_gl_context_close(context);
         }
-    return FS_FAIL(error, FS_MACHINE_FAILED,
-                   "%s\nInstall the GPU's driver or use --backend cpu; `fesolve devices` says more.",
-                   count == 0 ? "EGL finds no OpenGL device" : "no GPU here offers OpenGL 4.5");
+    return FS_FAIL(
+        error, FS_MACHINE_FAILED,
+        "%s\nInstall the GPU's driver or use --backend cpu; `fesolve devices` says more.",
+        count == 0 ? "EGL finds no OpenGL device" : "no GPU here offers OpenGL 4.5");
 }
 
 int fs_gl_survey(fs_gl_description descriptions[FS_MAX_GL_DEVICES])

@@ -25,7 +25,8 @@ static fs_index groups_for(int64_t invocations)
     return (fs_index)((invocations + FS_GROUP_SIZE - 1) / FS_GROUP_SIZE);
 }
 
-static fs_status find_gathering(gl_device *gl, const fs_matrix *matrix, gathering **found, fs_error *error)
+static fs_status find_gathering(gl_device *gl, const fs_matrix *matrix, gathering **found,
+                                fs_error *error)
 {
     for (*found = gl->newest_gathering; *found; *found = (*found)->older)
         if ((*found)->matrix == matrix)
@@ -40,11 +41,14 @@ static fs_status find_gathering(gl_device *gl, const fs_matrix *matrix, gatherin
     FS_TRY(fs_lists_transpose(pool, &uses, pieces->row_count, &gathered, NULL, error));
 #pragma omp parallel for
     for (fs_index k = 0; k < total; k++)
-        gathered.items[k] = gathered.items[k] % length * pieces->rows.count + gathered.items[k] / length;
+        gathered.items[k] =
+            gathered.items[k] % length * pieces->rows.count + gathered.items[k] / length;
 
-    **found = (gathering){gl->newest_gathering, matrix,
+    **found = (gathering){gl->newest_gathering,
+                          matrix,
                           .rows = fs_array_over(pieces->rows.items, total),
-                          .data_start = fs_array_over(pieces->data_start, fs_batch_count(pieces) + 1),
+                          .data_start =
+                              fs_array_over(pieces->data_start, fs_pieces_batch_count(pieces) + 1),
                           .results = {.count = (size_t)total * pieces->width},
                           .row_start = fs_array_over(gathered.start, pieces->row_count + 1),
                           .row_results = fs_array_over(gathered.items, total)};
@@ -52,7 +56,8 @@ static fs_status find_gathering(gl_device *gl, const fs_matrix *matrix, gatherin
     return FS_OK;
 }
 
-static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathered, fs_vector *x, int column, fs_error *error)
+static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathered, fs_vector *x,
+                              int column, fs_error *error)
 {
     const fs_pieces *pieces = matrix->pieces;
     fs_dispatch dispatch;
@@ -72,23 +77,28 @@ static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathe
     return fs_dispatch_run(&gl->dispatcher, &dispatch, error);
 }
 
-static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int column, fs_dispatch *dispatch, fs_error *error)
+static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int column,
+                            fs_dispatch *dispatch, fs_error *error)
 {
     fs_matrix *matrix = pass->matrices[m];
-    fs_array *values = &matrix->values, *start = &matrix->row_start, *columns = &matrix->block_columns;
+    fs_array *values = &matrix->values, *start = &matrix->row_start,
+             *columns = &matrix->block_columns;
     for (int p = 0; p < pass->form.product_count && matrix->kind == FS_PIECES; p++) {
         if (pass->form.products[p].matrix != m)
             continue;
         gathering *gathered = NULL;
         FS_TRY(find_gathering(gl, matrix, &gathered, error));
-        FS_TRY(apply_pieces(gl, matrix, gathered, pass->vectors[pass->form.products[p].vector], column, error));
+        FS_TRY(apply_pieces(gl, matrix, gathered, pass->vectors[pass->form.products[p].vector],
+                            column, error));
         values = &gathered->results, start = &gathered->row_start, columns = &gathered->row_results;
     }
 
     dispatch->form.matrices[m].kind = matrix->kind;
     dispatch->form.matrices[m].width = matrix->width;
     dispatch->form.matrices[m].differenced = matrix->differenced;
-    dispatch->form.matrices[m].scalar_blocks = matrix->kind == FS_PIECES || (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
+    dispatch->form.matrices[m].scalar_blocks =
+        matrix->kind == FS_PIECES ||
+        (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
     dispatch->integers[2 + m] = matrix->columns;
     fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, values);
     if (matrix->kind == FS_SPARSE || matrix->kind == FS_PIECES) {
@@ -114,7 +124,8 @@ static fs_status reserve_group_sums(gl_device *gl, size_t count, fs_error *error
     return FS_OK;
 }
 
-static fs_status finish_sum(gl_device *gl, int part, fs_index group_count, fs_scalar *target, int column, fs_error *error)
+static fs_status finish_sum(gl_device *gl, int part, fs_index group_count, fs_scalar *target,
+                            int column, fs_error *error)
 {
     fs_dispatch dispatch;
     fs_dispatch_begin(&dispatch, fs_generate_finish_sum);
@@ -131,7 +142,8 @@ static bool reads_scalar(const fs_pass_form *form, int place)
 {
     for (int s = 0; s < form->statement_count; s++)
         for (int t = 0; t < form->statements[s].term_count; t++)
-            if (form->statements[s].terms[t].numerator == place || form->statements[s].terms[t].denominator == place)
+            if (form->statements[s].terms[t].numerator == place ||
+                form->statements[s].terms[t].denominator == place)
                 return true;
     return false;
 }
@@ -152,10 +164,13 @@ static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_erro
     for (int m = 0; m < form->matrix_count; m++)
         FS_TRY(add_matrix(gl, pass, m, column, &dispatch, error));
     for (int v = 0; v < form->vector_count; v++)
-        fs_dispatch_add(&dispatch, "vector", v, form->written[v] ? FS_WRITES_FLOATS : FS_READS_FLOATS, &((fs_vector *)pass->vectors[v])->values);
+        fs_dispatch_add(&dispatch, "vector", v,
+                        form->written[v] ? FS_WRITES_FLOATS : FS_READS_FLOATS,
+                        &((fs_vector *)pass->vectors[v])->values);
     for (int s = 0; s < form->scalar_count; s++)
         if (reads_scalar(form, s))
-            fs_dispatch_add(&dispatch, "scalar", s, FS_READS_FLOATS, &((fs_scalar *)pass->scalars[s])->values);
+            fs_dispatch_add(&dispatch, "scalar", s, FS_READS_FLOATS,
+                            &((fs_scalar *)pass->scalars[s])->values);
     dispatch.group_count = groups_for((int64_t)pass->rows * dispatch.form.lanes);
 
     fs_scalar *targets[FS_PASS_STATEMENTS];
@@ -203,7 +218,8 @@ static void close_device(fs_device *device)
 static size_t segment_length(const fs_gl_description *limits, size_t wanted)
 {
     size_t length = wanted > 0 ? wanted : (size_t)1 << 27;
-    while (length > (size_t)limits->texels_per_texture || length > (size_t)limits->bytes_per_storage_buffer / sizeof(float))
+    while (length > (size_t)limits->texels_per_texture ||
+           length > (size_t)limits->bytes_per_storage_buffer / sizeof(float))
         length /= 2;
     return length;
 }
@@ -219,10 +235,14 @@ fs_status fs_gl_open(fs_gl_options options, fs_device **device, fs_error *error)
         return FS_OUT_OF_MEMORY(error);
     }
     // OpenGL promises 65,535 groups an axis.
-    *gl = (gl_device){{run, download, forget, close_device}, context,
-                      {.groups_per_axis = options.groups_per_axis > 0 ? options.groups_per_axis : 65535}};
+    *gl = (gl_device){
+        {run, download, forget, close_device},
+        context,
+        {.groups_per_axis = options.groups_per_axis > 0 ? options.groups_per_axis : 65535}};
     snprintf(gl->base.name, sizeof gl->base.name, "%s", context.description.renderer);
-    const fs_status status = fs_gl_storage_open(&gl->dispatcher.storage, segment_length(&context.description, options.numbers_per_texture), error);
+    const fs_status status = fs_gl_storage_open(
+        &gl->dispatcher.storage, segment_length(&context.description, options.numbers_per_texture),
+        error);
     if (status != FS_OK) {
         close_device(&gl->base);
         return status;

@@ -18,7 +18,8 @@ void fs_dispatch_begin(fs_dispatch *dispatch, void (*generate)(const fs_shader_f
     dispatch->form.generate = generate;
 }
 
-void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access, fs_array *array)
+void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access,
+                     fs_array *array)
 {
     const int place = dispatch->form.operand_count++;
     dispatch->form.operands[place].name = name;
@@ -27,12 +28,14 @@ void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_acc
     dispatch->arrays[place] = array;
 }
 
-// The body of an accessor: `before`, the segment's number, and the index between `open` and `close`.
+// The body of an accessor: `before`, the segment's number, and the index between `open` and
+// `close`.
 static void print_segment_choice(fs_source *source, int segment_count, const char *before,
                                  const char *name, const char *open, const char *close)
 {
     for (int s = segment_count - 1; s > 0; s--)
-        fs_source_print(source, "    if (i >= %d * SEGMENT) %s%s_%d%si - %d * SEGMENT%s; else\n", s, before, name, s, open, s, close);
+        fs_source_print(source, "    if (i >= %d * SEGMENT) %s%s_%d%si - %d * SEGMENT%s; else\n", s,
+                        before, name, s, open, s, close);
     fs_source_print(source, "    %s%s_0%si%s;\n}\n", before, name, open, close);
 }
 
@@ -43,16 +46,21 @@ static void print_accessors(const fs_shader_form *form, fs_source *source)
         const int segments = form->operands[o].segment_count, number = form->operands[o].number;
         const bool indices = form->operands[o].access == FS_READS_INDICES;
         char name[32];
-        snprintf(name, sizeof name, number == FS_NONE ? "%s" : "%s%d", form->operands[o].name, number);
+        snprintf(name, sizeof name, number == FS_NONE ? "%s" : "%s%d", form->operands[o].name,
+                 number);
         if (form->operands[o].access != FS_WRITES_FLOATS) {
             for (int s = 0; s < segments; s++)
-                fs_source_print(source, "layout(binding = %d) uniform %ssamplerBuffer %s_%d;\n", textures++, indices ? "i" : "", name, s);
+                fs_source_print(source, "layout(binding = %d) uniform %ssamplerBuffer %s_%d;\n",
+                                textures++, indices ? "i" : "", name, s);
             fs_source_print(source, "%s read_%s(int i) {\n", indices ? "int" : "float", name);
             print_segment_choice(source, segments, "return texelFetch(", name, ", ", ").x");
             continue;
         }
         for (int s = 0; s < segments; s++, blocks++)
-            fs_source_print(source, "layout(std430, binding = %d) restrict buffer Block%d { float %s_%d[]; };\n", blocks, blocks, name, s);
+            fs_source_print(
+                source,
+                "layout(std430, binding = %d) restrict buffer Block%d { float %s_%d[]; };\n",
+                blocks, blocks, name, s);
         fs_source_print(source, "float read_%s(int i) {\n", name);
         print_segment_choice(source, segments, "return ", name, "[", "]");
         fs_source_print(source, "void write_%s(int i, float value) {\n", name);
@@ -73,7 +81,8 @@ static fs_status find_program(fs_dispatcher *dispatcher, const fs_shader_form *f
     fs_source_print(source,
                     "#version 450\n#define GROUP_SIZE %d\n#define INTEGER_COUNT %d\n"
                     "#define FACTOR_COUNT %d\n#define SEGMENT %zu\n",
-                    FS_GROUP_SIZE, FS_INTEGER_COUNT, FS_FACTOR_COUNT, dispatcher->storage.segment_length);
+                    FS_GROUP_SIZE, FS_INTEGER_COUNT, FS_FACTOR_COUNT,
+                    dispatcher->storage.segment_length);
     fs_source_include(source, "shaders/common.glsl", fs_shader_common);
     print_accessors(form, source);
     form->generate(form, source);
@@ -104,7 +113,8 @@ static void bind_operands(const fs_gl_storage *storage, const fs_dispatch *dispa
         }
         for (int s = 0; s < mirror->segment_count; s++)
             glBindBufferRange(GL_SHADER_STORAGE_BUFFER, blocks++, mirror->buffer,
-                              fs_gl_segment_offset(storage, s), fs_gl_segment_size(storage, array, s));
+                              fs_gl_segment_offset(storage, s),
+                              fs_gl_segment_size(storage, array, s));
         array->residence = FS_ON_DEVICE;
     }
 }
@@ -113,7 +123,8 @@ fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_e
 {
     fs_shader_form *form = &dispatch->form;
     for (int o = 0; o < form->operand_count; o++) {
-        FS_TRY(fs_gl_upload(&dispatcher->storage, dispatch->arrays[o], form->operands[o].access == FS_READS_INDICES, error));
+        FS_TRY(fs_gl_upload(&dispatcher->storage, dispatch->arrays[o],
+                            form->operands[o].access == FS_READS_INDICES, error));
         form->operands[o].segment_count = dispatch->arrays[o]->mirror->segment_count;
     }
     const struct fs_program *program = NULL;
@@ -124,8 +135,10 @@ fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_e
         glUniform1fv(program->factors, FS_FACTOR_COUNT, dispatch->factors);
     bind_operands(&dispatcher->storage, dispatch);
 
-    const fs_index lines = (dispatch->group_count + dispatcher->groups_per_axis - 1) / dispatcher->groups_per_axis;
+    const fs_index lines =
+        (dispatch->group_count + dispatcher->groups_per_axis - 1) / dispatcher->groups_per_axis;
     glDispatchCompute((dispatch->group_count + lines - 1) / lines, lines, 1);
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
+                    GL_BUFFER_UPDATE_BARRIER_BIT);
     return FS_OK;
 }

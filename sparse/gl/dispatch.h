@@ -55,6 +55,8 @@ typedef struct {
     struct fs_program *newest_program;
 } fs_dispatcher;
 
-void fs_dispatch_begin(fs_dispatch *dispatch, void (*generate)(const fs_shader_form *, fs_source *));
-void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access, fs_array *array);
+void fs_dispatch_begin(fs_dispatch *dispatch,
+                       void (*generate)(const fs_shader_form *, fs_source *));
+void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access,
+                     fs_array *array);
 fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_error *error);

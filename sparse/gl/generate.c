@@ -11,13 +11,20 @@ static void print_product(const fs_shader_form *form, int p, fs_source *source)
                     "#define DIFFERENCED %d\n#define ROW_SUMS read_sums%d\n",
                     p, form->matrices[m].width, scalar_blocks, form->matrices[m].differenced, m);
     if (form->matrices[m].kind == FS_DENSE)
-        fs_source_print(source, "#define ROW_START(row) ((row) * MATRIX_COLUMNS(%d))\n#define COLUMN(k, begin) (k - begin)\n", m);
+        fs_source_print(source,
+                        "#define ROW_START(row) ((row) * MATRIX_COLUMNS(%d))\n#define COLUMN(k, "
+                        "begin) (k - begin)\n",
+                        m);
     else
-        fs_source_print(source, "#define ROW_START read_start%d\n#define COLUMN(k, begin) read_columns%d(k)\n", m, m);
+        fs_source_print(
+            source, "#define ROW_START read_start%d\n#define COLUMN(k, begin) read_columns%d(k)\n",
+            m, m);
     if (form->matrices[m].kind == FS_PIECES)
         fs_source_print(source, "#define VALUES(k) 1.0\n#define X read_values%d\n", m);
     else
-        fs_source_print(source, "#define VALUES read_values%d\n#define X(i) read_vector%d(column * MATRIX_COLUMNS(%d) * %s + i)\n",
+        fs_source_print(source,
+                        "#define VALUES read_values%d\n#define X(i) read_vector%d(column * "
+                        "MATRIX_COLUMNS(%d) * %s + i)\n",
                         m, v, m, scalar_blocks ? "WIDTH" : "BLOCK_WIDTH");
     fs_source_include(source, "shaders/row_product.glsl", fs_shader_row_product);
 }
@@ -46,13 +53,15 @@ static void print_assignment(const fs_statement_form *statement, int s, fs_sourc
     fs_source_print(source, "        {\n");
     for (int t = 0; t < statement->term_count; t++) {
         const fs_term_form *term = &statement->terms[t];
-        fs_source_print(source, "            float f%d = factors[%d] * ratio(", t, s * FS_MAX_TERMS + t);
+        fs_source_print(source, "            float f%d = factors[%d] * ratio(", t,
+                        s * FS_MAX_TERMS + t);
         print_scalar(term->numerator, source);
         fs_source_print(source, ", ");
         print_scalar(term->denominator, source);
         fs_source_print(source, ");\n");
         if (term->diagonal != FS_NONE)
-            fs_source_print(source, "            Row d%d = diagonal%d(row, v%d);\n", t, term->diagonal, term->vector);
+            fs_source_print(source, "            Row d%d = diagonal%d(row, v%d);\n", t,
+                            term->diagonal, term->vector);
     }
     fs_source_print(source, "            EACH(c) v%d[c] = 0.0", statement->target);
     for (int t = 0; t < statement->term_count; t++) {
@@ -72,11 +81,14 @@ static void print_statements(const fs_pass_form *pass, fs_source *source)
             const int v = statement->terms[t].vector;
             if (v == FS_NONE || declared[v])
                 continue;
-            fs_source_print(source, "        Row v%d;\n        EACH(c) v%d[c] = read_vector%d(at + c);\n", v, v, v);
+            fs_source_print(source,
+                            "        Row v%d;\n        EACH(c) v%d[c] = read_vector%d(at + c);\n",
+                            v, v, v);
             declared[v] = true;
         }
         if (statement->is_inner_product) {
-            fs_source_print(source, "        EACH(c) sum%d += v%d[c] * v%d[c];\n", s, statement->terms[0].vector, statement->terms[1].vector);
+            fs_source_print(source, "        EACH(c) sum%d += v%d[c] * v%d[c];\n", s,
+                            statement->terms[0].vector, statement->terms[1].vector);
             continue;
         }
         if (!declared[statement->target])
@@ -94,22 +106,27 @@ static void print_row(const fs_pass_form *pass, fs_source *source)
     fs_source_print(source, "void run_row(int row, int lane, bool exists) {\n");
     for (int p = 0; p < pass->product_count; p++)
         fs_source_print(source,
-                        "    Row p%d;\n    EACH(c) p%d[c] = 0.0;\n    if (exists)\n        p%d = product%d(row, lane);\n"
-                        "    p%d = sum_lanes(p%d);\n", p, p, p, p, p, p);
+                        "    Row p%d;\n    EACH(c) p%d[c] = 0.0;\n    if (exists)\n        p%d = "
+                        "product%d(row, lane);\n"
+                        "    p%d = sum_lanes(p%d);\n",
+                        p, p, p, p, p, p);
     for (int s = 0; s < pass->statement_count; s++)
         if (pass->statements[s].is_inner_product)
             fs_source_print(source, "    float sum%d = 0.0;\n", s);
 
-    fs_source_print(source, "    if (exists && lane == 0) {\n        int at = (column * row_count + row) * WIDTH;\n");
+    fs_source_print(
+        source,
+        "    if (exists && lane == 0) {\n        int at = (column * row_count + row) * WIDTH;\n");
     print_statements(pass, source);
     fs_source_print(source, "    }\n");
 
     for (int s = 0, part = 0; s < pass->statement_count; s++)
         if (pass->statements[s].is_inner_product)
-            fs_source_print(source,
-                            "    sum%d = sum_group(sum%d);\n    if (exists && gl_LocalInvocationIndex == 0u)\n"
-                            "        write_group_sums(%d * GROUP_COUNT + group_index(), sum%d);\n",
-                            s, s, part++, s);
+            fs_source_print(
+                source,
+                "    sum%d = sum_group(sum%d);\n    if (exists && gl_LocalInvocationIndex == 0u)\n"
+                "        write_group_sums(%d * GROUP_COUNT + group_index(), sum%d);\n",
+                s, s, part++, s);
     fs_source_print(source, "}\n");
 }
 
@@ -137,9 +154,11 @@ void fs_generate_finish_sum(const fs_shader_form *form, fs_source *source)
 
 void fs_generate_pieces(const fs_shader_form *form, fs_source *source)
 {
-    fs_source_print(source, "#define WIDTH %d\n#define PIECE_ROWS %d\n#define BATCH %d\n", form->pass.width, form->piece_rows, FS_BATCH);
+    fs_source_print(source, "#define WIDTH %d\n#define PIECE_ROWS %d\n#define BATCH %d\n",
+                    form->pass.width, form->piece_rows, FS_BATCH);
     fs_source_include(source, "shaders/pieces.comp", fs_shader_pieces);
-    fs_source_print(source, "void apply_piece(int data_offset, int data_count, Numbers values, out Numbers results) {\n");
+    fs_source_print(source, "void apply_piece(int data_offset, int data_count, Numbers values, out "
+                            "Numbers results) {\n");
     fs_source_include(source, form->kernel_name, form->kernel);
     fs_source_print(source, "}\n");
 }

@@ -52,17 +52,19 @@ static fs_status explain(const fs_source *source, const char *log, fs_error *err
             where.line += source->text[at] == '\n';
     }
     const char *line = source->text + begin;
-    fs_error_set(error, where,
-                 "the GPU's driver rejects a shader\n    %.*s\n%s\nUse --backend cpu, and report this "
-                 "with the output of `fesolve devices`.",
-                 (int)strcspn(line, "\n"), line, log);
+    fs_error_set(
+        error, where,
+        "the GPU's driver rejects a shader\n    %.*s\n%s\nUse --backend cpu, and report this "
+        "with the output of `fesolve devices`.",
+        (int)strcspn(line, "\n"), line, log);
     return FS_MACHINE_FAILED;
 }
 
 fs_status fs_source_compile(const fs_source *source, GLuint *program, fs_error *error)
 {
     if (source->overflowed)
-        return FS_FAIL(error, FS_MACHINE_FAILED, "a shader is longer than %d bytes", FS_SOURCE_SIZE);
+        return FS_FAIL(error, FS_MACHINE_FAILED, "a shader is longer than %d bytes",
+                       FS_SOURCE_SIZE);
     const char *text = source->text;
     *program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &text);
     GLint linked = GL_FALSE;

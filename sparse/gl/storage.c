@@ -6,7 +6,8 @@ enum { NUMBER_BYTES = 4, STAGING_BYTES = 8 << 20, COPY_BYTES = 128 << 10 };
 
 fs_status fs_gl_storage_open(fs_gl_storage *storage, size_t segment_length, fs_error *error)
 {
-    const GLbitfield access = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    const GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     storage->segment_length = segment_length;
     glCreateBuffers(1, &storage->staging);
     glNamedBufferStorage(storage->staging, STAGING_BYTES, NULL, access | GL_CLIENT_STORAGE_BIT);
@@ -31,13 +32,15 @@ GLsizeiptr fs_gl_segment_size(const fs_gl_storage *storage, const fs_array *arra
     return (GLsizeiptr)(FS_MIN(rest, storage->segment_length) * NUMBER_BYTES);
 }
 
-static fs_status create_mirror(fs_gl_storage *storage, fs_array *array, GLenum format, fs_error *error)
+static fs_status create_mirror(fs_gl_storage *storage, fs_array *array, GLenum format,
+                               fs_error *error)
 {
     const size_t length = buffer_length(array);
     const size_t segments = (length + storage->segment_length - 1) / storage->segment_length;
     if (segments > FS_MAX_SEGMENTS || length > INT32_MAX)
         return FS_FAIL(error, FS_MACHINE_FAILED,
-                       "an array of %zu numbers is too large for the GPU\nUse --backend cpu.", length);
+                       "an array of %zu numbers is too large for the GPU\nUse --backend cpu.",
+                       length);
     struct fs_mirror *mirror = FS_NEW(&storage->pool, struct fs_mirror, 1);
     FS_CHECK_MEMORY(&storage->pool, error);
     *mirror = (struct fs_mirror){storage->newest, array, .segment_count = (int)segments};
@@ -48,7 +51,8 @@ static fs_status create_mirror(fs_gl_storage *storage, fs_array *array, GLenum f
     glCreateTextures(GL_TEXTURE_BUFFER, mirror->segment_count, mirror->textures);
     for (int s = 0; s < mirror->segment_count; s++)
         glTextureBufferRange(mirror->textures[s], format, mirror->buffer,
-                             fs_gl_segment_offset(storage, s), fs_gl_segment_size(storage, array, s));
+                             fs_gl_segment_offset(storage, s),
+                             fs_gl_segment_size(storage, array, s));
     return fs_gl_check(error);
 }
 
@@ -81,9 +85,11 @@ static fs_status transfer(fs_gl_storage *storage, fs_array *array, bool to_gpu, 
         storage->staged_bytes += (bytes + 255) / 256 * 256;
         if (to_gpu) {
             copy(storage->staged + at, (const char *)array->host + done, bytes);
-            glCopyNamedBufferSubData(storage->staging, array->mirror->buffer, (GLintptr)at, (GLintptr)done, (GLsizeiptr)bytes);
+            glCopyNamedBufferSubData(storage->staging, array->mirror->buffer, (GLintptr)at,
+                                     (GLintptr)done, (GLsizeiptr)bytes);
         } else {
-            glCopyNamedBufferSubData(array->mirror->buffer, storage->staging, (GLintptr)done, (GLintptr)at, (GLsizeiptr)bytes);
+            glCopyNamedBufferSubData(array->mirror->buffer, storage->staging, (GLintptr)done,
+                                     (GLintptr)at, (GLsizeiptr)bytes);
             FS_TRY(wait_for_gpu(storage, error));
             copy((char *)array->host + done, storage->staged + at, bytes);
         }

@@ -28,7 +28,8 @@ typedef struct {
 fs_status fs_gl_storage_open(fs_gl_storage *storage, size_t segment_length, fs_error *error);
 
 // Makes the GPU's copy current, creating it if need be.
-fs_status fs_gl_upload(fs_gl_storage *storage, fs_array *array, bool holds_indices, fs_error *error);
+fs_status fs_gl_upload(fs_gl_storage *storage, fs_array *array, bool holds_indices,
+                       fs_error *error);
 fs_status fs_gl_download(fs_gl_storage *storage, fs_array *array, fs_error *error);
 
 // In bytes.

@@ -1,0 +1,66 @@
+#include "solver/system/constraints.h"
+
+// Projects the three numbers x[0], x[step], x[2 * step].
+static void project(const fs_held_node *held, double *x, size_t step)
+{
+    fs_vector3 free = {x[0], x[step], x[2 * step]};
+    for (int d = 0; d < held->count; d++)
+        free = fs_add_scaled(free, -fs_dot(free, held->directions[d]), held->directions[d]);
+    for (int axis = 0; axis < 3; axis++)
+        x[axis * step] = held->count == 3 ? 0 : fs_component(free, axis);
+}
+
+static void project_columns(const fs_held_node *held, int width, double *block)
+{
+    for (int j = 0; j < width; j++)
+        project(held, block + j, (size_t)width);
+}
+
+static void project_rows(const fs_held_node *held, double *block)
+{
+    for (size_t i = 0; i < 3; i++)
+        project(held, block + 3 * i, 1);
+}
+
+void fs_constrain_rows(fs_constraints constraints, int width, double *blocks)
+{
+    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
+         held++)
+        project_columns(held, width, blocks + (size_t)held->node * 3 * width);
+}
+
+void fs_constrain_vector(fs_constraints constraints, double *x)
+{
+    fs_constrain_rows(constraints, 1, x);
+}
+
+void fs_prescribe(fs_constraints constraints, double scale, double *x)
+{
+    fs_constrain_vector(constraints, x);
+    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
+         held++)
+        for (int d = 0; d < held->count; d++)
+            for (int axis = 0; axis < 3; axis++)
+                x[(size_t)held->node * 3 + axis] +=
+                    scale * held->values[d] * fs_component(held->directions[d], axis);
+}
+
+void fs_constrain_diagonal(fs_constraints constraints, double *blocks)
+{
+    fs_constrain_rows(constraints, 3, blocks);
+    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
+         held++)
+        project_rows(held, blocks + (size_t)held->node * 9);
+}
+
+void fs_constrain_matrix(fs_constraints constraints, fs_block_matrix *matrix)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
+         held++)
+        for (fs_index k = pattern->start[held->node]; k < pattern->start[held->node + 1]; k++) {
+            project_columns(held, 3, fs_block(matrix, k));
+            project_rows(
+                held, fs_block(matrix, fs_block_position(pattern, pattern->items[k], held->node)));
+        }
+}

@@ -1,0 +1,83 @@
+#include "solver/system/direct.h"
+
+#include "base/platform.h"
+#include "solver/system/assembly.h"
+#include "sparse/noise.h"
+
+double fs_factor_bytes(fs_factor_cost cost)
+{
+    return 1.5 * sizeof(double) * cost.entries;
+}
+
+static fs_status analyse(const fs_static_system *system, fs_progress *progress,
+                         fs_cholesky **cholesky, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_block_matrix matrix;
+    fs_factor_cost cost;
+    fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
+    FS_TRY(fs_assemble(&scratch, &system->stiffness, &matrix, error));
+    fs_constrain_matrix(system->constraints, &matrix);
+    fs_progress_begin(progress, FS_PHASE_SETUP);
+    FS_TRY(fs_cholesky_analyse(&matrix, cholesky, &cost, error));
+    if (fs_factor_bytes(cost) > (double)fs_memory_limit())
+        return FS_FAIL(error, FS_MACHINE_FAILED,
+                       "%s: the direct solver needs %.3g GB of memory, and there are %.3g GB\n"
+                       "Use --solver auto, a coarser mesh or a larger machine.",
+                       system->model->path, 1e-9 * fs_factor_bytes(cost),
+                       1e-9 * (double)fs_memory_limit());
+    return FS_OK;
+}
+
+// The factor's answer to an arbitrary load is mostly the softest motion. Where that motion has only
+// rounding for stiffness, the elements find far less energy in it than the factor does.
+static fs_status check_stiffness(const fs_static_system *system, fs_cholesky *cholesky,
+                                 fs_error *error)
+{
+    const size_t size = system->equations.size;
+    FS_SCRATCH(scratch);
+    double *load = FS_NEW(&scratch, double, size), *motion = FS_NEW(&scratch, double, size),
+           *forces = FS_NEW(&scratch, double, size);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (size_t i = 0; i < size; i++)
+        load[i] = motion[i] = fs_noise(i) * sqrt(fabs(system->diagonal[3 * i + i % 3]));
+    FS_TRY(fs_cholesky_solve(cholesky, motion, error));
+    fs_stiffness_multiply(&system->stiffness, motion, forces);
+    if (fs_sum_of_products(size, motion, forces) >= 1e-3 * fs_sum_of_products(size, motion, load))
+        return FS_OK;
+
+    size_t farthest = 0;
+    for (size_t i = 0; i < size; i++)
+        farthest = fabs(motion[i]) > fabs(motion[farthest]) ? i : farthest;
+    const fs_vector3 at = system->model->mesh->positions[farthest / 3];
+    return FS_FAIL(error, FS_NO_ANSWER,
+                   "%s: the part near (%g, %g, %g) can move, mostly along %c, against a stiffness "
+                   "that is lost in rounding\n"
+                   "Support it there, or stiffen the soft or slender piece that holds it.",
+                   system->model->path, at.x, at.y, at.z, "xyz"[farthest % 3]);
+}
+
+static fs_status correct(void *context, double *vector, fs_correction *correction, fs_error *error)
+{
+    correction->reached = true;
+    return fs_cholesky_solve(context, vector, error);
+}
+
+static fs_status solve(fs_static_system *system, fs_progress *progress, fs_cholesky **cholesky,
+                       fs_error *error)
+{
+    FS_TRY(analyse(system, progress, cholesky, error));
+    FS_TRY(fs_cholesky_factor(*cholesky, error));
+    fs_progress_begin(progress, FS_PHASE_SOLVE);
+    FS_TRY(check_stiffness(system, *cholesky, error));
+    return fs_static_system_refine(system, &(fs_corrector){correct, *cholesky, .patience = 40},
+                                   error);
+}
+
+fs_status fs_solve_directly(fs_static_system *system, fs_progress *progress, fs_error *error)
+{
+    fs_cholesky *cholesky = NULL;
+    const fs_status status = solve(system, progress, &cholesky, error);
+    fs_cholesky_release(cholesky);
+    return status;
+}

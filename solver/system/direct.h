@@ -1,0 +1,11 @@
+// The direct solver: a Cholesky factor of the whole system, under the same refinement as the rest.
+#pragma once
+
+#include "solver/system/system.h"
+#include "sparse/cholesky.h"
+
+// The bytes that solving needs beside the iterative solver's.
+double fs_factor_bytes(fs_factor_cost cost);
+
+// FS_NO_ANSWER if the factor shows a motion that strains nothing.
+fs_status fs_solve_directly(fs_static_system *system, fs_progress *progress, fs_error *error);

@@ -1,0 +1,51 @@
+// The stiffness matrix K as the sum of its elements, never assembled, and without the supports.
+#pragma once
+
+#include "base/simd.h"
+#include "mesh/tetrahedron.h"
+#include "solver/model.h"
+#include "sparse/matrix.h"
+
+typedef struct {
+    const fs_model *model;
+    double scale; // a power of two: all that follows is of scale * K, whose entries suit float
+    fs_pieces elements;
+    double *data; // as shaders/elastic_forces.glsl reads it
+    double *slots;
+} fs_stiffness;
+
+fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness *stiffness,
+                              fs_error *error);
+
+// forces = scale * K * displacements, in double. The displacements are a pool's memory.
+void fs_stiffness_multiply(const fs_stiffness *stiffness, const double *displacements,
+                           double *forces);
+
+fs_status fs_stiffness_in_float(fs_pool *pool, const fs_stiffness *stiffness, fs_matrix *matrix,
+                                fs_error *error);
+
+// The 3 x 3 block of each node with itself.
+fs_status fs_stiffness_diagonal(fs_pool *pool, const fs_stiffness *stiffness, double **blocks,
+                                fs_error *error);
+
+// An element's data, one number every FS_BATCH. The first is lambda / mu.
+static inline const double *fs_element_data(const fs_stiffness *stiffness, fs_index element,
+                                            int *count)
+{
+    const fs_index *start = stiffness->elements.data_start + element / FS_BATCH;
+    *count = start[1] - start[0];
+    return stiffness->data + (size_t)start[0] * FS_BATCH + element % FS_BATCH;
+}
+
+// The gradients of the barycentric coordinates at a Gauss point, weighted so that the block of two
+// shape functions with gradients a and b is the sum over the points of
+// lambda / mu * a b' + b a' + (a . b) I. A linear element has one point.
+FS_SPECIALISED fs_element_map fs_weighted_gradients(const double *data, int count, int point)
+{
+    const size_t step = FS_BATCH;
+    const double *g = data + (1 + (size_t)point * (count > 10 ? 9 : 0)) * step;
+    const fs_vector3 g1 = {g[0], g[step], g[2 * step]},
+                     g2 = {g[3 * step], g[4 * step], g[5 * step]},
+                     g3 = {g[6 * step], g[7 * step], g[8 * step]};
+    return (fs_element_map){{fs_scale(-1, fs_add(g1, fs_add(g2, g3))), g1, g2, g3}};
+}

@@ -1,0 +1,102 @@
+// Greedy aggregation after Vanek, Mandel and Brezina.
+#include "sparse/aggregation.h"
+
+#include <math.h>
+
+enum { UNASSIGNED = -1 };
+static const float STRONG = 0.02F;
+
+static double squared_norm(const fs_block_matrix *matrix, fs_index position)
+{
+    const double *block = fs_block(matrix, position);
+    double sum = 0;
+    for (int i = 0; i < matrix->height * matrix->width; i++)
+        sum += block[i] * block[i];
+    return sum;
+}
+
+// |Aij| / sqrt(|Aii| |Ajj|) for each block; zero on the diagonal.
+static void measure_strengths(const fs_block_matrix *matrix, double *scales, float *strengths)
+{
+    const fs_lists *pattern = &matrix->pattern;
+#pragma omp parallel
+    {
+#pragma omp for
+        for (fs_index i = 0; i < pattern->count; i++) {
+            const double norm = sqrt(squared_norm(matrix, fs_block_position(pattern, i, i)));
+            scales[i] = norm > 0 ? 1 / norm : 0;
+        }
+#pragma omp for
+        for (fs_index i = 0; i < pattern->count; i++)
+            for (fs_index k = pattern->start[i]; k < pattern->start[i + 1]; k++) {
+                const fs_index j = pattern->items[k];
+                strengths[k] =
+                    i == j ? 0 : sqrtf((float)(squared_norm(matrix, k) * scales[i] * scales[j]));
+            }
+    }
+}
+
+// A row whose strong neighbours are all free founds an aggregate with them.
+static fs_index found_aggregates(const fs_lists *pattern, const float *strengths, float threshold,
+                                 fs_index *aggregates, fs_index count)
+{
+    for (fs_index i = 0; i < pattern->count; i++) {
+        bool all_free = aggregates[i] == UNASSIGNED, coupled = false;
+        for (fs_index k = pattern->start[i]; k < pattern->start[i + 1] && all_free; k++)
+            if (strengths[k] > threshold) {
+                coupled = true;
+                all_free = aggregates[pattern->items[k]] == UNASSIGNED;
+            }
+        if (!all_free || !coupled)
+            continue;
+        for (fs_index k = pattern->start[i]; k < pattern->start[i + 1]; k++)
+            if (strengths[k] > threshold)
+                aggregates[pattern->items[k]] = count;
+        aggregates[i] = count++;
+    }
+    return count;
+}
+
+// Each free row joins the aggregate of its strongest assigned neighbour.
+static void join_aggregates(const fs_lists *pattern, const float *strengths, fs_index *aggregates,
+                            fs_index *joined)
+{
+#pragma omp parallel
+    {
+#pragma omp for
+        for (fs_index i = 0; i < pattern->count; i++) {
+            joined[i] = aggregates[i];
+            float strongest = 0;
+            for (fs_index k = pattern->start[i];
+                 k < pattern->start[i + 1] && aggregates[i] == UNASSIGNED; k++)
+                if (strengths[k] > strongest && aggregates[pattern->items[k]] != UNASSIGNED) {
+                    strongest = strengths[k];
+                    joined[i] = aggregates[pattern->items[k]];
+                }
+        }
+#pragma omp for
+        for (fs_index i = 0; i < pattern->count; i++)
+            aggregates[i] = joined[i];
+    }
+}
+
+fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_index *count,
+                       fs_error *error)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    FS_SCRATCH(scratch);
+    double *scales = FS_NEW(&scratch, double, pattern->count);
+    float *strengths = FS_NEW(&scratch, float, pattern->start[pattern->count]);
+    fs_index *joined = FS_NEW(&scratch, fs_index, pattern->count);
+    FS_CHECK_MEMORY(&scratch, error);
+    measure_strengths(matrix, scales, strengths);
+
+    for (fs_index i = 0; i < pattern->count; i++)
+        aggregates[i] = UNASSIGNED;
+    *count = found_aggregates(pattern, strengths, STRONG, aggregates, 0);
+    join_aggregates(pattern, strengths, aggregates, joined);
+    // What is left has weak couplings only.
+    *count = found_aggregates(pattern, strengths, 0, aggregates, *count);
+    join_aggregates(pattern, strengths, aggregates, joined);
+    return FS_OK;
+}

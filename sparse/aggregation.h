@@ -1,0 +1,22 @@
+// Smoothed aggregation: an interpolation from a coarser level, made from a matrix alone and the
+// vectors that it nearly annihilates.
+#pragma once
+
+#include "sparse/block_matrix.h"
+
+// The first `constant_count` modes are 1 in one component each, wherever that is active. They stay
+// so on every level, which lets products there use the difference form.
+typedef struct {
+    int count, constant_count;
+    double *values; // for each row of blocks: height x count
+} fs_near_null_space;
+
+// Groups strongly coupled rows. aggregates[row] is -1 for a row that is coupled to none.
+fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_index *count,
+                       fs_error *error);
+
+// `largest_eigenvalue` is that of D^-1 A. The coarse level may have no rows.
+fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
+                                       double largest_eigenvalue, const fs_near_null_space *modes,
+                                       fs_block_matrix *interpolation,
+                                       fs_near_null_space *coarse_modes, fs_error *error);

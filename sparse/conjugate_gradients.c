@@ -1,0 +1,114 @@
+#include "sparse/conjugate_gradients.h"
+
+#include <lapack.h>
+#include <math.h>
+#include <string.h>
+
+fs_status fs_cg_create(fs_pool *pool, fs_matrix *matrix, fs_preconditioner preconditioner,
+                       fs_cg **cg, fs_error *error)
+{
+    fs_cg *made = *cg = FS_NEW(pool, fs_cg, 1);
+    FS_CHECK_MEMORY(pool, error);
+    made->matrix = matrix;
+    made->preconditioner = preconditioner;
+    made->smallest_eigenvalue = INFINITY;
+    fs_vector *vectors[] = {&made->solution, &made->residual, &made->preconditioned,
+                            &made->direction, &made->product};
+    for (size_t v = 0; v < sizeof vectors / sizeof vectors[0]; v++)
+        *vectors[v] = fs_vector_create(pool, matrix->rows, matrix->height, 1);
+    made->residual_norms[0] = fs_scalar_create(pool, 1);
+    made->residual_norms[1] = fs_scalar_create(pool, 1);
+    made->curvature = fs_scalar_create(pool, 1);
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+float *fs_cg_restart(fs_cg *cg, fs_device *device)
+{
+    cg->steps = 0;
+    cg->energy = 0;
+    cg->broke_down = false;
+    return fs_overwrite(device, &cg->residual.values);
+}
+
+static void record_step(fs_cg *cg, double residual_norm, double curvature)
+{
+    const int k = cg->steps;
+    if (k > 0 && residual_norm == 0) { // solved exactly
+        cg->residual_norm = 0;
+        return;
+    }
+    const double step_length = residual_norm / curvature;
+    if (!(residual_norm > 0 && curvature > 0 && isfinite(step_length) && isfinite(curvature))) {
+        cg->broke_down = true;
+        return;
+    }
+    cg->diagonal[k] = 1 / step_length;
+    if (k == 0) {
+        cg->lag_ratio = 1;
+    } else {
+        const double growth = residual_norm / cg->residual_norm;
+        cg->diagonal[k] += growth / cg->step_length;
+        cg->beside_diagonal[k - 1] = sqrt(growth) / cg->step_length;
+        cg->lag_ratio /= cg->lag_ratio + growth;
+    }
+    cg->energy += step_length * residual_norm;
+    cg->residual_norm = residual_norm;
+    cg->step_length = step_length;
+    cg->steps++;
+}
+
+fs_status fs_cg_step(fs_cg *cg, fs_device *device, fs_error *error)
+{
+    fs_vector *x = &cg->solution, *r = &cg->residual, *z = &cg->preconditioned, *p = &cg->direction,
+              *q = &cg->product;
+    fs_scalar *rz = &cg->residual_norms[cg->steps % 2],
+              *last_rz = &cg->residual_norms[1 - cg->steps % 2], *pq = &cg->curvature;
+    const double kept = cg->steps > 0;
+
+    FS_TRY(cg->preconditioner.apply(cg->preconditioner.context, device, r, z, error));
+    fs_inner_product(device, rz, r, z);
+    FS_ASSIGN(device, p, FS_TIMES(1, z), FS_RATIO(kept, rz, last_rz, p));
+    FS_ASSIGN(device, q, FS_PRODUCT(1, cg->matrix, p));
+    fs_inner_product(device, pq, p, q);
+    FS_ASSIGN(device, x, FS_TIMES(kept, x), FS_RATIO(1, rz, pq, p));
+    FS_ASSIGN(device, r, FS_TIMES(1, r), FS_RATIO(-1, rz, pq, q));
+
+    FS_TRY(fs_read(device, &rz->values, error));
+    FS_TRY(fs_read(device, &pq->values, error));
+    record_step(cg, *(const float *)rz->values.host, *(const float *)pq->values.host);
+    return FS_OK;
+}
+
+void fs_cg_spectrum(const fs_cg *cg, double *smallest, double *largest)
+{
+    double values[FS_MAX_CG_STEPS], beside[FS_MAX_CG_STEPS];
+    const lapack_int size = cg->steps;
+    memcpy(values, cg->diagonal, (size_t)size * sizeof *values);
+    memcpy(beside, cg->beside_diagonal, (size_t)size * sizeof *beside);
+    lapack_int failure = 0;
+    LAPACK_dsterf(&size, values, beside, &failure);
+    *smallest = values[0];
+    *largest = values[size - 1];
+}
+
+// Before the last step the squared error was at most r'z * lag_ratio / smallest eigenvalue (the
+// Gauss-Radau bound in Meurant and Tichy's form). The last step is credited with the mean rate.
+static double bound_error(const fs_cg *cg)
+{
+    const double before =
+        sqrt(cg->residual_norm * cg->lag_ratio / (cg->smallest_eigenvalue * cg->energy));
+    return before < 1 ? pow(before, (cg->steps + 1.0) / cg->steps) : 1;
+}
+
+double fs_cg_error(fs_cg *cg, double needed)
+{
+    if (cg->steps < 2)
+        return cg->steps == 1 && cg->residual_norm == 0 ? 0 : 1;
+    if (bound_error(cg) <= needed) {
+        double smallest = 0, largest = 0;
+        fs_cg_spectrum(cg, &smallest, &largest);
+        cg->smallest_eigenvalue = FS_MIN(cg->smallest_eigenvalue, smallest);
+    }
+    return bound_error(cg);
+}

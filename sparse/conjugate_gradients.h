@@ -1,0 +1,45 @@
+// Preconditioned conjugate gradients in float, on any device.
+#pragma once
+
+#include "sparse/expression.h"
+
+enum { FS_MAX_CG_STEPS = 1000 };
+
+// Queues result = M^-1 residual and leaves the residual as it is.
+typedef struct {
+    fs_status (*apply)(void *context, fs_device *device, fs_vector *residual, fs_vector *result,
+                       fs_error *error);
+    void *context;
+} fs_preconditioner;
+
+typedef struct {
+    fs_matrix *matrix;
+    fs_preconditioner preconditioner;
+    fs_vector solution, residual, preconditioned, direction, product;
+    fs_scalar residual_norms[2], curvature; // r'z of this step and the last; p'Ap
+
+    int steps;
+    bool broke_down; // rounding has made the matrix or the preconditioner look indefinite
+    double residual_norm, step_length;
+    double energy;              // x'Ax
+    double lag_ratio;           // r'z / p'Mp
+    double smallest_eigenvalue; // of M^-1 A, as far as any solve so far has seen
+    // Lanczos's tridiagonal matrix, whose eigenvalues approach those of M^-1 A.
+    double diagonal[FS_MAX_CG_STEPS], beside_diagonal[FS_MAX_CG_STEPS];
+} fs_cg;
+
+fs_status fs_cg_create(fs_pool *pool, fs_matrix *matrix, fs_preconditioner preconditioner,
+                       fs_cg **cg, fs_error *error);
+
+// Starts from x = 0. The caller writes the right-hand side into the memory returned.
+float *fs_cg_restart(fs_cg *cg, fs_device *device);
+
+// At most FS_MAX_CG_STEPS after a restart.
+fs_status fs_cg_step(fs_cg *cg, fs_device *device, fs_error *error);
+
+// The estimated error of the solution, relative, in the energy norm. An estimate above `needed` may
+// be too low; it skips the work of making sure.
+double fs_cg_error(fs_cg *cg, double needed);
+
+// The extreme eigenvalues of Lanczos's matrix.
+void fs_cg_spectrum(const fs_cg *cg, double *smallest, double *largest);

@@ -1,0 +1,71 @@
+#include "sparse/dense_inverse.h"
+
+#include "sparse/inactive.h"
+
+#include <lapack.h>
+#include <omp.h>
+#include <string.h>
+
+// The lower triangle, row by row.
+static void expand(const fs_block_matrix *matrix, double boost, size_t order, double *dense)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    const size_t size = (size_t)matrix->height;
+    memset(dense, 0, order * order * sizeof *dense);
+    for (fs_index row = 0; row < pattern->count; row++)
+        for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++)
+            for (size_t entry = 0; entry < size * size; entry++) {
+                const size_t i = row * size + entry / size,
+                             j = pattern->items[k] * size + entry % size;
+                if (j <= i)
+                    dense[i * order + j] = fs_block(matrix, k)[entry] * (i == j ? boost : 1);
+            }
+}
+
+// LAPACK sees our lower triangle as an upper one.
+static bool invert_factor(lapack_int order, double *dense)
+{
+    // OpenBLAS's sums depend on the number of its threads.
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    lapack_int failure = 0;
+    LAPACK_dpotrf("U", &order, dense, &order, &failure);
+    if (!failure)
+        LAPACK_dtrtri("U", "N", &order, dense, &order, &failure);
+    omp_set_num_threads(threads);
+    return !failure;
+}
+
+fs_status fs_dense_inverse_create(fs_pool *pool, fs_block_matrix *matrix, fs_dense_inverse *inverse,
+                                  fs_error *error)
+{
+    const fs_index rows = matrix->pattern.count;
+    const int size = matrix->height;
+    const size_t order = (size_t)rows * size;
+    FS_SCRATCH(scratch);
+    double *dense = FS_NEW(&scratch, double, order *order);
+    fs_inactive inactive;
+    FS_TRY(fs_inactive_stiffen(&scratch, matrix, &inactive, error));
+
+    bool factored = order == 0;
+    for (int attempt = 0; attempt < FS_FACTOR_ATTEMPTS && !factored; attempt++) {
+        expand(matrix, FS_DIAGONAL_BOOSTS[attempt], order, dense);
+        factored = invert_factor((lapack_int)order, dense);
+    }
+    if (!factored)
+        return FS_FAIL(error, FS_NO_ANSWER, "the coarsest matrix is not positive definite");
+    for (size_t i = 0; i < order; i++)
+        fs_inactive_project(&inactive, dense + i * order);
+
+    inverse->halfway = fs_vector_create(pool, rows, size, 1);
+    FS_TRY(fs_matrix_from_dense(pool, rows, rows, size, dense, order, 1, &inverse->factor, error));
+    return fs_matrix_from_dense(pool, rows, rows, size, dense, 1, order,
+                                &inverse->transposed_factor, error);
+}
+
+void fs_dense_inverse_apply(fs_dense_inverse *inverse, fs_device *device, fs_vector *b,
+                            fs_vector *x)
+{
+    FS_ASSIGN(device, &inverse->halfway, FS_PRODUCT(1, &inverse->factor, b));
+    FS_ASSIGN(device, x, FS_PRODUCT(1, &inverse->transposed_factor, &inverse->halfway));
+}

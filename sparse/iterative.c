@@ -1,0 +1,33 @@
+#include "sparse/iterative.h"
+
+static fs_status correct(void *context, double *vector, fs_correction *correction, fs_error *error)
+{
+    fs_iteration *iteration = context;
+    fs_cg *cg = iteration->cg;
+    const size_t size = fs_vector_length(&cg->solution);
+    float *residual = fs_cg_restart(cg, iteration->device);
+#pragma omp parallel for
+    for (size_t i = 0; i < size; i++)
+        residual[i] = (float)vector[i];
+
+    bool going = true;
+    while (going && !correction->reached && !cg->broke_down && cg->steps < FS_MAX_CG_STEPS) {
+        FS_TRY(fs_cg_step(cg, iteration->device, error));
+        correction->error = fs_cg_error(cg, correction->target);
+        correction->reached = correction->error <= correction->target && !cg->broke_down;
+        going = iteration->go_on(iteration->context, ++iteration->iterations,
+                                 correction->current_error * correction->error);
+    }
+
+    FS_TRY(fs_read(iteration->device, &cg->solution.values, error));
+    const float *solution = cg->solution.values.host;
+#pragma omp parallel for
+    for (size_t i = 0; i < size; i++)
+        vector[i] = solution[i];
+    return FS_OK;
+}
+
+fs_corrector fs_iterative_corrector(fs_iteration *iteration)
+{
+    return (fs_corrector){correct, iteration, .patience = 2};
+}

@@ -1,0 +1,13 @@
+// Entries for vectors that must hold a share of every eigenvector.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// In [-1, 1), and a function of the index alone.
+static inline double fs_noise(size_t index)
+{
+    uint64_t bits = (index + 1) * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 31)) * 0xBF58476D1CE4E5B9U;
+    return (double)(bits >> 40) / (1 << 23) - 1;
+}

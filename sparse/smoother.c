@@ -1,0 +1,108 @@
+#include "sparse/smoother.h"
+
+#include "sparse/conjugate_gradients.h"
+#include "sparse/cpu/open.h"
+#include "sparse/noise.h"
+
+#include <math.h>
+
+// Lanczos approaches the largest eigenvalue from below. The smoother stays convergent up to 1.16
+// times the bound that it is given.
+enum { LANCZOS_STEPS = 10 };
+static const double EIGENVALUE_MARGIN = 1.1;
+
+static fs_status apply_jacobi(void *context, fs_device *device, fs_vector *residual,
+                              fs_vector *result, fs_error *error)
+{
+    (void)error;
+    FS_ASSIGN(device, result, FS_PRODUCT(1, context, residual));
+    return FS_OK;
+}
+
+static fs_status estimate_spectrum(fs_smoother *smoother, const double *diagonal, fs_device *host,
+                                   fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_cg *cg = NULL;
+    FS_TRY(fs_cg_create(&scratch, smoother->matrix,
+                        (fs_preconditioner){apply_jacobi, &smoother->inverse_diagonal}, &cg,
+                        error));
+
+    // Weighted by the root of the diagonal, stiff and soft regions are heard alike.
+    float *start = fs_cg_restart(cg, host);
+    const size_t width = (size_t)smoother->matrix->height;
+#pragma omp parallel for
+    for (size_t row = 0; row < (size_t)smoother->matrix->rows; row++)
+        for (size_t c = 0, i = row * width; c < width; c++, i++)
+            start[i] = (float)(fs_noise(i) * sqrt(fabs(diagonal[i * width + c])));
+
+    for (int step = 0; step < LANCZOS_STEPS && step == cg->steps; step++)
+        FS_TRY(fs_cg_step(cg, host, error));
+    double smallest = 0;
+    smoother->largest_eigenvalue = 1;
+    if (cg->steps > 0)
+        fs_cg_spectrum(cg, &smallest, &smoother->largest_eigenvalue);
+    return FS_OK;
+}
+
+fs_status fs_smoother_create(fs_pool *pool, fs_matrix *matrix, const double *diagonal, int degree,
+                             fs_smoother *smoother, fs_error *error)
+{
+    *smoother =
+        (fs_smoother){matrix, .degree = degree,
+                      .residual = fs_vector_create(pool, matrix->rows, matrix->height, 1),
+                      .other_iterate = fs_vector_create(pool, matrix->rows, matrix->height, 1)};
+    FS_TRY(fs_matrix_from_inverses(pool, matrix->rows, matrix->height, diagonal,
+                                   &smoother->inverse_diagonal, error));
+
+    // On the host, so that set-up need not wait for a GPU and is the same for every device.
+    fs_device *host = NULL;
+    FS_TRY(fs_cpu_open(&host, error));
+    const fs_status status = estimate_spectrum(smoother, diagonal, host, error);
+    fs_device_close(host);
+    return status;
+}
+
+// Iterates alternate between two vectors, so that a step never writes what its product reads. The
+// last of all 2 * degree lands in `solution`.
+static fs_vector *iterate(fs_smoother *smoother, fs_vector *solution, int number)
+{
+    return number % 2 == 0 ? solution : &smoother->other_iterate;
+}
+
+static double step_length(const fs_smoother *smoother, int k)
+{
+    return (8.0 * k + 4) / ((2 * k + 3) * EIGENVALUE_MARGIN * smoother->largest_eigenvalue);
+}
+
+// x(k+1) = x(k) + m (x(k) - x(k-1)) + w D^-1 (b - A x(k)), written over x(k-1)
+static void smooth_step(fs_smoother *smoother, fs_device *device, int k, bool last_is_zero,
+                        fs_vector *b, fs_vector *x, fs_vector *last)
+{
+    const double momentum = k == 0 ? 0 : (2.0 * k - 1) / (2 * k + 3);
+    FS_ASSIGN(device, &smoother->residual, FS_TIMES(1, b), FS_PRODUCT(-1, smoother->matrix, x));
+    FS_ASSIGN(
+        device, last, FS_TIMES(1 + momentum, x), FS_TIMES(last_is_zero ? 0 : -momentum, last),
+        FS_PRODUCT(step_length(smoother, k), &smoother->inverse_diagonal, &smoother->residual));
+}
+
+fs_vector *fs_smooth_before(fs_smoother *smoother, fs_device *device, fs_vector *b,
+                            fs_vector *solution)
+{
+    FS_ASSIGN(device, iterate(smoother, solution, 1),
+              FS_PRODUCT(step_length(smoother, 0), &smoother->inverse_diagonal, b));
+    for (int k = 1; k < smoother->degree; k++)
+        smooth_step(smoother, device, k, k == 1, b, iterate(smoother, solution, k),
+                    iterate(smoother, solution, k + 1));
+    fs_vector *x = iterate(smoother, solution, smoother->degree);
+    FS_ASSIGN(device, &smoother->residual, FS_TIMES(1, b), FS_PRODUCT(-1, smoother->matrix, x));
+    return x;
+}
+
+void fs_smooth_after(fs_smoother *smoother, fs_device *device, fs_vector *b, fs_vector *solution)
+{
+    for (int k = 0; k < smoother->degree; k++)
+        smooth_step(smoother, device, k, false, b,
+                    iterate(smoother, solution, smoother->degree + k),
+                    iterate(smoother, solution, smoother->degree + k + 1));
+}
