@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-// The length of the character at `bytes`, or 0 if they are not UTF-8.
-static int decode(const unsigned char *bytes, uint32_t *character)
+int fs_utf8_decode(const char *text, uint32_t *character)
 {
+    const unsigned char *bytes = (const unsigned char *)text;
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     *character = bytes[0];
     if (bytes[0] < 0x80)
@@ -48,7 +48,7 @@ static fs_text escape_unless(bool (*stays)(uint32_t), const char *text)
     size_t used = 0;
     while (*text && used + sizeof "\\xFF" <= sizeof escaped.text) {
         uint32_t character;
-        const int length = decode((const unsigned char *)text, &character);
+        const int length = fs_utf8_decode(text, &character);
         if (length > 0 && stays(character)) {
             memcpy(escaped.text + used, text, length);
             used += length;

@@ -3,6 +3,9 @@
 
 #include "base/error.h"
 
+// The length of the character at `text`, or 0 if its bytes are not UTF-8.
+int fs_utf8_decode(const char *text, uint32_t *character);
+
 // Returned by value, for use within one expression: puts(fs_printable(name).text).
 typedef struct {
     char text[2 * FS_MESSAGE_SIZE];

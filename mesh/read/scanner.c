@@ -1,6 +1,7 @@
 #include "mesh/read/scanner.h"
 
 #include "base/lists.h"
+#include "base/printable.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -139,36 +140,19 @@ fs_status fs_scan_expect(fs_scanner *scanner, const char *word)
     return fs_scan_accept(scanner, word) ? FS_OK : FS_SCAN_EXPECTED(scanner, word);
 }
 
-// The length of the UTF-8 character at `text`, or 0 if there is none.
-static int character_length(const unsigned char *text)
-{
-    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
-        return 1;
-    if (*text < 0xC0 || *text >= 0xF8)
-        return 0;
-    const int length = 2 + (*text >= 0xE0) + (*text >= 0xF0);
-    uint32_t code = *text & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if (text[i] >> 6 != 2)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= SMALLEST[length] && code <= 0x10FFFF && !surrogate ? length : 0;
-}
-
 // A control character becomes a blank, and a byte that is not UTF-8 is taken for Latin-1.
-static void copy_as_utf8(const unsigned char *text, const unsigned char *end, unsigned char *copy)
+static void copy_as_utf8(const char *text, const char *end, char *copy)
 {
     while (text < end) {
-        int length = character_length(text);
+        uint32_t character;
+        int length = fs_utf8_decode(text, &character);
         if (length == 0) {
-            *copy++ = (unsigned char)(0xC0 | *text >> 6);
-            *copy++ = *text++ & 0xBF;
+            const unsigned char byte = (unsigned char)*text++;
+            *copy++ = (char)(0xC0 | byte >> 6);
+            *copy++ = (char)(byte & 0xBF);
         }
         for (; length > 0; length--, text++)
-            *copy++ = *text < ' ' ? ' ' : *text;
+            *copy++ = (char)(character < ' ' ? ' ' : *text);
     }
 }
 
@@ -189,9 +173,9 @@ fs_status fs_scan_name(fs_scanner *scanner, fs_pool *pool, const char **name)
     if (end - start > LONGEST_NAME)
         return FS_SCAN_REJECT(scanner, "a name is longer than %d bytes\nShorten it.", LONGEST_NAME);
     scanner->at = end + quoted;
-    unsigned char *copy = FS_NEW(pool, char, 2 * (end - start) + 1);
+    char *copy = FS_NEW(pool, char, 2 * (end - start) + 1);
     FS_CHECK_MEMORY(pool, scanner->error);
-    copy_as_utf8((const unsigned char *)start, (const unsigned char *)end, copy);
-    *name = (const char *)copy;
+    copy_as_utf8(start, end, copy);
+    *name = copy;
     return FS_OK;
 }

@@ -1,5 +1,7 @@
 #include "solver/input/excerpt.h"
 
+#include "base/printable.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,21 +15,9 @@ static bool continues_character(char byte)
 
 int fs_printable_length(const char *text)
 {
-    const unsigned char first = (unsigned char)text[0];
-    if (first < 0x80)
-        return first >= ' ' && first != 0x7F;
-    if (first < 0xC0 || first > 0xF4)
-        return 0;
-    const int length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
-    uint32_t code = first & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if (!continues_character(text[i]))
-            return 0;
-        code = code << 6 | ((unsigned char)text[i] & 0x3FU);
-    }
-    const uint32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
-    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least && code <= 0x10FFFF && !is_surrogate ? length : 0;
+    uint32_t character;
+    const int length = fs_utf8_decode(text, &character);
+    return character < ' ' || (character >= 0x7F && character < 0xA0) ? 0 : length;
 }
 
 int fs_shown_length(const fs_token *token)
