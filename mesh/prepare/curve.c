@@ -108,17 +108,16 @@ static fs_status sort_by_rank(fs_pool *pool, const uint64_t *ranks, fs_index cou
     return FS_OK;
 }
 
-fs_status fs_order_along_curve(fs_pool *pool, const fs_mesh *mesh, fs_index **order,
+fs_status fs_order_along_curve(fs_pool *pool, const fs_mesh *mesh, fs_curve_order *sorted,
                                fs_error *error)
 {
-    FS_SCRATCH(scratch);
-    uint64_t *ranks = FS_NEW(&scratch, uint64_t, mesh->element_count);
-    FS_CHECK_MEMORY(&scratch, error);
+    uint64_t *ranks = sorted->ranks = FS_NEW(pool, uint64_t, mesh->element_count);
+    FS_CHECK_MEMORY(pool, error);
     hilbert_curve curve;
     tabulate_steps(&curve);
     fit_grid(&curve, mesh);
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
         ranks[element] = rank_along(&curve, fs_element_centre(mesh, element));
-    return sort_by_rank(pool, ranks, mesh->element_count, order, error);
+    return sort_by_rank(pool, ranks, mesh->element_count, &sorted->order, error);
 }

@@ -11,7 +11,8 @@ enum { MOST_CLUSTERS = MOST_PARTS * CLUSTERS_PER_PART };
 typedef struct {
     const fs_mesh *mesh;
     const fs_index *order;
-    fs_index count, size; // the last cluster may be smaller
+    fs_index count, size; // the mean size
+    fs_index start[MOST_CLUSTERS + 1];
 } clustering;
 
 typedef struct {
@@ -19,9 +20,33 @@ typedef struct {
     fs_index *weights; // for each link
 } cluster_graph;
 
-static fs_index cluster_start(const clustering *clusters, fs_index cluster)
+// Each cut moves by up to half a cluster, to where the curve leaves the largest cell of the octree.
+// Clusters are then made of few whole cells, and parts have flat borders.
+static void cut_curve(clustering *clusters, const uint64_t *ranks)
 {
-    return FS_MIN(cluster * clusters->size, clusters->mesh->element_count);
+    const fs_index *order = clusters->order, size = clusters->size;
+#pragma omp parallel for
+    for (fs_index cluster = 1; cluster < clusters->count; cluster++) {
+        const fs_index first = cluster * size - size / 2;
+        uint64_t largest = 0;
+        fs_index cut = first;
+        for (fs_index i = first; i < first + size; i++) {
+            const uint64_t change = ranks[order[i]] ^ ranks[order[i - 1]];
+            if (change > largest) {
+                largest = change;
+                cut = i;
+            }
+        }
+        clusters->start[cluster] = cut;
+    }
+    clusters->start[clusters->count] = clusters->mesh->element_count;
+}
+
+static fs_index cluster_at(const clustering *clusters, fs_index place)
+{
+    const fs_index nearest_cut =
+        FS_MIN((place + clusters->size / 2) / clusters->size, clusters->count);
+    return place < clusters->start[nearest_cut] ? nearest_cut - 1 : nearest_cut;
 }
 
 // A corner belongs to the first cluster that uses it. Counts how often this cluster uses the
@@ -29,8 +54,7 @@ static fs_index cluster_start(const clustering *clusters, fs_index cluster)
 static fs_index count_shared_corners(const clustering *clusters, const fs_index *owners,
                                      fs_index cluster, fs_index *uses)
 {
-    const fs_index end = cluster_start(clusters, cluster + 1);
-    for (fs_index i = cluster_start(clusters, cluster); i < end; i++)
+    for (fs_index i = clusters->start[cluster], end = clusters->start[cluster + 1]; i < end; i++)
         for (int a = 0; a < 4; a++)
             uses[owners[fs_element_nodes(clusters->mesh, clusters->order[i])[a]]]++;
     fs_index met = 0;
@@ -51,7 +75,7 @@ static fs_status link_to_earlier_clusters(fs_pool *pool, const clustering *clust
     fs_find_first_uses(clusters->mesh, clusters->order, owners);
 #pragma omp parallel for
     for (fs_index node = 0; node < clusters->mesh->node_count; node++)
-        owners[node] /= clusters->size;
+        owners[node] = cluster_at(clusters, owners[node]);
 #pragma omp parallel for
     for (fs_index cluster = 0; cluster < count; cluster++)
         links->start[cluster + 1] =
@@ -100,13 +124,17 @@ static fs_status link_clusters(fs_pool *pool, const clustering *clusters, cluste
 }
 
 // Recursive bisection numbers the parts so that each half, quarter and so on is compact too.
-static fs_status partition(cluster_graph *graph, idx_t part_count, idx_t *parts, fs_error *error)
+static fs_status partition(const clustering *clusters, cluster_graph *graph, idx_t part_count,
+                           idx_t *parts, fs_error *error)
 {
+    idx_t sizes[MOST_CLUSTERS];
+    for (fs_index cluster = 0; cluster < clusters->count; cluster++)
+        sizes[cluster] = clusters->start[cluster + 1] - clusters->start[cluster];
     idx_t options[METIS_NOPTIONS], constraint_count = 1, cut = 0;
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
     const int status = METIS_PartGraphRecursive(
-        &graph->links.count, &constraint_count, graph->links.start, graph->links.items, NULL, NULL,
+        &graph->links.count, &constraint_count, graph->links.start, graph->links.items, sizes, NULL,
         graph->weights, &part_count, NULL, NULL, options, &cut, parts);
     if (status == METIS_ERROR_MEMORY)
         return FS_OUT_OF_MEMORY(error);
@@ -116,30 +144,33 @@ static fs_status partition(cluster_graph *graph, idx_t part_count, idx_t *parts,
     return FS_OK;
 }
 
-fs_status fs_order_by_parts(fs_pool *pool, const fs_mesh *mesh, fs_index **order, fs_error *error)
+fs_status fs_order_by_parts(fs_pool *pool, const fs_mesh *mesh, const fs_curve_order *curve,
+                            fs_index **order, fs_error *error)
 {
+    *order = curve->order;
     fs_index part_count = MOST_PARTS;
     while (part_count * SMALLEST_PART > mesh->element_count)
         part_count /= 2;
     if (part_count < 2)
         return FS_OK;
     const fs_index size = (mesh->element_count - 1) / (part_count * CLUSTERS_PER_PART) + 1;
-    const clustering clusters = {mesh, *order, (mesh->element_count - 1) / size + 1, size};
+    clustering clusters = {mesh, curve->order, mesh->element_count / size, .size = size};
+    cut_curve(&clusters, curve->ranks);
 
     FS_SCRATCH(scratch);
     cluster_graph graph;
     idx_t parts[MOST_CLUSTERS];
     fs_lists part_clusters;
     FS_TRY(link_clusters(&scratch, &clusters, &graph, error));
-    FS_TRY(partition(&graph, part_count, parts, error));
+    FS_TRY(partition(&clusters, &graph, part_count, parts, error));
     FS_TRY(fs_lists_transpose(&scratch, &(fs_lists){clusters.count, .items = parts, .length = 1},
                               part_count, &part_clusters, NULL, error));
 
     fs_index *next = *order = FS_NEW(pool, fs_index, mesh->element_count);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index k = 0; k < clusters.count; k++) {
-        const fs_index start = cluster_start(&clusters, part_clusters.items[k]);
-        const fs_index length = cluster_start(&clusters, part_clusters.items[k] + 1) - start;
+        const fs_index start = clusters.start[part_clusters.items[k]];
+        const fs_index length = clusters.start[part_clusters.items[k] + 1] - start;
         memcpy(next, clusters.order + start, (size_t)length * sizeof *next);
         next += length;
     }

@@ -45,8 +45,10 @@ static void find_bounds(fs_mesh *mesh)
 static fs_status renumber(fs_mesh *mesh, fs_renumbering *renumbering, fs_error *error)
 {
     const fs_mesh *input = renumbering->input;
-    FS_TRY(fs_order_along_curve(renumbering->scratch, input, &renumbering->element_order, error));
-    FS_TRY(fs_order_by_parts(renumbering->scratch, input, &renumbering->element_order, error));
+    fs_curve_order curve;
+    FS_TRY(fs_order_along_curve(renumbering->scratch, input, &curve, error));
+    FS_TRY(
+        fs_order_by_parts(renumbering->scratch, input, &curve, &renumbering->element_order, error));
     FS_TRY(fs_number_corners(mesh, renumbering, error));
     if (mesh->nodes_per_element == 10)
         FS_TRY(fs_number_edges(mesh, renumbering, error));

@@ -5,11 +5,17 @@
 
 // An order lists the elements by their present numbers. This one follows a Hilbert curve through
 // their centres.
-fs_status fs_order_along_curve(fs_pool *pool, const fs_mesh *mesh, fs_index **order,
+typedef struct {
+    fs_index *order;
+    uint64_t *ranks; // each element's place on the curve: three bits for each level of an octree
+} fs_curve_order;
+
+fs_status fs_order_along_curve(fs_pool *pool, const fs_mesh *mesh, fs_curve_order *sorted,
                                fs_error *error);
 
 // Rearranges the curve's order so that each part of a METIS partition is one run.
-fs_status fs_order_by_parts(fs_pool *pool, const fs_mesh *mesh, fs_index **order, fs_error *error);
+fs_status fs_order_by_parts(fs_pool *pool, const fs_mesh *mesh, const fs_curve_order *curve,
+                            fs_index **order, fs_error *error);
 
 // For each node, the first place in the order whose element has it as a corner; the number of
 // elements if there is none.
