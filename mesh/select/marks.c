@@ -1,6 +1,7 @@
 // Sets marks.
 #include "mesh/select/marks.h"
 
+#include "mesh/incidence.h"
 #include "mesh/tetrahedron.h"
 #include "mesh/topology.h"
 
@@ -35,12 +36,12 @@ static void add_marks(fs_marks *marks, fs_marks added)
 void fs_mark_node(const fs_mesh *mesh, fs_index node, fs_marks *marks)
 {
     const fs_lists *stars = &mesh->corner_elements;
-    const fs_index corner =
-        node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][0];
-    for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++)
-        for (int a = 0; a < mesh->nodes_per_element; a++)
-            if (fs_element_nodes(mesh, stars->items[k])[a] == node)
-                add_marks(&marks[stars->items[k]], 1U << a);
+    const fs_index corner = fs_node_corner(mesh, node);
+    for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++) {
+        const int place = fs_place_in_element(mesh, fs_element_nodes(mesh, stars->items[k]), node);
+        if (place >= 0)
+            add_marks(&marks[stars->items[k]], 1U << place);
+    }
 }
 
 void fs_mark_simplex(const fs_mesh *mesh, const fs_index corners[], int count, bool touching,
