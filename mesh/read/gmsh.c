@@ -183,8 +183,7 @@ static fs_status read_section(fs_gmsh *gmsh)
     if (*scanner->at != '$' || length > LONGEST_SECTION_NAME)
         return FS_SCAN_EXPECTED(scanner, "a section, such as $Nodes");
     char end_mark[LONGEST_SECTION_NAME + sizeof "End"] = "$End";
-    for (size_t i = 1; i < length; i++)
-        end_mark[i + 3] = (char)((unsigned char)scanner->at[i] <= '~' ? scanner->at[i] : '?');
+    memcpy(end_mark + strlen(end_mark), scanner->at + 1, length - 1);
 
     for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
         if ((SECTIONS[i].version == ANY_VERSION || SECTIONS[i].version == gmsh->version) &&

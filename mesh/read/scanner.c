@@ -17,6 +17,15 @@ fs_location fs_scanner_location(const fs_scanner *scanner)
     return where;
 }
 
+static const char *remedy_for_word(const char *word)
+{
+    if (strstr(word, "\xC2\xA0"))
+        return "Replace the no-break spaces with plain blanks.";
+    if (strpbrk(word, ",;"))
+        return "Write numbers with a decimal point and only blanks between them.";
+    return "Correct the line, or save the mesh again.";
+}
+
 void fs_scan_explain(const fs_scanner *scanner, const char *expected)
 {
     fs_error *error = scanner->error;
@@ -25,18 +34,15 @@ void fs_scan_explain(const fs_scanner *scanner, const char *expected)
         fs_error_set(error, where, "the file ends where %s should be\n" FS_TRUNCATED, expected);
         return;
     }
-    char found[LONGEST_QUOTE + 1] = "?";
-    const size_t length = FS_MIN(fs_scan_word_length(scanner), (size_t)LONGEST_QUOTE);
-    for (size_t i = 0; i < length; i++)
-        found[i] = (char)((unsigned char)scanner->at[i] <= '~' ? scanner->at[i] : '?');
-    if (*scanner->at == '\n')
-        fs_error_set(error, where, "the line ends where %s should be\n", expected);
+    char found[LONGEST_QUOTE + 1] = {0};
+    memcpy(found, scanner->at, FS_MIN(fs_scan_word_length(scanner), (size_t)LONGEST_QUOTE));
+    if (*found)
+        fs_error_set(error, where, "expected %s, not \"%s\"", expected, fs_printable(found).text);
+    else if (*scanner->at == '\n')
+        fs_error_set(error, where, "the line ends where %s should be", expected);
     else
-        fs_error_set(error, where, "expected %s, not \"%s\"\n", expected, found);
-    fs_error_append(error, "%s",
-                    strpbrk(found, ",;")
-                        ? "Write numbers with a decimal point and only blanks between them."
-                        : "Correct the line, or save the mesh again.");
+        fs_error_set(error, where, "expected %s, not control character %d", expected, *scanner->at);
+    fs_error_append(error, "\n%s", remedy_for_word(found));
 }
 
 void fs_scan_explain_range(const fs_scanner *scanner, const fs_field *field, int64_t value)

@@ -218,6 +218,8 @@ static void refuses_damaged_version_2(void **state)
         {"0.001", "nan", 17, "finite z coordinate, not \"nan\""},
         {"0.001", "1e999", 17, "finite z coordinate"},
         {"0.001", "0,001", 17, "decimal point"},
+        {" 0.001", "\u00A00.001", 17, "no-break spaces"},
+        {"0.001", "0.001\x1B", 17, "control character 27"},
         {" 0.001", "", 17, "the line ends where a finite z"},
         {"50 1 1 1", "20 1 1 1", 18, "node 20 is at (1, 1, 1) here, but at (1, 0, 0) on line 15"},
         {"10 20 30 40", "10 20 30 41", 25, "element 4 uses node 41"},
