@@ -1,0 +1,125 @@
+// The whole program on a small job, with each allocation failing in turn.
+#include "solver/program/session.h"
+#include "tests/unit/support/testing.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char MESH[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+                           "$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 1\n$EndNodes\n"
+                           "$Elements\n2\n1 4 2 1 1 1 2 3 4\n2 4 2 2 2 2 3 4 5\n$EndElements\n";
+static const char CASE[] = "mesh = \"job.msh\";\n"
+                           "materials = ({ on = \"1\"; young = 1; poisson = 0.3; },\n"
+                           "             { on = \"2\"; young = 2; poisson = 0.3; });\n"
+                           "supports = ({ on = { z = 0; }; });\n"
+                           "loads = ({ on = { x = 0; }; pressure = 1; });\n"
+                           "probes = ({ name = \"top\"; at = (0, 0, 1); });\n";
+
+static char folder[] = "/tmp/fesolve-test-XXXXXX";
+
+static void write_file(const char *path, const char *text)
+{
+    fs_output file = fs_output_create(path);
+    fs_output_write(&file, text, strlen(text));
+    assert_ok(fs_output_close(&file, path, &test_error));
+}
+
+static int enter_folder(void **state)
+{
+    (void)state;
+    if (!mkdtemp(folder) || chdir(folder) != 0)
+        return -1;
+    write_file("job.msh", MESH);
+    write_file("job.cfg", CASE);
+    return 0;
+}
+
+// This fails if a job has left a draft or its lock behind.
+static int remove_folder(void **state)
+{
+    (void)state;
+    const char *const files[] = {"job.msh", "job.cfg",      "job.json",
+                                 "job.vtu", "job.post.msh", "job.post.res"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        remove(files[i]);
+    return rmdir(folder);
+}
+
+// Says whether the failure came to pass, which it does not once `allowed` is all that a run needs.
+static bool run_with_allocations(long allowed, const char *command_line, fs_status *status)
+{
+    FS_SCRATCH(scratch);
+    char *arguments[16], *printed;
+    int count = 0;
+    for (char *word = strtok(fs_format(&scratch, "%s", command_line), " "); word;
+         word = strtok(NULL, " "))
+        arguments[count++] = word;
+    size_t size;
+    FILE *stream = open_memstream(&printed, &size);
+    fs_session session = {.out = stream, .err = stream};
+
+    fs_fail_allocation_after(allowed);
+    *status = fs_session_run(&session, count, arguments);
+    fs_session_release(&session);
+    const bool has_failed = FS_NEW(&scratch, char, 1) != NULL;
+    fs_fail_allocation_after(-1);
+    fclose(stream);
+    if (*status != FS_OK && (*status != FS_MACHINE_FAILED || !strstr(printed, "memory")))
+        fail_msg("allocation %ld gives status %d:\n%s", allowed, *status, printed);
+    free(printed);
+    return has_failed;
+}
+
+static bool report_says_solved(void)
+{
+    FS_SCRATCH(scratch);
+    fs_file report;
+    return fs_file_read(&scratch, "job.json", (fs_location){0}, &report, &test_error) == FS_OK &&
+           strstr(report.bytes, "\"results\"");
+}
+
+// Results and a report that vouches for them appear together, and only on success.
+static void fail_each_allocation(const char *command_line, bool solves)
+{
+    fs_status status;
+    bool has_failed = true;
+    for (long allowed = 0; has_failed; allowed++) {
+        assert_in_range(allowed, 0, 10000);
+        remove("job.json");
+        remove("job.vtu");
+        has_failed = run_with_allocations(allowed, command_line, &status);
+        assert_int_equal(fs_file_exists("job.vtu"), solves && status == FS_OK);
+        assert_int_equal(report_says_solved(), solves && status == FS_OK);
+    }
+    assert_int_equal(status, FS_OK);
+}
+
+static void iterating_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    fail_each_allocation("fesolve job.cfg --threads 1 --solver iterative --format vtu,gid", true);
+}
+
+static void the_default_solver_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    fail_each_allocation("fesolve job.cfg --threads 1", true);
+}
+
+static void inspecting_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    fail_each_allocation("fesolve check job.cfg --threads 1 --json", false);
+    fail_each_allocation("fesolve info job.msh --threads 1", false);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(iterating_survives_a_lack_of_memory),
+        cmocka_unit_test(the_default_solver_survives_a_lack_of_memory),
+        cmocka_unit_test(inspecting_survives_a_lack_of_memory),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+}
