@@ -181,9 +181,10 @@ void fs_output_write(fs_output *output, const void *bytes, size_t size)
 {
     if (output->failure)
         return;
-    // Only a hint. With its blocks reserved, ext4 takes the bytes in 60% of the time, and does not
-    // flush them when the file is renamed over another.
-    (void)fallocate(output->descriptor, 0, (off_t)output->size, (off_t)size);
+    // Only a hint. With its blocks reserved, ext4 takes a large write in 60% of the time; for a
+    // small file, giving them back would cost more than that saves.
+    if (size >= (size_t)256 << 10)
+        (void)fallocate(output->descriptor, 0, (off_t)output->size, (off_t)size);
     output->size += size;
     for (size_t at = 0; at < size && !output->failure;) {
         const ssize_t count = write(output->descriptor, (const char *)bytes + at, size - at);
@@ -203,6 +204,11 @@ fs_status fs_output_close(fs_output *output, const char *name, fs_error *error)
 
 fs_status fs_file_replace(const char *path, const char *replacement, fs_error *error)
 {
+    // ext4 starts to flush a file that is renamed over another, but not one that is exchanged.
+    if (renameat2(AT_FDCWD, replacement, AT_FDCWD, path, RENAME_EXCHANGE) == 0) {
+        unlink(replacement);
+        return FS_OK;
+    }
     return rename(replacement, path) == 0 ? FS_OK : refuse_writing(path, errno, error);
 }
 
