@@ -1,6 +1,5 @@
 """What ParaView and GiD find in the result files."""
 
-import json
 import os
 from dataclasses import replace
 
