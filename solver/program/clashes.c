@@ -123,8 +123,9 @@ fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, fs_clash **c
     FS_CHECK_MEMORY(&list.pool, error);
     FS_CHECK_MEMORY(pool, error);
 
-    if (list.uses)
-        qsort(list.uses, list.count, sizeof *list.uses, compare_uses);
+    if (!list.uses)
+        return FS_OK;
+    qsort(list.uses, list.count, sizeof *list.uses, compare_uses);
     for (size_t i = 0, first = 0; i < list.count; i++) {
         first = share_file(&list, first, i) ? first : i;
         const size_t other = first < i ? first : i + 1;
