@@ -17,7 +17,7 @@ add_compile_definitions(_GNU_SOURCE FESOLVE_VERSION="${PROJECT_VERSION}"
                         FESOLVE_DIRECT=$<BOOL:${FESOLVE_DIRECT}>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2
                     -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wno-psabi
-                    -Wno-missing-field-initializers
+                    -Wno-missing-field-initializers $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                     -fno-math-errno -ffp-contract=fast $<$<BOOL:${FESOLVE_WERROR}>:-Werror>)
 if(FESOLVE_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
