@@ -29,7 +29,6 @@ static double quadratic_mean_square(const fs_stress values[FS_MAX_ELEMENT_NODES]
 {
     static const int OPPOSITE_EDGE[6] = {5, 3, 4, 1, 2, 0};
     double total = 0;
-#pragma omp simd reduction(+ : total)
     for (int i = 0; i < FS_STRESS_COMPONENTS; i++) {
         double corners = 0, edges = 0, sum = 0;
 #pragma GCC unroll 4
