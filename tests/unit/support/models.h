@@ -1,0 +1,12 @@
+// Models filled in directly, for fields and loads that no case file can describe.
+#pragma once
+
+#include "solver/model.h"
+
+typedef fs_vector3 (*vector_field)(fs_vector3 position);
+
+// One material, one support that holds nothing yet, and no load. Release its pool when done.
+void make_model(fs_model *model, const fs_mesh *mesh, fs_material material);
+
+// Holds a node in all directions. Call it for ascending nodes.
+void hold_node(fs_model *model, fs_index node, fs_vector3 displacement);
