@@ -1,0 +1,46 @@
+"""Solves a 10-node mesh with CalculiX (ccx), as a second opinion."""
+
+import subprocess
+from dataclasses import dataclass
+
+import numpy as np
+
+FACE_LABELS = ("P3", "P4", "P2", "P1")  # of the faces opposite corners 0 to 3
+
+
+@dataclass
+class Solution:
+    """A row for each point of the mesh."""
+
+    displacement: np.ndarray  # printed with 7 digits
+    stress: np.ndarray  # xx yy zz xy yz xz, printed with 6
+
+
+def deck(mesh, young, poisson, held, pressures):
+    lines = ["*NODE, NSET=NODES"]
+    lines += [f"{i}, {x:.13e},{y:.13e},{z:.13e}" for i, (x, y, z) in enumerate(mesh.points, 1)]
+    lines += ["*ELEMENT, TYPE=C3D10, ELSET=BODY"]
+    lines += [", ".join(map(str, [i, *nodes + 1])) for i, nodes in enumerate(mesh.elements, 1)]
+    lines += ["*MATERIAL, NAME=SOLID", "*ELASTIC", f"{young:.13e}, {poisson}"]
+    lines += ["*SOLID SECTION, ELSET=BODY, MATERIAL=SOLID", "*STEP", "*STATIC", "*BOUNDARY"]
+    for axis, nodes in enumerate(held(*mesh.points.T), 1):
+        lines += [f"{node + 1}, {axis}, {axis}" for node in np.flatnonzero(nodes)]
+    lines += ["*DLOAD"]
+    for name, pressure in pressures.items():
+        lines += [f"{i + 1}, {FACE_LABELS[face]}, {pressure:e}" for i, face in mesh.surfaces[name]]
+    lines += ["*NODE PRINT, NSET=NODES", "U", "*EL FILE", "S", "*END STEP"]
+    return "\n".join(lines) + "\n"
+
+
+def read_stresses(path):
+    block = path.read_text().split(" -4  STRESS")[1].split("\n -3")[0]
+    rows = [line for line in block.splitlines() if line.startswith(" -1")]
+    return np.array([[float(row[k : k + 12]) for k in range(13, 85, 12)] for row in rows])
+
+
+def solve(folder, mesh, young, poisson, held, pressures):
+    """held(x, y, z) gives a mask of points for each axis; pressures go by surface name."""
+    (folder / "peer.inp").write_text(deck(mesh, young, poisson, held, pressures))
+    subprocess.run(["ccx", "peer"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    displacement = np.loadtxt(folder / "peer.dat", skiprows=2)[:, 1:]
+    return Solution(displacement, read_stresses(folder / "peer.frd"))
