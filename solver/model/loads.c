@@ -1,4 +1,5 @@
 // Loads become consistent nodal forces: f_a is the integral of N_a times the load's density.
+#include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "mesh/tetrahedron.h"
 #include "solver/model/steps.h"
@@ -112,7 +113,7 @@ static void gather_weight(fs_model *model, const bool *is_loaded, fs_index corne
         const double density = model->materials[model->element_materials[element]].density;
         const fs_index *nodes = fs_element_nodes(mesh, element);
         for (int a = 0; a < mesh->nodes_per_element; a++)
-            if ((a < 4 ? nodes[a] : mesh->edge_ends[nodes[a] - mesh->corner_count][0]) == corner)
+            if (fs_node_corner(mesh, nodes[a]) == corner)
                 add_force(model, nodes[a], density * volumes[a], gravity);
     }
 }

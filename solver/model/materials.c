@@ -1,8 +1,6 @@
 // One isotropic material for each element.
-#include "mesh/measure.h"
+#include "mesh/label.h"
 #include "solver/model/steps.h"
-
-#include <inttypes.h>
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
 
@@ -29,12 +27,11 @@ static fs_status check_constants(const fs_material_entry *material, fs_error *er
 static fs_status reject_overlap(const fs_mesh *mesh, fs_index element, const fs_entry *first,
                                 const fs_entry *second, fs_error *error)
 {
-    const fs_vector3 at = fs_element_centre(mesh, element);
     const bool one_takes_all = first->region.place_count == 0 || second->region.place_count == 0;
     return FS_REJECT(error, second->where,
-                     "element %" PRId64 " at (%g, %g, %g) has two materials: \"%s\" (%s:%ld) and "
-                     "\"%s\"\nGive each material its own part of the mesh%s.",
-                     mesh->element_ids[element], at.x, at.y, at.z, first->name, first->where.file,
+                     "%s has two materials: \"%s\" (%s:%ld) and \"%s\"\n"
+                     "Give each material its own part of the mesh%s.",
+                     fs_element_label(mesh, element).text, first->name, first->where.file,
                      first->where.line, second->name,
                      one_takes_all ? "; one without `on` takes every element" : "");
 }
@@ -75,12 +72,11 @@ static fs_status check_every_element_has_one(const fs_model *model, fs_location 
             example = element;
     if (missing == 0)
         return FS_OK;
-    const fs_vector3 at = fs_element_centre(model->mesh, example);
     return FS_REJECT(error, where,
-                     "no material is given for %d of the %d elements, such as element %" PRId64
-                     " at (%g, %g, %g)\nAdd a material for them, or widen the `on` of another.",
-                     missing, model->mesh->element_count, model->mesh->element_ids[example], at.x,
-                     at.y, at.z);
+                     "no material is given for %s, such as %s\n"
+                     "Add a material for them, or widen the `on` of another.",
+                     fs_count_label(missing, "element").text,
+                     fs_element_label(model->mesh, example).text);
 }
 
 fs_status fs_assign_materials(const fs_description *description, fs_model *model, fs_error *error)

@@ -1,4 +1,5 @@
 // Probes are found in the mesh, or on its surface if they lie just outside.
+#include "mesh/label.h"
 #include "mesh/tetrahedron.h"
 #include "solver/model/steps.h"
 
@@ -34,10 +35,10 @@ static fs_status place(const fs_probe_entry *entry, const fs_mesh *mesh, fs_prob
     if (found.distance >
         fmin(REACH_IN_EDGES * longest_edge(mesh, found.element), REACH_IN_DIAGONALS * diagonal))
         return FS_REJECT(error, entry->where,
-                         "probe \"%s\" at (%g, %g, %g) is %.3g outside the part\nMove it into the "
-                         "part, which reaches from (%g, %g, %g) to (%g, %g, %g).",
-                         entry->name, at.x, at.y, at.z, found.distance, lower.x, lower.y, lower.z,
-                         upper.x, upper.y, upper.z);
+                         "probe \"%s\" at %s is %.3g outside the part\n"
+                         "Move it into the part, which reaches from %s to %s.",
+                         entry->name, fs_position_label(at).text, found.distance,
+                         fs_position_label(lower).text, fs_position_label(upper).text);
     fs_warn(warnings, entry->where,
             "probe \"%s\" is %.3g outside the mesh and snaps to the nearest point of its surface",
             entry->name, found.distance);

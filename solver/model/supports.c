@@ -1,8 +1,7 @@
 // Supports become, at each held node, a set of orthonormal directions with prescribed values.
+#include "mesh/label.h"
 #include "mesh/tetrahedron.h"
 #include "solver/model/steps.h"
-
-#include <inttypes.h>
 
 // Directions are the same if the sine between them is below this; values, if they differ by less
 // than this share of their size.
@@ -51,13 +50,12 @@ static fs_status hold_node(const fs_description *description, int index, const f
         if (rival < 0)
             continue;
         const fs_entry *first = &description->supports[rival].entry;
-        const fs_vector3 at = mesh->positions[held->node];
         return FS_REJECT(error, support->entry.where,
-                         "supports \"%s\" (%s:%ld) and \"%s\" move node %" PRId64
-                         " at (%g, %g, %g) by different amounts along (%g, %g, %g): %.10g and "
-                         "%.10g\nKeep their selections apart, or free that direction in one.",
+                         "supports \"%s\" (%s:%ld) and \"%s\" move %s by different amounts along "
+                         "%s: %.10g and %.10g\n"
+                         "Keep their selections apart, or free that direction in one.",
                          first->name, first->where.file, first->where.line, support->entry.name,
-                         mesh->node_ids[held->node], at.x, at.y, at.z, along.x, along.y, along.z,
+                         fs_node_label(mesh, held->node).text, fs_position_label(along).text,
                          settled, support->values[k]);
     }
     return FS_OK;

@@ -44,7 +44,7 @@ SAME_AS_CLEAN = {
     "carriage returns": CLEAN.replace("\n", "\r"),
     "colons, no semicolons": CLEAN.replace(" =", ":\t").replace(";", ""),
     "one entry without a list": CLEAN.replace("( {", "{").replace("} )", "}"),
-    "latin-1 comment": changed("the wall", 'l\'\xe9tau, 5" (').encode("latin-1"),
+    "latin-1 comment": changed("the wall", "l'\xe9tau, 5\" (").encode("latin-1"),
 }
 
 

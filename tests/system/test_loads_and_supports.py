@@ -65,6 +65,16 @@ def test_a_force_acts_at_the_centre_of_its_area_line_or_points(solve, on, centre
     assert run.result["applied_moment"] == approx(np.cross(centre, (1, 2, 3)), abs=1e-9)
 
 
+def test_an_inner_face_takes_force_once_and_no_pressure(solve):
+    case = """supports = ( { on = "a.xmin"; } );
+              loads = ( { on = ("a.xmax", "b.xmin", "b.xmax"); force = (0, 0, 2); },
+                        { on = ("a.xmax", "b.xmax"); pressure = 3; } );"""
+    run = solve(STEEL + case, HALVES)
+    assert run.result["applied"] == approx([-3, 0, 2])
+    assert run.result["applied_moment"] == approx([1, -4.5, 1.5])
+    assert any("take no pressure" in text for text in run.report["warnings"])
+
+
 def test_a_prescribed_stretch_between_planes_of_symmetry(solve):
     case = """
         materials = ( { young = 200; poisson = 0.25; } );
@@ -101,7 +111,8 @@ def test_every_node_held(solve):
 
 def test_a_probe_just_outside_snaps_and_says_how_far(solve):
     case = """loads = ( { on = "zmax"; pressure = 21; } );
-              probes = ( { name = "in"; at = (1, 2, 3); }, { name = "out"; at = (4, 3, 10.05); } );"""
+              probes = ( { name = "in"; at = (1, 2, 3); },
+                         { name = "out"; at = (4, 3, 10.05); } );"""
     run = solve(ON_BASE + case, CUBE)
     assert run.result["probes"]["in"]["displacement"][2] == approx(-3e-4, rel=1e-5)
     assert run.result["probes"]["out"]["displacement"][2] == approx(-1e-3, rel=1e-5)
@@ -123,7 +134,7 @@ SOUND = "young = 1; poisson = 0;"
         ([material("young = 1; poisson = -1;")], "", ['"m"', "poisson = -1"]),
         ([material("young = -1; poisson = 0;")], "", ['"m"', "young = -1"]),
         ([material(SOUND + "density = -1;")], "", ['"m"', "density = -1"]),
-        ([material(SOUND, "a")], "", ["no material", "48 of the 96"]),
+        ([material(SOUND, "a")], "", ["no material", "48 elements"]),
         ([material(SOUND), material(SOUND, "b")], "", ["two materials", '"m"', '"mb"']),
         (
             [material(SOUND + "density = 1;", "a"), material(SOUND, "b")],
