@@ -4,7 +4,7 @@
 #include "mesh/tetrahedron.h"
 #include "solver/model/steps.h"
 
-enum { SMALLEST_THREADED = 1024 };
+enum { SMALLEST_THREADED = 1024, CORNERS_IN_BLOCK = 512 };
 
 static void add_force(fs_model *model, fs_index node, double factor, fs_vector3 force)
 {
@@ -97,25 +97,36 @@ static fs_status keep_outer_faces(const fs_mesh *mesh, const fs_entry *entry,
     return FS_OK;
 }
 
-// Adds the weight of the elements around a corner to it and to the mid-edge nodes whose edge starts
-// there. Every node thus has one corner that writes to it.
-static void gather_weight(fs_model *model, const bool *is_loaded, fs_index corner,
+static bool has_corner_between(const fs_index nodes[], fs_index first, fs_index end)
+{
+    bool found = false;
+    for (int a = 0; a < 4; a++)
+        found |= nodes[a] >= first && nodes[a] < end;
+    return found;
+}
+
+// A block of corners gathers the weight on them and on the mid-edge nodes whose edge starts at one,
+// so that no two blocks write to one node. It takes each element once, at its first corner there.
+static void gather_weight(fs_model *model, const bool *is_loaded, fs_index first,
                           fs_vector3 gravity)
 {
     const fs_mesh *mesh = model->mesh;
     const fs_lists *around = &mesh->corner_elements;
-    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
-        const fs_index element = around->items[k];
-        if (!is_loaded[element])
-            continue;
-        double volumes[FS_MAX_ELEMENT_NODES];
-        fs_element_node_shares(mesh, element, volumes);
-        const double density = model->materials[model->element_materials[element]].density;
-        const fs_index *nodes = fs_element_nodes(mesh, element);
-        for (int a = 0; a < mesh->nodes_per_element; a++)
-            if (fs_node_corner(mesh, nodes[a]) == corner)
-                add_force(model, nodes[a], density * volumes[a], gravity);
-    }
+    const fs_index end = FS_MIN(first + CORNERS_IN_BLOCK, mesh->corner_count);
+    for (fs_index corner = first; corner < end; corner++)
+        for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+            const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
+            if (!is_loaded[element] || has_corner_between(nodes, first, corner))
+                continue;
+            double volumes[FS_MAX_ELEMENT_NODES];
+            fs_element_node_shares(mesh, element, volumes);
+            const double density = model->materials[model->element_materials[element]].density;
+            for (int a = 0; a < mesh->nodes_per_element; a++) {
+                const fs_index owner = fs_node_corner(mesh, nodes[a]);
+                if (owner >= first && owner < end)
+                    add_force(model, nodes[a], density * volumes[a], gravity);
+            }
+        }
 }
 
 static fs_status apply_gravity(const fs_description *description, const fs_load_entry *load,
@@ -145,9 +156,9 @@ static fs_status apply_gravity(const fs_description *description, const fs_load_
                          "Give their material a `density` above 0.",
                          load->entry.name);
 
-#pragma omp parallel for schedule(dynamic, 256) if (model->mesh->corner_count > SMALLEST_THREADED)
-    for (fs_index corner = 0; corner < model->mesh->corner_count; corner++)
-        gather_weight(model, is_loaded, corner, load->vector);
+#pragma omp parallel for schedule(dynamic) if (model->mesh->corner_count > SMALLEST_THREADED)
+    for (fs_index first = 0; first < model->mesh->corner_count; first += CORNERS_IN_BLOCK)
+        gather_weight(model, is_loaded, first, load->vector);
     return FS_OK;
 }
 

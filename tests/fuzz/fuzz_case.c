@@ -79,8 +79,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (status == FS_OK)
         status = fs_case_build_model(&input, &mesh, &model, &warnings, &error);
     // Every refusal names its file and has a remedy, and none is libconfig's bare "syntax error".
+    const bool lacks_cause =
+        strstr(error.message, "syntax error") && !memmem(data, size, "syntax", 6);
     if (status != FS_OK && (status != FS_BAD_INPUT || !strstr(error.message, folder) ||
-                            !strchr(error.message, '\n') || strstr(error.message, "syntax error")))
+                            !strchr(error.message, '\n') || lacks_cause))
         abort();
     fs_pool_release(&model.pool);
     fs_pool_release(&input.pool);

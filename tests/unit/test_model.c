@@ -123,6 +123,9 @@ static void loads_and_mass_ignore_the_thread_count(void **state)
     omp_set_num_threads(threads);
     assert_memory_equal(first, model.load_case.forces, mesh.node_count * sizeof *first);
     assert_near(model.mass, mass, 0);
+    // Weight and force both act at the box's centre, x = 3.
+    assert_near(work(2, 0), 3 * DENSITY * 48 + 2, 1e-9);
+    assert_near(work(2, 1), 3 * (3 * DENSITY * 48 + 2), 1e-9);
 }
 
 static void skew_directions_become_orthonormal(void **state)
