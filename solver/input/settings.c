@@ -108,8 +108,10 @@ fs_status fs_read_text(const fs_settings *from, fs_setting *setting, const char 
         return FS_OK;
     const char *text = config_setting_get_string(setting);
     if (!text)
-        return FS_REJECT_SETTING(from, setting, "`%s` needs text here\nPut it in double quotes.",
-                                 key_of(setting));
+        return FS_REJECT_SETTING(
+            from, setting,
+            "`%s` needs text here\nPut it in one pair of double quotes, without brackets.",
+            key_of(setting));
     if (text[0] == '\0' || strlen(text) > LONGEST_TEXT)
         return FS_REJECT_SETTING(from, setting, "`%s` is %s\nGive text of 1 to %d bytes.",
                                  key_of(setting), text[0] ? "too long" : "empty", LONGEST_TEXT);

@@ -237,7 +237,7 @@ static fs_status translate_value(translator *to)
     if (token->kind == FS_TOKEN_WORD && (on_same_line(token - 1, token) || !is_key(token)))
         return FS_REJECT_TOKEN(to->error, token,
                                "%.*s is neither a number nor text in quotes\n"
-                               "Put names and paths in double quotes.",
+                               "Put names and paths in double quotes; write numbers like -2.5e3.",
                                FS_TOKEN_TEXT(token));
     if (token->kind != FS_TOKEN_STRING)
         return FS_REJECT_TOKEN(to->error, token - 1,

@@ -92,6 +92,14 @@ static fs_status skip_block_comment(scanner *scan, fs_token *cursor)
     return FS_OK;
 }
 
+static void skip_line_comment(scanner *scan, fs_token *cursor)
+{
+    if (starts_with(cursor->text, "#include \""))
+        fs_warn(scan->warnings, fs_token_location(cursor),
+                "#include starts a comment, so this file is not read; @include would read it");
+    cursor->text += strcspn(cursor->text, "\r\n");
+}
+
 static fs_status skip_blanks_and_comments(scanner *scan, fs_token *cursor)
 {
     for (;;) {
@@ -102,7 +110,7 @@ static fs_status skip_blanks_and_comments(scanner *scan, fs_token *cursor)
         else if (starts_with(cursor->text, "/*"))
             FS_TRY(skip_block_comment(scan, cursor));
         else if (starts_comment(cursor->text))
-            cursor->text += strcspn(cursor->text, "\r\n");
+            skip_line_comment(scan, cursor);
         else
             return FS_OK;
     }

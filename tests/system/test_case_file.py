@@ -147,6 +147,11 @@ def test_a_comment_that_runs_into_the_next_is_questioned(fesolve):
     assert warning.startswith("case.cfg:3: ") and "line 5" in warning
 
 
+def test_an_include_written_as_in_c_is_questioned(fesolve):
+    run = fesolve.run("check", fesolve.write(CLEAN + '#include "loads.cfg"'))
+    assert "case.cfg:6: #include starts a comment" in run.stderr
+
+
 def test_includes_and_their_paths_start_from_the_including_file(solve, fesolve):
     library = fesolve.folder / "library"
     library.mkdir()
