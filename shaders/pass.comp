@@ -10,6 +10,12 @@
 #define Row float[WIDTH]
 #define EACH(c) for (int c = 0; c < WIDTH; c++)
 
+// A float that keeps 24 bits of a double, and one that keeps the next 24. The mask stops a compiler
+// from taking the round trip through float for exact.
+#define SPLIT(sum, high, low) { \
+    high = uintBitsToFloat(floatBitsToUint(float(sum)) & ~1u); \
+    low = float(sum - double(high)); }
+
 shared float exchange[GROUP_SIZE * WIDTH];
 
 float ratio(float numerator, float denominator) {

@@ -4,7 +4,10 @@
 #include <math.h>
 
 enum { UNASSIGNED = -1 };
-static const float STRONG = 0.02F;
+// A coupling is strong above STRONG. A row's few strongest count too, unless they are faint as
+// between steel and rubber: that keeps aggregates from shrinking on levels with long rows.
+static const float STRONG = 0.1F, FAINT = 0.01F;
+enum { FEWEST_STRONG = 4 };
 
 static double squared_norm(const fs_block_matrix *matrix, fs_index position)
 {
@@ -36,12 +39,32 @@ static void measure_strengths(const fs_block_matrix *matrix, double *scales, flo
     }
 }
 
+static float strong_threshold(const float *strengths, fs_index count)
+{
+    float strongest[FEWEST_STRONG] = {0}; // descending
+    for (fs_index k = 0; k < count; k++) {
+        float strength = strengths[k];
+        for (int i = 0; i < FEWEST_STRONG; i++) {
+            const float weaker = FS_MIN(strength, strongest[i]);
+            strongest[i] = FS_MAX(strength, strongest[i]);
+            strength = weaker;
+        }
+    }
+    return FS_MAX(FAINT, FS_MIN(STRONG, 0.99F * strongest[FEWEST_STRONG - 1]));
+}
+
 // A row whose strong neighbours are all free founds an aggregate with them.
-static fs_index found_aggregates(const fs_lists *pattern, const float *strengths, float threshold,
-                                 fs_index *aggregates, fs_index count)
+static fs_index found_aggregates(const fs_lists *pattern, const float *strengths,
+                                 bool all_are_strong, fs_index *aggregates, fs_index count)
 {
     for (fs_index i = 0; i < pattern->count; i++) {
-        bool all_free = aggregates[i] == UNASSIGNED, coupled = false;
+        if (aggregates[i] != UNASSIGNED)
+            continue;
+        const float threshold = all_are_strong
+                                    ? 0
+                                    : strong_threshold(strengths + pattern->start[i],
+                                                       pattern->start[i + 1] - pattern->start[i]);
+        bool all_free = true, coupled = false;
         for (fs_index k = pattern->start[i]; k < pattern->start[i + 1] && all_free; k++)
             if (strengths[k] > threshold) {
                 coupled = true;
@@ -93,10 +116,10 @@ fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_i
 
     for (fs_index i = 0; i < pattern->count; i++)
         aggregates[i] = UNASSIGNED;
-    *count = found_aggregates(pattern, strengths, STRONG, aggregates, 0);
+    *count = found_aggregates(pattern, strengths, false, aggregates, 0);
     join_aggregates(pattern, strengths, aggregates, joined);
     // What is left has weak couplings only.
-    *count = found_aggregates(pattern, strengths, 0, aggregates, *count);
+    *count = found_aggregates(pattern, strengths, true, aggregates, *count);
     join_aggregates(pattern, strengths, aggregates, joined);
     return FS_OK;
 }

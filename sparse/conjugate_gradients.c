@@ -12,12 +12,13 @@ fs_status fs_cg_create(fs_pool *pool, fs_matrix *matrix, fs_preconditioner preco
     made->matrix = matrix;
     made->preconditioner = preconditioner;
     made->smallest_eigenvalue = INFINITY;
-    fs_vector *vectors[] = {&made->solution, &made->residual, &made->preconditioned,
-                            &made->direction, &made->product};
+    fs_vector *vectors[] = {&made->solution,       &made->solution_remainder, &made->residual,
+                            &made->preconditioned, &made->direction,          &made->product};
     for (size_t v = 0; v < sizeof vectors / sizeof vectors[0]; v++)
         *vectors[v] = fs_vector_create(pool, matrix->rows, matrix->height, 1);
-    made->residual_norms[0] = fs_scalar_create(pool, 1);
-    made->residual_norms[1] = fs_scalar_create(pool, 1);
+    made->residual_norm_now = fs_scalar_create(pool, 1);
+    made->overlap = fs_scalar_create(pool, 1);
+    made->descent = fs_scalar_create(pool, 1);
     made->curvature = fs_scalar_create(pool, 1);
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
@@ -62,17 +63,22 @@ fs_status fs_cg_step(fs_cg *cg, fs_device *device, fs_error *error)
 {
     fs_vector *x = &cg->solution, *r = &cg->residual, *z = &cg->preconditioned, *p = &cg->direction,
               *q = &cg->product;
-    fs_scalar *rz = &cg->residual_norms[cg->steps % 2],
-              *last_rz = &cg->residual_norms[1 - cg->steps % 2], *pq = &cg->curvature;
+    fs_scalar *rz = &cg->residual_norm_now, *zq = &cg->overlap, *pr = &cg->descent,
+              *pq = &cg->curvature;
     const double kept = cg->steps > 0;
 
     FS_TRY(cg->preconditioner.apply(cg->preconditioner.context, device, r, z, error));
     fs_inner_product(device, rz, r, z);
-    FS_ASSIGN(device, p, FS_TIMES(1, z), FS_RATIO(kept, rz, last_rz, p));
+    fs_inner_product(device, zq, z, q);
+    FS_ASSIGN(device, p, FS_TIMES(1, z), FS_RATIO(-1, zq, pq, p));
     FS_ASSIGN(device, q, FS_PRODUCT(1, cg->matrix, p));
     fs_inner_product(device, pq, p, q);
-    FS_ASSIGN(device, x, FS_TIMES(kept, x), FS_RATIO(1, rz, pq, p));
-    FS_ASSIGN(device, r, FS_TIMES(1, r), FS_RATIO(-1, rz, pq, q));
+    fs_inner_product(device, pr, p, r);
+    fs_assign_in_two(device, x, &cg->solution_remainder,
+                     (fs_term[FS_MAX_TERMS]){FS_TIMES(kept, x),
+                                             FS_TIMES(kept, &cg->solution_remainder),
+                                             FS_RATIO(1, pr, pq, p)});
+    FS_ASSIGN(device, r, FS_TIMES(1, r), FS_RATIO(-1, pr, pq, q));
 
     FS_TRY(fs_read(device, &rz->values, error));
     FS_TRY(fs_read(device, &pq->values, error));

@@ -1,4 +1,8 @@
 // Preconditioned conjugate gradients in float, on any device.
+//
+// Each direction is made conjugate to the last by an inner product of its own (the flexible form).
+// So the caller may replace the residual by the true one at any time, and the search goes on where
+// it was instead of finding the slow modes anew.
 #pragma once
 
 #include "sparse/expression.h"
@@ -15,8 +19,11 @@ typedef struct {
 typedef struct {
     fs_matrix *matrix;
     fs_preconditioner preconditioner;
-    fs_vector solution, residual, preconditioned, direction, product;
-    fs_scalar residual_norms[2], curvature; // r'z of this step and the last; p'Ap
+    // The solution is the sum of two floats. In one, the rounding of a slender part's large
+    // displacements would hold more energy than the error that is left.
+    fs_vector solution, solution_remainder;
+    fs_vector residual, preconditioned, direction, product;
+    fs_scalar residual_norm_now, overlap, descent, curvature; // r'z, z'Ap, p'r, p'Ap
 
     int steps;
     bool broke_down; // rounding has made the matrix or the preconditioner look indefinite
@@ -31,7 +38,8 @@ typedef struct {
 fs_status fs_cg_create(fs_pool *pool, fs_matrix *matrix, fs_preconditioner preconditioner,
                        fs_cg **cg, fs_error *error);
 
-// Starts from x = 0. The caller writes the right-hand side into the memory returned.
+// Starts from x = 0 and keeps the last direction. The caller writes the right-hand side into the
+// memory returned.
 float *fs_cg_restart(fs_cg *cg, fs_device *device);
 
 // At most FS_MAX_CG_STEPS after a restart.

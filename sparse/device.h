@@ -23,7 +23,7 @@ typedef struct {
 // An inner product has a scalar as its target and the vectors of its two terms as its operands.
 typedef struct {
     bool is_inner_product;
-    int8_t target, term_count;
+    int8_t target, remainder, term_count; // the remainder may be FS_NONE
     fs_term_form terms[FS_MAX_TERMS];
 } fs_statement_form;
 

@@ -80,7 +80,7 @@ static fs_term_form enlist_term(fs_pass *pass, const fs_term *term, bool *fits)
 
 typedef struct {
     const fs_vector *shape; // of the rows that the statement runs over
-    fs_vector *vector_target;
+    fs_vector *vector_target, *remainder;
     fs_scalar *scalar_target;
     const fs_term *terms;
 } statement;
@@ -112,6 +112,9 @@ static bool fuse(fs_device *device, const statement *added)
         entry->target = enlist_vector(&pass, added->vector_target, &fits);
         form->written[entry->target] = true;
     }
+    entry->remainder = enlist_vector(&pass, added->remainder, &fits);
+    if (added->remainder)
+        form->written[entry->remainder] = true;
     form->statement_count++;
 
     for (int p = 0; p < form->product_count; p++)
@@ -139,6 +142,8 @@ static bool has_shape(const fs_term *term, const fs_vector *shape)
 static void enqueue(fs_device *device, const statement *added)
 {
     bool valid = added->shape->width <= FS_MAX_WIDTH;
+    if (added->remainder)
+        valid = valid && has_shape(&(fs_term)FS_TIMES(1, added->remainder), added->shape);
     for (int t = 0; t < FS_MAX_TERMS && added->terms[t].vector; t++)
         valid = valid && has_shape(&added->terms[t], added->shape);
     if (valid && !fuse(device, added)) {
@@ -154,6 +159,12 @@ static void enqueue(fs_device *device, const statement *added)
 void fs_assign(fs_device *device, fs_vector *target, const fs_term terms[FS_MAX_TERMS])
 {
     enqueue(device, &(statement){.shape = target, .vector_target = target, .terms = terms});
+}
+
+void fs_assign_in_two(fs_device *device, fs_vector *target, fs_vector *remainder,
+                      const fs_term terms[FS_MAX_TERMS])
+{
+    enqueue(device, &(statement){target, target, remainder, .terms = terms});
 }
 
 void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vector *y)

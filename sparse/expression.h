@@ -39,6 +39,10 @@ void fs_assign(fs_device *device, fs_vector *target, const fs_term terms[FS_MAX_
 #define FS_ASSIGN(device, target, ...)                                                             \
     fs_assign(device, target, (fs_term[FS_MAX_TERMS]){__VA_ARGS__})
 
+// The same, summed in double: what rounding takes from the target is left in `remainder`.
+void fs_assign_in_two(fs_device *device, fs_vector *target, fs_vector *remainder,
+                      const fs_term terms[FS_MAX_TERMS]);
+
 void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vector *y);
 
 // Makes array->host current.

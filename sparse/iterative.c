@@ -20,10 +20,12 @@ static fs_status correct(void *context, double *vector, fs_correction *correctio
     }
 
     FS_TRY(fs_read(iteration->device, &cg->solution.values, error));
-    const float *solution = cg->solution.values.host;
+    FS_TRY(fs_read(iteration->device, &cg->solution_remainder.values, error));
+    const float *solution = cg->solution.values.host,
+                *remainder = cg->solution_remainder.values.host;
 #pragma omp parallel for
     for (size_t i = 0; i < size; i++)
-        vector[i] = solution[i];
+        vector[i] = (double)solution[i] + remainder[i];
     return FS_OK;
 }
 

@@ -46,6 +46,23 @@ FS_SIMD_CLONES static void combine(int term_count, const float *restrict coeffic
         combine_terms(term_count, coefficients, operands, length, target);
 }
 
+FS_SIMD_CLONES static void combine_in_two(int term_count, const float *coefficients,
+                                          const float *const *operands, int length, float *target,
+                                          float *remainder)
+{
+    double sums[STRIP_ROOM];
+    for (int i = 0; i < length; i++)
+        sums[i] = 0;
+    for (int t = 0; t < term_count; t++)
+        for (int i = 0; i < length; i++)
+            sums[i] += (double)coefficients[t] * operands[t][i];
+    for (int i = 0; i < length; i++) {
+        const float rounded = (float)sums[i];
+        target[i] = rounded;
+        remainder[i] = (float)(sums[i] - rounded);
+    }
+}
+
 FS_SIMD_CLONES static double inner_product(const float *x, const float *y, int length)
 {
     double sum = 0;
@@ -83,6 +100,10 @@ static void run_strip(const bound_pass *bound, fs_index strip, fs_index strip_ro
         if (statement->is_inner_product)
             bound->strip_sums[strip][s] =
                 inner_product(operands[0], operands[1], count * form->width);
+        else if (statement->remainder != FS_NONE)
+            combine_in_two(statement->term_count, bound->coefficients[s], operands,
+                           count * form->width, bound->vectors[statement->target] + offset,
+                           bound->vectors[statement->remainder] + offset);
         else
             combine(statement->term_count, bound->coefficients[s], operands, count * form->width,
                     bound->vectors[statement->target] + offset);

@@ -63,12 +63,29 @@ static void print_assignment(const fs_statement_form *statement, int s, fs_sourc
             fs_source_print(source, "            Row d%d = diagonal%d(row, v%d);\n", t,
                             term->diagonal, term->vector);
     }
-    fs_source_print(source, "            EACH(c) v%d[c] = 0.0", statement->target);
+    const char *type = statement->remainder == FS_NONE ? "float" : "double";
+    fs_source_print(source, "            EACH(c) {\n                %s sum = 0.0", type);
     for (int t = 0; t < statement->term_count; t++) {
-        fs_source_print(source, " + f%d * ", t);
+        fs_source_print(source, " + %s(f%d) * ", type, t);
         print_operand(&statement->terms[t], t, source);
     }
-    fs_source_print(source, ";\n        }\n");
+    if (statement->remainder == FS_NONE)
+        fs_source_print(source, ";\n                v%d[c] = sum;\n", statement->target);
+    else
+        fs_source_print(source, ";\n                SPLIT(sum, v%d[c], v%d[c]);\n",
+                        statement->target, statement->remainder);
+    fs_source_print(source, "            }\n        }\n");
+}
+
+static void declare(int vector, bool fetch, bool declared[FS_PASS_VECTORS], fs_source *source)
+{
+    if (vector == FS_NONE || declared[vector])
+        return;
+    declared[vector] = true;
+    fs_source_print(source, "        Row v%d;\n", vector);
+    if (fetch)
+        fs_source_print(source, "        EACH(c) v%d[c] = read_vector%d(at + c);\n", vector,
+                        vector);
 }
 
 // Each vector is fetched once, if it is read before it is assigned, and stored once.
@@ -77,23 +94,15 @@ static void print_statements(const fs_pass_form *pass, fs_source *source)
     bool declared[FS_PASS_VECTORS] = {false};
     for (int s = 0; s < pass->statement_count; s++) {
         const fs_statement_form *statement = &pass->statements[s];
-        for (int t = 0; t < statement->term_count; t++) {
-            const int v = statement->terms[t].vector;
-            if (v == FS_NONE || declared[v])
-                continue;
-            fs_source_print(source,
-                            "        Row v%d;\n        EACH(c) v%d[c] = read_vector%d(at + c);\n",
-                            v, v, v);
-            declared[v] = true;
-        }
+        for (int t = 0; t < statement->term_count; t++)
+            declare(statement->terms[t].vector, true, declared, source);
         if (statement->is_inner_product) {
             fs_source_print(source, "        EACH(c) sum%d += v%d[c] * v%d[c];\n", s,
                             statement->terms[0].vector, statement->terms[1].vector);
             continue;
         }
-        if (!declared[statement->target])
-            fs_source_print(source, "        Row v%d;\n", statement->target);
-        declared[statement->target] = true;
+        declare(statement->target, false, declared, source);
+        declare(statement->remainder, false, declared, source);
         print_assignment(statement, s, source);
     }
     for (int v = 0; v < pass->vector_count; v++)
