@@ -142,7 +142,7 @@ const char *fs_file_identity(fs_pool *pool, const char *path)
         name = slash ? slash + 1 : path;
         const char *folder = fs_format(pool, "%.*s.", (int)(name - path), path);
         if (!folder || stat(folder, &facts) != 0)
-            return path;
+            return fs_format(pool, "%s", path);
     }
     return fs_format(pool, "%ju:%ju:%s", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino, name);
 }

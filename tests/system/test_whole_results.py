@@ -109,15 +109,17 @@ def test_nohup_is_heeded_and_a_second_run_is_kept_off(fesolve, tmp_path):
 def test_a_full_disk_leaves_earlier_results(fesolve, tmp_path, failing):
     formats = ("--format", "vtu,gid")
     first = fesolve.solve(CASE, meshes.box(cells=(3, 3, 3)), *formats)
-    limit = first.path(failing).stat().st_size * 9 // 10 if failing != ".json" else 10
+    # Clang's OpenMP needs a file of 1024 bytes to start; the long path makes the report longer.
+    limit = first.path(failing).stat().st_size * 9 // 10 if failing != ".json" else 1024
+    folder = "./" * 400
     fesolve.write(HARDER, "mesh.msh")
     earlier = contents(tmp_path)
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    run = fesolve.run("case.cfg", *formats, status=1, preexec_fn=limit_files)
-    assert run.stderr.startswith(f"case{failing}: cannot write")
+    run = fesolve.run(f"{folder}case.cfg", *formats, status=1, preexec_fn=limit_files)
+    assert run.stderr.startswith(f"{folder}case{failing}: cannot write")
     if failing != ".json":
         assert run.report["status"] == 1 and run.report["files"] == ["case.json"]
         assert run.report["stale_files"] == ["case.vtu", "case.post.msh", "case.post.res"]
