@@ -19,6 +19,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef -Wno-psabi
                     -Wno-missing-field-initializers $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                     -fno-math-errno -ffp-contract=fast $<$<BOOL:${FESOLVE_WERROR}>:-Werror>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_compile_options(-mprefer-vector-width=512) # where a function is compiled for AVX-512
+endif()
 if(FESOLVE_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

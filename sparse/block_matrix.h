@@ -37,5 +37,11 @@ fs_status fs_block_matrix_multiply(fs_pool *pool, const fs_block_matrix *left,
                                    const fs_block_matrix *right, fs_block_matrix *product,
                                    fs_error *error);
 
+// P' A P for a symmetric A; the restriction is P'. `coarse` may be `matrix`.
+fs_status fs_block_matrix_galerkin(fs_pool *pool, const fs_block_matrix *restriction,
+                                   const fs_block_matrix *matrix,
+                                   const fs_block_matrix *interpolation, fs_block_matrix *coarse,
+                                   fs_error *error);
+
 // The diagonal blocks, one after another; NULL if the pool fails.
 double *fs_block_matrix_diagonal(fs_pool *pool, const fs_block_matrix *matrix);

@@ -36,14 +36,13 @@ static fs_status add_aggregated_level(fs_pool *pool, fs_pool *coarse, fs_level *
     FS_TRY(fs_smoother_create(pool, &level->matrix, diagonal, AGGREGATED_LEVEL_DEGREE,
                               &level->smoother, error));
 
-    fs_block_matrix interpolation, restriction, half;
+    fs_block_matrix interpolation, restriction;
     const fs_near_null_space fine_modes = *modes;
     FS_TRY(fs_aggregation_interpolation(coarse, matrix, level->smoother.largest_eigenvalue,
                                         &fine_modes, &interpolation, modes, error));
     FS_TRY(fs_block_matrix_transpose(&scratch, &interpolation, &restriction, error));
     FS_TRY(add_transfers(pool, level, &interpolation, &restriction, error));
-    FS_TRY(fs_block_matrix_multiply(&scratch, matrix, &interpolation, &half, error));
-    return fs_block_matrix_multiply(coarse, &restriction, &half, matrix, error);
+    return fs_block_matrix_galerkin(coarse, &restriction, matrix, &interpolation, matrix, error);
 }
 
 fs_status fs_multigrid_end_by_aggregation(fs_pool *pool, fs_multigrid *multigrid,

@@ -28,6 +28,34 @@ static fs_index assign_chunk(const fs_index *rows, fs_index count, uint16_t *slo
     return slot_count;
 }
 
+static fs_status split_row_slots(fs_pool *pool, const fs_lists *row_slots, fs_pieces *pieces,
+                                 fs_error *error)
+{
+    const fs_index rows = row_slots->count, slot_count = row_slots->start[rows];
+    fs_lists *further = &pieces->further_slots;
+    *further = (fs_lists){rows, FS_NEW(pool, fs_index, rows + 1)};
+    pieces->first_slots = FS_NEW(pool, fs_index, rows);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index row = 0; row < rows; row++) {
+        const fs_index length = row_slots->start[row + 1] - row_slots->start[row];
+        pieces->first_slots[row] =
+            length > 0 ? row_slots->items[row_slots->start[row]] : slot_count;
+        further->start[row + 1] = FS_MAX(length - 1, 0);
+    }
+    FS_TRY(fs_lists_allocate_items(pool, further, error));
+    pieces->further_rows = FS_NEW(pool, fs_index, further->start[rows]);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index row = 0; row < rows; row++)
+        for (fs_index k = further->start[row]; k < further->start[row + 1]; k++) {
+            further->items[k] =
+                row_slots->items[row_slots->start[row] + 1 + k - further->start[row]];
+            pieces->further_rows[k] = row;
+        }
+    return FS_OK;
+}
+
 fs_status fs_pieces_assign_slots(fs_pool *pool, fs_pieces *pieces, fs_error *error)
 {
     const fs_index total = fs_list_start(&pieces->rows, pieces->rows.count);
@@ -52,22 +80,24 @@ fs_status fs_pieces_assign_slots(fs_pool *pool, fs_pieces *pieces, fs_error *err
             chunk_rows.items[chunk_rows.start[chunk] + pieces->slots[k]] = pieces->rows.items[k];
 
     const fs_lists slot_rows = {chunk_rows.start[chunks], .items = chunk_rows.items, .length = 1};
-    return fs_lists_transpose(pool, &slot_rows, pieces->row_count, &pieces->row_slots, NULL, error);
+    fs_lists row_slots;
+    FS_TRY(fs_lists_transpose(&scratch, &slot_rows, pieces->row_count, &row_slots, NULL, error));
+    return split_row_slots(pool, &row_slots, pieces, error);
 }
 
 void fs_pieces_multiply(const fs_pieces *pieces, fs_double_kernel *kernel, const double *data,
                         const double *x, double *slots, double *y)
 {
-    enum { STRIP = 256 };
+
 #pragma omp parallel if (pieces->rows.count > FS_CHUNK)
     {
 #pragma omp for
         for (fs_index chunk = 0; chunk < fs_pieces_chunk_count(pieces); chunk++)
             multiply_chunk(pieces, kernel, data, chunk, x, slots);
 #pragma omp for nowait
-        for (fs_index first = 0; first < pieces->row_count; first += STRIP) {
-            double sums[STRIP * FS_SLOT];
-            const fs_index count = FS_MIN(STRIP, pieces->row_count - first);
+        for (fs_index first = 0; first < pieces->row_count; first += FS_STRIP) {
+            double sums[FS_STRIP * FS_SLOT];
+            const fs_index count = FS_MIN(FS_STRIP, pieces->row_count - first);
             gather_slots(pieces, slots, first, count, sums);
             memcpy(y + (size_t)first * pieces->width, sums,
                    (size_t)count * pieces->width * sizeof *y);

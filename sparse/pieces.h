@@ -10,6 +10,7 @@
 enum {
     FS_BATCH = 16,
     FS_CHUNK = 1024,
+    FS_STRIP = 256, // the most rows that are gathered at once
     FS_MAX_PIECE_ROWS = 10,
     FS_SLOT = 4, // numbers in a slot: a row's, padded
 };
@@ -24,7 +25,11 @@ typedef struct {
 
     uint16_t *slots;       // like rows.items: the slot within the chunk
     fs_index *chunk_start; // each chunk's first slot
-    fs_lists row_slots;
+    // Most rows have one slot. The others' further slots are listed apart, by row, so that
+    // gathering has no loop of unforeseeable length.
+    fs_index *first_slots;
+    fs_lists further_slots;
+    fs_index *further_rows;
 } fs_pieces;
 
 // results[a][lane] = sum over b of piece(a, b) * values[b][lane]. `data` is the batch's own, with
@@ -45,10 +50,10 @@ static inline fs_index fs_pieces_chunk_count(const fs_pieces *pieces)
     return (pieces->rows.count + FS_CHUNK - 1) / FS_CHUNK;
 }
 
-// The numbers that the slots of all chunks hold.
+// The numbers that the slots of all chunks hold, and one slot of zeros for rows that no piece has.
 static inline size_t fs_slot_numbers(const fs_pieces *pieces)
 {
-    return (size_t)pieces->chunk_start[fs_pieces_chunk_count(pieces)] * FS_SLOT;
+    return ((size_t)pieces->chunk_start[fs_pieces_chunk_count(pieces)] + 1) * FS_SLOT;
 }
 
 // Lays out the slots of pieces whose rows, row_count and width are set.

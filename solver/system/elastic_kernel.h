@@ -9,17 +9,30 @@ FS_SIMD_CLONES static void KERNEL_NAME(const real *restrict data, int data_count
 #define UNROLL FS_UNROLL
 #define EXACT
 #define DATA(k) data[(size_t)(k)*FS_BATCH + lane]
+    // Whole slots, padding included, are what the compiler transposes with a few shuffles.
+    _Alignas(64) real lanes[PIECE_ROWS][FS_SLOT][FS_BATCH];
+    for (int a = 0; a < PIECE_ROWS; a++)
+#pragma omp simd
+        for (size_t lane = 0; lane < FS_BATCH; lane++)
+            for (int c = 0; c < FS_SLOT; c++)
+                lanes[a][c][lane] = batch_values[a][lane][c];
+
     for (size_t lane = 0; lane < FS_BATCH; lane++) {
         real values[3 * PIECE_ROWS], results[3 * PIECE_ROWS];
         UNROLL
         for (int k = 0; k < 3 * PIECE_ROWS; k++)
-            values[k] = batch_values[k / 3][lane][k % 3];
+            values[k] = lanes[k / 3][k % 3][lane];
 #include "shaders/elastic_forces.glsl"
         UNROLL
-        for (int k = 0; k < FS_SLOT * PIECE_ROWS; k++)
-            batch_results[k / FS_SLOT][lane][k % FS_SLOT] =
-                k % FS_SLOT < 3 ? results[k / FS_SLOT * 3 + k % FS_SLOT] : 0;
+        for (int k = 0; k < 3 * PIECE_ROWS; k++)
+            lanes[k / 3][k % 3][lane] = results[k];
     }
+
+    for (int a = 0; a < PIECE_ROWS; a++)
+#pragma omp simd
+        for (size_t lane = 0; lane < FS_BATCH; lane++)
+            for (int c = 0; c < FS_SLOT; c++)
+                batch_results[a][lane][c] = c < 3 ? lanes[a][c][lane] : 0;
 }
 
 #undef KERNEL_NAME

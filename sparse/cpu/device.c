@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 // A strip's length depends on the pass alone, so sums do not depend on the number of threads.
-enum { LONG_STRIP = 256, SHORT_STRIP = 16, STRIP_ROOM = (LONG_STRIP + 1) * FS_MAX_WIDTH };
+enum { LONG_STRIP = FS_STRIP, SHORT_STRIP = 16, STRIP_ROOM = (LONG_STRIP + 1) * FS_MAX_WIDTH };
 
 // Below this many multiplications, waking threads costs more than it saves.
 enum { SMALLEST_THREADED = 40000 };

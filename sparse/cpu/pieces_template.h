@@ -54,12 +54,16 @@ FS_SIMD_CLONES static void multiply_chunk(const fs_pieces *pieces, KERNEL *kerne
 FS_SIMD_CLONES static void gather_slots(const fs_pieces *pieces, const NUMBER *slots,
                                         fs_index first, fs_index count, NUMBER *sums)
 {
-    const fs_index *start = pieces->row_slots.start + first, *items = pieces->row_slots.items;
+    const slot_value *values = (const slot_value *)slots;
+    const fs_index *first_slots = pieces->first_slots + first, *further_rows = pieces->further_rows;
+    const fs_index *further = pieces->further_slots.items,
+                   *start = pieces->further_slots.start + first;
     const size_t width = (size_t)pieces->width;
-    for (fs_index i = 0; i < count; i++) {
-        slot_value sum = {0};
-        for (fs_index k = start[i]; k < start[i + 1]; k++)
-            sum += ((const slot_value *)slots)[items[k]];
-        *(slot_value *)(sums + i * width) = sum;
-    }
+    slot_value padded[FS_STRIP];
+    for (fs_index i = 0; i < count; i++)
+        padded[i] = values[first_slots[i]];
+    for (fs_index k = start[0], end = start[count]; k < end; k++)
+        padded[further_rows[k] - first] += values[further[k]];
+    for (fs_index i = 0; i < count; i++)
+        *(slot_value *)(sums + i * width) = padded[i];
 }
