@@ -74,6 +74,8 @@ endforeach()
 
 add_executable(fesolve solver/main.c)
 target_link_libraries(fesolve PRIVATE fesolve_solver)
+add_executable(bench_kernels tests/bench/kernels.c)
+target_link_libraries(bench_kernels PRIVATE fesolve_solver)
 
 if(FESOLVE_TESTS)
   enable_testing()

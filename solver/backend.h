@@ -17,14 +17,13 @@ typedef struct {
     fs_backend_choice choice;
     enum { FS_GPU_UNTRIED, FS_GPU_STARTING, FS_GPU_TRIED } state;
     thrd_t starter;
-    fs_device *gpu; // NULL if the try failed
+    int thread_count; // of OpenMP, before one was given up for the starter
+    fs_device *gpu;   // NULL if the try failed
     fs_error failure;
 } fs_backend;
 
-// Starts the GPU in the background if a mesh file of this size is likely to use it.
-void fs_backend_anticipate(fs_backend *backend, size_t mesh_file_bytes);
-
-// Whether a job of this size should try the GPU, which then starts in the background.
+// Whether a job of this size should try the GPU, which then starts in the background. METIS
+// must not run until it has: it shares rand() with the driver.
 bool fs_backend_wants_gpu(fs_backend *backend, size_t unknowns);
 
 // Waits for the start. The device stays the back end's.

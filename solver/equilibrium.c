@@ -22,6 +22,7 @@ typedef struct {
     bool tried_ordering;
     fs_cholesky *corner_factor;
     fs_device *cpu, *device;
+    size_t gpu_bytes;
     int earlier_iterations; // of the methods before this one
 } solve;
 
@@ -82,6 +83,7 @@ static fs_status iterate_on_device(solve *s, fs_matrix *stiffness, fs_multigrid 
                         error));
     const fs_corrector corrector = fs_iterative_corrector(&iteration);
     const fs_status status = fs_static_system_refine(&s->system, &corrector, error);
+    s->gpu_bytes = FS_MAX(s->gpu_bytes, fs_device_bytes(s->device));
     fs_device_forget(s->device);
     s->earlier_iterations += iteration.iterations;
     return status;
@@ -173,6 +175,7 @@ static fs_status run_methods(fs_pool *pool, solve *s, fs_equilibrium *equilibriu
                          .iterations = s->earlier_iterations,
                          .backend = s->device == s->cpu ? "cpu" : "gl",
                          .device = fs_format(pool, "%s", fs_device_name(s->device)),
+                         .gpu_bytes = s->gpu_bytes,
                          .solver = s->method == FS_WHOLE_FACTOR ? "direct" : "iterative"};
     FS_CHECK_MEMORY(pool, error);
     return fs_static_system_extract(&s->system, equilibrium, error);

@@ -15,6 +15,7 @@ typedef struct {
     double solver_error; // estimated, relative: the larger of displacement and energy norm
     const char *backend; // "gl" or "cpu"
     const char *device;
+    size_t gpu_bytes;
     const char *solver; // "iterative" or "direct"
 } fs_equilibrium;
 

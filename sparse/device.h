@@ -53,6 +53,7 @@ struct fs_device {
     fs_status (*download)(fs_device *device, fs_array *array, fs_error *error);
     void (*forget)(fs_device *device);
     void (*close)(fs_device *device);
+    size_t (*bytes_held)(const fs_device *device); // NULL if it has no memory of its own
     char name[256];
 
     fs_pass queued;

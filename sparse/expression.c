@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void flush(fs_device *device)
+void fs_flush(fs_device *device)
 {
     const fs_pass *pass = &device->queued;
     for (int column = 0; column < pass->columns && pass->rows > 0 && device->status == FS_OK;
@@ -147,7 +147,7 @@ static void enqueue(fs_device *device, const statement *added)
     for (int t = 0; t < FS_MAX_TERMS && added->terms[t].vector; t++)
         valid = valid && has_shape(&added->terms[t], added->shape);
     if (valid && !fuse(device, added)) {
-        flush(device);
+        fs_flush(device);
         valid = fuse(device, added);
     }
     if (!valid && device->status == FS_OK)
@@ -175,7 +175,7 @@ void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vec
 
 fs_status fs_read(fs_device *device, fs_array *array, fs_error *error)
 {
-    flush(device);
+    fs_flush(device);
     if (device->status == FS_OK && array->residence == FS_ON_DEVICE)
         device->status = device->download(device, array, &device->error);
     if (device->status != FS_OK)
@@ -185,7 +185,7 @@ fs_status fs_read(fs_device *device, fs_array *array, fs_error *error)
 
 float *fs_overwrite(fs_device *device, fs_array *array)
 {
-    flush(device);
+    fs_flush(device);
     array->residence = FS_ON_HOST;
     return array->host;
 }
@@ -208,4 +208,9 @@ void fs_device_close(fs_device *device)
 const char *fs_device_name(const fs_device *device)
 {
     return device->name;
+}
+
+size_t fs_device_bytes(const fs_device *device)
+{
+    return device->bytes_held ? device->bytes_held(device) : 0;
 }

@@ -45,6 +45,9 @@ void fs_assign_in_two(fs_device *device, fs_vector *target, fs_vector *remainder
 
 void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vector *y);
 
+// Sends the queued statements on their way; later ones will not fuse with them.
+void fs_flush(fs_device *device);
+
 // Makes array->host current.
 fs_status fs_read(fs_device *device, fs_array *array, fs_error *error);
 
@@ -58,3 +61,6 @@ void fs_device_forget(fs_device *device);
 void fs_device_close(fs_device *device);
 
 const char *fs_device_name(const fs_device *device);
+
+// Of the device's own memory.
+size_t fs_device_bytes(const fs_device *device);

@@ -2,6 +2,7 @@
 
 #include "mesh/measure.h"
 #include "solver/mechanism.h"
+#include "solver/memory_need.h"
 #include "solver/program/result_files.h"
 
 #include <string.h>
@@ -27,6 +28,8 @@ static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, 
         point_to_geometry(path, &job->error);
         return read;
     }
+    if (job->options->command == FS_COMMAND_SOLVE)
+        FS_TRY(fs_check_memory_need(&job->mesh, order, &job->error));
     fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
     FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
     return fs_mesh_check_quality(&job->pool, &job->mesh, &job->quality, &job->warnings,
@@ -71,12 +74,9 @@ fs_status fs_job_inspect_mesh(fs_job *job)
 
 fs_status fs_job_check_case(fs_job *job)
 {
-    const fs_options *options = job->options;
     fs_case *input = &job->input;
     fs_progress_begin(&job->progress, FS_PHASE_READ);
     FS_TRY(fs_case_read(job->path, input, &job->warnings, &job->error));
-    if (options->command == FS_COMMAND_SOLVE && options->solver != FS_SOLVER_DIRECT)
-        fs_backend_anticipate(job->backend, fs_file_size(input->mesh_path));
     FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
 
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);

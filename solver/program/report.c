@@ -193,6 +193,8 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++)
         add_number(seconds, fs_phase_name(phase), job->progress.seconds[phase]);
     add_number(report, "peak_memory_bytes", (double)fs_peak_memory());
+    if (job->equilibrium.gpu_bytes > 0)
+        add_number(report, "gpu_memory_bytes", (double)job->equilibrium.gpu_bytes);
 
     cJSON *files = add(report, "files", cJSON_CreateArray()), *stale = cJSON_CreateArray();
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++) {

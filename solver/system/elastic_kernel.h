@@ -32,7 +32,7 @@ FS_SIMD_CLONES static void KERNEL_NAME(const real *restrict data, int data_count
 #pragma omp simd
         for (size_t lane = 0; lane < FS_BATCH; lane++)
             for (int c = 0; c < FS_SLOT; c++)
-                batch_results[a][lane][c] = c < 3 ? lanes[a][c][lane] : 0;
+                batch_results[a][lane][c] = lanes[a][c][lane];
 }
 
 #undef KERNEL_NAME

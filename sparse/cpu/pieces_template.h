@@ -17,6 +17,13 @@ FS_SPECIALISED void multiply_batch(const fs_pieces *pieces, KERNEL *kernel, cons
     const uint16_t *slots = pieces->slots + (size_t)batch * FS_BATCH * length;
     const size_t width = (size_t)pieces->width;
 
+    // The kernel would otherwise wait for its data.
+    const fs_index start = pieces->data_start[batch],
+                   data_count = pieces->data_start[batch + 1] - start;
+    data += (size_t)start * FS_BATCH;
+    for (size_t at = 0; at < (size_t)data_count * FS_BATCH; at += 64 / sizeof *data)
+        __builtin_prefetch(data + at);
+
     if (lanes < FS_BATCH)
         memset(values, 0, sizeof values);
     for (int lane = 0; lane < lanes && x; lane++)
@@ -24,8 +31,7 @@ FS_SPECIALISED void multiply_batch(const fs_pieces *pieces, KERNEL *kernel, cons
             *(slot_value *)values[a][lane] =
                 *(const slot_value *)(x + rows[lane * length + a] * width);
 
-    const fs_index start = pieces->data_start[batch];
-    kernel(data + (size_t)start * FS_BATCH, pieces->data_start[batch + 1] - start, values, results);
+    kernel(data, data_count, values, results);
 
     for (int lane = 0; lane < lanes; lane++)
         for (int a = 0; a < length; a++)

@@ -53,6 +53,8 @@ static const char *create_context(EGLDeviceEXT device, fs_gl_context *context)
     const GLenum loaded = glewInit();
     if (loaded != GLEW_OK && loaded != GLEW_ERROR_NO_GLX_DISPLAY)
         return "GLEW cannot load its functions";
+    if (GLEW_ARB_parallel_shader_compile)
+        glMaxShaderCompilerThreadsARB(UINT32_MAX);
     describe(&context->description);
     return NULL;
 }

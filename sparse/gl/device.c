@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // What the GPU needs of a matrix of pieces. Each piece leaves its own results, which rows gather.
 typedef struct gathering {
@@ -159,7 +160,7 @@ static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_erro
     dispatch.form.lanes = 1;
     dispatch.integers[0] = pass->rows;
     dispatch.integers[1] = column;
-    dispatch.factors = pass->factors[0];
+    memcpy(dispatch.factors, pass->factors, sizeof dispatch.factors);
 
     for (int m = 0; m < form->matrix_count; m++)
         FS_TRY(add_matrix(gl, pass, m, column, &dispatch, error));
@@ -193,6 +194,7 @@ static fs_status download(fs_device *device, fs_array *array, fs_error *error)
 {
     gl_device *gl = (gl_device *)device;
     fs_gl_context_enter(&gl->context);
+    FS_TRY(fs_dispatcher_catch_up(&gl->dispatcher, error));
     return fs_gl_download(&gl->dispatcher.storage, array, error);
 }
 
@@ -201,11 +203,17 @@ static void forget(fs_device *device)
     gl_device *gl = (gl_device *)device;
     fs_gl_context_enter(&gl->context);
     fs_gl_storage_forget(&gl->dispatcher.storage);
+    gl->dispatcher.first_waiting = NULL;
     gl->newest_gathering = NULL;
     gl->group_sums = NULL;
 }
 
-// Programs and the staging buffer go with the context.
+static size_t bytes_held(const fs_device *device)
+{
+    return ((const gl_device *)device)->dispatcher.storage.slab_bytes;
+}
+
+// Programs and buffers go with the context.
 static void close_device(fs_device *device)
 {
     gl_device *gl = (gl_device *)device;
@@ -236,7 +244,7 @@ fs_status fs_gl_open(fs_gl_options options, fs_device **device, fs_error *error)
     }
     // OpenGL promises 65,535 groups an axis.
     *gl = (gl_device){
-        {run, download, forget, close_device},
+        {run, download, forget, close_device, bytes_held},
         context,
         {.groups_per_axis = options.groups_per_axis > 0 ? options.groups_per_axis : 65535}};
     snprintf(gl->base.name, sizeof gl->base.name, "%s", context.description.renderer);

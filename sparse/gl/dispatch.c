@@ -9,7 +9,15 @@ struct fs_program {
     struct fs_program *older;
     unsigned char form[sizeof(fs_shader_form)];
     GLuint name;
+    fs_source source;
+    bool ready;
     GLint integers, factors; // the uniforms' locations
+};
+
+struct fs_waiting {
+    struct fs_waiting *next;
+    struct fs_program *program;
+    fs_dispatch dispatch;
 };
 
 void fs_dispatch_begin(fs_dispatch *dispatch, void (*generate)(const fs_shader_form *, fs_source *))
@@ -69,15 +77,16 @@ static void print_accessors(const fs_shader_form *form, fs_source *source)
 }
 
 static fs_status find_program(fs_dispatcher *dispatcher, const fs_shader_form *form,
-                              const struct fs_program **found, fs_error *error)
+                              struct fs_program **found, fs_error *error)
 {
     for (*found = dispatcher->newest_program; *found; *found = (*found)->older)
         if (memcmp((*found)->form, (const unsigned char *)form, sizeof *form) == 0)
             return FS_OK;
 
-    FS_SCRATCH(scratch);
-    fs_source *source = FS_NEW(&scratch, fs_source, 1);
-    FS_CHECK_MEMORY(&scratch, error);
+    struct fs_program *program = FS_NEW(&dispatcher->pool, struct fs_program, 1);
+    if (!program)
+        return FS_OUT_OF_MEMORY(error);
+    fs_source *source = &program->source;
     fs_source_print(source,
                     "#version 450\n#define GROUP_SIZE %d\n#define INTEGER_COUNT %d\n"
                     "#define FACTOR_COUNT %d\n#define SEGMENT %zu\n",
@@ -86,15 +95,8 @@ static fs_status find_program(fs_dispatcher *dispatcher, const fs_shader_form *f
     fs_source_include(source, "shaders/common.glsl", fs_shader_common);
     print_accessors(form, source);
     form->generate(form, source);
-    GLuint name = 0;
-    FS_TRY(fs_source_compile(source, &name, error));
-
-    struct fs_program *program = FS_NEW(&dispatcher->pool, struct fs_program, 1);
-    if (!program)
-        return FS_OUT_OF_MEMORY(error);
-    *program = (struct fs_program){dispatcher->newest_program, .name = name,
-                                   .integers = glGetUniformLocation(name, "integers"),
-                                   .factors = glGetUniformLocation(name, "factors")};
+    program->name = fs_source_start_compiling(source);
+    program->older = dispatcher->newest_program;
     memcpy(program->form, form, sizeof *form);
     *found = dispatcher->newest_program = program;
     return FS_OK;
@@ -102,37 +104,33 @@ static fs_status find_program(fs_dispatcher *dispatcher, const fs_shader_form *f
 
 static void bind_operands(const fs_gl_storage *storage, const fs_dispatch *dispatch)
 {
-    GLuint textures = 0, blocks = 0;
+    GLuint textures[FS_MAX_OPERANDS * FS_MAX_SEGMENTS], blocks = 0;
+    GLsizei texture_count = 0;
     for (int o = 0; o < dispatch->form.operand_count; o++) {
-        fs_array *array = dispatch->arrays[o];
-        const struct fs_mirror *mirror = array->mirror;
-        if (dispatch->form.operands[o].access != FS_WRITES_FLOATS) {
-            glBindTextures(textures, mirror->segment_count, mirror->textures);
-            textures += mirror->segment_count;
-            continue;
-        }
+        const struct fs_mirror *mirror = dispatch->arrays[o]->mirror;
         for (int s = 0; s < mirror->segment_count; s++)
-            glBindBufferRange(GL_SHADER_STORAGE_BUFFER, blocks++, mirror->buffer,
-                              fs_gl_segment_offset(storage, s),
-                              fs_gl_segment_size(storage, array, s));
-        array->residence = FS_ON_DEVICE;
+            if (dispatch->form.operands[o].access == FS_WRITES_FLOATS)
+                glBindBufferRange(GL_SHADER_STORAGE_BUFFER, blocks++, mirror->buffer,
+                                  fs_gl_segment_offset(storage, mirror, s),
+                                  fs_gl_segment_size(storage, mirror, s));
+            else
+                textures[texture_count++] = mirror->textures[s];
     }
+    glBindTextures(0, texture_count, textures);
 }
 
-fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_error *error)
+static fs_status launch(const fs_dispatcher *dispatcher, struct fs_program *program,
+                        const fs_dispatch *dispatch, fs_error *error)
 {
-    fs_shader_form *form = &dispatch->form;
-    for (int o = 0; o < form->operand_count; o++) {
-        FS_TRY(fs_gl_upload(&dispatcher->storage, dispatch->arrays[o],
-                            form->operands[o].access == FS_READS_INDICES, error));
-        form->operands[o].segment_count = dispatch->arrays[o]->mirror->segment_count;
+    if (!program->ready) {
+        FS_TRY(fs_source_finish_compiling(&program->source, program->name, error));
+        program->integers = glGetUniformLocation(program->name, "integers");
+        program->factors = glGetUniformLocation(program->name, "factors");
+        program->ready = true;
     }
-    const struct fs_program *program = NULL;
-    FS_TRY(find_program(dispatcher, form, &program, error));
     glUseProgram(program->name);
     glUniform1iv(program->integers, FS_INTEGER_COUNT, dispatch->integers);
-    if (dispatch->factors)
-        glUniform1fv(program->factors, FS_FACTOR_COUNT, dispatch->factors);
+    glUniform1fv(program->factors, FS_FACTOR_COUNT, dispatch->factors);
     bind_operands(&dispatcher->storage, dispatch);
 
     const fs_index lines =
@@ -140,5 +138,41 @@ fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_e
     glDispatchCompute((dispatch->group_count + lines - 1) / lines, lines, 1);
     glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
                     GL_BUFFER_UPDATE_BARRIER_BIT);
+    return FS_OK;
+}
+
+fs_status fs_dispatcher_catch_up(fs_dispatcher *dispatcher, fs_error *error)
+{
+    for (; dispatcher->first_waiting; dispatcher->first_waiting = dispatcher->first_waiting->next)
+        FS_TRY(launch(dispatcher, dispatcher->first_waiting->program,
+                      &dispatcher->first_waiting->dispatch, error));
+    return FS_OK;
+}
+
+fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_error *error)
+{
+    fs_shader_form *form = &dispatch->form;
+    for (int o = 0; o < form->operand_count; o++) {
+        fs_array *array = dispatch->arrays[o];
+        if (array->mirror && array->residence == FS_ON_HOST) // waiting work may need the old values
+            FS_TRY(fs_dispatcher_catch_up(dispatcher, error));
+        FS_TRY(fs_gl_upload(&dispatcher->storage, array,
+                            form->operands[o].access == FS_READS_INDICES, error));
+        form->operands[o].segment_count = array->mirror->segment_count;
+        if (form->operands[o].access == FS_WRITES_FLOATS)
+            array->residence = FS_ON_DEVICE;
+    }
+    struct fs_program *program = NULL;
+    FS_TRY(find_program(dispatcher, form, &program, error));
+    if (program->ready && !dispatcher->first_waiting)
+        return launch(dispatcher, program, dispatch, error);
+
+    struct fs_waiting *waiting = FS_NEW(&dispatcher->storage.pool, struct fs_waiting, 1);
+    FS_CHECK_MEMORY(&dispatcher->storage.pool, error);
+    waiting->program = program;
+    waiting->dispatch = *dispatch;
+    *(dispatcher->first_waiting ? &dispatcher->last_waiting->next : &dispatcher->first_waiting) =
+        waiting;
+    dispatcher->last_waiting = waiting;
     return FS_OK;
 }

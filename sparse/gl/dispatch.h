@@ -44,7 +44,7 @@ typedef struct {
     fs_shader_form form;
     fs_array *arrays[FS_MAX_OPERANDS];
     GLint integers[FS_INTEGER_COUNT];
-    const float *factors; // or NULL
+    float factors[FS_FACTOR_COUNT];
     fs_index group_count;
 } fs_dispatch;
 
@@ -53,10 +53,14 @@ typedef struct {
     int groups_per_axis;
     fs_pool pool;
     struct fs_program *newest_program;
+    struct fs_waiting *first_waiting, *last_waiting;
 } fs_dispatcher;
 
 void fs_dispatch_begin(fs_dispatch *dispatch,
                        void (*generate)(const fs_shader_form *, fs_source *));
 void fs_dispatch_add(fs_dispatch *dispatch, const char *name, int number, fs_access access,
                      fs_array *array);
+// A dispatch with a new shader, and all after it, wait until the dispatcher is told to catch up. So
+// the shaders of a whole solver compile side by side, and while its arrays are sent.
 fs_status fs_dispatch_run(fs_dispatcher *dispatcher, fs_dispatch *dispatch, fs_error *error);
+fs_status fs_dispatcher_catch_up(fs_dispatcher *dispatcher, fs_error *error);

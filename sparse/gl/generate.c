@@ -4,7 +4,7 @@
 
 static void print_product(const fs_shader_form *form, int p, fs_source *source)
 {
-    const int m = form->pass.products[p].matrix, v = form->pass.products[p].vector;
+    const int8_t m = form->pass.products[p].matrix, v = form->pass.products[p].vector;
     const bool scalar_blocks = form->matrices[m].scalar_blocks;
     fs_source_print(source,
                     "#define PRODUCT product%d\n#define BLOCK_WIDTH %d\n#define SCALAR_BLOCKS %d\n"

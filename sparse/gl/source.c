@@ -60,20 +60,36 @@ static fs_status explain(const fs_source *source, const char *log, fs_error *err
     return FS_MACHINE_FAILED;
 }
 
-fs_status fs_source_compile(const fs_source *source, GLuint *program, fs_error *error)
+GLuint fs_source_start_compiling(const fs_source *source)
+{
+    const char *text = source->text;
+    const GLuint shader = glCreateShader(GL_COMPUTE_SHADER), program = glCreateProgram();
+    glShaderSource(shader, 1, &text, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glLinkProgram(program);
+    glDeleteShader(shader); // it goes when the program does
+    return program;
+}
+
+fs_status fs_source_finish_compiling(const fs_source *source, GLuint program, fs_error *error)
 {
     if (source->overflowed)
         return FS_FAIL(error, FS_MACHINE_FAILED, "a shader is longer than %d bytes",
                        FS_SOURCE_SIZE);
-    const char *text = source->text;
-    *program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &text);
     GLint linked = GL_FALSE;
-    glGetProgramiv(*program, GL_LINK_STATUS, &linked);
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
     if (linked)
         return FS_OK;
     char log[2048] = "";
-    glGetProgramInfoLog(*program, sizeof log, NULL, log);
-    glDeleteProgram(*program);
+    GLuint shader = 0;
+    GLint compiled = GL_FALSE;
+    glGetAttachedShaders(program, 1, NULL, &shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled)
+        glGetProgramInfoLog(program, sizeof log, NULL, log);
+    else
+        glGetShaderInfoLog(shader, sizeof log, NULL, log);
     FS_TRY(fs_gl_check(error));
     return explain(source, log, error);
 }

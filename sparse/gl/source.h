@@ -20,5 +20,8 @@ typedef struct {
 void fs_source_print(fs_source *source, const char *format, ...) FS_PRINTF(2);
 void fs_source_include(fs_source *source, const char *file, const char *text);
 
+// Compiling and linking go on in the driver's threads until the program is first asked about.
+GLuint fs_source_start_compiling(const fs_source *source);
+
 // A failure quotes the driver's log and the line that it names, with that line's file.
-fs_status fs_source_compile(const fs_source *source, GLuint *program, fs_error *error);
+fs_status fs_source_finish_compiling(const fs_source *source, GLuint program, fs_error *error);

@@ -4,13 +4,14 @@
 #include "sparse/gl/context.h"
 #include "sparse/vector.h"
 
-enum { FS_MAX_SEGMENTS = 16 };
+enum { FS_MAX_SEGMENTS = 16, FS_MAX_SLABS = 256 };
 
-// One buffer, seen in segments that each fit a texture and a storage block.
+// A range of a buffer, seen in segments that each fit a texture and a storage block.
 struct fs_mirror {
     struct fs_mirror *older;
     fs_array *array;
     GLuint buffer;
+    GLintptr offset;
     int segment_count;
     GLuint textures[FS_MAX_SEGMENTS];
 };
@@ -21,6 +22,14 @@ typedef struct {
     GLuint staging;
     char *staged;
     size_t staged_bytes;
+    // Arrays share a few large buffers, since making a buffer costs a millisecond or more. The
+    // first is made with the device and kept.
+    int slab_count;
+    struct {
+        GLuint buffer;
+        size_t size, used;
+    } slabs[FS_MAX_SLABS];
+    size_t slab_bytes;
     fs_pool pool; // of all that lives until fs_gl_storage_forget
     struct fs_mirror *newest;
 } fs_gl_storage;
@@ -33,7 +42,9 @@ fs_status fs_gl_upload(fs_gl_storage *storage, fs_array *array, bool holds_indic
 fs_status fs_gl_download(fs_gl_storage *storage, fs_array *array, fs_error *error);
 
 // In bytes.
-GLintptr fs_gl_segment_offset(const fs_gl_storage *storage, int segment);
-GLsizeiptr fs_gl_segment_size(const fs_gl_storage *storage, const fs_array *array, int segment);
+GLintptr fs_gl_segment_offset(const fs_gl_storage *storage, const struct fs_mirror *mirror,
+                              int segment);
+GLsizeiptr fs_gl_segment_size(const fs_gl_storage *storage, const struct fs_mirror *mirror,
+                              int segment);
 
 void fs_gl_storage_forget(fs_gl_storage *storage);

@@ -1,0 +1,118 @@
+// Times the fine-level product and one iteration of a case on one back end, beside a plain copy.
+#include "base/platform.h"
+#include "solver/input/case.h"
+#include "solver/system/corner_level.h"
+#include "solver/system/system.h"
+#include "sparse/cpu/open.h"
+#include "sparse/gl/open.h"
+#include "sparse/multigrid.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { PRODUCTS = 100, ITERATIONS = 8, COPIES = 10, COPY_LENGTH = 1 << 25 };
+
+// All of it lives until the process ends.
+static fs_pool pool;
+static fs_case input;
+static fs_mesh mesh;
+static fs_model model;
+static fs_static_system equations;
+static fs_matrix stiffness;
+static fs_multigrid multigrid;
+static fs_device *device;
+
+static fs_status set_up(const char *path, fs_error *error)
+{
+    static fs_warnings warnings;
+    fs_corner_level corners;
+    FS_TRY(fs_case_read(path, &input, &warnings, error));
+    FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
+    FS_TRY(fs_mesh_prepare(&mesh, 2, &warnings, error));
+    FS_TRY(fs_case_build_model(&input, &mesh, &model, &warnings, error));
+    FS_TRY(fs_static_system_create(&pool, &model, &equations, error));
+    FS_TRY(fs_stiffness_in_float(&pool, &equations.stiffness, &stiffness, error));
+    FS_TRY(fs_corner_level_create(&pool, &equations.stiffness, &corners, error));
+    FS_TRY(fs_multigrid_add_level(&pool, &multigrid, &stiffness, equations.diagonal,
+                                  &corners.interpolation, error));
+    return fs_multigrid_end_by_aggregation(&pool, &multigrid, &corners.matrix, &corners.rigid_modes,
+                                           error);
+}
+
+// The mean time of target = term, after a round to warm up. Reading a scalar that was queued last
+// waits for all before it.
+static fs_status time_statement(fs_vector *target, fs_term term, int repeats, double *seconds,
+                                fs_error *error)
+{
+    static fs_vector small;
+    static fs_scalar done;
+    if (!small.rows) {
+        small = fs_vector_create(&pool, 1, 1, 1);
+        done = fs_scalar_create(&pool, 1);
+        FS_CHECK_MEMORY(&pool, error);
+    }
+    for (int round = 0; round < 2; round++) {
+        const double began = fs_seconds();
+        for (int i = 0; i < repeats; i++) {
+            FS_ASSIGN(device, target, term);
+            fs_flush(device); // so that repeats do not fuse
+        }
+        fs_inner_product(device, &done, &small, &small);
+        FS_TRY(fs_read(device, &done.values, error));
+        *seconds = (fs_seconds() - began) / repeats;
+    }
+    return FS_OK;
+}
+
+static fs_status time_iteration(fs_cg *cg, double *seconds, fs_error *error)
+{
+    float *residual = fs_cg_restart(cg, device);
+    for (size_t i = 0; i < equations.equations.size; i++)
+        residual[i] = (float)equations.load[i];
+    FS_TRY(fs_cg_step(cg, device, error));
+    const double began = fs_seconds();
+    for (int i = 0; i < ITERATIONS; i++)
+        FS_TRY(fs_cg_step(cg, device, error));
+    *seconds = (fs_seconds() - began) / ITERATIONS;
+    return FS_OK;
+}
+
+static fs_status measure(const char *path, bool on_gl, fs_error *error)
+{
+    FS_TRY(set_up(path, error));
+    FS_TRY(on_gl ? fs_gl_open((fs_gl_options){.allow_software = true}, &device, error)
+                 : fs_cpu_open(&device, error));
+    static fs_vector from, to;
+    from = fs_vector_create(&pool, COPY_LENGTH, 1, 1);
+    to = fs_vector_create(&pool, COPY_LENGTH, 1, 1);
+    fs_cg *cg = NULL;
+    FS_TRY(fs_cg_create(&pool, &stiffness, fs_multigrid_preconditioner(&multigrid), &cg, error));
+    float *values = fs_overwrite(device, &from.values);
+    for (size_t i = 0; i < COPY_LENGTH; i++)
+        values[i] = (float)i;
+
+    double iteration = 0, product = 0, copy = 0;
+    FS_TRY(time_iteration(cg, &iteration, error));
+    FS_TRY(time_statement(&cg->product, (fs_term)FS_PRODUCT(1, &stiffness, &cg->direction),
+                          PRODUCTS, &product, error));
+    FS_TRY(time_statement(&to, (fs_term)FS_TIMES(1, &from), COPIES, &copy, error));
+
+    // The least that the product can move: x, y, and each element's nodes and data, once.
+    const size_t numbers = 2 * equations.equations.size + stiffness.values.count +
+                           (size_t)mesh.element_count * mesh.nodes_per_element;
+    printf("{\"device\": \"%s\", \"product_seconds\": %g, \"product_bytes\": %zu, "
+           "\"iteration_seconds\": %g, \"copy_bytes_per_second\": %g}\n",
+           fs_device_name(device), product, numbers * sizeof(float), iteration,
+           2.0 * COPY_LENGTH * sizeof(float) / copy);
+    return FS_OK;
+}
+
+int main(int count, char *arguments[])
+{
+    fs_error error = {"usage: bench_kernels CASE.cfg gl|cpu"};
+    const fs_status status =
+        count == 3 ? measure(arguments[1], strcmp(arguments[2], "gl") == 0, &error) : FS_BAD_INPUT;
+    if (status != FS_OK)
+        fprintf(stderr, "%s\n", error.message);
+    return (int)status;
+}
