@@ -1,0 +1,143 @@
+"""Times fesolve, and the peers that are installed, on whole jobs. Prints Markdown tables.
+
+Each job runs once with an empty shader cache and then --runs times more. The phase "other" is
+the wall time that no phase accounts for, such as loading the program and its exit. Results are
+written under $TMPDIR. The status is 1 if a job failed or its f.u was wrong.
+"""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Iterator
+
+import chart
+import meshing
+import peer_calculix
+import tables
+from figures import Figures, load, save
+from jobs import JOBS, ROOT, SETS, Job, select
+from measure import Fesolve
+from process import Failure
+
+BACKENDS = ("auto", "gl", "cpu")
+WORK_TOLERANCE = 1e-4  # relative, between two solvers on one mesh
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def backend_list(text: str) -> list[str]:
+    if not set(text.split(",")) <= set(BACKENDS):
+        raise argparse.ArgumentTypeError(f"choose from {','.join(BACKENDS)}")
+    return list(dict.fromkeys(text.split(",")))
+
+
+def parse_options() -> argparse.Namespace:
+    sets = (f"  {name:8} {' '.join(job.name for job in jobs)}" for name, jobs in SETS.items())
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="\n".join(["sets of jobs:", *sets]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    threads = os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0))
+    add = parser.add_argument
+    add("jobs", nargs="*", default=["small", "1m"], help="jobs or sets; default: small 1m")
+    add("--program", type=Path, default=ROOT / "build/fesolve", help="default: build/fesolve")
+    add("--meshes", type=Path, default=ROOT / "build/meshes", help="where meshes are found or made")
+    add("--backend", type=backend_list, default="auto", help="auto (default), gl, cpu, or gl,cpu")
+    add("--threads", type=positive, default=threads, help="default: OMP_NUM_THREADS, or all cores")
+    add("--runs", type=positive, default=5, help="runs after the first; default: 5")
+    add("--peers", choices=("small", "all", "none"), default="small", help="default: small jobs")
+    add("--json", type=Path, metavar="FILE", help="save all figures")
+    add("--load", type=Path, metavar="FILE", help="show saved figures and run nothing")
+    add("--chart", type=Path, metavar="FILE.svg", help="draw the time per phase")
+    options = parser.parse_args()
+    for name in options.jobs:
+        if name not in SETS and name not in JOBS:
+            parser.error(f"there is no job or set {name}; --help lists them")
+    if not (needed := options.load or options.program).is_file():
+        parser.error(f"there is no file {needed}")
+    for output in (options.json, options.chart):
+        if output:
+            output.parent.mkdir(parents=True, exist_ok=True)
+    return options
+
+
+def processor_name() -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return model[1] if model else platform.machine()
+
+
+@contextmanager
+def step(figures: Figures, name: str) -> Iterator[None]:
+    """A step that fails is recorded, and the benchmark goes on."""
+    print(name, file=sys.stderr)
+    try:
+        yield
+    except meshing.Unavailable as reason:
+        figures.skipped.append(f"{name}: there is no mesh, and {reason}.")
+    except Failure as reason:
+        figures.failures.append(f"{name}: {reason}")
+
+
+def check_work(work: float, expected: float | None) -> None:
+    if expected is not None and not abs(work / expected - 1) <= WORK_TOLERANCE:
+        raise Failure(f"f.u is {work:.7g}, against {expected:.7g}")
+
+
+def run_job(job: Job, folder: Path, options: argparse.Namespace, figures: Figures) -> None:
+    mesh = meshing.provide(job, options.meshes.resolve())
+    (folder / mesh.name).symlink_to(mesh)
+    case = folder / f"{job.name}.cfg"
+    case.write_text(job.case_text())
+    fesolve = Fesolve(options.program.resolve(), options.threads)
+
+    for backend in options.backend:
+        with step(figures, f"{job.name} on {backend}"):
+            timing = fesolve.time_job(job, case, backend, options.runs)
+            figures.timings.append(timing)
+            check_work(timing.work, timing.reference_work)
+    ours = [timing for timing in figures.timings if timing.job == job.name]
+
+    if fesolve.kernel_program.exists():
+        for backend in dict.fromkeys(timing.backend for timing in ours):
+            with step(figures, f"{job.name}, kernels on {backend}"):
+                figures.kernels.append(fesolve.time_kernels(job, case, backend))
+
+    with_peers = options.peers == "all" or (options.peers == "small" and job in SETS["small"])
+    if ours and with_peers and peer_calculix.installed():
+        with step(figures, f"{job.name} in CalculiX"):
+            peer = peer_calculix.time_job(job, mesh, folder, options.threads)
+            figures.peers.append(peer)
+            check_work(peer.work, ours[0].work)
+
+
+def run_jobs(options: argparse.Namespace) -> Figures:
+    figures = Figures(processor_name(), options.threads)
+    for job in select(options.jobs):
+        with step(figures, job.name), tempfile.TemporaryDirectory() as folder:
+            run_job(job, Path(folder), options, figures)
+        if options.json:  # after each job, so that a run cut short leaves what it has
+            save(figures, options.json)
+    return figures
+
+
+def main() -> int:
+    options = parse_options()
+    figures = load(options.load) if options.load else run_jobs(options)
+    print(tables.markdown(figures))
+    if options.chart and figures.timings:
+        options.chart.write_text(chart.svg(figures), encoding="utf-8")
+    return 1 if figures.failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,113 @@
+"""What the benchmark solves: the jobs, how each one's mesh is made, and the named sets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+PARTS = Path(__file__).resolve().parent / "parts"
+
+FORCE = (300, 0, -1000)  # the total on the group "loaded"; the group "fixed" is clamped
+
+
+@dataclass(frozen=True)
+class Material:
+    group: str
+    young: float
+    poisson: float
+
+
+STEEL = Material("body", 210e3, 0.3)
+RUBBER = Material("rubber", 5, 0.49)
+
+
+@dataclass(frozen=True)
+class Meshed:
+    """Gmsh meshes a geometry, which may import a STEP file of the corpus."""
+
+    geometry: Path
+    size: float
+    order: int
+    step: str | None = None
+
+
+@dataclass(frozen=True)
+class Refined:
+    """Each element of another job's mesh is cut in eight."""
+
+    base: Job
+
+
+class Reference(NamedTuple):
+    """The work f.u that an independent assembler gives on Gmsh 4.8.4's mesh of so many unknowns."""
+
+    unknowns: int
+    work: float
+
+
+@dataclass(frozen=True)
+class Job:
+    """Its mesh is NAME.msh."""
+
+    name: str
+    recipe: Meshed | Refined
+    reference: Reference | None = None
+    materials: tuple[Material, ...] = (STEEL,)
+
+    def case_text(self) -> str:
+        materials = ", ".join(
+            f'{{ on = "{each.group}"; young = {each.young}; poisson = {each.poisson}; }}'
+            for each in self.materials
+        )
+        return (
+            f'mesh = "{self.name}.msh";\n'
+            f"materials = ( {materials} );\n"
+            'supports = ( { on = "fixed"; } );\n'
+            f'loads = ( {{ on = "loaded"; force = {FORCE}; }} );\n'
+        )
+
+
+def example(part: str, suffix: str, size: float, order: int, known: Reference | None = None) -> Job:
+    materials = (STEEL, RUBBER) if part == "mount" else (STEEL,)
+    recipe = Meshed(ROOT / "cases" / f"{part}.geo", size, order)
+    return Job(f"{part}_{suffix}", recipe, known, materials)
+
+
+def imported(part: str, step: str, size: float) -> list[Job]:
+    return [
+        Job(f"{part}_tet{nodes}", Meshed(PARTS / f"{part}.geo", size, order, step))
+        for order, nodes in ((1, 4), (2, 10))
+    ]
+
+
+BRACKET_1M = example("bracket", "1m", 1.62, 1, Reference(1_009_794, 3.258373))
+BRACKET_2M = example("bracket", "2m", 1.23, 1)
+
+SETS = {
+    "tiny": [example("beam", "tiny", 50, 1)],
+    "small": [
+        example("bracket", "small", 3.2, 2, Reference(157_146, 3.2306021)),
+        example("beam", "small", 6, 2, Reference(119_925, 951701.7)),
+        example("channel", "small", 8, 2, Reference(118_785, 3600.2323)),
+        example("mount", "small", 3.3, 2, Reference(108_528, 1953.5777)),
+    ],
+    "1m": [
+        BRACKET_1M,
+        example("beam", "1m", 2.6, 1, Reference(1_055_589, 951773.5)),
+        example("channel", "1m", 2.75, 1, Reference(978_495, 3625.839)),
+        example("mount", "1m", 1.5, 1, Reference(943_320, 1973.686)),
+    ],
+    "large": [example("bracket", "4m", 1.0, 1, Reference(3_870_168, 3.261115))],
+    "scaling": [BRACKET_1M, Job("bracket_16m", Refined(BRACKET_2M))],
+    "untuned": imported("onshape", "onshape_part.step", 3.85)
+    + imported("le10", "nafems_le10.step", 74),
+}
+JOBS = {job.name: job for jobs in (*SETS.values(), [BRACKET_2M]) for job in jobs}
+
+
+def select(names: list[str]) -> list[Job]:
+    """The jobs of these sets and names, each once, in the order given."""
+    jobs = (job for name in names for job in SETS.get(name) or [JOBS[name]])
+    return list(dict.fromkeys(jobs))

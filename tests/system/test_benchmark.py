@@ -1,0 +1,62 @@
+"""The benchmark runs, and the mesh that it refines is still the same part."""
+
+import json
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from meshes import gmsh
+from program import FESOLVE, ROOT
+
+BENCH = ROOT / "tests" / "bench"
+sys.path.append(str(BENCH))
+
+import msh  # noqa: E402
+from jobs import JOBS  # noqa: E402
+from tetrahedra import refined  # noqa: E402
+
+
+def benchmark(folder, *arguments):
+    command = [sys.executable, BENCH / "bench.py", "--program", FESOLVE, *arguments]
+    environment = {"OMP_WAIT_POLICY": "passive", **os.environ}
+    return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
+
+
+def test_tiny_job_agrees_with_calculix_and_its_figures_can_be_shown_again(tmp_path):
+    options = "tiny --meshes meshes --backend cpu,gl --runs 1 --peers all --json saved.json"
+    tables = benchmark(tmp_path, *options.split(), "--chart", "run.svg")
+
+    figures = json.loads((tmp_path / "saved.json").read_text())
+    (peer,) = figures["peers"]
+    assert [timing["backend"] for timing in figures["timings"]] == ["cpu", "gl"]
+    for timing in figures["timings"]:
+        assert timing["work"] == pytest.approx(peer["work"], rel=1e-5)
+        assert f"{timing['unknowns']:,}" in tables
+
+    assert benchmark(tmp_path, "--load", "saved.json", "--chart", "loaded.svg") == tables
+    assert (tmp_path / "loaded.svg").read_bytes() == (tmp_path / "run.svg").read_bytes()
+    assert ElementTree.parse(tmp_path / "run.svg").getroot().tag.endswith("svg")
+
+
+def test_refinement_keeps_volumes_areas_and_groups(fesolve):
+    folder = fesolve.folder
+    gmsh(ROOT / "cases" / "mount.geo", folder / "coarse.msh", order=1, h=14)
+    msh.write(refined(msh.read(folder / "coarse.msh")), folder / "fine.msh")
+
+    def check(name):
+        case = JOBS["mount_small"].case_text().replace("mount_small", name)
+        return json.loads(fesolve.run("check", fesolve.write(case), "--json").stdout)
+
+    coarse, fine = check("coarse"), check("fine")
+    assert fine["volume"] == pytest.approx(coarse["volume"], rel=1e-12)
+    assert fine["quality"]["worst_shape"] > coarse["quality"]["worst_shape"] / 2
+    assert len(fine["selections"]) == 4
+    for before, after in zip(coarse["selections"], fine["selections"]):
+        count, factor, measure = ("faces", 4, "area")
+        if before["role"] == "material":
+            count, factor, measure = ("elements", 8, "volume")
+        assert after[count] == factor * before[count]
+        assert after[measure] == pytest.approx(before[measure], rel=1e-12)
