@@ -1,12 +1,12 @@
 #include "base/memory.h"
 
-#include "base/platform.h"
+#include "base/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64, SMALLEST_PAGED = 1 << 20 };
+enum { ALIGNMENT = 64, SMALLEST_IN_ARENA = 128 << 10 };
 
 // Stands in the ALIGNMENT bytes before the memory handed out.
 struct fs_allocation {
@@ -29,10 +29,10 @@ static struct fs_allocation *obtain(size_t count, size_t size)
         return NULL;
     const size_t bytes = ((count * size + ALIGNMENT - 1) / ALIGNMENT + 2) * ALIGNMENT;
     struct fs_allocation *allocation =
-        bytes >= SMALLEST_PAGED ? fs_pages_obtain(bytes) : aligned_alloc(ALIGNMENT, bytes);
+        bytes >= SMALLEST_IN_ARENA ? fs_arena_obtain(bytes) : aligned_alloc(ALIGNMENT, bytes);
     if (!allocation)
         return NULL;
-    if (bytes < SMALLEST_PAGED)
+    if (bytes < SMALLEST_IN_ARENA)
         memset(allocation, 0, bytes);
     allocation->bytes = bytes;
     return allocation;
@@ -40,8 +40,8 @@ static struct fs_allocation *obtain(size_t count, size_t size)
 
 static void give_back(struct fs_allocation *allocation)
 {
-    if (allocation->bytes >= SMALLEST_PAGED)
-        fs_pages_release(allocation, allocation->bytes);
+    if (allocation->bytes >= SMALLEST_IN_ARENA)
+        fs_arena_release(allocation, allocation->bytes);
     else
         free(allocation);
 }

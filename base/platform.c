@@ -49,11 +49,9 @@ size_t fs_memory_limit(void)
     return limit;
 }
 
-static const size_t HUGE_PAGE = (size_t)2 << 20;
-
 static size_t whole_huge_pages(size_t bytes)
 {
-    return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    return (bytes + FS_HUGE_PAGE - 1) / FS_HUGE_PAGE * FS_HUGE_PAGE;
 }
 
 void *fs_pages_obtain(size_t bytes)
@@ -61,15 +59,20 @@ void *fs_pages_obtain(size_t bytes)
     // A huge page must start on its own size: map one more and trim both ends.
     const size_t size = whole_huge_pages(bytes);
     char *mapped =
-        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, size + FS_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
         return NULL;
     const size_t lead = whole_huge_pages((uintptr_t)mapped) - (uintptr_t)mapped;
     if (lead > 0)
         munmap(mapped, lead);
-    munmap(mapped + lead + size, HUGE_PAGE - lead);
+    munmap(mapped + lead + size, FS_HUGE_PAGE - lead);
     madvise(mapped + lead, size, MADV_HUGEPAGE);
     return mapped + lead;
+}
+
+void fs_pages_populate(void *pages, size_t bytes)
+{
+    madvise(pages, bytes, MADV_POPULATE_WRITE);
 }
 
 void fs_pages_release(void *pages, size_t bytes)
@@ -81,9 +84,9 @@ void fs_pages_release(void *pages, size_t bytes)
 static int read_whole(int descriptor, char *bytes, size_t size)
 {
     int failure = 0;
-#pragma omp parallel for reduction(max : failure) if (size > HUGE_PAGE)
-    for (size_t start = 0; start < size; start += HUGE_PAGE) {
-        const size_t end = start + HUGE_PAGE < size ? start + HUGE_PAGE : size;
+#pragma omp parallel for reduction(max : failure) if (size > FS_HUGE_PAGE)
+    for (size_t start = 0; start < size; start += FS_HUGE_PAGE) {
+        const size_t end = start + FS_HUGE_PAGE < size ? start + FS_HUGE_PAGE : size;
         for (size_t at = start; at < end && failure <= 0;) {
             const ssize_t count = pread(descriptor, bytes + at, end - at, (off_t)at);
             if (count > 0)

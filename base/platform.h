@@ -14,8 +14,11 @@ size_t fs_memory_limit(void);
 // strtod with a decimal point, whatever the locale.
 double fs_text_to_double(const char *text);
 
+enum { FS_HUGE_PAGE = 2 << 20 };
+
 // Zeroed pages for a large array, huge ones where the system has them; NULL on failure.
 void *fs_pages_obtain(size_t bytes);
+void fs_pages_populate(void *pages, size_t bytes); // now, rather than at their first use
 void fs_pages_release(void *pages, size_t bytes);
 
 // A whole file in the pool's memory, with zero bytes behind its end.

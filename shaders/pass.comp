@@ -1,10 +1,15 @@
 // One pass of fused statements. LANES invocations share a row: together they form its products,
-// and the first runs the statements. The generator defines WIDTH, LANES and the accessors before
+// and the first runs the statements. The generator defines WIDTH, SHARED_ROWS and the accessors before
 // this text, and the products and run_row after it.
 
 #define row_count integers[0]
 #define column integers[1]
-#define MATRIX_COLUMNS(m) integers[2 + (m)]
+#define MATRIX_COLUMNS(m) integers[3 + (m)]
+#if SHARED_ROWS
+#define LANES integers[2]
+#else
+#define LANES 1
+#endif
 #define GROUP_COUNT ((row_count + GROUP_SIZE / LANES - 1) / (GROUP_SIZE / LANES))
 
 #define Row float[WIDTH]
@@ -22,16 +27,16 @@ float ratio(float numerator, float denominator) {
     return denominator == 0.0 ? 0.0 : numerator / denominator;
 }
 
-// The first lane of each row gets the sum over its lanes.
+// The sum over the lanes of a row, whose number is a power of two.
 Row sum_lanes(Row part) {
-#if LANES > 1
+#if SHARED_ROWS
     int own = int(gl_LocalInvocationIndex);
-    barrier();
-    EACH(c) exchange[c * GROUP_SIZE + own] = part[c];
-    barrier();
-    if (own % LANES == 0)
-        for (int lane = 1; lane < LANES; lane++)
-            EACH(c) part[c] += exchange[c * GROUP_SIZE + own + lane];
+    for (int reach = LANES / 2; reach > 0; reach /= 2) {
+        barrier();
+        EACH(c) exchange[c * GROUP_SIZE + own] = part[c];
+        barrier();
+        EACH(c) part[c] += exchange[c * GROUP_SIZE + (own ^ reach)];
+    }
 #endif
     return part;
 }

@@ -5,8 +5,6 @@
 // REAL(constant), UNROLL before a loop, and EXACT on a variable whose differences must be formed as
 // written.
 
-#pragma optionNV(unroll all)
-
 #define piece_count integers[0]
 #define column_offset integers[1]
 

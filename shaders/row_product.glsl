@@ -6,28 +6,24 @@ Row PRODUCT(int row, int lane) {
     EACH(i) sum[i] = 0.0;
 
 #if DIFFERENCED > 0
-    float own[DIFFERENCED];
-    for (int j = 0; j < DIFFERENCED; j++) {
-        own[j] = X(row * BLOCK_WIDTH + j);
-        if (lane == 0)
-            EACH(i) sum[i] += ROW_SUMS((row * DIFFERENCED + j) * WIDTH + i) * own[j];
-    }
+    for (int j = lane; j < DIFFERENCED; j += LANES)
+        EACH(i) sum[i] += ROW_SUMS((row * DIFFERENCED + j) * WIDTH + i) * X(row * BLOCK_WIDTH + j);
 #endif
 
+    // Lanes take the columns of the row's blocks in turn, and so read neighbouring memory.
     int begin = ROW_START(row), end = ROW_START(row + 1);
-    for (int k = begin + lane; k < end; k += LANES) {
+    for (int slice = begin * BLOCK_WIDTH + lane; slice < end * BLOCK_WIDTH; slice += LANES) {
+        int k = int(uint(slice) / uint(BLOCK_WIDTH)), j = slice - k * BLOCK_WIDTH;
         int node = COLUMN(k, begin);
 #if SCALAR_BLOCKS
         float value = VALUES(k);
         EACH(i) sum[i] += value * X(node * WIDTH + i);
 #else
-        for (int j = 0; j < BLOCK_WIDTH; j++) {
-            precise float x = X(node * BLOCK_WIDTH + j);
+        precise float x = X(node * BLOCK_WIDTH + j);
 #if DIFFERENCED > 0
-            x -= j < DIFFERENCED ? own[min(j, DIFFERENCED - 1)] : 0.0;
+        x -= j < DIFFERENCED ? X(row * BLOCK_WIDTH + j) : 0.0;
 #endif
-            EACH(i) sum[i] += VALUES((k * BLOCK_WIDTH + j) * WIDTH + i) * x;
-        }
+        EACH(i) sum[i] += VALUES(slice * WIDTH + i) * x;
 #endif
     }
     return sum;

@@ -17,8 +17,7 @@ typedef struct {
     fs_backend_choice choice;
     enum { FS_GPU_UNTRIED, FS_GPU_STARTING, FS_GPU_TRIED } state;
     thrd_t starter;
-    int thread_count; // of OpenMP, before one was given up for the starter
-    fs_device *gpu;   // NULL if the try failed
+    fs_device *gpu; // NULL if the try failed
     fs_error failure;
 } fs_backend;
 

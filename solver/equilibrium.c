@@ -9,6 +9,7 @@
 #include "sparse/iterative.h"
 #include "sparse/multigrid.h"
 
+#include <omp.h>
 #include <string.h>
 
 typedef struct {
@@ -23,8 +24,18 @@ typedef struct {
     fs_cholesky *corner_factor;
     fs_device *cpu, *device;
     size_t gpu_bytes;
+    int thread_count;
     int earlier_iterations; // of the methods before this one
 } solve;
+
+// The driver has threads of its own. OpenMP's spin at barriers, so one that shares its core with
+// the driver holds up them all.
+static void use_gpu(solve *s, bool on_gpu)
+{
+    s->strategy.on_gpu = on_gpu;
+    const bool crowded = on_gpu && s->thread_count >= FS_MAX(omp_get_num_procs(), 4);
+    omp_set_num_threads(s->thread_count - crowded);
+}
 
 static fs_status order_corners(solve *s, fs_error *error)
 {
@@ -96,7 +107,7 @@ static fs_status choose_device(solve *s, fs_error *error)
         return FS_OK;
     fs_device *gpu = NULL;
     const fs_status status = fs_backend_gpu(s->backend, &gpu, error);
-    s->strategy.on_gpu = status == FS_OK;
+    use_gpu(s, status == FS_OK);
     s->device = gpu ? gpu : s->cpu;
     return s->backend->choice == FS_BACKEND_GL ? status : FS_OK;
 }
@@ -119,6 +130,7 @@ static fs_status run_method(solve *s, fs_error *error)
     s->next_method = s->method;
     if (s->method == FS_WHOLE_FACTOR) {
         s->device = s->cpu;
+        use_gpu(s, false);
         s->next_method = FS_NO_METHOD;
         return fs_solve_directly(&s->system, s->progress, error);
     }
@@ -129,7 +141,7 @@ static fs_status run_method(solve *s, fs_error *error)
         fs_warn(s->warnings, (fs_location){0}, "the CPU took over from the GPU: %.*s",
                 (int)strcspn(error->message, "\n"), error->message);
         fs_backend_release(s->backend);
-        s->strategy.on_gpu = false;
+        use_gpu(s, false);
         s->device = s->cpu;
         return FS_OK;
     }
@@ -157,9 +169,12 @@ static fs_status report_stall(const solve *s, fs_error *error)
     return FS_NO_ANSWER;
 }
 
-static fs_status run_methods(fs_pool *pool, solve *s, fs_equilibrium *equilibrium, fs_error *error)
+static fs_status run_methods(fs_pool *pool, fs_pool *scratch, const fs_model *model, solve *s,
+                             fs_equilibrium *equilibrium, fs_error *error)
 {
     FS_TRY(fs_cpu_open(&s->cpu, error));
+    fs_progress_begin(s->progress, FS_PHASE_ASSEMBLE);
+    FS_TRY(fs_static_system_create(scratch, model, &s->system, error));
     s->device = s->cpu;
     while (!s->system.refinement.converged) {
         if (s->next_method == FS_NO_METHOD)
@@ -168,7 +183,7 @@ static fs_status run_methods(fs_pool *pool, solve *s, fs_equilibrium *equilibriu
         FS_TRY(run_method(s, error));
     }
 
-    const fs_index node_count = s->system.model->mesh->node_count;
+    const fs_index node_count = model->mesh->node_count;
     *equilibrium =
         (fs_equilibrium){FS_NEW(pool, fs_vector3, node_count),
                          FS_NEW(pool, fs_vector3, node_count),
@@ -189,19 +204,18 @@ fs_status fs_solve_equilibrium(fs_pool *pool, const fs_model *model, fs_solver_c
     solve s = {.backend = backend,
                .progress = progress,
                .warnings = warnings,
+               .thread_count = omp_get_max_threads(),
                .strategy = {model->mesh,
-                            .on_gpu = choice != FS_SOLVER_DIRECT &&
-                                      fs_backend_wants_gpu(backend, unknowns),
                             .may_factor_whole = FESOLVE_DIRECT && choice != FS_SOLVER_ITERATIVE}};
+    use_gpu(&s, choice != FS_SOLVER_DIRECT && fs_backend_wants_gpu(backend, unknowns));
     // Whoever demands OpenGL wants to see it run.
     s.next_method = choice == FS_SOLVER_DIRECT         ? FS_WHOLE_FACTOR
                     : backend->choice == FS_BACKEND_GL ? FS_AGGREGATION
                                                        : fs_first_method(&s.strategy);
 
     FS_SCRATCH(scratch);
-    fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
-    FS_TRY(fs_static_system_create(&scratch, model, &s.system, error));
-    const fs_status status = run_methods(pool, &s, equilibrium, error);
+    const fs_status status = run_methods(pool, &scratch, model, &s, equilibrium, error);
+    use_gpu(&s, false);
     fs_cholesky_release(s.corner_factor);
     fs_device_close(s.cpu);
     return status;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SLICES_PER_LANE = 2, BUSY_INVOCATIONS = 1 << 18 };
+
 // What the GPU needs of a matrix of pieces. Each piece leaves its own results, which rows gather.
 typedef struct gathering {
     struct gathering *older;
@@ -95,12 +97,12 @@ static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int colum
     }
 
     dispatch->form.matrices[m].kind = matrix->kind;
-    dispatch->form.matrices[m].width = matrix->width;
+    dispatch->form.matrices[m].width = matrix->kind == FS_PIECES ? 1 : matrix->width;
     dispatch->form.matrices[m].differenced = matrix->differenced;
     dispatch->form.matrices[m].scalar_blocks =
         matrix->kind == FS_PIECES ||
         (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
-    dispatch->integers[2 + m] = matrix->columns;
+    dispatch->integers[3 + m] = matrix->columns;
     fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, values);
     if (matrix->kind == FS_SPARSE || matrix->kind == FS_PIECES) {
         fs_dispatch_add(dispatch, "start", m, FS_READS_INDICES, start);
@@ -109,9 +111,6 @@ static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int colum
     if (matrix->differenced > 0)
         fs_dispatch_add(dispatch, "sums", m, FS_READS_FLOATS, &matrix->row_sums);
 
-    // Long rows come in small matrices, where one invocation a row would leave the GPU idle.
-    const fs_index length = fs_matrix_row_length(matrix);
-    dispatch->form.lanes = FS_MAX(dispatch->form.lanes, length >= 24 ? 32 : length >= 8 ? 4 : 1);
     return FS_OK;
 }
 
@@ -149,6 +148,22 @@ static bool reads_scalar(const fs_pass_form *form, int place)
     return false;
 }
 
+// Long rows come in small matrices, where one invocation a row would leave the GPU idle.
+static int lanes_per_row(const fs_pass *pass)
+{
+    int lanes = 1;
+    for (int m = 0; m < pass->form.matrix_count; m++) {
+        const fs_matrix *matrix = pass->matrices[m];
+        if (matrix->kind != FS_SPARSE && matrix->kind != FS_DENSE)
+            continue;
+        const int64_t slices = (int64_t)fs_matrix_row_length(matrix) * matrix->width;
+        while (lanes < FS_GROUP_SIZE && SLICES_PER_LANE * lanes < slices &&
+               (lanes == 1 || (int64_t)pass->rows * lanes < BUSY_INVOCATIONS))
+            lanes *= 2;
+    }
+    return lanes;
+}
+
 static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_error *error)
 {
     gl_device *gl = (gl_device *)device;
@@ -157,9 +172,11 @@ static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_erro
     fs_dispatch dispatch;
     fs_dispatch_begin(&dispatch, fs_generate_pass);
     dispatch.form.pass = *form;
-    dispatch.form.lanes = 1;
+    const int lanes = lanes_per_row(pass);
+    dispatch.form.shared_rows = lanes > 1;
     dispatch.integers[0] = pass->rows;
     dispatch.integers[1] = column;
+    dispatch.integers[2] = lanes;
     memcpy(dispatch.factors, pass->factors, sizeof dispatch.factors);
 
     for (int m = 0; m < form->matrix_count; m++)
@@ -172,7 +189,7 @@ static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_erro
         if (reads_scalar(form, s))
             fs_dispatch_add(&dispatch, "scalar", s, FS_READS_FLOATS,
                             &((fs_scalar *)pass->scalars[s])->values);
-    dispatch.group_count = groups_for((int64_t)pass->rows * dispatch.form.lanes);
+    dispatch.group_count = groups_for((int64_t)pass->rows * lanes);
 
     fs_scalar *targets[FS_PASS_STATEMENTS];
     int sum_count = 0;

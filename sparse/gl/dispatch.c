@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LAUNCHES_PER_FLUSH = 8 };
+
 struct fs_program {
     struct fs_program *older;
     unsigned char form[sizeof(fs_shader_form)];
@@ -119,7 +121,7 @@ static void bind_operands(const fs_gl_storage *storage, const fs_dispatch *dispa
     glBindTextures(0, texture_count, textures);
 }
 
-static fs_status launch(const fs_dispatcher *dispatcher, struct fs_program *program,
+static fs_status launch(fs_dispatcher *dispatcher, struct fs_program *program,
                         const fs_dispatch *dispatch, fs_error *error)
 {
     if (!program->ready) {
@@ -138,6 +140,9 @@ static fs_status launch(const fs_dispatcher *dispatcher, struct fs_program *prog
     glDispatchCompute((dispatch->group_count + lines - 1) / lines, lines, 1);
     glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
                     GL_BUFFER_UPDATE_BARRIER_BIT);
+    // Drivers hold commands back until asked for a result; the GPU should work while we queue more.
+    if (++dispatcher->launches % LAUNCHES_PER_FLUSH == 0)
+        glFlush();
     return FS_OK;
 }
 

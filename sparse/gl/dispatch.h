@@ -8,7 +8,7 @@
 enum {
     FS_GROUP_SIZE = 128,
     FS_MAX_OPERANDS = FS_PASS_VECTORS + FS_PASS_SCALARS + 4 * FS_PASS_MATRICES + 1,
-    FS_INTEGER_COUNT = 2 + FS_PASS_MATRICES,
+    FS_INTEGER_COUNT = 3 + FS_PASS_MATRICES,
     FS_FACTOR_COUNT = FS_PASS_STATEMENTS * FS_MAX_TERMS,
 };
 
@@ -29,7 +29,7 @@ struct fs_shader_form {
     } operands[FS_MAX_OPERANDS];
 
     fs_pass_form pass;
-    int lanes;
+    bool shared_rows; // several invocations form the products of one row
     struct {
         fs_matrix_kind kind;
         int width, differenced;
@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     fs_gl_storage storage;
     int groups_per_axis;
+    unsigned launches;
     fs_pool pool;
     struct fs_program *newest_program;
     struct fs_waiting *first_waiting, *last_waiting;

@@ -142,7 +142,8 @@ static void print_row(const fs_pass_form *pass, fs_source *source)
 void fs_generate_pass(const fs_shader_form *form, fs_source *source)
 {
     const fs_pass_form *pass = &form->pass;
-    fs_source_print(source, "#define WIDTH %d\n#define LANES %d\n", pass->width, form->lanes);
+    fs_source_print(source, "#define WIDTH %d\n#define SHARED_ROWS %d\n", pass->width,
+                    form->shared_rows);
     fs_source_include(source, "shaders/pass.comp", fs_shader_pass);
     for (int p = 0; p < pass->product_count; p++)
         print_product(form, p, source);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { NUMBER_BYTES = 4, STAGING_BYTES = 8 << 20, COPY_BYTES = 128 << 10 };
+enum { NUMBER_BYTES = 4, STAGING_BYTES = 8 << 20, COPY_BYTES = 128 << 10, ZERO_BYTES = 1 << 20 };
 enum { SLAB_BYTES = 128 << 20, RANGE_ALIGNMENT = 256 }; // OpenGL allows a driver to demand no more
 
 static size_t aligned(size_t bytes)
@@ -22,8 +22,7 @@ static fs_status add_slab(fs_gl_storage *storage, size_t size, fs_error *error)
     glCreateBuffers(1, &storage->slabs[slab].buffer);
     glNamedBufferStorage(storage->slabs[slab].buffer, (GLsizeiptr)size, NULL, 0);
     // Drivers find the memory at its first use.
-    glClearNamedBufferSubData(storage->slabs[slab].buffer, GL_R32F, 0, NUMBER_BYTES, GL_RED,
-                              GL_FLOAT, NULL);
+    glCopyNamedBufferSubData(storage->zeros, storage->slabs[slab].buffer, 0, 0, NUMBER_BYTES);
     return fs_gl_check(error);
 }
 
@@ -52,6 +51,9 @@ fs_status fs_gl_storage_open(fs_gl_storage *storage, size_t segment_length, fs_e
     glCreateBuffers(1, &storage->staging);
     glNamedBufferStorage(storage->staging, STAGING_BYTES, NULL, access | GL_CLIENT_STORAGE_BIT);
     storage->staged = glMapNamedBufferRange(storage->staging, 0, STAGING_BYTES, access);
+    glCreateBuffers(1, &storage->zeros);
+    glNamedBufferStorage(storage->zeros, ZERO_BYTES, NULL, 0);
+    glClearNamedBufferData(storage->zeros, GL_R32F, GL_RED, GL_FLOAT, NULL);
     return add_slab(storage, SLAB_BYTES, error);
 }
 
@@ -94,9 +96,10 @@ static fs_status create_mirror(fs_gl_storage *storage, fs_array *array, GLenum f
         glTextureBufferRange(mirror->textures[s], format, mirror->buffer,
                              fs_gl_segment_offset(storage, mirror, s),
                              fs_gl_segment_size(storage, mirror, s));
-    if (array->residence == FS_ALL_ZERO)
-        glClearNamedBufferSubData(mirror->buffer, GL_R32F, mirror->offset,
-                                  (GLsizeiptr)(length * NUMBER_BYTES), GL_RED, GL_FLOAT, NULL);
+    const size_t zero_bytes = array->residence == FS_ALL_ZERO ? length * NUMBER_BYTES : 0;
+    for (size_t done = 0; done < zero_bytes; done += ZERO_BYTES)
+        glCopyNamedBufferSubData(storage->zeros, mirror->buffer, 0, mirror->offset + (GLintptr)done,
+                                 (GLsizeiptr)FS_MIN(zero_bytes - done, ZERO_BYTES));
     return FS_OK;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     GLuint staging;
     char *staged;
     size_t staged_bytes;
+    GLuint zeros; // to copy from: clearing any part of a large buffer costs NVIDIA's driver 90 ms
     // Arrays share a few large buffers, since making a buffer costs a millisecond or more. The
     // first is made with the device and kept.
     int slab_count;
