@@ -22,7 +22,10 @@ from random_models import random_model
 from reference import Reference
 from vtu import read_vtu
 
-SEEDS = int(os.environ.get("FESOLVE_SEEDS", 200))
+# Later seeds that mislead an error estimate: slivers in slender parts (280, 521), a soft appendage
+# with little energy (527), and strains near the rounding of a prescribed displacement.
+HARD_SEEDS = {280, 521, 527, 306, 436, 540}
+SEEDS = sorted(HARD_SEEDS.union(range(int(os.environ.get("FESOLVE_SEEDS", 200)))))
 GL_EVERY = int(os.environ.get("FESOLVE_GL_EVERY", 10))
 DEFAULT_TOLERANCE = 1e-6
 MUST_SOLVE_UP_TO = 1e12  # slenderness^4 x contrast
@@ -114,7 +117,7 @@ def faults(outcomes):
 
 @pytest.fixture(scope="module")
 def outcomes():
-    return run_seeds(range(SEEDS))
+    return run_seeds(SEEDS)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -141,7 +144,7 @@ def print_summary(outcomes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", nargs="*", type=int, default=range(SEEDS), metavar="SEED")
+    parser.add_argument("seeds", nargs="*", type=int, default=SEEDS, metavar="SEED")
     parser.add_argument("--tolerance", type=float, help="the cases' solver_tolerance")
     parser.add_argument("--write", type=Path, metavar="FOLDER", help="write the models and stop")
     arguments = parser.parse_args()
