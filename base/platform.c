@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -29,6 +30,12 @@ double fs_text_to_double(const char *text)
     const double value = strtod_l(text, NULL, plain);
     freelocale(plain);
     return value;
+}
+
+void fs_restart_with_default(char *arguments[], const char *name, const char *value)
+{
+    if (!getenv(name) && setenv(name, value, 0) == 0)
+        execv((const char *)getauxval(AT_EXECFN), arguments); // NOLINT(performance-no-int-to-ptr)
 }
 
 size_t fs_memory_limit(void)

@@ -11,6 +11,9 @@ double fs_seconds(void);
 // The bytes of memory that this process may use at most: the machine's, or a lower limit set on it.
 size_t fs_memory_limit(void);
 
+// If the environment variable is not set, sets it and starts the program again.
+void fs_restart_with_default(char *arguments[], const char *name, const char *value);
+
 // strtod with a decimal point, whatever the locale.
 double fs_text_to_double(const char *text);
 

@@ -81,7 +81,7 @@ static fs_status build_multigrid(fs_pool *pool, solve *s, fs_matrix *stiffness,
     if (s->method == FS_AGGREGATION)
         return fs_multigrid_end_by_aggregation(pool, multigrid, &corners.matrix,
                                                &corners.rigid_modes, error);
-    FS_TRY(fs_cholesky_factor(s->corner_factor, error));
+    FS_TRY(fs_cholesky_factor(s->corner_factor, false, error));
     return fs_multigrid_end_exactly(pool, multigrid, s->corner_factor, error);
 }
 
@@ -115,6 +115,7 @@ static fs_status choose_device(solve *s, fs_error *error)
 static fs_status iterate(solve *s, fs_error *error)
 {
     FS_SCRATCH(pool);
+    s->device = s->cpu;
     fs_matrix stiffness;
     fs_multigrid *multigrid = FS_NEW(&pool, fs_multigrid, 1);
     FS_CHECK_MEMORY(&pool, error);

@@ -4,6 +4,10 @@
 
 int main(int count, char *arguments[])
 {
+    // By default OpenMP's threads spin for milliseconds at each of a job's thousands of barriers,
+    // which makes jobs that share their cores a hundred times slower. It reads this only as it
+    // loads.
+    fs_restart_with_default(arguments, "GOMP_SPINCOUNT", "3000");
     fs_signals_prepare();
     fs_session session = {.out = stdout, .err = stderr};
     // Nothing is released and no library's exit handler runs: the system reclaims memory and the

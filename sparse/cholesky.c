@@ -6,10 +6,13 @@
 
 #include <cholmod.h>
 #include <metis.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef SuiteSparse_long long_index;
+
+static const double FEWEST_THREADED_OPERATIONS = 2e10;
 
 struct fs_cholesky {
     fs_pool pool;
@@ -17,6 +20,7 @@ struct fs_cholesky {
     cholmod_common common;
     cholmod_sparse matrix; // the upper triangle; each column ends on the diagonal
     cholmod_factor *factor;
+    bool factored; // the matrix's entries are then gone
     cholmod_dense *solution, *work[2];
 };
 
@@ -107,19 +111,34 @@ fs_status fs_cholesky_analyse(fs_block_matrix *matrix, fs_cholesky **cholesky, f
     return FS_OK;
 }
 
-fs_status fs_cholesky_factor(fs_cholesky *cholesky, fs_error *error)
+// CHOLMOD asks for four threads for small loops, whatever the user allows; the limit holds it back.
+static void factor_with_threads(fs_cholesky *cholesky, int threads)
 {
+    const int allowed = omp_get_max_threads();
+    omp_set_num_threads(threads);
+#pragma omp teams num_teams(1) thread_limit(threads)
+    cholmod_l_factorize(&cholesky->matrix, cholesky->factor, &cholesky->common);
+    omp_set_num_threads(allowed);
+}
+
+fs_status fs_cholesky_factor(fs_cholesky *cholesky, bool threaded, fs_error *error)
+{
+    if (cholesky->factored)
+        return FS_OK;
     const long_index *start = cholesky->matrix.p;
     double *values = cholesky->matrix.x;
     for (int attempt = 0; attempt < FS_FACTOR_ATTEMPTS; attempt++) {
         for (size_t i = 0; i < cholesky->matrix.nrow; i++)
             values[start[i + 1] - 1] *= FS_DIAGONAL_BOOSTS[attempt];
-        cholmod_l_factorize(&cholesky->matrix, cholesky->factor, &cholesky->common);
+        factor_with_threads(cholesky, threaded && cholesky->common.fl > FEWEST_THREADED_OPERATIONS
+                                          ? omp_get_max_threads()
+                                          : 1);
         if (cholesky->common.status < CHOLMOD_OK)
             return FS_OUT_OF_MEMORY(error);
         if (cholesky->common.status != CHOLMOD_NOT_POSDEF) {
             fs_release(&cholesky->pool, cholesky->matrix.i);
             fs_release(&cholesky->pool, values);
+            cholesky->factored = true;
             return FS_OK;
         }
     }
@@ -137,8 +156,14 @@ fs_status fs_cholesky_solve(fs_cholesky *cholesky, double *vector, fs_error *err
                            .xtype = CHOLMOD_REAL,
                            .dtype = CHOLMOD_DOUBLE};
     fs_inactive_project(&cholesky->inactive, vector);
-    if (!cholmod_l_solve2(CHOLMOD_A, cholesky->factor, &right, NULL, &cholesky->solution, NULL,
-                          &cholesky->work[0], &cholesky->work[1], &cholesky->common))
+    // The products are too small to share out.
+    const int allowed = omp_get_max_threads();
+    omp_set_num_threads(1);
+    const int solved =
+        cholmod_l_solve2(CHOLMOD_A, cholesky->factor, &right, NULL, &cholesky->solution, NULL,
+                         &cholesky->work[0], &cholesky->work[1], &cholesky->common);
+    omp_set_num_threads(allowed);
+    if (!solved)
         return FS_OUT_OF_MEMORY(error);
     memcpy(vector, cholesky->solution->x, order * sizeof *vector);
     fs_inactive_project(&cholesky->inactive, vector);
@@ -175,9 +200,9 @@ fs_status fs_cholesky_analyse(fs_block_matrix *matrix, fs_cholesky **cholesky, f
     return left_out(error);
 }
 
-fs_status fs_cholesky_factor(fs_cholesky *cholesky, fs_error *error)
+fs_status fs_cholesky_factor(fs_cholesky *cholesky, bool threaded, fs_error *error)
 {
-    (void)cholesky;
+    (void)cholesky, (void)threaded;
     return left_out(error);
 }
 

@@ -14,8 +14,9 @@ typedef struct {
 fs_status fs_cholesky_analyse(fs_block_matrix *matrix, fs_cholesky **cholesky, fs_factor_cost *cost,
                               fs_error *error);
 
-// FS_NO_ANSWER if the matrix is not positive definite.
-fs_status fs_cholesky_factor(fs_cholesky *cholesky, fs_error *error);
+// FS_NO_ANSWER if the matrix is not positive definite. If threaded, the last bits depend on the
+// number of threads.
+fs_status fs_cholesky_factor(fs_cholesky *cholesky, bool threaded, fs_error *error);
 
 // Replaces the right-hand side by the solution.
 fs_status fs_cholesky_solve(fs_cholesky *cholesky, double *vector, fs_error *error);

@@ -151,9 +151,10 @@ static void enqueue(fs_device *device, const statement *added)
         valid = fuse(device, added);
     }
     if (!valid && device->status == FS_OK)
-        device->status = FS_FAIL(&device->error, FS_BAD_INPUT,
-                                 "a statement's shapes disagree, or its target stands behind a "
-                                 "matrix that mixes rows");
+        device->status =
+            FS_FAIL(&device->error, FS_BAD_INPUT,
+                    "a statement's shapes disagree, its target stands behind a matrix that mixes "
+                    "rows, or it applies one matrix of pieces to two vectors");
 }
 
 void fs_assign(fs_device *device, fs_vector *target, const fs_term terms[FS_MAX_TERMS])
@@ -170,6 +171,8 @@ void fs_assign_in_two(fs_device *device, fs_vector *target, fs_vector *remainder
 void fs_inner_product(fs_device *device, fs_scalar *target, fs_vector *x, fs_vector *y)
 {
     const fs_term operands[FS_MAX_TERMS] = {FS_TIMES(1, x), FS_TIMES(1, y)};
+    if (x->rows == 0)
+        memset(fs_overwrite(device, &target->values), 0, target->values.count * sizeof(float));
     enqueue(device, &(statement){.shape = x, .scalar_target = target, .terms = operands});
 }
 

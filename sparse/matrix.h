@@ -31,7 +31,7 @@ typedef struct fs_matrix {
     float *slots;
 } fs_matrix;
 
-// A rounded copy.
+// A rounded copy. Only a square matrix can be differenced.
 fs_status fs_matrix_from_blocks(fs_pool *pool, const fs_block_matrix *source, int differenced,
                                 fs_matrix *matrix, fs_error *error);
 

@@ -30,10 +30,11 @@ double fs_sum_of_products(size_t size, const double *x, const double *y)
 
 double fs_largest_magnitude(size_t size, const double *x)
 {
+    // NaN counts as infinite: a comparison would drop it, and the maximum so far with it.
     double largest = 0;
 #pragma omp parallel for simd reduction(max : largest) if (parallel : size > SMALLEST_THREADED)
     for (size_t i = 0; i < size; i++)
-        largest = FS_MAX(largest, fabs(x[i]));
+        largest = FS_MAX(largest, isnan(x[i]) ? INFINITY : fabs(x[i]));
     return largest;
 }
 
@@ -119,6 +120,16 @@ static double relative(const norm *n, double size)
     return n->solution > 16 * n->rounding ? size / n->solution : 0;
 }
 
+// Whatever the corrections say, the error's energy norm is at least |r_i| / sqrt(A_ii).
+static double least_error(const loop *l)
+{
+    const fs_system *system = l->system;
+    const norm *energy = &l->norms[ENERGY];
+    const double least = fs_largest_magnitude(system->size, l->residual) /
+                         sqrt(system->trace / (double)system->size);
+    return least > 16 * energy->rounding ? relative(energy, least) : 0;
+}
+
 // If corrections shrink by a ratio below one half, the error is ratio / (1 - ratio) times the last.
 // Returns whether they do.
 static bool estimate_error(loop *l, const double sizes[NORM_COUNT], const fs_correction *inner)
@@ -143,7 +154,7 @@ static bool estimate_error(loop *l, const double sizes[NORM_COUNT], const fs_cor
     l->last_ratio = isfinite(ratio) ? ratio : 0;
     l->last_inner_error = inner->error;
 
-    l->result->error = 0;
+    l->result->error = least_error(l);
     for (int k = 0; k < NORM_COUNT; k++) {
         norm *n = &l->norms[k];
         if (open[k])
@@ -194,6 +205,8 @@ fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, cons
             refinement->error = 0;
             break;
         }
+        if (!isfinite(largest))
+            break;
         // A power of two brings the residual into float's range without rounding it.
         const double scale = ldexp(1, ilogb(largest));
         fs_correction inner = plan_correction(&l, step);

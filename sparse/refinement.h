@@ -10,7 +10,7 @@ typedef struct {
     void (*multiply)(void *context, const double *x, double *y); // y = A x
     void (*project)(void *context, double *x);                   // x = T x
     void *context;
-    double trace; // of A
+    double trace; // a bound on A's: the size times its largest diagonal entry
 } fs_system;
 
 typedef struct {

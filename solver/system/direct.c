@@ -67,7 +67,12 @@ static fs_status solve(fs_static_system *system, fs_progress *progress, fs_chole
                        fs_error *error)
 {
     FS_TRY(analyse(system, progress, cholesky, error));
-    FS_TRY(fs_cholesky_factor(*cholesky, error));
+    const fs_status factored = fs_cholesky_factor(*cholesky, true, error);
+    if (factored == FS_NO_ANSWER)
+        fs_error_set(error, (fs_location){system->model->path},
+                     "the stiffness matrix is not positive definite\nCheck the supports, the "
+                     "materials and the elements' quality.");
+    FS_TRY(factored);
     fs_progress_begin(progress, FS_PHASE_SOLVE);
     FS_TRY(check_stiffness(system, *cholesky, error));
     return fs_static_system_refine(system, &(fs_corrector){correct, *cholesky, .patience = 40},

@@ -162,7 +162,7 @@ static void cholesky_ignores_inactive_directions(void **state)
     fs_cholesky *cholesky = NULL;
     fs_factor_cost cost;
     assert_ok(fs_cholesky_analyse(&system.matrix, &cholesky, &cost, &test_error));
-    assert_ok(fs_cholesky_factor(cholesky, &test_error));
+    assert_ok(fs_cholesky_factor(cholesky, true, &test_error));
     assert_ok(fs_cholesky_solve(cholesky, system.load, &test_error));
     fs_cholesky_release(cholesky);
     assert_all_near(ORDER, system.load, system.solution, 1e-13);
@@ -175,7 +175,7 @@ static void an_indefinite_matrix_has_no_cholesky_factor(void **state)
     fs_cholesky *cholesky = NULL;
     fs_factor_cost cost;
     assert_ok(fs_cholesky_analyse(&matrix, &cholesky, &cost, &test_error));
-    assert_int_equal(fs_cholesky_factor(cholesky, &test_error), FS_NO_ANSWER);
+    assert_int_equal(fs_cholesky_factor(cholesky, true, &test_error), FS_NO_ANSWER);
     fs_cholesky_release(cholesky);
 }
 #endif
