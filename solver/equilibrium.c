@@ -149,9 +149,22 @@ static fs_status run_method(solve *s, fs_error *error)
     // A coarse level that cannot be factored is one more way to stall.
     if (status != FS_OK && status != FS_NO_ANSWER)
         return status;
-    if (!s->system.refinement.converged && s->next_method == s->method)
+    const fs_refinement *reached = &s->system.refinement;
+    if (!reached->converged && !reached->lost_in_rounding && s->next_method == s->method)
         choose_next_method(s, INFINITY);
     return FS_OK;
+}
+
+static fs_status report_rounding(const solve *s, fs_error *error)
+{
+    const fs_model *model = s->system.model;
+    fs_error_set(
+        error, (fs_location){model->path},
+        "the part moves so much more than it strains that rounding leaves an error of %.1e, "
+        "above the tolerance %g\nRemove a rigid motion from the supports, stiffen very soft "
+        "or slender pieces, or raise solver_tolerance.",
+        s->system.refinement.error, model->solver_tolerance);
+    return FS_NO_ANSWER;
 }
 
 static fs_status report_stall(const solve *s, fs_error *error)
@@ -178,11 +191,20 @@ static fs_status run_methods(fs_pool *pool, fs_pool *scratch, const fs_model *mo
     FS_TRY(fs_static_system_create(scratch, model, &s->system, error));
     s->device = s->cpu;
     while (!s->system.refinement.converged) {
+        if (s->system.refinement.lost_in_rounding)
+            return report_rounding(s, error);
         if (s->next_method == FS_NO_METHOD)
             return report_stall(s, error);
         s->method = s->next_method;
         FS_TRY(run_method(s, error));
     }
+
+    if (s->system.refinement.error > model->solver_tolerance)
+        fs_warn(
+            s->warnings, (fs_location){model->path},
+            "rounding the exact displacements to 16 digits leaves an error of %.1e in the strains, "
+            "a little above solver_tolerance",
+            s->system.refinement.error);
 
     const fs_index node_count = model->mesh->node_count;
     *equilibrium =

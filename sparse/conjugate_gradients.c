@@ -32,6 +32,11 @@ float *fs_cg_restart(fs_cg *cg, fs_device *device)
     return fs_overwrite(device, &cg->residual.values);
 }
 
+void fs_cg_forget_direction(fs_cg *cg, fs_device *device)
+{
+    *fs_overwrite(device, &cg->curvature.values) = 0;
+}
+
 static void record_step(fs_cg *cg, double residual_norm, double curvature)
 {
     const int k = cg->steps;

@@ -42,6 +42,9 @@ fs_status fs_cg_create(fs_pool *pool, fs_matrix *matrix, fs_preconditioner preco
 // memory returned.
 float *fs_cg_restart(fs_cg *cg, fs_device *device);
 
+// Before a right-hand side that has nothing to do with the last.
+void fs_cg_forget_direction(fs_cg *cg, fs_device *device);
+
 // At most FS_MAX_CG_STEPS after a restart.
 fs_status fs_cg_step(fs_cg *cg, fs_device *device, fs_error *error);
 

@@ -8,6 +8,7 @@ typedef struct {
     fs_cg *cg;
     fs_device *device;
     int iterations; // over all corrections
+    double flexibility;
 
     // Called after each iteration with the estimated error of the whole solution. Returning false
     // gives up.

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "sparse/error_estimate.h"
+#include "sparse/host_vector.h"
 
 // A u = f for u = T v + g, with T a projector. Vectors are a pool's memory.
 typedef struct {
@@ -10,15 +12,8 @@ typedef struct {
     void (*multiply)(void *context, const double *x, double *y); // y = A x
     void (*project)(void *context, double *x);                   // x = T x
     void *context;
-    double trace; // a bound on A's: the size times its largest diagonal entry
+    const double *diagonal; // the entries of T A T
 } fs_system;
-
-typedef struct {
-    double target;        // given: the relative error in the energy norm to reach
-    double current_error; // given: of the whole solution, relative
-    double error;         // returned: estimated like the target, or 0 if unknown
-    bool reached;
-} fs_correction;
 
 // Replaces a residual, whose largest entry is about 1, by an approximation to A^-1 times it.
 typedef struct {
@@ -33,12 +28,9 @@ typedef struct {
     double energy;    // u'Au
     double error;     // relative, the larger of maximum and energy norm; infinite if unknown
     bool converged;
+    bool lost_in_rounding; // double cannot hold the solution to the tolerance
 } fs_refinement;
 
 // A stall is no failure: it leaves the best solution so far, not converged.
 fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, const double *load,
                     double tolerance, fs_refinement *refinement, fs_error *error);
-
-// In an order that does not depend on the number of threads.
-double fs_sum_of_products(size_t size, const double *x, const double *y);
-double fs_largest_magnitude(size_t size, const double *x);

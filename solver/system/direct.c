@@ -4,6 +4,8 @@
 #include "solver/system/assembly.h"
 #include "sparse/noise.h"
 
+#include <string.h>
+
 double fs_factor_bytes(fs_factor_cost cost)
 {
     return 1.5 * sizeof(double) * cost.entries;
@@ -40,7 +42,7 @@ static fs_status check_stiffness(const fs_static_system *system, fs_cholesky *ch
            *forces = FS_NEW(&scratch, double, size);
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < size; i++)
-        load[i] = motion[i] = fs_noise(i) * sqrt(fabs(system->diagonal[3 * i + i % 3]));
+        load[i] = motion[i] = fs_noise(i) * sqrt(system->equations.diagonal[i]);
     FS_TRY(fs_cholesky_solve(cholesky, motion, error));
     fs_stiffness_multiply(&system->stiffness, motion, forces);
     if (fs_sum_of_products(size, motion, forces) >= 1e-3 * fs_sum_of_products(size, motion, load))
@@ -57,10 +59,34 @@ static fs_status check_stiffness(const fs_static_system *system, fs_cholesky *ch
                    system->model->path, at.x, at.y, at.z, "xyz"[farthest % 3]);
 }
 
-static fs_status correct(void *context, double *vector, fs_correction *correction, fs_error *error)
+static fs_status substitute(void *context, double *vector, fs_correction *correction,
+                            fs_error *error)
 {
     correction->reached = true;
     return fs_cholesky_solve(context, vector, error);
+}
+
+typedef struct {
+    const fs_system *equations;
+    fs_cholesky *cholesky;
+} factored_system;
+
+// Near the limits of double the factor is far too stiff in a few soft motions, and single
+// substitutions understate the error there. So each correction is itself refined, deeply enough for
+// conjugate directions to find those motions.
+static fs_status correct(void *context, double *vector, fs_correction *correction, fs_error *error)
+{
+    const factored_system *system = context;
+    const size_t size = system->equations->size;
+    FS_SCRATCH(scratch);
+    fs_refinement inner = {FS_NEW(&scratch, double, size), FS_NEW(&scratch, double, size)};
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_refine(system->equations,
+                     &(fs_corrector){substitute, system->cholesky, .patience = 40}, vector, 1e-7,
+                     &inner, error));
+    correction->reached = inner.converged || inner.lost_in_rounding;
+    memcpy(vector, inner.solution, size * sizeof *vector);
+    return FS_OK;
 }
 
 static fs_status solve(fs_static_system *system, fs_progress *progress, fs_cholesky **cholesky,
@@ -75,8 +101,9 @@ static fs_status solve(fs_static_system *system, fs_progress *progress, fs_chole
     FS_TRY(factored);
     fs_progress_begin(progress, FS_PHASE_SOLVE);
     FS_TRY(check_stiffness(system, *cholesky, error));
-    return fs_static_system_refine(system, &(fs_corrector){correct, *cholesky, .patience = 40},
-                                   error);
+    factored_system factored_equations = {&system->equations, *cholesky};
+    return fs_static_system_refine(
+        system, &(fs_corrector){correct, &factored_equations, .patience = 4}, error);
 }
 
 fs_status fs_solve_directly(fs_static_system *system, fs_progress *progress, fs_error *error)

@@ -4,19 +4,19 @@
 #include "solver/system/direct.h"
 
 // Seconds on a nominal desktop processor; only their ratios matter.
-static const double ITERATION_PER_NODE = 5e-8, GPU_ITERATION = 5e-4, GPU_SPEED_UP = 10;
-static const double MULTIGRID_SETUP = 1e-3, MULTIGRID_SETUP_PER_NODE = 5e-7;
-static const double ORDERING_PER_NODE = 1e-5, FACTOR_PER_OPERATION = 1.5e-11,
-                    FACTOR_PER_ENTRY = 6e-9;
+static const double ITERATION_PER_NODE = 6e-8, ITERATION = 1e-4, GPU_ITERATION = 1e-3,
+                    GPU_SPEED_UP = 20;
+static const double MULTIGRID_SETUP = 5e-3, MULTIGRID_SETUP_PER_NODE = 1e-6;
+static const double ORDERING_PER_NODE = 1e-5, FACTOR_PER_OPERATION = 2e-11, FACTOR_PER_ENTRY = 2e-8;
 static const double SOLVE_PER_ENTRY = 1e-9;
 static const double USUAL_ITERATIONS = 16;
 
-// Mid-edge nodes make every separator about four times as large.
-static const double WHOLE_OPERATIONS_PER_CORNER_OPERATION = 50, WHOLE_ENTRIES_PER_CORNER_ENTRY = 17;
+// Mid-edge nodes make every separator between three and four times as large.
+static const double WHOLE_OPERATIONS_PER_CORNER_OPERATION = 45, WHOLE_ENTRIES_PER_CORNER_ENTRY = 14;
 
 static double iteration_cost(const fs_strategy *strategy)
 {
-    const double on_cpu = ITERATION_PER_NODE * strategy->mesh->node_count;
+    const double on_cpu = ITERATION + ITERATION_PER_NODE * strategy->mesh->node_count;
     return strategy->on_gpu ? GPU_ITERATION + on_cpu / GPU_SPEED_UP : on_cpu;
 }
 

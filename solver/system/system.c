@@ -12,13 +12,6 @@ static void project(void *context, double *x)
     fs_constrain_vector(system->constraints, x);
 }
 
-// An upper bound from the largest entry, since a maximum does not depend on the threads.
-static double trace(const fs_static_system *system)
-{
-    return (double)system->equations.size *
-           fs_largest_magnitude(3 * system->equations.size, system->diagonal);
-}
-
 static fs_status out_of_range(const fs_model *model, fs_error *error)
 {
     return FS_REJECT(
@@ -35,9 +28,11 @@ fs_status fs_static_system_create(fs_pool *pool, const fs_model *model, fs_stati
         model, .constraints = {model->held_count, model->held},
         .equations = {size, multiply, project, system}, .load = FS_NEW(pool, double, size),
         .refinement = {FS_NEW(pool, double, size), FS_NEW(pool, double, size), .error = INFINITY}};
+    double *diagonal_entries = FS_NEW(pool, double, size);
+    system->equations.diagonal = diagonal_entries;
     FS_TRY(fs_stiffness_create(pool, model, &system->stiffness, error));
     FS_TRY(fs_stiffness_diagonal(pool, &system->stiffness, &system->diagonal, error));
-    system->equations.trace = trace(system);
+    const double stiffest = fs_largest_magnitude(3 * size, system->diagonal);
     fs_constrain_diagonal(system->constraints, system->diagonal);
 
     const double *forces = &model->load_case.forces->x;
@@ -46,14 +41,15 @@ fs_status fs_static_system_create(fs_pool *pool, const fs_model *model, fs_stati
     for (fs_index h = 0; h < model->held_count; h++)
         for (int d = 0; d < model->held[h].count; d++)
             largest = FS_MAX(largest, fabs(model->held[h].values[d]));
-    if (!isnormal(system->equations.trace) ||
-        !(isnormal(largest) || (largest == 0 && largest_force == 0)))
+    if (!isnormal(stiffest) || !(isnormal(largest) || (largest == 0 && largest_force == 0)))
         return out_of_range(model, error);
     system->unit = largest > 0 ? ldexp(1, ilogb(largest)) : 1;
 
 #pragma omp parallel for
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size; i++) {
         system->load[i] = forces[i] * system->stiffness.scale / system->unit;
+        diagonal_entries[i] = fabs(system->diagonal[3 * i + i % 3]);
+    }
     fs_prescribe(system->constraints, 1 / system->unit, system->refinement.solution);
     return FS_OK;
 }

@@ -56,7 +56,10 @@ static fs_status correct(void *context, double *vector, fs_correction *correctio
 
 static fs_status refine(faults f, const double *load, fs_refinement *refinement)
 {
-    const fs_system system = {SIZE, multiply, hold_nothing, .trace = 2 * SIZE};
+    double diagonal[SIZE];
+    for (int i = 0; i < SIZE; i++)
+        diagonal[i] = 2;
+    const fs_system system = {SIZE, multiply, hold_nothing, .diagonal = diagonal};
     *refinement =
         (fs_refinement){FS_NEW(&test_pool, double, SIZE), FS_NEW(&test_pool, double, SIZE)};
     return fs_refine(&system, &(fs_corrector){correct, &f, .patience = 40}, load, TOLERANCE,

@@ -1,0 +1,15 @@
+// Vectors in double on the host. No result depends on the number of threads.
+#pragma once
+
+#include <stddef.h>
+
+double fs_sum_of_products(size_t size, const double *x, const double *y);
+
+// The sum of weight * x^2.
+double fs_weighted_squares(size_t size, const double *weights, const double *x);
+
+// Infinite if an entry is not a number.
+double fs_largest_magnitude(size_t size, const double *x);
+
+// target = a x + b y; the target may be x or y.
+void fs_combine(size_t size, double *target, double a, const double *x, double b, const double *y);
