@@ -96,6 +96,7 @@ fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, cons
               .estimate = fs_error_estimate_begin(tolerance, fs_largest_magnitude(n, load) == 0)};
     FS_CHECK_MEMORY(&scratch, error);
     fs_error_estimate *estimate = &l.estimate;
+    refinement->last_correction = INFINITY;
     measure_solution(&l);
 
     for (int step = 0, setbacks = 0; step < MOST_STEPS && setbacks <= corrector->patience; step++) {
@@ -122,6 +123,11 @@ fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, cons
         for (int k = 0; k < FS_NORM_COUNT; k++)
             estimate->norms[k].correction = sizes[k] * FS_MAX(scale, fabs(length));
         fs_error_estimate_update(estimate, &inner);
+        refinement->last_correction = 0;
+        for (int k = 0; k < FS_NORM_COUNT; k++)
+            refinement->last_correction =
+                FS_MAX(refinement->last_correction,
+                       estimate->norms[k].correction / estimate->norms[k].solution);
         setbacks += !estimate->contracting;
         if (estimate->accepted || estimate->lost_in_rounding || !inner.reached)
             break;

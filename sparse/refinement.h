@@ -23,10 +23,11 @@ typedef struct {
 } fs_corrector;
 
 typedef struct {
-    double *solution; // given: a guess of the form T v + g
-    double *product;  // A times the solution
-    double energy;    // u'Au
-    double error;     // relative, the larger of maximum and energy norm; infinite if unknown
+    double *solution;       // given: a guess of the form T v + g
+    double *product;        // A times the solution
+    double energy;          // u'Au
+    double error;           // relative, the larger of maximum and energy norm; infinite if unknown
+    double last_correction; // measured like the error
     bool converged;
     bool lost_in_rounding; // double cannot hold the solution to the tolerance
 } fs_refinement;

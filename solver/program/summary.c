@@ -202,8 +202,8 @@ static void print_method(FILE *out, const fs_job *job)
         out, "Accuracy",
         fs_solver_error_verdict(equilibrium->solver_error, job->model.solver_tolerance).text);
     print_wrapped(out, "", fs_mesh_error_verdict(job->results.mesh_error).text);
-    print_row(out, "Solver", "%s, %s on %s (%s)\n", equilibrium->solver,
-              fs_count_label(equilibrium->iterations, "iteration").text, equilibrium->backend,
+    print_row(out, "Solver", "%s, %s, on %s\n", equilibrium->solver,
+              fs_count_label(equilibrium->iterations, "iteration").text,
               fs_printable(equilibrium->device).text);
     print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
               (double)fs_peak_memory() / 1e6);

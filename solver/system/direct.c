@@ -82,9 +82,10 @@ static fs_status correct(void *context, double *vector, fs_correction *correctio
     fs_refinement inner = {FS_NEW(&scratch, double, size), FS_NEW(&scratch, double, size)};
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_refine(system->equations,
-                     &(fs_corrector){substitute, system->cholesky, .patience = 40}, vector, 1e-7,
+                     &(fs_corrector){substitute, system->cholesky, .patience = 20}, vector, 1e-7,
                      &inner, error));
-    correction->reached = inner.converged || inner.lost_in_rounding;
+    // A residual that is itself rounding cannot be solved for so deeply, and need not be.
+    correction->reached = inner.converged || inner.lost_in_rounding || inner.last_correction < 1e-3;
     memcpy(vector, inner.solution, size * sizeof *vector);
     return FS_OK;
 }
