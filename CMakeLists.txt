@@ -34,6 +34,8 @@ find_package(GLEW REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBCONFIG REQUIRED IMPORTED_TARGET libconfig)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 # OpenBLAS's OpenMP build shares our threads; its other builds compete with them.
 find_library(OPENBLAS_LIBRARY openblas REQUIRED
@@ -51,7 +53,8 @@ endfunction()
 add_folder(base OpenMP::OpenMP_C Threads::Threads m)
 add_folder(mesh fesolve_base ${METIS_LIBRARY})
 add_folder(sparse fesolve_base ${OPENBLAS_LIBRARY} GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
-add_folder(solver fesolve_mesh fesolve_sparse PkgConfig::LIBCONFIG PkgConfig::CJSON)
+add_folder(solver fesolve_mesh fesolve_sparse PkgConfig::LIBCONFIG PkgConfig::CJSON
+           PkgConfig::MUPARSER ${CSV_LIBRARY})
 
 if(FESOLVE_DIRECT)
   find_library(CHOLMOD_LIBRARY cholmod REQUIRED)

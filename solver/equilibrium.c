@@ -243,3 +243,15 @@ fs_status fs_solve_equilibrium(fs_pool *pool, const fs_model *model, fs_solver_c
     fs_device_close(s.cpu);
     return status;
 }
+
+fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_model *model,
+                          fs_equilibrium *equilibrium, fs_error *error)
+{
+    return fs_solve_equilibrium(pool, model, solver->choice, solver->backend, solver->progress,
+                                equilibrium, solver->warnings, error);
+}
+
+void fs_solver_release(fs_solver *solver)
+{
+    solver->setup = NULL;
+}

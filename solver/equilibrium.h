@@ -8,18 +8,36 @@
 typedef enum { FS_SOLVER_AUTO, FS_SOLVER_ITERATIVE, FS_SOLVER_DIRECT } fs_solver_choice;
 
 typedef struct {
-    fs_vector3 *displacements;
-    fs_vector3 *internal_forces; // K u; less the load, it is the reaction at held nodes
-    double strain_energy;
-    int iterations;      // of conjugate gradients, in all
-    double solver_error; // estimated, relative: the larger of displacement and energy norm
-    const char *backend; // "gl" or "cpu"
+    fs_vector3 *displacements;   // this and the next: for all of the model's nodes
+    fs_vector3 *internal_forces; // K u, of the elements alone
+    double strain_energy;        // u'K u / 2, of the elements alone
+    int iterations;              // of conjugate gradients, in all
+    double solver_error;         // estimated, relative: the larger of displacement and energy norm
+    const char *backend;         // "gl" or "cpu"
     const char *device;
     size_t gpu_bytes;
     const char *solver; // "iterative" or "direct"
 } fs_equilibrium;
 
+// Keeps its set-up from one load case to the next, as long as they have the same mesh, materials,
+// held directions, links and springs. Those must live until it is released. Starts zeroed but for
+// the first four members.
+typedef struct {
+    fs_solver_choice choice;
+    fs_backend *backend;
+    fs_progress *progress;
+    fs_warnings *warnings;
+    struct fs_setup *setup;
+} fs_solver;
+
 // The model must be free of mechanisms. FS_NO_ANSWER if the tolerance is not reached.
+fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_model *model,
+                          fs_equilibrium *equilibrium, fs_error *error);
+
+// Frees the set-up; the solver can be used again.
+void fs_solver_release(fs_solver *solver);
+
+// The same for a single load case.
 fs_status fs_solve_equilibrium(fs_pool *pool, const fs_model *model, fs_solver_choice choice,
                                fs_backend *backend, fs_progress *progress,
                                fs_equilibrium *equilibrium, fs_warnings *warnings, fs_error *error);

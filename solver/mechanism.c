@@ -6,7 +6,7 @@
 
 // Lists the loose pieces that are pinned to members[0], however indirectly, and returns their
 // number.
-static fs_index gather_linkage(const fs_pieces *pieces, bool seen[], fs_index members[])
+static fs_index gather_linkage(const fs_rigid_pieces *pieces, bool seen[], fs_index members[])
 {
     const fs_lists *nodes = &pieces->nodes, *at_nodes = &pieces->at_nodes;
     fs_index count = 1;
@@ -28,7 +28,7 @@ fs_status fs_check_mechanisms(const fs_model *model, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_bodies bodies;
-    fs_pieces pieces;
+    fs_rigid_pieces pieces;
     FS_TRY(fs_mesh_find_bodies(&scratch, model->mesh, &bodies, error));
     FS_TRY(fs_find_pieces(&scratch, model, &bodies, &pieces, error));
     bool *seen = FS_NEW(&scratch, bool, pieces.count);

@@ -1,7 +1,8 @@
-// The finite-element model: what every input builds and every analysis reads.
+// The finite-element model of one load case: what every input builds and every analysis reads.
 #pragma once
 
 #include "mesh/select.h"
+#include "sparse/block_matrix.h"
 
 enum { FS_MAX_MATERIALS = 65535 };
 
@@ -22,14 +23,26 @@ static inline double fs_lame_mu(const fs_material *m)
     return m->young / (2 * (1 + m->poisson));
 }
 
-// A node's displacement along each of its orthonormal held directions is prescribed. Together these
-// are the constraint map u = T v + g, with T = I - sum of d d' and g = sum of value * d.
+// A point outside the mesh that couplings tie to it. Point r has two nodes after the mesh's: number
+// 2r holds its displacement, and 2r + 1 its rotation times `length`, so that both are lengths. The
+// force on that second node is a moment over `length`.
+typedef struct {
+    const char *name;
+    fs_vector3 position;
+    double length; // about the size of what it is coupled to
+} fs_reference_point;
+
+enum { FS_NO_SUPPORT = -1 };
+
+// Along each of its orthonormal held directions, a node's displacement is a value plus what the
+// model's links add. This is the constraint map u = T v + g, with T = (I + links) F,
+// F = I - sum of d d' and g = sum of value * d.
 typedef struct {
     fs_index node;
     int count;
     fs_vector3 directions[3];
     double values[3];
-    int supports[3]; // the support that each direction's reaction counts for
+    int supports[3]; // the support that each direction's reaction counts for, or FS_NO_SUPPORT
 } fs_held_node;
 
 // Why the exact stress at a node may be unbounded, so that refinement will not settle it.
@@ -42,7 +55,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    fs_vector3 *forces; // consistent nodal forces, on held nodes too
+    fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
 } fs_load_case;
 
 typedef struct {
@@ -85,6 +98,16 @@ typedef struct {
     fs_index held_count;
     fs_held_node *held; // by ascending node
 
+    int reference_count;
+    fs_reference_point *references;
+
+    // Both are square over all nodes, with 3 x 3 blocks; `values` is NULL if there are none. Load
+    // cases that point to the same values and hold the same directions share the solver's set-up.
+    //
+    // Row i of `links` makes node i follow others: it gives only directions that node i holds, and
+    // takes only directions that are free. `springs` is a symmetric stiffness beside the elements'.
+    fs_block_matrix links, springs;
+
     fs_load_case load_case;
     uint8_t *singularities; // an fs_singularity for each node
 
@@ -94,3 +117,9 @@ typedef struct {
     int selection_count;
     fs_selection_summary *selections;
 } fs_model;
+
+// The mesh's nodes, then those of the reference points.
+static inline fs_index fs_model_node_count(const fs_model *model)
+{
+    return model->mesh->node_count + 2 * model->reference_count;
+}

@@ -37,7 +37,7 @@ static void measure_body(subject *about)
 }
 
 // The piece goes by its largest body.
-static fs_status choose_subject(fs_pool *pool, const fs_pieces *pieces, fs_index piece,
+static fs_status choose_subject(fs_pool *pool, const fs_rigid_pieces *pieces, fs_index piece,
                                 subject *about, fs_error *error)
 {
     const fs_mesh *mesh = about->model->mesh;
@@ -127,7 +127,7 @@ static void append_motions(const subject *about, const fs_restraint *restraint,
     }
 }
 
-static bool is_pinned(const fs_pieces *pieces, fs_index piece)
+static bool is_pinned(const fs_rigid_pieces *pieces, fs_index piece)
 {
     for (fs_index k = pieces->nodes.start[piece]; k < pieces->nodes.start[piece + 1]; k++) {
         const fs_index node = pieces->nodes.items[k];
@@ -137,7 +137,7 @@ static bool is_pinned(const fs_pieces *pieces, fs_index piece)
     return false;
 }
 
-static void append_remedy(const subject *about, const fs_pieces *pieces, fs_index piece,
+static void append_remedy(const subject *about, const fs_rigid_pieces *pieces, fs_index piece,
                           fs_error *error)
 {
     const fs_index touching = fs_find_touching_body(about->model->mesh, about->bodies, about->body);
@@ -156,7 +156,7 @@ static void append_remedy(const subject *about, const fs_pieces *pieces, fs_inde
 }
 
 fs_status fs_explain_mechanism(const fs_model *model, const fs_bodies *bodies,
-                               const fs_pieces *pieces, const fs_freedom *freedom,
+                               const fs_rigid_pieces *pieces, const fs_freedom *freedom,
                                fs_index linked_count, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -173,8 +173,8 @@ fs_status fs_explain_mechanism(const fs_model *model, const fs_bodies *bodies,
 }
 
 fs_status fs_explain_linkage_limit(const fs_model *model, const fs_bodies *bodies,
-                                   const fs_pieces *pieces, fs_index piece, fs_index linked_count,
-                                   fs_error *error)
+                                   const fs_rigid_pieces *pieces, fs_index piece,
+                                   fs_index linked_count, fs_error *error)
 {
     FS_SCRATCH(scratch);
     subject about = {.model = model, .bodies = bodies};

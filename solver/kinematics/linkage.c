@@ -7,7 +7,7 @@ static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
     const fs_mesh *mesh;
-    const fs_pieces *pieces;
+    const fs_rigid_pieces *pieces;
     const fs_index *members;
     int member_count;
     // Entry (i, j) with j < i ties member i to member j; entry (i, i) ties it to the ground.
@@ -156,8 +156,9 @@ static void describe_freest_member(const linkage *links, motion_basis null_space
     simplify_motions(links->mesh, freest, freedom);
 }
 
-fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_pieces *pieces, const fs_index members[],
-                             int member_count, fs_freedom *freedom, fs_error *error)
+fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
+                             const fs_index members[], int member_count, fs_freedom *freedom,
+                             fs_error *error)
 {
     FS_SCRATCH(scratch);
     const linkage links = {mesh, pieces, members, member_count,

@@ -22,5 +22,6 @@ typedef struct {
 } fs_freedom;
 
 // The motions of the members while all other pieces stand still.
-fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_pieces *pieces, const fs_index members[],
-                             int member_count, fs_freedom *freedom, fs_error *error);
+fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
+                             const fs_index members[], int member_count, fs_freedom *freedom,
+                             fs_error *error);

@@ -4,7 +4,7 @@
 enum { MERGING_ROUNDS = 8 };
 
 // Neighbouring held nodes mostly lie in one piece, so their conditions go to it in batches.
-static void apply_supports(const fs_model *model, fs_pieces *pieces)
+static void apply_supports(const fs_model *model, fs_rigid_pieces *pieces)
 {
     const fs_mesh *mesh = model->mesh;
     fs_condition batch[FS_MAX_NEW_CONDITIONS];
@@ -41,7 +41,7 @@ typedef struct {
 enum { GROUND = 1 };
 
 // Returns the new number of members. `restraints` are relative to the cluster.
-static fs_index pin_neighbours(const fs_mesh *mesh, const fs_pieces *pieces, fs_index node,
+static fs_index pin_neighbours(const fs_mesh *mesh, const fs_rigid_pieces *pieces, fs_index node,
                                fs_restraint restraints[], clustering *state, fs_index member_count)
 {
     const fs_index cluster = state->cluster_count;
@@ -61,7 +61,7 @@ static fs_index pin_neighbours(const fs_mesh *mesh, const fs_pieces *pieces, fs_
     return member_count;
 }
 
-static fs_index grow_cluster(const fs_mesh *mesh, const fs_pieces *pieces,
+static fs_index grow_cluster(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
                              fs_restraint restraints[], clustering *state, fs_index member_count)
 {
     const fs_index cluster = ++state->cluster_count;
@@ -80,7 +80,7 @@ static fs_index grow_cluster(const fs_mesh *mesh, const fs_pieces *pieces,
 }
 
 // Grows the ground from the pieces that their supports fix, then a cluster from each piece left.
-static fs_status cluster_pieces(fs_pool *pool, const fs_mesh *mesh, fs_pieces *pieces,
+static fs_status cluster_pieces(fs_pool *pool, const fs_mesh *mesh, fs_rigid_pieces *pieces,
                                 clustering *state, fs_error *error)
 {
     FS_TRY(fs_lists_transpose(pool, &pieces->at_nodes, pieces->count, &pieces->nodes, NULL, error));
@@ -105,7 +105,7 @@ static fs_status cluster_pieces(fs_pool *pool, const fs_mesh *mesh, fs_pieces *p
     return FS_OK;
 }
 
-static fs_status support_pieces(fs_pool *pool, const fs_model *model, fs_pieces *pieces,
+static fs_status support_pieces(fs_pool *pool, const fs_model *model, fs_rigid_pieces *pieces,
                                 fs_error *error)
 {
     pieces->restraints = FS_NEW(pool, fs_restraint, pieces->count);
@@ -120,10 +120,10 @@ static fs_status support_pieces(fs_pool *pool, const fs_model *model, fs_pieces 
 }
 
 fs_status fs_find_pieces(fs_pool *pool, const fs_model *model, const fs_bodies *bodies,
-                         fs_pieces *pieces, fs_error *error)
+                         fs_rigid_pieces *pieces, fs_error *error)
 {
     const fs_mesh *mesh = model->mesh;
-    *pieces = (fs_pieces){.count = bodies->count, .of_elements = bodies->of_elements};
+    *pieces = (fs_rigid_pieces){.count = bodies->count, .of_elements = bodies->of_elements};
     for (int round = 1;; round++) {
         FS_TRY(support_pieces(pool, model, pieces, error));
         if (pieces->loose_count == 0)
@@ -140,6 +140,7 @@ fs_status fs_find_pieces(fs_pool *pool, const fs_model *model, const fs_bodies *
 #pragma omp parallel for
         for (fs_index element = 0; element < mesh->element_count; element++)
             merged[element] = state.clusters[pieces->of_elements[element]] - first;
-        *pieces = (fs_pieces){.count = state.cluster_count + 1 - first, .of_elements = merged};
+        *pieces =
+            (fs_rigid_pieces){.count = state.cluster_count + 1 - first, .of_elements = merged};
     }
 }

@@ -12,8 +12,8 @@ typedef struct {
     fs_restraint *restraints; // by the supports and by the fixed pieces
     fs_index loose_count;     // of pieces that are not plainly fixed; if 0, the lists may be unset
     fs_lists at_nodes, nodes;
-} fs_pieces;
+} fs_rigid_pieces;
 
 // A piece is plainly fixed if its supports and its pins to fixed pieces leave it no motion.
 fs_status fs_find_pieces(fs_pool *pool, const fs_model *model, const fs_bodies *bodies,
-                         fs_pieces *pieces, fs_error *error);
+                         fs_rigid_pieces *pieces, fs_error *error);

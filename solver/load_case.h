@@ -1,0 +1,15 @@
+// Solving a load case, with the loads that depend on the solution.
+#pragma once
+
+#include "solver/equilibrium.h"
+
+// Completes model->load_case with what the solution settles.
+fs_status fs_solve_load_case(fs_solver *solver, fs_pool *pool, fs_model *model,
+                             fs_equilibrium *equilibrium, fs_error *error);
+
+// sum += factor * term, for the loads and the solution of a combination. The sum starts as a copy
+// of one of its cases' models with a zeroed load_case, and a zeroed equilibrium; `pool` gives it
+// room.
+fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_model *term,
+                           const fs_equilibrium *solved_term, fs_model *sum,
+                           fs_equilibrium *solved_sum, fs_error *error);
