@@ -9,7 +9,8 @@ enum { FS_MAX_MATERIALS = 65535 };
 typedef struct {
     const char *name;
     double young, poisson;
-    double density; // 0 if not given
+    double density;   // 0 if not given
+    double expansion; // per degree; read it through fs_thermal_strain
 } fs_material;
 
 // Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.

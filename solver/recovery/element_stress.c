@@ -1,5 +1,7 @@
 #include "solver/recovery/element_stress.h"
 
+#include "solver/elasticity.h"
+
 // Volume over that of a regular tetrahedron with the same mean square edge. Meshers stay above this
 // value except in slivers.
 static const double SOUND_FULLNESS = 0.2;
@@ -39,8 +41,8 @@ static void gather_displacements(const fs_mesh *mesh, const fs_vector3 displacem
     }
 }
 
-static fs_stress gauss_point_stress(const displacement_field *field, int point,
-                                    const fs_element_map *map, double lambda, double mu)
+static fs_strain gauss_point_strain(const displacement_field *field, int point,
+                                    const fs_element_map *map)
 {
     fs_vector3 x = {0}, y = {0}, z = {0}; // the gradients of the displacement's components
 #pragma GCC unroll 4
@@ -51,10 +53,7 @@ static fs_stress gauss_point_stress(const displacement_field *field, int point,
         y = fs_add_scaled(y, slope.y, map->gradients[a]);
         z = fs_add_scaled(z, slope.z, map->gradients[a]);
     }
-    const double dilatation = lambda * (x.x + y.y + z.z);
-    return (fs_stress){{dilatation + 2 * mu * x.x, dilatation + 2 * mu * y.y,
-                        dilatation + 2 * mu * z.z, mu * (x.y + y.x), mu * (y.z + z.y),
-                        mu * (x.z + z.x)}};
+    return (fs_strain){{x.x, y.y, z.z, (x.y + y.x) / 2, (y.z + z.y) / 2, (x.z + z.x) / 2}};
 }
 
 // A sliver's strain may grow as one over its fullness; a weight that falls as the square outruns
@@ -110,7 +109,6 @@ void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[
 {
     const fs_mesh *mesh = model->mesh;
     const fs_material *material = &model->materials[model->element_materials[element]];
-    const double lambda = fs_lame_lambda(material), mu = fs_lame_mu(material);
     displacement_field field;
     gather_displacements(mesh, displacements, element, &field);
 
@@ -120,7 +118,8 @@ void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[
         if (q > 0 && mesh->curved[element])
             map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
         volumes[q] = map.volume;
-        stress->at_nodes[q] = gauss_point_stress(&field, q, &map, lambda, mu);
+        const fs_strain strain = gauss_point_strain(&field, q, &map);
+        stress->at_nodes[q] = fs_stress_from_strain(material, &strain);
     }
     stress->volume = (volumes[0] + volumes[1] + volumes[2] + volumes[3]) / 4;
     stress->reliability = shape_reliability(mesh, element, stress->volume);
