@@ -55,8 +55,13 @@ typedef enum {
 } fs_singularity;
 
 typedef struct {
+    double displacement, energy;
+} fs_solution_norms;
+
+typedef struct {
     const char *name;
     fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
+    fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
 } fs_load_case;
 
 typedef struct {
