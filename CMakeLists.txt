@@ -50,11 +50,11 @@ function(add_folder name)
   target_link_libraries(fesolve_${name} PUBLIC ${ARGN})
 endfunction()
 
-add_folder(base OpenMP::OpenMP_C Threads::Threads m)
+add_folder(base OpenMP::OpenMP_C Threads::Threads m ${CSV_LIBRARY})
 add_folder(mesh fesolve_base ${METIS_LIBRARY})
 add_folder(sparse fesolve_base ${OPENBLAS_LIBRARY} GLEW::GLEW OpenGL::OpenGL OpenGL::EGL)
 add_folder(solver fesolve_mesh fesolve_sparse PkgConfig::LIBCONFIG PkgConfig::CJSON
-           PkgConfig::MUPARSER ${CSV_LIBRARY})
+           PkgConfig::MUPARSER)
 
 if(FESOLVE_DIRECT)
   find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
