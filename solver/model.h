@@ -9,8 +9,9 @@ enum { FS_MAX_MATERIALS = 65535 };
 typedef struct {
     const char *name;
     double young, poisson;
-    double density;   // 0 if not given
-    double expansion; // per degree; read it through fs_thermal_strain
+    double density;        // 0 if not given
+    double yield_strength; // 0 if not given
+    double expansion;      // per degree; read it through fs_thermal_strain
 } fs_material;
 
 // Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.
@@ -123,6 +124,14 @@ typedef struct {
     int selection_count;
     fs_selection_summary *selections;
 } fs_model;
+
+static inline bool fs_has_yield_strength(const fs_model *model)
+{
+    for (int i = 0; i < model->material_count; i++)
+        if (model->materials[i].yield_strength > 0)
+            return true;
+    return false;
+}
 
 // The mesh's nodes, then those of the reference points.
 static inline fs_index fs_model_node_count(const fs_model *model)

@@ -4,12 +4,15 @@
 #include "solver/equilibrium.h"
 #include "solver/recovery/stress.h"
 
+enum { FS_GREATEST_SAFETY_FACTOR = 1000000 };
+
 // Stress is kept for each node and material. Points 0 to node_count - 1 are the nodes; a node
 // between materials has one more point for each further material.
 typedef struct {
     fs_index count;
     fs_index *extra_nodes;          // the node of point node_count + i
     const fs_index *element_points; // like the mesh's element_nodes
+    uint16_t *materials;            // of each point; NULL in a model of one material
 } fs_stress_points;
 
 typedef struct {
@@ -36,6 +39,11 @@ typedef struct {
     fs_stress *stresses; // this and the next two: for each point
     double *von_mises;
     fs_vector3 *principal_stresses; // descending
+
+    // Yield strength over von Mises stress for each point, up to FS_GREATEST_SAFETY_FACTOR, and NAN
+    // in a material without a yield strength. NULL, and no least value, if no material has one.
+    double *safety_factors;
+    fs_peak min_safety_factor;
 
     // The error that the mesh leaves, estimated by stress recovery, in the energy norm and relative
     // to the whole solution's. The squares of the elements' shares sum to its square.

@@ -86,6 +86,7 @@ static fs_status read_material(const fs_settings *from, fs_setting *group, const
     FS_TRY(read_entry(from, group, name, &material->entry));
     FS_TRY(fs_read_number(from, fs_member(group, "young"), &material->young));
     FS_TRY(fs_read_number(from, fs_member(group, "poisson"), &material->poisson));
+    FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
     material->has_density = fs_member(group, "density") != NULL;
     return fs_read_number(from, fs_member(group, "density"), &material->density);
 }
@@ -158,7 +159,8 @@ static fs_status read_probe(const fs_settings *from, fs_setting *group, const ch
 
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
-    static const char *const material_keys[] = {"young", "poisson", "density", "on", "name", NULL};
+    static const char *const material_keys[] = {"young", "poisson", "density", "yield_strength",
+                                                "on",    "name",    NULL};
     static const char *const support_keys[] = {"on", "fix", "move", "name", NULL};
     static const char *const load_keys[] = {"on", "force", "pressure", "gravity", "name", NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};

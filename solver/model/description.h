@@ -14,6 +14,7 @@ typedef struct {
     fs_entry entry;
     double young, poisson, density;
     bool has_density;
+    double yield_strength; // 0 if not given
 } fs_material_entry;
 
 // Prescribes the displacement along each of its unit directions.

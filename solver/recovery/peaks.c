@@ -16,7 +16,7 @@ static double magnitude(fs_vector3 v)
 }
 
 // A singularity spoils the stress throughout the elements that touch it.
-static fs_singularity singularity_near(const fs_model *model, fs_index node)
+fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
 {
     if (model->singularities[node] != FS_SMOOTH)
         return model->singularities[node];
@@ -53,5 +53,5 @@ void fs_find_peaks(const fs_model *model, fs_results *results)
             consider(mesh, &results->max_von_mises, stress.value, stress.node);
         }
     }
-    results->max_von_mises.singularity = singularity_near(model, results->max_von_mises.node);
+    results->max_von_mises.singularity = fs_singularity_near(model, results->max_von_mises.node);
 }

@@ -24,11 +24,23 @@ static inline const fs_index *fs_element_points(const fs_mesh *mesh, const fs_st
     return points->element_points + (size_t)element * (size_t)mesh->nodes_per_element;
 }
 
+static inline int fs_point_material(const fs_stress_points *points, fs_index point)
+{
+    return points->materials ? points->materials[point] : 0;
+}
+
+fs_singularity fs_singularity_near(const fs_model *model, fs_index node);
+
+// As in the results' `safety_factors`.
+double fs_safety_factor(const fs_material *material, double von_mises);
+
 fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_points *points,
                                 fs_error *error);
 fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
                               fs_error *error);
 void fs_find_peaks(const fs_model *model, fs_results *results);
+fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
+                                 fs_error *error);
 fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_results *results,
                                  fs_error *error);
 fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,

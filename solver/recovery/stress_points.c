@@ -33,16 +33,22 @@ fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_
     const size_t row = (size_t)mesh->nodes_per_element;
     fs_index *extra_nodes = FS_NEW(pool, fs_index, count - mesh->node_count);
     fs_index *element_points = FS_NEW(pool, fs_index, row * (size_t)mesh->element_count);
+    uint16_t *point_materials = FS_NEW(pool, uint16_t, count);
     FS_CHECK_MEMORY(pool, error);
 #pragma omp parallel for
-    for (fs_index node = 0; node < mesh->node_count; node++)
-        for (fs_index k = start[node] + 1; k < start[node + 1]; k++)
-            extra_nodes[k - (node + 1)] = node;
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        point_materials[node] = (uint16_t)node_materials.items[start[node]];
+        for (fs_index k = start[node] + 1; k < start[node + 1]; k++) {
+            const fs_index extra = k - (node + 1);
+            extra_nodes[extra] = node;
+            point_materials[mesh->node_count + extra] = (uint16_t)node_materials.items[k];
+        }
+    }
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (size_t place = row * element; place < row * (element + 1); place++)
             element_points[place] =
                 point_of(&node_materials, mesh->element_nodes[place], materials[element]);
-    *points = (fs_stress_points){count, extra_nodes, element_points};
+    *points = (fs_stress_points){count, extra_nodes, element_points, point_materials};
     return FS_OK;
 }
