@@ -1,5 +1,6 @@
 #include "solver/model/description.h"
 
+#include "solver/model/equations.h"
 #include "solver/model/steps.h"
 #include "solver/model/units.h"
 
@@ -18,6 +19,9 @@ fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh,
 
     fs_question_units(description, warnings);
     FS_TRY(fs_assign_materials(description, model, error));
+    fs_equations equations = {.pool = &model->pool};
+    // Ties and couplings add their relations to the equations here, before the supports.
+    (void)equations;
     FS_TRY(fs_apply_supports(description, model, error));
     FS_TRY(fs_apply_loads(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);

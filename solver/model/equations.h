@@ -1,0 +1,38 @@
+// Relations that make a node's displacement follow those of other nodes.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "solver/model/description.h"
+
+// u[node] = sum of weight * u[master]. It must hold for every rigid motion of its nodes, so scalar
+// weights sum to 1 and reproduce the node's position.
+typedef struct {
+    const char *role; // of the entry that made it, for messages: "tie"
+    const fs_entry *entry;
+    fs_index node;
+    fs_vector3 direction; // if not zero, the relation holds only along this unit vector
+
+    // A support that holds a direction of the node replaces the relation along it, as in a tie.
+    // Otherwise both hold, and the masters must meet the support's condition.
+    bool yields;
+
+    fs_index master_count;
+    const fs_index *masters; // distinct
+    bool has_blocks;         // each weight is a 3 x 3 block, row by row
+    const double *weights;
+} fs_relation;
+
+// The pool owns the list, and should own the masters and the weights too.
+// A master may itself follow other nodes, and a node may have several relations: then all hold.
+typedef struct {
+    fs_pool *pool;
+    FS_GROWING(fs_relation) relations;
+} fs_equations;
+
+// Keeps the relation's pointers, not copies.
+static inline fs_status fs_add_relation(fs_equations *equations, fs_relation relation,
+                                        fs_error *error)
+{
+    FS_APPEND(equations->pool, error, equations->relations, relation);
+    return FS_OK;
+}
