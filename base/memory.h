@@ -25,6 +25,7 @@ char *fs_format_list(fs_pool *pool, const char *format, va_list arguments)
 
 // Releases one allocation early; NULL is fine. No other thread may use the pool meanwhile.
 void fs_release(fs_pool *pool, const void *memory);
+#define FS_RELEASE(pool, pointer) (fs_release(pool, pointer), (pointer) = NULL)
 
 // Releases everything and leaves the pool ready for use.
 void fs_pool_release(fs_pool *pool);

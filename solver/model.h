@@ -75,6 +75,7 @@ typedef struct {
 typedef struct {
     const char *role; // "material", "support" or "load"
     const char *name;
+    const char *load_case; // NULL if it belongs to all
     fs_index node_count, edge_count, face_count, element_count;
     double area, volume;
     fs_vector3 lower, upper;

@@ -59,3 +59,13 @@ typedef struct {
 fs_status fs_recover_results(fs_pool *pool, const fs_model *model,
                              const fs_equilibrium *equilibrium, fs_results *results,
                              fs_error *error);
+
+// The same in two steps, since all results of a study have the same points.
+fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_points *points,
+                                fs_error *error);
+fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
+                                const fs_equilibrium *equilibrium, const fs_stress_points *points,
+                                fs_results *results, fs_error *error);
+
+// Frees the arrays over points and elements. What a report needs stays.
+void fs_release_fields(fs_pool *pool, fs_results *results);

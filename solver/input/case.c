@@ -1,6 +1,7 @@
 #include "solver/input/case.h"
 
 #include "solver/input/entries.h"
+#include "solver/input/study.h"
 #include "solver/input/syntax.h"
 #include "solver/model/units.h"
 
@@ -75,7 +76,9 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
     FS_TRY(read_units(from, fs_member(root, "units"), &description->units));
     FS_TRY(
         read_tolerance(from, fs_member(root, "solver_tolerance"), &description->solver_tolerance));
-    return fs_read_entries(from, root, description);
+    FS_TRY(fs_read_entries(from, root, description));
+    // Last, since each load case takes a copy of the description.
+    return fs_read_study(from, root, description, &input->study);
 }
 
 static fs_status list_files(const fs_tokens *tokens, fs_case *input, fs_error *error)
@@ -105,5 +108,5 @@ fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, 
 fs_status fs_case_build_model(const fs_case *input, const fs_mesh *mesh, fs_model *model,
                               fs_warnings *warnings, fs_error *error)
 {
-    return fs_build_model(&input->description, mesh, model, warnings, error);
+    return fs_build_model(&input->study.cases[0].description, mesh, model, warnings, error);
 }

@@ -1,7 +1,7 @@
 // A case file, read and checked as far as is possible without its mesh.
 #pragma once
 
-#include "solver/model/description.h"
+#include "solver/model/study_description.h"
 
 // Starts zeroed; release its pool when done, after a failure too.
 typedef struct {
@@ -11,12 +11,13 @@ typedef struct {
     const char **files;    // the case file and all that it includes
     const char *mesh_path; // resolved against the folder of the file that names it
     fs_location mesh_named_at;
-    int order; // for fs_mesh_prepare
-    fs_description description;
+    int order;                  // for fs_mesh_prepare
+    fs_description description; // what all load cases share
+    fs_study_description study;
 } fs_case;
 
 fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, fs_error *error);
 
-// The model borrows from the case and from the prepared mesh.
+// The model of the first load case. It borrows from the case and from the prepared mesh.
 fs_status fs_case_build_model(const fs_case *input, const fs_mesh *mesh, fs_model *model,
                               fs_warnings *warnings, fs_error *error);

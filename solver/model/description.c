@@ -4,25 +4,41 @@
 #include "solver/model/steps.h"
 #include "solver/model/units.h"
 
-fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
-                         fs_warnings *warnings, fs_error *error)
+fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, fs_model *model,
+                        fs_warnings *warnings, fs_error *error)
 {
     model->path = description->path;
     model->mesh = mesh;
     model->units = description->units;
     model->solver_tolerance = description->solver_tolerance;
     model->singularities = FS_NEW(&model->pool, uint8_t, mesh->node_count);
-    model->selections =
-        FS_NEW(&model->pool, fs_selection_summary,
-               description->material_count + description->support_count + description->load_count);
     FS_CHECK_MEMORY(&model->pool, error);
 
     fs_question_units(description, warnings);
     FS_TRY(fs_assign_materials(description, model, error));
+    return fs_place_probes(description, model, warnings, error);
+}
+
+fs_status fs_build_supports(const fs_description *description, fs_model *model,
+                            fs_warnings *warnings, fs_error *error)
+{
+    (void)warnings;
     fs_equations equations = {.pool = &model->pool};
     // Ties and couplings add their relations to the equations here, before the supports.
     (void)equations;
-    FS_TRY(fs_apply_supports(description, model, error));
-    FS_TRY(fs_apply_loads(description, model, warnings, error));
-    return fs_place_probes(description, model, warnings, error);
+    return fs_apply_supports(description, model, error);
+}
+
+fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                         fs_error *error)
+{
+    return fs_apply_loads(description, model, warnings, error);
+}
+
+fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
+                         fs_warnings *warnings, fs_error *error)
+{
+    FS_TRY(fs_build_part(description, mesh, model, warnings, error));
+    FS_TRY(fs_build_supports(description, model, warnings, error));
+    return fs_build_loads(description, model, warnings, error);
 }

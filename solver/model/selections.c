@@ -82,6 +82,22 @@ static fs_status select_every_element(fs_pool *pool, const fs_mesh *mesh, fs_sel
     return FS_OK;
 }
 
+// The list is full whenever its length is a power of two.
+fs_status fs_list_selection(fs_model *model, fs_selection_summary selection, fs_error *error)
+{
+    const int count = model->selection_count;
+    if ((count & (count - 1)) == 0) {
+        fs_selection_summary *longer =
+            FS_NEW(&model->pool, fs_selection_summary, FS_MAX(2 * count, 1));
+        FS_CHECK_MEMORY(&model->pool, error);
+        for (int i = 0; i < count; i++)
+            longer[i] = model->selections[i];
+        model->selections = longer;
+    }
+    model->selections[model->selection_count++] = selection;
+    return FS_OK;
+}
+
 fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
                           fs_selection_kind kind, fs_selection *selection, fs_error *error)
 {
@@ -91,16 +107,15 @@ fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, cons
         FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, error));
 
     const extent found = measure(model->mesh, selection);
-    model->selections[model->selection_count++] =
-        (fs_selection_summary){.role = role,
-                               .name = entry->name,
-                               .node_count = selection->node_count,
-                               .edge_count = selection->edge_count,
-                               .face_count = selection->face_count,
-                               .element_count = selection->element_count,
-                               .area = found.area,
-                               .volume = found.volume,
-                               .lower = found.lower,
-                               .upper = found.upper};
-    return FS_OK;
+    const fs_selection_summary summary = {.role = role,
+                                          .name = entry->name,
+                                          .node_count = selection->node_count,
+                                          .edge_count = selection->edge_count,
+                                          .face_count = selection->face_count,
+                                          .element_count = selection->element_count,
+                                          .area = found.area,
+                                          .volume = found.volume,
+                                          .lower = found.lower,
+                                          .upper = found.upper};
+    return fs_list_selection(model, summary, error);
 }

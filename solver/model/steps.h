@@ -3,6 +3,18 @@
 
 #include "solver/model/description.h"
 
+// The three stages. A study builds the part once, the supports once and for each load case that has
+// its own, and the loads for each case. Each works on a shallow copy of the model before it, so it
+// must leave the arrays of earlier stages as they are, but for the singularities.
+fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, fs_model *model,
+                        fs_warnings *warnings, fs_error *error);
+fs_status fs_build_supports(const fs_description *description, fs_model *model,
+                            fs_warnings *warnings, fs_error *error);
+fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                         fs_error *error);
+
+fs_status fs_list_selection(fs_model *model, fs_selection_summary selection, fs_error *error);
+
 // Selects an entry's region and appends its summary to the model's.
 fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
                           fs_selection_kind kind, fs_selection *selection, fs_error *error);

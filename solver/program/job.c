@@ -4,6 +4,7 @@
 #include "solver/mechanism.h"
 #include "solver/memory_need.h"
 #include "solver/program/result_files.h"
+#include "solver/program/solutions.h"
 
 #include <string.h>
 
@@ -72,6 +73,29 @@ fs_status fs_job_inspect_mesh(fs_job *job)
     return status;
 }
 
+void fs_job_name_failed_case(fs_job *job, int load_case)
+{
+    const fs_load_case_entry *entry = &job->input.study.cases[load_case];
+    if (job->input.study.lists_cases)
+        fs_error_append(&job->error, "\nThis concerns load case \"%s\" (%s:%ld).", entry->name,
+                        entry->where.file, entry->where.line);
+}
+
+// Once for each set of constraints.
+static fs_status check_mechanisms(fs_job *job)
+{
+    for (int i = 0; i < job->input.study.case_count; i++) {
+        if (job->study.leaders[i] != i)
+            continue;
+        const fs_status status = fs_check_mechanisms(&job->study.supported[i], &job->error);
+        if (status != FS_OK) {
+            fs_job_name_failed_case(job, i);
+            return status;
+        }
+    }
+    return FS_OK;
+}
+
 fs_status fs_job_check_case(fs_job *job)
 {
     fs_case *input = &job->input;
@@ -80,10 +104,11 @@ fs_status fs_job_check_case(fs_job *job)
     FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
 
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
-    FS_TRY(fs_case_build_model(input, &job->mesh, &job->model, &job->warnings, &job->error));
+    FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
+                          &job->warnings, &job->error));
     job->volume = job->model.volume;
     job->stage = FS_JOB_HAS_MODEL;
-    return fs_check_mechanisms(&job->model, &job->error);
+    return check_mechanisms(job);
 }
 
 // The mesh stays the fault to report, whether or not the file can be written.
@@ -97,28 +122,25 @@ static void show_invalid_elements(fs_job *job)
         fs_warn(&job->warnings, (fs_location){0}, "%s", error.message);
 }
 
-fs_status fs_job_solve(fs_job *job)
+fs_status fs_job_solve(fs_job *job, fs_status checked)
 {
-    const fs_status checked = fs_job_check_case(job);
     if (has_invalid_elements(job, checked))
         show_invalid_elements(job);
     FS_TRY(checked);
     remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]); // it shows a fault that has been mended
     fs_display_warnings(&job->display, &job->warnings);
 
-    FS_TRY(fs_solve_equilibrium(&job->pool, &job->model, job->options->solver, job->backend,
-                                &job->progress, &job->equilibrium, &job->warnings, &job->error));
-    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
-    FS_TRY(
-        fs_recover_results(&job->pool, &job->model, &job->equilibrium, &job->results, &job->error));
-    fs_progress_begin(&job->progress, FS_PHASE_WRITE);
-    FS_TRY(fs_draft_results(&job->model, &job->results, &job->outputs, &job->error));
+    FS_TRY(fs_job_find_solutions(job));
     job->stage = FS_JOB_HAS_RESULTS;
     return FS_OK;
 }
 
 void fs_job_release(fs_job *job)
 {
+    for (int i = 0; i < job->solution_count; i++)
+        fs_pool_release(&job->solutions[i].pool);
+    job->solution_count = 0;
+    fs_study_release(&job->study);
     fs_pool_release(&job->pool);
     fs_pool_release(&job->model.pool);
     fs_pool_release(&job->mesh.pool);

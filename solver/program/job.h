@@ -3,6 +3,7 @@
 
 #include "mesh/quality.h"
 #include "solver/input/case.h"
+#include "solver/model/study.h"
 #include "solver/program/display.h"
 #include "solver/program/outputs.h"
 #include "solver/results.h"
@@ -14,6 +15,13 @@ typedef struct {
     int32_t number;
     fs_index element_count;
 } fs_material_count;
+
+// A load case or combination. Its arrays over nodes, points and elements are gone once written.
+typedef struct {
+    fs_pool pool;
+    fs_equilibrium equilibrium;
+    fs_results results;
+} fs_solution;
 
 typedef struct {
     const char *path;
@@ -36,16 +44,28 @@ typedef struct {
     double volume;
     int material_number_count;
     fs_material_count *material_numbers; // ascending; only fs_job_inspect_mesh counts them
-    fs_model model;
-    fs_equilibrium equilibrium;
-    fs_results results;
+    fs_model model;                      // what all load cases share
+    fs_study study;
+    int solution_count;
+    fs_solution *solutions; // one for each of the study's models
 } fs_job;
 
 // The job starts zeroed but for its path, options, back end and display. Each of these leaves its
 // message in the job's error.
 fs_status fs_job_inspect_mesh(fs_job *job);
+// Reads and prepares the inputs, and touches neither outputs nor back end.
 fs_status fs_job_check_case(fs_job *job);
-// Leaves drafts of the result files, or of the file that shows invalid elements.
-fs_status fs_job_solve(fs_job *job);
+// Follows fs_job_check_case, which returned `checked`. Leaves drafts of the result files, or of the
+// file that shows invalid elements.
+fs_status fs_job_solve(fs_job *job, fs_status checked);
+
+static inline bool fs_job_is_solved(const fs_job *job)
+{
+    return job->stage == FS_JOB_HAS_RESULTS &&
+           (job->status == FS_OK || job->status == FS_LIMIT_EXCEEDED);
+}
+
+// Adds to the job's error which load case it concerns.
+void fs_job_name_failed_case(fs_job *job, int load_case);
 
 void fs_job_release(fs_job *job);

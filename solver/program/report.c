@@ -110,6 +110,8 @@ static void add_model(cJSON *report, const fs_model *model)
         cJSON *selection = add(selections, NULL, cJSON_CreateObject());
         add_text(selection, "role", summary->role);
         add_text(selection, "name", summary->name);
+        if (summary->load_case)
+            add_text(selection, "load_case", summary->load_case);
         const char *const keys[] = {"nodes", "edges", "faces", "elements", "area", "volume"};
         const double values[] = {summary->node_count,    summary->edge_count, summary->face_count,
                                  summary->element_count, summary->area,       summary->volume};
@@ -180,10 +182,18 @@ static void add_result(cJSON *list, const fs_model *model, const fs_results *res
 
 static void add_solution(cJSON *report, const fs_job *job)
 {
-    add_text(report, "backend", job->equilibrium.backend);
-    add_text(report, "device", job->equilibrium.device);
-    add_text(report, "solver", job->equilibrium.solver);
-    add_result(add(report, "results", cJSON_CreateArray()), &job->model, &job->results);
+    const fs_equilibrium *first = &job->solutions[0].equilibrium;
+    add_text(report, "backend", first->backend);
+    add_text(report, "device", first->device);
+    add_text(report, "solver", first->solver);
+    cJSON *results = add(report, "results", cJSON_CreateArray());
+    size_t gpu_bytes = 0;
+    for (int i = 0; i < job->solution_count; i++) {
+        add_result(results, &job->study.models[i], &job->solutions[i].results);
+        gpu_bytes = FS_MAX(gpu_bytes, job->solutions[i].equilibrium.gpu_bytes);
+    }
+    if (gpu_bytes > 0)
+        add_number(report, "gpu_memory_bytes", (double)gpu_bytes);
 }
 
 static void add_costs_and_files(cJSON *report, const fs_job *job)
@@ -193,8 +203,6 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++)
         add_number(seconds, fs_phase_name(phase), job->progress.seconds[phase]);
     add_number(report, "peak_memory_bytes", (double)fs_peak_memory());
-    if (job->equilibrium.gpu_bytes > 0)
-        add_number(report, "gpu_memory_bytes", (double)job->equilibrium.gpu_bytes);
 
     cJSON *files = add(report, "files", cJSON_CreateArray()), *stale = cJSON_CreateArray();
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
@@ -225,7 +233,7 @@ static cJSON *build_report(const fs_job *job)
         add_groups(report, job);
     if (job->stage >= FS_JOB_HAS_MODEL)
         add_model(report, &job->model);
-    if (job->stage == FS_JOB_HAS_RESULTS && job->status == FS_OK)
+    if (fs_job_is_solved(job))
         add_solution(report, job);
     if (job->options->command == FS_COMMAND_SOLVE)
         add_costs_and_files(report, job);

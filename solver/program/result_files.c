@@ -29,9 +29,11 @@ static fs_status describe_materials(fs_pool *pool, const fs_model *model, fs_gri
     return FS_OK;
 }
 
-fs_status fs_draft_results(const fs_model *model, const fs_results *results, fs_outputs *outputs,
-                           fs_error *error)
+fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *model,
+                           const fs_results *results, fs_error *error)
 {
+    (void)result;
+    fs_outputs *outputs = files->outputs;
     static const char *const axes[] = {"X", "Y", "Z"};
     static const char *const tensor[] = {"XX", "YY", "ZZ", "XY", "YZ", "XZ"};
     static const char *const ranks[] = {"largest", "middle", "smallest"};
@@ -65,6 +67,12 @@ fs_status fs_draft_results(const fs_model *model, const fs_results *results, fs_
     FS_TRY(draft(&grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
     FS_TRY(draft(&grid, fs_write_gid_mesh, FS_OUTPUT_GID_MESH, outputs, error));
     return draft(&grid, fs_write_gid_results, FS_OUTPUT_GID_RESULTS, outputs, error);
+}
+
+fs_status fs_end_result_files(fs_result_files *files, fs_status status, fs_error *error)
+{
+    (void)files, (void)error;
+    return status;
 }
 
 // Each element gets points of its own, so that the file holds no others and a viewer zooms to them.

@@ -92,17 +92,19 @@ static fs_status attempt(fs_job *job, const fs_clash *clash)
         return FS_REJECT(&job->error, (fs_location){job->path},
                          "%s\nRename one of them, or send the results elsewhere with -o.",
                          clash->message);
-    return fs_job_solve(job);
+    return fs_job_solve(job, fs_job_check_case(job));
 }
 
 static void conclude(fs_job *job)
 {
     fs_outputs *outputs = &job->outputs;
     fs_error error;
-    if (job->status == FS_OK)
-        job->status = publish_with_report(job, &job->error);
-    if (job->status == FS_OK)
-        return;
+    if (fs_job_is_solved(job)) {
+        const fs_status published = publish_with_report(job, &job->error);
+        if (published == FS_OK)
+            return;
+        job->status = published;
+    }
     if (!outputs->drafted[FS_OUTPUT_BAD_ELEMENTS])
         fs_outputs_discard_drafts(outputs);
     if (publish_with_report(job, &error) != FS_OK)

@@ -43,15 +43,15 @@ static fs_label unit_label(const char *unit, const char *power)
     return label;
 }
 
-static fs_units units_of(const fs_job *job)
+static fs_units units_of(const fs_model *model)
 {
-    return job->model.units ? *job->model.units : (fs_units){0};
+    return model->units ? *model->units : (fs_units){0};
 }
 
 static void print_mesh(FILE *out, const fs_job *job)
 {
     const fs_mesh *mesh = &job->mesh;
-    const fs_units units = units_of(job);
+    const fs_units units = units_of(&job->model);
     print_row(out, "Mesh", "%s (%s)\n", fs_printable(mesh->path).text, mesh->format);
     print_row(out, "", "%s of %d nodes, %s", fs_count_label(mesh->element_count, "element").text,
               mesh->nodes_per_element, fs_count_label(mesh->node_count, "node").text);
@@ -78,7 +78,7 @@ static void print_quality(FILE *out, const fs_job *job)
     const fs_quality *quality = &job->quality;
     print_bounds(out, "Bounds", job->mesh.lower, job->mesh.upper);
     print_row(out, "Edge length", "%g to %g%s; %s\n", quality->shortest_edge, quality->longest_edge,
-              unit_label(units_of(job).length, "").text,
+              unit_label(units_of(&job->model).length, "").text,
               fs_count_label(quality->curved_count, "curved element").text);
     print_row(out, "Element shape", "mean %.2f, where 1 is regular and 0 is flat; %s, %s\n",
               quality->mean_shape, fs_count_label(quality->poor_count, "poor one").text,
@@ -107,6 +107,8 @@ static void print_selection(FILE *out, const fs_selection_summary *selection, co
     const fs_index counts[4] = {selection->node_count, selection->edge_count, selection->face_count,
                                 selection->element_count};
     print_row(out, selection->role, "\"%s\"", fs_printable(selection->name).text);
+    if (selection->load_case)
+        fprintf(out, " in \"%s\"", fs_printable(selection->load_case).text);
     for (int dimension = 3, shown = 0; dimension >= 0; dimension--)
         if (counts[dimension] > 0)
             fprintf(out, "%s %s", shown++ ? "," : ":",
@@ -132,7 +134,7 @@ static void print_selections(FILE *out, const fs_job *job)
 {
     fputc('\n', out);
     for (int i = 0; i < job->model.selection_count; i++)
-        print_selection(out, &job->model.selections[i], units_of(job).length);
+        print_selection(out, &job->model.selections[i], units_of(&job->model).length);
     for (int i = 0; i < job->model.probe_count; i++)
         print_probe_place(out, "probe", &job->model.probes[i]);
     if (job->status == FS_OK)
@@ -153,41 +155,41 @@ static void print_force(FILE *out, const char *title, fs_vector3 force, double n
     fputc('\n', out);
 }
 
-static void print_balance(FILE *out, const fs_job *job)
+static void print_balance(FILE *out, const fs_model *model, const fs_results *results)
 {
-    const fs_results *results = &job->results;
     fs_vector3 sum = results->applied.force;
     double largest = fs_length(sum);
-    for (int i = 0; i < job->model.support_count; i++) {
+    for (int i = 0; i < model->support_count; i++) {
         sum = fs_add(sum, results->reactions[i].force);
         largest = fmax(largest, fs_length(results->reactions[i].force));
     }
-    const char *unit = units_of(job).force;
+    const char *unit = units_of(model).force;
     fs_label title;
     snprintf(title.text, sizeof title.text, "Force%s%s", unit ? " in " : "", unit ? unit : "");
     print_row(out, title.text, "%13s%13s%13s\n", "x", "y", "z");
     print_force(out, "  applied", results->applied.force, 1e-7 * largest, NULL);
-    for (int i = 0; i < job->model.support_count; i++)
+    for (int i = 0; i < model->support_count; i++)
         print_force(out, "  reaction", results->reactions[i].force, 1e-7 * largest,
-                    job->model.support_names[i]);
+                    model->support_names[i]);
     print_row(out, "  out of balance", "%13.1g%13.1g%13.1g\n", sum.x, sum.y, sum.z);
 }
 
-static void print_peaks(FILE *out, const fs_job *job)
+static void print_peaks(FILE *out, const fs_model *model, const fs_results *results)
 {
-    const fs_units units = units_of(job);
-    const fs_peak displacement = job->results.max_displacement, stress = job->results.max_von_mises;
+    const fs_units units = units_of(model);
+    const fs_peak displacement = results->max_displacement, stress = results->max_von_mises;
     print_row(out, "Peak displacement", "%g%s, %s\n", displacement.value,
-              unit_label(units.length, "").text, fs_node_label(&job->mesh, displacement.node).text);
+              unit_label(units.length, "").text,
+              fs_node_label(model->mesh, displacement.node).text);
     print_row(out, "Peak von Mises", "%g%s, %s\n", stress.value, unit_label(units.stress, "").text,
-              fs_node_label(&job->mesh, stress.node).text);
+              fs_node_label(model->mesh, stress.node).text);
     if (stress.singularity != FS_SMOOTH)
         print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
-    print_row(out, "Strain energy", "%g%s\n", job->equilibrium.strain_energy,
+    print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
               unit_label(units.energy, "").text);
-    for (int i = 0; i < job->model.probe_count; i++) {
-        const fs_probe_result *probe = &job->results.probes[i];
-        print_probe_place(out, "Probe", &job->model.probes[i]);
+    for (int i = 0; i < model->probe_count; i++) {
+        const fs_probe_result *probe = &results->probes[i];
+        print_probe_place(out, "Probe", &model->probes[i]);
         print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
                   probe->displacement.x, probe->displacement.y, probe->displacement.z,
                   unit_label(units.length, "").text, probe->von_mises,
@@ -195,16 +197,40 @@ static void print_peaks(FILE *out, const fs_job *job)
     }
 }
 
-static void print_method(FILE *out, const fs_job *job)
+static void print_result(FILE *out, const fs_model *model, const fs_results *results)
 {
-    const fs_equilibrium *equilibrium = &job->equilibrium;
+    print_balance(out, model, results);
+    fputc('\n', out);
+    print_peaks(out, model, results);
+    fputc('\n', out);
     print_wrapped(
         out, "Accuracy",
-        fs_solver_error_verdict(equilibrium->solver_error, job->model.solver_tolerance).text);
-    print_wrapped(out, "", fs_mesh_error_verdict(job->results.mesh_error).text);
-    print_row(out, "Solver", "%s, %s, on %s\n", equilibrium->solver,
-              fs_count_label(equilibrium->iterations, "iteration").text,
-              fs_printable(equilibrium->device).text);
+        fs_solver_error_verdict(results->equilibrium->solver_error, model->solver_tolerance).text);
+    print_wrapped(out, "", fs_mesh_error_verdict(results->mesh_error).text);
+}
+
+static void print_results(FILE *out, const fs_job *job)
+{
+    const fs_study_description *study = &job->input.study;
+    for (int i = 0; i < job->solution_count; i++) {
+        fputc('\n', out);
+        if (study->lists_cases)
+            fprintf(out, "%s \"%s\"\n", i < study->case_count ? "Load case" : "Combination",
+                    fs_printable(fs_result_name(study, i)).text);
+        print_result(out, &job->study.models[i], &job->solutions[i].results);
+    }
+    if (study->lists_cases)
+        fputs("\nAll results\n", out);
+}
+
+static void print_method(FILE *out, const fs_job *job)
+{
+    const fs_equilibrium *first = &job->solutions[0].equilibrium;
+    int iterations = 0;
+    for (int i = 0; i < job->solution_count; i++)
+        iterations += job->solutions[i].equilibrium.iterations;
+    print_row(out, "Solver", "%s, %s, on %s\n", first->solver,
+              fs_count_label(iterations, "iteration").text, fs_printable(first->device).text);
     print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
               (double)fs_peak_memory() / 1e6);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++) {
@@ -229,12 +255,8 @@ static void print_files(FILE *out, const char *title, const fs_outputs *outputs,
 
 static void print_solve(FILE *out, const fs_job *job)
 {
-    if (job->status == FS_OK) {
-        fputc('\n', out);
-        print_balance(out, job);
-        fputc('\n', out);
-        print_peaks(out, job);
-        fputc('\n', out);
+    if (fs_job_is_solved(job)) {
+        print_results(out, job);
         print_method(out, job);
     }
     if (job->outputs.published[FS_OUTPUT_REPORT]) {

@@ -34,8 +34,6 @@ fs_singularity fs_singularity_near(const fs_model *model, fs_index node);
 // As in the results' `safety_factors`.
 double fs_safety_factor(const fs_material *material, double von_mises);
 
-fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_points *points,
-                                fs_error *error);
 fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
                               fs_error *error);
 void fs_find_peaks(const fs_model *model, fs_results *results);

@@ -1,0 +1,28 @@
+// The models of all load cases and combinations: shallow copies that share what they can.
+#pragma once
+
+#include "solver/model/study_description.h"
+
+// Starts zeroed; call fs_study_release when done, after a failure too.
+typedef struct {
+    fs_pool pool;
+    const fs_study_description *description;
+    fs_model *models;    // for each result
+    fs_model *supported; // for each load case, without its loads
+    int *leaders;        // for each load case: the first one with the same constraints
+    int *order;          // of solving: cases with one leader follow each other
+} fs_study;
+
+// Checks all cases and combinations. `common` gets what they share, and the selections of all.
+// Both borrow from the descriptions and from the prepared mesh.
+fs_status fs_build_study(const fs_description *description, const fs_study_description *cases,
+                         const fs_mesh *mesh, fs_model *common, fs_study *study,
+                         fs_warnings *warnings, fs_error *error);
+
+// To bound memory, only the first case keeps its loads. This gives another its loads again.
+fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_error *error);
+
+// Gives a combination's model its held values and singularities, but no loads yet.
+fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);
+
+void fs_study_release(fs_study *study);

@@ -1,0 +1,129 @@
+#include "solver/program/solutions.h"
+
+#include "solver/load_case.h"
+#include "solver/program/result_files.h"
+
+// What lasts from one result to the next.
+typedef struct {
+    fs_job *job;
+    fs_solver solver;
+    fs_stress_points points;
+    fs_result_files files;
+    bool *is_term; // for each result: a combination needs it
+} study_run;
+
+// Frees the arrays over nodes. What a report needs stays.
+static void release_solved_case(fs_job *job, int result)
+{
+    fs_model *model = &job->study.models[result];
+    fs_solution *solution = &job->solutions[result];
+    fs_pool *loads = result < job->input.study.case_count ? &model->pool : &solution->pool;
+    FS_RELEASE(loads, model->load_case.forces);
+    FS_RELEASE(&model->pool, model->singularities);
+    FS_RELEASE(&solution->pool, solution->equilibrium.displacements);
+    FS_RELEASE(&solution->pool, solution->equilibrium.internal_forces);
+}
+
+// Recovers, writes and drops a result's fields.
+static fs_status finish(study_run *run, int result)
+{
+    fs_job *job = run->job;
+    const fs_model *model = &job->study.models[result];
+    fs_solution *solution = &job->solutions[result];
+    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
+    FS_TRY(fs_recover_results_at(&solution->pool, model, &solution->equilibrium, &run->points,
+                                 &solution->results, &job->error));
+    fs_progress_begin(&job->progress, FS_PHASE_WRITE);
+    FS_TRY(fs_draft_results(&run->files, result, model, &solution->results, &job->error));
+    fs_release_fields(&solution->pool, &solution->results);
+    if (!run->is_term[result])
+        release_solved_case(job, result);
+    return FS_OK;
+}
+
+static fs_status solve_case(study_run *run, int index)
+{
+    fs_job *job = run->job;
+    fs_solution *solution = &job->solutions[index];
+    fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
+    FS_TRY(fs_study_restore_loads(&job->study, index, &job->error));
+    const fs_status status =
+        fs_solve_load_case(&run->solver, &solution->pool, &job->study.models[index],
+                           &solution->equilibrium, &job->error);
+    if (status != FS_OK)
+        fs_job_name_failed_case(job, index);
+    return status;
+}
+
+static fs_status combine(fs_job *job, int result, const fs_combination_entry *combination)
+{
+    fs_solution *sum = &job->solutions[result];
+    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
+    FS_TRY(fs_study_begin_combination(&job->study, result, &job->error));
+    for (int i = 0; i < combination->term_count; i++) {
+        const fs_factored_case term = combination->terms[i];
+        FS_TRY(fs_add_load_case(&sum->pool, term.factor, &job->study.models[term.load_case],
+                                &job->solutions[term.load_case].equilibrium,
+                                &job->study.models[result], &sum->equilibrium, &job->error));
+    }
+    return FS_OK;
+}
+
+static fs_status run_study(study_run *run)
+{
+    fs_job *job = run->job;
+    const fs_study_description *study = &job->input.study;
+    for (int i = 0; i < study->combination_count; i++)
+        for (int k = 0; k < study->combinations[i].term_count; k++)
+            run->is_term[study->combinations[i].terms[k].load_case] = true;
+    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
+    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &run->points, &job->error));
+
+    for (int turn = 0; turn < study->case_count; turn++) {
+        FS_TRY(solve_case(run, job->study.order[turn]));
+        if (turn == study->case_count - 1)
+            fs_solver_release(&run->solver);
+        FS_TRY(finish(run, job->study.order[turn]));
+    }
+    for (int i = 0; i < study->combination_count; i++) {
+        FS_TRY(combine(job, study->case_count + i, &study->combinations[i]));
+        FS_TRY(finish(run, study->case_count + i));
+    }
+    return FS_OK;
+}
+
+fs_status fs_job_find_solutions(fs_job *job)
+{
+    const int count = fs_result_count(&job->input.study);
+    study_run run = {.job = job,
+                     .solver = {job->options->solver, job->backend, &job->progress, &job->warnings},
+                     .files = {&job->outputs, &job->input.study},
+                     .is_term = FS_NEW(&job->pool, bool, count)};
+    job->solutions = FS_NEW(&job->pool, fs_solution, count);
+    FS_CHECK_MEMORY(&job->pool, &job->error);
+    job->solution_count = count;
+    const fs_status status = run_study(&run);
+    fs_solver_release(&run.solver);
+    return fs_end_result_files(&run.files, status, &job->error);
+}
+
+static void consider(fs_extreme *extreme, double sign, double value, const char *result)
+{
+    if (!extreme->result || sign * value > sign * extreme->value)
+        *extreme = (fs_extreme){value, result};
+}
+
+fs_job_digest fs_job_digest_of(const fs_job *job)
+{
+    fs_job_digest digest = {.limits = FS_NO_LIMITS};
+    const bool has_safety_factors = fs_has_yield_strength(&job->model);
+    for (int i = 0; i < job->solution_count; i++) {
+        const fs_results *results = &job->solutions[i].results;
+        consider(&digest.max_displacement, 1, results->max_displacement.value, results->name);
+        consider(&digest.max_von_mises, 1, results->max_von_mises.value, results->name);
+        if (has_safety_factors)
+            consider(&digest.min_safety_factor, -1, results->min_safety_factor.value,
+                     results->name);
+    }
+    return digest;
+}

@@ -1,0 +1,21 @@
+// A job's load cases and combinations, each from its solve to its files.
+#pragma once
+
+#include "solver/program/job.h"
+
+// Leaves drafts of the result files, and in the job's solutions all but the fields.
+fs_status fs_job_find_solutions(fs_job *job);
+
+typedef struct {
+    double value;
+    const char *result; // the name of the one that governs, owned by the job; NULL if none does
+} fs_extreme;
+
+// A job in one row of a table.
+typedef struct {
+    fs_extreme max_displacement, max_von_mises, min_safety_factor; // over all results
+    enum { FS_NO_LIMITS, FS_LIMITS_PASS, FS_LIMITS_FAIL } limits;
+} fs_job_digest;
+
+// The job must have its results.
+fs_job_digest fs_job_digest_of(const fs_job *job);
