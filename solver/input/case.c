@@ -62,15 +62,15 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
+const char *const FS_CASE_KEYS[] = {"mesh",     "units", "order",  "analysis",         "materials",
+                                    "supports", "loads", "probes", "solver_tolerance", NULL};
+
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {
-    static const char *const keys[] = {
-        "mesh",     "units", "order",  "analysis",         "materials",
-        "supports", "loads", "probes", "solver_tolerance", NULL};
     fs_description *description = &input->description;
     // Another analysis comes with keys of its own, and is the better reason to give.
     FS_TRY(check_analysis(from, fs_member(root, "analysis")));
-    FS_TRY(fs_check_keys(from, root, "the case", keys));
+    FS_TRY(fs_check_keys(from, root, "the case", FS_CASE_KEYS));
     FS_TRY(read_mesh_path(from, root, input));
     FS_TRY(read_order(from, fs_member(root, "order"), &input->order));
     FS_TRY(read_units(from, fs_member(root, "units"), &description->units));
@@ -97,6 +97,7 @@ fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, 
     FS_TRY(list_files(&tokens, input, error));
     FS_TRY(scanned);
     input->path = input->description.path = tokens.files[0].path;
+    FS_TRY(fs_tokens_override(&input->pool, input->overrides, &tokens, error));
 
     config_t config __attribute__((cleanup(config_destroy)));
     config_init(&config);

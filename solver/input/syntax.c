@@ -27,7 +27,7 @@ static bool is_one_of(const fs_token *token, const char *kinds)
     return token->kind != FS_TOKEN_END && strchr(kinds, token->kind);
 }
 
-static bool starts_as_number(const fs_token *token)
+bool fs_starts_as_number(const fs_token *token)
 {
     const char *at = token->text + (*token->text == '+' || *token->text == '-');
     return token->kind == FS_TOKEN_WORD && isdigit((unsigned char)at[*at == '.']);
@@ -43,9 +43,25 @@ static bool on_same_line(const fs_token *a, const fs_token *b)
     return a->file == b->file && a->line == b->line;
 }
 
+static void quote_bare_text(translator *to, const fs_token *token)
+{
+    *to->written++ = '"';
+    for (int i = 0; i < token->length; i++) {
+        if (token->text[i] == '"' || token->text[i] == '\\')
+            *to->written++ = '\\';
+        *to->written++ = token->text[i];
+    }
+    *to->written++ = '"';
+    *to->written++ = '\n';
+}
+
 static void copy_token(translator *to)
 {
     const fs_token *token = to->next++;
+    if (token->kind == FS_TOKEN_STRING && *token->text != '"') {
+        quote_bare_text(to, token);
+        return;
+    }
     const char *text = token->kind == '[' ? "(" : token->kind == ']' ? ")" : token->text;
     memcpy(to->written, text, (size_t)token->length);
     to->written += token->length;
@@ -81,7 +97,7 @@ static fs_status translate_number(translator *to)
         return reject_number(token, rest, to->error);
 
     const fs_token *after = to->next;
-    if (on_same_line(token, after) && starts_as_number(after))
+    if (on_same_line(token, after) && fs_starts_as_number(after))
         return FS_REJECT_TOKEN(to->error, after,
                                "two numbers with only a space between them\nSeparate the numbers "
                                "of a list with commas, and use no thousands separators.");
@@ -159,6 +175,16 @@ static bool is_key_name(const fs_token *token)
            !(token->length == 5 && strncasecmp(token->text, "false", 5) == 0);
 }
 
+fs_status fs_check_key_name(const fs_token *key, fs_error *error)
+{
+    if (is_key_name(key))
+        return FS_OK;
+    return FS_REJECT_TOKEN(error, key,
+                           "%.*s cannot be a key\nA key has only letters, digits, - and _: add no "
+                           "space and no unit.",
+                           FS_TOKEN_TEXT(key));
+}
+
 // `opening` is NULL at the top of the file.
 static fs_status check_key(const translator *to, const fs_token *opening)
 {
@@ -188,7 +214,7 @@ static fs_status check_key(const translator *to, const fs_token *opening)
 static fs_status translate_terminator(translator *to)
 {
     const fs_token *token = to->next;
-    if (token->kind == ',' && starts_as_number(token - 1) && starts_as_number(token + 1))
+    if (token->kind == ',' && fs_starts_as_number(token - 1) && fs_starts_as_number(token + 1))
         return FS_REJECT_TOKEN(to->error, token,
                                "a decimal comma or a thousands separator in a number\nWrite 0.3 "
                                "and 210000 like this, and put a list of numbers in ( ).");
@@ -232,7 +258,7 @@ static fs_status translate_value(translator *to)
     const fs_token *token = to->next;
     if (is_one_of(token, "([{"))
         return translate_brackets(to);
-    if (starts_as_number(token))
+    if (fs_starts_as_number(token))
         return translate_number(to);
     if (token->kind == FS_TOKEN_WORD && (on_same_line(token - 1, token) || !is_key(token)))
         return FS_REJECT_TOKEN(to->error, token,
@@ -248,13 +274,37 @@ static fs_status translate_value(translator *to)
     return FS_OK;
 }
 
+// Room for the translation, even if every byte of bare text needs an escape.
+static char *allocate_text(fs_pool *pool, const fs_tokens *tokens)
+{
+    size_t size = 1;
+    for (int i = 0; i < tokens->count; i++)
+        size +=
+            fs_starts_as_number(&tokens->items[i]) ? NUMBER_BYTES : 2 * tokens->items[i].length + 3;
+    return FS_NEW(pool, char, size);
+}
+
+fs_status fs_tokens_check_value(const fs_tokens *tokens, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    translator to = {
+        .next = tokens->items, .written = allocate_text(&scratch, tokens), .error = error};
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(translate_value(&to));
+    const fs_token *after = to.next;
+    FS_TRY(translate_terminator(&to));
+    if (after->kind != FS_TOKEN_END)
+        return FS_REJECT_TOKEN(error, after,
+                               "%.*s follows the value\nGive one value: a number, text, a list in "
+                               "( ) or keys in { }. Put a formula in double quotes.",
+                               FS_TOKEN_TEXT(after));
+    return FS_OK;
+}
+
 fs_status fs_tokens_parse(const fs_tokens *tokens, config_t *config, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    size_t size = 1;
-    for (int i = 0; i < tokens->count; i++)
-        size += starts_as_number(&tokens->items[i]) ? NUMBER_BYTES : tokens->items[i].length + 1;
-    char *text = FS_NEW(&scratch, char, size);
+    char *text = allocate_text(&scratch, tokens);
     FS_CHECK_MEMORY(&scratch, error);
 
     translator to = {.next = tokens->items, .written = text, .error = error};

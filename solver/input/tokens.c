@@ -303,3 +303,18 @@ fs_status fs_tokens_read(fs_pool *pool, const char *path, fs_tokens *tokens, fs_
     scanner scan = {.pool = pool, .tokens = tokens, .warnings = warnings, .error = error};
     return scan_file(&scan, path, (fs_location){0});
 }
+
+fs_status fs_tokens_scan(fs_pool *pool, fs_token start, fs_tokens *tokens, fs_error *error)
+{
+    scanner scan = {.pool = pool, .tokens = tokens, .error = error};
+    fs_token cursor = start, token;
+    cursor.kind = FS_TOKEN_END;
+    cursor.length = 0;
+    for (;;) {
+        cursor.text += strspn(cursor.text, " \t\r\n");
+        if (at_end(&cursor))
+            return append_token(&scan, &cursor);
+        FS_TRY(take_token(&cursor, &token, error));
+        FS_TRY(append_token(&scan, &token));
+    }
+}

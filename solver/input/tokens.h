@@ -15,9 +15,10 @@ enum {
 typedef struct {
     char kind;
     int length;
-    const char *text; // in the file's bytes; a string with its quotes
+    const char *text; // in the file's bytes; a string with its quotes, if it has any
     const fs_file *file;
     long line;
+    const char *origin; // of an override: what messages name instead of the file
 } fs_token;
 
 // Starts zeroed. The last token is FS_TOKEN_END.
@@ -32,9 +33,12 @@ typedef struct {
 fs_status fs_tokens_read(fs_pool *pool, const char *path, fs_tokens *tokens, fs_warnings *warnings,
                          fs_error *error);
 
+// The tokens from `start` to the end of its file, which includes no other.
+fs_status fs_tokens_scan(fs_pool *pool, fs_token start, fs_tokens *tokens, fs_error *error);
+
 static inline fs_location fs_token_location(const fs_token *token)
 {
-    return (fs_location){token->file->path, token->line};
+    return (fs_location){token->origin ? token->origin : token->file->path, token->line};
 }
 
 // The path `name`, taken from the folder of the file in which `token` stands.
