@@ -107,6 +107,30 @@ static fs_status orthogonalise_all(fs_pool *pool, fs_block_matrix *tentative,
     return FS_OK;
 }
 
+// Smoothing a long row would couple all the aggregates that it touches with each other. Such a row
+// keeps only a diagonal block of zeros.
+static fs_status without_long_rows(fs_pool *pool, const fs_block_matrix *matrix,
+                                   fs_block_matrix *shortened, fs_error *error)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    const fs_index longest =
+        FS_MAX(FS_LONG_ROW, 4 * (pattern->start[pattern->count] / pattern->count));
+    fs_index *rows = FS_NEW(pool, fs_index, pattern->count);
+    FS_CHECK_MEMORY(pool, error);
+    bool any = false;
+    for (fs_index row = 0; row < pattern->count; row++) {
+        rows[row] = pattern->start[row + 1] - pattern->start[row] > longest ? -1 : row;
+        any |= rows[row] < 0;
+    }
+    *shortened = *matrix;
+    if (!any)
+        return FS_OK;
+    fs_block_matrix identity;
+    FS_TRY(fs_block_matrix_take_rows(pool, matrix, rows, pattern->count, shortened, error));
+    FS_TRY(fs_block_matrix_identity(pool, pattern->count, matrix->height, &identity, error));
+    return fs_block_matrix_add(pool, shortened, 0, &identity, shortened, error);
+}
+
 fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
                                        double largest_eigenvalue, const fs_near_null_space *modes,
                                        fs_block_matrix *interpolation,
@@ -119,7 +143,9 @@ fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *mat
     FS_TRY(orthogonalise_all(pool, &tentative, coarse_modes, error));
 
     // P = T - w D^-1 A T
-    FS_TRY(fs_block_matrix_multiply(pool, matrix, &tentative, interpolation, error));
+    fs_block_matrix smoothing;
+    FS_TRY(without_long_rows(&scratch, matrix, &smoothing, error));
+    FS_TRY(fs_block_matrix_multiply(pool, &smoothing, &tentative, interpolation, error));
     const fs_lists *pattern = &interpolation->pattern;
     const int height = matrix->height, width = modes->count;
 #pragma omp parallel for

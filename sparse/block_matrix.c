@@ -94,6 +94,8 @@ FS_SIMD_CLONES static void multiply_row(const multiplication *m, fs_index row)
     const int height = m->left->height, depth = m->left->width, width = m->right->width;
     if (height == 3 && depth == 3 && width == 6)
         multiply_shaped_row(m, row, 3, 3, 6);
+    else if (height == 3 && depth == 3 && width == 3)
+        multiply_shaped_row(m, row, 3, 3, 3);
     else if (height == 6 && depth == 3 && width == 6)
         multiply_shaped_row(m, row, 6, 3, 6);
     else if (height == 6 && depth == 6 && width == 6)

@@ -6,6 +6,9 @@
 
 #include "sparse/vector.h"
 
+// A row of more blocks than this, such as a reference point has, needs care of its own.
+enum { FS_LONG_ROW = 192 };
+
 typedef struct {
     fs_lists pattern; // for each row of blocks, its columns, ascending
     fs_index column_count;
@@ -36,6 +39,22 @@ fs_status fs_block_matrix_transpose(fs_pool *pool, const fs_block_matrix *matrix
 fs_status fs_block_matrix_multiply(fs_pool *pool, const fs_block_matrix *left,
                                    const fs_block_matrix *right, fs_block_matrix *product,
                                    fs_error *error);
+
+// left + factor * right, on the union of their patterns. `sum` may be one of them.
+fs_status fs_block_matrix_add(fs_pool *pool, const fs_block_matrix *left, double factor,
+                              const fs_block_matrix *right, fs_block_matrix *sum, fs_error *error);
+
+fs_status fs_block_matrix_identity(fs_pool *pool, fs_index rows, int size,
+                                   fs_block_matrix *identity, fs_error *error);
+
+// Row i of the result is row rows[i] of the matrix, or empty if that is negative.
+fs_status fs_block_matrix_take_rows(fs_pool *pool, const fs_block_matrix *matrix,
+                                    const fs_index *rows, fs_index count, fs_block_matrix *taken,
+                                    fs_error *error);
+
+// y += factor * A x
+void fs_block_matrix_accumulate(const fs_block_matrix *matrix, double factor, const double *x,
+                                double *y);
 
 // P' A P for a symmetric A; the restriction is P'. `coarse` may be `matrix`.
 fs_status fs_block_matrix_galerkin(fs_pool *pool, const fs_block_matrix *restriction,

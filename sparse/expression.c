@@ -146,9 +146,18 @@ static void enqueue(fs_device *device, const statement *added)
         valid = valid && has_shape(&(fs_term)FS_TIMES(1, added->remainder), added->shape);
     for (int t = 0; t < FS_MAX_TERMS && added->terms[t].vector; t++)
         valid = valid && has_shape(&added->terms[t], added->shape);
-    if (valid && !fuse(device, added)) {
+    fs_term terms[FS_MAX_TERMS];
+    memcpy(terms, added->terms, sizeof terms);
+    for (fs_term *term = terms; valid && term < terms + FS_MAX_TERMS && term->vector; term++)
+        if (term->matrix && term->matrix->kind == FS_COMPOSED) {
+            term->vector = term->matrix->compose(term->matrix->context, device, term->vector);
+            term->matrix = NULL;
+        }
+    statement plain = *added;
+    plain.terms = terms;
+    if (valid && !fuse(device, &plain)) {
         fs_flush(device);
-        valid = fuse(device, added);
+        valid = fuse(device, &plain);
     }
     if (!valid && device->status == FS_OK)
         device->status =

@@ -7,8 +7,6 @@
 
 #include "sparse/matrix.h"
 
-typedef struct fs_device fs_device;
-
 enum { FS_MAX_TERMS = 4 };
 
 // factor * numerator / denominator * matrix * vector. Scalars and matrix may be NULL. A denominator

@@ -32,7 +32,7 @@ static fs_status correct(void *context, double *vector, fs_correction *correctio
     fs_iteration *iteration = context;
     fs_cg *cg = iteration->cg;
     const size_t size = fs_vector_length(&cg->solution);
-    if (iteration->iterations == 0)
+    if (iteration->flexibility == 0)
         FS_TRY(probe_flexibility(iteration, error));
     correction->flexibility = iteration->flexibility;
 

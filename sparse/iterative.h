@@ -7,8 +7,8 @@
 typedef struct {
     fs_cg *cg;
     fs_device *device;
-    int iterations; // over all corrections
-    double flexibility;
+    int iterations;     // over all corrections
+    double flexibility; // 0 until the first correction has found it
 
     // Called after each iteration with the estimated error of the whole solution. Returning false
     // gives up.

@@ -37,6 +37,10 @@ fs_status fs_matrix_from_blocks(fs_pool *pool, const fs_block_matrix *source, in
     FS_CHECK_MEMORY(pool, error);
     memcpy(matrix->row_start.host, pattern->start, (rows + 1) * sizeof(fs_index));
 
+    for (size_t row = 0; row < rows; row++)
+        matrix->longest_row =
+            FS_MAX(matrix->longest_row, pattern->start[row + 1] - pattern->start[row]);
+
     float *values = matrix->values.host, *row_sums = matrix->row_sums.host;
     fs_index *columns = matrix->block_columns.host;
 #pragma omp parallel for

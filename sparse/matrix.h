@@ -4,7 +4,9 @@
 #include "sparse/block_matrix.h"
 #include "sparse/pieces.h"
 
-typedef enum { FS_SPARSE, FS_DENSE, FS_BLOCK_DIAGONAL, FS_PIECES } fs_matrix_kind;
+typedef enum { FS_SPARSE, FS_DENSE, FS_BLOCK_DIAGONAL, FS_PIECES, FS_COMPOSED } fs_matrix_kind;
+
+typedef struct fs_device fs_device;
 
 // How each device applies a piece. The GLSL is the body of a function; shaders/pieces.comp says
 // what it can use.
@@ -19,6 +21,7 @@ typedef struct fs_matrix {
     int height, width;      // of a block; 1 x 1 blocks scale all components of a wider vector alike
     fs_array values;        // block after block, each column by column
     fs_array row_start, block_columns; // FS_SPARSE
+    fs_index longest_row;
 
     // Difference form: y_i = sum_j A_ij (x_j - x_i) + (sum_j A_ij) x_i in the first `differenced`
     // components. The row sums are formed in double, so rounding cannot stiffen a constant vector.
@@ -29,6 +32,11 @@ typedef struct fs_matrix {
     const fs_pieces *pieces;
     fs_piece_kernel kernel;
     float *slots;
+
+    // FS_COMPOSED: queues the statements of a product and returns the vector that will hold it. A
+    // statement may use such a matrix once.
+    fs_vector *(*compose)(void *context, fs_device *device, fs_vector *x);
+    void *context;
 } fs_matrix;
 
 // A rounded copy. Only a square matrix can be differenced.

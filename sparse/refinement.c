@@ -36,7 +36,7 @@ static void measure_solution(loop *l)
             *energy = &l->estimate.norms[FS_ENERGY_NORM];
     system->multiply(system->context, result->solution, result->product);
     fs_combine(system->size, l->residual, 1, l->load, -1, result->product);
-    system->project(system->context, l->residual);
+    system->reduce(system->context, l->residual);
     l->estimate.least_energy_error = least_energy_error(l);
 
     maximum->solution = fs_largest_magnitude(system->size, result->solution);
@@ -55,7 +55,7 @@ static double advance(loop *l, double sizes[FS_NORM_COUNT])
 {
     const fs_system *system = l->system;
     const size_t n = system->size;
-    system->project(system->context, l->correction);
+    system->expand(system->context, l->correction);
     system->multiply(system->context, l->correction, l->correction_product);
     sizes[FS_MAXIMUM_NORM] = fs_largest_magnitude(n, l->correction);
     sizes[FS_ENERGY_NORM] = sqrt(fs_sum_of_products(n, l->correction, l->correction_product));

@@ -6,13 +6,15 @@
 #include "sparse/error_estimate.h"
 #include "sparse/host_vector.h"
 
-// A u = f for u = T v + g, with T a projector. Vectors are a pool's memory.
+// A u = f for u = T v + g, as T' A u = T' f. T leaves the entries of v in place and fills in the
+// others. Vectors are a pool's memory.
 typedef struct {
     size_t size;
     void (*multiply)(void *context, const double *x, double *y); // y = A x
-    void (*project)(void *context, double *x);                   // x = T x
+    void (*reduce)(void *context, double *x);                    // x = T' x
+    void (*expand)(void *context, double *x);                    // x = T x
     void *context;
-    const double *diagonal; // the entries of T A T
+    const double *diagonal; // the entries of T' A T, or bounds on them
 } fs_system;
 
 // Replaces a residual, whose largest entry is about 1, by an approximation to A^-1 times it.

@@ -9,6 +9,7 @@ enum { MOST_FUNCTIONS = 16 };
 typedef struct {
     const fs_stiffness *stiffness;
     const fs_block_matrix *interpolation; // or NULL
+    const bool *chosen;                   // or NULL
     fs_lists element_rows, row_elements;
     fs_block_matrix *matrix;
 } assembly;
@@ -100,57 +101,64 @@ static fs_status assemble(fs_pool *pool, assembly *job, fs_index row_count, fs_e
     FS_TRY(fs_lists_compose(pool, &job->row_elements, &job->element_rows, row_count,
                             &matrix->pattern, error));
     FS_TRY(fs_block_matrix_allocate(pool, matrix, error));
-#pragma omp parallel for
+#pragma omp parallel for schedule(dynamic, 128)
     for (fs_index row = 0; row < row_count; row++)
         assemble_row(job, row, positions + omp_get_thread_num() * stride);
     return FS_OK;
 }
 
-fs_status fs_assemble(fs_pool *pool, const fs_stiffness *stiffness, fs_block_matrix *matrix,
-                      fs_error *error)
+// An element's nodes; or the corners that they interpolate from, its own four first.
+static fs_index list_rows(const assembly *job, fs_index element, fs_index rows[MOST_FUNCTIONS])
 {
-    assembly job = {stiffness, .element_rows = stiffness->elements.rows, .matrix = matrix};
-    return assemble(pool, &job, stiffness->elements.row_count, error);
-}
-
-// The corners that an element's nodes interpolate from, its own four first.
-static fs_index list_corners(const fs_mesh *mesh, const fs_lists *sources, fs_index element,
-                             fs_index corners[MOST_FUNCTIONS])
-{
+    const fs_mesh *mesh = job->stiffness->model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, element);
+    if (job->chosen && !job->chosen[element])
+        return 0;
     fs_index count = 0;
-    for (; count < 4; count++)
-        corners[count] = nodes[count];
-    for (int a = 4; a < FS_MAX_ELEMENT_NODES && mesh->curved[element]; a++)
+    for (; count < (job->interpolation ? 4 : mesh->nodes_per_element); count++)
+        rows[count] = nodes[count];
+    if (!job->interpolation || !mesh->curved[element])
+        return count;
+
+    const fs_lists *sources = &job->interpolation->pattern;
+    for (int a = 4; a < FS_MAX_ELEMENT_NODES; a++)
         for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++) {
             fs_index at = 0;
-            while (at < count && corners[at] != sources->items[k])
+            while (at < count && rows[at] != sources->items[k])
                 at++;
             if (at == count)
-                corners[count++] = sources->items[k];
+                rows[count++] = sources->items[k];
         }
     return count;
 }
 
 fs_status fs_assemble_on_corners(fs_pool *pool, const fs_stiffness *stiffness,
-                                 const fs_block_matrix *interpolation, fs_block_matrix *matrix,
-                                 fs_error *error)
+                                 const fs_block_matrix *interpolation, const bool *chosen,
+                                 fs_block_matrix *matrix, fs_error *error)
 {
-    const fs_mesh *mesh = stiffness->model->mesh;
+    const fs_index count = stiffness->model->mesh->element_count;
     FS_SCRATCH(scratch);
-    assembly job = {stiffness,
-                    interpolation,
-                    {mesh->element_count, FS_NEW(&scratch, fs_index, mesh->element_count + 1)},
+    assembly job = {.stiffness = stiffness,
+                    .interpolation = interpolation,
+                    .chosen = chosen,
+                    .element_rows = {count, FS_NEW(&scratch, fs_index, count + 1)},
                     .matrix = matrix};
-    fs_lists *corners = &job.element_rows;
+    fs_lists *rows = &job.element_rows;
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
-    for (fs_index e = 0; e < mesh->element_count; e++)
-        corners->start[e + 1] =
-            list_corners(mesh, &interpolation->pattern, e, (fs_index[MOST_FUNCTIONS]){0});
-    FS_TRY(fs_lists_allocate_items(&scratch, corners, error));
+    for (fs_index e = 0; e < count; e++)
+        rows->start[e + 1] = list_rows(&job, e, (fs_index[MOST_FUNCTIONS]){0});
+    FS_TRY(fs_lists_allocate_items(&scratch, rows, error));
 #pragma omp parallel for
-    for (fs_index e = 0; e < mesh->element_count; e++)
-        list_corners(mesh, &interpolation->pattern, e, corners->items + corners->start[e]);
-    return assemble(pool, &job, mesh->corner_count, error);
+    for (fs_index e = 0; e < count; e++)
+        list_rows(&job, e, rows->items + rows->start[e]);
+    return assemble(pool, &job,
+                    interpolation ? interpolation->column_count : stiffness->elements.row_count,
+                    error);
+}
+
+fs_status fs_assemble(fs_pool *pool, const fs_stiffness *stiffness, const bool *chosen,
+                      fs_block_matrix *matrix, fs_error *error)
+{
+    return fs_assemble_on_corners(pool, stiffness, NULL, chosen, matrix, error);
 }

@@ -64,3 +64,30 @@ void fs_constrain_matrix(fs_constraints constraints, fs_block_matrix *matrix)
                 held, fs_block(matrix, fs_block_position(pattern, pattern->items[k], held->node)));
         }
 }
+
+void fs_constrain_matrix_rows(fs_constraints constraints, fs_block_matrix *matrix)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
+         held++)
+        for (fs_index k = pattern->start[held->node]; k < pattern->start[held->node + 1]; k++)
+            project_columns(held, 3, fs_block(matrix, k));
+}
+
+fs_status fs_reduce_stiffness(fs_pool *pool, const fs_model *model, double scale,
+                              const fs_block_matrix *stiffness, const fs_block_matrix *basis,
+                              fs_block_matrix *reduced, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_block_matrix total = *stiffness, linked = *basis, followers, transposed, product, identity;
+    if (model->springs.values)
+        FS_TRY(fs_block_matrix_add(&scratch, stiffness, scale, &model->springs, &total, error));
+    if (model->links.values) {
+        FS_TRY(fs_block_matrix_multiply(&scratch, &model->links, basis, &followers, error));
+        FS_TRY(fs_block_matrix_add(&scratch, basis, 1, &followers, &linked, error));
+    }
+    FS_TRY(fs_block_matrix_transpose(&scratch, &linked, &transposed, error));
+    FS_TRY(fs_block_matrix_galerkin(&scratch, &transposed, &total, &linked, &product, error));
+    FS_TRY(fs_block_matrix_identity(&scratch, basis->column_count, 3, &identity, error));
+    return fs_block_matrix_add(pool, &product, 0, &identity, reduced, error);
+}

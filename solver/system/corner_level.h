@@ -6,9 +6,8 @@
 #include "sparse/aggregation.h"
 
 typedef struct {
-    fs_block_matrix
-        interpolation;      // to all nodes; unset for a linear mesh, which is its own corner level
-    fs_block_matrix matrix; // constrained
+    fs_block_matrix interpolation; // to all nodes; unset if the level is the model itself
+    fs_block_matrix matrix;        // constrained, with the springs
     fs_near_null_space rigid_modes;
 } fs_corner_level;
 

@@ -1,7 +1,7 @@
 #include "solver/system/direct.h"
 
 #include "base/platform.h"
-#include "solver/system/assembly.h"
+
 #include "sparse/noise.h"
 
 #include <string.h>
@@ -11,30 +11,28 @@ double fs_factor_bytes(fs_factor_cost cost)
     return 1.5 * sizeof(double) * cost.entries;
 }
 
-static fs_status analyse(const fs_static_system *system, fs_progress *progress,
-                         fs_cholesky **cholesky, fs_error *error)
+static fs_status analyse(const fs_operator *system, fs_progress *progress, fs_cholesky **cholesky,
+                         fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_block_matrix matrix;
     fs_factor_cost cost;
     fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
-    FS_TRY(fs_assemble(&scratch, &system->stiffness, &matrix, error));
-    fs_constrain_matrix(system->constraints, &matrix);
+    FS_TRY(fs_operator_assemble(&scratch, system, &matrix, error));
     fs_progress_begin(progress, FS_PHASE_SETUP);
     FS_TRY(fs_cholesky_analyse(&matrix, cholesky, &cost, error));
     if (fs_factor_bytes(cost) > (double)fs_memory_limit())
         return FS_FAIL(error, FS_MACHINE_FAILED,
                        "%s: the direct solver needs %.3g GB of memory, and there are %.3g GB\n"
                        "Use --solver auto, a coarser mesh or a larger machine.",
-                       system->model->path, 1e-9 * fs_factor_bytes(cost),
+                       system->stiffness.model->path, 1e-9 * fs_factor_bytes(cost),
                        1e-9 * (double)fs_memory_limit());
     return FS_OK;
 }
 
 // The factor's answer to an arbitrary load is mostly the softest motion. Where that motion has only
 // rounding for stiffness, the elements find far less energy in it than the factor does.
-static fs_status check_stiffness(const fs_static_system *system, fs_cholesky *cholesky,
-                                 fs_error *error)
+static fs_status check_stiffness(const fs_operator *system, fs_cholesky *cholesky, fs_error *error)
 {
     const size_t size = system->equations.size;
     FS_SCRATCH(scratch);
@@ -44,19 +42,20 @@ static fs_status check_stiffness(const fs_static_system *system, fs_cholesky *ch
     for (size_t i = 0; i < size; i++)
         load[i] = motion[i] = fs_noise(i) * sqrt(system->equations.diagonal[i]);
     FS_TRY(fs_cholesky_solve(cholesky, motion, error));
-    fs_stiffness_multiply(&system->stiffness, motion, forces);
+    system->equations.expand(system->equations.context, motion);
+    system->equations.multiply(system->equations.context, motion, forces);
     if (fs_sum_of_products(size, motion, forces) >= 1e-3 * fs_sum_of_products(size, motion, load))
         return FS_OK;
 
     size_t farthest = 0;
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < 3 * (size_t)system->stiffness.model->mesh->node_count; i++)
         farthest = fabs(motion[i]) > fabs(motion[farthest]) ? i : farthest;
-    const fs_vector3 at = system->model->mesh->positions[farthest / 3];
+    const fs_vector3 at = system->stiffness.model->mesh->positions[farthest / 3];
     return FS_FAIL(error, FS_NO_ANSWER,
                    "%s: the part near (%g, %g, %g) can move, mostly along %c, against a stiffness "
                    "that is lost in rounding\n"
                    "Support it there, or stiffen the soft or slender piece that holds it.",
-                   system->model->path, at.x, at.y, at.z, "xyz"[farthest % 3]);
+                   system->stiffness.model->path, at.x, at.y, at.z, "xyz"[farthest % 3]);
 }
 
 static fs_status substitute(void *context, double *vector, fs_correction *correction,
@@ -90,27 +89,22 @@ static fs_status correct(void *context, double *vector, fs_correction *correctio
     return FS_OK;
 }
 
-static fs_status solve(fs_static_system *system, fs_progress *progress, fs_cholesky **cholesky,
-                       fs_error *error)
+fs_status fs_factor_whole(const fs_operator *system, fs_progress *progress, fs_cholesky **cholesky,
+                          fs_error *error)
 {
     FS_TRY(analyse(system, progress, cholesky, error));
     const fs_status factored = fs_cholesky_factor(*cholesky, true, error);
     if (factored == FS_NO_ANSWER)
-        fs_error_set(error, (fs_location){system->model->path},
+        fs_error_set(error, (fs_location){system->stiffness.model->path},
                      "the stiffness matrix is not positive definite\nCheck the supports, the "
                      "materials and the elements' quality.");
     FS_TRY(factored);
-    fs_progress_begin(progress, FS_PHASE_SOLVE);
-    FS_TRY(check_stiffness(system, *cholesky, error));
-    factored_system factored_equations = {&system->equations, *cholesky};
-    return fs_static_system_refine(
-        system, &(fs_corrector){correct, &factored_equations, .patience = 4}, error);
+    return check_stiffness(system, *cholesky, error);
 }
 
-fs_status fs_solve_directly(fs_static_system *system, fs_progress *progress, fs_error *error)
+fs_status fs_solve_directly(fs_static_system *system, fs_cholesky *cholesky, fs_error *error)
 {
-    fs_cholesky *cholesky = NULL;
-    const fs_status status = solve(system, progress, &cholesky, error);
-    fs_cholesky_release(cholesky);
-    return status;
+    factored_system factored = {&system->matrix->equations, cholesky};
+    return fs_static_system_refine(system, &(fs_corrector){correct, &factored, .patience = 4},
+                                   error);
 }

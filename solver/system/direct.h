@@ -7,5 +7,8 @@
 // The bytes that solving needs beside the iterative solver's.
 double fs_factor_bytes(fs_factor_cost cost);
 
-// FS_NO_ANSWER if the factor shows a motion that strains nothing.
-fs_status fs_solve_directly(fs_static_system *system, fs_progress *progress, fs_error *error);
+// FS_NO_ANSWER if the factor shows a motion that strains nothing. Release it after a failure too.
+fs_status fs_factor_whole(const fs_operator *system, fs_progress *progress, fs_cholesky **cholesky,
+                          fs_error *error);
+
+fs_status fs_solve_directly(fs_static_system *system, fs_cholesky *cholesky, fs_error *error);

@@ -59,7 +59,7 @@ fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness
         model,
         choose_scale(model),
         {{mesh->element_count, .items = mesh->element_nodes, .length = mesh->nodes_per_element},
-         mesh->node_count,
+         fs_model_node_count(model),
          3}};
     fs_pieces *elements = &stiffness->elements;
     const fs_index batches = fs_pieces_batch_count(elements);

@@ -43,6 +43,7 @@ FS_SIMD_CLONES static void multiply_stored(strip s, int components)
     }
     SPECIALISE(FS_SPARSE, 1, 1, 0, 3)
     SPECIALISE(FS_SPARSE, 3, 3, 3, 1)
+    SPECIALISE(FS_SPARSE, 3, 3, 0, 1)
     SPECIALISE(FS_SPARSE, 3, 6, 0, 1)
     SPECIALISE(FS_SPARSE, 6, 3, 0, 1)
     SPECIALISE(FS_SPARSE, 6, 6, 0, 1)

@@ -80,6 +80,22 @@ static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathe
     return fs_dispatch_run(&gl->dispatcher, &dispatch, error);
 }
 
+// Long rows come in small matrices, where one invocation a row would leave the GPU idle.
+static int lanes_per_row(const fs_pass *pass)
+{
+    int lanes = 1;
+    for (int m = 0; m < pass->form.matrix_count; m++) {
+        const fs_matrix *matrix = pass->matrices[m];
+        if (matrix->kind != FS_SPARSE && matrix->kind != FS_DENSE)
+            continue;
+        const int64_t slices = (int64_t)fs_matrix_row_length(matrix) * matrix->width;
+        while (lanes < FS_GROUP_SIZE && SLICES_PER_LANE * lanes < slices &&
+               (lanes == 1 || (int64_t)pass->rows * lanes < BUSY_INVOCATIONS))
+            lanes *= 2;
+    }
+    return lanes;
+}
+
 static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int column,
                             fs_dispatch *dispatch, fs_error *error)
 {
@@ -102,6 +118,8 @@ static fs_status add_matrix(gl_device *gl, const fs_pass *pass, int m, int colum
     dispatch->form.matrices[m].scalar_blocks =
         matrix->kind == FS_PIECES ||
         (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
+    dispatch->form.matrices[m].has_long_rows =
+        matrix->longest_row > FS_LONG_ROW && lanes_per_row(pass) < FS_GROUP_SIZE / 4;
     dispatch->integers[3 + m] = matrix->columns;
     fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, values);
     if (matrix->kind == FS_SPARSE || matrix->kind == FS_PIECES) {
@@ -146,22 +164,6 @@ static bool reads_scalar(const fs_pass_form *form, int place)
                 form->statements[s].terms[t].denominator == place)
                 return true;
     return false;
-}
-
-// Long rows come in small matrices, where one invocation a row would leave the GPU idle.
-static int lanes_per_row(const fs_pass *pass)
-{
-    int lanes = 1;
-    for (int m = 0; m < pass->form.matrix_count; m++) {
-        const fs_matrix *matrix = pass->matrices[m];
-        if (matrix->kind != FS_SPARSE && matrix->kind != FS_DENSE)
-            continue;
-        const int64_t slices = (int64_t)fs_matrix_row_length(matrix) * matrix->width;
-        while (lanes < FS_GROUP_SIZE && SLICES_PER_LANE * lanes < slices &&
-               (lanes == 1 || (int64_t)pass->rows * lanes < BUSY_INVOCATIONS))
-            lanes *= 2;
-    }
-    return lanes;
 }
 
 static fs_status run(fs_device *device, const fs_pass *pass, int column, fs_error *error)

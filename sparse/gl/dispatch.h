@@ -33,7 +33,7 @@ struct fs_shader_form {
     struct {
         fs_matrix_kind kind;
         int width, differenced;
-        bool scalar_blocks;
+        bool scalar_blocks, has_long_rows;
     } matrices[FS_PASS_MATRICES];
 
     int piece_rows;

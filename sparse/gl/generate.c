@@ -10,6 +10,8 @@ static void print_product(const fs_shader_form *form, int p, fs_source *source)
                     "#define PRODUCT product%d\n#define BLOCK_WIDTH %d\n#define SCALAR_BLOCKS %d\n"
                     "#define DIFFERENCED %d\n#define ROW_SUMS read_sums%d\n",
                     p, form->matrices[m].width, scalar_blocks, form->matrices[m].differenced, m);
+    fs_source_print(source, "#define PART part%d\n#define LONG_ROW %d\n", p,
+                    form->matrices[m].has_long_rows ? FS_LONG_ROW : 0);
     if (form->matrices[m].kind == FS_DENSE)
         fs_source_print(source,
                         "#define ROW_START(row) ((row) * MATRIX_COLUMNS(%d))\n#define COLUMN(k, "
@@ -114,11 +116,7 @@ static void print_row(const fs_pass_form *pass, fs_source *source)
 {
     fs_source_print(source, "void run_row(int row, int lane, bool exists) {\n");
     for (int p = 0; p < pass->product_count; p++)
-        fs_source_print(source,
-                        "    Row p%d;\n    EACH(c) p%d[c] = 0.0;\n    if (exists)\n        p%d = "
-                        "product%d(row, lane);\n"
-                        "    p%d = sum_lanes(p%d);\n",
-                        p, p, p, p, p, p);
+        fs_source_print(source, "    Row p%d = product%d(row, lane, exists);\n", p, p);
     for (int s = 0; s < pass->statement_count; s++)
         if (pass->statements[s].is_inner_product)
             fs_source_print(source, "    float sum%d = 0.0;\n", s);

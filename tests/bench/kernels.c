@@ -2,10 +2,11 @@
 #include "base/platform.h"
 #include "solver/input/case.h"
 #include "solver/system/corner_level.h"
-#include "solver/system/system.h"
+#include "solver/system/operator.h"
 #include "sparse/cpu/open.h"
 #include "sparse/gl/open.h"
 #include "sparse/multigrid.h"
+#include "sparse/noise.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static fs_pool pool;
 static fs_case input;
 static fs_mesh mesh;
 static fs_model model;
-static fs_static_system equations;
+static fs_operator equations;
 static fs_matrix stiffness;
 static fs_multigrid multigrid;
 static fs_device *device;
@@ -30,7 +31,7 @@ static fs_status set_up(const char *path, fs_error *error)
     FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
     FS_TRY(fs_mesh_prepare(&mesh, 2, &warnings, error));
     FS_TRY(fs_case_build_model(&input, &mesh, &model, &warnings, error));
-    FS_TRY(fs_static_system_create(&pool, &model, &equations, error));
+    FS_TRY(fs_operator_create(&pool, &model, &equations, error));
     FS_TRY(fs_stiffness_in_float(&pool, &equations.stiffness, &stiffness, error));
     FS_TRY(fs_corner_level_create(&pool, &equations.stiffness, &corners, error));
     FS_TRY(fs_multigrid_add_level(&pool, &multigrid, &stiffness, equations.diagonal,
@@ -68,7 +69,7 @@ static fs_status time_iteration(fs_cg *cg, double *seconds, fs_error *error)
 {
     float *residual = fs_cg_restart(cg, device);
     for (size_t i = 0; i < equations.equations.size; i++)
-        residual[i] = (float)equations.load[i];
+        residual[i] = (float)fs_noise(i);
     FS_TRY(fs_cg_step(cg, device, error));
     const double began = fs_seconds();
     for (int i = 0; i < ITERATIONS; i++)

@@ -59,7 +59,7 @@ static fs_status refine(faults f, const double *load, fs_refinement *refinement)
     double diagonal[SIZE];
     for (int i = 0; i < SIZE; i++)
         diagonal[i] = 2;
-    const fs_system system = {SIZE, multiply, hold_nothing, .diagonal = diagonal};
+    const fs_system system = {SIZE, multiply, hold_nothing, hold_nothing, .diagonal = diagonal};
     *refinement =
         (fs_refinement){FS_NEW(&test_pool, double, SIZE), FS_NEW(&test_pool, double, SIZE)};
     return fs_refine(&system, &(fs_corrector){correct, &f, .patience = 40}, load, TOLERANCE,

@@ -104,7 +104,7 @@ static void the_assembled_matrix_and_its_diagonal_equal_the_operator(void **stat
     for (int k = 0; k < KINDS; k++) {
         fs_block_matrix matrix;
         double *diagonal = NULL;
-        assert_ok(fs_assemble(&test_pool, &bodies[k].stiffness, &matrix, &test_error));
+        assert_ok(fs_assemble(&test_pool, &bodies[k].stiffness, NULL, &matrix, &test_error));
         assert_ok(fs_stiffness_diagonal(&test_pool, &bodies[k].stiffness, &diagonal, &test_error));
         const double *u = random_numbers(&seed, bodies[k].size);
         assert_all_near(bodies[k].size, multiply_blocks(&matrix, u), forces_for(k, u), 1e-13);
