@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,12 +39,47 @@ void fs_restart_with_default(char *arguments[], const char *name, const char *va
         execv((const char *)getauxval(AT_EXECFN), arguments); // NOLINT(performance-no-int-to-ptr)
 }
 
+// One of Linux's figures of this process, such as "VmHWM:", in bytes; zero if there is none.
+static size_t memory_figure(const char *key)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return 0;
+    size_t kilobytes = 0;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            kilobytes = strtoull(line + strlen(key), NULL, 10);
+    fclose(status);
+    return kilobytes * 1024;
+}
+
+bool fs_can_reserve(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages != MAP_FAILED && munmap(pages, bytes) == 0;
+}
+
+static size_t bytes_set_aside;
+
+void fs_set_aside_reserved_memory(size_t spare)
+{
+    bytes_set_aside = memory_figure("VmSize:") + spare;
+}
+
+int fs_processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
 size_t fs_memory_limit(void)
 {
     size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur < limit)
-        limit = address_space.rlim_cur;
+    if (getrlimit(RLIMIT_AS, &address_space) == 0 &&
+        address_space.rlim_cur - bytes_set_aside < limit)
+        limit = address_space.rlim_cur - bytes_set_aside;
     // In a container this holds its allowance, or "max".
     FILE *group = fopen("/sys/fs/cgroup/memory.max", "re");
     if (group) {
@@ -309,14 +345,8 @@ bool fs_is_terminal(FILE *stream)
 size_t fs_peak_memory(void)
 {
     // getrusage counts what the parent held before exec too; Linux's own figure does not.
+    const size_t own = memory_figure("VmHWM:");
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    long kilobytes = usage.ru_maxrss;
-    FILE *status = fopen("/proc/self/status", "re");
-    for (char line[256]; status && fgets(line, sizeof line, status);)
-        if (strncmp(line, "VmHWM:", 6) == 0)
-            kilobytes = strtol(line + 6, NULL, 10);
-    if (status)
-        fclose(status);
-    return (size_t)kilobytes * 1024;
+    return own > 0 ? own : (size_t)usage.ru_maxrss * 1024;
 }

@@ -11,6 +11,14 @@ double fs_seconds(void);
 // The bytes of memory that this process may use at most: the machine's, or a lower limit set on it.
 size_t fs_memory_limit(void);
 
+// Whether limits such as `ulimit -v` leave room to reserve this much address space.
+bool fs_can_reserve(size_t bytes);
+
+// From now on, fs_memory_limit takes the address space now reserved, and `spare`, off `ulimit -v`.
+void fs_set_aside_reserved_memory(size_t spare);
+
+int fs_processor_count(void);
+
 // If the environment variable is not set, sets it and starts the program again.
 void fs_restart_with_default(char *arguments[], const char *name, const char *value);
 

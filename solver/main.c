@@ -1,6 +1,21 @@
+#include "solver/memory_need.h"
 #include "solver/program/session.h"
 
 #include <stdlib.h>
+
+static void check_room_to_load(int count, char *arguments[], char *environment[])
+{
+    (void)count, (void)arguments;
+    fs_error error;
+    if (fs_check_room_to_load(environment, &error) == FS_OK)
+        return;
+    fprintf(stderr, "%s\n", error.message);
+    _Exit(FS_MACHINE_FAILED);
+}
+
+// The loader calls this before it starts any library.
+__attribute__((used, section(".preinit_array"))) static void (*const BEFORE_LIBRARIES)(
+    int, char **, char **) = check_room_to_load;
 
 int main(int count, char *arguments[])
 {

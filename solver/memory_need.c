@@ -2,6 +2,60 @@
 
 #include "base/platform.h"
 
+#include <cblas.h>
+#include <lapack.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+// OpenBLAS's buffer of 128 MB, and a thread's stack.
+static const size_t BYTES_PER_THREAD = (size_t)137 << 20;
+// For the unused end of the arena's last region, in the same unit.
+enum { SPARE = 2 };
+
+static fs_status check_room(int threads, int buffers, fs_error *error)
+{
+    if (fs_can_reserve(buffers * BYTES_PER_THREAD))
+        return FS_OK;
+    return FS_FAIL(
+        error, FS_MACHINE_FAILED,
+        "fesolve: with OMP_NUM_THREADS=%d it needs %.3g GB of virtual memory before any "
+        "job, and a limit forbids that\nRaise `ulimit -v` or `ulimit -d`, or use fewer threads.",
+        threads, 1e-9 * (double)((threads + 2 + SPARE) * BYTES_PER_THREAD));
+}
+
+fs_status fs_check_room_to_load(char *environment[], fs_error *error)
+{
+    static const char KEY[] = "OMP_NUM_THREADS=";
+    long asked = 0;
+    for (char **entry = environment; *entry; entry++)
+        if (strncmp(*entry, KEY, strlen(KEY)) == 0)
+            asked = strtol(*entry + strlen(KEY), NULL, 10);
+    const int processors = fs_processor_count(),
+              threads = asked > 0 && asked < processors ? (int)asked : processors;
+    return check_room(threads, threads, error);
+}
+
+fs_status fs_reserve_library_memory(fs_error *error)
+{
+    static bool reserved;
+    if (reserved)
+        return FS_OK;
+    const int threads = omp_get_max_threads(),
+              added = FS_MAX(threads - openblas_get_num_threads(), 0);
+    FS_TRY(check_room(threads, added + 1 + SPARE, error));
+    if (added > 0) {
+        openblas_set_num_threads(threads);
+        omp_set_num_threads(threads); // which that call caps
+    }
+    double entry = 1;
+    lapack_int order = 1, failure;
+    LAPACK_dpotrf("U", &order, &entry, &order, &failure);
+    fs_set_aside_reserved_memory(SPARE * BYTES_PER_THREAD);
+    reserved = true;
+    return FS_OK;
+}
+
 // Fitted to the peaks of compact and thin-walled parts.
 static const double BYTES_PER_NODE = 850, BYTES_PER_CORNER = 4000;
 
@@ -23,6 +77,6 @@ fs_status fs_check_memory_need(const fs_mesh *mesh, int order, fs_error *error)
         return FS_OK;
     return FS_FAIL(error, FS_MACHINE_FAILED,
                    "%s: about %.0f unknowns need %.3g GB of memory, and there are %.3g GB\n"
-                   "Use a coarser mesh or a larger machine.",
+                   "Use a coarser mesh or a larger machine, or raise a limit such as `ulimit -v`.",
                    mesh->path, 3 * nodes, 1e-9 * needed, 1e-9 * limit);
 }

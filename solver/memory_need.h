@@ -3,5 +3,11 @@
 
 #include "mesh/mesh.h"
 
+// OpenBLAS reserves address space for each thread as it loads, and for its caller on the first
+// call. Where a limit forbids that, it tries again for ever. So the first of these must run before
+// it loads, and the second before a job takes the room.
+fs_status fs_check_room_to_load(char *environment[], fs_error *error);
+fs_status fs_reserve_library_memory(fs_error *error);
+
 // For a mesh as read, to be prepared to `order` and solved by iteration.
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, fs_error *error);

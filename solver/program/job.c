@@ -99,6 +99,7 @@ static void show_invalid_elements(fs_job *job)
 
 fs_status fs_job_solve(fs_job *job)
 {
+    FS_TRY(fs_reserve_library_memory(&job->error));
     const fs_status checked = fs_job_check_case(job);
     if (has_invalid_elements(job, checked))
         show_invalid_elements(job);
