@@ -187,10 +187,11 @@ fs_status fs_mesh_check_quality(fs_pool *pool, const fs_mesh *mesh, fs_quality *
 {
     const survey found = survey_mesh(mesh);
     *quality = found.quality;
-    if (found.counts[INVERTED_AT_CORNER] > 0)
-        warn_of_inverted_corners(mesh, &found, warnings);
-    if (quality->invalid_count == 0)
+    if (quality->invalid_count == 0) {
+        if (found.counts[INVERTED_AT_CORNER] > 0)
+            warn_of_inverted_corners(mesh, &found, warnings);
         return FS_OK;
+    }
 
     quality->invalid_elements = FS_NEW(pool, fs_index, quality->invalid_count);
     FS_CHECK_MEMORY(pool, error);

@@ -142,3 +142,15 @@ def test_shells_beside_the_solid_are_refused(fesolve):
 def test_a_volume_in_two_groups_counts_once(fesolve, rods):
     facts = json.loads(fesolve.run("info", rods["2.2 text"], "--json").stdout)
     assert facts["volume"] == pytest.approx(3 * np.pi, rel=2e-3)
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_only_a_mesh_that_is_solved_is_said_to_be(fesolve, folded):
+    """A mid-edge node past the quarter point inverts a corner; past the end, a Gauss point."""
+    mesh = meshes.box(cells=(2, 1, 1), order=2)
+    for element, share in [(0, 0.2), (-1, -0.5 if folded else 0.5)]:
+        first, second, middle = mesh.elements[element, [0, 1, 4]]
+        mesh.points[middle] = (1 - share) * mesh.points[first] + share * mesh.points[second]
+    case = 'materials = { young = 1; poisson = 0; }; supports = { on = "body"; };'
+    run = fesolve.solve(case, mesh, status=2 if folded else 0)
+    assert ("It is solved" in run.stderr) == (not folded)
