@@ -51,7 +51,8 @@ typedef enum { FS_SELECT_NODES_EDGES_FACES, FS_SELECT_ELEMENTS } fs_selection_ki
 
 // A place that matches nothing is an error that says what lies nearest, or which names exist.
 fs_status fs_select(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
-                    fs_selection_kind kind, fs_selection *selection, fs_error *error);
+                    fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                    fs_error *error);
 
 typedef struct {
     fs_index element;

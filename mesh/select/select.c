@@ -78,7 +78,8 @@ typedef struct {
     bool *corners_in_shape;
 } conditions;
 
-static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_error *error)
+static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_warnings *warnings,
+                                     fs_error *error)
 {
     const fs_mesh *mesh = given->mesh;
     const fs_place *place = given->place;
@@ -91,7 +92,7 @@ static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_error 
         mark_groups(mesh, place, given->in_group);
     if (given->on_face)
         FS_TRY(fs_mark_smooth_face(mesh, place, place->group || place->has_material, given->on_face,
-                                   error));
+                                   warnings, error));
     if (given->corners_in_shape) {
 #pragma omp parallel for
         for (fs_index corner = 0; corner < mesh->corner_count; corner++)
@@ -143,11 +144,11 @@ static fs_marks intersect(const conditions *given, fs_index element)
 
 // Adds what meets all conditions but `near`.
 static fs_status add_intersection(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
-                                  fs_error *error)
+                                  fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     conditions given = {mesh, place, .tolerance = fs_place_tolerance(mesh, place)};
-    FS_TRY(evaluate_conditions(&scratch, &given, error));
+    FS_TRY(evaluate_conditions(&scratch, &given, warnings, error));
     fs_marks any = 0;
 #pragma omp parallel for reduction(| : any)
     for (fs_index element = 0; element < mesh->element_count; element++) {
@@ -159,7 +160,7 @@ static fs_status add_intersection(const fs_mesh *mesh, const fs_place *place, fs
 }
 
 static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
-                                  fs_error *error)
+                                  fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     bool *flags = NULL;
@@ -167,7 +168,7 @@ static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs
         fs_marks *marks = FS_NEW(&scratch, fs_marks, mesh->element_count);
         flags = FS_NEW(&scratch, bool, mesh->node_count);
         FS_CHECK_MEMORY(&scratch, error);
-        FS_TRY(add_intersection(mesh, place, marks, error));
+        FS_TRY(add_intersection(mesh, place, marks, warnings, error));
         fs_flag_marked_nodes(mesh, marks, flags);
     }
     fs_index nearest = 0;
@@ -190,7 +191,7 @@ static fs_status select_elements(fs_pool *pool, const fs_mesh *mesh, const fs_re
 
 // Each place brings its own edges and faces: none runs from a corner of one to a corner of another.
 static fs_status select_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
-                              fs_selection *selection, fs_error *error)
+                              fs_selection *selection, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_marks *united = FS_NEW(&scratch, fs_marks, mesh->element_count);
@@ -200,19 +201,21 @@ static fs_status select_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_regio
         if (is_group_alone(place))
             mark_groups(mesh, place, united);
         else if (place->is_near)
-            FS_TRY(add_nearest_node(mesh, place, united, error));
+            FS_TRY(add_nearest_node(mesh, place, united, warnings, error));
         else
-            FS_TRY(add_intersection(mesh, place, united, error));
+            FS_TRY(add_intersection(mesh, place, united, warnings, error));
     }
     return fs_list_marks(pool, mesh, united, selection, error);
 }
 
 fs_status fs_select(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
-                    fs_selection_kind kind, fs_selection *selection, fs_error *error)
+                    fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                    fs_error *error)
 {
     *selection = (fs_selection){0};
     for (int p = 0; p < region->place_count; p++)
         FS_TRY(fs_place_check(mesh, &region->places[p], kind, error));
-    return kind == FS_SELECT_ELEMENTS ? select_elements(pool, mesh, region, selection, error)
-                                      : select_nodes(pool, mesh, region, selection, error);
+    return kind == FS_SELECT_ELEMENTS
+               ? select_elements(pool, mesh, region, selection, error)
+               : select_nodes(pool, mesh, region, selection, warnings, error);
 }

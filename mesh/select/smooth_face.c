@@ -11,6 +11,8 @@
 #define SHARP_ANGLE (29 * DEGREE)
 // Between the facets of a coarse bore: seven of them meet at 51 degrees, a hexagon's sides at 60.
 #define WIDEST_FACET_ANGLE (56 * DEGREE)
+// Up to here an edge counts as sharp, but could be one between the facets of a coarser bore still.
+#define WIDEST_DOUBTFUL_ANGLE (80 * DEGREE)
 
 // One of the two faces at an edge, seen from that edge.
 typedef struct {
@@ -50,7 +52,7 @@ static double lean(const wing *side, fs_vector3 normal)
 typedef enum { RUNS_ON, ENDS, TURNS_AGAIN } beyond_apex;
 
 // What the surface does at a wing's apex, after turning by `turn` at the edge; positive is convex.
-static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double turn)
+static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double turn, double widest)
 {
     const fs_lists *stars = &mesh->corner_elements;
     beyond_apex found = RUNS_ON;
@@ -60,7 +62,7 @@ static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double tur
                 fs_element_nodes(mesh, face.element)[face.side] == side->apex)
                 continue;
             const fs_vector3 normal = unit(fs_face_normal(mesh, face, (double[3]){1, 0, 0}));
-            if (fs_dot(normal, side->normal) < cos(WIDEST_FACET_ANGLE))
+            if (fs_dot(normal, side->normal) < cos(widest))
                 found = fabs(fs_dot(normal, side->away)) > 0.5 ? ENDS : found;
             else if (lean(side, normal) / turn > 1.0 / 3)
                 return TURNS_AGAIN;
@@ -71,26 +73,37 @@ static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double tur
 // Facets of a round surface are alike in width, and the surface turns again behind each. Beside a
 // chamfer it runs on flat. The last facet of a half bore ends instead, and is as wide as the
 // others.
-static bool are_facets(const fs_mesh *mesh, const wing sides[2])
+static bool are_facets(const fs_mesh *mesh, const wing sides[2], double widest)
 {
+    if (fs_dot(sides[0].normal, sides[1].normal) <= cos(widest))
+        return false;
     const double turn = -lean(&sides[0], sides[1].normal);
     const double ratio = fmax(sides[0].width / sides[1].width, sides[1].width / sides[0].width);
-    const beyond_apex first = look_beyond(mesh, &sides[0], turn),
-                      second = look_beyond(mesh, &sides[1], turn);
+    const beyond_apex first = look_beyond(mesh, &sides[0], turn, widest),
+                      second = look_beyond(mesh, &sides[1], turn, widest);
     if (first == TURNS_AGAIN && second == TURNS_AGAIN)
         return ratio < 2.5;
     return FS_MAX(first, second) == TURNS_AGAIN && FS_MIN(first, second) == ENDS && ratio < 1.05;
 }
 
-static bool is_smooth(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
+typedef enum { SMOOTH, DOUBTFUL, SHARP } edge_kind;
+
+static edge_kind judge_edge(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
     const wing sides[2] = {wing_at(mesh, face, a, b), wing_at(mesh, next, a, b)};
-    const double cosine = fs_dot(sides[0].normal, sides[1].normal);
-    if (cosine > cos(SHARP_ANGLE))
-        return true;
+    if (fs_dot(sides[0].normal, sides[1].normal) > cos(SHARP_ANGLE))
+        return SMOOTH;
     // Curved elements have the true normals, and no facets.
-    return cosine > cos(WIDEST_FACET_ANGLE) && !mesh->curved[face.element] &&
-           !mesh->curved[next.element] && are_facets(mesh, sides);
+    if (mesh->curved[face.element] || mesh->curved[next.element])
+        return SHARP;
+    if (are_facets(mesh, sides, WIDEST_FACET_ANGLE))
+        return SMOOTH;
+    return are_facets(mesh, sides, WIDEST_DOUBTFUL_ANGLE) ? DOUBTFUL : SHARP;
+}
+
+static bool is_reached(const uint8_t *reached, fs_face face)
+{
+    return reached[face.element] >> face.side & 1;
 }
 
 // Spreads from faces[0] over smooth edges, setting a bit in `reached` for each face. Returns the
@@ -105,13 +118,37 @@ static fs_index spread(const fs_mesh *mesh, fs_face *faces, uint8_t *reached)
         for (int edge = 0; edge < 3; edge++) {
             const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
             const fs_face next = fs_outer_face_across(mesh, faces[k], a, b);
-            if (reached[next.element] >> next.side & 1 || !is_smooth(mesh, faces[k], next, a, b))
+            if (is_reached(reached, next) || judge_edge(mesh, faces[k], next, a, b) != SMOOTH)
                 continue;
             reached[next.element] |= (uint8_t)(1 << next.side);
             faces[count++] = next;
         }
     }
     return count;
+}
+
+static void question_border(const fs_mesh *mesh, const fs_place *place, const fs_face *faces,
+                            fs_index count, const uint8_t *reached, fs_warnings *warnings)
+{
+    for (fs_index k = 0; k < count; k++) {
+        fs_index nodes[6];
+        fs_face_nodes(mesh, faces[k], nodes);
+        for (int edge = 0; edge < 3; edge++) {
+            const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+            const fs_face next = fs_outer_face_across(mesh, faces[k], a, b);
+            if (is_reached(reached, next) || judge_edge(mesh, faces[k], next, a, b) != DOUBTFUL)
+                continue;
+            fs_warn(warnings, place->where,
+                    "face_at %s stops at the edge from %s to %s, which may be only a facet's edge "
+                    "on a coarsely meshed round surface\n"
+                    "See the area in `fesolve check`. If part of the face is missing, use a group, "
+                    "`cylinder` or a second-order mesh.",
+                    fs_position_label(place->face_at).text,
+                    fs_position_label(mesh->positions[a]).text,
+                    fs_position_label(mesh->positions[b]).text);
+            return;
+        }
+    }
 }
 
 // A point of the true surface lies off a facet by up to an eighth of the facet's length.
@@ -137,7 +174,7 @@ static fs_status check_distance(const fs_mesh *mesh, const fs_place *place,
 }
 
 fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,
-                              fs_marks *marks, fs_error *error)
+                              fs_marks *marks, fs_warnings *warnings, fs_error *error)
 {
     const fs_surface_point nearest = fs_locate_on_surface(mesh, place->face_at, NULL);
     FS_TRY(check_distance(mesh, place, &nearest, error));
@@ -159,6 +196,7 @@ fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool t
                          "face_at %s could mean more than one face\n"
                          "Give a point inside the face, away from its edges and from other bodies.",
                          fs_position_label(place->face_at).text);
+    question_border(mesh, place, faces, count, reached, warnings);
 #pragma omp parallel for if (count > 256)
     for (fs_index k = 0; k < count; k++) {
         fs_index nodes[6];

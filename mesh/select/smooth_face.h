@@ -4,6 +4,7 @@
 #include "mesh/select/marks.h"
 
 // Marks the face at place->face_at; `touching` is as for fs_mark_simplex. Refuses a point that is
-// far from the surface, or as near to one smooth face as to another.
+// far from the surface, or as near to one smooth face as to another. Warns if the face may go on
+// past an edge that was taken for sharp.
 fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,
-                              fs_marks *marks, fs_error *error);
+                              fs_marks *marks, fs_warnings *warnings, fs_error *error);

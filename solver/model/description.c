@@ -17,8 +17,8 @@ fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh,
     FS_CHECK_MEMORY(&model->pool, error);
 
     fs_question_units(description, warnings);
-    FS_TRY(fs_assign_materials(description, model, error));
-    FS_TRY(fs_apply_supports(description, model, error));
+    FS_TRY(fs_assign_materials(description, model, warnings, error));
+    FS_TRY(fs_apply_supports(description, model, warnings, error));
     FS_TRY(fs_apply_loads(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }

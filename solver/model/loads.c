@@ -169,7 +169,8 @@ static fs_status apply_load(const fs_description *description, const fs_load_ent
     const fs_selection_kind kind =
         load->kind == FS_LOAD_GRAVITY ? FS_SELECT_ELEMENTS : FS_SELECT_NODES_EDGES_FACES;
     fs_selection selection;
-    FS_TRY(fs_select_entry(&scratch, model, "load", &load->entry, kind, &selection, error));
+    FS_TRY(
+        fs_select_entry(&scratch, model, "load", &load->entry, kind, &selection, warnings, error));
     if (load->kind == FS_LOAD_GRAVITY)
         return apply_gravity(description, load, &selection, model, error);
     if (load->kind == FS_LOAD_FORCE)

@@ -37,14 +37,14 @@ static fs_status reject_overlap(const fs_mesh *mesh, fs_index element, const fs_
 }
 
 static fs_status assign(const fs_description *description, int index, fs_model *model,
-                        fs_error *error)
+                        fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_material_entry *material = &description->materials[index];
     fs_selection selection;
     FS_TRY(check_constants(material, error));
     FS_TRY(fs_select_entry(&scratch, model, "material", &material->entry, FS_SELECT_ELEMENTS,
-                           &selection, error));
+                           &selection, warnings, error));
     for (fs_index i = 0; i < selection.element_count; i++) {
         uint16_t *assigned = &model->element_materials[selection.elements[i]];
         if (*assigned != NO_MATERIAL)
@@ -79,7 +79,8 @@ static fs_status check_every_element_has_one(const fs_model *model, fs_location 
                      fs_element_label(model->mesh, example).text);
 }
 
-fs_status fs_assign_materials(const fs_description *description, fs_model *model, fs_error *error)
+fs_status fs_assign_materials(const fs_description *description, fs_model *model,
+                              fs_warnings *warnings, fs_error *error)
 {
     model->material_count = description->material_count;
     model->materials = FS_NEW(&model->pool, fs_material, model->material_count);
@@ -90,7 +91,7 @@ fs_status fs_assign_materials(const fs_description *description, fs_model *model
 
     bool mass_is_known = true;
     for (int index = 0; index < model->material_count; index++) {
-        FS_TRY(assign(description, index, model, error));
+        FS_TRY(assign(description, index, model, warnings, error));
         mass_is_known &= description->materials[index].has_density;
     }
     if (!mass_is_known)

@@ -83,12 +83,13 @@ static fs_status select_every_element(fs_pool *pool, const fs_mesh *mesh, fs_sel
 }
 
 fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
-                          fs_selection_kind kind, fs_selection *selection, fs_error *error)
+                          fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                          fs_error *error)
 {
     if (entry->region.place_count == 0)
         FS_TRY(select_every_element(pool, model->mesh, selection, error));
     else
-        FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, error));
+        FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, warnings, error));
 
     const extent found = measure(model->mesh, selection);
     model->selections[model->selection_count++] =

@@ -5,12 +5,15 @@
 
 // Selects an entry's region and appends its summary to the model's.
 fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
-                          fs_selection_kind kind, fs_selection *selection, fs_error *error);
+                          fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                          fs_error *error);
 
 // Gives each element exactly one material, and finds the volume and the mass.
-fs_status fs_assign_materials(const fs_description *description, fs_model *model, fs_error *error);
+fs_status fs_assign_materials(const fs_description *description, fs_model *model,
+                              fs_warnings *warnings, fs_error *error);
 
-fs_status fs_apply_supports(const fs_description *description, fs_model *model, fs_error *error);
+fs_status fs_apply_supports(const fs_description *description, fs_model *model,
+                            fs_warnings *warnings, fs_error *error);
 
 fs_status fs_apply_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
                          fs_error *error);

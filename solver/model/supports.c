@@ -118,7 +118,8 @@ static fs_status list_held_nodes(fs_model *model, fs_index *slots, fs_error *err
     return FS_OK;
 }
 
-fs_status fs_apply_supports(const fs_description *description, fs_model *model, fs_error *error)
+fs_status fs_apply_supports(const fs_description *description, fs_model *model,
+                            fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     model->support_count = description->support_count;
@@ -132,7 +133,7 @@ fs_status fs_apply_supports(const fs_description *description, fs_model *model, 
         const fs_support_entry *support = &description->supports[index];
         model->support_names[index] = support->entry.name;
         FS_TRY(fs_select_entry(&scratch, model, "support", &support->entry,
-                               FS_SELECT_NODES_EDGES_FACES, &selections[index], error));
+                               FS_SELECT_NODES_EDGES_FACES, &selections[index], warnings, error));
         FS_TRY(mark_singularities(support, &selections[index], model, error));
         for (fs_index i = 0; i < selections[index].node_count; i++)
             slots[selections[index].nodes[i]] = 1;

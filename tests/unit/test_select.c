@@ -5,6 +5,7 @@
 // Unit cells, so that the nodes of order 2 form a grid of 9 x 7 x 5.
 static const box_shape BOX = {{4, 3, 2}, .size = {4, 3, 2}};
 static fs_mesh mesh;
+static fs_warnings warnings;
 
 static int make_quadratic_box(void **state)
 {
@@ -17,13 +18,16 @@ static int release_mesh(void **state)
 {
     (void)state;
     fs_pool_release(&mesh.pool);
+    fs_pool_release(&warnings.pool);
+    warnings.count = 0;
     return 0;
 }
 
 static fs_selection select_all(fs_selection_kind kind, int count, fs_place places[])
 {
     fs_selection found;
-    assert_ok(fs_select(&mesh.pool, &mesh, &(fs_region){count, places}, kind, &found, &test_error));
+    assert_ok(fs_select(&mesh.pool, &mesh, &(fs_region){count, places}, kind, &found, &warnings,
+                        &test_error));
     for (fs_index k = 1; k < found.node_count; k++)
         assert_true(found.nodes[k - 1] < found.nodes[k]);
     return found;
@@ -51,7 +55,7 @@ static void assert_refused(fs_place place, fs_selection_kind kind, const char *w
     fs_selection found;
     place.where = (fs_location){"case.cfg", 7};
     assert_int_equal(
-        fs_select(&mesh.pool, &mesh, &(fs_region){1, &place}, kind, &found, &test_error),
+        fs_select(&mesh.pool, &mesh, &(fs_region){1, &place}, kind, &found, &warnings, &test_error),
         FS_BAD_INPUT);
     assert_message("case.cfg:7: ");
     assert_message(words);
@@ -258,8 +262,12 @@ static void face_at_takes_a_whole_bore_even_of_few_facets(void **state)
     for (int k = 0; k < 5; k++)
         for (int order = 1; order <= 2; order++)
             assert_int_equal(count_bore_faces(angles[k], order), 5 * 4);
-    assert_int_equal(count_bore_faces(60, 1), 4); // a hexagon socket
     assert_int_equal(count_bore_faces(60, 2), 5 * 4);
+    assert_int_equal(warnings.count, 0);
+    assert_int_equal(count_bore_faces(60, 1), 4); // a hexagon socket, or a coarser bore still
+    assert_int_equal(count_bore_faces(70, 1), 4);
+    assert_int_equal(warnings.count, 2);
+    assert_non_null(strstr(warnings.messages[0], "facet"));
 }
 
 static void face_at_stops_at_a_chamfer(void **state)
@@ -276,6 +284,7 @@ static void face_at_stops_at_a_chamfer(void **state)
         prepare_mesh(&mesh, 2);
         const fs_place top = {.on_face_at = true, .face_at = {1, 1, 2}};
         assert_int_equal(select_nodes(top).face_count, angles[k] < 30 ? 24 : 18);
+        assert_int_equal(warnings.count, 0);
     }
 }
 
