@@ -1,6 +1,8 @@
 // Intersects the conditions of each place, and unites the places.
 #include "mesh/select.h"
 
+#include "mesh/incidence.h"
+#include "mesh/label.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
 
@@ -159,6 +161,26 @@ static fs_status add_intersection(const fs_mesh *mesh, const fs_place *place, fs
     return any ? FS_OK : fs_place_reject(mesh, place, FS_SELECT_NODES_EDGES_FACES, error);
 }
 
+// A point in the part is never farther from a node than an element is long. One that is has been
+// mistyped, or is in other units.
+static void question_distance(const fs_mesh *mesh, const fs_place *place, fs_index node,
+                              fs_warnings *warnings)
+{
+    const double distance = fs_length(fs_subtract(mesh->positions[node], place->near));
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index corner = fs_node_corner(mesh, node);
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 0; a < 4; a++) {
+            const fs_vector3 other = mesh->positions[fs_element_nodes(mesh, around->items[k])[a]];
+            if (distance <= fs_length(fs_subtract(other, mesh->positions[corner])))
+                return;
+        }
+    fs_warn(warnings, place->where,
+            "near %s takes %s, which is %.4g away\nCheck the point and its units, or allow that "
+            "distance with `within`.",
+            fs_position_label(place->near).text, fs_node_label(mesh, node).text, distance);
+}
+
 static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
                                   fs_warnings *warnings, fs_error *error)
 {
@@ -173,6 +195,8 @@ static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs
     }
     fs_index nearest = 0;
     FS_TRY(fs_place_find_nearest(mesh, place, FS_SELECT_NODES_EDGES_FACES, flags, &nearest, error));
+    if (!flags && place->within == 0)
+        question_distance(mesh, place, nearest, warnings);
     fs_mark_node(mesh, nearest, united);
     return FS_OK;
 }

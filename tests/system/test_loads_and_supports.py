@@ -157,3 +157,18 @@ def test_a_wrong_entry_is_named(fesolve, materials, rest, words):
     assert message.startswith("case.cfg:1: ")
     for word in words:
         assert word in message
+
+
+@pytest.mark.parametrize(
+    "place, warned",
+    [
+        ("near = (11, 10, 10);", False),
+        ("near = (500, 10, 10);", True),
+        ("near = (500, 10, 10); within = 491;", False),
+    ],
+)
+def test_near_questions_a_point_far_from_the_part(fesolve, place, warned):
+    run = fesolve.solve(ON_BASE + f"loads = {{ on = {{ {place} }}; force = (0, 0, 1); }};", CUBE)
+    assert run.result["applied_moment"] == approx([10, -10, 0])
+    assert ("(10, 10, 10), which is 490 away" in run.stderr) == warned
+    assert len(run.report["warnings"]) == warned
