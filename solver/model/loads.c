@@ -162,6 +162,38 @@ static fs_status apply_gravity(const fs_description *description, const fs_load_
     return FS_OK;
 }
 
+static int dimension_of(const fs_selection *selection)
+{
+    return selection->face_count > 0 ? 2 : selection->edge_count > 0;
+}
+
+// A load goes to faces before edges before nodes, so a point listed beside a face gets none of it.
+static fs_status question_mixed_places(const fs_mesh *mesh, const fs_entry *entry,
+                                       const fs_selection *whole, fs_warnings *warnings,
+                                       fs_error *error)
+{
+    static const char *const MEMBERS[3] = {"points", "lines", "faces"};
+    const int count = entry->region.place_count;
+    for (int p = 0; p < count && count > 1 && dimension_of(whole) > 0; p++) {
+        FS_SCRATCH(scratch);
+        fs_selection part;
+        fs_warnings repeated = {0};
+        const fs_status status =
+            fs_select(&scratch, mesh, &(fs_region){1, &entry->region.places[p]},
+                      FS_SELECT_NODES_EDGES_FACES, &part, &repeated, error);
+        fs_pool_release(&repeated.pool);
+        FS_TRY(status);
+        if (dimension_of(&part) < dimension_of(whole)) {
+            fs_warn(warnings, entry->where,
+                    "load \"%s\" acts on its %s alone: item %d of its `on` has only %s, and takes "
+                    "no share\nGive that item a load of its own.",
+                    entry->name, MEMBERS[dimension_of(whole)], p + 1, MEMBERS[dimension_of(&part)]);
+            break;
+        }
+    }
+    return FS_OK;
+}
+
 static fs_status apply_load(const fs_description *description, const fs_load_entry *load,
                             fs_model *model, fs_warnings *warnings, fs_error *error)
 {
@@ -173,6 +205,7 @@ static fs_status apply_load(const fs_description *description, const fs_load_ent
         fs_select_entry(&scratch, model, "load", &load->entry, kind, &selection, warnings, error));
     if (load->kind == FS_LOAD_GRAVITY)
         return apply_gravity(description, load, &selection, model, error);
+    FS_TRY(question_mixed_places(model->mesh, &load->entry, &selection, warnings, error));
     if (load->kind == FS_LOAD_FORCE)
         return apply_force(model, &selection, model->selections[model->selection_count - 1].area,
                            load->vector, error);

@@ -172,3 +172,12 @@ def test_near_questions_a_point_far_from_the_part(fesolve, place, warned):
     assert run.result["applied_moment"] == approx([10, -10, 0])
     assert ("(10, 10, 10), which is 490 away" in run.stderr) == warned
     assert len(run.report["warnings"]) == warned
+
+
+@pytest.mark.parametrize("other, warned", [("{ near = (0, 0, 10); }", True), ('"xmax"', False)])
+def test_a_place_that_gets_no_share_of_a_force_is_named(fesolve, other, warned):
+    run = fesolve.solve(
+        ON_BASE + f'loads = {{ on = ("xmax", {other}); force = (0, 0, 1); }};', CUBE
+    )
+    assert run.result["applied_moment"] == approx([5, -10, 0])
+    assert ("item 2 of its `on` has only points" in run.stderr) == warned
