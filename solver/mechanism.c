@@ -2,6 +2,8 @@
 // Bodies that are plainly fixed are set aside, and the rest fall into linkages, judged one by one.
 #include "solver/mechanism.h"
 
+#include "mesh/label.h"
+#include "solver/kinematics/contact.h"
 #include "solver/kinematics/explanation.h"
 
 // Lists the loose pieces that are pinned to members[0], however indirectly, and returns their
@@ -24,7 +26,34 @@ static fs_index gather_linkage(const fs_pieces *pieces, bool seen[], fs_index me
     return count;
 }
 
-fs_status fs_check_mechanisms(const fs_model *model, fs_error *error)
+static fs_label body_label(const fs_mesh *mesh, const fs_bodies *bodies, fs_index body)
+{
+    fs_index first = -1;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        if (bodies->of_elements[element] == body &&
+            (first < 0 || mesh->element_ids[element] < mesh->element_ids[first]))
+            first = element;
+    return fs_element_label(mesh, first);
+}
+
+// Each search passes over the whole mesh, and an assembly meshed part by part shows at once.
+static void question_contacts(const fs_mesh *mesh, const fs_bodies *bodies, fs_warnings *warnings)
+{
+    enum { MOST_SEARCHES = 4 };
+    for (fs_index body = 0; body < FS_MIN(bodies->count - 1, MOST_SEARCHES); body++) {
+        const fs_index other = fs_find_touching_body(mesh, bodies, body);
+        if (other < 0)
+            continue;
+        fs_warn(warnings, fs_mesh_location(mesh),
+                "the body with %s touches or overlaps the one with %s, but they share no face, so "
+                "no force passes across the contact\n"
+                "If they are joined, mesh them as one (in Gmsh: BooleanFragments or Coherence).",
+                body_label(mesh, bodies, body).text, body_label(mesh, bodies, other).text);
+        return;
+    }
+}
+
+fs_status fs_check_mechanisms(const fs_model *model, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_bodies bodies;
@@ -50,5 +79,6 @@ fs_status fs_check_mechanisms(const fs_model *model, fs_error *error)
         if (judged < count)
             return fs_explain_linkage_limit(model, &bodies, &pieces, piece, count, error);
     }
+    question_contacts(model->mesh, &bodies, warnings);
     return FS_OK;
 }

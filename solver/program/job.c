@@ -83,7 +83,7 @@ fs_status fs_job_check_case(fs_job *job)
     FS_TRY(fs_case_build_model(input, &job->mesh, &job->model, &job->warnings, &job->error));
     job->volume = job->model.volume;
     job->stage = FS_JOB_HAS_MODEL;
-    return fs_check_mechanisms(&job->model, &job->error);
+    return fs_check_mechanisms(&job->model, &job->warnings, &job->error);
 }
 
 // The mesh stays the fault to report, whether or not the file can be written.

@@ -145,3 +145,13 @@ def test_random_assemblies_agree_with_the_rank_of_the_whole_mesh(fesolve):
         fesolve.solve(case, mesh, "--format", "none", status=status)
         outcomes.add(status)
     assert outcomes == {0, 3}
+
+
+@pytest.mark.parametrize(
+    "origin, warned",
+    [((10, 0, 0), True), ((5, 0, 0), True), ((11, 0, 0), False), ((10, 10, 0), False)],
+)
+def test_held_bodies_that_touch_without_being_joined_are_questioned(fesolve, origin, warned):
+    case = "materials = { young = 1; poisson = 0; }; supports = { on = { z = 0; }; };"
+    run = fesolve.solve(case, meshes.join(merge=False, a=cube(), b=cube(*origin, cells=3)))
+    assert ("no force passes" in run.stderr) == warned

@@ -22,6 +22,14 @@ typedef struct {
     bool rounded; // to 7 digits
 } placement;
 
+static fs_status check_mechanisms(const fs_model *checked)
+{
+    fs_warnings warnings = {0};
+    const fs_status status = fs_check_mechanisms(checked, &warnings, &test_error);
+    fs_pool_release(&warnings.pool);
+    return status;
+}
+
 static const placement AS_BUILT = {1, 0, 0, false};
 
 static void add_cube(assembly *parts, int x, int y, int z)
@@ -103,7 +111,7 @@ static void check(const assembly *parts, placement how, const char *expected)
             hold_node(&model, node, (fs_vector3){0});
     place(&mesh, how);
     test_error.message[0] = '\0';
-    const fs_status status = fs_check_mechanisms(&model, &test_error);
+    const fs_status status = check_mechanisms(&model);
     if (status != (expected ? FS_NO_ANSWER : FS_OK) ||
         (expected && !strstr(test_error.message, expected)))
         fail_msg("at scale %g, %g degrees and distance %g: expected '%s', got '%s'", how.scale,
@@ -241,7 +249,7 @@ static void every_failed_allocation_is_reported(void **state)
     fs_status status = FS_MACHINE_FAILED;
     for (long allowed = 0; status == FS_MACHINE_FAILED; allowed++) {
         fs_fail_allocation_after(allowed);
-        status = fs_check_mechanisms(&model, &test_error);
+        status = check_mechanisms(&model);
     }
     fs_fail_allocation_after(-1);
     assert_non_null(strstr(test_error.message, "It has 6 free motions."));
