@@ -1,6 +1,8 @@
 // Intersects the conditions of each place, and unites the places.
 #include "mesh/select.h"
 
+#include "mesh/incidence.h"
+#include "mesh/label.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
 
@@ -78,7 +80,8 @@ typedef struct {
     bool *corners_in_shape;
 } conditions;
 
-static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_error *error)
+static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_warnings *warnings,
+                                     fs_error *error)
 {
     const fs_mesh *mesh = given->mesh;
     const fs_place *place = given->place;
@@ -91,7 +94,7 @@ static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_error 
         mark_groups(mesh, place, given->in_group);
     if (given->on_face)
         FS_TRY(fs_mark_smooth_face(mesh, place, place->group || place->has_material, given->on_face,
-                                   error));
+                                   warnings, error));
     if (given->corners_in_shape) {
 #pragma omp parallel for
         for (fs_index corner = 0; corner < mesh->corner_count; corner++)
@@ -143,11 +146,11 @@ static fs_marks intersect(const conditions *given, fs_index element)
 
 // Adds what meets all conditions but `near`.
 static fs_status add_intersection(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
-                                  fs_error *error)
+                                  fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     conditions given = {mesh, place, .tolerance = fs_place_tolerance(mesh, place)};
-    FS_TRY(evaluate_conditions(&scratch, &given, error));
+    FS_TRY(evaluate_conditions(&scratch, &given, warnings, error));
     fs_marks any = 0;
 #pragma omp parallel for reduction(| : any)
     for (fs_index element = 0; element < mesh->element_count; element++) {
@@ -158,8 +161,28 @@ static fs_status add_intersection(const fs_mesh *mesh, const fs_place *place, fs
     return any ? FS_OK : fs_place_reject(mesh, place, FS_SELECT_NODES_EDGES_FACES, error);
 }
 
+// A point in the part is never farther from a node than an element is long. One that is has been
+// mistyped, or is in other units.
+static void question_distance(const fs_mesh *mesh, const fs_place *place, fs_index node,
+                              fs_warnings *warnings)
+{
+    const double distance = fs_length(fs_subtract(mesh->positions[node], place->near));
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index corner = fs_node_corner(mesh, node);
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 0; a < 4; a++) {
+            const fs_vector3 other = mesh->positions[fs_element_nodes(mesh, around->items[k])[a]];
+            if (distance <= fs_length(fs_subtract(other, mesh->positions[corner])))
+                return;
+        }
+    fs_warn(warnings, place->where,
+            "near %s takes %s, which is %.4g away\nCheck the point and its units, or allow that "
+            "distance with `within`.",
+            fs_position_label(place->near).text, fs_node_label(mesh, node).text, distance);
+}
+
 static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
-                                  fs_error *error)
+                                  fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     bool *flags = NULL;
@@ -167,11 +190,13 @@ static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs
         fs_marks *marks = FS_NEW(&scratch, fs_marks, mesh->element_count);
         flags = FS_NEW(&scratch, bool, mesh->node_count);
         FS_CHECK_MEMORY(&scratch, error);
-        FS_TRY(add_intersection(mesh, place, marks, error));
+        FS_TRY(add_intersection(mesh, place, marks, warnings, error));
         fs_flag_marked_nodes(mesh, marks, flags);
     }
     fs_index nearest = 0;
     FS_TRY(fs_place_find_nearest(mesh, place, FS_SELECT_NODES_EDGES_FACES, flags, &nearest, error));
+    if (!flags && place->within == 0)
+        question_distance(mesh, place, nearest, warnings);
     fs_mark_node(mesh, nearest, united);
     return FS_OK;
 }
@@ -190,7 +215,7 @@ static fs_status select_elements(fs_pool *pool, const fs_mesh *mesh, const fs_re
 
 // Each place brings its own edges and faces: none runs from a corner of one to a corner of another.
 static fs_status select_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
-                              fs_selection *selection, fs_error *error)
+                              fs_selection *selection, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_marks *united = FS_NEW(&scratch, fs_marks, mesh->element_count);
@@ -200,19 +225,21 @@ static fs_status select_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_regio
         if (is_group_alone(place))
             mark_groups(mesh, place, united);
         else if (place->is_near)
-            FS_TRY(add_nearest_node(mesh, place, united, error));
+            FS_TRY(add_nearest_node(mesh, place, united, warnings, error));
         else
-            FS_TRY(add_intersection(mesh, place, united, error));
+            FS_TRY(add_intersection(mesh, place, united, warnings, error));
     }
     return fs_list_marks(pool, mesh, united, selection, error);
 }
 
 fs_status fs_select(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
-                    fs_selection_kind kind, fs_selection *selection, fs_error *error)
+                    fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                    fs_error *error)
 {
     *selection = (fs_selection){0};
     for (int p = 0; p < region->place_count; p++)
         FS_TRY(fs_place_check(mesh, &region->places[p], kind, error));
-    return kind == FS_SELECT_ELEMENTS ? select_elements(pool, mesh, region, selection, error)
-                                      : select_nodes(pool, mesh, region, selection, error);
+    return kind == FS_SELECT_ELEMENTS
+               ? select_elements(pool, mesh, region, selection, error)
+               : select_nodes(pool, mesh, region, selection, warnings, error);
 }

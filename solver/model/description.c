@@ -15,18 +15,17 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     FS_CHECK_MEMORY(&model->pool, error);
 
     fs_question_units(description, warnings);
-    FS_TRY(fs_assign_materials(description, model, error));
+    FS_TRY(fs_assign_materials(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }
 
 fs_status fs_build_supports(const fs_description *description, fs_model *model,
                             fs_warnings *warnings, fs_error *error)
 {
-    (void)warnings;
     fs_equations equations = {.pool = &model->pool};
     // Ties and couplings add their relations to the equations here, before the supports.
     (void)equations;
-    return fs_apply_supports(description, model, error);
+    return fs_apply_supports(description, model, warnings, error);
 }
 
 fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,

@@ -87,7 +87,8 @@ static fs_status check_mechanisms(fs_job *job)
     for (int i = 0; i < job->input.study.case_count; i++) {
         if (job->study.leaders[i] != i)
             continue;
-        const fs_status status = fs_check_mechanisms(&job->study.supported[i], &job->error);
+        const fs_status status =
+            fs_check_mechanisms(&job->study.supported[i], &job->warnings, &job->error);
         if (status != FS_OK) {
             fs_job_name_failed_case(job, i);
             return status;

@@ -1,6 +1,7 @@
 #include "solver/program/session.h"
 
 #include "base/printable.h"
+#include "solver/memory_need.h"
 #include "solver/program/clashes.h"
 #include "solver/program/report.h"
 #include "solver/program/summary.h"
@@ -92,6 +93,7 @@ static fs_status attempt(fs_job *job, const fs_clash *clash)
         return FS_REJECT(&job->error, (fs_location){job->path},
                          "%s\nRename one of them, or send the results elsewhere with -o.",
                          clash->message);
+    FS_TRY(fs_reserve_library_memory(&job->error));
     return fs_job_solve(job, fs_job_check_case(job));
 }
 
