@@ -5,14 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-// One of the case's lists, with a distinct name for each entry.
-typedef struct {
-    fs_setting *setting;
-    int count;
-    const char **names;
-} entry_list;
-
-static int find_name(const entry_list *list, int end, const char *name)
+static int find_name(const fs_entry_list *list, int end, const char *name)
 {
     for (int i = 0; i < end; i++)
         if (list->names[i] && strcmp(list->names[i], name) == 0)
@@ -20,7 +13,7 @@ static int find_name(const entry_list *list, int end, const char *name)
     return -1;
 }
 
-static fs_status read_given_name(const fs_settings *from, entry_list *list, int index)
+static fs_status read_given_name(const fs_settings *from, fs_entry_list *list, int index)
 {
     fs_setting *name = fs_member(fs_item(list->setting, index), "name");
     FS_TRY(fs_read_text(from, name, &list->names[index]));
@@ -36,7 +29,8 @@ static fs_status read_given_name(const fs_settings *from, entry_list *list, int 
 
 // An entry without a name goes by its group, or else by its role. Its number in the list is added
 // to a role, and to a name that is taken.
-static fs_status derive_name(const fs_settings *from, entry_list *list, int index, const char *role)
+static fs_status derive_name(const fs_settings *from, fs_entry_list *list, int index,
+                             const char *role)
 {
     fs_setting *on = fs_member(fs_item(list->setting, index), "on");
     const char *name = role;
@@ -50,15 +44,15 @@ static fs_status derive_name(const fs_settings *from, entry_list *list, int inde
     return FS_OK;
 }
 
-static fs_status open_list(const fs_settings *from, fs_setting *setting, const char *role,
-                           const char *const keys[], entry_list *list)
+fs_status fs_open_list(const fs_settings *from, fs_setting *setting, const char *role,
+                       const char *const keys[], fs_entry_list *list)
 {
-    *list = (entry_list){.setting = setting, .count = fs_item_count(setting)};
+    *list = (fs_entry_list){.setting = setting, .count = fs_item_count(setting)};
     if (list->count > FS_MAX_ENTRIES)
         return FS_REJECT_SETTING(from, setting, "`%s` has %d entries\nGive at most %d.",
                                  setting->name, list->count, FS_MAX_ENTRIES);
     list->names = FS_NEW(from->pool, const char *, list->count);
-    const char *owner = fs_format(from->pool, "a %s", role);
+    const char *owner = fs_format(from->pool, "a%s %s", strchr("aeio", *role) ? "n" : "", role);
     FS_CHECK_MEMORY(from->pool, from->error);
     for (int i = 0; i < list->count; i++) {
         FS_TRY(fs_check_keys(from, fs_item(setting, i), owner, keys));
@@ -70,8 +64,8 @@ static fs_status open_list(const fs_settings *from, fs_setting *setting, const c
     return FS_OK;
 }
 
-static fs_status read_entry(const fs_settings *from, fs_setting *group, const char *name,
-                            fs_entry *entry)
+fs_status fs_read_entry(const fs_settings *from, fs_setting *group, const char *name,
+                        fs_entry *entry)
 {
     entry->where = fs_setting_location(from, group);
     entry->name = name;
@@ -83,7 +77,7 @@ static fs_status read_material(const fs_settings *from, fs_setting *group, const
 {
     FS_TRY(fs_require_key(from, group, "young", "210e3"));
     FS_TRY(fs_require_key(from, group, "poisson", "0.3"));
-    FS_TRY(read_entry(from, group, name, &material->entry));
+    FS_TRY(fs_read_entry(from, group, name, &material->entry));
     FS_TRY(fs_read_number(from, fs_member(group, "young"), &material->young));
     FS_TRY(fs_read_number(from, fs_member(group, "poisson"), &material->poisson));
     FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
@@ -113,7 +107,7 @@ static fs_status read_support(const fs_settings *from, fs_setting *group, const 
     bool fixed[3] = {false};
     fs_vector3 move = {0};
     FS_TRY(fs_require_key(from, group, "on", "{ x = 0; }"));
-    FS_TRY(read_entry(from, group, name, &support->entry));
+    FS_TRY(fs_read_entry(from, group, name, &support->entry));
     FS_TRY(read_fixed_axes(from, fs_member(group, "fix"), fixed));
     FS_TRY(fs_read_vector(from, fs_member(group, "move"), &move));
     for (int axis = 0; axis < 3; axis++) {
@@ -143,7 +137,7 @@ static fs_status read_load(const fs_settings *from, fs_setting *group, const cha
     if (!gravity)
         FS_TRY(fs_require_key(from, group, "on", "{ x = 100; }"));
     load->kind = force ? FS_LOAD_FORCE : pressure ? FS_LOAD_PRESSURE : FS_LOAD_GRAVITY;
-    FS_TRY(read_entry(from, group, name, &load->entry));
+    FS_TRY(fs_read_entry(from, group, name, &load->entry));
     FS_TRY(fs_read_number(from, pressure, &load->pressure));
     return fs_read_vector(from, force ? force : gravity, &load->vector);
 }
@@ -157,41 +151,57 @@ static fs_status read_probe(const fs_settings *from, fs_setting *group, const ch
     return fs_read_vector(from, fs_member(group, "at"), &probe->position);
 }
 
+fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_description *description)
+{
+    static const char *const keys[] = {"on", "fix", "move", "name", NULL};
+    fs_entry_list list;
+    FS_TRY(fs_open_list(from, fs_member(group, "supports"), "support", keys, &list));
+    description->support_count = list.count;
+    description->supports = FS_NEW(from->pool, fs_support_entry, list.count);
+    FS_CHECK_MEMORY(from->pool, from->error);
+    for (int i = 0; i < list.count; i++)
+        FS_TRY(
+            read_support(from, fs_item(list.setting, i), list.names[i], &description->supports[i]));
+    return FS_OK;
+}
+
+fs_status fs_read_loads(const fs_settings *from, fs_setting *group, fs_description *description)
+{
+    static const char *const keys[] = {"on", "force", "pressure", "gravity", "name", NULL};
+    fs_entry_list list;
+    FS_TRY(fs_open_list(from, fs_member(group, "loads"), "load", keys, &list));
+    description->load_count = list.count;
+    description->loads = FS_NEW(from->pool, fs_load_entry, list.count);
+    FS_CHECK_MEMORY(from->pool, from->error);
+    for (int i = 0; i < list.count; i++)
+        FS_TRY(read_load(from, fs_item(list.setting, i), list.names[i], &description->loads[i]));
+    return FS_OK;
+}
+
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
     static const char *const material_keys[] = {"young", "poisson", "density", "yield_strength",
                                                 "on",    "name",    NULL};
-    static const char *const support_keys[] = {"on", "fix", "move", "name", NULL};
-    static const char *const load_keys[] = {"on", "force", "pressure", "gravity", "name", NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};
-    entry_list materials, supports, loads, probes;
+    fs_entry_list materials, probes;
     FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));
-    FS_TRY(open_list(from, fs_member(root, "materials"), "material", material_keys, &materials));
-    FS_TRY(open_list(from, fs_member(root, "supports"), "support", support_keys, &supports));
-    FS_TRY(open_list(from, fs_member(root, "loads"), "load", load_keys, &loads));
-    FS_TRY(open_list(from, fs_member(root, "probes"), "probe", probe_keys, &probes));
+    FS_TRY(fs_open_list(from, fs_member(root, "materials"), "material", material_keys, &materials));
+    FS_TRY(fs_open_list(from, fs_member(root, "probes"), "probe", probe_keys, &probes));
     if (materials.count == 0)
         return FS_REJECT_SETTING(from, materials.setting,
                                  "`materials` is empty\nGive at least one material.");
 
     description->material_count = materials.count;
-    description->support_count = supports.count;
-    description->load_count = loads.count;
     description->probe_count = probes.count;
     description->materials = FS_NEW(from->pool, fs_material_entry, materials.count);
-    description->supports = FS_NEW(from->pool, fs_support_entry, supports.count);
-    description->loads = FS_NEW(from->pool, fs_load_entry, loads.count);
     description->probes = FS_NEW(from->pool, fs_probe_entry, probes.count);
     FS_CHECK_MEMORY(from->pool, from->error);
 
     for (int i = 0; i < materials.count; i++)
         FS_TRY(read_material(from, fs_item(materials.setting, i), materials.names[i],
                              &description->materials[i]));
-    for (int i = 0; i < supports.count; i++)
-        FS_TRY(read_support(from, fs_item(supports.setting, i), supports.names[i],
-                            &description->supports[i]));
-    for (int i = 0; i < loads.count; i++)
-        FS_TRY(read_load(from, fs_item(loads.setting, i), loads.names[i], &description->loads[i]));
+    FS_TRY(fs_read_supports(from, root, description));
+    FS_TRY(fs_read_loads(from, root, description));
     for (int i = 0; i < probes.count; i++)
         FS_TRY(
             read_probe(from, fs_item(probes.setting, i), probes.names[i], &description->probes[i]));

@@ -2,111 +2,71 @@
 
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/program/rows.h"
 #include "solver/program/verdicts.h"
 
-#include <string.h>
-
-enum { TITLE_WIDTH = 19, LINE_WIDTH = 100 };
-
 static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
-
-// A row is a title and its text.
-static void print_row(FILE *out, const char *title, const char *format, ...) FS_PRINTF(3);
-static void print_row(FILE *out, const char *title, const char *format, ...)
-{
-    fprintf(out, "  %-*s ", TITLE_WIDTH, title);
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(out, format, arguments);
-    va_end(arguments);
-}
-
-// A row for each line that the words need.
-static void print_wrapped(FILE *out, const char *title, const char *words)
-{
-    for (const int room = LINE_WIDTH - TITLE_WIDTH - 3; *words; title = "") {
-        int length = (int)strlen(words);
-        if (length > room)
-            for (length = room; length > 1 && words[length] != ' ';)
-                length--;
-        print_row(out, title, "%.*s\n", length, words);
-        words += length + (words[length] == ' ');
-    }
-}
-
-// " mm^3", or nothing in a case without units.
-static fs_label unit_label(const char *unit, const char *power)
-{
-    fs_label label = {0};
-    if (unit)
-        snprintf(label.text, sizeof label.text, " %s%s", unit, power);
-    return label;
-}
-
-static fs_units units_of(const fs_model *model)
-{
-    return model->units ? *model->units : (fs_units){0};
-}
 
 static void print_mesh(FILE *out, const fs_job *job)
 {
     const fs_mesh *mesh = &job->mesh;
-    const fs_units units = units_of(&job->model);
-    print_row(out, "Mesh", "%s (%s)\n", fs_printable(mesh->path).text, mesh->format);
-    print_row(out, "", "%s of %d nodes, %s", fs_count_label(mesh->element_count, "element").text,
-              mesh->nodes_per_element, fs_count_label(mesh->node_count, "node").text);
+    const fs_units units = fs_units_of(&job->model);
+    fs_print_row(out, "Mesh", "%s (%s)\n", fs_printable(mesh->path).text, mesh->format);
+    fs_print_row(out, "", "%s of %d nodes, %s", fs_count_label(mesh->element_count, "element").text,
+                 mesh->nodes_per_element, fs_count_label(mesh->node_count, "node").text);
     if (job->stage >= FS_JOB_HAS_MODEL)
         fprintf(out, ", %s", fs_count_label(3 * mesh->node_count, "unknown").text);
     fputc('\n', out);
 
     const fs_vector3 size = fs_subtract(mesh->upper, mesh->lower);
-    print_row(out, "Size", "%g x %g x %g%s, volume %g%s", size.x, size.y, size.z,
-              unit_label(units.length, "").text, job->volume, unit_label(units.length, "^3").text);
+    fs_print_row(out, "Size", "%g x %g x %g%s, volume %g%s", size.x, size.y, size.z,
+                 fs_unit_label(units.length, "").text, job->volume,
+                 fs_unit_label(units.length, "^3").text);
     if (job->model.mass > 0)
-        fprintf(out, ", mass %g%s", job->model.mass, unit_label(units.mass, "").text);
+        fprintf(out, ", mass %g%s", job->model.mass, fs_unit_label(units.mass, "").text);
     fputc('\n', out);
 }
 
 static void print_bounds(FILE *out, const char *title, fs_vector3 lower, fs_vector3 upper)
 {
-    print_row(out, title, "from %s to %s\n", fs_position_label(lower).text,
-              fs_position_label(upper).text);
+    fs_print_row(out, title, "from %s to %s\n", fs_position_label(lower).text,
+                 fs_position_label(upper).text);
 }
 
 static void print_quality(FILE *out, const fs_job *job)
 {
     const fs_quality *quality = &job->quality;
     print_bounds(out, "Bounds", job->mesh.lower, job->mesh.upper);
-    print_row(out, "Edge length", "%g to %g%s; %s\n", quality->shortest_edge, quality->longest_edge,
-              unit_label(units_of(&job->model).length, "").text,
-              fs_count_label(quality->curved_count, "curved element").text);
-    print_row(out, "Element shape", "mean %.2f, where 1 is regular and 0 is flat; %s, %s\n",
-              quality->mean_shape, fs_count_label(quality->poor_count, "poor one").text,
-              fs_count_label(quality->invalid_count, "invalid one").text);
-    print_row(out, "", "worst %.2g: %s\n", quality->worst_shape,
-              fs_element_label(&job->mesh, quality->worst_element).text);
+    fs_print_row(out, "Edge length", "%g to %g%s; %s\n", quality->shortest_edge,
+                 quality->longest_edge, fs_unit_label(fs_units_of(&job->model).length, "").text,
+                 fs_count_label(quality->curved_count, "curved element").text);
+    fs_print_row(out, "Element shape", "mean %.2f, where 1 is regular and 0 is flat; %s, %s\n",
+                 quality->mean_shape, fs_count_label(quality->poor_count, "poor one").text,
+                 fs_count_label(quality->invalid_count, "invalid one").text);
+    fs_print_row(out, "", "worst %.2g: %s\n", quality->worst_shape,
+                 fs_element_label(&job->mesh, quality->worst_element).text);
 }
 
 static void print_groups(FILE *out, const fs_job *job)
 {
     if (job->mesh.group_count == 0)
-        print_row(out, "Groups", "none: select by place\n");
+        fs_print_row(out, "Groups", "none: select by place\n");
     for (int i = 0; i < job->mesh.group_count; i++) {
         const fs_group *group = &job->mesh.groups[i];
-        print_row(out, i == 0 ? "Groups" : "", "\"%s\": %s\n", fs_printable(group->name).text,
-                  fs_count_label(group->count, MEMBERS[group->dimension]).text);
+        fs_print_row(out, i == 0 ? "Groups" : "", "\"%s\": %s\n", fs_printable(group->name).text,
+                     fs_count_label(group->count, MEMBERS[group->dimension]).text);
     }
     for (int i = 0; i < job->material_number_count; i++)
-        print_row(out, i == 0 ? "Material numbers" : "", "%d: %s\n",
-                  job->material_numbers[i].number,
-                  fs_count_label(job->material_numbers[i].element_count, "element").text);
+        fs_print_row(out, i == 0 ? "Material numbers" : "", "%d: %s\n",
+                     job->material_numbers[i].number,
+                     fs_count_label(job->material_numbers[i].element_count, "element").text);
 }
 
 static void print_selection(FILE *out, const fs_selection_summary *selection, const char *length)
 {
     const fs_index counts[4] = {selection->node_count, selection->edge_count, selection->face_count,
                                 selection->element_count};
-    print_row(out, selection->role, "\"%s\"", fs_printable(selection->name).text);
+    fs_print_row(out, selection->role, "\"%s\"", fs_printable(selection->name).text);
     if (selection->load_case)
         fprintf(out, " in \"%s\"", fs_printable(selection->load_case).text);
     for (int dimension = 3, shown = 0; dimension >= 0; dimension--)
@@ -114,17 +74,17 @@ static void print_selection(FILE *out, const fs_selection_summary *selection, co
             fprintf(out, "%s %s", shown++ ? "," : ":",
                     fs_count_label(counts[dimension], MEMBERS[dimension]).text);
     if (selection->area > 0)
-        fprintf(out, ", area %g%s", selection->area, unit_label(length, "^2").text);
+        fprintf(out, ", area %g%s", selection->area, fs_unit_label(length, "^2").text);
     if (selection->volume > 0)
-        fprintf(out, ", volume %g%s", selection->volume, unit_label(length, "^3").text);
+        fprintf(out, ", volume %g%s", selection->volume, fs_unit_label(length, "^3").text);
     fputc('\n', out);
     print_bounds(out, "", selection->lower, selection->upper);
 }
 
 static void print_probe_place(FILE *out, const char *title, const fs_probe *probe)
 {
-    print_row(out, title, "\"%s\" at %s", fs_printable(probe->name).text,
-              fs_position_label(probe->position).text);
+    fs_print_row(out, title, "\"%s\" at %s", fs_printable(probe->name).text,
+                 fs_position_label(probe->position).text);
     if (probe->found.distance > 0)
         fprintf(out, ", moved by %.2g onto the mesh", probe->found.distance);
     fputc('\n', out);
@@ -134,7 +94,7 @@ static void print_selections(FILE *out, const fs_job *job)
 {
     fputc('\n', out);
     for (int i = 0; i < job->model.selection_count; i++)
-        print_selection(out, &job->model.selections[i], units_of(&job->model).length);
+        print_selection(out, &job->model.selections[i], fs_units_of(&job->model).length);
     for (int i = 0; i < job->model.probe_count; i++)
         print_probe_place(out, "probe", &job->model.probes[i]);
     if (job->status == FS_OK)
@@ -145,7 +105,7 @@ static void print_selections(FILE *out, const fs_job *job)
 static void print_force(FILE *out, const char *title, fs_vector3 force, double noise,
                         const char *name)
 {
-    print_row(out, title, "%s", "");
+    fs_print_row(out, title, "%s", "");
     for (int axis = 0; axis < 3; axis++) {
         const double component = fs_component(force, axis);
         fprintf(out, "%13.6g", fabs(component) <= noise ? 0 : component);
@@ -163,37 +123,38 @@ static void print_balance(FILE *out, const fs_model *model, const fs_results *re
         sum = fs_add(sum, results->reactions[i].force);
         largest = fmax(largest, fs_length(results->reactions[i].force));
     }
-    const char *unit = units_of(model).force;
+    const char *unit = fs_units_of(model).force;
     fs_label title;
     snprintf(title.text, sizeof title.text, "Force%s%s", unit ? " in " : "", unit ? unit : "");
-    print_row(out, title.text, "%13s%13s%13s\n", "x", "y", "z");
+    fs_print_row(out, title.text, "%13s%13s%13s\n", "x", "y", "z");
     print_force(out, "  applied", results->applied.force, 1e-7 * largest, NULL);
     for (int i = 0; i < model->support_count; i++)
         print_force(out, "  reaction", results->reactions[i].force, 1e-7 * largest,
                     model->support_names[i]);
-    print_row(out, "  out of balance", "%13.1g%13.1g%13.1g\n", sum.x, sum.y, sum.z);
+    fs_print_row(out, "  out of balance", "%13.1g%13.1g%13.1g\n", sum.x, sum.y, sum.z);
 }
 
 static void print_peaks(FILE *out, const fs_model *model, const fs_results *results)
 {
-    const fs_units units = units_of(model);
+    const fs_units units = fs_units_of(model);
     const fs_peak displacement = results->max_displacement, stress = results->max_von_mises;
-    print_row(out, "Peak displacement", "%g%s, %s\n", displacement.value,
-              unit_label(units.length, "").text,
-              fs_node_label(model->mesh, displacement.node).text);
-    print_row(out, "Peak von Mises", "%g%s, %s\n", stress.value, unit_label(units.stress, "").text,
-              fs_node_label(model->mesh, stress.node).text);
+    fs_print_row(out, "Peak displacement", "%g%s, %s\n", displacement.value,
+                 fs_unit_label(units.length, "").text,
+                 fs_node_label(model->mesh, displacement.node).text);
+    fs_print_row(out, "Peak von Mises", "%g%s, %s\n", stress.value,
+                 fs_unit_label(units.stress, "").text,
+                 fs_node_label(model->mesh, stress.node).text);
     if (stress.singularity != FS_SMOOTH)
-        print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
-    print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
-              unit_label(units.energy, "").text);
+        fs_print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
+    fs_print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
+                 fs_unit_label(units.energy, "").text);
     for (int i = 0; i < model->probe_count; i++) {
         const fs_probe_result *probe = &results->probes[i];
         print_probe_place(out, "Probe", &model->probes[i]);
-        print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
-                  probe->displacement.x, probe->displacement.y, probe->displacement.z,
-                  unit_label(units.length, "").text, probe->von_mises,
-                  unit_label(units.stress, "").text);
+        fs_print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
+                     probe->displacement.x, probe->displacement.y, probe->displacement.z,
+                     fs_unit_label(units.length, "").text, probe->von_mises,
+                     fs_unit_label(units.stress, "").text);
     }
 }
 
@@ -203,10 +164,10 @@ static void print_result(FILE *out, const fs_model *model, const fs_results *res
     fputc('\n', out);
     print_peaks(out, model, results);
     fputc('\n', out);
-    print_wrapped(
+    fs_print_wrapped(
         out, "Accuracy",
         fs_solver_error_verdict(results->equilibrium->solver_error, model->solver_tolerance).text);
-    print_wrapped(out, "", fs_mesh_error_verdict(results->mesh_error).text);
+    fs_print_wrapped(out, "", fs_mesh_error_verdict(results->mesh_error).text);
 }
 
 static void print_results(FILE *out, const fs_job *job)
@@ -229,15 +190,15 @@ static void print_method(FILE *out, const fs_job *job)
     int iterations = 0;
     for (int i = 0; i < job->solution_count; i++)
         iterations += job->solutions[i].equilibrium.iterations;
-    print_row(out, "Solver", "%s, %s, on %s\n", first->solver,
-              fs_count_label(iterations, "iteration").text, fs_printable(first->device).text);
-    print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
-              (double)fs_peak_memory() / 1e6);
+    fs_print_row(out, "Solver", "%s, %s, on %s\n", first->solver,
+                 fs_count_label(iterations, "iteration").text, fs_printable(first->device).text);
+    fs_print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
+                 (double)fs_peak_memory() / 1e6);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++) {
         const bool opens_row = phase == FS_PHASE_READ || phase == FS_PHASE_SOLVE;
         fputs(opens_row ? "\n" : ", ", out);
         if (opens_row)
-            print_row(out, "", "%s", "");
+            fs_print_row(out, "", "%s", "");
         fprintf(out, "%s %.3f", fs_phase_name(phase), job->progress.seconds[phase]);
     }
     fputc('\n', out);
@@ -248,7 +209,7 @@ static void print_files(FILE *out, const char *title, const fs_outputs *outputs,
 {
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
         if (is_listed(outputs, kind)) {
-            print_row(out, title, "%s\n", fs_printable(outputs->paths[kind]).text);
+            fs_print_row(out, title, "%s\n", fs_printable(outputs->paths[kind]).text);
             title = "";
         }
 }
@@ -284,14 +245,14 @@ static void print_device(FILE *out, int number, const fs_gl_description *device)
 {
     fprintf(out, "Device %d: %s\n", number, fs_printable(device->renderer).text);
     if (*device->unusable_because) {
-        print_row(out, "Not usable", "%s\n", fs_printable(device->unusable_because).text);
+        fs_print_row(out, "Not usable", "%s\n", fs_printable(device->unusable_because).text);
         return;
     }
-    print_row(out, "OpenGL", "%s, in %s\n", fs_printable(device->version).text,
-              device->software ? "software" : "hardware");
-    print_row(out, "Limits", "%s a texture, %s a storage buffer\n",
-              fs_count_label(device->texels_per_texture, "texel").text,
-              fs_count_label(device->bytes_per_storage_buffer, "byte").text);
+    fs_print_row(out, "OpenGL", "%s, in %s\n", fs_printable(device->version).text,
+                 device->software ? "software" : "hardware");
+    fs_print_row(out, "Limits", "%s a texture, %s a storage buffer\n",
+                 fs_count_label(device->texels_per_texture, "texel").text,
+                 fs_count_label(device->bytes_per_storage_buffer, "byte").text);
 }
 
 void fs_print_devices(FILE *out)
