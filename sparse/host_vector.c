@@ -7,24 +7,35 @@
 
 enum { SHARES = 128, SMALLEST_THREADED = 20000 };
 
-FS_SIMD_CLONES static double sum_share(size_t size, const double *x, const double *y, bool square_y)
+typedef enum { PRODUCTS, WEIGHTED_SQUARES, MAGNITUDES, EVERY_NTH } summand;
+
+FS_SIMD_CLONES static double sum_share(summand kind, size_t first, size_t end, size_t step,
+                                       const double *x, const double *y)
 {
     double sum = 0;
+    if (kind == PRODUCTS) {
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < size; i++)
-        sum += x[i] * y[i] * (square_y ? y[i] : 1);
+        for (size_t i = first; i < end; i++)
+            sum += x[i] * y[i];
+    } else if (kind == WEIGHTED_SQUARES) {
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = first; i < end; i++)
+            sum += x[i] * y[i] * y[i];
+    } else {
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = first; i < end; i++)
+            sum += kind == MAGNITUDES ? fabs(x[i * step]) : x[i * step];
+    }
     return sum;
 }
 
-static double sum_shares(size_t size, const double *x, const double *y, bool square_y)
+static double sum_shares(summand kind, size_t count, size_t step, const double *x, const double *y)
 {
     double sums[SHARES], total = 0;
-#pragma omp parallel for if (size > SMALLEST_THREADED)
-    for (size_t share = 0; share < SHARES; share++) {
-        const size_t first = size * share / SHARES;
+#pragma omp parallel for if (count > SMALLEST_THREADED)
+    for (size_t share = 0; share < SHARES; share++)
         sums[share] =
-            sum_share(size * (share + 1) / SHARES - first, x + first, y + first, square_y);
-    }
+            sum_share(kind, count * share / SHARES, count * (share + 1) / SHARES, step, x, y);
     for (int share = 0; share < SHARES; share++)
         total += sums[share];
     return total;
@@ -32,12 +43,22 @@ static double sum_shares(size_t size, const double *x, const double *y, bool squ
 
 double fs_sum_of_products(size_t size, const double *x, const double *y)
 {
-    return sum_shares(size, x, y, false);
+    return sum_shares(PRODUCTS, size, 1, x, y);
 }
 
 double fs_weighted_squares(size_t size, const double *weights, const double *x)
 {
-    return sum_shares(size, weights, x, true);
+    return sum_shares(WEIGHTED_SQUARES, size, 1, weights, x);
+}
+
+double fs_sum_of_magnitudes(size_t size, const double *x)
+{
+    return sum_shares(MAGNITUDES, size, 1, x, NULL);
+}
+
+double fs_sum_of_component(size_t size, int width, int component, const double *x)
+{
+    return sum_shares(EVERY_NTH, size / width, width, x + component, NULL);
 }
 
 double fs_largest_magnitude(size_t size, const double *x)

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_STEPS = 100 };
+enum { MOST_STEPS = 100, BALANCE_ALLOWANCE = 2 };
 
 typedef struct {
     const fs_system *system;
@@ -14,6 +14,7 @@ typedef struct {
     double *residual, *correction, *correction_product, *direction, *direction_product;
     double curvature; // p'Ap of the last direction
     fs_error_estimate estimate;
+    double total_load;
 } loop;
 
 // Whatever the corrections say, the error's energy norm is at least |r_i| / sqrt(A_ii).
@@ -49,6 +50,18 @@ static void measure_solution(loop *l)
                        sqrt(fs_weighted_squares(system->size, system->diagonal, result->solution));
 }
 
+// The net force that is out of balance, relative to the loads.
+static double imbalance(const loop *l)
+{
+    const int components = l->system->force_components;
+    double largest = 0;
+    for (int c = 0; c < components && l->total_load > 0; c++)
+        largest =
+            FS_MAX(largest, fabs(fs_sum_of_component(l->system->size, components, c, l->residual)) /
+                                l->total_load);
+    return largest;
+}
+
 // Moves along the correction, made conjugate to the last direction, as far as lowers the energy.
 // Returns the step's length in units of the correction, or 0 if the correction is of no use.
 static double advance(loop *l, double sizes[FS_NORM_COUNT])
@@ -80,6 +93,43 @@ static double advance(loop *l, double sizes[FS_NORM_COUNT])
     return length;
 }
 
+// One step of the loop. Clears correction->reached if no further one is of use.
+static fs_status correct(loop *l, const fs_corrector *corrector, fs_correction *correction,
+                         fs_error *error)
+{
+    const size_t n = l->system->size;
+    fs_error_estimate *estimate = &l->estimate;
+    const double largest = fs_largest_magnitude(n, l->residual);
+    if (largest == 0 && isfinite(l->result->energy)) {
+        estimate->error = 0;
+        estimate->accepted = true;
+    }
+    if (largest == 0 || !isfinite(largest))
+        return FS_OK;
+    // A power of two brings the residual into float's range without rounding it.
+    const double scale = ldexp(1, ilogb(largest));
+    fs_combine(n, l->correction, 1 / scale, l->residual, 0, l->residual);
+    FS_TRY(corrector->solve(corrector->context, l->correction, correction, error));
+
+    double sizes[FS_NORM_COUNT];
+    const double length = advance(l, sizes);
+    measure_solution(l);
+    if (length == 0) {
+        correction->reached = false;
+        return FS_OK;
+    }
+    // A step longer than the correction shows that the correction understates the error.
+    l->result->last_correction = 0;
+    for (int k = 0; k < FS_NORM_COUNT; k++) {
+        fs_norm *norm = &estimate->norms[k];
+        norm->correction = sizes[k] * FS_MAX(scale, fabs(length));
+        l->result->last_correction =
+            FS_MAX(l->result->last_correction, norm->correction / norm->solution);
+    }
+    fs_error_estimate_update(estimate, correction);
+    return FS_OK;
+}
+
 fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, const double *load,
                     double tolerance, fs_refinement *refinement, fs_error *error)
 {
@@ -93,44 +143,28 @@ fs_status fs_refine(const fs_system *system, const fs_corrector *corrector, cons
               .correction_product = refinement->product,
               .direction = FS_NEW(&scratch, double, n),
               .direction_product = FS_NEW(&scratch, double, n),
-              .estimate = fs_error_estimate_begin(tolerance, fs_largest_magnitude(n, load) == 0)};
+              .total_load = fs_sum_of_magnitudes(n, load)};
     FS_CHECK_MEMORY(&scratch, error);
-    fs_error_estimate *estimate = &l.estimate;
+    l.estimate = fs_error_estimate_begin(tolerance, l.total_load == 0);
+    const fs_error_estimate *estimate = &l.estimate;
     refinement->last_correction = INFINITY;
     measure_solution(&l);
 
-    for (int step = 0, setbacks = 0; step < MOST_STEPS && setbacks <= corrector->patience; step++) {
-        const double largest = fs_largest_magnitude(n, l.residual);
-        if (largest == 0 && isfinite(refinement->energy)) {
-            estimate->error = 0;
-            estimate->accepted = true;
-            break;
+    double last_imbalance = INFINITY;
+    bool going = true;
+    for (int step = 0, setbacks = 0; going && step < MOST_STEPS && setbacks <= corrector->patience;
+         step++) {
+        fs_correction correction = fs_plan_correction(estimate);
+        if (estimate->accepted) {
+            const double now = imbalance(&l), allowed = BALANCE_ALLOWANCE * tolerance;
+            if (now <= allowed || now > last_imbalance / 2)
+                break;
+            correction.target = FS_MAX(FS_MIN(correction.target, 0.5 * allowed / now), 1e-3);
+            last_imbalance = now;
         }
-        if (!isfinite(largest))
-            break;
-        // A power of two brings the residual into float's range without rounding it.
-        const double scale = ldexp(1, ilogb(largest));
-        fs_correction inner = fs_plan_correction(estimate);
-        fs_combine(n, l.correction, 1 / scale, l.residual, 0, l.residual);
-        FS_TRY(corrector->solve(corrector->context, l.correction, &inner, error));
-
-        double sizes[FS_NORM_COUNT];
-        const double length = advance(&l, sizes);
-        measure_solution(&l);
-        if (length == 0)
-            break;
-        // A step longer than the correction shows that the correction understates the error.
-        for (int k = 0; k < FS_NORM_COUNT; k++)
-            estimate->norms[k].correction = sizes[k] * FS_MAX(scale, fabs(length));
-        fs_error_estimate_update(estimate, &inner);
-        refinement->last_correction = 0;
-        for (int k = 0; k < FS_NORM_COUNT; k++)
-            refinement->last_correction =
-                FS_MAX(refinement->last_correction,
-                       estimate->norms[k].correction / estimate->norms[k].solution);
+        FS_TRY(correct(&l, corrector, &correction, error));
         setbacks += !estimate->contracting;
-        if (estimate->accepted || estimate->lost_in_rounding || !inner.reached)
-            break;
+        going = correction.reached && !estimate->lost_in_rounding;
     }
     refinement->error = estimate->error;
     refinement->converged = estimate->accepted;

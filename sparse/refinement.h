@@ -13,6 +13,10 @@ typedef struct {
     void (*project)(void *context, double *x);                   // x = T x
     void *context;
     const double *diagonal; // the entries of T A T
+    // If not 0, the entries are forces with this many components. The loop then goes on while that
+    // helps to bring their sum within the tolerance too: a slender part's reactions lag behind its
+    // displacements.
+    int force_components;
 } fs_system;
 
 // Replaces a residual, whose largest entry is about 1, by an approximation to A^-1 times it.

@@ -11,24 +11,33 @@ double fs_factor_bytes(fs_factor_cost cost)
     return 1.5 * sizeof(double) * cost.entries;
 }
 
+static fs_status check_room(const fs_model *model, const char *bound, double bytes, fs_error *error)
+{
+    if (bytes <= (double)fs_memory_limit())
+        return FS_OK;
+    return FS_FAIL(error, FS_MACHINE_FAILED,
+                   "%s: the direct solver needs %s %.3g GB of memory, and there are %.3g GB\n"
+                   "Use --solver auto, a coarser mesh or a larger machine.",
+                   model->path, bound, 1e-9 * bytes, 1e-9 * (double)fs_memory_limit());
+}
+
 static fs_status analyse(const fs_static_system *system, fs_progress *progress,
                          fs_cholesky **cholesky, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_block_matrix matrix;
     fs_factor_cost cost;
+    const fs_model *model = system->stiffness.model;
+    // The assembled matrix, and the copies that ordering makes of it.
+    const double bytes_per_element =
+        90.0 * model->mesh->nodes_per_element * model->mesh->nodes_per_element;
+    FS_TRY(check_room(model, "at least", bytes_per_element * model->mesh->element_count, error));
     fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_assemble(&scratch, &system->stiffness, &matrix, error));
     fs_constrain_matrix(system->constraints, &matrix);
     fs_progress_begin(progress, FS_PHASE_SETUP);
     FS_TRY(fs_cholesky_analyse(&matrix, cholesky, &cost, error));
-    if (fs_factor_bytes(cost) > (double)fs_memory_limit())
-        return FS_FAIL(error, FS_MACHINE_FAILED,
-                       "%s: the direct solver needs %.3g GB of memory, and there are %.3g GB\n"
-                       "Use --solver auto, a coarser mesh or a larger machine.",
-                       system->model->path, 1e-9 * fs_factor_bytes(cost),
-                       1e-9 * (double)fs_memory_limit());
-    return FS_OK;
+    return check_room(model, "about", fs_factor_bytes(cost), error);
 }
 
 // The factor's answer to an arbitrary load is mostly the softest motion. Where that motion has only

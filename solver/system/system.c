@@ -30,6 +30,7 @@ fs_status fs_static_system_create(fs_pool *pool, const fs_model *model, fs_stati
         .refinement = {FS_NEW(pool, double, size), FS_NEW(pool, double, size), .error = INFINITY}};
     double *diagonal_entries = FS_NEW(pool, double, size);
     system->equations.diagonal = diagonal_entries;
+    system->equations.force_components = 3;
     FS_TRY(fs_stiffness_create(pool, model, &system->stiffness, error));
     FS_TRY(fs_stiffness_diagonal(pool, &system->stiffness, &system->diagonal, error));
     const double stiffest = fs_largest_magnitude(3 * size, system->diagonal);

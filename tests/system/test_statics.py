@@ -162,3 +162,8 @@ def test_every_node_held_passes_the_load_to_the_support(solve):
     assert result["max_displacement"] == result["max_von_mises"] == result["mesh_error"] == 0
     assert result["reactions"]["body"] == approx([-1, -2, -3])
     assert result["applied_moment"] == approx(np.cross((40, 5, 5), (1, 2, 3)))
+
+
+def test_the_reaction_of_a_slender_bar_meets_the_tolerance(solve):
+    run = solve(bent_bar(10), meshes.box((2000, 10, 10), (100, 2, 2), order=2, distortion=0.15))
+    assert run.report["results"][0]["reactions"]["xmin"] == approx([0, 0, 10], abs=2.1e-5)
