@@ -92,9 +92,10 @@ fs_status fs_operator_create(fs_pool *pool, const fs_model *model, fs_operator *
 {
     const size_t size = 3 * (size_t)fs_model_node_count(model);
     double *entries = FS_NEW(pool, double, size);
-    *created = (fs_operator){.constraints = {model->held_count, model->held},
-                             .work = FS_NEW(pool, double, model->links.values ? size : 0),
-                             .equations = {size, multiply, reduce, expand, created, entries}};
+    *created = (fs_operator){
+        .constraints = {model->held_count, model->held},
+        .work = FS_NEW(pool, double, model->links.values ? size : 0),
+        .equations = {size, multiply, reduce, expand, created, entries, .force_components = 3}};
     FS_TRY(fs_stiffness_create(pool, model, &created->stiffness, error));
     FS_TRY(fs_stiffness_diagonal(pool, &created->stiffness, &created->diagonal, error));
     if (!isnormal(fs_largest_magnitude(3 * size, created->diagonal)))
