@@ -72,6 +72,31 @@ static void assert_uniaxial_stress(void)
     assert_true(solved.solver_error <= model.solver_tolerance);
 }
 
+static void a_set_up_serves_cases_that_hold_the_same_directions(void **state)
+{
+    (void)state;
+    make_bar(6, 3, 2, 3);
+    fs_solver solver = {FS_SOLVER_ITERATIVE, &(fs_backend){FS_BACKEND_CPU}, &progress, &warnings};
+    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    const double energy = solved.strain_energy;
+    fs_progress_end(&progress);
+    const double set_up = progress.seconds[FS_PHASE_SETUP];
+
+    for (fs_index h = 0; h < model.held_count; h++)
+        model.held[h].values[0] *= -3;
+    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    assert_near(solved.strain_energy / energy, 9, 1e-7);
+    assert_true(progress.seconds[FS_PHASE_SETUP] == set_up); // it was not entered again
+
+    // Held across as well, the bar is stiffer.
+    for (fs_held_node *held = model.held; held < model.held + model.held_count; held++)
+        if (held->values[0] != 0)
+            *held = (fs_held_node){held->node, 3, {AXES[0], AXES[1], AXES[2]}, {held->values[0]}};
+    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    assert_true(solved.strain_energy / energy > 9.05);
+    fs_solver_release(&solver);
+}
+
 // A back end around the test's device, which stays open.
 static fs_backend backend_for(fs_device *device)
 {
@@ -253,6 +278,7 @@ int main(void)
         BAR_TEST(skew_supports_give_the_rotated_answer, use_gl),
         BAR_TEST(the_bits_are_the_same_for_any_thread_count, use_cpu),
         BAR_TEST(the_bits_are_the_same_for_any_thread_count, use_gl),
+        BAR_TEST(a_set_up_serves_cases_that_hold_the_same_directions, use_cpu),
         BAR_TEST(any_allocation_may_fail, use_cpu),
         BAR_TEST(any_allocation_may_fail, use_gl),
         BAR_TEST(any_allocation_may_fail_in_aggregation, use_cpu),

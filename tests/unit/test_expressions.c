@@ -229,6 +229,31 @@ static void the_difference_form_keeps_constants_in_the_null_space(void **state)
         assert_near(values[i], 0, 1e-10);
 }
 
+static void a_few_very_long_rows_among_short_ones(void **state)
+{
+    fs_device *device = *state;
+    enum { ROWS = 700, WIDTH = 3 };
+    uint64_t seed = 11;
+    const fs_block_matrix dense = random_blocks(&seed, 3, ROWS, WIDTH, WIDTH, 20 * ROWS);
+    fs_block_matrix blocks = random_blocks(&seed, ROWS, ROWS, WIDTH, WIDTH, 2), spread;
+    fs_index picked[ROWS];
+    for (fs_index row = 0; row < ROWS; row++)
+        picked[row] = row == 5 ? 0 : row >= ROWS - 2 ? ROWS - row : -1;
+    assert_ok(fs_block_matrix_take_rows(&test_pool, &dense, picked, ROWS, &spread, &test_error));
+    assert_ok(fs_block_matrix_add(&test_pool, &blocks, 2, &spread, &blocks, &test_error));
+    test_matrix *matrix = sparse_test_matrix(blocks, WIDTH, WIDTH);
+    assert_true(matrix->matrix.longest_row > FS_LONG_ROW);
+
+    fs_vector *x = new_vector(ROWS, WIDTH, 1), *y = new_vector(ROWS, WIDTH, 1);
+    const double *given = random_numbers(&seed, x->values.count),
+                 *expected = multiply_blocks(&blocks, given);
+    write_values(device, &x->values, given);
+    FS_ASSIGN(device, y, FS_PRODUCT(1, &matrix->matrix, x));
+    const float *values = read_values(device, &y->values);
+    for (size_t i = 0; i < y->values.count; i++)
+        assert_near(values[i], expected[i], 5e-4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +262,7 @@ int main(void)
         ON_BOTH_DEVICES(a_long_program_gives_the_same_bits_for_any_thread_count),
         ON_BOTH_DEVICES(a_sum_in_two_floats_keeps_what_one_would_lose),
         ON_BOTH_DEVICES(the_difference_form_keeps_constants_in_the_null_space),
+        ON_BOTH_DEVICES(a_few_very_long_rows_among_short_ones),
     };
     return cmocka_run_group_tests(tests, NULL, close_devices);
 }
