@@ -78,6 +78,7 @@ typedef struct {
     const char *load_case; // NULL if it belongs to all
     fs_index node_count, edge_count, face_count, element_count;
     double area, volume;
+    double gap; // the widest that a tie closes
     fs_vector3 lower, upper;
 } fs_selection_summary;
 

@@ -2,6 +2,7 @@
 
 #include "solver/model/equations.h"
 #include "solver/model/steps.h"
+#include "solver/model/ties.h"
 #include "solver/model/units.h"
 
 fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, fs_model *model,
@@ -24,7 +25,7 @@ fs_status fs_build_supports(const fs_description *description, fs_model *model,
 {
     fs_equations equations = {.pool = &model->pool};
     // Ties and couplings add their relations to the equations here, before the supports.
-    (void)equations;
+    FS_TRY(fs_apply_ties(description, model, &equations, warnings, error));
     return fs_apply_supports(description, model, warnings, error);
 }
 

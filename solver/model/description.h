@@ -50,6 +50,8 @@ typedef struct {
     fs_support_entry *supports;
     fs_load_entry *loads;
     fs_probe_entry *probes;
+    int tie_count;
+    struct fs_tie_entry *ties;
 } fs_description;
 
 // The model borrows from the description and from the prepared mesh.

@@ -64,9 +64,10 @@ static void add_model(cJSON *report, const fs_model *model)
         fs_json_text(selection, "name", summary->name);
         if (summary->load_case)
             fs_json_text(selection, "load_case", summary->load_case);
-        const char *const keys[] = {"nodes", "edges", "faces", "elements", "area", "volume"};
-        const double values[] = {summary->node_count,    summary->edge_count, summary->face_count,
-                                 summary->element_count, summary->area,       summary->volume};
+        const char *const keys[] = {"nodes", "edges", "faces", "elements", "area", "volume", "gap"};
+        const double values[] = {
+            summary->node_count, summary->edge_count, summary->face_count, summary->element_count,
+            summary->area,       summary->volume,     summary->gap};
         for (size_t k = 0; k < sizeof keys / sizeof *keys; k++)
             if (values[k] > 0)
                 fs_json_number(selection, keys[k], values[k]);

@@ -75,6 +75,8 @@ static void print_selection(FILE *out, const fs_selection_summary *selection, co
                     fs_count_label(counts[dimension], MEMBERS[dimension]).text);
     if (selection->area > 0)
         fprintf(out, ", area %g%s", selection->area, fs_unit_label(length, "^2").text);
+    if (selection->gap > 0)
+        fprintf(out, ", gap up to %.3g%s", selection->gap, fs_unit_label(length, "").text);
     if (selection->volume > 0)
         fprintf(out, ", volume %g%s", selection->volume, fs_unit_label(length, "^3").text);
     fputc('\n', out);
