@@ -2,14 +2,24 @@
 #include "mesh/locate.h"
 
 #include "mesh/measure.h"
+#include "mesh/select/marks.h"
 #include "mesh/tetrahedron.h"
 
 #include <string.h>
 
-enum { MOST_STEPS = 60 };
+enum { MOST_STEPS = 60, FEWEST_THREADED = 2048 };
 
-// A lower bound on the distance to an element, from the box around its Bézier control points.
-static double distance_to_hull(const fs_mesh *mesh, fs_index element, fs_vector3 position)
+typedef struct {
+    fs_vector3 lower, upper;
+} box;
+
+static fs_index element_of(fs_element_set set, fs_index i)
+{
+    return set.elements ? set.elements[i] : i;
+}
+
+// The box around an element's Bézier control points, which encloses it.
+static inline box hull_of(const fs_mesh *mesh, fs_index element)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
     fs_vector3 lower = mesh->positions[nodes[0]], upper = lower;
@@ -21,7 +31,15 @@ static double distance_to_hull(const fs_mesh *mesh, fs_index element, fs_vector3
         lower = (fs_vector3){FS_MIN(lower.x, x.x), FS_MIN(lower.y, x.y), FS_MIN(lower.z, x.z)};
         upper = (fs_vector3){FS_MAX(upper.x, x.x), FS_MAX(upper.y, x.y), FS_MAX(upper.z, x.z)};
     }
-    const fs_vector3 below = fs_subtract(lower, position), above = fs_subtract(position, upper);
+    return (box){lower, upper};
+}
+
+// A lower bound on the distance to an element.
+static double distance_to_hull(const fs_mesh *mesh, fs_index element, fs_vector3 position)
+{
+    const box hull = hull_of(mesh, element);
+    const fs_vector3 below = fs_subtract(hull.lower, position),
+                     above = fs_subtract(position, hull.upper);
     const fs_vector3 gap = {FS_MAX(below.x, above.x), FS_MAX(below.y, above.y),
                             FS_MAX(below.z, above.z)};
     return FS_MAX(gap.x, FS_MAX(gap.y, gap.z));
@@ -127,18 +145,19 @@ static fs_surface_point nearest_on_face(const fs_mesh *mesh, fs_face face, fs_ve
     return best;
 }
 
-fs_surface_point fs_locate_on_surface(const fs_mesh *mesh, fs_vector3 position,
-                                      const uint8_t *skipped_sides)
+static fs_surface_point nearest_outer_point(const fs_mesh *mesh, fs_element_set set,
+                                            fs_vector3 position, const uint8_t *skipped_sides)
 {
     enum { CHUNKS = 32 };
     fs_surface_point nearest[CHUNKS];
-    const fs_index size = mesh->element_count / CHUNKS + 1;
-#pragma omp parallel for
+    const fs_index size = set.count / CHUNKS + 1;
+#pragma omp parallel for if (set.count >= FEWEST_THREADED)
     for (int chunk = 0; chunk < CHUNKS; chunk++) {
         fs_surface_point best = {.point = {1, 0, 0}, .distance = INFINITY};
-        const fs_index end = FS_MIN((chunk + 1) * size, mesh->element_count);
-        for (fs_index element = chunk * size; element < end; element++)
+        const fs_index end = FS_MIN((chunk + 1) * size, set.count);
+        for (fs_index i = chunk * size; i < end; i++)
             for (int side = 0; side < 4; side++) {
+                const fs_index element = element_of(set, i);
                 if (mesh->neighbours[element][side] >= 0 ||
                     (skipped_sides && skipped_sides[element] >> side & 1) ||
                     distance_to_hull(mesh, element, position) >= best.distance)
@@ -156,12 +175,20 @@ fs_surface_point fs_locate_on_surface(const fs_mesh *mesh, fs_vector3 position,
     return nearest[0];
 }
 
-fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
+fs_surface_point fs_locate_on_surface(const fs_mesh *mesh, fs_vector3 position,
+                                      const uint8_t *skipped_sides)
+{
+    return nearest_outer_point(mesh, (fs_element_set){mesh->element_count}, position,
+                               skipped_sides);
+}
+
+fs_mesh_point fs_locate_among(const fs_mesh *mesh, fs_element_set set, fs_vector3 position)
 {
     // Between elements the lowest id wins, so that the renumbering has no say.
     fs_mesh_point found = {.element = -1};
-#pragma omp parallel for
-    for (fs_index element = 0; element < mesh->element_count; element++) {
+#pragma omp parallel for if (set.count >= FEWEST_THREADED)
+    for (fs_index i = 0; i < set.count; i++) {
+        const fs_index element = element_of(set, i);
         fs_mesh_point here = {.element = element};
         if (!contains(mesh, element, position, here.point))
             continue;
@@ -174,9 +201,50 @@ fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
     if (found.element >= 0)
         return found;
 
-    const fs_surface_point nearest = fs_locate_on_surface(mesh, position, NULL);
+    const fs_surface_point nearest = nearest_outer_point(mesh, set, position, NULL);
     found = (fs_mesh_point){.element = nearest.face.element, .distance = nearest.distance};
     for (int a = 0; a < 3; a++)
         found.point[FS_FACE_NODES[nearest.face.side][a]] = nearest.point[a];
     return found;
+}
+
+fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
+{
+    return fs_locate_among(mesh, (fs_element_set){mesh->element_count}, position);
+}
+
+fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[4])
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const fs_vector3 origin = mesh->positions[nodes[0]];
+    const int node_count = mesh->curved[element] ? 10 : 4;
+    double shapes[FS_MAX_ELEMENT_NODES];
+    fs_shape_values(node_count, point, shapes);
+    fs_vector3 offset = {0};
+    for (int a = 1; a < node_count; a++)
+        offset = fs_add_scaled(offset, shapes[a], fs_subtract(mesh->positions[nodes[a]], origin));
+    return fs_add(origin, offset);
+}
+
+// By the sphere around the hull.
+static bool is_near_line(const fs_mesh *mesh, fs_index element, fs_vector3 from, fs_vector3 along)
+{
+    const box hull = hull_of(mesh, element);
+    const fs_vector3 diagonal = fs_subtract(hull.upper, hull.lower),
+                     centre = fs_add_scaled(fs_subtract(hull.lower, from), 0.5, diagonal);
+    const double share = fs_dot(centre, along) / fs_dot(along, along);
+    const fs_vector3 miss = fs_add_scaled(centre, -FS_MAX(0, FS_MIN(share, 1)), along);
+    return fs_length(miss) <= (0.5 + 1.0 / 3) * fs_length(diagonal);
+}
+
+fs_status fs_elements_near_line(fs_pool *pool, const fs_mesh *mesh, fs_vector3 from, fs_vector3 to,
+                                fs_element_set *near, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    bool *is_near = FS_NEW(&scratch, bool, mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        is_near[element] = is_near_line(mesh, element, from, fs_subtract(to, from));
+    return fs_list_flags(pool, is_near, mesh->element_count, &near->elements, &near->count, error);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "mesh/select.h"
+#include "solver/requests.h"
+#include "solver/resultant.h"
 #include "sparse/block_matrix.h"
 
 enum { FS_MAX_MATERIALS = 65535 };
@@ -63,6 +65,7 @@ typedef struct {
     const char *name;
     fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
     fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
+    fs_resultant *section_loads;   // for each section, as in solver/section_loads.h; or NULL
 } fs_load_case;
 
 typedef struct {
@@ -122,6 +125,7 @@ typedef struct {
 
     int probe_count;
     fs_probe *probes;
+    fs_requests requests;
 
     int selection_count;
     fs_selection_summary *selections;

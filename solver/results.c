@@ -13,6 +13,8 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
     FS_TRY(fs_find_safety_factors(pool, model, results, error));
     FS_TRY(fs_estimate_mesh_error(pool, model, results, error));
     FS_TRY(fs_sum_resultants(pool, model, results, error));
+    FS_TRY(fs_sum_sections(pool, model, results, error));
+    FS_TRY(fs_evaluate_paths(pool, model, results, error));
     return fs_evaluate_probes(pool, model, results, error);
 }
 

@@ -1,8 +1,8 @@
 // What an engineer reads from a solved load case.
 #pragma once
 
+#include "solver/elasticity.h"
 #include "solver/equilibrium.h"
-#include "solver/recovery/stress.h"
 
 enum { FS_GREATEST_SAFETY_FACTOR = 1000000 };
 
@@ -16,10 +16,6 @@ typedef struct {
 } fs_stress_points;
 
 typedef struct {
-    fs_vector3 force, moment; // the moment is about the origin
-} fs_resultant;
-
-typedef struct {
     double value;
     fs_index node;
     fs_singularity singularity; // of a stress peak, at the node or in an element that touches it
@@ -29,7 +25,28 @@ typedef struct {
     fs_vector3 displacement;
     fs_stress stress;
     double von_mises;
+    fs_strain strain;                    // total: elastic and thermal
+    double safety_factor;                // as in the results' `safety_factors`
+    fs_vector3 cylindrical_displacement; // this and the next: if the model has an axis
+    fs_stress cylindrical_stress;
 } fs_probe_result;
+
+// What the side that the normal points to exerts on the other, about the section's centroid.
+typedef struct {
+    fs_vector3 force, moment;
+    double normal_force, torque;        // along the normal: tension is positive
+    double shear_force, bending_moment; // the sizes of the rest
+} fs_section_result;
+
+typedef struct {
+    fs_stress membrane_plus_bending, peak, total; // the total is the sum of the other two
+} fs_path_end;
+
+typedef struct {
+    fs_probe_result *points;
+    fs_stress membrane, bending; // the bending is that at the start, and its opposite at the end
+    fs_path_end ends[2];
+} fs_path_result;
 
 typedef struct {
     const char *name;
@@ -54,6 +71,8 @@ typedef struct {
     fs_resultant applied;
     fs_resultant *reactions; // for each support: what it exerts on the part
     fs_probe_result *probes;
+    fs_section_result *sections;
+    fs_path_result *paths;
 } fs_results;
 
 fs_status fs_recover_results(fs_pool *pool, const fs_model *model,

@@ -118,6 +118,8 @@ static char *put_values(const void *context, fs_index row, char *text)
     const gid_rows *rows = context;
     const fs_field *field = rows->field;
     const size_t source = field->location == FS_ON_NODES ? fs_grid_node(rows->grid, row) : row;
+    if (isnan(field->values[source * field->component_count]))
+        return text;
     text = fs_put_integer(text, field->location == FS_ON_CELLS ? cell_id(rows, row)
                                                                : point_id(rows, row));
     for (int i = 0; i < field->component_count; i++)

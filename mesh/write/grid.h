@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
     const char *name;
     fs_field_location location;
-    int component_count; // 1, 3, or 6 for a symmetric tensor: xx yy zz xy yz xz
-    const double *values;
+    int component_count;                // 1, 3, or 6 for a symmetric tensor: xx yy zz xy yz xz
+    const double *values;               // NAN where the field has no value
     const char *const *component_names; // or NULL
     const char *unit;                   // or NULL
 } fs_field;

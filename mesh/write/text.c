@@ -91,7 +91,8 @@ fs_status fs_write_rows(fs_output *output, fs_index count, int most_numbers,
         char *block = blocks + (size_t)omp_get_thread_num() * block_size, *end = block;
         for (fs_index row = first; row < FS_MIN(count, first + ROWS_PER_BLOCK); row++) {
             end = format(context, row, end);
-            end[-1] = '\n';
+            if (end > block)
+                end[-1] = '\n';
         }
 #pragma omp ordered
         fs_output_write(output, block, (size_t)(end - block));

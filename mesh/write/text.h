@@ -12,7 +12,7 @@ char *fs_put_integer(char *text, int64_t value);
 // Rounded to 2 to 17 significant digits, less trailing zeros: 1.25e-7.
 char *fs_put_real(char *text, double value, int digits);
 
-// Puts numbers at `text` and returns the end.
+// Puts numbers at `text` and returns the end. A row without numbers is left out.
 typedef char *fs_row_formatter(const void *context, fs_index row, char *text);
 
 // Formats lines of at most `most_numbers` numbers in parallel, and writes them in order.

@@ -1,6 +1,7 @@
 #include "solver/input/case.h"
 
 #include "solver/input/entries.h"
+#include "solver/input/requests.h"
 #include "solver/input/study.h"
 #include "solver/input/syntax.h"
 #include "solver/input/ties.h"
@@ -63,9 +64,10 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
-const char *const FS_CASE_KEYS[] = {"mesh",     "units", "order", "analysis", "materials",
-                                    "supports", "ties",  "loads", "probes",   "solver_tolerance",
-                                    NULL};
+const char *const FS_CASE_KEYS[] = {
+    "mesh",     "units",       "order",    "analysis", "materials",
+    "supports", "ties",        "loads",    "probes",   "solver_tolerance",
+    "fields",   "cylindrical", "sections", "paths",    NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {
@@ -80,6 +82,7 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
         read_tolerance(from, fs_member(root, "solver_tolerance"), &description->solver_tolerance));
     FS_TRY(fs_read_entries(from, root, description));
     FS_TRY(fs_read_ties(from, root, description));
+    FS_TRY(fs_read_requests(from, root, &description->requests));
     // Last, since each load case takes a copy of the description.
     return fs_read_study(from, root, description, &input->study);
 }

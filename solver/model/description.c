@@ -1,6 +1,7 @@
 #include "solver/model/description.h"
 
 #include "solver/model/equations.h"
+#include "solver/model/requests.h"
 #include "solver/model/steps.h"
 #include "solver/model/ties.h"
 #include "solver/model/units.h"
@@ -17,6 +18,7 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
 
     fs_question_units(description, warnings);
     FS_TRY(fs_assign_materials(description, model, warnings, error));
+    FS_TRY(fs_place_requests(&description->requests, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/model.h"
+#include "solver/model/request_entries.h"
 
 // What materials, supports and loads have in common.
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     fs_probe_entry *probes;
     int tie_count;
     struct fs_tie_entry *ties;
+    fs_request_entries requests;
 } fs_description;
 
 // The model borrows from the description and from the prepared mesh.

@@ -3,6 +3,7 @@
 #include "mesh/measure.h"
 #include "solver/mechanism.h"
 #include "solver/memory_need.h"
+#include "solver/program/csv_files.h"
 #include "solver/program/result_files.h"
 #include "solver/program/solutions.h"
 
@@ -132,6 +133,7 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
     fs_display_warnings(&job->display, &job->warnings);
 
     FS_TRY(fs_job_find_solutions(job));
+    FS_TRY(fs_draft_csv_files(job));
     job->stage = FS_JOB_HAS_RESULTS;
     return FS_OK;
 }

@@ -16,7 +16,7 @@ const char FS_HELP[] =
     "  fesolve devices          what OpenGL offers here, and what a job would run on\n"
     "\n"
     "  -o, --output DIR                  where results go (default: beside the case)\n"
-    "  --format vtu|gid|vtu,gid|none     which results to write (default: vtu)\n"
+    "  --format vtu,gid,csv|none         which of these to write (default: vtu)\n"
     "  --backend auto|gl|cpu             auto takes a GPU when it pays\n"
     "  --solver auto|iterative|direct    auto takes the one predicted to be faster\n"
     "  --threads N                       default: OMP_NUM_THREADS, or else every core\n"
@@ -78,8 +78,8 @@ static fs_status choose(const char *option, const char *word, const char *const 
 
 static fs_status read_formats(const char *list, fs_options *options, fs_error *error)
 {
-    enum { VTU, GID, NONE };
-    static const char *const formats[] = {"vtu", "gid", "none"};
+    enum { VTU, GID, CSV, NONE };
+    static const char *const formats[] = {"vtu", "gid", "csv", "none"};
     bool chosen[COUNT(formats)] = {0};
     do {
         char word[64];
@@ -92,7 +92,8 @@ static fs_status read_formats(const char *list, fs_options *options, fs_error *e
     } while (*list++ == ',');
     options->vtu = chosen[VTU];
     options->gid = chosen[GID];
-    if (chosen[NONE] && (options->vtu || options->gid))
+    options->csv = chosen[CSV];
+    if (chosen[NONE] && (options->vtu || options->gid || options->csv))
         return FS_REJECT(error, PROGRAM, "--format lists none beside a format\nLeave one out.");
     return FS_OK;
 }

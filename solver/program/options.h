@@ -19,7 +19,7 @@ typedef struct {
     const char *folder; // NULL: beside each input
     fs_backend_choice backend;
     fs_solver_choice solver;
-    bool vtu, gid;
+    bool vtu, gid, csv;
     int threads; // 0: OpenMP's choice
     bool quiet, json;
 } fs_options;

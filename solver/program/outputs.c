@@ -4,8 +4,8 @@
 
 enum { LOCK = FS_OUTPUT_COUNT };
 
-static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu", ".post.msh", ".post.res",
-                                                      ".bad-elements.vtu", ".json"};
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
+    ".vtu", ".post.msh", ".post.res", ".csv", ".paths.csv", ".bad-elements.vtu", ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -28,7 +28,8 @@ fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *op
                                          : fs_format(pool, "%.*s", (int)(name - input), input);
     FS_CHECK_MEMORY(pool, error);
 
-    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, true, true}};
+    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, options->csv,
+                                       options->csv, true, true}};
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         outputs->paths[kind] = fs_format(pool, "%s%.*s%s", folder, length, name, SUFFIXES[kind]);
         outputs->hidden[kind] = fs_format(pool, "%s.%.*s.draft-%d", folder, length, name, kind);

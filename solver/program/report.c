@@ -1,6 +1,7 @@
 #include "solver/program/report.h"
 
 #include "solver/program/json.h"
+#include "solver/program/request_report.h"
 #include "solver/program/verdicts.h"
 
 static void add_bounds(cJSON *parent, fs_vector3 lower, fs_vector3 upper)
@@ -87,19 +88,6 @@ static void add_balance(cJSON *result, const fs_model *model, const fs_results *
     }
 }
 
-static void add_probes(cJSON *result, const fs_model *model, const fs_results *results)
-{
-    cJSON *probes = fs_json_add(result, "probes", cJSON_CreateObject());
-    for (int i = 0; i < model->probe_count; i++) {
-        cJSON *probe = fs_json_add(probes, model->probes[i].name, cJSON_CreateObject());
-        fs_json_vector(probe, "displacement", results->probes[i].displacement);
-        fs_json_add(probe, "stress", cJSON_CreateDoubleArray(results->probes[i].stress.values, 6));
-        fs_json_number(probe, "von_mises", results->probes[i].von_mises);
-        if (model->probes[i].found.distance > 0)
-            fs_json_number(probe, "snap_distance", model->probes[i].found.distance);
-    }
-}
-
 static void add_result(cJSON *list, const fs_model *model, const fs_results *results)
 {
     const fs_equilibrium *equilibrium = results->equilibrium;
@@ -120,8 +108,7 @@ static void add_result(cJSON *list, const fs_model *model, const fs_results *res
     if (singularity != FS_SMOOTH)
         fs_json_text(result, "max_von_mises_note", fs_singularity_verdict(singularity).text);
     add_balance(result, model, results);
-    if (model->probe_count > 0)
-        add_probes(result, model, results);
+    fs_report_requests(result, model, results);
 }
 
 static void add_solution(cJSON *report, const fs_job *job)

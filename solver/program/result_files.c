@@ -1,6 +1,7 @@
 #include "solver/program/result_files.h"
 
 #include "mesh/write/grid.h"
+#include "solver/program/requested_fields.h"
 
 static fs_status draft(const fs_grid *grid, fs_grid_writer *write, fs_output_kind kind,
                        fs_outputs *outputs, fs_error *error)
@@ -35,14 +36,15 @@ fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *m
     (void)result;
     fs_outputs *outputs = files->outputs;
     static const char *const axes[] = {"X", "Y", "Z"};
-    static const char *const tensor[] = {"XX", "YY", "ZZ", "XY", "YZ", "XZ"};
     static const char *const ranks[] = {"largest", "middle", "smallest"};
     const char *length = model->units ? model->units->length : NULL;
     const char *stress = model->units ? model->units->stress : NULL;
-    const fs_field fields[] = {
+    enum { USUAL_FIELDS = 5 };
+    fs_field fields[USUAL_FIELDS + FS_MOST_REQUESTED_FIELDS] = {
         {"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements, axes,
          length},
-        {"stress", FS_ON_POINTS, 6, (const double *)results->stresses, tensor, stress},
+        {"stress", FS_ON_POINTS, 6, (const double *)results->stresses, FS_TENSOR_COMPONENTS,
+         stress},
         {"von_mises", FS_ON_POINTS, 1, results->von_mises, NULL, stress},
         {"principal_stress", FS_ON_POINTS, 3, (const double *)results->principal_stresses, ranks,
          stress},
@@ -60,9 +62,11 @@ fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *m
                     .points_per_cell = mesh->nodes_per_element,
                     .cell_points = results->points.element_points,
                     .cell_ids = mesh->element_ids,
-                    .field_count = sizeof fields / sizeof *fields,
+                    .field_count = USUAL_FIELDS,
                     .fields = fields};
     FS_SCRATCH(scratch);
+    if (outputs->wanted[FS_OUTPUT_VTU] || outputs->wanted[FS_OUTPUT_GID_RESULTS])
+        FS_TRY(fs_add_requested_fields(&scratch, model, results, fields, &grid.field_count, error));
     FS_TRY(describe_materials(&scratch, model, &grid, error));
     FS_TRY(draft(&grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
     FS_TRY(draft(&grid, fs_write_gid_mesh, FS_OUTPUT_GID_MESH, outputs, error));

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/program/request_summary.h"
 #include "solver/program/rows.h"
 #include "solver/program/verdicts.h"
 
@@ -83,22 +84,12 @@ static void print_selection(FILE *out, const fs_selection_summary *selection, co
     print_bounds(out, "", selection->lower, selection->upper);
 }
 
-static void print_probe_place(FILE *out, const char *title, const fs_probe *probe)
-{
-    fs_print_row(out, title, "\"%s\" at %s", fs_printable(probe->name).text,
-                 fs_position_label(probe->position).text);
-    if (probe->found.distance > 0)
-        fprintf(out, ", moved by %.2g onto the mesh", probe->found.distance);
-    fputc('\n', out);
-}
-
 static void print_selections(FILE *out, const fs_job *job)
 {
     fputc('\n', out);
     for (int i = 0; i < job->model.selection_count; i++)
         print_selection(out, &job->model.selections[i], fs_units_of(&job->model).length);
-    for (int i = 0; i < job->model.probe_count; i++)
-        print_probe_place(out, "probe", &job->model.probes[i]);
+    fs_print_request_places(out, &job->model);
     if (job->status == FS_OK)
         fputs("\n  The case is ready to solve.\n", out);
 }
@@ -150,14 +141,7 @@ static void print_peaks(FILE *out, const fs_model *model, const fs_results *resu
         fs_print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
     fs_print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
                  fs_unit_label(units.energy, "").text);
-    for (int i = 0; i < model->probe_count; i++) {
-        const fs_probe_result *probe = &results->probes[i];
-        print_probe_place(out, "Probe", &model->probes[i]);
-        fs_print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
-                     probe->displacement.x, probe->displacement.y, probe->displacement.z,
-                     fs_unit_label(units.length, "").text, probe->von_mises,
-                     fs_unit_label(units.stress, "").text);
-    }
+    fs_print_requests(out, model, results);
 }
 
 static void print_result(FILE *out, const fs_model *model, const fs_results *results)

@@ -104,8 +104,10 @@ static void extrapolate(fs_stress values[FS_MAX_ELEMENT_NODES])
                                              &values[FS_EDGE_CORNERS[edge][1]], 0.5);
 }
 
-void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
-                          fs_element_stress *stress)
+// Leaves their stresses in the corners' places.
+static inline void sample_gauss_points(const fs_model *model, const fs_vector3 displacements[],
+                                       fs_index element, fs_element_stress *stress,
+                                       double volumes[FS_GAUSS_POINTS])
 {
     const fs_mesh *mesh = model->mesh;
     const fs_material *material = &model->materials[model->element_materials[element]];
@@ -113,7 +115,6 @@ void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[
     gather_displacements(mesh, displacements, element, &field);
 
     fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[0]);
-    double volumes[FS_GAUSS_POINTS];
     for (int q = 0; q < FS_GAUSS_POINTS; q++) {
         if (q > 0 && mesh->curved[element])
             map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
@@ -121,6 +122,33 @@ void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[
         const fs_strain strain = gauss_point_strain(&field, q, &map);
         stress->at_nodes[q] = fs_stress_from_strain(material, &strain);
     }
+}
+
+void fs_element_forces_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                          fs_vector3 forces[FS_MAX_ELEMENT_NODES])
+{
+    const fs_mesh *mesh = model->mesh;
+    fs_element_stress stress;
+    double volumes[FS_GAUSS_POINTS];
+    sample_gauss_points(model, displacements, element, &stress, volumes);
+    for (int a = 0; a < mesh->nodes_per_element; a++)
+        forces[a] = (fs_vector3){0};
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        const fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
+        fs_vector3 gradients[FS_MAX_ELEMENT_NODES];
+        fs_shape_gradients(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], &map, gradients);
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            forces[a] = fs_add_scaled(forces[a], volumes[q] / FS_GAUSS_POINTS,
+                                      fs_traction(&stress.at_nodes[q], gradients[a]));
+    }
+}
+
+void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                          fs_element_stress *stress)
+{
+    const fs_mesh *mesh = model->mesh;
+    double volumes[FS_GAUSS_POINTS];
+    sample_gauss_points(model, displacements, element, stress, volumes);
     stress->volume = (volumes[0] + volumes[1] + volumes[2] + volumes[3]) / 4;
     stress->reliability = shape_reliability(mesh, element, stress->volume);
     if (mesh->curved[element])

@@ -14,3 +14,7 @@ typedef struct {
 // Hooke's law at the four Gauss points, extrapolated to the nodes.
 void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *stress);
+
+// The forces that the element takes from its nodes: the integral of stress . grad N.
+void fs_element_forces_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                          fs_vector3 forces[FS_MAX_ELEMENT_NODES]);

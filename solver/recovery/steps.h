@@ -31,6 +31,12 @@ static inline int fs_point_material(const fs_stress_points *points, fs_index poi
 
 fs_singularity fs_singularity_near(const fs_model *model, fs_index node);
 
+// These three need the recovered stresses. The position sets the cylindrical directions.
+fs_strain fs_total_strain(const fs_model *model, const fs_results *results, fs_index point);
+fs_stress fs_stress_at(const fs_model *model, const fs_results *results, const fs_mesh_point *at);
+fs_probe_result fs_values_at(const fs_model *model, const fs_results *results,
+                             const fs_mesh_point *at, fs_vector3 position);
+
 // As in the results' `safety_factors`.
 double fs_safety_factor(const fs_material *material, double von_mises);
 
@@ -42,6 +48,10 @@ fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_result
 fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_results *results,
                                  fs_error *error);
 fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,
+                            fs_error *error);
+fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
+                          fs_error *error);
+fs_status fs_evaluate_paths(fs_pool *pool, const fs_model *model, fs_results *results,
                             fs_error *error);
 fs_status fs_evaluate_probes(fs_pool *pool, const fs_model *model, fs_results *results,
                              fs_error *error);

@@ -27,10 +27,25 @@ static inline fs_stress fs_stress_between(const fs_stress *from, const fs_stress
     return between;
 }
 
+// stress . normal
+static inline fs_vector3 fs_traction(const fs_stress *stress, fs_vector3 normal)
+{
+    const double *s = stress->values;
+    return (fs_vector3){s[0] * normal.x + s[3] * normal.y + s[5] * normal.z,
+                        s[3] * normal.x + s[1] * normal.y + s[4] * normal.z,
+                        s[5] * normal.x + s[4] * normal.y + s[2] * normal.z};
+}
+
 typedef struct {
     double von_mises;
     fs_vector3 principal; // descending
 } fs_stress_invariants;
+
+// The stress intensity: twice the greatest shear.
+static inline double fs_tresca(fs_stress_invariants invariants)
+{
+    return invariants.principal.x - invariants.principal.z;
+}
 
 // Accurate to rounding at any magnitude, and where principal stresses coincide.
 fs_stress_invariants fs_stress_invariants_of(const fs_stress *stress);
