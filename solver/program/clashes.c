@@ -42,9 +42,10 @@ static void add_use(use_list *list, file_use use)
 }
 
 // A faulty case counts as far as it can be read; its own job will say what is wrong.
-static fs_status add_inputs(use_list *list, const char *path, int job, fs_error *error)
+static fs_status add_inputs(use_list *list, const fs_task *task, int job, fs_error *error)
 {
-    fs_case input = {0};
+    const char *path = task->path;
+    fs_case input = {.overrides = task->overrides};
     fs_warnings warnings = {0};
     const fs_status status = fs_case_read(path, &input, &warnings, error);
     add_use(list, (file_use){.path = path, .job = job});
@@ -57,11 +58,12 @@ static fs_status add_inputs(use_list *list, const char *path, int job, fs_error 
     return status == FS_BAD_INPUT ? FS_OK : status;
 }
 
-static fs_status add_outputs(use_list *list, const fs_options *options, int job, fs_error *error)
+static fs_status add_outputs(use_list *list, const fs_options *options, const fs_task *task,
+                             int job, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_outputs outputs;
-    FS_TRY(fs_outputs_name(&scratch, options->inputs[job], options, &outputs, error));
+    FS_TRY(fs_outputs_name(&scratch, task, options, &outputs, error));
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++)
         if (outputs.wanted[kind])
             add_use(list, (file_use){.path = outputs.paths[kind],
@@ -89,7 +91,7 @@ static bool share_file(const use_list *list, size_t a, size_t b)
 }
 
 // `other` is another use of the same file, or NULL.
-static void judge_output(fs_pool *pool, const fs_options *options, const file_use *output,
+static void judge_output(fs_pool *pool, const fs_batch *batch, const file_use *output,
                          const file_use *other, fs_clash *clash)
 {
     const bool is_input = other && !other->written, is_folder = fs_is_folder(output->path);
@@ -102,24 +104,30 @@ static void judge_output(fs_pool *pool, const fs_options *options, const file_us
     else if (is_folder)
         clash->message = fs_format(pool, "a folder stands where \"%s\" is due", output->path);
     else if (other)
-        clash->message = fs_format(pool, "writing \"%s\" would replace \"%s\", a result of %s",
-                                   output->path, other->path, options->inputs[other->job]);
+        clash->message = fs_format(
+            pool, "writing \"%s\" would replace \"%s\", a result of %s", output->path, other->path,
+            other->job < batch->count ? batch->tasks[other->job].title : "the batch");
 }
 
-fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, fs_clash **clashes,
-                          fs_error *error)
+fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, const fs_batch *batch,
+                          fs_clash **clashes, fs_error *error)
 {
     use_list list __attribute__((cleanup(release_list))) = {0};
-    for (int job = 0; job < options->input_count; job++) {
-        const fs_status named = add_outputs(&list, options, job, error);
+    for (int job = 0; job < batch->count; job++) {
+        const fs_task *task = &batch->tasks[job];
+        const fs_status named = add_outputs(&list, options, task, job, error);
         if (named == FS_OK)
-            FS_TRY(add_inputs(&list, options->inputs[job], job, error));
+            FS_TRY(add_inputs(&list, task, job, error));
         else if (named == FS_BAD_INPUT)
-            add_use(&list, (file_use){.path = options->inputs[job], .job = job});
+            add_use(&list, (file_use){.path = task->path, .job = job});
         else
             return named;
     }
-    *clashes = FS_NEW(pool, fs_clash, options->input_count);
+    if (options->sweep)
+        add_use(&list, (file_use){.path = options->sweep, batch->count});
+    if (batch->table_path)
+        add_use(&list, (file_use){.path = batch->table_path, batch->count, .written = true});
+    *clashes = FS_NEW(pool, fs_clash, batch->count + 1);
     FS_CHECK_MEMORY(&list.pool, error);
     FS_CHECK_MEMORY(pool, error);
 
@@ -130,7 +138,7 @@ fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, fs_clash **c
         first = share_file(&list, first, i) ? first : i;
         const size_t other = first < i ? first : i + 1;
         if (list.uses[i].written)
-            judge_output(pool, options, &list.uses[i],
+            judge_output(pool, batch, &list.uses[i],
                          share_file(&list, i, other) ? &list.uses[other] : NULL,
                          &(*clashes)[list.uses[i].job]);
     }

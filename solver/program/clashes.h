@@ -1,13 +1,14 @@
 // Outputs that would replace an input or each other.
 #pragma once
 
-#include "solver/program/options.h"
+#include "solver/program/batch.h"
 
 typedef struct {
     const char *message; // NULL if the job may write all its files
     bool forbids_report;
 } fs_clash;
 
-// One for each input. It looks at every case, with its includes and mesh, and through links.
-fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, fs_clash **clashes,
-                          fs_error *error);
+// One for each job, and a last one for the table. It looks at every case, with its includes and
+// mesh, and through links.
+fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, const fs_batch *batch,
+                          fs_clash **clashes, fs_error *error);

@@ -23,9 +23,10 @@ static void point_to_geometry(const char *mesh_path, fs_error *error)
                         geometry);
 }
 
-static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+static fs_status prepare_mesh(fs_job *job, const char *path, fs_location named_at, int order)
 {
-    const fs_status read = fs_mesh_read(path, named_at, &job->mesh, &job->warnings, &job->error);
+    const fs_status read =
+        fs_supply_read(job->meshes, path, named_at, &job->mesh, &job->warnings, &job->error);
     if (read != FS_OK) {
         point_to_geometry(path, &job->error);
         return read;
@@ -34,8 +35,20 @@ static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, 
         FS_TRY(fs_check_memory_need(&job->mesh, order, &job->error));
     fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
     FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
-    return fs_mesh_check_quality(&job->pool, &job->mesh, &job->quality, &job->warnings,
+    return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
                                  &job->error);
+}
+
+static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+{
+    const int first_warning = job->warnings.count;
+    if (!fs_supply_lend(job->meshes, path, order, &job->mesh, &job->quality, &job->warnings)) {
+        FS_TRY(prepare_mesh(job, path, named_at, order));
+        fs_supply_keep(job->meshes, &job->mesh, order, &job->quality, &job->warnings,
+                       first_warning);
+    }
+    fs_supply_read_ahead(job->meshes);
+    return FS_OK;
 }
 
 static fs_status count_material_numbers(fs_job *job)
@@ -65,7 +78,7 @@ static bool has_invalid_elements(const fs_job *job, fs_status status)
 fs_status fs_job_inspect_mesh(fs_job *job)
 {
     fs_progress_begin(&job->progress, FS_PHASE_READ);
-    const fs_status status = load_mesh(job, job->path, (fs_location){0}, FS_ORDER_AS_READ);
+    const fs_status status = load_mesh(job, job->task->path, (fs_location){0}, FS_ORDER_AS_READ);
     if (status == FS_OK || has_invalid_elements(job, status)) {
         FS_TRY(count_material_numbers(job));
         job->volume = fs_mesh_volume(&job->mesh);
@@ -102,7 +115,7 @@ fs_status fs_job_check_case(fs_job *job)
 {
     fs_case *input = &job->input;
     fs_progress_begin(&job->progress, FS_PHASE_READ);
-    FS_TRY(fs_case_read(job->path, input, &job->warnings, &job->error));
+    FS_TRY(fs_case_read(job->task->path, input, &job->warnings, &job->error));
     FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
 
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);

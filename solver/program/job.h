@@ -5,6 +5,7 @@
 #include "solver/input/case.h"
 #include "solver/model/study.h"
 #include "solver/program/display.h"
+#include "solver/program/mesh_supply.h"
 #include "solver/program/outputs.h"
 #include "solver/results.h"
 
@@ -24,9 +25,10 @@ typedef struct {
 } fs_solution;
 
 typedef struct {
-    const char *path;
+    const fs_task *task;
     const fs_options *options;
     fs_backend *backend;
+    fs_mesh_supply *meshes;
     fs_display display;
     fs_progress progress;
     double began;
@@ -50,8 +52,8 @@ typedef struct {
     fs_solution *solutions; // one for each of the study's models
 } fs_job;
 
-// The job starts zeroed but for its path, options, back end and display. Each of these leaves its
-// message in the job's error.
+// The job starts zeroed but for its task, options, back end, meshes and display. Each of these
+// leaves its message in the job's error.
 fs_status fs_job_inspect_mesh(fs_job *job);
 // Reads and prepares the inputs, and touches neither outputs nor back end.
 fs_status fs_job_check_case(fs_job *job);

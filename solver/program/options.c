@@ -10,7 +10,7 @@
 const char FS_HELP[] =
     "fesolve: linear elasticity on tetrahedra, on the GPU or the CPU\n"
     "\n"
-    "  fesolve CASE.cfg...      solve each case in turn\n"
+    "  fesolve CASE.cfg...      solve each case in turn; several end with a table\n"
     "  fesolve check CASE.cfg   validate a case and show what it selects, without solving\n"
     "  fesolve info MESH        counts, size, element quality and groups of a mesh\n"
     "  fesolve devices          what OpenGL offers here, and what a job would run on\n"
@@ -20,6 +20,9 @@ const char FS_HELP[] =
     "  --backend auto|gl|cpu             auto takes a GPU when it pays\n"
     "  --solver auto|iterative|direct    auto takes the one predicted to be faster\n"
     "  --threads N                       default: OMP_NUM_THREADS, or else every core\n"
+    "  --set PATH=VALUE                  change one value: --set loads.0.force.z=-500\n"
+    "  --sweep TABLE.csv                 solve a variant for each row: a name, then values\n"
+    "  --table FILE.csv                  where the table goes (default: batch.csv)\n"
     "  -q, --quiet                       print only warnings and errors\n"
     "  --json                            check and info print JSON\n"
     "  -h, --help, --version\n"
@@ -37,13 +40,16 @@ const char FS_HELP[] =
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 enum { MOST_THREADS = 1024 };
-enum { FORMAT = 256, BACKEND, SOLVER, THREADS, JSON, VERSION };
+enum { FORMAT = 256, BACKEND, SOLVER, THREADS, SET, SWEEP, TABLE, JSON, VERSION };
 
 static const struct option OPTIONS[] = {{"output", required_argument, NULL, 'o'},
                                         {"format", required_argument, NULL, FORMAT},
                                         {"backend", required_argument, NULL, BACKEND},
                                         {"solver", required_argument, NULL, SOLVER},
                                         {"threads", required_argument, NULL, THREADS},
+                                        {"set", required_argument, NULL, SET},
+                                        {"sweep", required_argument, NULL, SWEEP},
+                                        {"table", required_argument, NULL, TABLE},
                                         {"quiet", no_argument, NULL, 'q'},
                                         {"json", no_argument, NULL, JSON},
                                         {"help", no_argument, NULL, 'h'},
@@ -110,6 +116,42 @@ static fs_status read_threads(const char *text, fs_options *options, fs_error *e
     return FS_OK;
 }
 
+static fs_status read_set(fs_pool *pool, const char *text, fs_options *options, fs_error *error)
+{
+    // A name in quotes may hold an equals sign.
+    const char *equals = text;
+    for (bool quoted = false; *equals && (quoted || *equals != '='); equals++)
+        quoted ^= *equals == '"';
+    int length = (int)(equals - text);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    if (!*equals || length == 0)
+        return FS_REJECT(error, PROGRAM,
+                         "--set cannot be \"%s\"\nWrite PATH=VALUE, as in --set "
+                         "materials.steel.young=200e3.",
+                         text);
+    if (options->set_count == FS_MAX_OVERRIDES)
+        return FS_REJECT(error, PROGRAM,
+                         "--set is given more than %d times\nEdit the case instead.",
+                         FS_MAX_OVERRIDES);
+    options->sets[options->set_count++] =
+        (fs_override){fs_format(pool, "%.*s", length, text), equals + 1,
+                      .origin = {fs_format(pool, "--set %.*s", length, text)}};
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+// The ending keeps a forgotten name from making the next argument, a case, the file to replace.
+static fs_status read_table_path(const char *path, fs_options *options, fs_error *error)
+{
+    const char *extension = strrchr(path, '.');
+    options->table = path;
+    if (!extension || strcasecmp(extension, ".csv") != 0)
+        return FS_REJECT(error, PROGRAM, "--table cannot be \"%s\"\nGive a name that ends in .csv.",
+                         path);
+    return FS_OK;
+}
+
 static fs_status refuse_option(const char *argument, fs_error *error)
 {
     const char *names[COUNT(OPTIONS) - 1];
@@ -126,7 +168,8 @@ static fs_status refuse_option(const char *argument, fs_error *error)
     return FS_BAD_INPUT;
 }
 
-static fs_status read_option(int code, const char *argument, fs_options *options, fs_error *error)
+static fs_status read_option(fs_pool *pool, int code, const char *argument, fs_options *options,
+                             fs_error *error)
 {
     int choice;
     switch (code) {
@@ -145,6 +188,15 @@ static fs_status read_option(int code, const char *argument, fs_options *options
         return FS_OK;
     case THREADS:
         return read_threads(optarg, options, error);
+    case SET:
+        return read_set(pool, optarg, options, error);
+    case SWEEP:
+        if (options->sweep)
+            return FS_REJECT(error, PROGRAM, "--sweep is given twice\nMerge the two tables.");
+        options->sweep = optarg;
+        return FS_OK;
+    case TABLE:
+        return read_table_path(optarg, options, error);
     case 'q':
         options->quiet = true;
         return FS_OK;
@@ -182,6 +234,11 @@ static fs_status read_command(fs_options *options, fs_error *error)
         return FS_REJECT(error, PROGRAM, "%s takes one file\nSee fesolve --help.", first);
     if (options->command == FS_COMMAND_DEVICES && options->input_count > 0)
         return FS_REJECT(error, PROGRAM, "devices takes no file\nSee fesolve --help.");
+    if ((options->sweep || options->table) && options->command != FS_COMMAND_SOLVE)
+        return FS_REJECT(error, PROGRAM, "%s takes neither --sweep nor --table\nLeave it out.",
+                         first);
+    if (options->set_count > 0 && options->command > FS_COMMAND_CHECK)
+        return FS_REJECT(error, PROGRAM, "%s takes no --set\nLeave it out.", first);
     if (options->json && !inspects)
         return FS_REJECT(
             error, PROGRAM,
@@ -189,12 +246,13 @@ static fs_status read_command(fs_options *options, fs_error *error)
     return FS_OK;
 }
 
-fs_status fs_options_parse(int count, char *arguments[], fs_options *options, fs_error *error)
+fs_status fs_options_parse(fs_pool *pool, int count, char *arguments[], fs_options *options,
+                           fs_error *error)
 {
     *options = (fs_options){.vtu = true};
     optind = opterr = 0;
     for (int code; (code = getopt_long(count, arguments, "o:qh", OPTIONS, NULL)) != -1;)
-        FS_TRY(read_option(code, arguments[optind - 1], options, error));
+        FS_TRY(read_option(pool, code, arguments[optind - 1], options, error));
     options->inputs = arguments + optind;
     options->input_count = count - optind;
     return options->command == FS_COMMAND_SOLVE ? read_command(options, error) : FS_OK;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/equilibrium.h"
+#include "solver/input/overrides.h"
 
 typedef enum {
     FS_COMMAND_SOLVE,
@@ -22,9 +23,13 @@ typedef struct {
     bool vtu, gid, csv;
     int threads; // 0: OpenMP's choice
     bool quiet, json;
+    const char *sweep, *table; // NULL unless given
+    int set_count;
+    fs_override sets[FS_MAX_OVERRIDES];
 } fs_options;
 
 extern const char FS_HELP[];
 
-// The options borrow from the arguments, which may be put in another order.
-fs_status fs_options_parse(int count, char *arguments[], fs_options *options, fs_error *error);
+// The options borrow from the pool, and from the arguments, which may be put in another order.
+fs_status fs_options_parse(fs_pool *pool, int count, char *arguments[], fs_options *options,
+                           fs_error *error);

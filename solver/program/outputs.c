@@ -13,29 +13,35 @@ const char *fs_file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *options,
+const char *fs_output_folder(fs_pool *pool, const char *input, const fs_options *options)
+{
+    if (!options->folder)
+        return fs_format(pool, "%.*s", (int)(fs_file_name(input) - input), input);
+    return fs_format(pool, "%s%s", options->folder, *fs_file_name(options->folder) ? "/" : "");
+}
+
+fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *options,
                           fs_outputs *outputs, fs_error *error)
 {
-    const char *name = fs_file_name(input), *extension = strrchr(name, '.');
+    const char *input = task->path, *name = fs_file_name(input), *extension = strrchr(name, '.');
     if (!extension || strcasecmp(extension, ".cfg") != 0)
         return FS_REJECT(error, (fs_location){input},
                          "the name of a case file ends in .cfg\n"
                          "To solve a mesh, name it in a case file (see fesolve --help); to look at "
                          "one, use fesolve info.");
-    const int length = (int)(extension - name);
-    const char *folder = options->folder ? fs_format(pool, "%s%s", options->folder,
-                                                     *fs_file_name(options->folder) ? "/" : "")
-                                         : fs_format(pool, "%.*s", (int)(name - input), input);
+    const char *folder = fs_output_folder(pool, input, options);
+    name = fs_format(pool, "%.*s%s%s", (int)(extension - name), name, task->variant ? "." : "",
+                     task->variant ? task->variant->file_name : "");
     FS_CHECK_MEMORY(pool, error);
 
     *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, options->csv,
                                        options->csv, true, true}};
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
-        outputs->paths[kind] = fs_format(pool, "%s%.*s%s", folder, length, name, SUFFIXES[kind]);
-        outputs->hidden[kind] = fs_format(pool, "%s.%.*s.draft-%d", folder, length, name, kind);
+        outputs->paths[kind] = fs_format(pool, "%s%s%s", folder, name, SUFFIXES[kind]);
+        outputs->hidden[kind] = fs_format(pool, "%s.%s.draft-%d", folder, name, kind);
     }
     // No name is longer than the lock's, so one that is too long shows before the solve.
-    outputs->hidden[LOCK] = fs_format(pool, "%s.%.*s.fesolve-running", folder, length, name);
+    outputs->hidden[LOCK] = fs_format(pool, "%s.%s.fesolve-running", folder, name);
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/platform.h"
-#include "solver/program/options.h"
+#include "solver/program/batch.h"
 
 // In the order in which they appear: the report vouches for those before it.
 typedef enum {
@@ -31,8 +31,11 @@ typedef struct {
 // What follows the last slash.
 const char *fs_file_name(const char *path);
 
+// Empty, or with a slash at its end. NULL if memory runs out.
+const char *fs_output_folder(fs_pool *pool, const char *input, const fs_options *options);
+
 // Refuses an input that is not NAME.cfg. Touches no file.
-fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *options,
+fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *options,
                           fs_outputs *outputs, fs_error *error);
 
 // Keeps other runs off these files until fs_outputs_release, and clears what a killed one left.

@@ -147,6 +147,20 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
         fs_json_add(report, "stale_files", stale);
 }
 
+static void add_changes(cJSON *report, const fs_task *task)
+{
+    if (task->variant)
+        fs_json_text(report, "variant", task->variant->name);
+    if (task->overrides.count == 0)
+        return;
+    cJSON *list = fs_json_add(report, "overrides", cJSON_CreateArray());
+    for (int i = 0; i < task->overrides.count; i++) {
+        cJSON *item = fs_json_add(list, NULL, cJSON_CreateObject());
+        fs_json_text(item, "path", task->overrides.items[i].path);
+        fs_json_text(item, "value", task->overrides.items[i].value);
+    }
+}
+
 static cJSON *build_report(const fs_job *job)
 {
     cJSON *report = cJSON_CreateObject();
@@ -156,7 +170,8 @@ static cJSON *build_report(const fs_job *job)
     for (int i = 0; i < job->warnings.count; i++)
         fs_json_text(warnings, NULL, job->warnings.messages[i]);
     fs_json_text(report, "version", FESOLVE_VERSION);
-    fs_json_text(report, "input", job->path);
+    fs_json_text(report, "input", job->task->path);
+    add_changes(report, job->task);
 
     if (job->stage >= FS_JOB_HAS_MESH)
         add_mesh(report, job);

@@ -5,24 +5,41 @@
 #include "solver/program/clashes.h"
 #include "solver/program/report.h"
 #include "solver/program/summary.h"
+#include "solver/program/table.h"
 
 #include <omp.h>
 #include <string.h>
 
-static fs_job *begin_job(fs_session *session, const char *path, double began)
+static fs_job *begin_job(fs_session *session, const fs_task *task, double began)
 {
     const fs_options *options = &session->options;
     fs_job *job = &session->job;
     fs_job_release(job);
     *job = (fs_job){
-        .path = path,
+        .task = task,
+        .input = {.overrides = task->overrides},
         .options = options,
         .backend = &session->backend,
+        .meshes = &session->meshes,
         .display = {session->out, session->err,
                     .shows_progress = options->command == FS_COMMAND_SOLVE && !options->quiet},
         .progress = {fs_display_progress, &job->display},
         .began = began};
     return job;
+}
+
+// A fault that shows in a line of the case may stem from a value that is not in that line.
+static void name_overrides(fs_job *job)
+{
+    const fs_task *task = job->task;
+    if (job->status == FS_OK || job->status == FS_MACHINE_FAILED)
+        return;
+    for (int i = 0; i < job->options->set_count; i++)
+        fs_error_append(&job->error, "%s --set %s=%s", i == 0 ? "\nThe case was run with" : "",
+                        task->overrides.items[i].path, task->overrides.items[i].value);
+    if (task->variant)
+        fs_error_append(&job->error, "\nThis concerns variant \"%s\" of %s.", task->variant->name,
+                        job->options->sweep);
 }
 
 static void show_outcome(fs_job *job)
@@ -36,9 +53,11 @@ static void show_outcome(fs_job *job)
 
 static fs_status inspect(fs_session *session)
 {
-    fs_job *job = begin_job(session, session->options.inputs[0], fs_seconds());
+    const fs_task task = fs_plain_task(&session->options, session->options.inputs[0]);
+    fs_job *job = begin_job(session, &task, fs_seconds());
     job->status = job->options->command == FS_COMMAND_INFO ? fs_job_inspect_mesh(job)
                                                            : fs_job_check_case(job);
+    name_overrides(job);
     if (job->options->json) {
         const char *text;
         if (fs_report(&session->pool, job, &text, &job->error) == FS_OK)
@@ -66,7 +85,7 @@ static fs_status publish_with_report(fs_job *job, fs_error *error)
 static fs_status mark_unfinished(fs_job *job, const fs_clash *clash)
 {
     fs_outputs *outputs = &job->outputs;
-    FS_TRY(fs_outputs_name(&job->pool, job->path, job->options, outputs, &job->error));
+    FS_TRY(fs_outputs_name(&job->pool, job->task, job->options, outputs, &job->error));
     if (clash->forbids_report)
         return FS_OK;
     job->status = FS_FAIL(&job->error, FS_MACHINE_FAILED,
@@ -85,12 +104,12 @@ static fs_status attempt(fs_job *job, const fs_clash *clash)
     const fs_status marked = mark_unfinished(job, clash);
     if (marked != FS_OK) {
         // A misspelt folder is better reported as a case that is not there.
-        if (job->outputs.paths[FS_OUTPUT_REPORT] && !fs_file_exists(job->path))
-            FS_TRY(fs_case_read(job->path, &job->input, &job->warnings, &job->error));
+        if (job->outputs.paths[FS_OUTPUT_REPORT] && !fs_file_exists(job->task->path))
+            FS_TRY(fs_case_read(job->task->path, &job->input, &job->warnings, &job->error));
         return marked;
     }
     if (clash->message)
-        return FS_REJECT(&job->error, (fs_location){job->path},
+        return FS_REJECT(&job->error, (fs_location){job->task->path},
                          "%s\nRename one of them, or send the results elsewhere with -o.",
                          clash->message);
     FS_TRY(fs_reserve_library_memory(&job->error));
@@ -116,8 +135,9 @@ static void conclude(fs_job *job)
 static fs_status solve(fs_job *job, const fs_clash *clash)
 {
     if (!job->options->quiet)
-        fprintf(job->display.out, "%s\n", fs_printable(job->path).text);
+        fprintf(job->display.out, "%s\n", fs_printable(job->task->title).text);
     job->status = attempt(job, clash);
+    name_overrides(job);
     fs_progress_end(&job->progress);
     if (job->outputs.published[FS_OUTPUT_REPORT])
         conclude(job);
@@ -127,13 +147,32 @@ static fs_status solve(fs_job *job, const fs_clash *clash)
 }
 
 // If the batch is stopped, the jobs that it never reached must not look done.
-static void mark_waiting_jobs(fs_session *session, const fs_clash clashes[])
+static void mark_waiting_jobs(fs_session *session, const fs_batch *batch, const fs_clash clashes[])
 {
-    for (int i = 1; i < session->options.input_count; i++) {
-        fs_job *job = begin_job(session, session->options.inputs[i], fs_seconds());
+    for (int i = 1; i < batch->count; i++) {
+        fs_job *job = begin_job(session, &batch->tasks[i], fs_seconds());
         mark_unfinished(job, &clashes[i]); // a failure is met again in the job's turn
         fs_outputs_release(&job->outputs);
     }
+}
+
+// Refuses what concerns the whole batch, and leaves no earlier table to be taken for its result.
+static fs_status plan(fs_session *session, fs_batch *batch, fs_clash **clashes, fs_error *error)
+{
+    const fs_options *options = &session->options;
+    fs_error fault;
+    FS_TRY(fs_batch_list_inputs(&session->pool, options, batch, error));
+    const fs_status expanded = fs_batch_expand(&session->pool, options, batch, &fault);
+    FS_TRY(fs_find_clashes(&session->pool, options, batch, clashes, error));
+    if ((*clashes)[batch->count].message)
+        return FS_REJECT(error, (fs_location){"fesolve"},
+                         "%s\nGive the batch's table another name with --table.",
+                         (*clashes)[batch->count].message);
+    if (batch->table_path)
+        remove(batch->table_path);
+    if (expanded != FS_OK)
+        *error = fault;
+    return expanded;
 }
 
 // Sets `outcome` to the lowest status of the jobs that fail.
@@ -143,17 +182,32 @@ static fs_status solve_all(fs_session *session, fs_status *outcome, fs_error *er
     const double began = fs_seconds();
     if (options->folder)
         FS_TRY(fs_folder_create(options->folder, error));
+    fs_batch batch;
     fs_clash *clashes;
-    FS_TRY(fs_find_clashes(&session->pool, options, &clashes, error));
-    mark_waiting_jobs(session, clashes);
-    for (int i = 0; i < options->input_count; i++) {
+    fs_table table;
+    FS_TRY(plan(session, &batch, &clashes, error));
+    FS_TRY(fs_table_begin(&session->pool, &batch, &table, error));
+    if (options->table)
+        FS_TRY(fs_table_write(&table, batch.table_path, error));
+    mark_waiting_jobs(session, &batch, clashes);
+    for (int i = 0; i < batch.count; i++) {
         if (i > 0 && !options->quiet)
             fputc('\n', session->out);
-        fs_job *job = begin_job(session, options->inputs[i], i == 0 ? began : fs_seconds());
+        session->meshes.next_path = i + 1 < batch.count ? batch.tasks[i + 1].mesh_path : NULL;
+        fs_job *job = begin_job(session, &batch.tasks[i], batch.count == 1 ? began : fs_seconds());
         const fs_status status = solve(job, &clashes[i]);
         if (status != FS_OK && (*outcome == FS_OK || status < *outcome))
             *outcome = status;
+        if (batch.table_path)
+            table.rows[i] = fs_table_row_of(&session->pool, job);
     }
+    if (!batch.table_path)
+        return FS_OK;
+    if (!options->quiet)
+        fs_table_print(session->out, &table);
+    FS_TRY(fs_table_write(&table, batch.table_path, error));
+    if (!options->quiet)
+        fprintf(session->out, "The table is in %s\n", fs_printable(batch.table_path).text);
     return FS_OK;
 }
 
@@ -190,7 +244,8 @@ fs_status fs_session_run(fs_session *session, int count, char *arguments[])
 {
     fs_error error;
     fs_status outcome = FS_OK;
-    fs_status status = fs_options_parse(count, arguments, &session->options, &error);
+    fs_status status =
+        fs_options_parse(&session->pool, count, arguments, &session->options, &error);
     if (status == FS_OK)
         status = run_command(session, &outcome, &error);
     if (status != FS_OK)
@@ -202,6 +257,7 @@ fs_status fs_session_run(fs_session *session, int count, char *arguments[])
 void fs_session_release(fs_session *session)
 {
     fs_job_release(&session->job);
+    fs_supply_release(&session->meshes);
     fs_backend_release(&session->backend);
     fs_pool_release(&session->pool);
 }

@@ -1,0 +1,156 @@
+#include "solver/program/table.h"
+
+#include "base/csv.h"
+
+#include <string.h>
+
+static fs_table_row empty_row(const fs_task *task, fs_status status, const char *message)
+{
+    return (fs_table_row){task, status, NAN, NAN, NAN, NAN, NAN, .limits = "", message};
+}
+
+fs_status fs_table_begin(fs_pool *pool, const fs_batch *batch, fs_table *table, fs_error *error)
+{
+    *table = (fs_table){batch->count, FS_NEW(pool, fs_table_row, batch->count)};
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; i < batch->count; i++)
+        table->rows[i] = empty_row(&batch->tasks[i], FS_MACHINE_FAILED,
+                                   "the batch did not finish: it is still going, or was stopped");
+    return FS_OK;
+}
+
+fs_table_row fs_table_row_of(fs_pool *pool, const fs_job *job)
+{
+    const char *message = job->status == FS_OK ? "" : job->error.message;
+    const char *first_line = fs_format(pool, "%.*s", (int)strcspn(message, "\n"), message);
+    fs_table_row row = empty_row(job->task, job->status, first_line ? first_line : "out of memory");
+    row.seconds = fs_seconds() - job->began;
+    if (job->stage >= FS_JOB_HAS_MODEL)
+        row.unknowns = 3.0 * job->mesh.node_count;
+    if (!fs_job_is_solved(job))
+        return row;
+    for (int i = 0; i < job->solution_count; i++) {
+        const fs_results *results = &job->solutions[i].results;
+        row.max_displacement = fmax(row.max_displacement, results->max_displacement.value);
+        row.max_von_mises = fmax(row.max_von_mises, results->max_von_mises.value);
+        if (results->min_safety_factor.value > 0)
+            row.min_safety_factor = fmin(row.min_safety_factor, results->min_safety_factor.value);
+    }
+    if (job->status == FS_LIMIT_EXCEEDED)
+        row.limits = "fail";
+    return row;
+}
+
+// On the screen a sweep of one case needs only the variants' names.
+static const char *name_in(const fs_table *table, const fs_task *task)
+{
+    const bool is_one_case = table->rows[0].task->path == table->rows[table->count - 1].task->path;
+    return task->variant && is_one_case ? task->variant->name : task->title;
+}
+
+static int character_count(const char *text)
+{
+    int count = 0;
+    for (; *text; text++)
+        count += ((unsigned char)*text & 0xC0) != 0x80;
+    return count;
+}
+
+static void print_number(FILE *out, int width, int digits, double value)
+{
+    if (isnan(value))
+        fprintf(out, "  %*s", width, "-");
+    else
+        fprintf(out, "  %*.*g", width, digits, value);
+}
+
+void fs_table_print(FILE *out, const fs_table *table)
+{
+    int width = (int)strlen("Name"), solved = 0, exceeded = 0;
+    for (int i = 0; i < table->count; i++) {
+        const int own = character_count(fs_printable(name_in(table, table->rows[i].task)).text);
+        width = FS_MAX(width, own);
+    }
+    fprintf(out, "\n%-*s  Status  Unknowns  Displacement  von Mises   Safety  Limits  Seconds\n",
+            width, "Name");
+    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++) {
+        const fs_text name = fs_printable(name_in(table, row->task));
+        fprintf(out, "%s%*s  %6d", name.text, width - character_count(name.text), "", row->status);
+        print_number(out, 8, 10, row->unknowns);
+        print_number(out, 12, 4, row->max_displacement);
+        print_number(out, 9, 4, row->max_von_mises);
+        print_number(out, 7, 3, row->min_safety_factor);
+        fprintf(out, "  %6s  %7.3f%s%s\n", *row->limits ? row->limits : "-", row->seconds,
+                *row->message ? "  " : "", fs_printable(row->message).text);
+        solved += row->status == FS_OK || row->status == FS_LIMIT_EXCEEDED;
+        exceeded += row->status == FS_LIMIT_EXCEEDED;
+    }
+    fprintf(out, "%d of %d solved", solved, table->count);
+    if (exceeded > 0)
+        fprintf(out, ", %d of them beyond a limit", exceeded);
+    fputs(".\n", out);
+}
+
+static void write_rows(fs_output *output, const fs_table *table)
+{
+    static const char *const headings[] = {"name",
+                                           "input",
+                                           "status",
+                                           "dofs",
+                                           "max_displacement",
+                                           "max_von_mises",
+                                           "min_safety_factor",
+                                           "limits",
+                                           "seconds",
+                                           "message"};
+    fs_csv csv = {.output = output};
+    for (size_t i = 0; i < sizeof headings / sizeof *headings; i++)
+        fs_csv_text(&csv, headings[i]);
+    fs_csv_end_row(&csv);
+    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++) {
+        const fs_task *task = row->task;
+        fs_csv_text(&csv, task->variant ? task->variant->name : fs_file_name(task->path));
+        fs_csv_text(&csv, task->path);
+        fs_csv_number(&csv, row->status);
+        fs_csv_number(&csv, row->unknowns);
+        fs_csv_number(&csv, row->max_displacement);
+        fs_csv_number(&csv, row->max_von_mises);
+        fs_csv_number(&csv, row->min_safety_factor);
+        fs_csv_text(&csv, row->limits);
+        fs_csv_number(&csv, round(1e3 * row->seconds) / 1e3);
+        fs_csv_text(&csv, row->message);
+        fs_csv_end_row(&csv);
+    }
+    fs_csv_flush(&csv);
+}
+
+static fs_status replace_by_draft(const fs_table *table, const char *path, const char *draft,
+                                  fs_error *error)
+{
+    remove(draft); // of a run that was killed
+    fs_output output = fs_output_create(draft);
+    write_rows(&output, table);
+    fs_status status = fs_output_close(&output, path, error);
+    if (status == FS_OK)
+        status = fs_file_replace(path, draft, error);
+    remove(draft);
+    return status;
+}
+
+fs_status fs_table_write(const fs_table *table, const char *path, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *name = fs_file_name(path);
+    const char *draft = fs_format(&scratch, "%.*s.%s.table-draft", (int)(name - path), path, name);
+    const char *lock_path =
+        fs_format(&scratch, "%.*s.%s.table-lock", (int)(name - path), path, name);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_lock lock = {0};
+    fs_interruptions_postpone(true);
+    fs_status status = fs_lock_take(&lock, lock_path, path, error);
+    if (status == FS_OK)
+        status = replace_by_draft(table, path, draft, error);
+    fs_lock_release(&lock);
+    fs_interruptions_postpone(false);
+    return status;
+}
