@@ -1,40 +1,21 @@
 #include "mesh/measure.h"
 
-#include "mesh/tetrahedron.h"
+#include "mesh/quadrature.h"
 #include "mesh/topology.h"
 
 #include <string.h>
 
-static void add_shares_at(const fs_mesh *mesh, fs_index element, const double point[4],
-                          double weight, double volumes[10])
-{
-    double values[10];
-    fs_shape_values(10, point, values);
-    const double volume = weight * fs_element_map_at(mesh, element, point).volume;
-    for (int a = 0; a < 10; a++)
-        volumes[a] += values[a] * volume;
-}
-
-// The symmetric rule of 14 points is exact to degree 5: a shape function times the cubic Jacobian.
+// A shape function times the cubic Jacobian has degree 5.
 static void curved_element_shares(const fs_mesh *mesh, fs_index element, double volumes[10])
 {
-    static const double COORDINATES[3] = {0.31088591926330061, 0.092735250310891226,
-                                          0.045503704125649649};
-    static const double WEIGHTS[3] = {0.11268792571801585, 0.073493043116361950,
-                                      0.042546020777081466};
     memset(volumes, 0, 10 * sizeof *volumes);
-    for (int orbit = 0; orbit < 2; orbit++)
-        for (int corner = 0; corner < 4; corner++) {
-            const double c = COORDINATES[orbit];
-            double point[4] = {c, c, c, c};
-            point[corner] = 1 - 3 * c;
-            add_shares_at(mesh, element, point, WEIGHTS[orbit], volumes);
-        }
-    for (int edge = 0; edge < 6; edge++) {
-        const double c = COORDINATES[2];
-        double point[4] = {c, c, c, c};
-        point[FS_EDGE_CORNERS[edge][0]] = point[FS_EDGE_CORNERS[edge][1]] = 0.5 - c;
-        add_shares_at(mesh, element, point, WEIGHTS[2], volumes);
+    for (int q = 0; q < FS_VOLUME_RULE_POINTS; q++) {
+        double point[4], values[10];
+        const double weight = fs_volume_rule(q, point);
+        const double volume = weight * fs_element_map_at(mesh, element, point).volume;
+        fs_shape_values(10, point, values);
+        for (int a = 0; a < 10; a++)
+            volumes[a] += values[a] * volume;
     }
 }
 
@@ -112,23 +93,18 @@ fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[
     return fs_scale(0.5, fs_cross(tangents[0], tangents[1]));
 }
 
-// Radon's rule of seven points is exact to degree 5; a shape function times the normal has
-// degree 4.
+// A shape function times the normal has degree 4.
 static void curved_face_shares(const fs_mesh *mesh, fs_face face, double areas[6],
                                fs_vector3 normals[6])
 {
     memset(areas, 0, 6 * sizeof *areas);
     memset(normals, 0, 6 * sizeof *normals);
-    for (int q = 0; q < 7; q++) {
-        const double root = q < 3 ? sqrt(15) : -sqrt(15);
-        const double c = q < 6 ? (6 + root) / 21 : 1.0 / 3;
-        const double weight = q < 6 ? (155 + root) / 1200 : 9.0 / 40;
-        double point[3] = {c, c, c};
-        point[q % 3] = 1 - 2 * c;
+    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+        double point[3];
+        const double weight = fs_face_rule(q, point);
         const fs_vector3 normal = fs_scale(weight, fs_face_normal(mesh, face, point));
         for (int a = 0; a < 6; a++) {
-            const double value =
-                a < 3 ? point[a] * (2 * point[a] - 1) : 4 * point[a - 3] * point[(a + 1) % 3];
+            const double value = fs_face_shape_value(6, a, point);
             areas[a] += value * fs_length(normal);
             normals[a] = fs_add_scaled(normals[a], value, normal);
         }

@@ -9,7 +9,7 @@ typedef enum { FS_SOLVER_AUTO, FS_SOLVER_ITERATIVE, FS_SOLVER_DIRECT } fs_solver
 
 typedef struct {
     fs_vector3 *displacements;   // this and the next: for all of the model's nodes
-    fs_vector3 *internal_forces; // K u, of the elements alone
+    fs_vector3 *internal_forces; // K u, of the elements alone; see also load_case.h
     double strain_energy;        // u'K u / 2, of the elements alone
     int iterations;              // of conjugate gradients, in all
     double solver_error;         // estimated, relative: the larger of displacement and energy norm

@@ -1,41 +1,96 @@
 #include "solver/load_case.h"
 
+#include "solver/loads/free_body.h"
+#include "solver/loads/initial_strain.h"
+#include "solver/loads/tightening.h"
 #include "sparse/host_vector.h"
 
-fs_status fs_solve_load_case(fs_solver *solver, fs_pool *pool, fs_model *model,
-                             fs_equilibrium *equilibrium, fs_error *error)
+static size_t unknowns_of(const fs_model *model)
 {
-    return fs_solver_solve(solver, pool, model, equilibrium, error);
-}
-
-// sum += factor * term. Either may be NULL, which stands for zeros.
-static void add_array(fs_pool *pool, size_t size, double factor, const double *term, double **sum)
-{
-    if (term && !*sum)
-        *sum = FS_NEW(pool, double, size);
-    if (term && *sum)
-        fs_combine(size, *sum, 1, *sum, factor, term);
-}
-
-static void add_vectors(fs_pool *pool, const fs_model *model, double factor, const fs_vector3 *term,
-                        fs_vector3 **sum)
-{
-    double *values = (double *)*sum;
-    add_array(pool, 3 * (size_t)fs_model_node_count(model), factor, (const double *)term, &values);
-    *sum = (fs_vector3 *)values;
+    return 3 * (size_t)fs_model_node_count(model);
 }
 
 static double dot(const fs_model *model, const fs_vector3 *a, const fs_vector3 *b)
 {
-    return fs_sum_of_products(3 * (size_t)fs_model_node_count(model), &a->x, &b->x);
+    return fs_sum_of_products(unknowns_of(model), &a->x, &b->x);
+}
+
+// The integral of (e - e0) : C : (e - e0) / 2 is u'K u / 2 - u'f0 + the integral of e0 : C : e0
+// / 2.
+static double strain_energy_of(const fs_model *model, const fs_equilibrium *solved)
+{
+    const fs_vector3 *initial = model->load_case.initial_forces;
+    double energy = dot(model, solved->displacements, solved->internal_forces) / 2;
+    if (initial)
+        energy += fs_initial_energy(model) - dot(model, solved->displacements, initial) / 2;
+    return FS_MAX(energy, 0);
+}
+
+static fs_status solve_strained(fs_solver *solver, fs_pool *pool, fs_model *model,
+                                fs_equilibrium *equilibrium, fs_error *error)
+{
+    int iterations = 0;
+    FS_TRY(fs_tighten_bolts(solver, pool, model, &iterations, error));
+    FS_TRY(fs_solve_with_initial_strain(solver, pool, model, equilibrium, error));
+    equilibrium->iterations += iterations;
+    equilibrium->strain_energy = strain_energy_of(model, equilibrium);
+    for (int i = 0; model->load_case.bolts && i < model->bolt_count; i++)
+        model->load_case.bolts[i].force = fs_bolt_force(model, i, equilibrium->displacements);
+    return FS_OK;
+}
+
+fs_status fs_solve_load_case(fs_solver *solver, fs_pool *pool, fs_model *model,
+                             fs_equilibrium *equilibrium, fs_error *error)
+{
+    if (fs_has_initial_strain(model))
+        FS_TRY(solve_strained(solver, pool, model, equilibrium, error));
+    else
+        FS_TRY(fs_solver_solve(solver, pool, model, equilibrium, error));
+    if (model->free_body)
+        fs_remove_rigid_motion(model, equilibrium->displacements);
+    return FS_OK;
+}
+
+// Returns sum + factor * term, in the place of the sum. NULL stands for zeros.
+static void *add_array(fs_pool *pool, size_t size, void *sum, double factor, const void *term)
+{
+    if (term && !sum)
+        sum = FS_NEW(pool, double, size);
+    if (term && sum)
+        fs_combine(size, sum, 1, sum, factor, term);
+    return sum;
+}
+
+static fs_status add_loads(fs_pool *pool, double factor, const fs_model *model, fs_load_case *sum,
+                           fs_error *error)
+{
+    const fs_load_case *term = &model->load_case;
+    const size_t unknowns = unknowns_of(model);
+    sum->forces = add_array(pool, unknowns, sum->forces, factor, term->forces);
+    sum->initial_forces =
+        add_array(pool, unknowns, sum->initial_forces, factor, term->initial_forces);
+    sum->temperature_rises = add_array(pool, FS_GAUSS_POINTS * (size_t)model->mesh->element_count,
+                                       sum->temperature_rises, factor, term->temperature_rises);
+    if (term->bolts && !sum->bolts)
+        sum->bolts = FS_NEW(pool, fs_bolt_state, model->bolt_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; term->bolts && i < model->bolt_count; i++) {
+        sum->bolts[i].force += factor * term->bolts[i].force;
+        sum->bolts[i].shortening += factor * term->bolts[i].shortening;
+    }
+    sum->acceleration = (fs_body_motion){
+        fs_add_scaled(sum->acceleration.linear, factor, term->acceleration.linear),
+        fs_add_scaled(sum->acceleration.angular, factor, term->acceleration.angular)};
+    return FS_OK;
 }
 
 static fs_solution_norms norms_of(const fs_model *model, const fs_equilibrium *solved)
 {
-    const double work = dot(model, solved->displacements, solved->internal_forces);
-    return (fs_solution_norms){
-        fs_largest_magnitude(3 * (size_t)fs_model_node_count(model), &solved->displacements->x),
-        sqrt(FS_MAX(work, 0))};
+    const fs_vector3 *initial = model->load_case.initial_forces;
+    const double work = dot(model, solved->displacements, solved->internal_forces) +
+                        (initial ? dot(model, solved->displacements, initial) : 0);
+    return (fs_solution_norms){fs_largest_magnitude(unknowns_of(model), &solved->displacements->x),
+                               sqrt(FS_MAX(work, 0))};
 }
 
 // At most 1, where the terms cancel.
@@ -48,14 +103,16 @@ fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_model *term,
                            const fs_equilibrium *solved_term, fs_model *sum,
                            fs_equilibrium *solved_sum, fs_error *error)
 {
-    add_vectors(pool, term, factor, term->load_case.forces, &sum->load_case.forces);
-    add_vectors(pool, term, factor, solved_term->displacements, &solved_sum->displacements);
-    add_vectors(pool, term, factor, solved_term->internal_forces, &solved_sum->internal_forces);
-    FS_CHECK_MEMORY(pool, error);
+    solved_sum->displacements = add_array(pool, unknowns_of(term), solved_sum->displacements,
+                                          factor, solved_term->displacements);
+    solved_sum->internal_forces = add_array(pool, unknowns_of(term), solved_sum->internal_forces,
+                                            factor, solved_term->internal_forces);
+    FS_TRY(add_loads(pool, factor, term, &sum->load_case, error));
     solved_sum->backend = solved_term->backend;
     solved_sum->device = solved_term->device;
     solved_sum->solver = solved_term->solver;
     solved_sum->gpu_bytes = FS_MAX(solved_sum->gpu_bytes, solved_term->gpu_bytes);
+    solved_sum->strain_energy = strain_energy_of(sum, solved_sum);
 
     // The terms' errors add at worst, by the triangle inequality.
     const fs_solution_norms of_term = norms_of(term, solved_term),
@@ -65,6 +122,5 @@ fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_model *term,
     bound->energy += fabs(factor) * solved_term->solver_error * of_term.energy;
     solved_sum->solver_error = FS_MAX(relative_error(bound->displacement, of_sum.displacement),
                                       relative_error(bound->energy, of_sum.energy));
-    solved_sum->strain_energy = of_sum.energy * of_sum.energy / 2;
     return FS_OK;
 }

@@ -3,7 +3,8 @@
 
 #include "solver/equilibrium.h"
 
-// Completes model->load_case with what the solution settles.
+// Completes model->load_case with what the solution settles. The internal forces and the strain
+// energy are those of the stress, so they allow for initial strain.
 fs_status fs_solve_load_case(fs_solver *solver, fs_pool *pool, fs_model *model,
                              fs_equilibrium *equilibrium, fs_error *error);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/select.h"
+#include "solver/loads/types.h"
 #include "solver/requests.h"
 #include "solver/resultant.h"
 #include "sparse/block_matrix.h"
@@ -64,6 +65,10 @@ typedef struct {
 typedef struct {
     const char *name;
     fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
+    double *temperature_rises;     // at each element's Gauss points, or NULL
+    fs_bolt_state *bolts;          // NULL if there are none
+    fs_vector3 *initial_forces;    // of the initial strain, or NULL; solving finds them
+    fs_body_motion acceleration;   // under inertia relief; `forces` include the inertia
     fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
     fs_resultant *section_loads;   // for each section, as in solver/section_loads.h; or NULL
 } fs_load_case;
@@ -119,6 +124,12 @@ typedef struct {
     // Row i of `links` makes node i follow others: it gives only directions that node i holds, and
     // takes only directions that are free. `springs` is a symmetric stiffness beside the elements'.
     fs_block_matrix links, springs;
+
+    int point_mass_count, bolt_count;
+    fs_point_mass *point_masses;
+    fs_bolt *bolts;
+    uint16_t *element_cuts;        // if there are bolts: 1 + the one that cuts the element, or 0
+    const fs_free_body *free_body; // NULL without inertia relief
 
     fs_load_case load_case;
     uint8_t *singularities; // an fs_singularity for each node

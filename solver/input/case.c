@@ -64,10 +64,25 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
-const char *const FS_CASE_KEYS[] = {
-    "mesh",     "units",       "order",    "analysis", "materials",
-    "supports", "ties",        "loads",    "probes",   "solver_tolerance",
-    "fields",   "cylindrical", "sections", "paths",    NULL};
+const char *const FS_CASE_KEYS[] = {"mesh",
+                                    "units",
+                                    "order",
+                                    "analysis",
+                                    "materials",
+                                    "supports",
+                                    "ties",
+                                    "loads",
+                                    "probes",
+                                    "solver_tolerance",
+                                    "fields",
+                                    "cylindrical",
+                                    "sections",
+                                    "paths",
+                                    "masses",
+                                    "bolts",
+                                    "inertia_relief",
+                                    "reference_temperature",
+                                    NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {

@@ -1,5 +1,6 @@
 #include "solver/input/entries.h"
 
+#include "solver/input/loads.h"
 #include "solver/input/places.h"
 
 #include <ctype.h>
@@ -81,6 +82,8 @@ static fs_status read_material(const fs_settings *from, fs_setting *group, const
     FS_TRY(fs_read_number(from, fs_member(group, "young"), &material->young));
     FS_TRY(fs_read_number(from, fs_member(group, "poisson"), &material->poisson));
     FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
+    material->has_expansion = fs_member(group, "expansion") != NULL;
+    FS_TRY(fs_read_number(from, fs_member(group, "expansion"), &material->expansion));
     material->has_density = fs_member(group, "density") != NULL;
     return fs_read_number(from, fs_member(group, "density"), &material->density);
 }
@@ -124,24 +127,6 @@ static fs_status read_support(const fs_settings *from, fs_setting *group, const 
     return FS_OK;
 }
 
-static fs_status read_load(const fs_settings *from, fs_setting *group, const char *name,
-                           fs_load_entry *load)
-{
-    fs_setting *force = fs_member(group, "force"), *pressure = fs_member(group, "pressure"),
-               *gravity = fs_member(group, "gravity");
-    if ((force != NULL) + (pressure != NULL) + (gravity != NULL) != 1)
-        return FS_REJECT_SETTING(from, group,
-                                 "load \"%s\" needs exactly one of `force`, `pressure` and "
-                                 "`gravity`\nGive each of them an entry of its own.",
-                                 name);
-    if (!gravity)
-        FS_TRY(fs_require_key(from, group, "on", "{ x = 100; }"));
-    load->kind = force ? FS_LOAD_FORCE : pressure ? FS_LOAD_PRESSURE : FS_LOAD_GRAVITY;
-    FS_TRY(fs_read_entry(from, group, name, &load->entry));
-    FS_TRY(fs_read_number(from, pressure, &load->pressure));
-    return fs_read_vector(from, force ? force : gravity, &load->vector);
-}
-
 static fs_status read_probe(const fs_settings *from, fs_setting *group, const char *name,
                             fs_probe_entry *probe)
 {
@@ -165,23 +150,10 @@ fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_descri
     return FS_OK;
 }
 
-fs_status fs_read_loads(const fs_settings *from, fs_setting *group, fs_description *description)
-{
-    static const char *const keys[] = {"on", "force", "pressure", "gravity", "name", NULL};
-    fs_entry_list list;
-    FS_TRY(fs_open_list(from, fs_member(group, "loads"), "load", keys, &list));
-    description->load_count = list.count;
-    description->loads = FS_NEW(from->pool, fs_load_entry, list.count);
-    FS_CHECK_MEMORY(from->pool, from->error);
-    for (int i = 0; i < list.count; i++)
-        FS_TRY(read_load(from, fs_item(list.setting, i), list.names[i], &description->loads[i]));
-    return FS_OK;
-}
-
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
-    static const char *const material_keys[] = {"young", "poisson", "density", "yield_strength",
-                                                "on",    "name",    NULL};
+    static const char *const material_keys[] = {"young",     "poisson", "density", "yield_strength",
+                                                "expansion", "on",      "name",    NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};
     fs_entry_list materials, probes;
     FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));
@@ -202,6 +174,7 @@ fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_descript
                              &description->materials[i]));
     FS_TRY(fs_read_supports(from, root, description));
     FS_TRY(fs_read_loads(from, root, description));
+    FS_TRY(fs_read_load_carriers(from, root, description));
     for (int i = 0; i < probes.count; i++)
         FS_TRY(
             read_probe(from, fs_item(probes.setting, i), probes.names[i], &description->probes[i]));

@@ -20,6 +20,9 @@ static bool is_bare_text(const fs_token *value, bool replaces_text)
 {
     if (!*value->text || strchr("\"([{", *value->text))
         return false;
+    if (!replaces_text &&
+        (strcasecmp(value->text, "true") == 0 || strcasecmp(value->text, "false") == 0))
+        return false;
     return !fs_starts_as_number(value) || (replaces_text && !looks_like_number(value->text));
 }
 

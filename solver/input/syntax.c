@@ -163,6 +163,12 @@ static fs_status translate_items(translator *to, const fs_token *opening)
     }
 }
 
+static bool is_truth_value(const fs_token *token)
+{
+    return (token->length == 4 && strncasecmp(token->text, "true", 4) == 0) ||
+           (token->length == 5 && strncasecmp(token->text, "false", 5) == 0);
+}
+
 static bool is_key_name(const fs_token *token)
 {
     for (int i = 0; i < token->length; i++) {
@@ -170,9 +176,7 @@ static bool is_key_name(const fs_token *token)
         if (!isalpha(letter) && (i == 0 || !(isdigit(letter) || letter == '_' || letter == '-')))
             return false;
     }
-    // libconfig would take these two for values.
-    return !(token->length == 4 && strncasecmp(token->text, "true", 4) == 0) &&
-           !(token->length == 5 && strncasecmp(token->text, "false", 5) == 0);
+    return !is_truth_value(token);
 }
 
 fs_status fs_check_key_name(const fs_token *key, fs_error *error)
@@ -260,6 +264,10 @@ static fs_status translate_value(translator *to)
         return translate_brackets(to);
     if (fs_starts_as_number(token))
         return translate_number(to);
+    if (is_truth_value(token)) {
+        copy_token(to);
+        return FS_OK;
+    }
     if (token->kind == FS_TOKEN_WORD && (on_same_line(token - 1, token) || !is_key(token)))
         return FS_REJECT_TOKEN(to->error, token,
                                "%.*s is neither a number nor text in quotes\n"

@@ -1,5 +1,8 @@
 #include "solver/model/description.h"
 
+#include "solver/loads/body.h"
+#include "solver/loads/bolts.h"
+#include "solver/loads/free_body.h"
 #include "solver/model/equations.h"
 #include "solver/model/requests.h"
 #include "solver/model/steps.h"
@@ -19,6 +22,7 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     fs_question_units(description, warnings);
     FS_TRY(fs_assign_materials(description, model, warnings, error));
     FS_TRY(fs_place_requests(&description->requests, model, warnings, error));
+    FS_TRY(fs_cut_bolts(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }
 
@@ -28,7 +32,11 @@ fs_status fs_build_supports(const fs_description *description, fs_model *model,
     fs_equations equations = {.pool = &model->pool};
     // Ties and couplings add their relations to the equations here, before the supports.
     FS_TRY(fs_apply_ties(description, model, &equations, warnings, error));
-    return fs_apply_supports(description, model, warnings, error);
+    FS_TRY(fs_apply_supports(description, model, warnings, error));
+    FS_TRY(fs_check_bolt_cuts(model, error));
+    FS_TRY(fs_place_masses(description, model, warnings, error));
+    FS_TRY(fs_weigh_free_body(description, model, error));
+    return fs_hold_free_body(description, model, error);
 }
 
 fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,

@@ -1,20 +1,15 @@
 // A model as its input describes it, in no format's terms, and how it becomes an fs_model.
 #pragma once
 
+#include "solver/loads/entries.h"
 #include "solver/model.h"
 #include "solver/model/request_entries.h"
-
-// What materials, supports and loads have in common.
-typedef struct {
-    fs_location where;
-    const char *name;
-    fs_region region; // materials and gravity take every element if it has no places
-} fs_entry;
 
 typedef struct {
     fs_entry entry;
     double young, poisson, density;
-    bool has_density;
+    bool has_density, has_expansion;
+    double expansion;
     double yield_strength; // 0 if not given
 } fs_material_entry;
 
@@ -25,15 +20,6 @@ typedef struct {
     fs_vector3 directions[3];
     double values[3];
 } fs_support_entry;
-
-typedef enum { FS_LOAD_FORCE, FS_LOAD_PRESSURE, FS_LOAD_GRAVITY } fs_load_kind;
-
-typedef struct {
-    fs_entry entry;
-    fs_load_kind kind;
-    fs_vector3 vector; // the total force, or the acceleration of gravity
-    double pressure;   // positive pushes on the solid
-} fs_load_entry;
 
 typedef struct {
     fs_location where;
@@ -50,6 +36,11 @@ typedef struct {
     fs_material_entry *materials;
     fs_support_entry *supports;
     fs_load_entry *loads;
+    int mass_count, bolt_count;
+    fs_mass_entry *masses;
+    fs_bolt_entry *bolts;
+    bool inertia_relief;
+    fs_location inertia_relief_at;
     fs_probe_entry *probes;
     int tie_count;
     struct fs_tie_entry *ties;

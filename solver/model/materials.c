@@ -58,6 +58,7 @@ static fs_status assign(const fs_description *description, int index, fs_model *
                                             .poisson = material->poisson,
                                             .density = material->density};
     model->materials[index].yield_strength = material->yield_strength;
+    model->materials[index].expansion = material->expansion;
     const double volume = model->selections[model->selection_count - 1].volume;
     model->volume += volume;
     model->mass += material->density * volume;

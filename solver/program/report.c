@@ -1,6 +1,7 @@
 #include "solver/program/report.h"
 
 #include "solver/program/json.h"
+#include "solver/program/load_results.h"
 #include "solver/program/request_report.h"
 #include "solver/program/verdicts.h"
 
@@ -109,6 +110,7 @@ static void add_result(cJSON *list, const fs_model *model, const fs_results *res
         fs_json_text(result, "max_von_mises_note", fs_singularity_verdict(singularity).text);
     add_balance(result, model, results);
     fs_report_requests(result, model, results);
+    fs_report_load_results(result, model);
 }
 
 static void add_solution(cJSON *report, const fs_job *job)

@@ -19,6 +19,8 @@ static void release_solved_case(fs_job *job, int result)
     fs_solution *solution = &job->solutions[result];
     fs_pool *loads = result < job->input.study.case_count ? &model->pool : &solution->pool;
     FS_RELEASE(loads, model->load_case.forces);
+    FS_RELEASE(loads, model->load_case.temperature_rises);
+    FS_RELEASE(&solution->pool, model->load_case.initial_forces);
     FS_RELEASE(&model->pool, model->singularities);
     FS_RELEASE(&solution->pool, solution->equilibrium.displacements);
     FS_RELEASE(&solution->pool, solution->equilibrium.internal_forces);

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/program/load_results.h"
 #include "solver/program/request_summary.h"
 #include "solver/program/rows.h"
 #include "solver/program/verdicts.h"
@@ -147,6 +148,7 @@ static void print_peaks(FILE *out, const fs_model *model, const fs_results *resu
 static void print_result(FILE *out, const fs_model *model, const fs_results *results)
 {
     print_balance(out, model, results);
+    fs_print_load_results(out, model);
     fputc('\n', out);
     print_peaks(out, model, results);
     fputc('\n', out);

@@ -1,6 +1,6 @@
 #include "solver/recovery/element_stress.h"
 
-#include "solver/elasticity.h"
+#include "solver/loads/initial_strain.h"
 
 // Volume over that of a regular tetrahedron with the same mean square edge. Meshers stay above this
 // value except in slivers.
@@ -119,7 +119,11 @@ static inline void sample_gauss_points(const fs_model *model, const fs_vector3 d
         if (q > 0 && mesh->curved[element])
             map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
         volumes[q] = map.volume;
-        const fs_strain strain = gauss_point_strain(&field, q, &map);
+        fs_strain strain = gauss_point_strain(&field, q, &map);
+        if (fs_has_initial_strain(model)) {
+            const fs_strain initial = fs_initial_strain(model, element, q, &map);
+            fs_stress_accumulate(&strain, -1, &initial);
+        }
         stress->at_nodes[q] = fs_stress_from_strain(material, &strain);
     }
 }

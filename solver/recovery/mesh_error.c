@@ -7,7 +7,7 @@
 
 // A mean strain below this share of (largest displacement / size) is what rounding leaves of a
 // rigid motion. A beam 1000 times longer than thick bends with 1e-3.
-static const double RIGID_STRAIN = 1e-8;
+static const double RIGID_STRAIN = 1e-8, LARGEST_NOISE = 1e-4;
 
 // Coordinates in which s : C^-1 : s is a plain sum of squares: one of pressure and five of shear.
 typedef struct {
@@ -142,8 +142,13 @@ fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_result
         add_norms(&total, chunks[chunk]);
 
     const double mean_strain = stress_unit * sqrt(total.strain / total.volume);
+    // Of free expansion, the solver's error is left too.
+    const double noise =
+        model->load_case.temperature_rises
+            ? fmin(fmax(10 * results->equilibrium->solver_error, RIGID_STRAIN), LARGEST_NOISE)
+            : RIGID_STRAIN;
     const bool rigid = mean_strain * fs_length(fs_subtract(mesh->upper, mesh->lower)) <=
-                       RIGID_STRAIN * results->max_displacement.value;
+                       noise * results->max_displacement.value;
     // The error is orthogonal to the computed solution, so their squares add to the exact one's.
     const double relative = rigid ? 0 : 1 / (total.solution + total.error);
     results->mesh_error = sqrt(relative * total.error);

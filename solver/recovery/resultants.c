@@ -20,6 +20,8 @@ static void sum_reactions(const fs_model *model, fs_results *results)
         const fs_vector3 unbalanced = fs_subtract(results->equilibrium->internal_forces[held->node],
                                                   model->load_case.forces[held->node]);
         for (int d = 0; d < held->count; d++) {
+            if (held->supports[d] == FS_NO_SUPPORT)
+                continue;
             const fs_vector3 direction = held->directions[d];
             add_resultant(&results->reactions[held->supports[d]],
                           resultant_of(fs_scale(fs_dot(unbalanced, direction), direction),

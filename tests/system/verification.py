@@ -11,7 +11,7 @@ import meshes
 import numpy as np
 from program import FESOLVE, ROOT, Program
 
-XX, YY = 0, 1
+XX, YY, ZZ = 0, 1, 2
 
 
 @dataclass
@@ -57,6 +57,36 @@ def le10(fesolve, options):
     peer = peer[np.linalg.norm(run.vtu.points - (2, 0, 0.3), axis=1).argmin()]
     ours = run.result["probes"]["D"]["stress"]
     return [Row("NAFEMS LE10: stress yy at D, MPa", -5.38, ours[YY] / 1e6, 0.02, peer[YY] / 1e6)]
+
+
+def le11(fesolve, options):
+    stress = run_example(fesolve, options, "le11").result["probes"]["A"]["stress"]
+    return [Row("NAFEMS LE11: stress zz at A, MPa", -105, stress[ZZ] / 1e6, 0.02)]
+
+
+def spinning_disc(fesolve, options):
+    """A quarter of a thin disc with a hole, against the solution in plane stress."""
+    inner, outer, young, poisson, density, spin = 50, 200, 210e3, 0.3, 7.85e-9, 1000
+    hoop = density * spin**2 / 4 * ((3 + poisson) * outer**2 + (1 - poisson) * inner**2)
+
+    def bend(x, y, z):
+        radius = inner * (outer / inner) ** x
+        return radius * np.cos(y), radius * np.sin(y), z
+
+    mesh = meshes.box((1, np.pi / 2, 2), (14, 12, 1), order=2).mapped(bend)
+    case = f"""
+        materials = ( {{ young = {young}; poisson = {poisson}; density = {density}; }} );
+        supports = ( {{ on = "ymin"; fix = "y"; }}, {{ on = "ymax"; fix = "x"; }},
+                     {{ on = "zmin"; fix = "z"; }} );
+        loads = ( {{ spin = {spin}; axis = (0, 0, 1); }} );
+        probes = ( {{ name = "bore"; at = ({inner}, 0, 0); }} );
+    """
+    bore = fesolve.solve(case, mesh, *options).result["probes"]["bore"]
+    growth = hoop * inner / young
+    return [
+        Row("Spinning disc: hoop stress at the bore, MPa", hoop, bore["stress"][YY], 0.01),
+        Row("Spinning disc: growth of the bore, mm", growth, bore["displacement"][0], 1e-3),
+    ]
 
 
 def lame(fesolve, options):
@@ -154,7 +184,7 @@ def solve_part(fesolve, options, name, mesh):
 
 
 def manufactured_solution(backend):
-    """From the unit test, since a case file has no load that varies from place to place."""
+    """From the unit test, since a case file has no body force of such a form."""
     test = subprocess.run(
         [FESOLVE.parent / "test_convergence"], capture_output=True, text=True, check=True
     )
@@ -165,7 +195,7 @@ def manufactured_solution(backend):
     ]
 
 
-PROBLEMS = [le10, lame, kirsch, cantilever, calculix_node_by_node]
+PROBLEMS = [le10, le11, spinning_disc, lame, kirsch, cantilever, calculix_node_by_node]
 
 
 def print_table(backend="cpu"):

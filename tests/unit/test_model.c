@@ -41,7 +41,7 @@ static fs_status build(fs_description description)
 
 static void apply(fs_place *place, fs_load_kind kind, fs_vector3 vector, double pressure)
 {
-    fs_load_entry load = {entry("load", place), kind, vector, pressure};
+    fs_load_entry load = {entry("load", place), kind, vector, {{pressure}}};
     assert_ok(build((fs_description){.load_count = 1, .loads = &load}));
 }
 
@@ -108,8 +108,8 @@ static void loads_and_mass_ignore_the_thread_count(void **state)
     (void)state;
     make_box(&mesh, (box_shape){{14, 12, 10}, {6, 4, 2}, 0.2, 1}, 2);
     fs_load_entry loads[] = {
-        {entry("weight", NULL), FS_LOAD_GRAVITY, {1, 2, 3}, 0},
-        {entry("skin", &(fs_place){.group = "body"}), FS_LOAD_FORCE, {3, 1, 2}, 0}};
+        {entry("weight", NULL), FS_LOAD_GRAVITY, {1, 2, 3}},
+        {entry("skin", &(fs_place){.group = "body"}), FS_LOAD_FORCE, {3, 1, 2}}};
     FS_SCRATCH(scratch);
     fs_vector3 *first = FS_NEW(&scratch, fs_vector3, mesh.node_count);
     const int threads = omp_get_max_threads();
@@ -167,8 +167,8 @@ static void only_clamps_points_and_lines_are_singular(void **state)
         {entry("pin", &(fs_place){.is_near = true, .near = {6, 4, 0}}), 1, {fs_axis(2)}, {0}}};
     fs_place line = {.on_plane = {true, false, true}, .plane = {6, 0, 2}};
     fs_load_entry loads[] = {
-        {entry("line", &line), FS_LOAD_FORCE, {1, 0, 0}, 0},
-        {entry("face", &(fs_place){.group = "zmax"}), FS_LOAD_FORCE, {1, 0, 0}, 0}};
+        {entry("line", &line), FS_LOAD_FORCE, {1, 0, 0}},
+        {entry("face", &(fs_place){.group = "zmax"}), FS_LOAD_FORCE, {1, 0, 0}}};
     assert_ok(build((fs_description){
         .support_count = 4, .supports = supports, .load_count = 2, .loads = loads}));
     for (fs_index node = 0; node < mesh.node_count; node++) {
@@ -187,8 +187,8 @@ static void every_failed_allocation_is_reported(void **state)
     make_box(&mesh, BOX, 2);
     fs_support_entry support = {entry("held", &(fs_place){.group = "xmin"}), 1, {fs_axis(0)}, {0}};
     fs_load_entry loads[] = {
-        {entry("weight", NULL), FS_LOAD_GRAVITY, {0, 0, 1}, 0},
-        {entry("push", &(fs_place){.group = "xmax"}), FS_LOAD_PRESSURE, {0, 0, 0}, 1}};
+        {entry("weight", NULL), FS_LOAD_GRAVITY, {0, 0, 1}},
+        {entry("push", &(fs_place){.group = "xmax"}), FS_LOAD_PRESSURE, {0, 0, 0}, {{1}}}};
     fs_status status = FS_MACHINE_FAILED;
     for (long count = 0; status == FS_MACHINE_FAILED; count++) {
         fs_fail_allocation_after(count);

@@ -1,0 +1,169 @@
+#include "solver/loads/body.h"
+
+#include "mesh/label.h"
+#include "mesh/measure.h"
+#include "mesh/quadrature.h"
+#include "solver/loads/carrier.h"
+#include "solver/loads/gather.h"
+#include "solver/loads/kinds.h"
+#include "solver/loads/symmetric.h"
+#include "solver/model/steps.h"
+
+typedef struct {
+    const fs_model *model;
+    const fs_force_field *field;
+    const bool *is_loaded;
+    bool varies;
+} body_load;
+
+static fs_vector3 field_at(const fs_force_field *field, fs_vector3 position)
+{
+    return fs_add(field->uniform,
+                  fs_rows_times(field->gradient, fs_subtract(position, field->origin)));
+}
+
+static void integrate_field(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
+                            double density, fs_vector3 forces[])
+{
+    const double straight_volume = fs_corner_volume(mesh, element);
+    for (int q = 0; q < FS_VOLUME_RULE_POINTS; q++) {
+        double point[4], values[FS_MAX_ELEMENT_NODES];
+        const double weight = fs_volume_rule(q, point);
+        const double volume = mesh->curved[element] ? fs_element_map_at(mesh, element, point).volume
+                                                    : straight_volume;
+        fs_shape_values(mesh->nodes_per_element, point, values);
+        const fs_vector3 force = field_at(field, fs_element_position(mesh, element, values));
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            forces[a] = fs_add_scaled(forces[a], density * weight * volume * values[a], force);
+    }
+}
+
+static bool element_forces(const void *context, fs_index element, fs_vector3 forces[])
+{
+    const body_load *load = context;
+    const fs_model *model = load->model;
+    if (load->is_loaded && !load->is_loaded[element])
+        return false;
+    const double density = model->materials[model->element_materials[element]].density;
+    if (load->varies) {
+        integrate_field(model->mesh, load->field, element, density, forces);
+        return true;
+    }
+    double volumes[FS_MAX_ELEMENT_NODES];
+    fs_element_node_shares(model->mesh, element, volumes);
+    for (int a = 0; a < model->mesh->nodes_per_element; a++)
+        forces[a] = fs_scale(density * volumes[a], load->field->uniform);
+    return true;
+}
+
+void fs_add_body_forces(const fs_model *model, const fs_force_field *field, const bool is_loaded[],
+                        fs_vector3 forces[])
+{
+    body_load load = {model, field, is_loaded};
+    for (int i = 0; i < 3; i++)
+        load.varies |= fs_length(field->gradient[i]) > 0;
+    fs_gather_element_forces(model->mesh, element_forces, &load, forces);
+    for (int i = 0; !is_loaded && i < model->point_mass_count; i++) {
+        const fs_point_mass *mass = &model->point_masses[i];
+        fs_carry(model, &mass->carrier, mass->position,
+                 fs_scale(mass->mass, field_at(field, mass->position)), (fs_vector3){0}, forces);
+    }
+}
+
+// A part's inertia opposes its acceleration. In a spin w it pulls outwards by (w.w) r - (w.r) w.
+static fs_force_field field_of(const fs_load_entry *load)
+{
+    if (load->kind != FS_LOAD_SPIN)
+        return (fs_force_field){fs_scale(load->kind == FS_LOAD_GRAVITY ? 1 : -1, load->vector)};
+    fs_force_field field = {.origin = load->point};
+    for (int i = 0; i < 3; i++)
+        field.gradient[i] = fs_scale(fs_dot(load->vector, load->vector), fs_axis(i));
+    fs_add_dyad(field.gradient, -1, load->vector, load->vector);
+    return field;
+}
+
+fs_status fs_require_density(const fs_material_entry *material, const char *cause,
+                             fs_location where, fs_error *error)
+{
+    if (material->has_density)
+        return FS_OK;
+    return FS_REJECT(error, where,
+                     "%s acts on material \"%s\" (%s:%ld), which has no density\n"
+                     "Give that material a `density`.",
+                     cause, material->entry.name, material->entry.where.file,
+                     material->entry.where.line);
+}
+
+fs_status fs_apply_body_load(const fs_description *description, const fs_load_entry *load,
+                             fs_model *model, fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *cause = load->kind == FS_LOAD_GRAVITY ? "gravity"
+                        : load->kind == FS_LOAD_SPIN  ? "spin"
+                                                      : "acceleration";
+    fs_selection selection;
+    bool *is_loaded = FS_NEW(&scratch, bool, model->mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_select_entry(&scratch, model, "load", &load->entry, FS_SELECT_ELEMENTS, &selection,
+                           warnings, error));
+
+    const bool takes_all = selection.element_count == model->mesh->element_count;
+    bool has_mass = takes_all && model->point_mass_count > 0;
+    for (fs_index i = 0; i < selection.element_count; i++) {
+        const fs_index element = selection.elements[i];
+        const fs_material_entry *material =
+            &description->materials[model->element_materials[element]];
+        FS_TRY(fs_require_density(material, cause, load->entry.where, error));
+        has_mass |= material->density > 0;
+        is_loaded[element] = true;
+    }
+    if (!has_mass)
+        return FS_REJECT(error, load->entry.where,
+                         "the %s of load \"%s\" acts only on elements of density 0\n"
+                         "Give their material a `density` above 0.",
+                         cause, load->entry.name);
+
+    const fs_force_field field = field_of(load);
+    fs_add_body_forces(model, &field, takes_all ? NULL : is_loaded, model->load_case.forces);
+    for (int i = 0; takes_all && i < model->point_mass_count; i++)
+        fs_mark_carrier(&model->point_masses[i].carrier, model);
+    return FS_OK;
+}
+
+static fs_status place_mass(const fs_mass_entry *entry, fs_model *model, fs_point_mass *mass,
+                            fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    if (!fs_carrier_is_reference(model, &entry->entry, &mass->carrier)) {
+        fs_selection selection;
+        FS_TRY(fs_select_entry(&scratch, model, "mass", &entry->entry, FS_SELECT_NODES_EDGES_FACES,
+                               &selection, warnings, error));
+        FS_TRY(fs_share_selection(&model->pool, model->mesh, &selection, &mass->carrier, error));
+    }
+    mass->mass = entry->mass;
+    mass->position = entry->has_point ? entry->point : mass->carrier.centre;
+    for (int axis = 0; axis < 3; axis++)
+        if (!fs_can_carry(&mass->carrier, mass->position, fs_axis(axis), (fs_vector3){0}))
+            return FS_REJECT(error, entry->entry.where,
+                             "mass \"%s\" lies off the point or straight line that carries it, "
+                             "near %s\nSelect faces to carry it, or leave out `at`.",
+                             entry->entry.name, fs_position_label(mass->carrier.centre).text);
+    return FS_OK;
+}
+
+fs_status fs_place_masses(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                          fs_error *error)
+{
+    model->point_mass_count = description->mass_count;
+    model->point_masses = FS_NEW(&model->pool, fs_point_mass, description->mass_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    bool mass_is_known = true;
+    for (int i = 0; i < description->material_count; i++)
+        mass_is_known &= description->materials[i].has_density;
+    for (int i = 0; i < description->mass_count; i++) {
+        FS_TRY(
+            place_mass(&description->masses[i], model, &model->point_masses[i], warnings, error));
+        model->mass += mass_is_known ? description->masses[i].mass : 0;
+    }
+    return FS_OK;
+}

@@ -1,0 +1,22 @@
+// Forces in proportion to mass.
+#pragma once
+
+#include "solver/model/description.h"
+
+// The force on a unit mass at x is uniform + gradient (x - origin).
+typedef struct {
+    fs_vector3 uniform, origin;
+    fs_vector3 gradient[3]; // its rows
+} fs_force_field;
+
+// `is_loaded` marks elements. NULL stands for all of them, and for the point masses too.
+void fs_add_body_forces(const fs_model *model, const fs_force_field *field, const bool is_loaded[],
+                        fs_vector3 forces[]);
+
+// `cause` reads like "gravity".
+fs_status fs_require_density(const fs_material_entry *material, const char *cause,
+                             fs_location where, fs_error *error);
+
+// Finds what carries each point mass, and adds it to the model's mass.
+fs_status fs_place_masses(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                          fs_error *error);

@@ -1,0 +1,250 @@
+#include "solver/loads/bolts.h"
+
+#include "base/suggest.h"
+#include "mesh/incidence.h"
+#include "mesh/label.h"
+#include "mesh/tetrahedron.h"
+#include "mesh/topology.h"
+#include "solver/loads/kinds.h"
+#include "solver/model/steps.h"
+
+#include <string.h>
+
+// A node lies on the plane within this share of the mesh's diagonal. A held direction resists the
+// bolt if its cosine with the axis is above the second number.
+static const double ON_PLANE = 1e-6, ALONG_AXIS = 1e-3;
+
+static bool straddle(const fs_mesh *mesh, const fs_bolt *bolt, const fs_index nodes[], int count)
+{
+    int ahead = 0;
+    for (int a = 0; a < count; a++)
+        ahead += fs_is_ahead_of_cut(mesh, bolt, nodes[a]);
+    return ahead > 0 && ahead < count;
+}
+
+static bool is_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index element)
+{
+    return straddle(mesh, bolt, fs_element_nodes(mesh, element), mesh->nodes_per_element);
+}
+
+static fs_status reject_joint(const fs_mesh *mesh, const fs_bolt *bolt, fs_index element,
+                              const char *how, fs_error *error)
+{
+    return FS_REJECT(error, bolt->where,
+                     "the plane of bolt \"%s\" runs through where the bolt is %s, at %s\n"
+                     "Put `at` on the free shank, with clearance all round it.",
+                     bolt->name, how, fs_element_label(mesh, element).text);
+}
+
+static fs_status find_cut_elements(const fs_selection *selection, fs_bolt *bolt, fs_model *model,
+                                   fs_error *error)
+{
+    const fs_mesh *mesh = model->mesh;
+    double first = INFINITY, last = -INFINITY;
+    fs_index count = 0;
+    for (fs_index i = 0; i < selection->element_count; i++) {
+        const fs_index *nodes = fs_element_nodes(mesh, selection->elements[i]);
+        count += is_cut(mesh, bolt, selection->elements[i]);
+        for (int a = 0; a < 4; a++) {
+            const double distance = fs_distance_from_cut(mesh, bolt, nodes[a]);
+            first = FS_MIN(first, distance);
+            last = FS_MAX(last, distance);
+        }
+    }
+    if (count == 0 || first >= -bolt->tolerance)
+        return FS_REJECT(
+            error, bolt->where,
+            "the plane of bolt \"%s\" misses it: along the axis, the bolt reaches from "
+            "%g to %g, counted from %s\nPut `at` on the free shank.",
+            bolt->name, first, last, fs_position_label(bolt->point).text);
+    bolt->cut_elements = FS_NEW(&model->pool, fs_index, count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    for (fs_index i = 0; i < selection->element_count; i++)
+        if (is_cut(mesh, bolt, selection->elements[i]))
+            bolt->cut_elements[bolt->cut_count++] = selection->elements[i];
+    return FS_OK;
+}
+
+static fs_status claim_cut_elements(int index, fs_model *model, fs_error *error)
+{
+    const fs_bolt *bolt = &model->bolts[index];
+    for (fs_index i = 0; i < bolt->cut_count; i++) {
+        uint16_t *cut = &model->element_cuts[bolt->cut_elements[i]];
+        if (*cut)
+            return FS_REJECT(error, bolt->where,
+                             "bolts \"%s\" and \"%s\" both cut %s\nGive each its own volume.",
+                             model->bolts[*cut - 1].name, bolt->name,
+                             fs_element_label(model->mesh, bolt->cut_elements[i]).text);
+        *cut = (uint16_t)(index + 1);
+    }
+    return FS_OK;
+}
+
+// Another element that shares nodes of both sides with a cut one would hold the cut shut.
+static fs_status check_clearance(const fs_model *model, int index, fs_index element,
+                                 fs_error *error)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    for (int corner = 0; corner < 4; corner++)
+        for (fs_index k = around->start[nodes[corner]]; k < around->start[nodes[corner] + 1]; k++) {
+            const fs_index other = around->items[k];
+            if (model->element_cuts[other] == index + 1)
+                continue;
+            fs_index shared[FS_MAX_ELEMENT_NODES];
+            int count = 0;
+            for (int a = 0; a < mesh->nodes_per_element; a++)
+                if (fs_place_in_element(mesh, fs_element_nodes(mesh, other), nodes[a]) >= 0)
+                    shared[count++] = nodes[a];
+            if (straddle(mesh, &model->bolts[index], shared, count))
+                return reject_joint(mesh, &model->bolts[index], other, "joined to other elements",
+                                    error);
+        }
+    return FS_OK;
+}
+
+// Separate cuts would share one force between them.
+static fs_status check_one_cut(const fs_model *model, int index, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->mesh;
+    const fs_bolt *bolt = &model->bolts[index];
+    bool *reached = FS_NEW(&scratch, bool, mesh->element_count);
+    fs_index *queue = FS_NEW(&scratch, fs_index, bolt->cut_count), count = 1;
+    FS_CHECK_MEMORY(&scratch, error);
+    queue[0] = bolt->cut_elements[0];
+    reached[queue[0]] = true;
+    for (fs_index i = 0; i < count; i++)
+        for (int side = 0; side < 4; side++) {
+            const fs_index next = mesh->neighbours[queue[i]][side];
+            if (next >= 0 && !reached[next] && model->element_cuts[next] == index + 1) {
+                reached[next] = true;
+                queue[count++] = next;
+            }
+        }
+    for (fs_index i = 0; i < bolt->cut_count; i++)
+        if (!reached[bolt->cut_elements[i]])
+            return FS_REJECT(error, bolt->where,
+                             "the plane of bolt \"%s\" cuts it in separate places, at %s and %s\n"
+                             "Give each shank an entry of its own, and narrow `on` to it.",
+                             bolt->name, fs_element_label(mesh, queue[0]).text,
+                             fs_element_label(mesh, bolt->cut_elements[i]).text);
+    return FS_OK;
+}
+
+static fs_status cut_bolt(const fs_bolt_entry *entry, int index, fs_model *model,
+                          fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_bolt *bolt = &model->bolts[index];
+    *bolt = (fs_bolt){entry->entry.name, entry->entry.where, entry->point, entry->axis,
+                      ON_PLANE * fs_length(fs_subtract(model->mesh->upper, model->mesh->lower))};
+    fs_selection selection;
+    FS_TRY(fs_select_entry(&scratch, model, "bolt", &entry->entry, FS_SELECT_ELEMENTS, &selection,
+                           warnings, error));
+    FS_TRY(find_cut_elements(&selection, bolt, model, error));
+    FS_TRY(claim_cut_elements(index, model, error));
+    for (fs_index i = 0; i < bolt->cut_count; i++)
+        FS_TRY(check_clearance(model, index, bolt->cut_elements[i], error));
+    return check_one_cut(model, index, error);
+}
+
+fs_status fs_cut_bolts(const fs_description *description, fs_model *model, fs_warnings *warnings,
+                       fs_error *error)
+{
+    if (description->bolt_count == 0)
+        return FS_OK;
+    model->bolt_count = description->bolt_count;
+    model->bolts = FS_NEW(&model->pool, fs_bolt, model->bolt_count);
+    model->element_cuts = FS_NEW(&model->pool, uint16_t, model->mesh->element_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    for (int index = 0; index < model->bolt_count; index++)
+        FS_TRY(cut_bolt(&description->bolts[index], index, model, warnings, error));
+    return FS_OK;
+}
+
+// How a node is attached to something beside its elements.
+typedef struct {
+    const fs_held_node *held; // or NULL
+    bool leads;               // other nodes follow it
+} attachment;
+
+static bool resists(const fs_model *model, const attachment attachments[], fs_index node,
+                    fs_vector3 axis)
+{
+    const fs_held_node *held = attachments[node].held;
+    bool found = attachments[node].leads;
+    for (int d = 0; held && d < held->count; d++)
+        found |= fabs(fs_dot(held->directions[d], axis)) > ALONG_AXIS;
+    const fs_lists *springs = &model->springs.pattern;
+    return found || (model->springs.values && springs->start[node + 1] > springs->start[node]);
+}
+
+// A cut is bridged where the plane crosses an outer face that is attached at the three nodes that
+// carry its area.
+static fs_status check_cut_faces(const fs_model *model, const fs_bolt *bolt,
+                                 const attachment attachments[], fs_error *error)
+{
+    const fs_mesh *mesh = model->mesh;
+    for (fs_index i = 0; i < bolt->cut_count; i++)
+        for (int side = 0; side < 4; side++) {
+            const fs_index element = bolt->cut_elements[i];
+            fs_index nodes[6];
+            const int count = fs_face_nodes(mesh, (fs_face){element, side}, nodes);
+            bool bridged =
+                mesh->neighbours[element][side] < 0 && straddle(mesh, bolt, nodes, count);
+            for (int a = count - 3; a < count; a++)
+                bridged = bridged && resists(model, attachments, nodes[a], bolt->axis);
+            if (bridged)
+                return reject_joint(mesh, bolt, element, "held, tied or coupled", error);
+        }
+    return FS_OK;
+}
+
+fs_status fs_check_bolt_cuts(const fs_model *model, fs_error *error)
+{
+    if (model->bolt_count == 0)
+        return FS_OK;
+    FS_SCRATCH(scratch);
+    attachment *attachments = FS_NEW(&scratch, attachment, fs_model_node_count(model));
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index i = 0; i < model->held_count; i++)
+        attachments[model->held[i].node].held = &model->held[i];
+    const fs_lists *links = &model->links.pattern;
+    for (fs_index k = 0; model->links.values && k < links->start[links->count]; k++)
+        attachments[links->items[k]].leads = true;
+    for (int i = 0; i < model->bolt_count; i++)
+        FS_TRY(check_cut_faces(model, &model->bolts[i], attachments, error));
+    return FS_OK;
+}
+
+static fs_status reject_unknown_bolt(const fs_load_entry *load, const fs_model *model,
+                                     fs_error *error)
+{
+    const char *names[FS_MAX_BOLTS];
+    for (int i = 0; i < model->bolt_count; i++)
+        names[i] = model->bolts[i].name;
+    fs_error_set(error, load->entry.where, "there is no bolt \"%s\"", load->bolt);
+    if (model->bolt_count > 0)
+        fs_error_suggest(error, load->bolt, "Bolts", names, model->bolt_count);
+    else
+        fs_error_append(error, "\nDescribe it in the case's `bolts`.");
+    return FS_BAD_INPUT;
+}
+
+fs_status fs_apply_pretension(const fs_load_entry *load, fs_model *model, fs_error *error)
+{
+    int index = 0;
+    while (index < model->bolt_count && strcmp(model->bolts[index].name, load->bolt) != 0)
+        index++;
+    if (index == model->bolt_count)
+        return reject_unknown_bolt(load, model, error);
+    fs_bolt_state *state = &model->load_case.bolts[index];
+    if (state->is_tightened)
+        return FS_REJECT(error, load->entry.where,
+                         "bolt \"%s\" is tightened twice in one load case\nGive it one pretension.",
+                         load->bolt);
+    *state = (fs_bolt_state){.is_tightened = true, .force = load->pretension};
+    return FS_OK;
+}

@@ -1,0 +1,176 @@
+// With r = x - centre, the traction a + b x r has the resultant a and the moment J b, where J is
+// the mean of (r.r) I - r r'. On a plane face it is the stress of a beam in tension, bending and
+// shear.
+#include "solver/loads/carrier.h"
+
+#include "mesh/measure.h"
+#include "mesh/quadrature.h"
+#include "mesh/topology.h"
+#include "solver/loads/face_points.h"
+#include "solver/loads/symmetric.h"
+#include "solver/model/steps.h"
+
+#include <string.h>
+
+// A lever that is shorter than this share of the carrier's size is the rounding of coordinates.
+static const double SHORTEST_LEVER = 1e-5;
+
+static int named_reference(const fs_model *model, const fs_entry *entry)
+{
+    const fs_place *place = entry->region.places;
+    if (entry->region.place_count != 1 || !place->group || place->on_plane[0] ||
+        place->on_plane[1] || place->on_plane[2] || place->in_box || place->in_sphere ||
+        place->in_cylinder || place->is_near || place->on_face_at || place->has_material)
+        return -1;
+    for (int r = 0; r < model->reference_count; r++)
+        if (strcmp(model->references[r].name, place->group) == 0)
+            return r;
+    return -1;
+}
+
+bool fs_carrier_is_reference(const fs_model *model, const fs_entry *entry, fs_carrier *carrier)
+{
+    const int reference = named_reference(model, entry);
+    if (reference >= 0)
+        *carrier = (fs_carrier){model->references[reference].position, .reference = reference};
+    return reference >= 0;
+}
+
+static fs_status share_over_faces(const fs_mesh *mesh, const fs_selection *selection,
+                                  fs_carrier *carrier, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_face_points points;
+    FS_TRY(fs_find_face_points(&scratch, mesh, selection, &points, error));
+    for (fs_index i = 0; i < selection->face_count; i++) {
+        fs_index nodes[6];
+        const int count = fs_face_nodes(mesh, selection->faces[i], nodes);
+        fs_share *shares = carrier->shares + carrier->share_count;
+        carrier->share_count += count;
+        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+            const size_t k = FS_FACE_RULE_POINTS * (size_t)i + q;
+            const fs_vector3 lever = fs_subtract(points.positions[k], carrier->centre);
+            double point[3];
+            fs_face_rule(q, point);
+            for (int a = 0; a < count; a++) {
+                const double weight =
+                    fs_length(points.areas[k]) * fs_face_shape_value(count, a, point);
+                shares[a] = (fs_share){nodes[a], shares[a].weight + weight,
+                                       fs_add_scaled(shares[a].lever, weight, lever)};
+            }
+        }
+    }
+    return FS_OK;
+}
+
+static void add_share(const fs_mesh *mesh, fs_index node, double weight, fs_carrier *carrier)
+{
+    carrier->shares[carrier->share_count++] = (fs_share){
+        node, weight, fs_scale(weight, fs_subtract(mesh->positions[node], carrier->centre))};
+}
+
+static void share_over_edges_or_nodes(const fs_mesh *mesh, const fs_selection *selection,
+                                      fs_carrier *carrier)
+{
+    for (fs_index i = 0; i < selection->edge_count; i++) {
+        const fs_edge edge = selection->edges[i];
+        double lengths[3];
+        const int count = fs_edge_node_shares(mesh, edge, lengths);
+        for (int a = 0; a < count; a++)
+            add_share(mesh, a < 2 ? edge.ends[a] : edge.middle, lengths[a], carrier);
+    }
+    for (fs_index i = 0; selection->edge_count == 0 && i < selection->node_count; i++)
+        add_share(mesh, selection->nodes[i], 1, carrier);
+}
+
+// Makes the weights sum to 1, and moves the centre to where the levers sum to 0.
+static void centre_shares(fs_carrier *carrier)
+{
+    double total = 0;
+    fs_vector3 shift = {0};
+    for (fs_index i = 0; i < carrier->share_count; i++) {
+        total += carrier->shares[i].weight;
+        shift = fs_add(shift, carrier->shares[i].lever);
+    }
+    shift = fs_scale(1 / total, shift);
+    carrier->centre = fs_add(carrier->centre, shift);
+    for (fs_index i = 0; i < carrier->share_count; i++) {
+        fs_share *share = &carrier->shares[i];
+        share->weight /= total;
+        share->lever = fs_add_scaled(fs_scale(1 / total, share->lever), -share->weight, shift);
+    }
+}
+
+static void find_flexibility(const fs_mesh *mesh, fs_carrier *carrier)
+{
+    fs_vector3 inertia[3] = {{0}};
+    double squares = 0;
+    for (fs_index i = 0; i < carrier->share_count; i++) {
+        const fs_share *share = &carrier->shares[i];
+        const fs_vector3 r = fs_subtract(mesh->positions[share->node], carrier->centre);
+        squares += fs_dot(r, share->lever);
+        fs_add_dyad(inertia, -1, share->lever, r);
+    }
+    for (int i = 0; i < 3; i++)
+        inertia[i] = fs_add_scaled(inertia[i], squares, fs_axis(i));
+    fs_pseudo_inverse(inertia, SHORTEST_LEVER * SHORTEST_LEVER * squares, carrier->flexibility,
+                      carrier->free_turning);
+    carrier->size = sqrt(squares);
+}
+
+fs_status fs_share_selection(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
+                             fs_carrier *carrier, fs_error *error)
+{
+    *carrier = (fs_carrier){.reference = -1};
+    carrier->centre = mesh->positions[selection->nodes[0]];
+    carrier->shares =
+        FS_NEW(pool, fs_share,
+               FS_MAX(6 * (size_t)selection->face_count + 3 * (size_t)selection->edge_count,
+                      (size_t)selection->node_count));
+    FS_CHECK_MEMORY(pool, error);
+    if (selection->face_count > 0)
+        FS_TRY(share_over_faces(mesh, selection, carrier, error));
+    else
+        share_over_edges_or_nodes(mesh, selection, carrier);
+    carrier->is_pointed = selection->face_count == 0;
+    centre_shares(carrier);
+    find_flexibility(mesh, carrier);
+    return FS_OK;
+}
+
+static fs_vector3 moment_at_centre(const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
+                                   fs_vector3 moment)
+{
+    return fs_add(moment, fs_cross(fs_subtract(point, carrier->centre), force));
+}
+
+bool fs_can_carry(const fs_carrier *carrier, fs_vector3 point, fs_vector3 force, fs_vector3 moment)
+{
+    const fs_vector3 total = moment_at_centre(carrier, point, force, moment);
+    const double doubt = SHORTEST_LEVER * (carrier->size + fs_length(carrier->centre) / 10);
+    return fs_length(fs_rows_times(carrier->free_turning, total)) <=
+           SHORTEST_LEVER * fs_length(total) + doubt * fs_length(force);
+}
+
+void fs_carry(const fs_model *model, const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
+              fs_vector3 moment, fs_vector3 forces[])
+{
+    const fs_vector3 total = moment_at_centre(carrier, point, force, moment);
+    if (carrier->reference >= 0) {
+        fs_vector3 *pair = &forces[model->mesh->node_count + 2 * carrier->reference];
+        pair[0] = fs_add(pair[0], force);
+        pair[1] = fs_add_scaled(pair[1], 1 / model->references[carrier->reference].length, total);
+    }
+    const fs_vector3 turning = fs_rows_times(carrier->flexibility, total);
+    for (fs_index i = 0; i < carrier->share_count; i++) {
+        const fs_share *share = &carrier->shares[i];
+        forces[share->node] = fs_add(fs_add_scaled(forces[share->node], share->weight, force),
+                                     fs_cross(turning, share->lever));
+    }
+}
+
+void fs_mark_carrier(const fs_carrier *carrier, fs_model *model)
+{
+    for (fs_index i = 0; carrier->is_pointed && i < carrier->share_count; i++)
+        fs_mark_singularity(model, carrier->shares[i].node, FS_AT_POINT_LOAD);
+}

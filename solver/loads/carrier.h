@@ -1,0 +1,21 @@
+// What takes a force and a moment from a point: a selection, or a reference point.
+#pragma once
+
+#include "solver/model/description.h"
+
+// Sets the carrier if the entry's `on` names a reference point.
+bool fs_carrier_is_reference(const fs_model *model, const fs_entry *entry, fs_carrier *carrier);
+
+// Faces carry by area; failing those, edges by length; failing those, nodes equally.
+fs_status fs_share_selection(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
+                             fs_carrier *carrier, fs_error *error);
+
+// A point carries no moment, and a straight line none about itself.
+bool fs_can_carry(const fs_carrier *carrier, fs_vector3 point, fs_vector3 force, fs_vector3 moment);
+
+// Adds nodal forces with the resultant of the force at the point, and the moment.
+void fs_carry(const fs_model *model, const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
+              fs_vector3 moment, fs_vector3 forces[]);
+
+// A load on points or lines is a singularity.
+void fs_mark_carrier(const fs_carrier *carrier, fs_model *model);

@@ -1,0 +1,50 @@
+// Loads, point masses and bolts as the input describes them.
+#pragma once
+
+#include "solver/loads/formula.h"
+#include "solver/model/entry.h"
+
+enum { FS_MAX_BOLTS = 1000 };
+
+typedef enum {
+    FS_LOAD_FORCE, // with a moment, or a moment alone
+    FS_LOAD_PRESSURE,
+    FS_LOAD_TRACTION,
+    FS_LOAD_BEARING,
+    FS_LOAD_GRAVITY,
+    FS_LOAD_ACCELERATION,
+    FS_LOAD_SPIN,
+    FS_LOAD_TEMPERATURE,
+    FS_LOAD_TEMPERATURE_CHANGE,
+    FS_LOAD_PRETENSION,
+} fs_load_kind;
+
+typedef struct {
+    fs_entry entry;
+    fs_load_kind kind;
+    fs_vector3 vector; // the total force, the acceleration, or the angular velocity
+
+    // A pressure, of which a positive one pushes on the solid; a temperature or its change; or the
+    // components of a traction.
+    fs_formula values[3];
+    double reference_temperature;
+
+    fs_vector3 moment;
+    bool has_point;
+    fs_vector3 point; // where a force acts, or on the axis of a spin
+
+    const char *bolt;
+    double pretension;
+} fs_load_entry;
+
+typedef struct {
+    fs_entry entry;
+    double mass;
+    bool has_point; // if not, it lies at the centre of what carries it
+    fs_vector3 point;
+} fs_mass_entry;
+
+typedef struct {
+    fs_entry entry;
+    fs_vector3 point, axis; // the plane of the cut; the axis has unit length
+} fs_bolt_entry;

@@ -1,0 +1,49 @@
+#include "solver/loads/face_points.h"
+
+#include "mesh/measure.h"
+#include "mesh/quadrature.h"
+#include "mesh/topology.h"
+
+enum { SMALLEST_THREADED = 1024 };
+
+fs_status fs_find_face_points(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
+                              fs_face_points *points, fs_error *error)
+{
+    const size_t count = FS_FACE_RULE_POINTS * (size_t)selection->face_count;
+    *points = (fs_face_points){selection, count, FS_NEW(pool, fs_vector3, count),
+                               FS_NEW(pool, fs_vector3, count), FS_NEW(pool, fs_vector3, count)};
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for if (selection->face_count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < selection->face_count; i++) {
+        fs_index nodes[6];
+        fs_face_nodes(mesh, selection->faces[i], nodes);
+        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+            const size_t k = FS_FACE_RULE_POINTS * (size_t)i + q;
+            double point[3];
+            fs_vector3 tangents[2];
+            const double weight = fs_face_rule(q, point);
+            points->positions[k] =
+                fs_add(mesh->positions[nodes[0]],
+                       fs_face_map_at(mesh, selection->faces[i], point, tangents));
+            points->areas[k] = fs_scale(weight / 2, fs_cross(tangents[0], tangents[1]));
+        }
+    }
+    return FS_OK;
+}
+
+void fs_apply_face_points(const fs_face_points *points, fs_model *model)
+{
+    fs_vector3 *forces = model->load_case.forces;
+    for (fs_index i = 0; i < points->selection->face_count; i++) {
+        fs_index nodes[6];
+        const int count = fs_face_nodes(model->mesh, points->selection->faces[i], nodes);
+        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+            const fs_vector3 force = points->forces[FS_FACE_RULE_POINTS * (size_t)i + q];
+            double point[3];
+            fs_face_rule(q, point);
+            for (int a = 0; a < count; a++)
+                forces[nodes[a]] =
+                    fs_add_scaled(forces[nodes[a]], fs_face_shape_value(count, a, point), force);
+        }
+    }
+}

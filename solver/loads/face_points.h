@@ -1,0 +1,19 @@
+// Integrating over selected faces what varies along them.
+#pragma once
+
+#include "solver/model.h"
+
+// FS_FACE_RULE_POINTS points for each face.
+typedef struct {
+    const fs_selection *selection;
+    size_t count;
+    fs_vector3 *positions;
+    fs_vector3 *areas;  // outward, as long as the point's share of the area
+    fs_vector3 *forces; // start zeroed, for the caller to fill
+} fs_face_points;
+
+fs_status fs_find_face_points(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
+                              fs_face_points *points, fs_error *error);
+
+// Adds the points' forces to the load case, through the shape functions.
+void fs_apply_face_points(const fs_face_points *points, fs_model *model);

@@ -1,0 +1,44 @@
+#include "solver/loads/gather.h"
+
+#include "mesh/incidence.h"
+
+enum { SMALLEST_THREADED = 1024, CORNERS_IN_BLOCK = 512 };
+
+static bool has_corner_between(const fs_index nodes[], fs_index first, fs_index end)
+{
+    bool found = false;
+    for (int a = 0; a < 4; a++)
+        found |= nodes[a] >= first && nodes[a] < end;
+    return found;
+}
+
+// A block of corners gathers the forces on them and on the mid-edge nodes whose edge starts at one,
+// so that no two blocks write to one node. It takes each element once, at its first corner there.
+static void gather_block(const fs_mesh *mesh, fs_element_forces *forces_of, const void *context,
+                         fs_index first, fs_vector3 forces[])
+{
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index end = FS_MIN(first + CORNERS_IN_BLOCK, mesh->corner_count);
+    for (fs_index corner = first; corner < end; corner++)
+        for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+            const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
+            if (has_corner_between(nodes, first, corner))
+                continue;
+            fs_vector3 own[FS_MAX_ELEMENT_NODES] = {{0}};
+            if (!forces_of(context, element, own))
+                continue;
+            for (int a = 0; a < mesh->nodes_per_element; a++) {
+                const fs_index owner = fs_node_corner(mesh, nodes[a]);
+                if (owner >= first && owner < end)
+                    forces[nodes[a]] = fs_add(forces[nodes[a]], own[a]);
+            }
+        }
+}
+
+void fs_gather_element_forces(const fs_mesh *mesh, fs_element_forces *forces_of,
+                              const void *context, fs_vector3 forces[])
+{
+#pragma omp parallel for schedule(dynamic) if (mesh->corner_count > SMALLEST_THREADED)
+    for (fs_index first = 0; first < mesh->corner_count; first += CORNERS_IN_BLOCK)
+        gather_block(mesh, forces_of, context, first, forces);
+}

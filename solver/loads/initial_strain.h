@@ -1,0 +1,23 @@
+// Strain that causes no stress: stress = C (strain - initial strain).
+#pragma once
+
+#include "mesh/tetrahedron.h"
+#include "solver/elasticity.h"
+
+static inline bool fs_has_initial_strain(const fs_model *model)
+{
+    return model->load_case.temperature_rises || model->load_case.bolts;
+}
+
+// Thermal expansion and the shortening of bolts, at a Gauss point with the given map.
+fs_strain fs_initial_strain(const fs_model *model, fs_index element, int point,
+                            const fs_element_map *map);
+
+// Adds the forces that strain a free body alike: f0 = integral of B' C e0.
+void fs_add_initial_forces(const fs_model *model, fs_vector3 forces[]);
+
+// The integral of e0 : C : e0 / 2, which is the strain energy while no node moves.
+double fs_initial_energy(const fs_model *model);
+
+// The axial force, positive in tension. Without displacements, the force while no node moves.
+double fs_bolt_force(const fs_model *model, int bolt, const fs_vector3 displacements[]);

@@ -1,0 +1,28 @@
+// Each kind of load adds itself to model->load_case.
+#pragma once
+
+#include "solver/model/description.h"
+
+fs_status fs_apply_force(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                         fs_error *error);
+fs_status fs_apply_traction(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                            fs_error *error);
+fs_status fs_apply_pressure(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                            fs_error *error);
+fs_status fs_apply_bearing(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                           fs_error *error);
+
+// Gravity, acceleration or spin.
+fs_status fs_apply_body_load(const fs_description *description, const fs_load_entry *load,
+                             fs_model *model, fs_warnings *warnings, fs_error *error);
+
+// A temperature or a change. For the former, `setters` notes which load has given each element one.
+fs_status fs_apply_temperature(const fs_description *description, const fs_load_entry *load,
+                               const fs_load_entry *setters[], fs_model *model,
+                               fs_warnings *warnings, fs_error *error);
+
+fs_status fs_apply_pretension(const fs_load_entry *load, fs_model *model, fs_error *error);
+
+// The selection without its inner faces, which have no side for a pressure to push on.
+fs_status fs_select_outer_faces(fs_pool *pool, fs_model *model, const fs_entry *entry,
+                                fs_selection *selection, fs_warnings *warnings, fs_error *error);

@@ -1,0 +1,184 @@
+// Forces, moments, pressures and tractions.
+#include "mesh/label.h"
+#include "mesh/measure.h"
+#include "mesh/tetrahedron.h"
+#include "solver/loads/carrier.h"
+#include "solver/loads/face_points.h"
+#include "solver/loads/kinds.h"
+#include "solver/model/steps.h"
+
+enum { SMALLEST_THREADED = 1024 };
+
+typedef struct {
+    int count;
+    fs_vector3 forces[6];
+} face_forces;
+
+// Applies the traction t - p n. Faces are integrated side by side, then added up in their order.
+static fs_status load_faces(fs_model *model, const fs_selection *selection, fs_vector3 traction,
+                            double pressure, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    face_forces *loads = FS_NEW(&scratch, face_forces, selection->face_count);
+    FS_CHECK_MEMORY(&scratch, error);
+
+#pragma omp parallel for if (selection->face_count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < selection->face_count; i++) {
+        double areas[6];
+        fs_vector3 normals[6];
+        loads[i].count = fs_face_node_shares(model->mesh, selection->faces[i], areas, normals);
+        for (int a = 0; a < loads[i].count; a++)
+            loads[i].forces[a] = fs_add_scaled(fs_scale(areas[a], traction), -pressure, normals[a]);
+    }
+    for (fs_index i = 0; i < selection->face_count; i++) {
+        const fs_face face = selection->faces[i];
+        const fs_index *nodes = fs_element_nodes(model->mesh, face.element);
+        for (int a = 0; a < loads[i].count; a++) {
+            fs_vector3 *force = &model->load_case.forces[nodes[FS_FACE_NODES[face.side][a]]];
+            *force = fs_add(*force, loads[i].forces[a]);
+        }
+    }
+    return FS_OK;
+}
+
+static int dimension_of(const fs_selection *selection)
+{
+    return selection->face_count > 0 ? 2 : selection->edge_count > 0;
+}
+
+// A load goes to faces before edges before nodes, so a point listed beside a face gets none of it.
+static fs_status question_mixed_places(const fs_mesh *mesh, const fs_entry *entry,
+                                       const fs_selection *whole, fs_warnings *warnings,
+                                       fs_error *error)
+{
+    static const char *const MEMBERS[3] = {"points", "lines", "faces"};
+    const int count = entry->region.place_count;
+    for (int p = 0; p < count && count > 1 && dimension_of(whole) > 0; p++) {
+        FS_SCRATCH(scratch);
+        fs_selection part;
+        fs_warnings repeated = {0};
+        const fs_status status =
+            fs_select(&scratch, mesh, &(fs_region){1, &entry->region.places[p]},
+                      FS_SELECT_NODES_EDGES_FACES, &part, &repeated, error);
+        fs_pool_release(&repeated.pool);
+        FS_TRY(status);
+        if (dimension_of(&part) < dimension_of(whole)) {
+            fs_warn(warnings, entry->where,
+                    "load \"%s\" acts on its %s alone: item %d of its `on` has only %s, and takes "
+                    "no share\nGive that item a load of its own.",
+                    entry->name, MEMBERS[dimension_of(whole)], p + 1, MEMBERS[dimension_of(&part)]);
+            break;
+        }
+    }
+    return FS_OK;
+}
+
+static fs_status select_faces(fs_pool *pool, fs_model *model, const fs_entry *entry,
+                              fs_selection *selection, fs_warnings *warnings, fs_error *error)
+{
+    FS_TRY(fs_select_entry(pool, model, "load", entry, FS_SELECT_NODES_EDGES_FACES, selection,
+                           warnings, error));
+    return question_mixed_places(model->mesh, entry, selection, warnings, error);
+}
+
+fs_status fs_select_outer_faces(fs_pool *pool, fs_model *model, const fs_entry *entry,
+                                fs_selection *selection, fs_warnings *warnings, fs_error *error)
+{
+    const fs_mesh *mesh = model->mesh;
+    FS_TRY(select_faces(pool, model, entry, selection, warnings, error));
+    fs_index outer_count = 0;
+    for (fs_index i = 0; i < selection->face_count; i++) {
+        const fs_face face = selection->faces[i];
+        if (mesh->neighbours[face.element][face.side] < 0)
+            selection->faces[outer_count++] = face;
+    }
+    if (outer_count == 0)
+        return FS_REJECT(error, entry->where,
+                         "the pressure of load \"%s\" has no outer face to act on: it selects %s\n"
+                         "Select a surface of the part, or use `force`.",
+                         entry->name,
+                         selection->face_count > 0 ? "only faces inside the part"
+                                                   : "only points or lines");
+    if (outer_count < selection->face_count)
+        fs_warn(warnings, entry->where,
+                "%d of the %d faces of load \"%s\" lie inside the part and take no pressure",
+                selection->face_count - outer_count, selection->face_count, entry->name);
+    selection->face_count = outer_count;
+    return FS_OK;
+}
+
+fs_status fs_apply_force(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                         fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_carrier carrier;
+    const bool has_moment = fs_length(load->moment) > 0;
+    if (!fs_carrier_is_reference(model, &load->entry, &carrier)) {
+        fs_selection selection;
+        FS_TRY(select_faces(&scratch, model, &load->entry, &selection, warnings, error));
+        const double area = model->selections[model->selection_count - 1].area;
+        if (selection.face_count > 0 && !load->has_point && !has_moment)
+            return load_faces(model, &selection, fs_scale(1 / area, load->vector), 0, error);
+        FS_TRY(fs_share_selection(&scratch, model->mesh, &selection, &carrier, error));
+    }
+    const fs_vector3 point = load->has_point ? load->point : carrier.centre;
+    if (!fs_can_carry(&carrier, point, load->vector, load->moment))
+        return FS_REJECT(
+            error, load->entry.where,
+            "load \"%s\" has a moment about the point or straight line that it selects, "
+            "near %s\nSelect faces to carry it.",
+            load->entry.name, fs_position_label(carrier.centre).text);
+    fs_carry(model, &carrier, point, load->vector, load->moment, model->load_case.forces);
+    if (has_moment || fs_length(load->vector) > 0)
+        fs_mark_carrier(&carrier, model);
+    return FS_OK;
+}
+
+// The load's values are a pressure, or the components of a traction.
+static fs_status integrate_values(const fs_load_entry *load, const fs_selection *selection,
+                                  fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_face_points points;
+    FS_TRY(fs_find_face_points(&scratch, model->mesh, selection, &points, error));
+    double *values = FS_NEW(&scratch, double, points.count);
+    FS_CHECK_MEMORY(&scratch, error);
+    const bool is_pressure = load->kind == FS_LOAD_PRESSURE;
+    for (int i = 0; i < (is_pressure ? 1 : 3); i++) {
+        FS_TRY(
+            fs_evaluate_formula(&load->values[i], points.count, points.positions, values, error));
+        for (size_t k = 0; k < points.count; k++)
+            points.forces[k] =
+                is_pressure ? fs_scale(-values[k], points.areas[k])
+                            : fs_add_scaled(points.forces[k],
+                                            values[k] * fs_length(points.areas[k]), fs_axis(i));
+    }
+    fs_apply_face_points(&points, model);
+    return FS_OK;
+}
+
+fs_status fs_apply_pressure(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                            fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_selection selection;
+    FS_TRY(fs_select_outer_faces(&scratch, model, &load->entry, &selection, warnings, error));
+    return load->values[0].text
+               ? integrate_values(load, &selection, model, error)
+               : load_faces(model, &selection, (fs_vector3){0}, load->values[0].value, error);
+}
+
+fs_status fs_apply_traction(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                            fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_selection selection;
+    FS_TRY(select_faces(&scratch, model, &load->entry, &selection, warnings, error));
+    if (selection.face_count == 0)
+        return FS_REJECT(
+            error, load->entry.where,
+            "the traction of load \"%s\" has no face to act on: it selects only points "
+            "or lines\nSelect a surface of the part, or use `force`.",
+            load->entry.name);
+    return integrate_values(load, &selection, model, error);
+}

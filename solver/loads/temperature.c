@@ -1,0 +1,89 @@
+// The rise in temperature is kept at the Gauss points, so it may jump from element to element.
+#include "mesh/label.h"
+#include "mesh/quadrature.h"
+#include "solver/loads/kinds.h"
+#include "solver/model/steps.h"
+
+enum { SMALLEST_THREADED = 1024 };
+
+static fs_status check_elements(const fs_description *description, const fs_load_entry *load,
+                                const fs_selection *selection, const fs_model *model,
+                                const fs_load_entry *setters[], fs_error *error)
+{
+    for (fs_index i = 0; i < selection->element_count; i++) {
+        const fs_index element = selection->elements[i];
+        const fs_material_entry *material =
+            &description->materials[model->element_materials[element]];
+        if (!material->has_expansion)
+            return FS_REJECT(error, load->entry.where,
+                             "load \"%s\" changes the temperature of material \"%s\" (%s:%ld), "
+                             "which has no expansion\nGive that material an `expansion`.",
+                             load->entry.name, material->entry.name, material->entry.where.file,
+                             material->entry.where.line);
+        if (load->kind != FS_LOAD_TEMPERATURE)
+            continue;
+        if (setters[element])
+            return FS_REJECT(
+                error, load->entry.where,
+                "loads \"%s\" and \"%s\" both give the temperature of %s\n"
+                "Keep their selections apart, or use `temperature_change`, which adds.",
+                setters[element]->entry.name, load->entry.name,
+                fs_element_label(model->mesh, element).text);
+        setters[element] = load;
+    }
+    return FS_OK;
+}
+
+static void find_gauss_points(const fs_mesh *mesh, const fs_selection *selection,
+                              fs_vector3 positions[])
+{
+    double values[FS_GAUSS_POINTS][FS_MAX_ELEMENT_NODES];
+    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        fs_shape_values(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], values[q]);
+#pragma omp parallel for if (selection->element_count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < selection->element_count; i++)
+        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+            positions[FS_GAUSS_POINTS * (size_t)i + q] =
+                fs_element_position(mesh, selection->elements[i], values[q]);
+}
+
+// A 4-node element has one strain, so it takes the mean: any variation would be false stress.
+static fs_status add_rises(const fs_load_entry *load, const fs_selection *selection,
+                           fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const size_t count = FS_GAUSS_POINTS * (size_t)selection->element_count;
+    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, count);
+    double *values = FS_NEW(&scratch, double, count);
+    FS_CHECK_MEMORY(&scratch, error);
+    find_gauss_points(model->mesh, selection, positions);
+    FS_TRY(fs_evaluate_formula(&load->values[0], count, positions, values, error));
+
+#pragma omp parallel for if (selection->element_count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < selection->element_count; i++) {
+        const double *own = values + FS_GAUSS_POINTS * (size_t)i;
+        const double mean = (own[0] + own[1] + own[2] + own[3]) / 4;
+        double *rises =
+            model->load_case.temperature_rises + FS_GAUSS_POINTS * (size_t)selection->elements[i];
+        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+            rises[q] +=
+                (model->mesh->nodes_per_element == 4 ? mean : own[q]) - load->reference_temperature;
+    }
+    return FS_OK;
+}
+
+fs_status fs_apply_temperature(const fs_description *description, const fs_load_entry *load,
+                               const fs_load_entry *setters[], fs_model *model,
+                               fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    if (!model->load_case.temperature_rises)
+        model->load_case.temperature_rises =
+            FS_NEW(&model->pool, double, FS_GAUSS_POINTS *(size_t)model->mesh->element_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    fs_selection selection;
+    FS_TRY(fs_select_entry(&scratch, model, "load", &load->entry, FS_SELECT_ELEMENTS, &selection,
+                           warnings, error));
+    FS_TRY(check_elements(description, load, &selection, model, setters, error));
+    return add_rises(load, &selection, model, error);
+}
