@@ -49,6 +49,9 @@ void fs_warn(fs_warnings *warnings, fs_location where, const char *format, ...)
     va_start(arguments, format);
     append(&text, format, arguments);
     va_end(arguments);
+    for (int i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->messages[i], text.message) == 0)
+            return;
     const char *copy = fs_format(&warnings->pool, "%s", text.message);
     warnings->messages[warnings->count++] = copy ? copy : "a warning was lost for lack of memory";
 }

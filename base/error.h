@@ -61,4 +61,5 @@ typedef struct {
     const char *messages[FS_MAX_WARNINGS];
 } fs_warnings;
 
+// A warning that is already listed is not repeated.
 void fs_warn(fs_warnings *warnings, fs_location where, const char *format, ...) FS_PRINTF(3);

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <locale.h>
+#include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -193,6 +195,26 @@ const char *fs_file_identity(fs_pool *pool, const char *path)
     return fs_format(pool, "%ju:%ju:%s", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino, name);
 }
 
+fs_status fs_find_files(fs_pool *pool, const char *start, const char *end, const char ***paths,
+                        int *count, fs_error *error)
+{
+    char *escaped = FS_NEW(pool, char, 2 * strlen(start) + 1);
+    FS_CHECK_MEMORY(pool, error);
+    for (char *at = escaped; *start; *at++ = *start++)
+        if (strchr("*?[\\", *start))
+            *at++ = '\\';
+    const char *pattern = fs_format(pool, "%s*%s", escaped, end);
+    FS_CHECK_MEMORY(pool, error);
+    glob_t found = {0};
+    *count = glob(pattern, 0, NULL, &found) == 0 ? (int)found.gl_pathc : 0;
+    *paths = FS_NEW(pool, const char *, *count);
+    for (int i = 0; *paths && i < *count; i++)
+        (*paths)[i] = fs_format(pool, "%s", found.gl_pathv[i]);
+    globfree(&found);
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
 static fs_status refuse_writing(const char *name, int failure, fs_error *error)
 {
     const bool full = failure == ENOSPC || failure == EDQUOT || failure == EFBIG;
@@ -335,6 +357,29 @@ void fs_interruptions_postpone(bool postponed)
     for (size_t i = 0; i < INTERRUPTION_COUNT; i++)
         sigaddset(&numbers, INTERRUPTIONS[i]);
     pthread_sigmask(postponed ? SIG_BLOCK : SIG_UNBLOCK, &numbers, NULL);
+}
+
+static void *run_in_background(void *context)
+{
+    const fs_background *background = context;
+    omp_set_num_threads(1);
+    background->work(background->context);
+    return NULL;
+}
+
+void fs_background_start(fs_background *background)
+{
+    background->is_running =
+        pthread_create(&background->thread, NULL, run_in_background, background) == 0;
+    if (!background->is_running)
+        background->work(background->context);
+}
+
+void fs_background_wait(fs_background *background)
+{
+    if (background->is_running)
+        pthread_join(background->thread, NULL);
+    background->is_running = false;
 }
 
 bool fs_is_terminal(FILE *stream)

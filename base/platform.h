@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 // Seconds on a monotonic clock.
@@ -53,6 +54,10 @@ bool fs_is_folder(const char *path);
 // exists. NULL if memory runs out.
 const char *fs_file_identity(fs_pool *pool, const char *path);
 
+// The paths that have this start and this end and no slash between them, in order.
+fs_status fs_find_files(fs_pool *pool, const char *start, const char *end, const char ***paths,
+                        int *count, fs_error *error);
+
 // Creates the folder and those above it, as far as they are missing.
 fs_status fs_folder_create(const char *path, fs_error *error);
 
@@ -89,6 +94,18 @@ void fs_lock_release(fs_lock *lock);
 void fs_signals_prepare(void);
 void fs_remove_on_interruption(const char *const paths[], int count);
 void fs_interruptions_postpone(bool postponed);
+
+// Work on a thread of its own, whose OpenMP loops are serial. Starts zeroed.
+typedef struct {
+    void (*work)(void *context);
+    void *context;
+    bool is_running;
+    pthread_t thread;
+} fs_background;
+
+// If no thread can be had, the work is done at once.
+void fs_background_start(fs_background *background);
+void fs_background_wait(fs_background *background);
 
 bool fs_is_terminal(FILE *stream);
 

@@ -71,7 +71,7 @@ static char *put_element(const void *context, fs_index row, char *text)
 }
 
 // The format has no escape for a quotation mark.
-static fs_text block_name(const char *name)
+static fs_text quotable(const char *name)
 {
     fs_text quoted = fs_printable(name);
     for (char *mark = strchr(quoted.text, '"'); mark; mark = strchr(mark, '"'))
@@ -100,7 +100,7 @@ fs_status fs_write_gid_mesh(const fs_grid *grid, fs_output *output, fs_error *er
             continue;
         FS_TRY(fs_write_text(
             output, error, "MESH \"%s\" dimension 3 ElemType Tetrahedra Nnode %d\n",
-            block_name(grid->material_names[material - 1]).text, grid->points_per_cell));
+            quotable(grid->material_names[material - 1]).text, grid->points_per_cell));
         FS_TRY(write_unit(grid->length_unit, output, error));
         FS_TRY(fs_write_text(output, error, "Coordinates\n"));
         if (first == 0)
@@ -142,7 +142,10 @@ static fs_status write_result(gid_rows rows, const fs_field *field, fs_row_forma
 {
     const int components = field->component_count;
     const bool on_cells = field->location == FS_ON_CELLS;
-    FS_TRY(fs_write_text(output, error, "Result \"%s\" \"fesolve\" 1 %s %s\n", field->name,
+    const char *step_name = rows.grid->step_name;
+    FS_TRY(fs_write_text(output, error, "Result \"%s\" \"%s\" %d %s %s\n", field->name,
+                         quotable(step_name ? step_name : "fesolve").text,
+                         step_name ? rows.grid->step : 1,
                          components == 1   ? "Scalar"
                          : components == 3 ? "Vector"
                                            : "Matrix",
@@ -163,12 +166,13 @@ fs_status fs_write_gid_results(const fs_grid *grid, fs_output *output, fs_error 
     static const fs_field node_ids = {"node_id", FS_ON_NODES, .component_count = 1};
     static const fs_field cell_ids = {"element_id", FS_ON_CELLS, .component_count = 1};
     const gid_rows rows = choose_ids(grid);
-    FS_TRY(fs_write_text(output, error,
-                         "GiD Post Results File 1.0\n"
-                         "GaussPoints \"centre\" ElemType Tetrahedra\n"
-                         "Number Of Gauss Points: 1\n"
-                         "Natural Coordinates: Internal\n"
-                         "End GaussPoints\n"));
+    if (!grid->continues_file)
+        FS_TRY(fs_write_text(output, error,
+                             "GiD Post Results File 1.0\n"
+                             "GaussPoints \"centre\" ElemType Tetrahedra\n"
+                             "Number Of Gauss Points: 1\n"
+                             "Natural Coordinates: Internal\n"
+                             "End GaussPoints\n"));
     for (int i = 0; i < grid->field_count; i++)
         FS_TRY(write_result(rows, &grid->fields[i], put_values, output, error));
     if (!rows.keeps_node_ids)

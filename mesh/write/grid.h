@@ -40,6 +40,11 @@ typedef struct {
 
     int field_count;
     const fs_field *fields; // a viewer starts with the first vector and the first scalar
+
+    // GiD keeps all results in one file.
+    const char *step_name; // users' text; NULL if the file has this step alone
+    int step;              // from 1
+    bool continues_file;
 } fs_grid;
 
 static inline fs_index fs_grid_node(const fs_grid *grid, fs_index point)

@@ -82,6 +82,10 @@ const char *const FS_CASE_KEYS[] = {"mesh",
                                     "bolts",
                                     "inertia_relief",
                                     "reference_temperature",
+                                    "load_cases",
+                                    "combinations",
+                                    "envelopes",
+                                    "limits",
                                     NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)

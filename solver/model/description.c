@@ -42,6 +42,7 @@ fs_status fs_build_supports(const fs_description *description, fs_model *model,
 fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
                          fs_error *error)
 {
+    fs_question_units(description, warnings);
     return fs_apply_loads(description, model, warnings, error);
 }
 

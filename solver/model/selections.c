@@ -98,18 +98,12 @@ fs_status fs_list_selection(fs_model *model, fs_selection_summary selection, fs_
     return FS_OK;
 }
 
-fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
-                          fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
-                          fs_error *error)
+fs_status fs_summarise_selection(fs_model *model, const char *role, const char *name,
+                                 const fs_selection *selection, fs_error *error)
 {
-    if (entry->region.place_count == 0)
-        FS_TRY(select_every_element(pool, model->mesh, selection, error));
-    else
-        FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, warnings, error));
-
     const extent found = measure(model->mesh, selection);
     const fs_selection_summary summary = {.role = role,
-                                          .name = entry->name,
+                                          .name = name,
                                           .node_count = selection->node_count,
                                           .edge_count = selection->edge_count,
                                           .face_count = selection->face_count,
@@ -119,4 +113,16 @@ fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, cons
                                           .lower = found.lower,
                                           .upper = found.upper};
     return fs_list_selection(model, summary, error);
+}
+
+fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
+                          fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
+                          fs_error *error)
+{
+    if (entry->region.place_count == 0)
+        FS_TRY(select_every_element(pool, model->mesh, selection, error));
+    else
+        FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, warnings, error));
+
+    return fs_summarise_selection(model, role, entry->name, selection, error);
 }

@@ -14,6 +14,8 @@ fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_
                          fs_error *error);
 
 fs_status fs_list_selection(fs_model *model, fs_selection_summary selection, fs_error *error);
+fs_status fs_summarise_selection(fs_model *model, const char *role, const char *name,
+                                 const fs_selection *selection, fs_error *error);
 
 // Selects an entry's region and appends its summary to the model's.
 fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,

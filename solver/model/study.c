@@ -145,14 +145,10 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
     return FS_OK;
 }
 
-fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_error *error)
+fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *warnings,
+                                 fs_error *error)
 {
-    if (load_case == 0)
-        return FS_OK;
-    fs_warnings repeated = {0};
-    const fs_status status = apply_loads(study, load_case, &repeated, error);
-    fs_pool_release(&repeated.pool);
-    return status;
+    return load_case == 0 ? FS_OK : apply_loads(study, load_case, warnings, error);
 }
 
 static void add_term(const fs_model *term, double factor, fs_model *sum)

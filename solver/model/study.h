@@ -20,7 +20,8 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
                          fs_warnings *warnings, fs_error *error);
 
 // To bound memory, only the first case keeps its loads. This gives another its loads again.
-fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_error *error);
+fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *warnings,
+                                 fs_error *error);
 
 // Gives a combination's model its held values and singularities, but no loads yet.
 fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);

@@ -2,8 +2,14 @@
 #pragma once
 
 #include "solver/model/description.h"
+#include "solver/quantity.h"
 
-enum { FS_MAX_LOAD_CASES = 1000, FS_MAX_COMBINATIONS = 1000 };
+enum {
+    FS_MAX_LOAD_CASES = 1000,
+    FS_MAX_COMBINATIONS = 1000,
+    FS_MAX_ENVELOPES = 32,
+    FS_MAX_LIMITS = 256
+};
 
 typedef struct {
     fs_location where;
@@ -24,12 +30,26 @@ typedef struct {
     fs_factored_case *terms;
 } fs_combination_entry;
 
+typedef struct {
+    const char *name;
+    bool *covers; // for each result
+} fs_envelope_entry;
+
+typedef struct {
+    fs_entry entry; // everywhere, if its region has no places
+    fs_region except;
+    bool *covers;                     // for each result
+    double bounds[FS_QUANTITY_COUNT]; // 0 if not given
+} fs_limit_entry;
+
 // Results are numbered through the load cases, then the combinations.
 typedef struct {
     bool lists_cases; // if not, there is one, named "default"
-    int case_count, combination_count;
+    int case_count, combination_count, envelope_count, limit_count;
     fs_load_case_entry *cases;
     fs_combination_entry *combinations;
+    fs_envelope_entry *envelopes;
+    fs_limit_entry *limits;
 } fs_study_description;
 
 static inline int fs_result_count(const fs_study_description *study)

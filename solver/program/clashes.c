@@ -1,7 +1,7 @@
 #include "solver/program/clashes.h"
 
 #include "solver/input/case.h"
-#include "solver/program/outputs.h"
+#include "solver/program/case_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,29 +41,45 @@ static void add_use(use_list *list, file_use use)
     list->uses[list->count++] = use;
 }
 
+static void add_inputs(use_list *list, const char *path, const fs_case *input, int job)
+{
+    add_use(list, (file_use){.path = path, .job = job});
+    for (int i = 1; i < input->file_count; i++)
+        add_use(list, (file_use){.path = input->files[i], .job = job});
+    if (input->mesh_path)
+        add_use(list, (file_use){.path = input->mesh_path, .job = job});
+}
+
 // A faulty case counts as far as it can be read; its own job will say what is wrong.
-static fs_status add_inputs(use_list *list, const fs_task *task, int job, fs_error *error)
+static fs_status read_uses(use_list *list, const fs_task *task, int job, fs_pool *pool,
+                           fs_outputs *outputs, fs_error *error)
 {
     const char *path = task->path;
     fs_case input = {.overrides = task->overrides};
     fs_warnings warnings = {0};
-    const fs_status status = fs_case_read(path, &input, &warnings, error);
-    add_use(list, (file_use){.path = path, .job = job});
-    for (int i = 1; i < input.file_count; i++)
-        add_use(list, (file_use){.path = input.files[i], .job = job});
-    if (input.mesh_path)
-        add_use(list, (file_use){.path = input.mesh_path, .job = job});
+    fs_status status = fs_case_read(path, &input, &warnings, error);
+    add_inputs(list, path, &input, job);
+    if (status == FS_OK)
+        status = fs_name_case_files(pool, &input.study, outputs, error);
     fs_pool_release(&input.pool);
     fs_pool_release(&warnings.pool);
     return status == FS_BAD_INPUT ? FS_OK : status;
 }
 
-static fs_status add_outputs(use_list *list, const fs_options *options, const fs_task *task,
-                             int job, fs_error *error)
+static fs_status add_job(use_list *list, const fs_options *options, const fs_task *task, int job,
+                         fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_outputs outputs;
     FS_TRY(fs_outputs_name(&scratch, task, options, &outputs, error));
+    FS_TRY(read_uses(list, task, job, &scratch, &outputs, error));
+    for (int i = 0; i < outputs.cases.count; i++) {
+        add_use(list, (file_use){.path = outputs.cases.paths[i], job, .written = true});
+        add_use(list, (file_use){.path = outputs.cases.hidden[i],
+                                 job,
+                                 .written = true,
+                                 .needed_for_report = true});
+    }
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++)
         if (outputs.wanted[kind])
             add_use(list, (file_use){.path = outputs.paths[kind],
@@ -114,14 +130,11 @@ fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, const fs_bat
 {
     use_list list __attribute__((cleanup(release_list))) = {0};
     for (int job = 0; job < batch->count; job++) {
-        const fs_task *task = &batch->tasks[job];
-        const fs_status named = add_outputs(&list, options, task, job, error);
-        if (named == FS_OK)
-            FS_TRY(add_inputs(&list, task, job, error));
-        else if (named == FS_BAD_INPUT)
-            add_use(&list, (file_use){.path = task->path, .job = job});
+        const fs_status named = add_job(&list, options, &batch->tasks[job], job, error);
+        if (named == FS_BAD_INPUT)
+            add_use(&list, (file_use){.path = batch->tasks[job].path, .job = job});
         else
-            return named;
+            FS_TRY(named);
     }
     if (options->sweep)
         add_use(&list, (file_use){.path = options->sweep, batch->count});

@@ -3,6 +3,7 @@
 #include "mesh/measure.h"
 #include "solver/mechanism.h"
 #include "solver/memory_need.h"
+#include "solver/program/case_files.h"
 #include "solver/program/csv_files.h"
 #include "solver/program/result_files.h"
 #include "solver/program/solutions.h"
@@ -121,6 +122,9 @@ fs_status fs_job_check_case(fs_job *job)
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
                           &job->warnings, &job->error));
+    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &job->points, &job->error));
+    FS_TRY(fs_prepare_checks(&job->pool, &input->study, &job->model, &job->points, &job->checks,
+                             &job->warnings, &job->error));
     job->volume = job->model.volume;
     job->stage = FS_JOB_HAS_MODEL;
     return check_mechanisms(job);
@@ -141,14 +145,16 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
 {
     if (has_invalid_elements(job, checked))
         show_invalid_elements(job);
+    FS_TRY(fs_find_earlier_case_files(&job->pool, &job->outputs, &job->error));
     FS_TRY(checked);
+    FS_TRY(fs_name_case_files(&job->pool, &job->input.study, &job->outputs, &job->error));
     remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]); // it shows a fault that has been mended
     fs_display_warnings(&job->display, &job->warnings);
 
     FS_TRY(fs_job_find_solutions(job));
     FS_TRY(fs_draft_csv_files(job));
     job->stage = FS_JOB_HAS_RESULTS;
-    return FS_OK;
+    return fs_judge_checks(&job->checks, &job->input.study, &job->mesh, &job->error);
 }
 
 void fs_job_release(fs_job *job)

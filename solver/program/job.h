@@ -3,6 +3,7 @@
 
 #include "mesh/quality.h"
 #include "solver/input/case.h"
+#include "solver/limits.h"
 #include "solver/model/study.h"
 #include "solver/program/display.h"
 #include "solver/program/mesh_supply.h"
@@ -48,6 +49,8 @@ typedef struct {
     fs_material_count *material_numbers; // ascending; only fs_job_inspect_mesh counts them
     fs_model model;                      // what all load cases share
     fs_study study;
+    fs_stress_points points;
+    fs_checks checks;
     int solution_count;
     fs_solution *solutions; // one for each of the study's models
 } fs_job;

@@ -5,7 +5,7 @@
 enum { LOCK = FS_OUTPUT_COUNT };
 
 static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
-    ".vtu", ".post.msh", ".post.res", ".csv", ".paths.csv", ".bad-elements.vtu", ".json"};
+    ".vtu", ".post.msh", ".post.res", ".csv", ".paths.csv", ".pvd", ".bad-elements.vtu", ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -35,7 +35,7 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     FS_CHECK_MEMORY(pool, error);
 
     *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, options->csv,
-                                       options->csv, true, true}};
+                                       options->csv, [FS_OUTPUT_BAD_ELEMENTS] = true, true}};
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         outputs->paths[kind] = fs_format(pool, "%s%s%s", folder, name, SUFFIXES[kind]);
         outputs->hidden[kind] = fs_format(pool, "%s.%s.draft-%d", folder, name, kind);
@@ -83,8 +83,38 @@ fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_outp
     return FS_OK;
 }
 
+fs_text fs_case_draft_path(const fs_outputs *outputs, int number)
+{
+    fs_text path;
+    snprintf(path.text, sizeof path.text, "%s-%d", outputs->hidden[FS_OUTPUT_VTU], number);
+    return path;
+}
+
+fs_output fs_outputs_begin_case_draft(fs_outputs *outputs, int index)
+{
+    fs_case_files *cases = &outputs->cases;
+    fs_interruptions_postpone(true);
+    fs_remove_on_interruption(cases->hidden, cases->count + FS_HIDDEN_FILE_COUNT);
+    fs_interruptions_postpone(false);
+    cases->is_new = true;
+    cases->targets[cases->begun] = cases->paths[index];
+    return fs_output_create(cases->hidden[cases->begun++]);
+}
+
+static void discard_case_drafts(fs_outputs *outputs)
+{
+    int count = 0;
+    while (fs_file_exists(fs_case_draft_path(outputs, count).text))
+        count++;
+    while (count > 0)
+        remove(fs_case_draft_path(outputs, --count).text);
+    outputs->cases.is_new &= outputs->cases.begun == 0;
+    outputs->cases.begun = 0;
+}
+
 void fs_outputs_discard_drafts(fs_outputs *outputs)
 {
+    discard_case_drafts(outputs);
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         remove(outputs->hidden[kind]);
         outputs->drafted[kind] = false;
@@ -95,6 +125,11 @@ fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error)
 {
     fs_status status = FS_OK;
     fs_interruptions_postpone(true);
+    for (fs_case_files *cases = &outputs->cases; cases->begun > 0 && status == FS_OK;) {
+        const int last = cases->begun - 1;
+        status = fs_file_replace(cases->targets[last], cases->hidden[last], error);
+        cases->begun -= status == FS_OK;
+    }
     for (int kind = 0; kind < FS_OUTPUT_COUNT && status == FS_OK; kind++) {
         if (outputs->drafted[kind])
             status = fs_file_replace(outputs->paths[kind], outputs->hidden[kind], error);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/platform.h"
+#include "base/printable.h"
 #include "solver/program/batch.h"
 
 // In the order in which they appear: the report vouches for those before it.
@@ -12,6 +13,7 @@ typedef enum {
     FS_OUTPUT_GID_RESULTS,
     FS_OUTPUT_CSV,
     FS_OUTPUT_PATHS_CSV,
+    FS_OUTPUT_COLLECTION,
     FS_OUTPUT_BAD_ELEMENTS,
     FS_OUTPUT_REPORT,
     FS_OUTPUT_COUNT
@@ -19,12 +21,25 @@ typedef enum {
 
 enum { FS_HIDDEN_FILE_COUNT = FS_OUTPUT_COUNT + 1 };
 
+// The files of a job with several results, which case_files.h names. Drafts are numbered as they
+// are begun and go in the opposite order, so those that a killed run leaves can be counted off.
+typedef struct {
+    int count, begun;
+    const char **paths;   // of the results, then of the envelopes
+    const char **hidden;  // the drafts, then the job's other hidden files
+    const char **targets; // the path of each draft that is begun
+    bool is_new;          // drafted or published
+    int earlier_count;
+    const char **earlier; // the paths of such files from before this run
+} fs_case_files;
+
 typedef struct {
     const char *paths[FS_OUTPUT_COUNT];
     const char *hidden[FS_HIDDEN_FILE_COUNT]; // the drafts, then the lock
     bool wanted[FS_OUTPUT_COUNT];
     bool drafted[FS_OUTPUT_COUNT];
     bool published[FS_OUTPUT_COUNT];
+    fs_case_files cases;
     fs_lock lock;
 } fs_outputs;
 
@@ -45,6 +60,8 @@ void fs_outputs_release(fs_outputs *outputs);
 fs_output fs_outputs_begin_draft(const fs_outputs *outputs, fs_output_kind kind);
 fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_output *draft,
                                fs_error *error);
+fs_text fs_case_draft_path(const fs_outputs *outputs, int number);
+fs_output fs_outputs_begin_case_draft(fs_outputs *outputs, int index);
 void fs_outputs_discard_drafts(fs_outputs *outputs);
 fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error);
 

@@ -1,8 +1,10 @@
 #include "solver/program/report.h"
 
+#include "solver/program/case_files.h"
 #include "solver/program/json.h"
 #include "solver/program/load_results.h"
 #include "solver/program/request_report.h"
+#include "solver/program/study_report.h"
 #include "solver/program/verdicts.h"
 
 static void add_bounds(cJSON *parent, fs_vector3 lower, fs_vector3 upper)
@@ -89,7 +91,7 @@ static void add_balance(cJSON *result, const fs_model *model, const fs_results *
     }
 }
 
-static void add_result(cJSON *list, const fs_model *model, const fs_results *results)
+static cJSON *add_result(cJSON *list, const fs_model *model, const fs_results *results)
 {
     const fs_equilibrium *equilibrium = results->equilibrium;
     const fs_singularity singularity = results->max_von_mises.singularity;
@@ -111,6 +113,7 @@ static void add_result(cJSON *list, const fs_model *model, const fs_results *res
     add_balance(result, model, results);
     fs_report_requests(result, model, results);
     fs_report_load_results(result, model);
+    return result;
 }
 
 static void add_solution(cJSON *report, const fs_job *job)
@@ -122,9 +125,12 @@ static void add_solution(cJSON *report, const fs_job *job)
     cJSON *results = fs_json_add(report, "results", cJSON_CreateArray());
     size_t gpu_bytes = 0;
     for (int i = 0; i < job->solution_count; i++) {
-        add_result(results, &job->study.models[i], &job->solutions[i].results);
+        cJSON *result = add_result(results, &job->study.models[i], &job->solutions[i].results);
+        if (job->outputs.cases.count > 0)
+            fs_json_text(result, "file", fs_file_name(job->outputs.cases.paths[i]));
         gpu_bytes = FS_MAX(gpu_bytes, job->solutions[i].equilibrium.gpu_bytes);
     }
+    fs_report_study(report, job);
     if (gpu_bytes > 0)
         fs_json_number(report, "gpu_memory_bytes", (double)gpu_bytes);
 }
@@ -138,6 +144,12 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
     fs_json_number(report, "peak_memory_bytes", (double)fs_peak_memory());
 
     cJSON *files = fs_json_add(report, "files", cJSON_CreateArray()), *stale = cJSON_CreateArray();
+    const fs_case_files *cases = &job->outputs.cases;
+    for (int i = 0; cases->is_new && i < cases->count; i++)
+        fs_json_text(files, NULL, fs_file_name(cases->paths[i]));
+    for (int i = 0; i < cases->earlier_count; i++)
+        if (fs_case_file_is_stale(cases, i))
+            fs_json_text(stale, NULL, fs_file_name(cases->earlier[i]));
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         const char *name = fs_file_name(job->outputs.paths[kind]);
         if (kind == FS_OUTPUT_REPORT || fs_output_is_new(&job->outputs, kind))

@@ -1,7 +1,12 @@
 #include "solver/program/result_files.h"
 
-#include "mesh/write/grid.h"
+#include "solver/program/case_files.h"
 #include "solver/program/requested_fields.h"
+
+#include <omp.h>
+#include <string.h>
+
+static const char *const AXES[] = {"X", "Y", "Z"};
 
 static fs_status draft(const fs_grid *grid, fs_grid_writer *write, fs_output_kind kind,
                        fs_outputs *outputs, fs_error *error)
@@ -30,18 +35,80 @@ static fs_status describe_materials(fs_pool *pool, const fs_model *model, fs_gri
     return FS_OK;
 }
 
+static fs_status describe_grid(fs_result_files *files, const fs_model *model,
+                               const fs_stress_points *points, const fs_field fields[], int count,
+                               fs_error *error)
+{
+    const fs_mesh *mesh = model->mesh;
+    fs_field *kept = FS_NEW(&files->pool, fs_field, count);
+    FS_CHECK_MEMORY(&files->pool, error);
+    memcpy(kept, fields, (size_t)count * sizeof *fields);
+    files->grid = (fs_grid){.node_count = mesh->node_count,
+                            .point_count = points->count,
+                            .repeated_nodes = points->extra_nodes,
+                            .positions = mesh->positions,
+                            .node_ids = mesh->node_ids,
+                            .largest_node_id = mesh->largest_node_id,
+                            .length_unit = model->units ? model->units->length : NULL,
+                            .cell_count = mesh->element_count,
+                            .points_per_cell = mesh->nodes_per_element,
+                            .cell_points = points->element_points,
+                            .cell_ids = mesh->element_ids,
+                            .field_count = count,
+                            .fields = kept};
+    return describe_materials(&files->pool, model, &files->grid, error);
+}
+
+static fs_status draft_gid_step(fs_result_files *files, int index, const char *name,
+                                fs_error *error)
+{
+    fs_grid grid = files->grid;
+    if (!files->outputs->wanted[FS_OUTPUT_GID_RESULTS])
+        return FS_OK;
+    if (files->gid_step_count == 0) {
+        FS_TRY(draft(&grid, fs_write_gid_mesh, FS_OUTPUT_GID_MESH, files->outputs, error));
+        files->gid_results = fs_outputs_begin_draft(files->outputs, FS_OUTPUT_GID_RESULTS);
+    }
+    grid.step_name = files->study->lists_cases ? name : NULL;
+    grid.step = index + 1;
+    grid.continues_file = files->gid_step_count++ > 0;
+    return fs_write_gid_results(&grid, &files->gid_results, error);
+}
+
+static void write_case_file(void *context)
+{
+    fs_result_files *files = context;
+    const fs_status written = fs_write_vtu(&files->grid, &files->vtu, &files->error);
+    const fs_status closed = fs_output_close(&files->vtu, files->vtu_path, &files->error);
+    files->status = closed != FS_OK ? closed : written;
+}
+
+// `index` counts through the results, then the envelopes.
+static fs_status draft_step(fs_result_files *files, int index, const char *name, fs_error *error)
+{
+    fs_outputs *outputs = files->outputs;
+    if (outputs->cases.count > 0) {
+        files->vtu = fs_outputs_begin_case_draft(outputs, index);
+        files->vtu_path = outputs->cases.paths[index];
+        files->background = (fs_background){write_case_file, files};
+        if (omp_get_max_threads() > 1)
+            fs_background_start(&files->background);
+        else
+            write_case_file(files);
+    }
+    FS_TRY(draft(&files->grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
+    return draft_gid_step(files, index, name, error);
+}
+
 fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *model,
                            const fs_results *results, fs_error *error)
 {
-    (void)result;
-    fs_outputs *outputs = files->outputs;
-    static const char *const axes[] = {"X", "Y", "Z"};
     static const char *const ranks[] = {"largest", "middle", "smallest"};
     const char *length = model->units ? model->units->length : NULL;
     const char *stress = model->units ? model->units->stress : NULL;
     enum { USUAL_FIELDS = 5 };
     fs_field fields[USUAL_FIELDS + FS_MOST_REQUESTED_FIELDS] = {
-        {"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements, axes,
+        {"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements, AXES,
          length},
         {"stress", FS_ON_POINTS, 6, (const double *)results->stresses, FS_TENSOR_COMPONENTS,
          stress},
@@ -50,33 +117,66 @@ fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *m
          stress},
         {"mesh_error", FS_ON_CELLS, 1, results->element_errors},
     };
-    const fs_mesh *mesh = model->mesh;
-    fs_grid grid = {.node_count = mesh->node_count,
-                    .point_count = results->points.count,
-                    .repeated_nodes = results->points.extra_nodes,
-                    .positions = mesh->positions,
-                    .node_ids = mesh->node_ids,
-                    .largest_node_id = mesh->largest_node_id,
-                    .length_unit = length,
-                    .cell_count = mesh->element_count,
-                    .points_per_cell = mesh->nodes_per_element,
-                    .cell_points = results->points.element_points,
-                    .cell_ids = mesh->element_ids,
-                    .field_count = USUAL_FIELDS,
-                    .fields = fields};
-    FS_SCRATCH(scratch);
-    if (outputs->wanted[FS_OUTPUT_VTU] || outputs->wanted[FS_OUTPUT_GID_RESULTS])
-        FS_TRY(fs_add_requested_fields(&scratch, model, results, fields, &grid.field_count, error));
-    FS_TRY(describe_materials(&scratch, model, &grid, error));
-    FS_TRY(draft(&grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
-    FS_TRY(draft(&grid, fs_write_gid_mesh, FS_OUTPUT_GID_MESH, outputs, error));
-    return draft(&grid, fs_write_gid_results, FS_OUTPUT_GID_RESULTS, outputs, error);
+    int count = USUAL_FIELDS;
+    const bool *wanted = files->outputs->wanted;
+    if (wanted[FS_OUTPUT_VTU] || wanted[FS_OUTPUT_COLLECTION] || wanted[FS_OUTPUT_GID_RESULTS])
+        FS_TRY(fs_add_requested_fields(&files->pool, model, results, fields, &count, error));
+    FS_TRY(describe_grid(files, model, &results->points, fields, count, error));
+    return draft_step(files, result, results->name, error);
+}
+
+fs_status fs_draft_envelope(fs_result_files *files, int index, const fs_model *model,
+                            const fs_stress_points *points, const fs_envelope *envelope,
+                            fs_error *error)
+{
+    const char *length = model->units ? model->units->length : NULL;
+    const char *stress = model->units ? model->units->stress : NULL;
+    const fs_field fields[] = {
+        {"displacement", FS_ON_NODES, 3, (const double *)envelope->displacements, AXES, length},
+        {"stress", FS_ON_POINTS, 6, (const double *)envelope->stresses, FS_TENSOR_COMPONENTS,
+         stress},
+        {"von_mises", FS_ON_POINTS, 1, envelope->von_mises, NULL, stress},
+        {"displacement_case", FS_ON_NODES, 1, envelope->displacement_cases},
+        {"von_mises_case", FS_ON_POINTS, 1, envelope->von_mises_cases},
+        {"safety_factor", FS_ON_POINTS, 1, envelope->safety_factors},
+    };
+    const int count = (int)(sizeof fields / sizeof *fields) - !envelope->safety_factors;
+    FS_TRY(describe_grid(files, model, points, fields, count, error));
+    return draft_step(files, fs_result_count(files->study) + index,
+                      files->study->envelopes[index].name, error);
+}
+
+fs_status fs_await_result_files(fs_result_files *files, fs_error *error)
+{
+    fs_background_wait(&files->background);
+    fs_pool_release(&files->pool);
+    if (files->status != FS_OK)
+        *error = files->error;
+    return files->status;
+}
+
+static fs_status draft_collection(const fs_result_files *files, fs_error *error)
+{
+    fs_output file = fs_outputs_begin_draft(files->outputs, FS_OUTPUT_COLLECTION);
+    const fs_status written =
+        fs_write_collection(files->study, &files->outputs->cases, &file, error);
+    FS_TRY(fs_outputs_end_draft(files->outputs, FS_OUTPUT_COLLECTION, &file, error));
+    return written;
 }
 
 fs_status fs_end_result_files(fs_result_files *files, fs_status status, fs_error *error)
 {
-    (void)files, (void)error;
-    return status;
+    fs_error later;
+    const fs_status awaited = fs_await_result_files(files, status == FS_OK ? error : &later);
+    status = status == FS_OK ? awaited : status;
+    if (files->gid_step_count > 0) {
+        const fs_status closed =
+            fs_outputs_end_draft(files->outputs, FS_OUTPUT_GID_RESULTS, &files->gid_results,
+                                 status == FS_OK ? error : &later);
+        status = status == FS_OK ? closed : status;
+    }
+    FS_TRY(status);
+    return files->outputs->wanted[FS_OUTPUT_COLLECTION] ? draft_collection(files, error) : FS_OK;
 }
 
 // Each element gets points of its own, so that the file holds no others and a viewer zooms to them.

@@ -7,9 +7,11 @@
 typedef struct {
     fs_job *job;
     fs_solver solver;
-    fs_stress_points points;
     fs_result_files files;
-    bool *is_term; // for each result: a combination needs it
+    bool *is_term;      // for each result: a combination needs it
+    int written;        // the result whose fields are being written, or -1
+    int envelope_count; // of those that get files
+    fs_envelope envelopes[FS_MAX_ENVELOPES];
 } study_run;
 
 // Frees the arrays over nodes. What a report needs stays.
@@ -26,21 +28,39 @@ static void release_solved_case(fs_job *job, int result)
     FS_RELEASE(&solution->pool, solution->equilibrium.internal_forces);
 }
 
-// Recovers, writes and drops a result's fields.
+// Waits until the last result is written, and drops its fields.
+static fs_status drop_written(study_run *run)
+{
+    fs_job *job = run->job;
+    fs_progress_begin(&job->progress, FS_PHASE_WRITE);
+    FS_TRY(fs_await_result_files(&run->files, &job->error));
+    if (run->written < 0)
+        return FS_OK;
+    fs_solution *solution = &job->solutions[run->written];
+    fs_release_fields(&solution->pool, &solution->results);
+    if (!run->is_term[run->written])
+        release_solved_case(job, run->written);
+    run->written = -1;
+    return FS_OK;
+}
+
+// Recovers a result's fields, and starts to write them.
 static fs_status finish(study_run *run, int result)
 {
     fs_job *job = run->job;
     const fs_model *model = &job->study.models[result];
     fs_solution *solution = &job->solutions[result];
     fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
-    FS_TRY(fs_recover_results_at(&solution->pool, model, &solution->equilibrium, &run->points,
+    FS_TRY(fs_recover_results_at(&solution->pool, model, &solution->equilibrium, &job->points,
                                  &solution->results, &job->error));
-    fs_progress_begin(&job->progress, FS_PHASE_WRITE);
-    FS_TRY(fs_draft_results(&run->files, result, model, &solution->results, &job->error));
-    fs_release_fields(&solution->pool, &solution->results);
-    if (!run->is_term[result])
-        release_solved_case(job, result);
-    return FS_OK;
+    fs_check_result(&job->checks, result, model, &solution->results);
+    for (int i = 0; i < run->envelope_count; i++)
+        if (job->input.study.envelopes[i].covers[result])
+            FS_TRY(fs_widen_envelope(&job->pool, &run->envelopes[i], result, &job->mesh,
+                                     &solution->results, &job->error));
+    FS_TRY(drop_written(run));
+    run->written = result;
+    return fs_draft_results(&run->files, result, model, &solution->results, &job->error);
 }
 
 static fs_status solve_case(study_run *run, int index)
@@ -48,7 +68,7 @@ static fs_status solve_case(study_run *run, int index)
     fs_job *job = run->job;
     fs_solution *solution = &job->solutions[index];
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
-    FS_TRY(fs_study_restore_loads(&job->study, index, &job->error));
+    FS_TRY(fs_study_restore_loads(&job->study, index, &job->warnings, &job->error));
     const fs_status status =
         fs_solve_load_case(&run->solver, &solution->pool, &job->study.models[index],
                            &solution->equilibrium, &job->error);
@@ -78,8 +98,6 @@ static fs_status run_study(study_run *run)
     for (int i = 0; i < study->combination_count; i++)
         for (int k = 0; k < study->combinations[i].term_count; k++)
             run->is_term[study->combinations[i].terms[k].load_case] = true;
-    fs_progress_begin(&job->progress, FS_PHASE_RECOVER);
-    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &run->points, &job->error));
 
     for (int turn = 0; turn < study->case_count; turn++) {
         FS_TRY(solve_case(run, job->study.order[turn]));
@@ -91,7 +109,12 @@ static fs_status run_study(study_run *run)
         FS_TRY(combine(job, study->case_count + i, &study->combinations[i]));
         FS_TRY(finish(run, study->case_count + i));
     }
-    return FS_OK;
+    for (int i = 0; i < run->envelope_count; i++) {
+        FS_TRY(drop_written(run));
+        FS_TRY(fs_draft_envelope(&run->files, i, &job->model, &job->points, &run->envelopes[i],
+                                 &job->error));
+    }
+    return drop_written(run);
 }
 
 fs_status fs_job_find_solutions(fs_job *job)
@@ -100,7 +123,9 @@ fs_status fs_job_find_solutions(fs_job *job)
     study_run run = {.job = job,
                      .solver = {job->options->solver, job->backend, &job->progress, &job->warnings},
                      .files = {&job->outputs, &job->input.study},
-                     .is_term = FS_NEW(&job->pool, bool, count)};
+                     .is_term = FS_NEW(&job->pool, bool, count),
+                     .written = -1,
+                     .envelope_count = count > 1 ? job->input.study.envelope_count : 0};
     job->solutions = FS_NEW(&job->pool, fs_solution, count);
     FS_CHECK_MEMORY(&job->pool, &job->error);
     job->solution_count = count;
@@ -109,23 +134,31 @@ fs_status fs_job_find_solutions(fs_job *job)
     return fs_end_result_files(&run.files, status, &job->error);
 }
 
-static void consider(fs_extreme *extreme, double sign, double value, const char *result)
+fs_extreme fs_job_extreme(const fs_job *job, fs_quantity quantity, const bool covers[])
 {
-    if (!extreme->result || sign * value > sign * extreme->value)
-        *extreme = (fs_extreme){value, result};
+    fs_extreme extreme = {0};
+    if (quantity == FS_SAFETY_FACTOR && !fs_has_yield_strength(&job->model))
+        return extreme;
+    for (int i = 0, governing = -1; i < job->solution_count; i++) {
+        const fs_results *results = &job->solutions[i].results;
+        const fs_peak peak =
+            (const fs_peak[FS_QUANTITY_COUNT]){results->max_displacement, results->max_von_mises,
+                                               results->min_safety_factor}[quantity];
+        if ((!covers || covers[i]) &&
+            fs_governs(quantity, peak.value, i, extreme.value, governing)) {
+            extreme = (fs_extreme){peak.value, results->name, peak.node};
+            governing = i;
+        }
+    }
+    return extreme;
 }
 
 fs_job_digest fs_job_digest_of(const fs_job *job)
 {
-    fs_job_digest digest = {.limits = FS_NO_LIMITS};
-    const bool has_safety_factors = fs_has_yield_strength(&job->model);
-    for (int i = 0; i < job->solution_count; i++) {
-        const fs_results *results = &job->solutions[i].results;
-        consider(&digest.max_displacement, 1, results->max_displacement.value, results->name);
-        consider(&digest.max_von_mises, 1, results->max_von_mises.value, results->name);
-        if (has_safety_factors)
-            consider(&digest.min_safety_factor, -1, results->min_safety_factor.value,
-                     results->name);
-    }
-    return digest;
+    return (fs_job_digest){fs_job_extreme(job, FS_DISPLACEMENT, NULL),
+                           fs_job_extreme(job, FS_VON_MISES, NULL),
+                           fs_job_extreme(job, FS_SAFETY_FACTOR, NULL),
+                           job->checks.count == 0             ? FS_NO_LIMITS
+                           : job->status == FS_LIMIT_EXCEEDED ? FS_LIMITS_FAIL
+                                                              : FS_LIMITS_PASS};
 }

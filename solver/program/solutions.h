@@ -9,7 +9,11 @@ fs_status fs_job_find_solutions(fs_job *job);
 typedef struct {
     double value;
     const char *result; // the name of the one that governs, owned by the job; NULL if none does
+    fs_index node;
 } fs_extreme;
+
+// Over the results that are covered, or with NULL over all. The job must have its results.
+fs_extreme fs_job_extreme(const fs_job *job, fs_quantity quantity, const bool covers[]);
 
 // A job in one row of a table.
 typedef struct {

@@ -2,9 +2,11 @@
 
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/program/case_files.h"
 #include "solver/program/load_results.h"
 #include "solver/program/request_summary.h"
 #include "solver/program/rows.h"
+#include "solver/program/study_report.h"
 #include "solver/program/verdicts.h"
 
 static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
@@ -168,8 +170,7 @@ static void print_results(FILE *out, const fs_job *job)
                     fs_printable(fs_result_name(study, i)).text);
         print_result(out, &job->study.models[i], &job->solutions[i].results);
     }
-    if (study->lists_cases)
-        fputs("\nAll results\n", out);
+    fs_print_study(out, job);
 }
 
 static void print_method(FILE *out, const fs_job *job)
@@ -192,14 +193,32 @@ static void print_method(FILE *out, const fs_job *job)
     fputc('\n', out);
 }
 
-static void print_files(FILE *out, const char *title, const fs_outputs *outputs,
-                        bool (*is_listed)(const fs_outputs *, fs_output_kind))
+// Only the first file of a list shows the title.
+static void print_file(FILE *out, const char **title, const char *path)
 {
+    fs_print_row(out, *title, "%s\n", fs_printable(path).text);
+    *title = "";
+}
+
+static void print_new_files(FILE *out, const fs_outputs *outputs)
+{
+    const char *title = "Written";
+    for (int i = 0; outputs->cases.is_new && i < outputs->cases.count; i++)
+        print_file(out, &title, outputs->cases.paths[i]);
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
-        if (is_listed(outputs, kind)) {
-            fs_print_row(out, title, "%s\n", fs_printable(outputs->paths[kind]).text);
-            title = "";
-        }
+        if (fs_output_is_new(outputs, kind))
+            print_file(out, &title, outputs->paths[kind]);
+}
+
+static void print_stale_files(FILE *out, const fs_outputs *outputs)
+{
+    const char *title = "From an earlier run";
+    for (int i = 0; i < outputs->cases.earlier_count; i++)
+        if (fs_case_file_is_stale(&outputs->cases, i))
+            print_file(out, &title, outputs->cases.earlier[i]);
+    for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
+        if (fs_output_is_stale(outputs, kind))
+            print_file(out, &title, outputs->paths[kind]);
 }
 
 static void print_solve(FILE *out, const fs_job *job)
@@ -209,8 +228,8 @@ static void print_solve(FILE *out, const fs_job *job)
         print_method(out, job);
     }
     if (job->outputs.published[FS_OUTPUT_REPORT]) {
-        print_files(out, "Written", &job->outputs, fs_output_is_new);
-        print_files(out, "From an earlier run", &job->outputs, fs_output_is_stale);
+        print_new_files(out, &job->outputs);
+        print_stale_files(out, &job->outputs);
     }
 }
 

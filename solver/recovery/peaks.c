@@ -1,20 +1,6 @@
 // The largest displacement and von Mises stress. Of equal values, the lowest node id wins.
 #include "solver/recovery/steps.h"
 
-static void consider(const fs_mesh *mesh, fs_peak *peak, double value, fs_index node)
-{
-    if (value > peak->value ||
-        (value == peak->value && mesh->node_ids[node] < mesh->node_ids[peak->node]))
-        *peak = (fs_peak){.value = value, .node = node};
-}
-
-// hypot is safe at any magnitude but slow, so it serves only where squares are not.
-static double magnitude(fs_vector3 v)
-{
-    const double squares = fs_dot(v, v);
-    return isnormal(squares) ? sqrt(squares) : hypot(hypot(v.x, v.y), v.z);
-}
-
 // A singularity spoils the stress throughout the elements that touch it.
 fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
 {
@@ -43,14 +29,15 @@ void fs_find_peaks(const fs_model *model, fs_results *results)
 #pragma omp for nowait
         for (fs_index point = 0; point < results->points.count; point++) {
             const fs_index node = fs_point_node(mesh, &results->points, point);
-            consider(mesh, &displacement, magnitude(results->equilibrium->displacements[node]),
-                     node);
-            consider(mesh, &stress, results->von_mises[point], node);
+            fs_consider_peak(mesh, &displacement,
+                             fs_safe_length(results->equilibrium->displacements[node]), node);
+            fs_consider_peak(mesh, &stress, results->von_mises[point], node);
         }
 #pragma omp critical
         {
-            consider(mesh, &results->max_displacement, displacement.value, displacement.node);
-            consider(mesh, &results->max_von_mises, stress.value, stress.node);
+            fs_consider_peak(mesh, &results->max_displacement, displacement.value,
+                             displacement.node);
+            fs_consider_peak(mesh, &results->max_von_mises, stress.value, stress.node);
         }
     }
     results->max_von_mises.singularity = fs_singularity_near(model, results->max_von_mises.node);

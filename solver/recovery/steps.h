@@ -12,6 +12,21 @@ static inline fs_index fs_chunk_count(fs_index term_count)
     return (term_count + FS_SUM_CHUNK - 1) / FS_SUM_CHUNK;
 }
 
+// Keeps the larger value; of equal ones, that of the lowest node id.
+static inline void fs_consider_peak(const fs_mesh *mesh, fs_peak *peak, double value, fs_index node)
+{
+    if (value > peak->value ||
+        (value == peak->value && mesh->node_ids[node] < mesh->node_ids[peak->node]))
+        *peak = (fs_peak){.value = value, .node = node};
+}
+
+// hypot is safe at any magnitude but slow, so it serves only where squares are not.
+static inline double fs_safe_length(fs_vector3 v)
+{
+    const double squares = fs_dot(v, v);
+    return isnormal(squares) ? sqrt(squares) : hypot(hypot(v.x, v.y), v.z);
+}
+
 static inline fs_index fs_point_node(const fs_mesh *mesh, const fs_stress_points *points,
                                      fs_index point)
 {

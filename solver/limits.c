@@ -1,0 +1,210 @@
+#include "solver/limits.h"
+
+#include "mesh/label.h"
+#include "solver/model/steps.h"
+#include "solver/recovery/steps.h"
+
+#include <string.h>
+
+static bool names_volume(const fs_mesh *mesh, const char *name)
+{
+    for (int i = 0; name && i < mesh->group_count; i++)
+        if (mesh->groups[i].dimension == 3 && strcmp(mesh->groups[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+// Stress jumps at the border of a body. A place that names one takes the stress on its side only.
+static fs_status find_side(fs_pool *pool, const fs_mesh *mesh, const fs_stress_points *points,
+                           const fs_place *place, bool **on_side, fs_warnings *warnings,
+                           fs_error *error)
+{
+    fs_place body = {place->where, names_volume(mesh, place->group) ? place->group : NULL,
+                     .has_material = place->has_material, .material = place->material};
+    if (points->count == mesh->node_count || (!body.group && !body.has_material))
+        return FS_OK;
+    fs_selection selection;
+    FS_TRY(fs_select(pool, mesh, &(fs_region){1, &body}, FS_SELECT_ELEMENTS, &selection, warnings,
+                     error));
+    *on_side = FS_NEW(pool, bool, points->count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index i = 0; i < selection.element_count; i++)
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            (*on_side)[fs_element_points(mesh, points, selection.elements[i])[a]] = true;
+    return FS_OK;
+}
+
+static fs_status mark_place(const fs_mesh *mesh, const fs_stress_points *points, fs_place *place,
+                            bool value, bool marks[], fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_selection selection;
+    bool *on_side = NULL;
+    FS_TRY(fs_select(&scratch, mesh, &(fs_region){1, place}, FS_SELECT_NODES_EDGES_FACES,
+                     &selection, warnings, error));
+    FS_TRY(find_side(&scratch, mesh, points, place, &on_side, warnings, error));
+    bool *is_selected = FS_NEW(&scratch, bool, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index i = 0; i < selection.node_count; i++)
+        is_selected[selection.nodes[i]] = true;
+    for (fs_index point = 0; point < points->count; point++)
+        if (is_selected[fs_point_node(mesh, points, point)] && (!on_side || on_side[point]))
+            marks[point] = value;
+    return FS_OK;
+}
+
+static fs_status mark_limit(const fs_mesh *mesh, const fs_stress_points *points,
+                            const fs_limit_entry *limit, bool applies[], fs_warnings *warnings,
+                            fs_error *error)
+{
+    const fs_region *on = &limit->entry.region;
+    memset(applies, on->place_count == 0, (size_t)points->count);
+    for (int i = 0; i < on->place_count; i++)
+        FS_TRY(mark_place(mesh, points, &on->places[i], true, applies, warnings, error));
+    for (int i = 0; i < limit->except.place_count; i++)
+        FS_TRY(mark_place(mesh, points, &limit->except.places[i], false, applies, warnings, error));
+    if (!memchr(applies, true, (size_t)points->count))
+        return FS_REJECT(error, limit->entry.where,
+                         "`except` leaves nothing of limit \"%s\"\nNarrow it, or widen `on`.",
+                         limit->entry.name);
+    return FS_OK;
+}
+
+static fs_status list_limit(fs_model *model, const fs_stress_points *points, const char *name,
+                            const bool applies[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->mesh;
+    bool *is_counted = FS_NEW(&scratch, bool, mesh->node_count);
+    fs_selection selection = {.nodes = FS_NEW(&scratch, fs_index, mesh->node_count)};
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index point = 0; point < points->count; point++)
+        is_counted[fs_point_node(mesh, points, point)] |= applies[point];
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        if (is_counted[node])
+            selection.nodes[selection.node_count++] = node;
+    return fs_summarise_selection(model, "limit", name, &selection, error);
+}
+
+static fs_status check_strengths(const fs_model *model, const fs_stress_points *points,
+                                 const fs_entry *limit, const bool applies[], fs_warnings *warnings,
+                                 fs_error *error)
+{
+    const char *lacking = NULL;
+    bool has_strength = false;
+    for (fs_index point = 0; point < points->count; point++) {
+        const fs_material *material = &model->materials[fs_point_material(points, point)];
+        has_strength |= applies[point] && material->yield_strength > 0;
+        if (applies[point] && material->yield_strength == 0)
+            lacking = material->name;
+    }
+    if (!has_strength)
+        return FS_REJECT(error, limit->where,
+                         "limit \"%s\" needs a safety factor, but material \"%s\" has no yield "
+                         "strength\nGive that material a `yield_strength`.",
+                         limit->name, lacking);
+    if (lacking)
+        fs_warn(warnings, limit->where,
+                "the safety factor of limit \"%s\" leaves out material \"%s\", which has no "
+                "`yield_strength`",
+                limit->name, lacking);
+    return FS_OK;
+}
+
+fs_status fs_prepare_checks(fs_pool *pool, const fs_study_description *study, fs_model *model,
+                            const fs_stress_points *points, fs_checks *checks,
+                            fs_warnings *warnings, fs_error *error)
+{
+    *checks = (fs_checks){.items = FS_NEW(pool, fs_check, FS_QUANTITY_COUNT * study->limit_count)};
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; i < study->limit_count; i++) {
+        const fs_limit_entry *limit = &study->limits[i];
+        bool *applies = FS_NEW(pool, bool, points->count);
+        FS_CHECK_MEMORY(pool, error);
+        FS_TRY(mark_limit(model->mesh, points, limit, applies, warnings, error));
+        FS_TRY(list_limit(model, points, limit->entry.name, applies, error));
+        if (limit->bounds[FS_SAFETY_FACTOR] > 0)
+            FS_TRY(check_strengths(model, points, &limit->entry, applies, warnings, error));
+        for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++)
+            if (limit->bounds[quantity] > 0)
+                checks->items[checks->count++] = (fs_check){limit, quantity, applies, .result = -1};
+    }
+    return FS_OK;
+}
+
+// The larger, the worse. NAN, which is never the worst, where there is no safety factor.
+static double severity_at(const fs_results *results, fs_quantity quantity, fs_index point,
+                          fs_index node)
+{
+    return quantity == FS_VON_MISES      ? results->von_mises[point]
+           : quantity == FS_DISPLACEMENT ? fs_safe_length(results->equilibrium->displacements[node])
+                                         : -results->safety_factors[point];
+}
+
+static fs_peak find_worst(const fs_check *check, const fs_mesh *mesh, const fs_results *results)
+{
+    fs_peak worst = {.value = -INFINITY};
+#pragma omp parallel
+    {
+        fs_peak own = {.value = -INFINITY};
+#pragma omp for nowait
+        for (fs_index point = 0; point < results->points.count; point++) {
+            const fs_index node = fs_point_node(mesh, &results->points, point);
+            if (check->applies[point])
+                fs_consider_peak(mesh, &own, severity_at(results, check->quantity, point, node),
+                                 node);
+        }
+#pragma omp critical
+        fs_consider_peak(mesh, &worst, own.value, own.node);
+    }
+    worst.value *= fs_severity(check->quantity);
+    return worst;
+}
+
+void fs_check_result(fs_checks *checks, int result, const fs_model *model,
+                     const fs_results *results)
+{
+    for (int i = 0; i < checks->count; i++) {
+        fs_check *check = &checks->items[i];
+        if (!check->limit->covers[result])
+            continue;
+        const fs_peak worst = find_worst(check, model->mesh, results);
+        if (!fs_governs(check->quantity, worst.value, result, check->worst.value, check->result))
+            continue;
+        check->worst = worst;
+        check->result = result;
+        if (check->quantity != FS_DISPLACEMENT)
+            check->worst.singularity = fs_singularity_near(model, worst.node);
+    }
+}
+
+double fs_check_margin(const fs_check *check)
+{
+    const double bound = check->limit->bounds[check->quantity];
+    return fs_severity(check->quantity) * (bound - check->worst.value) / bound;
+}
+
+fs_status fs_judge_checks(const fs_checks *checks, const fs_study_description *study,
+                          const fs_mesh *mesh, fs_error *error)
+{
+    enum { MOST_LISTED = 8 };
+    int failures = 0;
+    for (int i = 0; i < checks->count; i++) {
+        const fs_check *check = &checks->items[i];
+        const fs_entry *entry = &check->limit->entry;
+        if (fs_check_passes(check) || ++failures > MOST_LISTED)
+            continue;
+        if (failures == 1)
+            fs_error_set(error, entry->where, "%s", "");
+        else
+            fs_error_append(error, "\n%s:%ld: ", entry->where.file, entry->where.line);
+        fs_error_append(error, "limit \"%s\" is exceeded: %g against %s = %g, in \"%s\", %s",
+                        entry->name, check->worst.value, fs_quantity_key(check->quantity),
+                        check->limit->bounds[check->quantity], fs_result_name(study, check->result),
+                        fs_node_label(mesh, check->worst.node).text);
+    }
+    if (failures == 0)
+        return FS_OK;
+    fs_error_append(error, "\nThe results are complete, and the report lists every limit.");
+    return FS_LIMIT_EXCEEDED;
+}

@@ -1,0 +1,161 @@
+#include "solver/program/case_files.h"
+
+#include "base/printable.h"
+#include "mesh/write/text.h"
+
+#include <string.h>
+
+enum { LONGEST_LABEL = 80, LONGEST_FILE_NAME = 255 };
+
+// "folder/NAME." is this long.
+static int stem_length(const fs_outputs *outputs)
+{
+    return (int)(strlen(outputs->paths[FS_OUTPUT_COLLECTION]) - strlen("pvd"));
+}
+
+// What a terminal or some common file system would not take becomes an underscore.
+static void make_label(const char *name, char label[LONGEST_LABEL + 1])
+{
+    int used = 0;
+    for (int length; *name; name += length) {
+        uint32_t character = 0;
+        char letter[5] = {0};
+        const int decoded = fs_utf8_decode(name, &character);
+        length = FS_MAX(decoded, 1);
+        memcpy(letter, name, (size_t)length);
+        const bool is_safe = !strchr("/\\:*?\"<>|", *name) && (character | 1) != 0xFFFF &&
+                             strcmp(fs_printable(letter).text, letter) == 0;
+        const int size = is_safe ? length : 1;
+        if (used + size > LONGEST_LABEL)
+            break;
+        memcpy(label + used, is_safe ? letter : "_", (size_t)size);
+        used += size;
+    }
+    label[used] = '\0';
+}
+
+// Some file systems do not tell capitals from small letters.
+static bool is_taken(const fs_outputs *outputs, int count, const char *path)
+{
+    const int stem = stem_length(outputs);
+    bool taken = strcasecmp(path + stem, outputs->paths[FS_OUTPUT_BAD_ELEMENTS] + stem) == 0;
+    for (int i = 0; i < count && !taken; i++)
+        taken = strcasecmp(path + stem, outputs->cases.paths[i] + stem) == 0;
+    return taken;
+}
+
+// A label that is taken gains the file's number.
+static fs_status name_file(fs_pool *pool, const char *name, int index, fs_outputs *outputs,
+                           fs_error *error)
+{
+    char label[LONGEST_LABEL + 1];
+    make_label(name, label);
+    const char *stem = fs_format(pool, "%.*s%s", stem_length(outputs),
+                                 outputs->paths[FS_OUTPUT_COLLECTION], label);
+    for (;; stem = fs_format(pool, "%s_%d", stem, index + 1)) {
+        FS_CHECK_MEMORY(pool, error);
+        const char *path = outputs->cases.paths[index] = fs_format(pool, "%s.vtu", stem);
+        FS_CHECK_MEMORY(pool, error);
+        if (strlen(fs_file_name(path)) > LONGEST_FILE_NAME)
+            return FS_REJECT(error, (fs_location){path},
+                             "this file name is too long\n"
+                             "Shorten the name of the case file, or \"%s\".",
+                             name);
+        if (!is_taken(outputs, index, path))
+            return FS_OK;
+    }
+}
+
+fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, fs_outputs *outputs,
+                             fs_error *error)
+{
+    const int result_count = fs_result_count(study), count = result_count + study->envelope_count;
+    if (result_count < 2 || !outputs->wanted[FS_OUTPUT_VTU])
+        return FS_OK;
+    fs_case_files *files = &outputs->cases;
+    files->paths = FS_NEW(pool, const char *, count);
+    files->targets = FS_NEW(pool, const char *, count);
+    files->hidden = FS_NEW(pool, const char *, FS_HIDDEN_FILE_COUNT + count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; i < count; i++) {
+        files->hidden[i] = fs_format(pool, "%s", fs_case_draft_path(outputs, i).text);
+        FS_TRY(name_file(pool,
+                         i < result_count ? fs_result_name(study, i)
+                                          : study->envelopes[i - result_count].name,
+                         i, outputs, error));
+    }
+    memcpy(files->hidden + count, outputs->hidden, sizeof outputs->hidden);
+    files->count = count;
+    outputs->wanted[FS_OUTPUT_VTU] = false;
+    outputs->wanted[FS_OUTPUT_COLLECTION] = true;
+    return FS_OK;
+}
+
+// NAME.A.B.vtu may as well come from NAME.A.cfg or NAME.A.B.cfg, and then its report is there.
+static bool belongs_to_another(const char *path, int stem)
+{
+    for (const char *dot = strchr(path + stem, '.'); dot; dot = strchr(dot + 1, '.')) {
+        fs_text report;
+        snprintf(report.text, sizeof report.text, "%.*s.json", (int)(dot - path), path);
+        if (fs_file_exists(report.text))
+            return true;
+    }
+    return false;
+}
+
+fs_status fs_find_earlier_case_files(fs_pool *pool, fs_outputs *outputs, fs_error *error)
+{
+    const char *collection = outputs->paths[FS_OUTPUT_COLLECTION];
+    if (!fs_file_exists(collection))
+        return FS_OK;
+    const int stem = stem_length(outputs);
+    const char *start = fs_format(pool, "%.*s", stem, collection), **paths;
+    int count;
+    FS_CHECK_MEMORY(pool, error);
+    FS_TRY(fs_find_files(pool, start, ".vtu", &paths, &count, error));
+    outputs->cases.earlier = paths;
+    outputs->cases.earlier_count = 0;
+    for (int i = 0; i < count; i++)
+        if (strcmp(paths[i], outputs->paths[FS_OUTPUT_BAD_ELEMENTS]) != 0 &&
+            !belongs_to_another(paths[i], stem))
+            paths[outputs->cases.earlier_count++] = paths[i];
+    return FS_OK;
+}
+
+bool fs_case_file_is_stale(const fs_case_files *files, int earlier)
+{
+    for (int i = 0; files->is_new && i < files->count; i++)
+        if (strcmp(files->paths[i], files->earlier[earlier]) == 0)
+            return false;
+    return true;
+}
+
+static void write_attribute(fs_output *output, const char *text)
+{
+    static const char special[] = "&<>\"";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
+    const fs_text printable = fs_printable(text);
+    for (const char *at = printable.text; *at;) {
+        const size_t plain = strcspn(at, special);
+        fs_output_write(output, at, plain);
+        at += plain;
+        if (*at) {
+            const char *entity = entities[strchr(special, *at++) - special];
+            fs_output_write(output, entity, strlen(entity));
+        }
+    }
+}
+
+fs_status fs_write_collection(const fs_study_description *study, const fs_case_files *files,
+                              fs_output *output, fs_error *error)
+{
+    FS_TRY(fs_write_text(output, error,
+                         "<?xml version=\"1.0\"?>\n"
+                         "<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n"));
+    for (int i = 0; i < fs_result_count(study); i++) {
+        FS_TRY(fs_write_text(output, error, "<DataSet timestep=\"%d\" file=\"", i + 1));
+        write_attribute(output, fs_file_name(files->paths[i]));
+        FS_TRY(fs_write_text(output, error, "\"/>\n"));
+    }
+    return fs_write_text(output, error, "</Collection>\n</VTKFile>\n");
+}

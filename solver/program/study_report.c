@@ -1,0 +1,117 @@
+#include "solver/program/study_report.h"
+
+#include "base/printable.h"
+#include "solver/program/rows.h"
+#include "solver/program/solutions.h"
+#include "solver/program/verdicts.h"
+
+static void report_extremes(cJSON *parent, const fs_job *job, const bool covers[])
+{
+    for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++) {
+        const fs_extreme extreme = fs_job_extreme(job, quantity, covers);
+        if (!extreme.result)
+            continue;
+        const char *key = fs_quantity_key(quantity);
+        fs_label place_key, case_key;
+        snprintf(place_key.text, sizeof place_key.text, "%s_at", key);
+        snprintf(case_key.text, sizeof case_key.text, "%s_case", key);
+        fs_json_peak(parent, key, place_key.text, &job->mesh,
+                     (fs_peak){.value = extreme.value, .node = extreme.node});
+        fs_json_text(parent, case_key.text, extreme.result);
+    }
+}
+
+static void report_envelope(cJSON *list, const fs_job *job, int index)
+{
+    const fs_study_description *study = &job->input.study;
+    const fs_envelope_entry *entry = &study->envelopes[index];
+    cJSON *envelope = fs_json_add(list, NULL, cJSON_CreateObject());
+    fs_json_text(envelope, "name", entry->name);
+    cJSON *cases = fs_json_add(envelope, "cases", cJSON_CreateArray());
+    for (int result = 0; result < job->solution_count; result++)
+        if (entry->covers[result])
+            fs_json_text(cases, NULL, fs_result_name(study, result));
+    report_extremes(envelope, job, entry->covers);
+    if (job->outputs.cases.count > 0)
+        fs_json_text(envelope, "file",
+                     fs_file_name(job->outputs.cases.paths[job->solution_count + index]));
+}
+
+static void report_check(cJSON *list, const fs_job *job, const fs_check *check)
+{
+    cJSON *limit = fs_json_add(list, NULL, cJSON_CreateObject());
+    fs_json_text(limit, "name", check->limit->entry.name);
+    fs_json_text(limit, "quantity", fs_quantity_key(check->quantity));
+    fs_json_add(limit, "passed", cJSON_CreateBool(fs_check_passes(check)));
+    fs_json_number(limit, "limit", check->limit->bounds[check->quantity]);
+    fs_json_number(limit, "value", check->worst.value);
+    fs_json_number(limit, "margin", fs_check_margin(check));
+    fs_json_text(limit, "case", fs_result_name(&job->input.study, check->result));
+    fs_json_id(limit, "node", job->mesh.node_ids[check->worst.node]);
+    fs_json_vector(limit, "position", job->mesh.positions[check->worst.node]);
+    if (check->quantity != FS_DISPLACEMENT)
+        fs_json_add(limit, "singular", cJSON_CreateBool(check->worst.singularity != FS_SMOOTH));
+}
+
+void fs_report_study(cJSON *report, const fs_job *job)
+{
+    const int envelope_count = job->input.study.envelope_count;
+    cJSON *envelopes =
+        envelope_count > 0 ? fs_json_add(report, "envelopes", cJSON_CreateArray()) : NULL;
+    for (int i = 0; i < envelope_count; i++)
+        report_envelope(envelopes, job, i);
+    cJSON *limits =
+        job->checks.count > 0 ? fs_json_add(report, "limits", cJSON_CreateArray()) : NULL;
+    for (int i = 0; i < job->checks.count; i++)
+        report_check(limits, job, &job->checks.items[i]);
+}
+
+static fs_label unit_of(const fs_job *job, fs_quantity quantity)
+{
+    const fs_units units = fs_units_of(&job->model);
+    const char *const names[FS_QUANTITY_COUNT] = {units.length, units.stress, NULL};
+    return fs_unit_label(names[quantity], "");
+}
+
+static void print_extremes(FILE *out, const fs_job *job, const bool covers[])
+{
+    static const char *const titles[FS_QUANTITY_COUNT] = {"Peak displacement", "Peak von Mises",
+                                                          "Least safety factor"};
+    for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++) {
+        const fs_extreme extreme = fs_job_extreme(job, quantity, covers);
+        if (extreme.result)
+            fs_print_row(out, titles[quantity], "%g%s in \"%s\", %s\n", extreme.value,
+                         unit_of(job, quantity).text, fs_printable(extreme.result).text,
+                         fs_node_label(&job->mesh, extreme.node).text);
+    }
+}
+
+static void print_check(FILE *out, const fs_job *job, const fs_check *check)
+{
+    const fs_label unit = unit_of(job, check->quantity);
+    fs_print_row(out, fs_check_passes(check) ? "Limit: pass" : "Limit: FAIL",
+                 "\"%s\": %g%s against %s = %g, margin %.3g%%\n",
+                 fs_printable(check->limit->entry.name).text, check->worst.value, unit.text,
+                 fs_quantity_key(check->quantity), check->limit->bounds[check->quantity],
+                 100 * fs_check_margin(check));
+    fs_print_row(out, "", "in \"%s\", %s\n",
+                 fs_printable(fs_result_name(&job->input.study, check->result)).text,
+                 fs_node_label(&job->mesh, check->worst.node).text);
+    if (check->worst.singularity != FS_SMOOTH)
+        fs_print_wrapped(out, "", fs_singularity_verdict(check->worst.singularity).text);
+}
+
+void fs_print_study(FILE *out, const fs_job *job)
+{
+    const fs_study_description *study = &job->input.study;
+    for (int i = 0; i < study->envelope_count; i++) {
+        fprintf(out, "\nEnvelope \"%s\"\n", fs_printable(study->envelopes[i].name).text);
+        print_extremes(out, job, study->envelopes[i].covers);
+    }
+    if (study->lists_cases || study->envelope_count > 0) {
+        fputs("\nAll results\n", out);
+        print_extremes(out, job, NULL);
+    }
+    for (int i = 0; i < job->checks.count; i++)
+        print_check(out, job, &job->checks.items[i]);
+}

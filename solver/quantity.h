@@ -1,0 +1,29 @@
+// What limits bound and envelopes collect.
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum { FS_DISPLACEMENT, FS_VON_MISES, FS_SAFETY_FACTOR, FS_QUANTITY_COUNT } fs_quantity;
+
+// In the case file and the report.
+static inline const char *fs_quantity_key(fs_quantity quantity)
+{
+    return quantity == FS_DISPLACEMENT ? "max_displacement"
+           : quantity == FS_VON_MISES  ? "max_von_mises"
+                                       : "min_safety_factor";
+}
+
+// 1 if larger values are worse, and -1 if smaller ones are.
+static inline double fs_severity(fs_quantity quantity)
+{
+    return quantity == FS_SAFETY_FACTOR ? -1 : 1;
+}
+
+// Whether a result's value is worse than that of its rival, which is negative if there is none. Of
+// equal values the first result governs, in whatever order they are solved.
+static inline bool fs_governs(fs_quantity quantity, double value, int result, double rival_value,
+                              int rival)
+{
+    return rival < 0 || fs_severity(quantity) * (value - rival_value) > 0 ||
+           (value == rival_value && result < rival);
+}

@@ -1,0 +1,218 @@
+"""Load cases, combinations, envelopes and limits, on a bar whose stress is known by hand."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import meshes
+from vtu import read_vtu
+
+YOUNG, POISSON, LENGTH, AREA = 1000, 0.25, 4, 2
+BAR = meshes.box((LENGTH, 2, 1), (4, 1, 1))
+STEEL = f"materials = ( {{ young = {YOUNG}; poisson = {POISSON}; yield_strength = 60; }} );"
+SYMMETRY = """
+supports = ( { on = "xmin"; fix = "x"; }, { on = "ymin"; fix = "y"; }, { on = "zmin"; fix = "z"; } );
+"""
+PULL = '{ name = "pull"; loads = ( { on = "xmax"; force = (20, 0, 0); } ); }'  # xx = 10
+PRESS = '{ name = "press"; loads = ( { on = "ymax"; pressure = 4; } ); }'  # yy = -4
+STRETCH = '{ name = "stretch"; supports = ( { on = "xmax"; fix = "x"; move = (0.08, 0, 0); } ); }'
+BOTH = 'combinations = ( { name = "both"; factors = { pull = 1.5; press = -2; }; } );'
+
+
+def study(*cases, rest=""):
+    return f"{STEEL}{SYMMETRY}load_cases = ( {', '.join(cases)} );\n{rest}"
+
+
+def by_name(entries):
+    return {entry["name"]: entry for entry in entries}
+
+
+def plane_von_mises(xx, yy):
+    return np.sqrt(xx**2 - xx * yy + yy**2)
+
+
+def test_a_combination_adds_tensors_before_von_mises(solve):
+    run = solve(study(PULL, STRETCH, PRESS, rest=BOTH), BAR)
+    results = by_name(run.report["results"])
+    stresses = {"pull": (10, 0), "stretch": (20, 0), "press": (0, -4), "both": (15, 8)}
+    assert list(results) == list(stresses)
+    for name, (xx, yy) in stresses.items():
+        vtu = read_vtu(run.path(f".{name}.vtu"))
+        strain = np.array([xx - POISSON * yy, yy - POISSON * xx, -POISSON * (xx + yy)]) / YOUNG
+        assert vtu["displacement"] == approx(vtu.points * strain, abs=1e-6)
+        assert vtu["stress"] - [xx, yy, 0, 0, 0, 0] == approx(0, abs=1e-3)
+        result = results[name]
+        assert result["max_von_mises"] == approx(plane_von_mises(xx, yy), rel=1e-4)
+        assert result["strain_energy"] == approx(strain @ [xx, yy, 0] * AREA * LENGTH / 2, rel=1e-4)
+        assert result["reactions"]["xmin"] == approx([-xx * AREA, 0, 0], abs=1e-3)
+    assert results["both"]["iterations"] == 0
+    assert "xmax" in results["stretch"]["reactions"] and "xmax" not in results["pull"]["reactions"]
+    assert not run.path(".vtu").exists()
+
+
+def test_a_move_scales_with_its_factor(solve):
+    held = """{ name = "held press"; supports = ( { name = "wall"; on = { x = 4; }; fix = "x"; } );
+                loads = ( { on = "ymax"; pressure = 4; } ); }"""
+    rest = 'combinations = { name = "sum"; factors = ( ("held press", 2), ("stretch", -0.5) ); };'
+    run = solve(study(STRETCH, held, rest=rest), BAR)
+    vtu = read_vtu(run.path(".sum.vtu"))
+    xx = -0.5 * 20 - POISSON * 8
+    assert vtu["displacement"][:, 0] == approx(-0.01 * vtu.points[:, 0], abs=1e-6)
+    assert vtu["stress"] - [xx, -8, 0, 0, 0, 0] == approx(0, abs=1e-3)
+    assert run.report["results"][2]["reactions"]["wall"] == approx([xx * AREA, 0, 0], abs=1e-3)
+
+
+def test_an_envelope_holds_the_worst_and_says_where_from(solve):
+    """With nu = 0, stress is uniform in one case, and grows towards the support in the other."""
+    case = f"""materials = ( {{ young = {YOUNG}; poisson = 0; density = 1; yield_strength = 60; }} );
+        {SYMMETRY}
+        load_cases = ( {PULL}, {{ name = "weight"; loads = {{ gravity = (-4.4, 0, 0); }}; }},
+                       {{ name = "crush"; loads = {{ on = "xmax"; pressure = 99; }}; }} );
+        envelopes = ( {{ name = "service"; cases = ("pull", "weight"); }}, {{ name = "all"; }} );"""
+    run = solve(case, BAR)
+    vtu = read_vtu(run.path(".service.vtu"))
+    x = vtu.points[:, 0]
+    stresses = np.array([np.full_like(x, 10), 4.4 * (LENGTH - x)])
+    moves = np.array([10 * x, -4.4 * (LENGTH * x - x**2 / 2)]) / YOUNG
+    assert vtu["von_mises"] == approx(stresses.max(axis=0), rel=1e-4)
+    assert vtu["safety_factor"] == approx(60 / stresses.max(axis=0), rel=1e-4)
+    assert (vtu["von_mises_case"] == 1 + stresses.argmax(axis=0)).all()
+    assert (vtu["displacement_case"] == 1 + abs(moves).argmax(axis=0))[x > 0].all()
+    assert vtu["displacement"][:, 0] == approx(np.choose(abs(moves).argmax(axis=0), moves), abs=1e-6)
+    service, everything = run.report["envelopes"]
+    assert service["max_von_mises"] == approx(17.6, rel=1e-4)
+    assert service["max_displacement"] == approx(0.04, rel=1e-4)
+    assert (service["max_von_mises_case"], service["max_displacement_case"]) == ("weight", "pull")
+    assert everything["cases"] == ["pull", "weight", "crush"]
+    assert everything["min_safety_factor"] == approx(60 / 99, rel=1e-4)
+
+
+def test_an_exceeded_limit_gives_status_4_and_all_results(solve):
+    limits = """limits = (
+        { name = "yield"; max_von_mises = 12; },
+        { name = "service"; cases = ("pull", "press"); min_safety_factor = 5; },
+        { name = "gap"; on = { y = 0; z = 0; }; except = "xmax"; cases = "pull";
+          max_displacement = 0.05; } );"""
+    run = solve(study(PULL, PRESS, rest=BOTH + limits), BAR, status=4)
+    found = by_name(run.report["limits"])
+    expected = {
+        "yield": (False, "both", 13, -1 / 12),
+        "service": (True, "pull", 6, 0.2),
+        "gap": (True, "pull", 0.035, 0.3),
+    }
+    for name, (passed, case, value, margin) in expected.items():
+        assert (found[name]["passed"], found[name]["case"]) == (passed, case)
+        assert (found[name]["value"], found[name]["margin"]) == approx((value, margin), rel=1e-3)
+    assert found["gap"]["position"] == approx([3.5, 0, 0])
+    assert run.report["status"] == 4 and len(run.report["results"]) == 3
+    assert all((run.folder / name).exists() for name in run.report["files"] + ["case.both.vtu"])
+    assert re.match(r'case.cfg:\d+: limit "yield" is exceeded', run.stderr)
+    assert run.stdout.count("Limit: pass") == 2 and run.stdout.count("Limit: FAIL") == 1
+
+
+def test_a_limit_on_a_body_takes_its_own_side_of_an_interface(fesolve):
+    mesh = meshes.join(stiff=meshes.box(), soft=meshes.box(origin=(0, 1, 0)))
+    run = fesolve.solve(
+        """materials = ( { on = "stiff"; young = 1000; poisson = 0; },
+                         { on = "soft"; young = 10; poisson = 0; } );
+        supports = ( { on = { x = 0; }; }, { on = { x = 1; }; move = (0.01, 0, 0); } );
+        limits = ( { on = "soft"; max_von_mises = 1; }, { except = "soft"; max_von_mises = 11; },
+                   { on = { group = "soft"; y = 1; }; max_von_mises = 1; } );""",
+        mesh,
+    )
+    assert [limit["value"] for limit in run.report["limits"]] == approx([0.1, 10, 0.1], rel=1e-4)
+    assert run.path(".vtu").exists()
+
+
+def test_names_stay_text_and_give_distinct_files(fesolve):
+    names = ["../up", "a&b <c>", "A/1", "a:1", "bad-elements", "é" * 300]
+    cases = (PULL.replace("pull", name).replace("20", str(2 * n)) for n, name in enumerate(names, 1))
+    run = fesolve.solve(study(*cases), BAR, "--format", "vtu,gid", "--threads", "2")
+    files = [step.get("file") for step in ElementTree.parse(run.path(".pvd")).iter("DataSet")]
+    assert files == [result["file"] for result in run.report["results"]]
+    assert files[:5] == [
+        f"case.{label}.vtu" for label in (".._up", "a&b _c_", "A_1", "a_1_4", "bad-elements_5")
+    ]
+    for stress, file in enumerate(files, 1):
+        assert read_vtu(run.folder / file)["von_mises"] == approx(stress, rel=1e-4)
+    gid = run.path(".post.res").read_text(encoding="utf-8")
+    steps = re.findall(r'Result "von_mises" "(.*)" (\d+) .*\nValues\n\d+ (.*)', gid)
+    assert [(name, int(step)) for name, step, _ in steps] == list(zip(names, range(1, 7)))
+    assert [float(value) for *_, value in steps] == approx(range(1, 7), rel=1e-4)
+    assert gid.count("GiD Post Results File") == 1
+
+
+def test_files_of_earlier_runs_are_listed_and_kept(fesolve):
+    fesolve.solve(study(PULL), BAR)
+    fesolve.solve(study(PULL), BAR, name="case.other")
+    assert fesolve.solve(study(PULL, PRESS), BAR).report["stale_files"] == ["case.vtu"]
+    for number in range(3):
+        (fesolve.folder / f".case.draft-0-{number}").write_text("from a killed run")
+    run = fesolve.solve(study(PULL, STRETCH), BAR)
+    assert run.report["stale_files"] == ["case.press.vtu", "case.vtu"]
+    stale = fesolve.solve(study(PULL), BAR).report["stale_files"]
+    assert stale == ["case.press.vtu", "case.pull.vtu", "case.stretch.vtu", "case.pvd"]
+    assert not list(fesolve.folder.glob(".*"))
+
+
+def test_a_case_that_fails_late_leaves_no_files(fesolve):
+    slender = meshes.box((1e5, 1, 1), (2, 1, 1))
+    case = f"""{STEEL} solver_tolerance = 1e-12; supports = {{ on = "xmin"; }};
+        load_cases = ( {{ name = "idle"; supports = {{ on = "body"; }}; }},
+                       {{ name = "bend"; loads = {{ on = "xmax"; force = (0, 1, 0); }}; }} );"""
+    run = fesolve.solve(case, slender, "--format", "vtu,gid", "--threads", "2", status=3)
+    assert 'load case "bend"' in run.stderr and "writing" in run.stdout
+    assert {path.name for path in run.folder.iterdir()} == {"case.cfg", "case.json", "mesh.msh"}
+
+
+def test_a_case_file_that_clashes_is_refused(fesolve):
+    cases = fesolve.write(study(PULL, PRESS), BAR), fesolve.write(study(PULL), BAR, "case.pull")
+    run = fesolve.run(*cases, status=2)
+    assert 'would replace "case.pull.vtu"' in run.stderr and not list(run.folder.glob("*.vtu"))
+
+
+def test_a_mechanism_names_its_load_case(fesolve):
+    held = '{ name = "held"; supports = { on = "xmin"; }; }'
+    run = fesolve.solve(f"{STEEL} load_cases = ( {held}, {PULL} );", BAR, status=3)
+    assert 'load case "pull"' in run.stderr
+
+
+def combination(factors):
+    return f'combinations = {{ name = "sum"; factors = {factors}; }};'
+
+
+@pytest.mark.parametrize(
+    "case, complaint",
+    [
+        (study(PULL, rest="loads = ();"), "`loads` stands beside `load_cases`"),
+        (study(), "`load_cases` is empty"),
+        (study(PULL, PULL), "already names another"),
+        (study(*["{}"] * 1001), "Give at most 1000"),
+        (study(PULL).replace('"x";', '"x"; move = (1, 0, 0);'), "`move` in every load case"),
+        (study(PULL, PRESS.replace("ymax", "ymix")), "ymix"),
+        (study(PULL, STRETCH, rest=combination("{ pull = 1; stretch = 1; }")), "different directions"),
+        (study(PULL, rest=combination("{ pul = 1; }")), 'there is no load case "pul"'),
+        (study(PULL, rest=combination("2")), "names no load case"),
+        (study(PULL, rest=combination('("pull", 2)')), "its factor are expected"),
+        (study(PULL, rest=combination('(("pull", 2), ("pull", 1))')), "two factors"),
+        (STEEL + SYMMETRY + combination("{ default = 1; }"), "no load cases to add"),
+        (study(PULL, rest='envelopes = { name = "pull"; };'), "already names a load case"),
+        (study(PULL, rest='envelopes = { cases = "push"; };'), '"push"'),
+        (study(PULL, rest='limits = { on = "body"; };'), "limits nothing"),
+        (study(PULL, rest="limits = { max_von_mises = 0; };"), "above 0"),
+        (study(PULL, rest="limits = { max_von_mises = 1; cases = (); };"), "`cases` is empty"),
+        (study(PULL, rest='limits = { max_von_mises = 1; except = "body"; };'), "leaves nothing"),
+        (
+            study(PULL, rest="limits = { min_safety_factor = 1; };").replace("yield_strength", "density"),
+            "has no yield strength",
+        ),
+    ],
+    ids=lambda value: "" if "materials" in value else value,
+)
+def test_mistakes_are_named_before_solving(fesolve, case, complaint):
+    run = fesolve.solve(case, BAR, status=2)
+    assert re.match(r"case.cfg:\d+: ", run.stderr) and complaint in run.stderr
+    assert "solving" not in run.stdout
