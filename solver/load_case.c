@@ -71,6 +71,9 @@ static fs_status add_loads(fs_pool *pool, double factor, const fs_model *model, 
         add_array(pool, unknowns, sum->initial_forces, factor, term->initial_forces);
     sum->temperature_rises = add_array(pool, FS_GAUSS_POINTS * (size_t)model->mesh->element_count,
                                        sum->temperature_rises, factor, term->temperature_rises);
+    sum->section_loads =
+        add_array(pool, model->requests.section_count * sizeof(fs_resultant) / sizeof(double),
+                  sum->section_loads, factor, term->section_loads);
     if (term->bolts && !sum->bolts)
         sum->bolts = FS_NEW(pool, fs_bolt_state, model->bolt_count);
     FS_CHECK_MEMORY(pool, error);

@@ -27,3 +27,6 @@ fs_index fs_bearing_node(const fs_mesh *mesh, fs_face face, int third);
 // A face of a cut element counts if it is an outer one and the source acts on its bearing nodes.
 void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, fs_face face,
                                fs_force_source source, fs_resultant *sum);
+
+// Adds to the load case's `section_loads` for one load on faces, given by its nodal forces.
+void fs_count_face_load_in_sections(fs_model *model, const fs_vector3 forces[]);

@@ -3,6 +3,30 @@
 #include "solver/loads/free_body.h"
 #include "solver/loads/kinds.h"
 #include "solver/model/steps.h"
+#include "solver/section_loads.h"
+#include "sparse/host_vector.h"
+
+typedef fs_status face_loader(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
+                              fs_error *error);
+
+// Sections need the nodal forces of each such load by themselves.
+static fs_status apply_to_faces(face_loader *apply, const fs_load_entry *load, fs_model *model,
+                                fs_warnings *warnings, fs_error *error)
+{
+    if (model->requests.section_count == 0)
+        return apply(load, model, warnings, error);
+    FS_SCRATCH(scratch);
+    fs_vector3 *total = model->load_case.forces;
+    fs_vector3 *own = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
+    FS_CHECK_MEMORY(&scratch, error);
+    model->load_case.forces = own;
+    const fs_status status = apply(load, model, warnings, error);
+    model->load_case.forces = total;
+    FS_TRY(status);
+    fs_count_face_load_in_sections(model, own);
+    fs_combine(3 * (size_t)fs_model_node_count(model), &total->x, 1, &total->x, 1, &own->x);
+    return FS_OK;
+}
 
 static fs_status apply_load(const fs_description *description, const fs_load_entry *load,
                             const fs_load_entry *setters[], fs_model *model, fs_warnings *warnings,
@@ -10,13 +34,13 @@ static fs_status apply_load(const fs_description *description, const fs_load_ent
 {
     switch (load->kind) {
     case FS_LOAD_FORCE:
-        return fs_apply_force(load, model, warnings, error);
+        return apply_to_faces(fs_apply_force, load, model, warnings, error);
     case FS_LOAD_PRESSURE:
-        return fs_apply_pressure(load, model, warnings, error);
+        return apply_to_faces(fs_apply_pressure, load, model, warnings, error);
     case FS_LOAD_TRACTION:
-        return fs_apply_traction(load, model, warnings, error);
+        return apply_to_faces(fs_apply_traction, load, model, warnings, error);
     case FS_LOAD_BEARING:
-        return fs_apply_bearing(load, model, warnings, error);
+        return apply_to_faces(fs_apply_bearing, load, model, warnings, error);
     case FS_LOAD_TEMPERATURE:
     case FS_LOAD_TEMPERATURE_CHANGE:
         return fs_apply_temperature(description, load, setters, model, warnings, error);
@@ -34,6 +58,9 @@ fs_status fs_apply_loads(const fs_description *description, fs_model *model, fs_
     model->load_case = (fs_load_case){
         "default", FS_NEW(&model->pool, fs_vector3, fs_model_node_count(model)),
         .bolts = model->bolt_count ? FS_NEW(&model->pool, fs_bolt_state, model->bolt_count) : NULL};
+    if (model->requests.section_count > 0)
+        model->load_case.section_loads =
+            FS_NEW(&model->pool, fs_resultant, model->requests.section_count);
     FS_CHECK_MEMORY(&model->pool, error);
     const fs_load_entry **setters = NULL;
     for (int index = 0; index < description->load_count; index++) {

@@ -8,6 +8,7 @@
 #include "solver/loads/kinds.h"
 #include "solver/loads/symmetric.h"
 #include "solver/model/steps.h"
+#include "solver/section_loads.h"
 
 typedef struct {
     const fs_model *model;
@@ -56,12 +57,34 @@ static bool element_forces(const void *context, fs_index element, fs_vector3 for
     return true;
 }
 
-void fs_add_body_forces(const fs_model *model, const fs_force_field *field, const bool is_loaded[],
-                        fs_vector3 forces[])
+static body_load body_load_of(const fs_model *model, const fs_force_field *field,
+                              const bool is_loaded[])
 {
     body_load load = {model, field, is_loaded};
     for (int i = 0; i < 3; i++)
         load.varies |= fs_length(field->gradient[i]) > 0;
+    return load;
+}
+
+void fs_count_body_load_in_sections(fs_model *model, const fs_force_field *field,
+                                    const bool is_loaded[])
+{
+    const body_load load = body_load_of(model, field, is_loaded);
+    for (int i = 0; i < model->requests.section_count; i++) {
+        const fs_section *section = &model->requests.sections[i];
+        for (fs_index k = 0; k < section->element_count; k++) {
+            fs_vector3 forces[FS_MAX_ELEMENT_NODES] = {0};
+            if (element_forces(&load, section->elements[k], forces))
+                fs_add_lacking_body_force(model->mesh, section, section->elements[k], forces,
+                                          &model->load_case.section_loads[i]);
+        }
+    }
+}
+
+void fs_add_body_forces(const fs_model *model, const fs_force_field *field, const bool is_loaded[],
+                        fs_vector3 forces[])
+{
+    const body_load load = body_load_of(model, field, is_loaded);
     fs_gather_element_forces(model->mesh, element_forces, &load, forces);
     for (int i = 0; !is_loaded && i < model->point_mass_count; i++) {
         const fs_point_mass *mass = &model->point_masses[i];
@@ -125,6 +148,7 @@ fs_status fs_apply_body_load(const fs_description *description, const fs_load_en
 
     const fs_force_field field = field_of(load);
     fs_add_body_forces(model, &field, takes_all ? NULL : is_loaded, model->load_case.forces);
+    fs_count_body_load_in_sections(model, &field, is_loaded);
     for (int i = 0; takes_all && i < model->point_mass_count; i++)
         fs_mark_carrier(&model->point_masses[i].carrier, model);
     return FS_OK;

@@ -13,6 +13,10 @@ typedef struct {
 void fs_add_body_forces(const fs_model *model, const fs_force_field *field, const bool is_loaded[],
                         fs_vector3 forces[]);
 
+// Adds to the load case's `section_loads`.
+void fs_count_body_load_in_sections(fs_model *model, const fs_force_field *field,
+                                    const bool is_loaded[]);
+
 // `cause` reads like "gravity".
 fs_status fs_require_density(const fs_material_entry *material, const char *cause,
                              fs_location where, fs_error *error);

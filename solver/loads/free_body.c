@@ -212,6 +212,10 @@ void fs_balance_by_inertia(fs_model *model)
         fs_combine(3 * (size_t)fs_model_node_count(model), &loads->forces->x, 1, &loads->forces->x,
                    -fs_component(part, k % 3), &body->unit_forces[k]->x);
     }
+    fs_force_field inertia = {fs_scale(-1, loads->acceleration.linear), body->centre};
+    for (int row = 0; row < 3; row++)
+        inertia.gradient[row] = fs_cross(loads->acceleration.angular, fs_axis(row));
+    fs_count_body_load_in_sections(model, &inertia, NULL);
 }
 
 void fs_remove_rigid_motion(const fs_model *model, fs_vector3 displacements[])

@@ -21,13 +21,6 @@ static double contract(const fs_stress *stress, const fs_strain *strain)
     return sum;
 }
 
-static fs_vector3 stress_times(const fs_stress *stress, fs_vector3 v)
-{
-    const double *s = stress->values;
-    return (fs_vector3){s[0] * v.x + s[3] * v.y + s[5] * v.z, s[3] * v.x + s[1] * v.y + s[4] * v.z,
-                        s[5] * v.x + s[4] * v.y + s[2] * v.z};
-}
-
 static const fs_material *material_of(const fs_model *model, fs_index element)
 {
     return &model->materials[model->element_materials[element]];
@@ -98,8 +91,8 @@ static bool element_forces(const void *context, fs_index element, fs_vector3 for
         for (int a = 0; a < node_count; a++)
             forces[a] = fs_add_scaled(
                 forces[a], map.volume / FS_GAUSS_POINTS,
-                stress_times(&stress,
-                             fs_shape_gradient(node_count, a, FS_GAUSS_COORDINATES[q], &map)));
+                fs_traction(&stress,
+                            fs_shape_gradient(node_count, a, FS_GAUSS_COORDINATES[q], &map)));
     }
     return true;
 }

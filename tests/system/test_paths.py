@@ -47,7 +47,10 @@ def test_thick_cylinder_is_linearised_as_lame_says(solve):
         path = run.result["paths"][name]
         assert_equivalents(path["membrane"], membrane, rel=2e-3)
         for end, sign, radius in ("from", 1, 100), ("to", -1, 200):
-            linear, total = membrane + sign * kept * varying * of_bending, uniform + varying / radius**2
+            linear, total = (
+                membrane + sign * kept * varying * of_bending,
+                uniform + varying / radius**2,
+            )
             assert_equivalents(path[end]["membrane_plus_bending"], linear, abs=0.6)
             assert_equivalents(path[end]["peak"], total - linear, abs=1.5)
             assert_equivalents(path[end]["total"], total, rel=0.01)
@@ -60,7 +63,9 @@ def test_thick_cylinder_is_linearised_as_lame_says(solve):
     for point in points:
         radius = 100 + point["distance"]
         assert point["cylindrical_displacement"] == approx([outward(radius), 0, 0], abs=2e-5)
-        assert point["cylindrical_stress"] == approx([*(uniform + varying / radius**2), 0, 0, 0], abs=1)
+        assert point["cylindrical_stress"] == approx(
+            [*(uniform + varying / radius**2), 0, 0, 0], abs=1
+        )
     radii = np.hypot(*run.vtu.points.T[:2])
     assert run.vtu["cylindrical_displacement"][:, 0] == approx(outward(radii), rel=1e-3)
     assert run.vtu["cylindrical_stress"][:, 1] == approx(mean + size / radii**2, rel=0.015)
@@ -85,7 +90,9 @@ def test_vessel_agrees_with_the_cylinder_and_the_sphere(fesolve, backend):
 
 def test_layers_are_integrated_across_their_jump(solve):
     mesh = meshes.box((4, 1, 3), (2, 1, 3))
-    mesh = mesh.with_volume("stiff", lambda x, y, z: z < 1).with_volume("soft", lambda x, y, z: z > 1)
+    mesh = mesh.with_volume("stiff", lambda x, y, z: z < 1).with_volume(
+        "soft", lambda x, y, z: z > 1
+    )
     case = """
         materials = ( { on = "stiff"; young = 4000; poisson = 0; },
                       { on = "soft"; young = 1000; poisson = 0; } );
@@ -113,7 +120,10 @@ def test_components_about_an_oblique_axis_and_on_it(solve):
     axial = np.ones(3) / np.sqrt(3)
     for name, towards in ("off", (0.2, 0.9, 0.4)), ("on", (1, 0, 0)):
         around = np.cross(axial, towards) / np.linalg.norm(np.cross(axial, towards))
-        frame, probe = np.array([np.cross(around, axial), around, axial]), run.result["probes"][name]
+        frame, probe = (
+            np.array([np.cross(around, axial), around, axial]),
+            run.result["probes"][name],
+        )
         stress = (frame @ np.diag([30, -20, 0]) @ frame.T)[[0, 1, 2, 0, 1, 0], [0, 1, 2, 1, 2, 2]]
         assert probe["cylindrical_stress"] == approx(stress, abs=1e-6)
         assert probe["cylindrical_displacement"] == approx(frame @ probe["displacement"])
@@ -145,7 +155,10 @@ def slit_block():
     "keys, words",
     [
         ("from = (3, 0.5, 0); to = (3, 0.5, 2); points = 2;", "leaves the solid near (3, 0.5, 1.0"),
-        ("from = (3, 0.5, 0); to = (9, 0.5, 0);", 'the end of path "path_1" at (9, 0.5, 0) is 5 out'),
+        (
+            "from = (3, 0.5, 0); to = (9, 0.5, 0);",
+            'the end of path "path_1" at (9, 0.5, 0) is 5 out',
+        ),
         ("from = (3, 0.5, 0); to = (3, 0.5, 0);", "has no length"),
         ("from = (0, 0, 0); to = (1, 0, 0); points = 1;", "from 2 to 1001"),
         ('from = (0, 0, 0); to = (1, 0, 0); bending = "wal";', 'unknown kind of bending "wal"'),

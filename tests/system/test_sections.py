@@ -77,7 +77,7 @@ def test_reactions_of_a_face_that_crosses_the_plane_count_up_to_it(solve):
         {sections(oblique=(17, (4, 0, 3)))}
     """
     section = solve(case, beam()).result["sections"]["oblique"]
-    assert section["force"] == approx(30 * np.array([2 * 0.8, 0, -3 * 0.6]), abs=1e-6)
+    assert section["force"] == approx([30 * 2 * 0.8, 0, 30 * -3 * 0.6], abs=1e-6)
     assert section["moment"] == approx([0, 0, 0], abs=1e-5)
 
 
@@ -98,6 +98,19 @@ def test_section_within_a_selection_takes_one_of_two_arms(solve):
     both, one = solve(case, fork).result["sections"].values()
     assert (both["area"], both["normal_force"], both["moment"][2]) == approx((2, 2, 8))
     assert (one["area"], one["normal_force"], one["centroid"][1]) == approx((1, -3, 2.5))
+
+
+def test_free_body_carries_the_inertia_of_its_rest(solve):
+    case = f"""
+        materials = ( {{ young = 210e3; poisson = 0.3; density = 1e-6; }} ); inertia_relief = true;
+        loads = ( {{ on = "xmax"; force = (80, 0, 10); }} );
+        {sections(cut=(13, (1, 0, 0)))}
+    """
+    run = solve(case, meshes.box((40, 6, 4), (20, 1, 1)))
+    force, share = run.result["sections"]["cut"]["force"], 13 / 40
+    # The turning adds a load that is linear along the beam, of mean 0.
+    turning = 10 * 20 * 12 / (40**2 + 4**2) * 20 * (share**2 - share)
+    assert force == approx([80 * share, 0, 10 * share + turning], abs=0.015)
 
 
 def test_free_expansion_sends_no_force_through_a_section(solve):

@@ -54,6 +54,19 @@ def test_strain_is_total(solve):
     assert abs(run.vtu["strain"] - strain).max() < 1e-11
 
 
+def test_strain_follows_a_varying_temperature(fesolve):
+    case = """
+        materials = ( { young = 1e5; poisson = 0.3; expansion = 1e-5; density = 1; } );
+        loads = ( { temperature_change = "30 * x - 10 * z"; } );
+        inertia_relief = true; fields = "strain"; solver_tolerance = 1e-10;
+    """
+    vtu = fesolve.solve(case, meshes.box(distortion=0.2)).vtu
+    assert (
+        abs(vtu["strain"] - np.outer(vtu.points @ [3e-4, 0, -1e-4], [1, 1, 1, 0, 0, 0])).max()
+        < 1e-11
+    )
+
+
 def test_each_material_has_its_own_strain_and_safety_factor(solve):
     case = f"""{ROLLERS} {PULL} fields = "strain";
         materials = ( {{ on = "a"; young = 1e3; poisson = 0; }},
