@@ -113,7 +113,7 @@ def run_job(job: Job, folder: Path, options: argparse.Namespace, figures: Figure
                 figures.kernels.append(fesolve.time_kernels(job, case, backend))
 
     with_peers = options.peers == "all" or (options.peers == "small" and job in SETS["small"])
-    if ours and with_peers and peer_calculix.installed():
+    if ours and with_peers and not job.joints and peer_calculix.installed():
         with step(figures, f"{job.name} in CalculiX"):
             peer = peer_calculix.time_job(job, mesh, folder, options.threads)
             figures.peers.append(peer)

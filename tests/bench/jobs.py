@@ -55,6 +55,8 @@ class Job:
     recipe: Meshed | Refined
     reference: Reference | None = None
     materials: tuple[Material, ...] = (STEEL,)
+    joints: str = ""  # ties and couplings, as the case file has them
+    loaded: str = "loaded"
 
     def case_text(self) -> str:
         materials = ", ".join(
@@ -65,7 +67,8 @@ class Job:
             f'mesh = "{self.name}.msh";\n'
             f"materials = ( {materials} );\n"
             'supports = ( { on = "fixed"; } );\n'
-            f'loads = ( {{ on = "loaded"; force = {FORCE}; }} );\n'
+            f'loads = ( {{ on = "{self.loaded}"; force = {FORCE}; }} );\n'
+            f"{self.joints}"
         )
 
 
@@ -84,6 +87,17 @@ def imported(part: str, step: str, size: float) -> list[Job]:
 
 BRACKET_1M = example("bracket", "1m", 1.62, 1, Reference(1_009_794, 3.258373))
 BRACKET_2M = example("bracket", "2m", 1.23, 1)
+TIED_BEAM = Job(
+    "tied_beam_1m",
+    Meshed(PARTS / "tied_beam.geo", 2.6, 1),
+    joints="ties = ( { on = { x = 1000; }; } );\n",
+)
+COUPLED_BRACKET = Job(
+    "coupled_bracket_1m",
+    BRACKET_1M.recipe,
+    joints='couplings = ( { name = "pin"; on = "loaded"; at = (7, 40, 66); kind = "rigid"; } );\n',
+    loaded="pin",
+)
 
 SETS = {
     "tiny": [example("beam", "tiny", 50, 1)],
@@ -99,6 +113,7 @@ SETS = {
         example("channel", "1m", 2.75, 1, Reference(978_495, 3625.839)),
         example("mount", "1m", 1.5, 1, Reference(943_320, 1973.686)),
     ],
+    "joined": [TIED_BEAM, COUPLED_BRACKET],
     "large": [example("bracket", "4m", 1.0, 1, Reference(3_870_168, 3.261115))],
     "scaling": [BRACKET_1M, Job("bracket_16m", Refined(BRACKET_2M))],
     "untuned": imported("onshape", "onshape_part.step", 3.85)
