@@ -1,14 +1,18 @@
-// The nodal forces of one isotropic tetrahedron with PIECE_ROWS = 4 or 10 nodes. This is a function
-// body for GLSL and for C, in float and in double; shaders/pieces.comp lists what it may use.
+// The nodal forces of one tetrahedron with PIECE_ROWS = 4 or 10 nodes. This is a function body
+// for GLSL and for C, in float and in double; shaders/pieces.comp lists what it may use.
 //
 // With barycentric coordinates La, u = sum La ua + sum 4 La Lb bulge(a, b). Everything is formed
 // from differences of displacements, so a large rigid motion leaves no rounding in the forces.
 //
 // DATA(0) is lambda / mu. The gradients of L1, L2, L3 follow, times sqrt(mu * Gauss weight): once,
-// or for each Gauss point if the element is curved.
+// or for each Gauss point if the element is curved. Where the includer's condition ANISOTROPIC
+// holds, the data end with the lower triangle of Hooke's 6 x 6 matrix over mu, row by row.
 
 #define POINTS (PIECE_ROWS == 4 ? 1 : 4)
 #define MIDDLE(a, b) ((b) == 3 ? 7 + (a) : (b) - (a) == 1 ? 4 + (a) : 6)
+#define VOIGT(i, j) ((i) == (j) ? (i) : (i) + (j) == 1 ? 3 : (i) + (j) == 3 ? 4 : 5)
+#define TRIANGLE(i, j) ((i) * ((i) + 1) / 2 + (j))
+#define MODULUS(i, j) DATA(data_count - 21 + ((i) > (j) ? TRIANGLE(i, j) : TRIANGLE(j, i)))
 #define FOUR_FAR REAL(0.55278640450004206)       // 4 Lb at the Gauss point nearest another corner
 #define FOUR_NEARER REAL(1.78885438199983176)    // and what it gains at the point nearest corner b
 
@@ -40,7 +44,7 @@ UNROLL for (int i = 0; i < 3; i++) {
 }
 
 real traction[POINTS][4][3]; // stress times the gradient of La, at each Gauss point
-int point_stride = data_count > 10 ? 9 : 0;
+int point_stride = data_count > 31 ? 9 : 0;
 UNROLL for (int q = 0; q < POINTS; q++) {
     real gradient[3][3];
     UNROLL for (int k = 0; k < 9; k++)
@@ -60,12 +64,27 @@ UNROLL for (int q = 0; q < POINTS; q++) {
     }
 
     // Shear is summed before it is multiplied, so a rotation cancels and stress stays symmetric.
-    real dilation = DATA(0) * (distortion[0][0] + distortion[1][1] + distortion[2][2]);
     real stress[3][3];
-    UNROLL for (int k = 0; k < 9; k++) {
-        stress[k / 3][k % 3] = distortion[k / 3][k % 3] + distortion[k % 3][k / 3];
-        if (k / 3 == k % 3)
-            stress[k / 3][k % 3] += dilation;
+    if (ANISOTROPIC) {
+        real strain[6], sums[6];
+        UNROLL for (int i = 0; i < 3; i++) {
+            strain[i] = distortion[i][i];
+            strain[3 + i] = distortion[i][(i + 1) % 3] + distortion[(i + 1) % 3][i];
+        }
+        UNROLL for (int i = 0; i < 6; i++) {
+            sums[i] = MODULUS(i, 0) * strain[0];
+            UNROLL for (int j = 1; j < 6; j++)
+                sums[i] += MODULUS(i, j) * strain[j];
+        }
+        UNROLL for (int k = 0; k < 9; k++)
+            stress[k / 3][k % 3] = sums[VOIGT(k / 3, k % 3)];
+    } else {
+        real dilation = DATA(0) * (distortion[0][0] + distortion[1][1] + distortion[2][2]);
+        UNROLL for (int k = 0; k < 9; k++) {
+            stress[k / 3][k % 3] = distortion[k / 3][k % 3] + distortion[k % 3][k / 3];
+            if (k / 3 == k % 3)
+                stress[k / 3][k % 3] += dilation;
+        }
     }
 
     UNROLL for (int i = 0; i < 3; i++) {
@@ -102,5 +121,8 @@ UNROLL for (int i = 0; i < 3; i++) {
 
 #undef POINTS
 #undef MIDDLE
+#undef VOIGT
+#undef TRIANGLE
+#undef MODULUS
 #undef FOUR_FAR
 #undef FOUR_NEARER

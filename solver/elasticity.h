@@ -2,13 +2,34 @@
 #pragma once
 
 #include "solver/model.h"
+#include "solver/orthotropy.h"
 #include "solver/recovery/stress.h"
 
 // The tensor's components, in the order of a stress: a shear is half the engineering shear.
 typedef fs_stress fs_strain;
 
+static inline fs_stress fs_map_tensor(const double matrix[6][6], const fs_stress *tensor)
+{
+    fs_stress image = {0};
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+        for (int j = 0; j < FS_STRESS_COMPONENTS; j++)
+            image.values[i] += matrix[i][j] * tensor->values[j];
+    return image;
+}
+
+static inline fs_strain fs_scale_shear(double factor, fs_strain strain)
+{
+    for (int i = 3; i < FS_STRESS_COMPONENTS; i++)
+        strain.values[i] *= factor;
+    return strain;
+}
+
 static inline fs_stress fs_stress_from_strain(const fs_material *material, const fs_strain *strain)
 {
+    if (material->anisotropy) {
+        const fs_strain engineering = fs_scale_shear(2, *strain);
+        return fs_map_tensor(material->anisotropy->stiffness, &engineering);
+    }
     const double *e = strain->values;
     const double dilatation = fs_lame_lambda(material) * (e[0] + e[1] + e[2]),
                  twice_mu = 2 * fs_lame_mu(material);
@@ -19,6 +40,8 @@ static inline fs_stress fs_stress_from_strain(const fs_material *material, const
 
 static inline fs_strain fs_strain_from_stress(const fs_material *material, const fs_stress *stress)
 {
+    if (material->anisotropy)
+        return fs_scale_shear(0.5, fs_map_tensor(material->anisotropy->compliance, stress));
     const double *s = stress->values;
     const double lateral = material->poisson / material->young * (s[0] + s[1] + s[2]),
                  direct = (1 + material->poisson) / material->young;
@@ -29,5 +52,9 @@ static inline fs_strain fs_strain_from_stress(const fs_material *material, const
 // Of free expansion, for each degree.
 static inline fs_strain fs_thermal_strain(const fs_material *material)
 {
+    if (material->anisotropy) {
+        const double *a = material->anisotropy->expansion;
+        return (fs_strain){{a[0], a[1], a[2], a[3], a[4], a[5]}};
+    }
     return (fs_strain){{material->expansion, material->expansion, material->expansion}};
 }

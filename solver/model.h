@@ -15,6 +15,8 @@ typedef struct {
     double density;        // 0 if not given
     double yield_strength; // 0 if not given
     double expansion;      // per degree; read it through fs_thermal_strain
+    // Or NULL. With it, `young` is the largest modulus and serves only as a scale.
+    const struct fs_anisotropy *anisotropy;
 } fs_material;
 
 // Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.

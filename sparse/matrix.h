@@ -13,6 +13,7 @@ typedef struct fs_device fs_device;
 typedef struct {
     fs_float_kernel *on_cpu;
     const char *glsl, *glsl_name;
+    const char *glsl_definitions; // lines of macros that choose a variant, or NULL
 } fs_piece_kernel;
 
 typedef struct fs_matrix {

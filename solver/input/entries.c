@@ -1,5 +1,6 @@
 #include "solver/input/entries.h"
 
+#include "solver/input/elastic_constants.h"
 #include "solver/input/loads.h"
 #include "solver/input/places.h"
 
@@ -76,14 +77,9 @@ fs_status fs_read_entry(const fs_settings *from, fs_setting *group, const char *
 static fs_status read_material(const fs_settings *from, fs_setting *group, const char *name,
                                fs_material_entry *material)
 {
-    FS_TRY(fs_require_key(from, group, "young", "210e3"));
-    FS_TRY(fs_require_key(from, group, "poisson", "0.3"));
+    FS_TRY(fs_read_elastic_constants(from, group, material));
     FS_TRY(fs_read_entry(from, group, name, &material->entry));
-    FS_TRY(fs_read_number(from, fs_member(group, "young"), &material->young));
-    FS_TRY(fs_read_number(from, fs_member(group, "poisson"), &material->poisson));
     FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
-    material->has_expansion = fs_member(group, "expansion") != NULL;
-    FS_TRY(fs_read_number(from, fs_member(group, "expansion"), &material->expansion));
     material->has_density = fs_member(group, "density") != NULL;
     return fs_read_number(from, fs_member(group, "density"), &material->density);
 }
@@ -152,8 +148,9 @@ fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_descri
 
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
-    static const char *const material_keys[] = {"young",     "poisson", "density", "yield_strength",
-                                                "expansion", "on",      "name",    NULL};
+    static const char *const material_keys[] = {
+        "young", "poisson",     "density", "yield_strength", "expansion",
+        "shear", "orientation", "on",      "name",           NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};
     fs_entry_list materials, probes;
     FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));

@@ -10,7 +10,8 @@ typedef struct {
     double young, poisson, density;
     bool has_density, has_expansion;
     double expansion;
-    double yield_strength; // 0 if not given
+    double yield_strength;            // 0 if not given
+    struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
 } fs_material_entry;
 
 // Prescribes the displacement along each of its unit directions.

@@ -1,6 +1,7 @@
-// One isotropic material for each element.
+// One material for each element.
 #include "mesh/label.h"
 #include "solver/model/steps.h"
+#include "solver/orthotropy.h"
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
 
@@ -8,7 +9,7 @@ enum { NO_MATERIAL = FS_MAX_MATERIALS };
 static fs_status check_constants(const fs_material_entry *material, fs_error *error)
 {
     const fs_entry *entry = &material->entry;
-    if (material->young <= 0)
+    if (material->young <= 0 && !material->orthotropy)
         return FS_REJECT(error, entry->where,
                          "material \"%s\" has young = %g\nYoung's modulus must be above 0.",
                          entry->name, material->young);
@@ -34,6 +35,18 @@ static fs_status reject_overlap(const fs_mesh *mesh, fs_index element, const fs_
                      fs_element_label(mesh, element).text, first->name, first->where.file,
                      first->where.line, second->name,
                      one_takes_all ? "; one without `on` takes every element" : "");
+}
+
+static fs_status orient(fs_pool *pool, const fs_material_entry *entry, fs_material *material,
+                        fs_error *error)
+{
+    if (!entry->orthotropy)
+        return FS_OK;
+    fs_anisotropy *law = FS_NEW(pool, fs_anisotropy, 1);
+    FS_CHECK_MEMORY(pool, error);
+    material->anisotropy = law;
+    return fs_orient_orthotropy(entry->orthotropy, entry->entry.name, entry->entry.where, law,
+                                error);
 }
 
 static fs_status assign(const fs_description *description, int index, fs_model *model,
@@ -62,7 +75,7 @@ static fs_status assign(const fs_description *description, int index, fs_model *
     const double volume = model->selections[model->selection_count - 1].volume;
     model->volume += volume;
     model->mass += material->density * volume;
-    return FS_OK;
+    return orient(&model->pool, material, &model->materials[index], error);
 }
 
 static fs_status check_every_element_has_one(const fs_model *model, fs_location where,

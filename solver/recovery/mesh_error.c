@@ -1,5 +1,6 @@
 // Zienkiewicz and Zhu's estimate: the recovered stress stands in for the exact one, and the error
 // is its distance from the elements' stress in the energy norm, |s|^2 = integral of s : C^-1 : s.
+#include "solver/elasticity.h"
 #include "solver/recovery/element_stress.h"
 #include "solver/recovery/steps.h"
 
@@ -9,13 +10,21 @@
 // rigid motion. A beam 1000 times longer than thick bends with 1e-3.
 static const double RIGID_STRAIN = 1e-8, LARGEST_NOISE = 1e-4;
 
-// Coordinates in which s : C^-1 : s is a plain sum of squares: one of pressure and five of shear.
+// Coordinates in which s : C^-1 : s is a plain sum of squares: one of pressure and five of shear,
+// or those of an anisotropic material.
 typedef struct {
     double pressure, shear;
+    const fs_anisotropy *anisotropy;
+    double scale;
 } compliance_roots;
 
-static fs_stress energy_coordinates(const fs_stress *stress, compliance_roots roots)
+static inline fs_stress energy_coordinates(const fs_stress *stress, compliance_roots roots)
 {
+    if (roots.anisotropy) {
+        fs_stress scaled = {0};
+        fs_stress_accumulate(&scaled, roots.scale, stress);
+        return fs_map_tensor(roots.anisotropy->compliance_root, &scaled);
+    }
     const double *s = stress->values;
     return (fs_stress){{roots.pressure * (s[0] + s[1] + s[2]), roots.shear / 2 * (s[0] - s[1]),
                         roots.shear / sqrt(12) * (s[0] + s[1] - 2 * s[2]), roots.shear * s[3],
@@ -76,7 +85,8 @@ static squared_norms element_norms(const fs_model *model, const fs_results *resu
     const fs_material *material = &model->materials[model->element_materials[element]];
     const double mu = fs_lame_mu(material), bulk = fs_lame_lambda(material) + 2 * mu / 3;
     const compliance_roots roots = {1 / (stress_unit * sqrt(9 * bulk)),
-                                    1 / (stress_unit * sqrt(mu))};
+                                    1 / (stress_unit * sqrt(mu)), material->anisotropy,
+                                    1 / stress_unit};
     const fs_index *points = fs_element_points(mesh, &results->points, element);
     fs_element_stress stress;
     fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);

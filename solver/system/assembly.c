@@ -14,9 +14,15 @@ typedef struct {
     fs_block_matrix *matrix;
 } assembly;
 
-// block += ratio * a b' + b a' + (a . b) I
-FS_SPECIALISED void add_block(double *block, double ratio, fs_vector3 a, fs_vector3 b)
+// block += ratio * a b' + b a' + (a . b) I, where the material is isotropic
+FS_SPECIALISED void add_block(double *block, const double *data, int count, fs_vector3 a,
+                              fs_vector3 b)
 {
+    if (fs_data_have_moduli(count)) {
+        fs_add_anisotropic_block(data, count, a, b, block);
+        return;
+    }
+    const double ratio = data[0];
     const double u[3] = {a.x, a.y, a.z}, v[3] = {b.x, b.y, b.z}, dot = fs_dot(a, b);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
@@ -74,8 +80,8 @@ FS_SIMD_CLONES static void assemble_row(const assembly *job, fs_index row, fs_in
             const fs_element_map map = fs_weighted_gradients(data, data_count, 0);
             const fs_vector3 gradient = fs_scale(points, map.gradients[own]);
             for (int a = 0; a < 4; a++)
-                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data[0], gradient,
-                          map.gradients[a]);
+                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data, data_count,
+                          gradient, map.gradients[a]);
             continue;
         }
         for (int q = 0; q < points; q++) {
@@ -83,7 +89,7 @@ FS_SIMD_CLONES static void assemble_row(const assembly *job, fs_index row, fs_in
             fs_vector3 gradients[MOST_FUNCTIONS] = {{0}};
             basis_gradients(job, element, &map, q, gradients);
             for (int a = 0; a < count; a++)
-                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data[0],
+                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data, data_count,
                           gradients[own], gradients[a]);
         }
     }

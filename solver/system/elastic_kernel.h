@@ -1,5 +1,5 @@
 // Wraps the arithmetic that C shares with the GPU in a loop over the lanes of a batch, which the
-// compiler vectorises. The includer names KERNEL_NAME, `real` and PIECE_ROWS.
+// compiler vectorises. The includer names KERNEL_NAME, `real`, PIECE_ROWS and ANISOTROPIC.
 
 FS_SIMD_CLONES static void KERNEL_NAME(const real *restrict data, int data_count,
                                        real batch_values[restrict][FS_BATCH][FS_SLOT],

@@ -2,7 +2,9 @@
 
 #include "base/simd.h"
 #include "shaders/shaders.h"
+#include "solver/elasticity.h"
 
+#define ANISOTROPIC false
 #define real float
 #define KERNEL_NAME linear_forces_in_float
 #define PIECE_ROWS 4
@@ -19,6 +21,41 @@
 #define PIECE_ROWS 10
 #include "solver/system/elastic_kernel.h"
 #undef real
+#undef ANISOTROPIC
+
+#define ANISOTROPIC true
+#define real float
+#define KERNEL_NAME anisotropic_linear_forces_in_float
+#define PIECE_ROWS 4
+#include "solver/system/elastic_kernel.h"
+#define KERNEL_NAME anisotropic_quadratic_forces_in_float
+#define PIECE_ROWS 10
+#include "solver/system/elastic_kernel.h"
+#undef real
+#define real double
+#define KERNEL_NAME anisotropic_linear_forces
+#define PIECE_ROWS 4
+#include "solver/system/elastic_kernel.h"
+#define KERNEL_NAME anisotropic_quadratic_forces
+#define PIECE_ROWS 10
+#include "solver/system/elastic_kernel.h"
+#undef real
+#undef ANISOTROPIC
+
+// In a model with an anisotropic material, each batch takes the kernel that its data ask for.
+#define MIXED_KERNEL(name, real)                                                                   \
+    static void mixed_##name(const real *data, int data_count, real values[][FS_BATCH][FS_SLOT],   \
+                             real results[][FS_BATCH][FS_SLOT])                                    \
+    {                                                                                              \
+        if (fs_data_have_moduli(data_count))                                                       \
+            anisotropic_##name(data, data_count, values, results);                                 \
+        else                                                                                       \
+            name(data, data_count, values, results);                                               \
+    }
+MIXED_KERNEL(linear_forces_in_float, float)
+MIXED_KERNEL(quadratic_forces_in_float, float)
+MIXED_KERNEL(linear_forces, double)
+MIXED_KERNEL(quadratic_forces, double)
 
 static bool is_linear(const fs_stiffness *stiffness)
 {
@@ -34,15 +71,49 @@ static double choose_scale(const fs_model *model)
     return ldexp(1, -ilogb(stiffest * cbrt(model->volume / model->mesh->element_count)));
 }
 
-static void store_element(const fs_stiffness *stiffness, fs_index element, int point_count,
-                          double *data)
+// Column j of Hooke's matrix is the stress of a unit engineering strain.
+static void store_moduli(const fs_material *material, double mu, double *moduli)
+{
+    for (int j = 0; j < FS_STRESS_COMPONENTS; j++) {
+        fs_strain strain = {0};
+        strain.values[j] = j < 3 ? 1 : 0.5;
+        const fs_stress stress = fs_stress_from_strain(material, &strain);
+        for (int i = j; i < FS_STRESS_COMPONENTS; i++)
+            moduli[(size_t)(i * (i + 1) / 2 + j) * FS_BATCH] = stress.values[i] / mu;
+    }
+}
+
+void fs_add_anisotropic_block(const double *data, int count, fs_vector3 a, fs_vector3 b,
+                              double block[9])
+{
+    static const int VOIGT[3][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}};
+    const double *moduli = data + (size_t)(count - FS_MODULI) * FS_BATCH;
+    FS_UNROLL
+    for (int entry = 0; entry < 9; entry++) {
+        double sum = 0; // of C(ik, jl) a(k) b(l)
+        FS_UNROLL
+        for (int term = 0; term < 9; term++) {
+            const int ik = VOIGT[entry / 3][term / 3], jl = VOIGT[entry % 3][term % 3];
+            const size_t row = (size_t)FS_MAX(ik, jl), column = (size_t)FS_MIN(ik, jl);
+            sum += moduli[(row * (row + 1) / 2 + column) * FS_BATCH] *
+                   (fs_component(a, term / 3) * fs_component(b, term % 3));
+        }
+        block[entry] += sum;
+    }
+}
+
+static void store_element(const fs_stiffness *stiffness, fs_index element, int count, double *data)
 {
     const fs_model *model = stiffness->model;
     const fs_material *material = &model->materials[model->element_materials[element]];
     const double mu = fs_lame_mu(material),
                  weight = is_linear(stiffness) ? 1 : 1.0 / FS_GAUSS_POINTS;
     data[0] = fs_lame_lambda(material) / mu;
-    for (int q = 0; q < point_count; q++) {
+    if (fs_data_have_moduli(count)) {
+        count -= FS_MODULI;
+        store_moduli(material, mu, data + (size_t)count * FS_BATCH);
+    }
+    for (int q = 0; q < count / 9; q++) {
         const fs_element_map map = fs_element_map_at(model->mesh, element, FS_GAUSS_COORDINATES[q]);
         const double factor = sqrt(stiffness->scale * mu * weight * map.volume);
         for (int k = 0; k < 9; k++)
@@ -61,17 +132,23 @@ fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness
         {{mesh->element_count, .items = mesh->element_nodes, .length = mesh->nodes_per_element},
          fs_model_node_count(model),
          3}};
+    for (int m = 0; m < model->material_count; m++)
+        stiffness->has_anisotropy |= model->materials[m].anisotropy != NULL;
     fs_pieces *elements = &stiffness->elements;
     const fs_index batches = fs_pieces_batch_count(elements);
     fs_index *start = elements->data_start = FS_NEW(pool, fs_index, batches + 1);
     FS_TRY(fs_pieces_assign_slots(pool, elements, error));
 
     for (fs_index batch = 0; batch < batches; batch++) {
-        bool curved = false;
+        bool curved = false, anisotropic = false;
         for (fs_index e = batch * FS_BATCH; e < FS_MIN(mesh->element_count, (batch + 1) * FS_BATCH);
-             e++)
+             e++) {
             curved |= mesh->curved[e];
-        start[batch + 1] = start[batch] + 1 + 9 * (curved ? FS_GAUSS_POINTS : 1);
+            anisotropic |= stiffness->has_anisotropy &&
+                           model->materials[model->element_materials[e]].anisotropy;
+        }
+        start[batch + 1] =
+            start[batch] + 1 + 9 * (curved ? FS_GAUSS_POINTS : 1) + (anisotropic ? FS_MODULI : 0);
     }
     stiffness->data = FS_NEW(pool, double, (size_t)start[batches] * FS_BATCH);
     stiffness->slots = FS_NEW(pool, double, fs_slot_numbers(elements));
@@ -80,7 +157,7 @@ fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness
     for (fs_index batch = 0; batch < batches; batch++)
         for (fs_index e = batch * FS_BATCH; e < FS_MIN(mesh->element_count, (batch + 1) * FS_BATCH);
              e++)
-            store_element(stiffness, e, (start[batch + 1] - start[batch]) / 9,
+            store_element(stiffness, e, start[batch + 1] - start[batch],
                           stiffness->data + (size_t)start[batch] * FS_BATCH + e % FS_BATCH);
     return FS_OK;
 }
@@ -88,17 +165,24 @@ fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness
 void fs_stiffness_multiply(const fs_stiffness *stiffness, const double *displacements,
                            double *forces)
 {
+    static fs_double_kernel *const KERNELS[2][2] = {{quadratic_forces, linear_forces},
+                                                    {mixed_quadratic_forces, mixed_linear_forces}};
     fs_pieces_multiply(&stiffness->elements,
-                       is_linear(stiffness) ? linear_forces : quadratic_forces, stiffness->data,
+                       KERNELS[stiffness->has_anisotropy][is_linear(stiffness)], stiffness->data,
                        displacements, stiffness->slots, forces);
 }
 
 fs_status fs_stiffness_in_float(fs_pool *pool, const fs_stiffness *stiffness, fs_matrix *matrix,
                                 fs_error *error)
 {
-    const fs_piece_kernel kernel = {is_linear(stiffness) ? linear_forces_in_float
-                                                         : quadratic_forces_in_float,
-                                    fs_shader_elastic_forces, "shaders/elastic_forces.glsl"};
+    static fs_float_kernel *const KERNELS[2][2] = {
+        {quadratic_forces_in_float, linear_forces_in_float},
+        {mixed_quadratic_forces_in_float, mixed_linear_forces_in_float}};
+    const fs_piece_kernel kernel = {KERNELS[stiffness->has_anisotropy][is_linear(stiffness)],
+                                    fs_shader_elastic_forces, "shaders/elastic_forces.glsl",
+                                    stiffness->has_anisotropy
+                                        ? "#define ANISOTROPIC (data_count % 9 != 1)\n"
+                                        : "#define ANISOTROPIC false\n"};
     return fs_matrix_from_pieces(pool, &stiffness->elements, stiffness->data, kernel, matrix,
                                  error);
 }
@@ -135,13 +219,33 @@ FS_SPECIALISED void diagonal_entries(int node_count, bool shear, const double *r
     }
 }
 
+static void anisotropic_diagonal_entries(int node_count, bool shear, const double *data,
+                                         int data_count, double results[][FS_BATCH][FS_SLOT])
+{
+    for (size_t lane = 0; lane < FS_BATCH; lane++)
+        for (int a = 0; a < node_count; a++) {
+            double block[9] = {0};
+            for (int q = 0; q < (node_count == 4 ? 1 : FS_GAUSS_POINTS); q++) {
+                const fs_element_map map = fs_weighted_gradients(data + lane, data_count, q);
+                const fs_vector3 g =
+                    fs_shape_gradient(node_count, a, FS_GAUSS_COORDINATES[q], &map);
+                fs_add_anisotropic_block(data + lane, data_count, g, g, block);
+            }
+            for (int i = 0; i < FS_SLOT; i++)
+                results[a][lane][i] = i < 3 ? block[3 * i + (i + shear) % 3] : 0;
+        }
+}
+
 #define DIAGONAL_KERNEL(name, node_count, shear)                                                   \
     FS_SIMD_CLONES static void name(const double *data, int data_count,                            \
                                     double values[][FS_BATCH][FS_SLOT],                            \
                                     double results[][FS_BATCH][FS_SLOT])                           \
     {                                                                                              \
         (void)values;                                                                              \
-        diagonal_entries(node_count, shear, data, data_count, results);                            \
+        if (fs_data_have_moduli(data_count))                                                       \
+            anisotropic_diagonal_entries(node_count, shear, data, data_count, results);            \
+        else                                                                                       \
+            diagonal_entries(node_count, shear, data, data_count, results);                        \
     }
 DIAGONAL_KERNEL(linear_normal_entries, 4, false)
 DIAGONAL_KERNEL(linear_shear_entries, 4, true)

@@ -12,7 +12,21 @@ typedef struct {
     fs_pieces elements;
     double *data; // as shaders/elastic_forces.glsl reads it
     double *slots;
+    bool has_anisotropy;
 } fs_stiffness;
+
+// The numbers that an element has: lambda / mu; 9 for each Gauss point that has gradients of its
+// own; and, if any material in its batch is anisotropic, the moduli over mu.
+enum { FS_MODULI = 21 };
+
+static inline bool fs_data_have_moduli(int count)
+{
+    return count % 9 != 1;
+}
+
+// block += the stiffness between shape functions with weighted gradients a and b, from the moduli.
+void fs_add_anisotropic_block(const double *data, int count, fs_vector3 a, fs_vector3 b,
+                              double block[9]);
 
 fs_status fs_stiffness_create(fs_pool *pool, const fs_model *model, fs_stiffness *stiffness,
                               fs_error *error);
@@ -39,11 +53,11 @@ static inline const double *fs_element_data(const fs_stiffness *stiffness, fs_in
 
 // The gradients of the barycentric coordinates at a Gauss point, weighted so that the block of two
 // shape functions with gradients a and b is the sum over the points of
-// lambda / mu * a b' + b a' + (a . b) I. A linear element has one point.
+// lambda / mu * a b' + b a' + (a . b) I if there are no moduli. A linear element has one point.
 FS_SPECIALISED fs_element_map fs_weighted_gradients(const double *data, int count, int point)
 {
     const size_t step = FS_BATCH;
-    const double *g = data + (1 + (size_t)point * (count > 10 ? 9 : 0)) * step;
+    const double *g = data + (1 + (size_t)point * (count > 10 + FS_MODULI ? 9 : 0)) * step;
     const fs_vector3 g1 = {g[0], g[step], g[2 * step]},
                      g2 = {g[3 * step], g[4 * step], g[5 * step]},
                      g3 = {g[6 * step], g[7 * step], g[8 * step]};

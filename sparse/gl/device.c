@@ -68,6 +68,7 @@ static fs_status apply_pieces(gl_device *gl, fs_matrix *matrix, gathering *gathe
     dispatch.form.pass.width = (int8_t)pieces->width;
     dispatch.form.piece_rows = pieces->rows.length;
     dispatch.form.kernel = matrix->kernel.glsl;
+    dispatch.form.kernel_definitions = matrix->kernel.glsl_definitions;
     dispatch.form.kernel_name = matrix->kernel.glsl_name;
     fs_dispatch_add(&dispatch, "rows", FS_NONE, FS_READS_INDICES, &gathered->rows);
     fs_dispatch_add(&dispatch, "data_start", FS_NONE, FS_READS_INDICES, &gathered->data_start);
