@@ -76,13 +76,14 @@ static void print_section(FILE *out, const fs_units *units, double size,
 static void print_path(FILE *out, const fs_units *units, const fs_path_result *path)
 {
     const fs_path_end *ends = path->ends;
-    const fs_stress *const columns[] = {&path->membrane, &ends[0].membrane_plus_bending,
-                                        &ends[1].membrane_plus_bending, &ends[0].peak,
-                                        &ends[1].peak};
+    enum { COLUMNS = 5 };
+    const fs_stress *const columns[COLUMNS] = {&path->membrane, &ends[0].membrane_plus_bending,
+                                               &ends[1].membrane_plus_bending, &ends[0].peak,
+                                               &ends[1].peak};
     fs_print_row(out, "", "%13s%26s%26s\n", "membrane", "with bending: from, to", "peak: from, to");
     for (int is_tresca = 0; is_tresca < 2; is_tresca++) {
         fs_print_row(out, is_tresca ? "  Tresca" : "  von Mises", "%s", "");
-        for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        for (int i = 0; i < COLUMNS; i++) {
             const fs_stress_invariants invariants = fs_stress_invariants_of(columns[i]);
             fprintf(out, "%13.5g", is_tresca ? fs_tresca(invariants) : invariants.von_mises);
         }

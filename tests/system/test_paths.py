@@ -114,7 +114,8 @@ def test_components_about_an_oblique_axis_and_on_it(solve):
     case = f"""{STEEL} {ROLLERS}
         loads = ( {{ on = "xmax"; pressure = -30; }}, {{ on = "ymax"; pressure = 20; }} );
         cylindrical = {{ at = (0, 0, 0); axis = (1, 1, 1); }};
-        probes = ( {{ name = "off"; at = (0.2, 0.9, 0.4); }}, {{ name = "on"; at = (0.3, 0.3, 0.3); }} );
+        probes = ( {{ name = "off"; at = (0.2, 0.9, 0.4); }},
+                   {{ name = "on"; at = (0.3, 0.3, 0.3); }} );
     """
     run = solve(case, meshes.box())
     axial = np.ones(3) / np.sqrt(3)

@@ -115,7 +115,8 @@ def test_free_body_carries_the_inertia_of_its_rest(solve):
 
 def test_free_expansion_sends_no_force_through_a_section(solve):
     case = f"""
-        materials = ( {{ young = 1e5; poisson = 0.3; expansion = 1e-5; }} ); solver_tolerance = 1e-10;
+        materials = ( {{ young = 1e5; poisson = 0.3; expansion = 1e-5; }} );
+        solver_tolerance = 1e-10;
         supports = ( {{ on = "xmin"; }} );
         loads = ( {{ temperature_change = "x * z"; }} );
         {sections(middle=(17, (1, 0, 0)))}

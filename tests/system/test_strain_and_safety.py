@@ -72,7 +72,8 @@ def test_each_material_has_its_own_strain_and_safety_factor(solve):
         materials = ( {{ on = "a"; young = 1e3; poisson = 0; }},
                       {{ on = "b"; young = 2e3; poisson = 0; yield_strength = 200; }},
                       {{ on = "c"; young = 4e3; poisson = 0; yield_strength = 75; }} );
-        probes = ( {{ name = "a"; at = (0.5, 0.5, 0.5); }}, {{ name = "b"; at = (1.5, 0.5, 0.5); }} );
+        probes = ( {{ name = "a"; at = (0.5, 0.5, 0.5); }},
+                   {{ name = "b"; at = (1.5, 0.5, 0.5); }} );
     """
     run = solve(case, thirds(), "--format", "vtu,gid")
     for material, strain, factor in (1, 0.05, np.nan), (2, 0.025, 4), (3, 0.0125, 1.5):
