@@ -33,6 +33,8 @@ static fs_status solve_strained(fs_solver *solver, fs_pool *pool, fs_model *mode
     FS_TRY(fs_tighten_bolts(solver, pool, model, &iterations, error));
     FS_TRY(fs_solve_with_initial_strain(solver, pool, model, equilibrium, error));
     equilibrium->iterations += iterations;
+    model->load_case.initial_force_size =
+        fs_sum_of_magnitudes(unknowns_of(model), &model->load_case.initial_forces->x);
     equilibrium->strain_energy = strain_energy_of(model, equilibrium);
     for (int i = 0; model->load_case.bolts && i < model->bolt_count; i++)
         model->load_case.bolts[i].force = fs_bolt_force(model, i, equilibrium->displacements);
@@ -74,6 +76,7 @@ static fs_status add_loads(fs_pool *pool, double factor, const fs_model *model, 
     sum->section_loads =
         add_array(pool, model->requests.section_count * sizeof(fs_resultant) / sizeof(double),
                   sum->section_loads, factor, term->section_loads);
+    sum->initial_force_size += fabs(factor) * term->initial_force_size;
     if (term->bolts && !sum->bolts)
         sum->bolts = FS_NEW(pool, fs_bolt_state, model->bolt_count);
     FS_CHECK_MEMORY(pool, error);

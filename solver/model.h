@@ -67,10 +67,11 @@ typedef struct {
 typedef struct {
     const char *name;
     fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
-    double *temperature_rises;     // at each element's Gauss points, or NULL
-    fs_bolt_state *bolts;          // NULL if there are none
-    fs_vector3 *initial_forces;    // of the initial strain, or NULL; solving finds them
-    fs_body_motion acceleration;   // under inertia relief; `forces` include the inertia
+    double *temperature_rises;   // at each element's Gauss points, or NULL
+    fs_bolt_state *bolts;        // NULL if there are none
+    fs_vector3 *initial_forces;  // of the initial strain, or NULL; solving finds them
+    double initial_force_size;   // the sum of their magnitudes: reactions are accurate beside this
+    fs_body_motion acceleration; // under inertia relief; `forces` include the inertia
     fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
     fs_resultant *section_loads;   // for each section, as in solver/section_loads.h; or NULL
 } fs_load_case;

@@ -114,7 +114,7 @@ static void print_force(FILE *out, const char *title, fs_vector3 force, double n
 static void print_balance(FILE *out, const fs_model *model, const fs_results *results)
 {
     fs_vector3 sum = results->applied.force;
-    double largest = fs_length(sum);
+    double largest = fmax(fs_length(sum), model->load_case.initial_force_size);
     for (int i = 0; i < model->support_count; i++) {
         sum = fs_add(sum, results->reactions[i].force);
         largest = fmax(largest, fs_length(results->reactions[i].force));
