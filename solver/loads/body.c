@@ -23,15 +23,34 @@ static fs_vector3 field_at(const fs_force_field *field, fs_vector3 position)
                   fs_rows_times(field->gradient, fs_subtract(position, field->origin)));
 }
 
-static void integrate_field(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
-                            double density, fs_vector3 forces[])
+// The field is linear in the corners' values, and the integrals of N_a L_c are known.
+static void integrate_straight(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
+                               double density, fs_vector3 forces[])
 {
-    const double straight_volume = fs_corner_volume(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const double mass = density * fs_corner_volume(mesh, element);
+    fs_vector3 corners[4], sum = {0};
+    for (int a = 0; a < 4; a++) {
+        corners[a] = fs_scale(mass, field_at(field, mesh->positions[nodes[a]]));
+        sum = fs_add(sum, corners[a]);
+    }
+    for (int a = 0; a < 4; a++)
+        forces[a] = mesh->nodes_per_element == 4 ? fs_scale(1.0 / 20, fs_add(corners[a], sum))
+                                                 : fs_scale(1.0 / 60, fs_subtract(corners[a], sum));
+    for (int edge = 0; edge < mesh->nodes_per_element - 4; edge++) {
+        const int *ends = FS_EDGE_CORNERS[edge];
+        forces[4 + edge] =
+            fs_scale(1.0 / 30, fs_add(sum, fs_add(corners[ends[0]], corners[ends[1]])));
+    }
+}
+
+static void integrate_curved(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
+                             double density, fs_vector3 forces[])
+{
     for (int q = 0; q < FS_VOLUME_RULE_POINTS; q++) {
         double point[4], values[FS_MAX_ELEMENT_NODES];
         const double weight = fs_volume_rule(q, point);
-        const double volume = mesh->curved[element] ? fs_element_map_at(mesh, element, point).volume
-                                                    : straight_volume;
+        const double volume = fs_element_map_at(mesh, element, point).volume;
         fs_shape_values(mesh->nodes_per_element, point, values);
         const fs_vector3 force = field_at(field, fs_element_position(mesh, element, values));
         for (int a = 0; a < mesh->nodes_per_element; a++)
@@ -47,7 +66,10 @@ static bool element_forces(const void *context, fs_index element, fs_vector3 for
         return false;
     const double density = model->materials[model->element_materials[element]].density;
     if (load->varies) {
-        integrate_field(model->mesh, load->field, element, density, forces);
+        if (model->mesh->curved[element])
+            integrate_curved(model->mesh, load->field, element, density, forces);
+        else
+            integrate_straight(model->mesh, load->field, element, density, forces);
         return true;
     }
     double volumes[FS_MAX_ELEMENT_NODES];

@@ -70,6 +70,20 @@ def test_pretension_holds_under_the_other_loads_of_its_case(solve):
     assert run.result["bolts"]["b"]["shortening"] == approx(0.05 + 0.2 - 0.3, rel=1e-4)
 
 
+def test_a_locked_bolt_takes_heat_in_a_combination(solve):
+    cases = """
+        load_cases = (
+          { name = "tight"; loads = { bolt = "b"; pretension = 40; }; },
+          { name = "hot"; reference_temperature = 20; loads = { temperature = 21; }; } );
+        combinations = { name = "both"; factors = { tight = 1; hot = 2; }; };"""
+    results = solve(BETWEEN_WALLS + BOLT % (4, "1, 0, 0") + cases, BAR).report["results"]
+    for result, stress in zip(results, (5, -1, 3), strict=True):
+        assert result["bolts"]["b"]["force"] == approx(8 * stress, rel=1e-4)
+        assert result["reactions"]["xmax"][0] == approx(8 * stress, rel=1e-4)
+        assert result["max_von_mises"] == approx(abs(stress), rel=1e-4)
+        assert result["strain_energy"] == approx(stress**2 / 2000 * 80, rel=1e-4)
+
+
 def column(y):
     return meshes.box((4, 1, 1), (3, 1, 1), origin=(0, y, 0))
 

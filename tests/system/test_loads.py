@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 BAR = meshes.box((10, 2, 4), (3, 1, 2), distortion=0.2)
+BAR_INERTIA = 40 / 12 * np.diag([20, 116, 104])
 MATERIAL = "materials = ( { young = 1000; poisson = 0; density = 0.5; } );\n"
 CLAMPED = MATERIAL + 'supports = ( { on = "xmin"; } );\n'
 MASS = 'masses = ( { mass = 10; on = "xmax"; at = (15, 1, 7); } );'
@@ -99,6 +100,15 @@ def test_spin_pulls_the_part_and_its_masses_from_the_axis(solve):
     assert_resultant(run.result, [bar + mass, 0, 0], [0, 2 * bar + 7 * mass, -bar - mass])
 
 
+@pytest.mark.parametrize("order", [1, 2])
+def test_spin_about_a_skew_axis_has_the_moment_of_unbalance(fesolve, order):
+    load = "loads = ( { spin = 3; axis = (1, 2, 2); at = (5, 1, 2); } );"
+    result = fesolve.solve(CLAMPED + f"order = {order};" + load, BAR).result
+    spin = np.array((1, 2, 2))
+    moment = -np.cross(spin, BAR_INERTIA @ spin)
+    assert_resultant(result, [0, 0, 0], moment)
+
+
 def test_a_pushed_free_bar_is_compressed_by_its_inertia(solve):
     case = MATERIAL + 'inertia_relief = true; loads = ( { on = "xmin"; force = (80, 0, 0); } );'
     run = solve(case, BAR)
@@ -116,7 +126,7 @@ def test_a_free_body_accelerates_as_newton_and_euler_say(solve):
     load = 'loads = ( { on = "zmax"; at = (1, 2, 9); force = (3, -4, 5); } );'
     result = solve(MATERIAL + MASS + "inertia_relief = true;" + load, BAR).result
     centre = np.array((7, 1, 3))
-    inertia = 40 / 12 * np.diag([20, 116, 104])
+    inertia = BAR_INERTIA.copy()
     for mass, position in (40, (5, 1, 2)), (10, (15, 1, 7)):
         r = position - centre
         inertia += mass * (r @ r * np.eye(3) - np.outer(r, r))
