@@ -88,7 +88,7 @@ static fs_status read_own_supports(const fs_settings *from, fs_setting *group,
 fs_status fs_read_load_cases(const fs_settings *from, fs_setting *root,
                              const fs_description *common, fs_study_description *study)
 {
-    static const char *const keys[] = {"name", "loads", "supports", NULL};
+    static const char *const keys[] = {"name", "loads", "supports", "reference_temperature", NULL};
     fs_entry_list list;
     FS_TRY(fs_open_short_list(from, fs_member(root, "load_cases"), "load_case", keys,
                               FS_MAX_LOAD_CASES, &list));
