@@ -46,7 +46,8 @@ def test_heat_can_be_confined(solve):
     case = """
         materials = ( { on = "a"; young = 1000; poisson = 0; expansion = 1e-3; },
                       { on = "b"; young = 1000; poisson = 0; } );
-        supports = ( { on = { x = 0; }; fix = "x"; }, { name = "xmax"; on = { x = 10; }; fix = "x"; },
+        supports = ( { on = { x = 0; }; fix = "x"; },
+                     { name = "xmax"; on = { x = 10; }; fix = "x"; },
                      { on = "a"; fix = "yz"; } );
         loads = { on = "%s"; temperature_change = 50; };"""
     assert solve(case % "a", halves).vtu["stress"][:, 0] == approx(-25, rel=1e-4)
