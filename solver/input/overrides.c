@@ -49,7 +49,8 @@ static fs_status scan_value(fs_pool *pool, const fs_token *start, bool replaces_
         return take_bare_text(pool, start, value, error);
     FS_TRY(fs_tokens_scan(pool, *start, value, error));
     if (value->count == 1)
-        return FS_REJECT_TOKEN(error, start, "the value is missing\nGive one after the =.");
+        return FS_REJECT_TOKEN(error, start,
+                               "the value is missing\nGive a number, text or a list.");
     for (fs_token *token = value->items + 1; token < value->items + value->count; token++)
         if (token->kind == FS_TOKEN_WORD && strchr("([,=:", token[-1].kind) &&
             token[1].kind != '=' && token[1].kind != ':' && !fs_starts_as_number(token))

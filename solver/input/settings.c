@@ -70,9 +70,9 @@ fs_status fs_read_number(const fs_settings *from, fs_setting *setting, double *v
     if (!setting)
         return FS_OK;
     if (setting->type != CONFIG_TYPE_FLOAT)
-        return FS_REJECT_SETTING(from, setting, "`%s` needs a number here\nWrite one, without %s.",
-                                 key_of(setting),
-                                 setting->type == CONFIG_TYPE_STRING ? "quotes" : "brackets");
+        return FS_REJECT_SETTING(
+            from, setting, "`%s` needs a number here\nWrite one like -2.5e3, without %s.",
+            key_of(setting), setting->type == CONFIG_TYPE_STRING ? "quotes or words" : "brackets");
     *value = config_setting_get_float(setting);
     return FS_OK;
 }

@@ -65,7 +65,8 @@ static void end_row(int terminator, void *context)
 {
     (void)terminator;
     collector *c = context;
-    if (c->row_is_header || (c->row_has_text && c->sheet->row_count > 0))
+    const bool is_note = c->row.count == 1 && *c->row.cells[0] == '#';
+    if (c->row_is_header || (c->row_has_text && !is_note && c->sheet->row_count > 0))
         c->sheet->rows[c->sheet->row_count++] = c->row;
     c->row.count = 0;
     c->row_has_text = c->row_is_header = false;

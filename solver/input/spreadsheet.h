@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     char separator;
     int row_count;
-    fs_sheet_row *rows; // those that are not empty, from the header on; none if there is no header
+    fs_sheet_row *rows; // from the header on, if there is one, but for empty rows and # notes
     // What the file's numbers show to be their decimal mark.
     bool has_decimal_points, has_decimal_commas;
 } fs_sheet;

@@ -93,6 +93,11 @@ static bool is_whole_number(const char *cell)
 static fs_status check_width(const reader *r, const fs_sheet_row *row)
 {
     const fs_sheet_row *header = &r->sheet.rows[0];
+    if (row->count == 1)
+        return FS_REJECT(
+            r->error, ((fs_location){r->path, row->line}),
+            "this row has only one cell\nIf it is a note, remove it or start it with #. If it is "
+            "the case as it stands, put a separator after its name.");
     const bool is_too_long = r->sheet.separator == ',' && row->count > header->count;
     for (int column = r->name_column + 1; column < row->count; column++) {
         const char *cell = row->cells[column];

@@ -32,7 +32,8 @@ static fs_job *begin_job(fs_session *session, const fs_task *task, double began)
 static void name_overrides(fs_job *job)
 {
     const fs_task *task = job->task;
-    if (job->status == FS_OK || job->status == FS_MACHINE_FAILED)
+    if ((job->status != FS_BAD_INPUT && job->status != FS_NO_ANSWER) ||
+        strncmp(job->error.message, "--set ", strlen("--set ")) == 0)
         return;
     for (int i = 0; i < job->options->set_count; i++)
         fs_error_append(&job->error, "%s --set %s=%s", i == 0 ? "\nThe case was run with" : "",

@@ -15,12 +15,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Iterator
 
+import batches
 import chart
 import meshing
 import peer_calculix
 import tables
 from figures import Figures, load, save
-from jobs import JOBS, ROOT, SETS, Job, select
+from jobs import BATCHES, JOBS, ROOT, SETS, Job, select
 from measure import Fesolve
 from process import Failure
 
@@ -41,7 +42,8 @@ def backend_list(text: str) -> list[str]:
 
 
 def parse_options() -> argparse.Namespace:
-    sets = (f"  {name:8} {' '.join(job.name for job in jobs)}" for name, jobs in SETS.items())
+    known = SETS | BATCHES
+    sets = (f"  {name:10} {' '.join(job.name for job in jobs)}" for name, jobs in known.items())
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n".join(["sets of jobs:", *sets]),
@@ -55,13 +57,14 @@ def parse_options() -> argparse.Namespace:
     add("--backend", type=backend_list, default="auto", help="auto (default), gl, cpu, or gl,cpu")
     add("--threads", type=positive, default=threads, help="default: OMP_NUM_THREADS, or all cores")
     add("--runs", type=positive, default=5, help="runs after the first; default: 5")
+    add("--batch-size", type=positive, default=100, help="jobs in a batch set; default: 100")
     add("--peers", choices=("small", "all", "none"), default="small", help="default: small jobs")
     add("--json", type=Path, metavar="FILE", help="save all figures")
     add("--load", type=Path, metavar="FILE", help="show saved figures and run nothing")
     add("--chart", type=Path, metavar="FILE.svg", help="draw the time per phase")
     options = parser.parse_args()
     for name in options.jobs:
-        if name not in SETS and name not in JOBS:
+        if name not in known and name not in JOBS:
             parser.error(f"there is no job or set {name}; --help lists them")
     if not (needed := options.load or options.program).is_file():
         parser.error(f"there is no file {needed}")
@@ -120,12 +123,26 @@ def run_job(job: Job, folder: Path, options: argparse.Namespace, figures: Figure
             check_work(peer.work, ours[0].work)
 
 
+def run_batch(name: str, folder: Path, options: argparse.Namespace, figures: Figures) -> None:
+    for job in BATCHES[name]:
+        mesh = meshing.provide(job, options.meshes.resolve())
+        (folder / mesh.name).symlink_to(mesh)
+    fesolve = Fesolve(options.program.resolve(), options.threads)
+    batch = batches.time_batch(name, BATCHES[name], options.batch_size, folder, fesolve)
+    figures.batches.append(batch)
+
+
 def run_jobs(options: argparse.Namespace) -> Figures:
     figures = Figures(processor_name(), options.threads)
-    for job in select(options.jobs):
+    for job in select([name for name in options.jobs if name not in BATCHES]):
         with step(figures, job.name), tempfile.TemporaryDirectory() as folder:
             run_job(job, Path(folder), options, figures)
         if options.json:  # after each job, so that a run cut short leaves what it has
+            save(figures, options.json)
+    for name in filter(BATCHES.get, options.jobs):
+        with step(figures, name), tempfile.TemporaryDirectory() as folder:
+            run_batch(name, Path(folder), options, figures)
+        if options.json:
             save(figures, options.json)
     return figures
 

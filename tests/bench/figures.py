@@ -46,12 +46,25 @@ class Kernels:
 
 
 @dataclass
+class Batch:
+    name: str
+    count: int
+    device: str
+    mean_unknowns: int
+    separate_seconds: float
+    seconds: float
+    early_bytes: int  # the peak of host memory after ten jobs
+    final_bytes: int
+
+
+@dataclass
 class Figures:
     processor: str
     threads: int
     timings: list[Timing] = field(default_factory=list)
     peers: list[Peer] = field(default_factory=list)
     kernels: list[Kernels] = field(default_factory=list)
+    batches: list[Batch] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -65,6 +78,7 @@ def save(figures: Figures, path: Path) -> None:
 
 def load(path: Path) -> Figures:
     saved = json.loads(path.read_text(encoding="utf-8"))
-    for name, kind in (("timings", Timing), ("peers", Peer), ("kernels", Kernels)):
-        saved[name] = [kind(**each) for each in saved[name]]
+    kinds = {"timings": Timing, "peers": Peer, "kernels": Kernels, "batches": Batch}
+    for name, kind in kinds.items():
+        saved[name] = [kind(**each) for each in saved.get(name, [])]
     return Figures(**saved)

@@ -120,6 +120,11 @@ SETS = {
     + imported("le10", "nafems_le10.step", 74),
 }
 JOBS = {job.name: job for jobs in (*SETS.values(), [BRACKET_2M]) for job in jobs}
+# A batch repeats its jobs in turn.
+BATCHES = {
+    "batch": SETS["small"],
+    "batch_tiny": [*SETS["tiny"], example("bracket", "tiny", 12, 1)],
+}
 
 
 def select(names: list[str]) -> list[Job]:

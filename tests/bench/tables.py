@@ -1,9 +1,9 @@
 """The figures as Markdown."""
 
-from figures import Figures, Kernels, Peer, Timing
+from figures import Batch, Figures, Kernels, Peer, Timing
 
 Row = dict[str, str]  # cells by heading
-WORDY_COLUMNS = {"Job", "Back end", "Method", "Peer", "Device"}
+WORDY_COLUMNS = {"Job", "Set", "Back end", "Method", "Peer", "Device"}
 
 
 def table(title: str, rows: list[Row]) -> str:
@@ -86,6 +86,20 @@ def kernel_row(kernels: Kernels) -> Row:
     }
 
 
+def batch_row(batch: Batch) -> Row:
+    return {
+        "Set": batch.name,
+        "Device": batch.device,
+        "Jobs": str(batch.count),
+        "Mean unknowns": f"{batch.mean_unknowns:,}",
+        "Separate, s": f"{batch.separate_seconds:.2f}",
+        "Batch, s": f"{batch.seconds:.2f}",
+        "Ratio": f"{batch.seconds / batch.separate_seconds:.2f}",
+        "MB after 10": f"{batch.early_bytes / 1e6:.0f}",
+        "MB after all": f"{batch.final_bytes / 1e6:.0f}",
+    }
+
+
 def markdown(figures: Figures) -> str:
     timings = figures.timings
     gpus = dict.fromkeys(f"OpenGL: {each.device}." for each in timings if each.backend == "gl")
@@ -98,6 +112,7 @@ def markdown(figures: Figures) -> str:
         table("Peak memory, and cost per million unknowns", [cost_row(each) for each in timings]),
         table("Peers on the same cores", [peer_row(*pair) for pair in pairs]),
         table("Kernels on the finest level", [kernel_row(each) for each in figures.kernels]),
+        table("A batch against separate runs", [batch_row(each) for each in figures.batches]),
         *(f"Skipped: {reason}" for reason in figures.skipped),
         *(f"FAILED: {reason}" for reason in figures.failures),
     ]

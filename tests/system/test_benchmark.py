@@ -41,6 +41,14 @@ def test_tiny_job_agrees_with_calculix_and_its_figures_can_be_shown_again(tmp_pa
     assert ElementTree.parse(tmp_path / "run.svg").getroot().tag.endswith("svg")
 
 
+def test_a_batch_is_timed_against_separate_runs(tmp_path):
+    options = "batch_tiny --batch-size 2 --threads 1 --meshes meshes --json saved.json"
+    tables = benchmark(tmp_path, *options.split())
+    (batch,) = json.loads((tmp_path / "saved.json").read_text())["batches"]
+    assert batch["count"] == 2 and f"{batch['mean_unknowns']:,}" in tables
+    assert benchmark(tmp_path, "--load", "saved.json") == tables
+
+
 def test_refinement_keeps_volumes_areas_and_groups(fesolve):
     folder = fesolve.folder
     gmsh(ROOT / "cases" / "mount.geo", folder / "coarse.msh", order=1, h=14)
