@@ -1,6 +1,7 @@
 #include "solver/program/table.h"
 
 #include "base/csv.h"
+#include "solver/program/solutions.h"
 
 #include <string.h>
 
@@ -29,15 +30,13 @@ fs_table_row fs_table_row_of(fs_pool *pool, const fs_job *job)
         row.unknowns = 3.0 * job->mesh.node_count;
     if (!fs_job_is_solved(job))
         return row;
-    for (int i = 0; i < job->solution_count; i++) {
-        const fs_results *results = &job->solutions[i].results;
-        row.max_displacement = fmax(row.max_displacement, results->max_displacement.value);
-        row.max_von_mises = fmax(row.max_von_mises, results->max_von_mises.value);
-        if (results->min_safety_factor.value > 0)
-            row.min_safety_factor = fmin(row.min_safety_factor, results->min_safety_factor.value);
-    }
-    if (job->status == FS_LIMIT_EXCEEDED)
-        row.limits = "fail";
+    const fs_job_digest digest = fs_job_digest_of(job);
+    row.max_displacement = digest.max_displacement.value;
+    row.max_von_mises = digest.max_von_mises.value;
+    if (digest.min_safety_factor.result)
+        row.min_safety_factor = digest.min_safety_factor.value;
+    if (digest.limits != FS_NO_LIMITS)
+        row.limits = digest.limits == FS_LIMITS_PASS ? "pass" : "fail";
     return row;
 }
 

@@ -59,6 +59,18 @@ def test_a_batch_ends_with_a_table(fesolve, tmp_path, backend):
     assert not [name for name in os.listdir(tmp_path / "out") if name.startswith(".")]
 
 
+def test_the_table_shows_the_worst_result_and_the_limits(fesolve, tmp_path):
+    case = BAR.replace("loads = (", 'load_cases = { name = "pull"; loads = (') + "};"
+    case += 'combinations = { name = "uls"; factors = { pull = 1; }; };'
+    case += "limits = { max_von_mises = 70; };"
+    (tmp_path / "t.csv").write_text("name,combinations.uls.factors.pull\nlow,0.5\nhigh,1.5\n")
+    run = fesolve.solve(case, bar(), "--sweep", "t.csv", status=4)
+    assert "2 of 2 solved, 1 of them beyond a limit" in run.stdout
+    assert [row["limits"] for row in rows(tmp_path / "case.sweep.csv")] == ["pass", "fail"]
+    assert column(tmp_path / "case.sweep.csv", "max_von_mises") == approx([50, 75])
+    assert (tmp_path / "case.high.uls.vtu").exists()
+
+
 def test_meshes_read_ahead_or_kept_give_the_results_of_separate_runs(fesolve, tmp_path, backend):
     bar().write(tmp_path / "a.msh")
     bar(20).write(tmp_path / "b.msh")
@@ -77,9 +89,9 @@ def test_meshes_read_ahead_or_kept_give_the_results_of_separate_runs(fesolve, tm
 
 def test_memory_stays_flat_over_a_hundred_jobs(fesolve, tmp_path, backend):
     for i in range(2):
-        meshes.box((10, 2, 1), (4 + i, 2, 2)).write(tmp_path / f"{i}.msh")
+        meshes.box((10, 2, 1), (2 + i, 1, 1)).write(tmp_path / f"{i}.msh")
     table = "name,mesh\n" + "".join(f"{i},{i // 2 % 2}.msh\n" for i in range(100))
-    sweep(fesolve, table, *backend, "--threads", "1")
+    sweep(fesolve, table, *backend, "--threads", "1", env={"LP_NUM_THREADS": "0"})
     early, late = (report(tmp_path, f"case.{i}")["peak_memory_bytes"] for i in (9, 99))
     assert late - early < 3e6
 

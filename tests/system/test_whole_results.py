@@ -169,7 +169,7 @@ def test_cases_of_one_name_cannot_share_a_folder(fesolve, tmp_path):
     cases = [fesolve.write(CASE, mesh, name) for name in ("a/case", "b/case", "other")]
     run = fesolve.run(*cases, "-o", "out", status=2)
     assert "a result of b/case.cfg" in run.stderr and "a result of a/case.cfg" in run.stderr
-    assert listing(tmp_path / "out") == ["case.json", "other.json", "other.vtu"]
+    assert listing(tmp_path / "out") == ["batch.csv", "case.json", "other.json", "other.vtu"]
     fesolve.run(*cases)
 
 
