@@ -130,9 +130,3 @@ fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, 
     const fs_settings from = {.pool = &input->pool, .tokens = &tokens, .error = error};
     return read_case(&from, config_root_setting(&config), input);
 }
-
-fs_status fs_case_build_model(const fs_case *input, const fs_mesh *mesh, fs_model *model,
-                              fs_warnings *warnings, fs_error *error)
-{
-    return fs_build_model(&input->study.cases[0].description, mesh, model, warnings, error);
-}

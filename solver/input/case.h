@@ -22,7 +22,3 @@ typedef struct {
 extern const char *const FS_CASE_KEYS[];
 
 fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, fs_error *error);
-
-// The model of the first load case. It borrows from the case and from the prepared mesh.
-fs_status fs_case_build_model(const fs_case *input, const fs_mesh *mesh, fs_model *model,
-                              fs_warnings *warnings, fs_error *error);

@@ -35,7 +35,7 @@ const char FS_HELP[] =
     "  loads = ( { on = \"tip\"; force = (0, 0, -1000); } );\n"
     "\n"
     "Exit status: 0 solved; 1 memory, disk or device failed; 2 wrong command line or input;\n"
-    "3 no unique answer, or accuracy not reached.\n";
+    "3 no unique answer, or accuracy not reached; 4 solved, but a limit is exceeded.\n";
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 

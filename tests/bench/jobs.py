@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Material:
 
 
 STEEL = Material("body", 210e3, 0.3)
+STEEL_DENSITY = 7.85e-9
 RUBBER = Material("rubber", 5, 0.49)
 
 
@@ -47,9 +49,24 @@ class Reference(NamedTuple):
     work: float
 
 
+def further_loads(case: int) -> str:
+    """Forces, pressures and gravity in turn. No case is a sum of the others: the directions
+    wind around a cone, and each force and pressure acts on another part of the bracket."""
+    direction = (0.8 * math.cos(2.4 * case), 0.8 * math.sin(2.4 * case), -0.6)
+    force = tuple(round(1000 * each) for each in direction)
+    gravity = tuple(round(9810 * each) for each in direction)
+    lug = f"{{ x = 0; box = ((0, 0, {3 * case}), (0, 80, {3 * case + 30})); }}"
+    plate = f"{{ z = 12; box = (({4 * case + 14}, 0, 12), ({4 * case + 40}, 80, 12)); }}"
+    return (
+        f"{{ gravity = {gravity}; }}, {{ on = {plate}; pressure = 0.01; }}",
+        f"{{ on = {lug}; force = {force}; }}",
+        f"{{ on = {plate}; pressure = 1; }}",
+    )[case % 3]
+
+
 @dataclass(frozen=True)
 class Job:
-    """Its mesh is NAME.msh."""
+    """Its mesh is NAME.msh. NAME_20_cases has the same mesh, and the same first load case."""
 
     name: str
     recipe: Meshed | Refined
@@ -57,18 +74,30 @@ class Job:
     materials: tuple[Material, ...] = (STEEL,)
     joints: str = ""  # ties and couplings, as the case file has them
     loaded: str = "loaded"
+    load_cases: int = 1
+
+    @property
+    def mesh_name(self) -> str:
+        return self.name.removesuffix(f"_{self.load_cases}_cases") + ".msh"
+
+    def loads_text(self) -> str:
+        first = f'{{ on = "{self.loaded}"; force = {FORCE}; }}'
+        loads = [first, *map(further_loads, range(1, self.load_cases))]
+        cases = [f"loads = ( {each} );" for each in loads]
+        listed = ",\n".join(f"{{ {case} }}" for case in cases)
+        return f"load_cases = ( {listed} );" if self.load_cases > 1 else cases[0]
 
     def case_text(self) -> str:
+        density = f" density = {STEEL_DENSITY};" if self.load_cases > 1 else ""
         materials = ", ".join(
-            f'{{ on = "{each.group}"; young = {each.young}; poisson = {each.poisson}; }}'
+            f'{{ on = "{each.group}"; young = {each.young}; poisson = {each.poisson};{density} }}'
             for each in self.materials
         )
         return (
-            f'mesh = "{self.name}.msh";\n'
+            f'mesh = "{self.mesh_name}";\n'
             f"materials = ( {materials} );\n"
             'supports = ( { on = "fixed"; } );\n'
-            f'loads = ( {{ on = "{self.loaded}"; force = {FORCE}; }} );\n'
-            f"{self.joints}"
+            f"{self.loads_text()}\n{self.joints}"
         )
 
 
@@ -114,6 +143,7 @@ SETS = {
         example("mount", "1m", 1.5, 1, Reference(943_320, 1973.686)),
     ],
     "joined": [TIED_BEAM, COUPLED_BRACKET],
+    "cases": [BRACKET_1M, replace(BRACKET_1M, name="bracket_1m_20_cases", load_cases=20)],
     "large": [example("bracket", "4m", 1.0, 1, Reference(3_870_168, 3.261115))],
     "scaling": [BRACKET_1M, Job("bracket_16m", Refined(BRACKET_2M))],
     "untuned": imported("onshape", "onshape_part.step", 3.85)

@@ -30,7 +30,7 @@ static fs_status set_up(const char *path, fs_error *error)
     FS_TRY(fs_case_read(path, &input, &warnings, error));
     FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
     FS_TRY(fs_mesh_prepare(&mesh, 2, &warnings, error));
-    FS_TRY(fs_case_build_model(&input, &mesh, &model, &warnings, error));
+    FS_TRY(fs_build_model(&input.study.cases[0].description, &mesh, &model, &warnings, error));
     FS_TRY(fs_operator_create(&pool, &model, &equations, error));
     FS_TRY(fs_stiffness_in_float(&pool, &equations.stiffness, &stiffness, error));
     FS_TRY(fs_corner_level_create(&pool, &equations.stiffness, &corners, error));

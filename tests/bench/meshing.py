@@ -31,7 +31,7 @@ def gmsh_command(recipe: Meshed) -> list[str]:
 
 def provide(job: Job, folder: Path) -> Path:
     """The mesh takes its name only once it is whole, so an interrupted run leaves no half."""
-    path = folder / f"{job.name}.msh"
+    path = folder / job.mesh_name
     if path.exists():
         return path
     folder.mkdir(parents=True, exist_ok=True)

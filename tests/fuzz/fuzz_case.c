@@ -1,5 +1,6 @@
-// Reads the input as a case file and, if that succeeds, builds its model on a small mesh.
+// Reads the input as a case file and, if that succeeds, builds its models on a small mesh.
 #include "solver/input/case.h"
+#include "solver/model/study.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,15 +76,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     fs_case input = {0};
     fs_model model = {0};
+    fs_study study = {0};
     fs_status status = fs_case_read(case_path, &input, &warnings, &error);
     if (status == FS_OK)
-        status = fs_case_build_model(&input, &mesh, &model, &warnings, &error);
+        status = fs_build_study(&input.description, &input.study, &mesh, &model, &study, &warnings,
+                                &error);
     // Every refusal names its file and has a remedy, and none is libconfig's bare "syntax error".
     const bool lacks_cause =
         strstr(error.message, "syntax error") && !memmem(data, size, "syntax", 6);
     if (status != FS_OK && (status != FS_BAD_INPUT || !strstr(error.message, folder) ||
                             !strchr(error.message, '\n') || lacks_cause))
         abort();
+    fs_study_release(&study);
     fs_pool_release(&model.pool);
     fs_pool_release(&input.pool);
     fs_pool_release(&warnings.pool);
