@@ -35,53 +35,113 @@ static fs_status check_common(const fs_settings *from, fs_setting *root,
     return FS_OK;
 }
 
-// Leaves out the support `except`.
-static const fs_entry *find_support(const fs_description *description, const char *name, int except)
+// Among all but the last one.
+static const fs_entry *find_support(const fs_description *description, const char *name)
 {
-    for (int i = 0; i < description->support_count; i++)
-        if (i != except && strcmp(description->supports[i].entry.name, name) == 0)
+    for (int i = 0; i < description->support_count - 1; i++)
+        if (strcmp(description->supports[i].entry.name, name) == 0)
             return &description->supports[i].entry;
     return NULL;
 }
 
-// A derived name that is taken gains the support's number among all of the case's.
+// If the last support's name is derived and taken, it gains its number among all of the case's.
 static fs_status make_name_distinct(const fs_settings *from, fs_setting *group,
-                                    fs_description *description, int index)
+                                    fs_description *description)
 {
-    fs_entry *entry = &description->supports[index].entry;
-    const fs_entry *other = find_support(description, entry->name, index);
+    fs_entry *entry = &description->supports[description->support_count - 1].entry;
+    const fs_entry *other = find_support(description, entry->name);
     if (other && fs_member(group, "name"))
         return FS_REJECT_SETTING(from, fs_member(group, "name"),
                                  "\"%s\" already names another of the supports (%s:%ld)\n"
                                  "Give each a name of its own.",
                                  entry->name, other->where.file, other->where.line);
-    const bool is_numbered =
-        other && (entry->region.place_count != 1 || !entry->region.places->group);
-    for (const char *stem = is_numbered ? "support" : entry->name; other; stem = entry->name) {
-        entry->name = fs_format(from->pool, "%s_%d", stem, index + 1);
+    const bool goes_by_group = entry->region.place_count == 1 && entry->region.places->group;
+    for (const char *stem = goes_by_group ? entry->name : "support"; other; stem = entry->name) {
+        entry->name = fs_format(from->pool, "%s_%d", stem, description->support_count);
         FS_CHECK_MEMORY(from->pool, from->error);
-        other = find_support(description, entry->name, index);
+        other = find_support(description, entry->name);
     }
     return FS_OK;
 }
 
-static fs_status read_own_supports(const fs_settings *from, fs_setting *group,
+static bool same_value(fs_setting *a, fs_setting *b)
+{
+    if (!a || !b || a->type != b->type)
+        return a == b;
+    if (a->type == CONFIG_TYPE_STRING)
+        return strcmp(config_setting_get_string(a), config_setting_get_string(b)) == 0;
+    if (!config_setting_is_aggregate(a))
+        return config_setting_get_float(a) == config_setting_get_float(b);
+    bool same = config_setting_length(a) == config_setting_length(b);
+    for (unsigned i = 0; same && i < (unsigned)config_setting_length(a); i++) {
+        fs_setting *item = config_setting_get_elem(a, i);
+        same =
+            same_value(item, item->name ? fs_member(b, item->name) : config_setting_get_elem(b, i));
+    }
+    return same;
+}
+
+static bool fixes_axes(fs_setting *support)
+{
+    fs_setting *fix = fs_member(support, "fix");
+    const char *letters = fix ? config_setting_get_string(fix) : "";
+    return letters && letters[strspn(letters, "xyzXYZ")] == '\0';
+}
+
+// Whether `b` has all that `a` has, but for the name, the move and the choice among x, y and z.
+static bool repeats(fs_setting *a, fs_setting *b)
+{
+    bool same = true;
+    for (unsigned i = 0; same && i < (unsigned)config_setting_length(a); i++) {
+        const char *key = config_setting_get_elem(a, i)->name;
+        same = strcmp(key, "name") == 0 || strcmp(key, "move") == 0 ||
+               (strcmp(key, "fix") == 0 && fixes_axes(a) && fixes_axes(b)) ||
+               same_value(fs_member(a, key), fs_member(b, key));
+    }
+    return same;
+}
+
+// A support that repeats a common one with a `move` moves that one, rather than fight it. Returns
+// whether that leaves it nothing to hold.
+static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setting *common_list,
+                        fs_support_entry common[])
+{
+    bool is_held[3] = {false};
+    for (int i = 0; moves(own) && i < fs_item_count(common_list); i++) {
+        fs_setting *other = fs_item(common_list, i);
+        if (moves(&common[i]) || !repeats(group, other) || !repeats(other, group))
+            continue;
+        for (int a = 0; a < own->count; a++)
+            for (int b = 0; b < common[i].count; b++)
+                if (fs_length(fs_subtract(own->directions[a], common[i].directions[b])) == 0) {
+                    common[i].values[b] = own->values[a];
+                    is_held[a] = true;
+                }
+    }
+    return moves(own) && is_held[0] + is_held[1] + is_held[2] == own->count;
+}
+
+static fs_status read_own_supports(const fs_settings *from, fs_setting *root, fs_setting *group,
                                    fs_load_case_entry *entry)
 {
     fs_description *all = &entry->description, own = *all;
     FS_TRY(fs_read_supports(from, group, &own));
     if (own.support_count == 0)
         return FS_OK;
-    const int first = all->support_count;
-    fs_support_entry *supports = FS_NEW(from->pool, fs_support_entry, first + own.support_count);
+    const int common_count = all->support_count;
+    fs_support_entry *supports =
+        FS_NEW(from->pool, fs_support_entry, common_count + own.support_count);
     FS_CHECK_MEMORY(from->pool, from->error);
-    for (int i = 0; i < first + own.support_count; i++)
-        supports[i] = i < first ? all->supports[i] : own.supports[i - first];
+    memcpy(supports, all->supports, (size_t)common_count * sizeof *supports);
     all->supports = supports;
-    all->support_count += own.support_count;
-    entry->own_support_count = own.support_count;
-    for (int i = 0; i < own.support_count; i++)
-        FS_TRY(make_name_distinct(from, fs_item(fs_member(group, "supports"), i), all, first + i));
+    entry->has_own_supports = true;
+    for (int i = 0; i < own.support_count; i++) {
+        fs_setting *support = fs_item(fs_member(group, "supports"), i);
+        if (move_common(support, &own.supports[i], fs_member(root, "supports"), supports))
+            continue;
+        supports[all->support_count++] = own.supports[i];
+        FS_TRY(make_name_distinct(from, support, all));
+    }
     return FS_OK;
 }
 
@@ -110,8 +170,8 @@ fs_status fs_read_load_cases(const fs_settings *from, fs_setting *root,
         *entry = (fs_load_case_entry){fs_setting_location(from, group), list.names[i],
                                       .description = *common};
         FS_TRY(fs_read_loads(from, group, &entry->description));
-        FS_TRY(read_own_supports(from, group, entry));
-        support_total += entry->own_support_count > 0 ? entry->description.support_count : 0;
+        FS_TRY(read_own_supports(from, root, group, entry));
+        support_total += entry->has_own_supports ? entry->description.support_count : 0;
         if (support_total > MOST_SUPPORTS_IN_CASES)
             return FS_REJECT_SETTING(from, group,
                                      "the load cases with supports of their own have more than %d "

@@ -24,22 +24,22 @@ static fs_status list_selection(fs_selection_summary selection, const char *load
     return fs_list_selection(common, selection, error);
 }
 
-static bool is_own_support(const fs_load_case_entry *entry, const fs_selection_summary *selection)
+static bool is_own_support(const fs_description *description, int common_count,
+                           const fs_selection_summary *selection)
 {
-    const fs_description *description = &entry->description;
-    for (int i = 1; i <= entry->own_support_count; i++)
-        if (selection->name == description->supports[description->support_count - i].entry.name)
+    for (int i = common_count; i < description->support_count; i++)
+        if (selection->name == description->supports[i].entry.name)
             return true;
     return false;
 }
 
 // `part` is the model without supports.
-static fs_status support_case(fs_study *study, int index, const fs_model *part, fs_model *common,
-                              fs_warnings *warnings, fs_error *error)
+static fs_status support_case(fs_study *study, int index, const fs_model *part, int common_count,
+                              fs_model *common, fs_warnings *warnings, fs_error *error)
 {
     const fs_load_case_entry *entry = &study->description->cases[index];
     fs_model *model = &study->supported[index];
-    if (entry->own_support_count == 0) {
+    if (!entry->has_own_supports) {
         *model = *common;
         model->pool = (fs_pool){0};
         return FS_OK;
@@ -47,7 +47,7 @@ static fs_status support_case(fs_study *study, int index, const fs_model *part, 
     FS_TRY(branch(part, model, error));
     FS_TRY(fs_build_supports(&entry->description, model, warnings, error));
     for (int i = 0; i < model->selection_count; i++)
-        if (is_own_support(entry, &model->selections[i]))
+        if (is_own_support(&entry->description, common_count, &model->selections[i]))
             FS_TRY(list_selection(model->selections[i], entry->name, common, error));
     return FS_OK;
 }
@@ -94,7 +94,7 @@ static fs_status build_cases(const fs_description *description, fs_model *part, 
     FS_TRY(branch(common, part, error));
     FS_TRY(fs_build_supports(description, common, warnings, error));
     for (int i = 0; i < study->description->case_count; i++) {
-        FS_TRY(support_case(study, i, part, common, warnings, error));
+        FS_TRY(support_case(study, i, part, description->support_count, common, warnings, error));
         follow_leader(study, i);
         FS_TRY(check_loads(study, i, common, warnings, error));
     }

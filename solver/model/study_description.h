@@ -14,7 +14,7 @@ enum {
 typedef struct {
     fs_location where;
     const char *name;
-    int own_support_count;      // the last ones of the description's
+    bool has_own_supports;      // they follow the common ones, which they may move
     fs_description description; // of the whole model, with this case's loads and supports
 } fs_load_case_entry;
 

@@ -90,7 +90,7 @@ static void print_check(FILE *out, const fs_job *job, const fs_check *check)
 {
     const fs_label unit = unit_of(job, check->quantity);
     fs_print_row(out, fs_check_passes(check) ? "Limit: pass" : "Limit: FAIL",
-                 "\"%s\": %g%s against %s = %g, margin %.3g%%\n",
+                 "\"%s\": %g%s against %s = %g, margin %.1f%%\n",
                  fs_printable(check->limit->entry.name).text, check->worst.value, unit.text,
                  fs_quantity_key(check->quantity), check->limit->bounds[check->quantity],
                  100 * fs_check_margin(check));

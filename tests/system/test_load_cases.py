@@ -65,6 +65,21 @@ def test_a_move_scales_with_its_factor(solve):
     assert run.report["results"][2]["reactions"]["wall"] == approx([xx * AREA, 0, 0], abs=1e-3)
 
 
+@pytest.mark.parametrize("fix", ["", 'fix = "x";'])
+def test_a_case_moves_a_shared_support(solve, fix):
+    run = solve(
+        f"""materials = {{ young = {YOUNG}; poisson = 0; }};
+        supports = ( {{ on = "xmin"; }}, {{ name = "grip"; on = {{ x = 4; }}; }} );
+        load_cases = ( {{ name = "moved"; supports = {{ on = {{ x = 4; }}; {fix} move = (0.08, 0, 0); }}; }},
+                       {{ name = "still"; loads = {{ on = {{ x = 2; }}; force = (6, 0, 0); }}; }} );
+        {combination("{ moved = 0.5; still = 1; }")}""",
+        BAR,
+    )
+    assert all(list(result["reactions"]) == ["xmin", "grip"] for result in run.report["results"])
+    moved, still, both = (result["reactions"]["grip"][0] for result in run.report["results"])
+    assert (moved, still, both) == approx((20 * AREA, -3, 10 * AREA - 3), rel=1e-4)
+
+
 def test_an_envelope_holds_the_worst_and_says_where_from(solve):
     """With nu = 0, stress is uniform in one case, and grows towards the support in the other."""
     case = f"""materials = ( {{ young = {YOUNG}; poisson = 0; density = 1; yield_strength = 60; }} );
@@ -81,7 +96,9 @@ def test_an_envelope_holds_the_worst_and_says_where_from(solve):
     assert vtu["safety_factor"] == approx(60 / stresses.max(axis=0), rel=1e-4)
     assert (vtu["von_mises_case"] == 1 + stresses.argmax(axis=0)).all()
     assert (vtu["displacement_case"] == 1 + abs(moves).argmax(axis=0))[x > 0].all()
-    assert vtu["displacement"][:, 0] == approx(np.choose(abs(moves).argmax(axis=0), moves), abs=1e-6)
+    assert vtu["displacement"][:, 0] == approx(
+        np.choose(abs(moves).argmax(axis=0), moves), abs=1e-6
+    )
     service, everything = run.report["envelopes"]
     assert service["max_von_mises"] == approx(17.6, rel=1e-4)
     assert service["max_displacement"] == approx(0.04, rel=1e-4)
@@ -129,7 +146,9 @@ def test_a_limit_on_a_body_takes_its_own_side_of_an_interface(fesolve):
 
 def test_names_stay_text_and_give_distinct_files(fesolve):
     names = ["../up", "a&b <c>", "A/1", "a:1", "bad-elements", "é" * 300]
-    cases = (PULL.replace("pull", name).replace("20", str(2 * n)) for n, name in enumerate(names, 1))
+    cases = (
+        PULL.replace("pull", name).replace("20", str(2 * n)) for n, name in enumerate(names, 1)
+    )
     run = fesolve.solve(study(*cases), BAR, "--format", "vtu,gid", "--threads", "2")
     files = [step.get("file") for step in ElementTree.parse(run.path(".pvd")).iter("DataSet")]
     assert files == [result["file"] for result in run.report["results"]]
@@ -192,8 +211,13 @@ def combination(factors):
         (study(PULL, PULL), "already names another"),
         (study(*["{}"] * 1001), "Give at most 1000"),
         (study(PULL).replace('"x";', '"x"; move = (1, 0, 0);'), "`move` in every load case"),
+        (study(STRETCH.replace('"xmax"', '"ymax"')), "by different amounts"),
+        (study(STRETCH.replace("{ on", '{ name = "xmin"; on')), "already names another"),
         (study(PULL, PRESS.replace("ymax", "ymix")), "ymix"),
-        (study(PULL, STRETCH, rest=combination("{ pull = 1; stretch = 1; }")), "different directions"),
+        (
+            study(PULL, STRETCH, rest=combination("{ pull = 1; stretch = 1; }")),
+            "different directions",
+        ),
         (study(PULL, rest=combination("{ pul = 1; }")), 'there is no load case "pul"'),
         (study(PULL, rest=combination("2")), "names no load case"),
         (study(PULL, rest=combination('("pull", 2)')), "its factor are expected"),
@@ -206,7 +230,9 @@ def combination(factors):
         (study(PULL, rest="limits = { max_von_mises = 1; cases = (); };"), "`cases` is empty"),
         (study(PULL, rest='limits = { max_von_mises = 1; except = "body"; };'), "leaves nothing"),
         (
-            study(PULL, rest="limits = { min_safety_factor = 1; };").replace("yield_strength", "density"),
+            study(PULL, rest="limits = { min_safety_factor = 1; };").replace(
+                "yield_strength", "density"
+            ),
             "has no yield strength",
         ),
     ],
