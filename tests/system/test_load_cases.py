@@ -14,7 +14,8 @@ YOUNG, POISSON, LENGTH, AREA = 1000, 0.25, 4, 2
 BAR = meshes.box((LENGTH, 2, 1), (4, 1, 1))
 STEEL = f"materials = ( {{ young = {YOUNG}; poisson = {POISSON}; yield_strength = 60; }} );"
 SYMMETRY = """
-supports = ( { on = "xmin"; fix = "x"; }, { on = "ymin"; fix = "y"; }, { on = "zmin"; fix = "z"; } );
+supports = ( { on = "xmin"; fix = "x"; }, { on = "ymin"; fix = "y"; },
+             { on = "zmin"; fix = "z"; } );
 """
 PULL = '{ name = "pull"; loads = ( { on = "xmax"; force = (20, 0, 0); } ); }'  # xx = 10
 PRESS = '{ name = "press"; loads = ( { on = "ymax"; pressure = 4; } ); }'  # yy = -4
@@ -70,7 +71,8 @@ def test_a_case_moves_a_shared_support(solve, fix):
     run = solve(
         f"""materials = {{ young = {YOUNG}; poisson = 0; }};
         supports = ( {{ on = "xmin"; }}, {{ name = "grip"; on = {{ x = 4; }}; }} );
-        load_cases = ( {{ name = "moved"; supports = {{ on = {{ x = 4; }}; {fix} move = (0.08, 0, 0); }}; }},
+        load_cases = ( {{ name = "moved";
+                          supports = {{ on = {{ x = 4; }}; {fix} move = (0.08, 0, 0); }}; }},
                        {{ name = "still"; loads = {{ on = {{ x = 2; }}; force = (6, 0, 0); }}; }} );
         {combination("{ moved = 0.5; still = 1; }")}""",
         BAR,
@@ -81,7 +83,7 @@ def test_a_case_moves_a_shared_support(solve, fix):
 
 
 def test_an_envelope_holds_the_worst_and_says_where_from(solve):
-    """With nu = 0, stress is uniform in one case, and grows towards the support in the other."""
+    """With nu = 0, stress is uniform in one case, and linear in the other."""
     case = f"""materials = ( {{ young = {YOUNG}; poisson = 0; density = 1; yield_strength = 60; }} );
         {SYMMETRY}
         load_cases = ( {PULL}, {{ name = "weight"; loads = {{ gravity = (-4.4, 0, 0); }}; }},

@@ -15,6 +15,16 @@ static const char CASE[] = "mesh = \"job.msh\";\n"
                            "supports = ({ on = { z = 0; }; });\n"
                            "loads = ({ on = { x = 0; }; pressure = 1; });\n"
                            "probes = ({ name = \"top\"; at = (0, 0, 1); });\n";
+static const char STUDY[] =
+    "mesh = \"job.msh\";\n"
+    "materials = ({ on = \"1\"; young = 1; poisson = 0.3; yield_strength = 1e3; },\n"
+    "             { on = \"2\"; young = 2; poisson = 0.3; });\n"
+    "supports = ({ on = { z = 0; }; });\n"
+    "load_cases = ({ name = \"a\"; loads = ({ on = { x = 0; }; pressure = 1; }); },\n"
+    "              { name = \"b\"; supports = ({ on = { z = 0; }; move = (1, 0, 0); }); });\n"
+    "combinations = ({ name = \"c\"; factors = { a = 2; b = 1; }; });\n"
+    "envelopes = ({ name = \"d\"; });\n"
+    "limits = ({ on = \"1\"; min_safety_factor = 1; });\n";
 
 static char folder[] = "/tmp/fesolve-test-XXXXXX";
 
@@ -32,6 +42,9 @@ static int enter_folder(void **state)
         return -1;
     write_file("job.msh", MESH);
     write_file("job.cfg", CASE);
+    assert_ok(fs_folder_create("study", &test_error));
+    write_file("study/job.msh", MESH);
+    write_file("study/job.cfg", STUDY);
     return 0;
 }
 
@@ -39,8 +52,9 @@ static int enter_folder(void **state)
 static int remove_folder(void **state)
 {
     (void)state;
-    const char *const files[] = {"job.msh", "job.cfg",      "job.json",
-                                 "job.vtu", "job.post.msh", "job.post.res"};
+    const char *const files[] = {"job.msh",       "job.cfg",       "job.json",
+                                 "job.vtu",       "job.post.msh",  "job.post.res",
+                                 "study/job.msh", "study/job.cfg", "study"};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
         remove(files[i]);
     return rmdir(folder);
@@ -107,6 +121,24 @@ static void the_default_solver_survives_a_lack_of_memory(void **state)
     fail_each_allocation("fesolve job.cfg --threads 1", true);
 }
 
+static void a_study_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    const char *const files[] = {"job.a.vtu", "job.b.vtu", "job.c.vtu", "job.d.vtu", "job.pvd"};
+    fs_status status;
+    bool has_failed = true;
+    for (long allowed = 0; has_failed; allowed++) {
+        assert_in_range(allowed, 0, 10000);
+        remove("job.json");
+        has_failed = run_with_allocations(
+            allowed, "fesolve study/job.cfg -o . --threads 1 --format vtu,gid", &status);
+        assert_int_equal(report_says_solved(), status == FS_OK);
+        for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+            assert_int_equal(remove(files[i]) == 0, status == FS_OK);
+    }
+    assert_int_equal(status, FS_OK);
+}
+
 static void inspecting_survives_a_lack_of_memory(void **state)
 {
     (void)state;
@@ -119,6 +151,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(iterating_survives_a_lack_of_memory),
         cmocka_unit_test(the_default_solver_survives_a_lack_of_memory),
+        cmocka_unit_test(a_study_survives_a_lack_of_memory),
         cmocka_unit_test(inspecting_survives_a_lack_of_memory),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
