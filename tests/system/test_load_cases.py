@@ -88,7 +88,8 @@ def test_an_envelope_holds_the_worst_and_says_where_from(solve):
         {SYMMETRY}
         load_cases = ( {PULL}, {{ name = "weight"; loads = {{ gravity = (-4.4, 0, 0); }}; }},
                        {{ name = "crush"; loads = {{ on = "xmax"; pressure = 99; }}; }} );
-        envelopes = ( {{ name = "service"; cases = ("pull", "weight"); }}, {{ name = "all"; }} );"""
+        envelopes = ( {{ name = "service"; cases = ("pull", "weight"); }},
+                      {{ name = "all"; }} );"""
     run = solve(case, BAR)
     vtu = read_vtu(run.path(".service.vtu"))
     x = vtu.points[:, 0]
