@@ -2,6 +2,9 @@
 #pragma once
 
 #include "mesh/select.h"
+#include "solver/loads/types.h"
+#include "solver/requests.h"
+#include "solver/resultant.h"
 #include "sparse/block_matrix.h"
 
 enum { FS_MAX_MATERIALS = 65535 };
@@ -12,6 +15,8 @@ typedef struct {
     double density;        // 0 if not given
     double yield_strength; // 0 if not given
     double expansion;      // per degree; read it through fs_thermal_strain
+    // Or NULL. With it, `young` is the largest modulus and serves only as a scale.
+    const struct fs_anisotropy *anisotropy;
 } fs_material;
 
 // Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.
@@ -62,7 +67,13 @@ typedef struct {
 typedef struct {
     const char *name;
     fs_vector3 *forces; // consistent, for all nodes: held ones and those of reference points too
+    double *temperature_rises;   // at each element's Gauss points, or NULL
+    fs_bolt_state *bolts;        // NULL if there are none
+    fs_vector3 *initial_forces;  // of the initial strain, or NULL; solving finds them
+    double initial_force_size;   // the sum of their magnitudes: reactions are accurate beside this
+    fs_body_motion acceleration; // under inertia relief; `forces` include the inertia
     fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
+    fs_resultant *section_loads;   // for each section, as in solver/section_loads.h; or NULL
 } fs_load_case;
 
 typedef struct {
@@ -78,6 +89,7 @@ typedef struct {
     const char *load_case; // NULL if it belongs to all
     fs_index node_count, edge_count, face_count, element_count;
     double area, volume;
+    double gap; // the widest that a tie closes
     fs_vector3 lower, upper;
 } fs_selection_summary;
 
@@ -116,11 +128,18 @@ typedef struct {
     // takes only directions that are free. `springs` is a symmetric stiffness beside the elements'.
     fs_block_matrix links, springs;
 
+    int point_mass_count, bolt_count;
+    fs_point_mass *point_masses;
+    fs_bolt *bolts;
+    uint16_t *element_cuts;        // if there are bolts: 1 + the one that cuts the element, or 0
+    const fs_free_body *free_body; // NULL without inertia relief
+
     fs_load_case load_case;
     uint8_t *singularities; // an fs_singularity for each node
 
     int probe_count;
     fs_probe *probes;
+    fs_requests requests;
 
     int selection_count;
     fs_selection_summary *selections;

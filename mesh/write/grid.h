@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
     const char *name;
     fs_field_location location;
-    int component_count; // 1, 3, or 6 for a symmetric tensor: xx yy zz xy yz xz
-    const double *values;
+    int component_count;                // 1, 3, or 6 for a symmetric tensor: xx yy zz xy yz xz
+    const double *values;               // NAN where the field has no value
     const char *const *component_names; // or NULL
     const char *unit;                   // or NULL
 } fs_field;
@@ -40,6 +40,11 @@ typedef struct {
 
     int field_count;
     const fs_field *fields; // a viewer starts with the first vector and the first scalar
+
+    // GiD keeps all results in one file.
+    const char *step_name; // users' text; NULL if the file has this step alone
+    int step;              // from 1
+    bool continues_file;
 } fs_grid;
 
 static inline fs_index fs_grid_node(const fs_grid *grid, fs_index point)

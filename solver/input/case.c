@@ -1,8 +1,10 @@
 #include "solver/input/case.h"
 
 #include "solver/input/entries.h"
+#include "solver/input/requests.h"
 #include "solver/input/study.h"
 #include "solver/input/syntax.h"
+#include "solver/input/ties.h"
 #include "solver/model/units.h"
 
 #include <string.h>
@@ -62,8 +64,29 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
-const char *const FS_CASE_KEYS[] = {"mesh",     "units", "order",  "analysis",         "materials",
-                                    "supports", "loads", "probes", "solver_tolerance", NULL};
+const char *const FS_CASE_KEYS[] = {"mesh",
+                                    "units",
+                                    "order",
+                                    "analysis",
+                                    "materials",
+                                    "supports",
+                                    "ties",
+                                    "loads",
+                                    "probes",
+                                    "solver_tolerance",
+                                    "fields",
+                                    "cylindrical",
+                                    "sections",
+                                    "paths",
+                                    "masses",
+                                    "bolts",
+                                    "inertia_relief",
+                                    "reference_temperature",
+                                    "load_cases",
+                                    "combinations",
+                                    "envelopes",
+                                    "limits",
+                                    NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {
@@ -77,6 +100,8 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
     FS_TRY(
         read_tolerance(from, fs_member(root, "solver_tolerance"), &description->solver_tolerance));
     FS_TRY(fs_read_entries(from, root, description));
+    FS_TRY(fs_read_ties(from, root, description));
+    FS_TRY(fs_read_requests(from, root, &description->requests));
     // Last, since each load case takes a copy of the description.
     return fs_read_study(from, root, description, &input->study);
 }
@@ -104,10 +129,4 @@ fs_status fs_case_read(const char *path, fs_case *input, fs_warnings *warnings, 
     FS_TRY(fs_tokens_parse(&tokens, &config, error));
     const fs_settings from = {.pool = &input->pool, .tokens = &tokens, .error = error};
     return read_case(&from, config_root_setting(&config), input);
-}
-
-fs_status fs_case_build_model(const fs_case *input, const fs_mesh *mesh, fs_model *model,
-                              fs_warnings *warnings, fs_error *error)
-{
-    return fs_build_model(&input->study.cases[0].description, mesh, model, warnings, error);
 }

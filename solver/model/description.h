@@ -1,20 +1,17 @@
 // A model as its input describes it, in no format's terms, and how it becomes an fs_model.
 #pragma once
 
+#include "solver/loads/entries.h"
 #include "solver/model.h"
-
-// What materials, supports and loads have in common.
-typedef struct {
-    fs_location where;
-    const char *name;
-    fs_region region; // materials and gravity take every element if it has no places
-} fs_entry;
+#include "solver/model/request_entries.h"
 
 typedef struct {
     fs_entry entry;
     double young, poisson, density;
-    bool has_density;
-    double yield_strength; // 0 if not given
+    bool has_density, has_expansion;
+    double expansion;
+    double yield_strength;            // 0 if not given
+    struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
 } fs_material_entry;
 
 // Prescribes the displacement along each of its unit directions.
@@ -24,15 +21,6 @@ typedef struct {
     fs_vector3 directions[3];
     double values[3];
 } fs_support_entry;
-
-typedef enum { FS_LOAD_FORCE, FS_LOAD_PRESSURE, FS_LOAD_GRAVITY } fs_load_kind;
-
-typedef struct {
-    fs_entry entry;
-    fs_load_kind kind;
-    fs_vector3 vector; // the total force, or the acceleration of gravity
-    double pressure;   // positive pushes on the solid
-} fs_load_entry;
 
 typedef struct {
     fs_location where;
@@ -49,7 +37,15 @@ typedef struct {
     fs_material_entry *materials;
     fs_support_entry *supports;
     fs_load_entry *loads;
+    int mass_count, bolt_count;
+    fs_mass_entry *masses;
+    fs_bolt_entry *bolts;
+    bool inertia_relief;
+    fs_location inertia_relief_at;
     fs_probe_entry *probes;
+    int tie_count;
+    struct fs_tie_entry *ties;
+    fs_request_entries requests;
 } fs_description;
 
 // The model borrows from the description and from the prepared mesh.

@@ -3,6 +3,8 @@
 #include "mesh/measure.h"
 #include "solver/mechanism.h"
 #include "solver/memory_need.h"
+#include "solver/program/case_files.h"
+#include "solver/program/csv_files.h"
 #include "solver/program/result_files.h"
 #include "solver/program/solutions.h"
 
@@ -22,9 +24,10 @@ static void point_to_geometry(const char *mesh_path, fs_error *error)
                         geometry);
 }
 
-static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+static fs_status prepare_mesh(fs_job *job, const char *path, fs_location named_at, int order)
 {
-    const fs_status read = fs_mesh_read(path, named_at, &job->mesh, &job->warnings, &job->error);
+    const fs_status read =
+        fs_supply_read(job->meshes, path, named_at, &job->mesh, &job->warnings, &job->error);
     if (read != FS_OK) {
         point_to_geometry(path, &job->error);
         return read;
@@ -33,8 +36,20 @@ static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, 
         FS_TRY(fs_check_memory_need(&job->mesh, order, &job->error));
     fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
     FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
-    return fs_mesh_check_quality(&job->pool, &job->mesh, &job->quality, &job->warnings,
+    return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
                                  &job->error);
+}
+
+static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+{
+    const int first_warning = job->warnings.count;
+    if (!fs_supply_lend(job->meshes, path, order, &job->mesh, &job->quality, &job->warnings)) {
+        FS_TRY(prepare_mesh(job, path, named_at, order));
+        fs_supply_keep(job->meshes, &job->mesh, order, &job->quality, &job->warnings,
+                       first_warning);
+    }
+    fs_supply_read_ahead(job->meshes);
+    return FS_OK;
 }
 
 static fs_status count_material_numbers(fs_job *job)
@@ -64,7 +79,7 @@ static bool has_invalid_elements(const fs_job *job, fs_status status)
 fs_status fs_job_inspect_mesh(fs_job *job)
 {
     fs_progress_begin(&job->progress, FS_PHASE_READ);
-    const fs_status status = load_mesh(job, job->path, (fs_location){0}, FS_ORDER_AS_READ);
+    const fs_status status = load_mesh(job, job->task->path, (fs_location){0}, FS_ORDER_AS_READ);
     if (status == FS_OK || has_invalid_elements(job, status)) {
         FS_TRY(count_material_numbers(job));
         job->volume = fs_mesh_volume(&job->mesh);
@@ -101,12 +116,15 @@ fs_status fs_job_check_case(fs_job *job)
 {
     fs_case *input = &job->input;
     fs_progress_begin(&job->progress, FS_PHASE_READ);
-    FS_TRY(fs_case_read(job->path, input, &job->warnings, &job->error));
+    FS_TRY(fs_case_read(job->task->path, input, &job->warnings, &job->error));
     FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
 
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
                           &job->warnings, &job->error));
+    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &job->points, &job->error));
+    FS_TRY(fs_prepare_checks(&job->pool, &input->study, &job->model, &job->points, &job->checks,
+                             &job->warnings, &job->error));
     job->volume = job->model.volume;
     job->stage = FS_JOB_HAS_MODEL;
     return check_mechanisms(job);
@@ -127,13 +145,16 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
 {
     if (has_invalid_elements(job, checked))
         show_invalid_elements(job);
+    FS_TRY(fs_find_earlier_case_files(&job->pool, &job->outputs, &job->error));
     FS_TRY(checked);
+    FS_TRY(fs_name_case_files(&job->pool, &job->input.study, &job->outputs, &job->error));
     remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]); // it shows a fault that has been mended
     fs_display_warnings(&job->display, &job->warnings);
 
     FS_TRY(fs_job_find_solutions(job));
+    FS_TRY(fs_draft_csv_files(job));
     job->stage = FS_JOB_HAS_RESULTS;
-    return FS_OK;
+    return fs_judge_checks(&job->checks, &job->input.study, &job->mesh, &job->error);
 }
 
 void fs_job_release(fs_job *job)

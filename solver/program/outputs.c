@@ -4,8 +4,8 @@
 
 enum { LOCK = FS_OUTPUT_COUNT };
 
-static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu", ".post.msh", ".post.res",
-                                                      ".bad-elements.vtu", ".json"};
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
+    ".vtu", ".post.msh", ".post.res", ".csv", ".paths.csv", ".pvd", ".bad-elements.vtu", ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -13,28 +13,35 @@ const char *fs_file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-fs_status fs_outputs_name(fs_pool *pool, const char *input, const fs_options *options,
+const char *fs_output_folder(fs_pool *pool, const char *input, const fs_options *options)
+{
+    if (!options->folder)
+        return fs_format(pool, "%.*s", (int)(fs_file_name(input) - input), input);
+    return fs_format(pool, "%s%s", options->folder, *fs_file_name(options->folder) ? "/" : "");
+}
+
+fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *options,
                           fs_outputs *outputs, fs_error *error)
 {
-    const char *name = fs_file_name(input), *extension = strrchr(name, '.');
+    const char *input = task->path, *name = fs_file_name(input), *extension = strrchr(name, '.');
     if (!extension || strcasecmp(extension, ".cfg") != 0)
         return FS_REJECT(error, (fs_location){input},
                          "the name of a case file ends in .cfg\n"
                          "To solve a mesh, name it in a case file (see fesolve --help); to look at "
                          "one, use fesolve info.");
-    const int length = (int)(extension - name);
-    const char *folder = options->folder ? fs_format(pool, "%s%s", options->folder,
-                                                     *fs_file_name(options->folder) ? "/" : "")
-                                         : fs_format(pool, "%.*s", (int)(name - input), input);
+    const char *folder = fs_output_folder(pool, input, options);
+    name = fs_format(pool, "%.*s%s%s", (int)(extension - name), name, task->variant ? "." : "",
+                     task->variant ? task->variant->file_name : "");
     FS_CHECK_MEMORY(pool, error);
 
-    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, true, true}};
+    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, options->csv,
+                                       options->csv, [FS_OUTPUT_BAD_ELEMENTS] = true, true}};
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
-        outputs->paths[kind] = fs_format(pool, "%s%.*s%s", folder, length, name, SUFFIXES[kind]);
-        outputs->hidden[kind] = fs_format(pool, "%s.%.*s.draft-%d", folder, length, name, kind);
+        outputs->paths[kind] = fs_format(pool, "%s%s%s", folder, name, SUFFIXES[kind]);
+        outputs->hidden[kind] = fs_format(pool, "%s.%s.draft-%d", folder, name, kind);
     }
     // No name is longer than the lock's, so one that is too long shows before the solve.
-    outputs->hidden[LOCK] = fs_format(pool, "%s.%.*s.fesolve-running", folder, length, name);
+    outputs->hidden[LOCK] = fs_format(pool, "%s.%s.fesolve-running", folder, name);
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }
@@ -76,8 +83,38 @@ fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_outp
     return FS_OK;
 }
 
+fs_text fs_case_draft_path(const fs_outputs *outputs, int number)
+{
+    fs_text path;
+    snprintf(path.text, sizeof path.text, "%s-%d", outputs->hidden[FS_OUTPUT_VTU], number);
+    return path;
+}
+
+fs_output fs_outputs_begin_case_draft(fs_outputs *outputs, int index)
+{
+    fs_case_files *cases = &outputs->cases;
+    fs_interruptions_postpone(true);
+    fs_remove_on_interruption(cases->hidden, cases->count + FS_HIDDEN_FILE_COUNT);
+    fs_interruptions_postpone(false);
+    cases->is_new = true;
+    cases->targets[cases->begun] = cases->paths[index];
+    return fs_output_create(cases->hidden[cases->begun++]);
+}
+
+static void discard_case_drafts(fs_outputs *outputs)
+{
+    int count = 0;
+    while (fs_file_exists(fs_case_draft_path(outputs, count).text))
+        count++;
+    while (count > 0)
+        remove(fs_case_draft_path(outputs, --count).text);
+    outputs->cases.is_new &= outputs->cases.begun == 0;
+    outputs->cases.begun = 0;
+}
+
 void fs_outputs_discard_drafts(fs_outputs *outputs)
 {
+    discard_case_drafts(outputs);
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         remove(outputs->hidden[kind]);
         outputs->drafted[kind] = false;
@@ -88,6 +125,11 @@ fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error)
 {
     fs_status status = FS_OK;
     fs_interruptions_postpone(true);
+    for (fs_case_files *cases = &outputs->cases; cases->begun > 0 && status == FS_OK;) {
+        const int last = cases->begun - 1;
+        status = fs_file_replace(cases->targets[last], cases->hidden[last], error);
+        cases->begun -= status == FS_OK;
+    }
     for (int kind = 0; kind < FS_OUTPUT_COUNT && status == FS_OK; kind++) {
         if (outputs->drafted[kind])
             status = fs_file_replace(outputs->paths[kind], outputs->hidden[kind], error);

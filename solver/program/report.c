@@ -1,6 +1,10 @@
 #include "solver/program/report.h"
 
+#include "solver/program/case_files.h"
 #include "solver/program/json.h"
+#include "solver/program/load_results.h"
+#include "solver/program/request_report.h"
+#include "solver/program/study_report.h"
 #include "solver/program/verdicts.h"
 
 static void add_bounds(cJSON *parent, fs_vector3 lower, fs_vector3 upper)
@@ -64,9 +68,10 @@ static void add_model(cJSON *report, const fs_model *model)
         fs_json_text(selection, "name", summary->name);
         if (summary->load_case)
             fs_json_text(selection, "load_case", summary->load_case);
-        const char *const keys[] = {"nodes", "edges", "faces", "elements", "area", "volume"};
-        const double values[] = {summary->node_count,    summary->edge_count, summary->face_count,
-                                 summary->element_count, summary->area,       summary->volume};
+        const char *const keys[] = {"nodes", "edges", "faces", "elements", "area", "volume", "gap"};
+        const double values[] = {
+            summary->node_count, summary->edge_count, summary->face_count, summary->element_count,
+            summary->area,       summary->volume,     summary->gap};
         for (size_t k = 0; k < sizeof keys / sizeof *keys; k++)
             if (values[k] > 0)
                 fs_json_number(selection, keys[k], values[k]);
@@ -86,20 +91,7 @@ static void add_balance(cJSON *result, const fs_model *model, const fs_results *
     }
 }
 
-static void add_probes(cJSON *result, const fs_model *model, const fs_results *results)
-{
-    cJSON *probes = fs_json_add(result, "probes", cJSON_CreateObject());
-    for (int i = 0; i < model->probe_count; i++) {
-        cJSON *probe = fs_json_add(probes, model->probes[i].name, cJSON_CreateObject());
-        fs_json_vector(probe, "displacement", results->probes[i].displacement);
-        fs_json_add(probe, "stress", cJSON_CreateDoubleArray(results->probes[i].stress.values, 6));
-        fs_json_number(probe, "von_mises", results->probes[i].von_mises);
-        if (model->probes[i].found.distance > 0)
-            fs_json_number(probe, "snap_distance", model->probes[i].found.distance);
-    }
-}
-
-static void add_result(cJSON *list, const fs_model *model, const fs_results *results)
+static cJSON *add_result(cJSON *list, const fs_model *model, const fs_results *results)
 {
     const fs_equilibrium *equilibrium = results->equilibrium;
     const fs_singularity singularity = results->max_von_mises.singularity;
@@ -119,8 +111,9 @@ static void add_result(cJSON *list, const fs_model *model, const fs_results *res
     if (singularity != FS_SMOOTH)
         fs_json_text(result, "max_von_mises_note", fs_singularity_verdict(singularity).text);
     add_balance(result, model, results);
-    if (model->probe_count > 0)
-        add_probes(result, model, results);
+    fs_report_requests(result, model, results);
+    fs_report_load_results(result, model);
+    return result;
 }
 
 static void add_solution(cJSON *report, const fs_job *job)
@@ -132,9 +125,12 @@ static void add_solution(cJSON *report, const fs_job *job)
     cJSON *results = fs_json_add(report, "results", cJSON_CreateArray());
     size_t gpu_bytes = 0;
     for (int i = 0; i < job->solution_count; i++) {
-        add_result(results, &job->study.models[i], &job->solutions[i].results);
+        cJSON *result = add_result(results, &job->study.models[i], &job->solutions[i].results);
+        if (job->outputs.cases.count > 0)
+            fs_json_text(result, "file", fs_file_name(job->outputs.cases.paths[i]));
         gpu_bytes = FS_MAX(gpu_bytes, job->solutions[i].equilibrium.gpu_bytes);
     }
+    fs_report_study(report, job);
     if (gpu_bytes > 0)
         fs_json_number(report, "gpu_memory_bytes", (double)gpu_bytes);
 }
@@ -148,6 +144,12 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
     fs_json_number(report, "peak_memory_bytes", (double)fs_peak_memory());
 
     cJSON *files = fs_json_add(report, "files", cJSON_CreateArray()), *stale = cJSON_CreateArray();
+    const fs_case_files *cases = &job->outputs.cases;
+    for (int i = 0; cases->is_new && i < cases->count; i++)
+        fs_json_text(files, NULL, fs_file_name(cases->paths[i]));
+    for (int i = 0; i < cases->earlier_count; i++)
+        if (fs_case_file_is_stale(cases, i))
+            fs_json_text(stale, NULL, fs_file_name(cases->earlier[i]));
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         const char *name = fs_file_name(job->outputs.paths[kind]);
         if (kind == FS_OUTPUT_REPORT || fs_output_is_new(&job->outputs, kind))
@@ -159,6 +161,20 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
         fs_json_add(report, "stale_files", stale);
 }
 
+static void add_changes(cJSON *report, const fs_task *task)
+{
+    if (task->variant)
+        fs_json_text(report, "variant", task->variant->name);
+    if (task->overrides.count == 0)
+        return;
+    cJSON *list = fs_json_add(report, "overrides", cJSON_CreateArray());
+    for (int i = 0; i < task->overrides.count; i++) {
+        cJSON *item = fs_json_add(list, NULL, cJSON_CreateObject());
+        fs_json_text(item, "path", task->overrides.items[i].path);
+        fs_json_text(item, "value", task->overrides.items[i].value);
+    }
+}
+
 static cJSON *build_report(const fs_job *job)
 {
     cJSON *report = cJSON_CreateObject();
@@ -168,7 +184,8 @@ static cJSON *build_report(const fs_job *job)
     for (int i = 0; i < job->warnings.count; i++)
         fs_json_text(warnings, NULL, job->warnings.messages[i]);
     fs_json_text(report, "version", FESOLVE_VERSION);
-    fs_json_text(report, "input", job->path);
+    fs_json_text(report, "input", job->task->path);
+    add_changes(report, job->task);
 
     if (job->stage >= FS_JOB_HAS_MESH)
         add_mesh(report, job);

@@ -2,7 +2,11 @@
 
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/program/case_files.h"
+#include "solver/program/load_results.h"
+#include "solver/program/request_summary.h"
 #include "solver/program/rows.h"
+#include "solver/program/study_report.h"
 #include "solver/program/verdicts.h"
 
 static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
@@ -75,19 +79,12 @@ static void print_selection(FILE *out, const fs_selection_summary *selection, co
                     fs_count_label(counts[dimension], MEMBERS[dimension]).text);
     if (selection->area > 0)
         fprintf(out, ", area %g%s", selection->area, fs_unit_label(length, "^2").text);
+    if (selection->gap > 0)
+        fprintf(out, ", gap up to %.3g%s", selection->gap, fs_unit_label(length, "").text);
     if (selection->volume > 0)
         fprintf(out, ", volume %g%s", selection->volume, fs_unit_label(length, "^3").text);
     fputc('\n', out);
     print_bounds(out, "", selection->lower, selection->upper);
-}
-
-static void print_probe_place(FILE *out, const char *title, const fs_probe *probe)
-{
-    fs_print_row(out, title, "\"%s\" at %s", fs_printable(probe->name).text,
-                 fs_position_label(probe->position).text);
-    if (probe->found.distance > 0)
-        fprintf(out, ", moved by %.2g onto the mesh", probe->found.distance);
-    fputc('\n', out);
 }
 
 static void print_selections(FILE *out, const fs_job *job)
@@ -95,8 +92,7 @@ static void print_selections(FILE *out, const fs_job *job)
     fputc('\n', out);
     for (int i = 0; i < job->model.selection_count; i++)
         print_selection(out, &job->model.selections[i], fs_units_of(&job->model).length);
-    for (int i = 0; i < job->model.probe_count; i++)
-        print_probe_place(out, "probe", &job->model.probes[i]);
+    fs_print_request_places(out, &job->model);
     if (job->status == FS_OK)
         fputs("\n  The case is ready to solve.\n", out);
 }
@@ -118,7 +114,7 @@ static void print_force(FILE *out, const char *title, fs_vector3 force, double n
 static void print_balance(FILE *out, const fs_model *model, const fs_results *results)
 {
     fs_vector3 sum = results->applied.force;
-    double largest = fs_length(sum);
+    double largest = fmax(fs_length(sum), model->load_case.initial_force_size);
     for (int i = 0; i < model->support_count; i++) {
         sum = fs_add(sum, results->reactions[i].force);
         largest = fmax(largest, fs_length(results->reactions[i].force));
@@ -148,19 +144,13 @@ static void print_peaks(FILE *out, const fs_model *model, const fs_results *resu
         fs_print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
     fs_print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
                  fs_unit_label(units.energy, "").text);
-    for (int i = 0; i < model->probe_count; i++) {
-        const fs_probe_result *probe = &results->probes[i];
-        print_probe_place(out, "Probe", &model->probes[i]);
-        fs_print_row(out, "", "displacement (%.5g, %.5g, %.5g)%s, von Mises %.5g%s\n",
-                     probe->displacement.x, probe->displacement.y, probe->displacement.z,
-                     fs_unit_label(units.length, "").text, probe->von_mises,
-                     fs_unit_label(units.stress, "").text);
-    }
+    fs_print_requests(out, model, results);
 }
 
 static void print_result(FILE *out, const fs_model *model, const fs_results *results)
 {
     print_balance(out, model, results);
+    fs_print_load_results(out, model);
     fputc('\n', out);
     print_peaks(out, model, results);
     fputc('\n', out);
@@ -180,8 +170,7 @@ static void print_results(FILE *out, const fs_job *job)
                     fs_printable(fs_result_name(study, i)).text);
         print_result(out, &job->study.models[i], &job->solutions[i].results);
     }
-    if (study->lists_cases)
-        fputs("\nAll results\n", out);
+    fs_print_study(out, job);
 }
 
 static void print_method(FILE *out, const fs_job *job)
@@ -204,14 +193,32 @@ static void print_method(FILE *out, const fs_job *job)
     fputc('\n', out);
 }
 
-static void print_files(FILE *out, const char *title, const fs_outputs *outputs,
-                        bool (*is_listed)(const fs_outputs *, fs_output_kind))
+// Only the first file of a list shows the title.
+static void print_file(FILE *out, const char **title, const char *path)
 {
+    fs_print_row(out, *title, "%s\n", fs_printable(path).text);
+    *title = "";
+}
+
+static void print_new_files(FILE *out, const fs_outputs *outputs)
+{
+    const char *title = "Written";
+    for (int i = 0; outputs->cases.is_new && i < outputs->cases.count; i++)
+        print_file(out, &title, outputs->cases.paths[i]);
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
-        if (is_listed(outputs, kind)) {
-            fs_print_row(out, title, "%s\n", fs_printable(outputs->paths[kind]).text);
-            title = "";
-        }
+        if (fs_output_is_new(outputs, kind))
+            print_file(out, &title, outputs->paths[kind]);
+}
+
+static void print_stale_files(FILE *out, const fs_outputs *outputs)
+{
+    const char *title = "From an earlier run";
+    for (int i = 0; i < outputs->cases.earlier_count; i++)
+        if (fs_case_file_is_stale(&outputs->cases, i))
+            print_file(out, &title, outputs->cases.earlier[i]);
+    for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
+        if (fs_output_is_stale(outputs, kind))
+            print_file(out, &title, outputs->paths[kind]);
 }
 
 static void print_solve(FILE *out, const fs_job *job)
@@ -221,8 +228,8 @@ static void print_solve(FILE *out, const fs_job *job)
         print_method(out, job);
     }
     if (job->outputs.published[FS_OUTPUT_REPORT]) {
-        print_files(out, "Written", &job->outputs, fs_output_is_new);
-        print_files(out, "From an earlier run", &job->outputs, fs_output_is_stale);
+        print_new_files(out, &job->outputs);
+        print_stale_files(out, &job->outputs);
     }
 }
 
