@@ -84,7 +84,8 @@ def test_a_case_moves_a_shared_support(solve, fix):
 
 def test_an_envelope_holds_the_worst_and_says_where_from(solve):
     """With nu = 0, stress is uniform in one case, and linear in the other."""
-    case = f"""materials = ( {{ young = {YOUNG}; poisson = 0; density = 1; yield_strength = 60; }} );
+    case = f"""materials = ( {{ young = {YOUNG}; poisson = 0; density = 1;
+                              yield_strength = 60; }} );
         {SYMMETRY}
         load_cases = ( {PULL}, {{ name = "weight"; loads = {{ gravity = (-4.4, 0, 0); }}; }},
                        {{ name = "crush"; loads = {{ on = "xmax"; pressure = 99; }}; }} );
