@@ -17,7 +17,8 @@ static const double WHOLE_OPERATIONS_PER_CORNER_OPERATION = 45, WHOLE_ENTRIES_PE
 static double iteration_cost(const fs_strategy *strategy)
 {
     const double on_cpu = ITERATION + ITERATION_PER_NODE * strategy->mesh->node_count;
-    return strategy->on_gpu ? GPU_ITERATION + on_cpu / GPU_SPEED_UP : on_cpu;
+    // A GPU that was demanded for a small job is no reason to leave it.
+    return strategy->on_gpu ? FS_MIN(GPU_ITERATION + on_cpu / GPU_SPEED_UP, on_cpu) : on_cpu;
 }
 
 static double factoring_cost(fs_factor_cost factor)
