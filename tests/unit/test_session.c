@@ -146,12 +146,24 @@ static void inspecting_survives_a_lack_of_memory(void **state)
     fail_each_allocation("fesolve info job.msh --threads 1", false);
 }
 
+static void a_sweep_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    write_file("table.csv", "name;materials.0.poisson\na;0,25\nb;\n");
+    fail_each_allocation(
+        "fesolve job.cfg --threads 1 --format none --set order=1 --sweep table.csv", false);
+    const char *const files[] = {"table.csv", "job.sweep.csv", "job.a.json", "job.b.json"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        assert_int_equal(remove(files[i]), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(iterating_survives_a_lack_of_memory),
         cmocka_unit_test(the_default_solver_survives_a_lack_of_memory),
         cmocka_unit_test(a_study_survives_a_lack_of_memory),
+        cmocka_unit_test(a_sweep_survives_a_lack_of_memory),
         cmocka_unit_test(inspecting_survives_a_lack_of_memory),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
