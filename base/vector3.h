@@ -53,3 +53,8 @@ static inline double fs_length(fs_vector3 a)
 {
     return sqrt(fs_dot(a, a));
 }
+
+static inline fs_vector3 fs_unit(fs_vector3 a)
+{
+    return fs_scale(1 / fs_length(a), a);
+}

@@ -5,24 +5,39 @@
 #include "mesh/label.h"
 #include "solver/kinematics/contact.h"
 #include "solver/kinematics/explanation.h"
+#include "solver/kinematics/joints.h"
 
-// Lists the loose pieces that are pinned to members[0], however indirectly, and returns their
+// Adds the loose pieces that share a joint, a node or a bond, with the piece. Returns the new
+// count.
+static fs_index add_neighbours(const fs_rigid_pieces *pieces, fs_index piece,
+                               const fs_lists *joints, const fs_lists *at_joints, bool seen[],
+                               fs_index members[], fs_index count)
+{
+    for (fs_index k = joints->start[piece]; k < joints->start[piece + 1]; k++) {
+        const fs_index joint = joints->items[k];
+        for (fs_index m = at_joints->start[joint]; m < at_joints->start[joint + 1]; m++) {
+            const fs_index other = at_joints->items[m];
+            if (!seen[other] && !fs_restraint_fixes(&pieces->restraints[other]))
+                members[count++] = other;
+            seen[other] = true;
+        }
+    }
+    return count;
+}
+
+// Lists the loose pieces that are joined to members[0], however indirectly, and returns their
 // number.
 static fs_index gather_linkage(const fs_rigid_pieces *pieces, bool seen[], fs_index members[])
 {
-    const fs_lists *nodes = &pieces->nodes, *at_nodes = &pieces->at_nodes;
     fs_index count = 1;
     seen[members[0]] = true;
-    for (fs_index i = 0; i < count; i++)
-        for (fs_index k = nodes->start[members[i]]; k < nodes->start[members[i] + 1]; k++) {
-            const fs_index node = nodes->items[k];
-            for (fs_index m = at_nodes->start[node]; m < at_nodes->start[node + 1]; m++) {
-                const fs_index piece = at_nodes->items[m];
-                if (!seen[piece] && !fs_restraint_fixes(&pieces->restraints[piece]))
-                    members[count++] = piece;
-                seen[piece] = true;
-            }
-        }
+    for (fs_index i = 0; i < count; i++) {
+        count = add_neighbours(pieces, members[i], &pieces->nodes, &pieces->at_nodes, seen, members,
+                               count);
+        if (pieces->homes)
+            count = add_neighbours(pieces, members[i], &pieces->bonds, &pieces->in_bonds, seen,
+                                   members, count);
+    }
     return count;
 }
 
@@ -37,17 +52,19 @@ static fs_label body_label(const fs_mesh *mesh, const fs_bodies *bodies, fs_inde
 }
 
 // Each search passes over the whole mesh, and an assembly meshed part by part shows at once.
-static void question_contacts(const fs_mesh *mesh, const fs_bodies *bodies, fs_warnings *warnings)
+static void question_contacts(const fs_model *model, const fs_bodies *bodies, fs_warnings *warnings)
 {
     enum { MOST_SEARCHES = 4 };
+    const fs_mesh *mesh = model->mesh;
     for (fs_index body = 0; body < FS_MIN(bodies->count - 1, MOST_SEARCHES); body++) {
         const fs_index other = fs_find_touching_body(mesh, bodies, body);
-        if (other < 0)
+        if (other < 0 || fs_are_joined(model, bodies, body, other))
             continue;
         fs_warn(warnings, fs_mesh_location(mesh),
                 "the body with %s touches or overlaps the one with %s, but they share no face, so "
                 "no force passes across the contact\n"
-                "If they are joined, mesh them as one (in Gmsh: BooleanFragments or Coherence).",
+                "If they are joined, mesh them as one (in Gmsh: BooleanFragments or Coherence), or "
+                "tie them.",
                 body_label(mesh, bodies, body).text, body_label(mesh, bodies, other).text);
         return;
     }
@@ -72,13 +89,13 @@ fs_status fs_check_mechanisms(const fs_model *model, fs_warnings *warnings, fs_e
         // Past the limit, a motion of the far end alone still proves a mechanism.
         const int judged = FS_MIN(count, FS_MAX_LINKAGE_PIECES);
         fs_freedom freedom;
-        FS_TRY(fs_linkage_freedom(model->mesh, &pieces, members + count - judged, judged, &freedom,
-                                  error));
+        FS_TRY(
+            fs_linkage_freedom(model, &pieces, members + count - judged, judged, &freedom, error));
         if (freedom.motion_count > 0)
             return fs_explain_mechanism(model, &bodies, &pieces, &freedom, count, error);
         if (judged < count)
             return fs_explain_linkage_limit(model, &bodies, &pieces, piece, count, error);
     }
-    question_contacts(model->mesh, &bodies, warnings);
+    question_contacts(model, &bodies, warnings);
     return FS_OK;
 }

@@ -36,10 +36,13 @@ static inline double fs_lame_mu(const fs_material *m)
 typedef struct {
     const char *name;
     fs_vector3 position;
-    double length; // about the size of what it is coupled to
+    double length;          // about the size of what it is coupled to
+    fs_index mean_of_nodes; // how many nodes a distributing point follows; 0 for a rigid one
 } fs_reference_point;
 
-enum { FS_NO_SUPPORT = -1 };
+// Held directions without a reaction: one that only anchors a free body, and one that follows other
+// nodes. Those come last at their node.
+enum { FS_NO_SUPPORT = -1, FS_LINKED = -2 };
 
 // Along each of its orthonormal held directions, a node's displacement is a value plus what the
 // model's links add. This is the constraint map u = T v + g, with T = (I + links) F,
@@ -49,7 +52,7 @@ typedef struct {
     int count;
     fs_vector3 directions[3];
     double values[3];
-    int supports[3]; // the support that each direction's reaction counts for, or FS_NO_SUPPORT
+    int supports[3]; // the support that each direction's reaction counts for, or one of the above
 } fs_held_node;
 
 // Why the exact stress at a node may be unbounded, so that refinement will not settle it.
@@ -127,6 +130,13 @@ typedef struct {
     // Row i of `links` makes node i follow others: it gives only directions that node i holds, and
     // takes only directions that are free. `springs` is a symmetric stiffness beside the elements'.
     fs_block_matrix links, springs;
+
+    // What those are made of. `carried` is like `links`, but takes the supported directions: the
+    // held values include what it gives, and its transpose passes forces on to the supports.
+    struct fs_equations *equations;
+    fs_block_matrix carried;
+    fs_index spring_count;
+    const struct fs_spring *spring_elements;
 
     int point_mass_count, bolt_count;
     fs_point_mass *point_masses;

@@ -53,11 +53,6 @@ static void tensor_rotation(const fs_vector3 rows[3], double t[6][6])
         }
 }
 
-static fs_vector3 unit(fs_vector3 a)
-{
-    return fs_scale(1 / fs_length(a), a);
-}
-
 static void turn_into_model(const fs_vector3 axes[3], double u[6][6], fs_vector3 expansion,
                             fs_anisotropy *law)
 {
@@ -97,15 +92,15 @@ fs_status fs_orient_orthotropy(const fs_orthotropy *constants, const char *name,
             "deform without resistance\nGive poisson = (nu12, nu13, nu23), where nu12 is the "
             "contraction along 2 under a pull along 1; nu21 = nu12 * E2 / E1.",
             name);
-    const fs_vector3 first = unit(constants->axes[0]),
-                     across = fs_cross(first, unit(constants->axes[1]));
+    const fs_vector3 first = fs_unit(constants->axes[0]),
+                     across = fs_cross(first, fs_unit(constants->axes[1]));
     if (!(fs_length(across) > LEAST_SINE))
         return FS_REJECT(error, where,
                          "the `orientation` of material \"%s\" spans no plane\n"
                          "Give two directions that are neither zero nor parallel.",
                          name);
     *law = (fs_anisotropy){0};
-    turn_into_model((fs_vector3[]){first, fs_cross(unit(across), first), unit(across)}, u,
+    turn_into_model((fs_vector3[]){first, fs_cross(fs_unit(across), first), fs_unit(across)}, u,
                     constants->expansion, law);
     return FS_OK;
 }

@@ -31,6 +31,10 @@ typedef struct {
     fs_stress cylindrical_stress;
 } fs_probe_result;
 
+typedef struct {
+    fs_vector3 displacement, rotation; // in radians
+} fs_reference_result;
+
 // What the side that the normal points to exerts on the other, about the section's centroid.
 typedef struct {
     fs_vector3 force, moment;
@@ -71,6 +75,7 @@ typedef struct {
     fs_resultant applied;
     fs_resultant *reactions; // for each support: what it exerts on the part
     fs_probe_result *probes;
+    fs_reference_result *references;
     fs_section_result *sections;
     fs_path_result *paths;
 } fs_results;

@@ -22,11 +22,6 @@ typedef struct {
     fs_index apex;     // the third corner
 } wing;
 
-static fs_vector3 unit(fs_vector3 a)
-{
-    return fs_scale(1 / fs_length(a), a);
-}
-
 static wing wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
     fs_index nodes[6], apex = -1;
@@ -37,10 +32,11 @@ static wing wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
         middle[k] = on_edge ? 0.5 : 0;
         apex = on_edge ? apex : nodes[k];
     }
-    const fs_vector3 along = unit(fs_subtract(mesh->positions[b], mesh->positions[a]));
+    const fs_vector3 along = fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a]));
     const fs_vector3 to_apex = fs_subtract(mesh->positions[apex], mesh->positions[a]);
     const fs_vector3 across = fs_add_scaled(to_apex, -fs_dot(to_apex, along), along);
-    return (wing){unit(fs_face_normal(mesh, face, middle)), unit(across), fs_length(across), apex};
+    return (wing){fs_unit(fs_face_normal(mesh, face, middle)), fs_unit(across), fs_length(across),
+                  apex};
 }
 
 // The angle by which a normal leans away from the edge, compared with the wing's own.
@@ -61,7 +57,7 @@ static beyond_apex look_beyond(const fs_mesh *mesh, const wing *side, double tur
             if (mesh->neighbours[face.element][face.side] >= 0 ||
                 fs_element_nodes(mesh, face.element)[face.side] == side->apex)
                 continue;
-            const fs_vector3 normal = unit(fs_face_normal(mesh, face, (double[3]){1, 0, 0}));
+            const fs_vector3 normal = fs_unit(fs_face_normal(mesh, face, (double[3]){1, 0, 0}));
             if (fs_dot(normal, side->normal) < cos(widest))
                 found = fabs(fs_dot(normal, side->away)) > 0.5 ? ENDS : found;
             else if (lean(side, normal) / turn > 1.0 / 3)
@@ -99,6 +95,11 @@ static edge_kind judge_edge(const fs_mesh *mesh, fs_face face, fs_face next, fs_
     if (are_facets(mesh, sides, WIDEST_FACET_ANGLE))
         return SMOOTH;
     return are_facets(mesh, sides, WIDEST_DOUBTFUL_ANGLE) ? DOUBTFUL : SHARP;
+}
+
+bool fs_meet_smoothly(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
+{
+    return judge_edge(mesh, face, next, a, b) == SMOOTH;
 }
 
 static bool is_reached(const uint8_t *reached, fs_face face)

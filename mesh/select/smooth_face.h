@@ -8,3 +8,6 @@
 // past an edge that was taken for sharp.
 fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,
                               fs_marks *marks, fs_warnings *warnings, fs_error *error);
+
+// Whether the surface runs on over the edge a-b between two outer faces.
+bool fs_meet_smoothly(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b);

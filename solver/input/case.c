@@ -71,6 +71,7 @@ const char *const FS_CASE_KEYS[] = {"mesh",
                                     "materials",
                                     "supports",
                                     "ties",
+                                    "couplings",
                                     "loads",
                                     "probes",
                                     "solver_tolerance",
@@ -101,6 +102,7 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
         read_tolerance(from, fs_member(root, "solver_tolerance"), &description->solver_tolerance));
     FS_TRY(fs_read_entries(from, root, description));
     FS_TRY(fs_read_ties(from, root, description));
+    FS_TRY(fs_read_couplings(from, root, description));
     FS_TRY(fs_read_requests(from, root, &description->requests));
     // Last, since each load case takes a copy of the description.
     return fs_read_study(from, root, description, &input->study);

@@ -4,7 +4,6 @@
 #include "solver/input/loads.h"
 #include "solver/input/places.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static int find_name(const fs_entry_list *list, int end, const char *name)
@@ -84,45 +83,6 @@ static fs_status read_material(const fs_settings *from, fs_setting *group, const
     return fs_read_number(from, fs_member(group, "density"), &material->density);
 }
 
-static fs_status read_fixed_axes(const fs_settings *from, fs_setting *fix, bool fixed[3])
-{
-    const char *letters = "xyz";
-    FS_TRY(fs_read_text(from, fix, &letters));
-    for (const char *at = letters; *at; at++) {
-        const int axis = tolower((unsigned char)*at) - 'x';
-        if (axis < 0 || axis > 2 || fixed[axis])
-            return FS_REJECT_SETTING(from, fix,
-                                     "\"%s\" is not a set of axes\nWrite each of x, y and z at "
-                                     "most once, as in \"xz\". Without `fix`, all three are held.",
-                                     letters);
-        fixed[axis] = true;
-    }
-    return FS_OK;
-}
-
-static fs_status read_support(const fs_settings *from, fs_setting *group, const char *name,
-                              fs_support_entry *support)
-{
-    bool fixed[3] = {false};
-    fs_vector3 move = {0};
-    FS_TRY(fs_require_key(from, group, "on", "{ x = 0; }"));
-    FS_TRY(fs_read_entry(from, group, name, &support->entry));
-    FS_TRY(read_fixed_axes(from, fs_member(group, "fix"), fixed));
-    FS_TRY(fs_read_vector(from, fs_member(group, "move"), &move));
-    for (int axis = 0; axis < 3; axis++) {
-        if (fixed[axis]) {
-            support->directions[support->count] = fs_axis(axis);
-            support->values[support->count++] = fs_component(move, axis);
-        } else if (fs_component(move, axis) != 0) {
-            return FS_REJECT_SETTING(from, fs_member(group, "move"),
-                                     "support \"%s\" has a `move` along %c, which it leaves free\n"
-                                     "Add %c to its `fix`, or move it by 0 there.",
-                                     name, 'x' + axis, 'x' + axis);
-        }
-    }
-    return FS_OK;
-}
-
 static fs_status read_probe(const fs_settings *from, fs_setting *group, const char *name,
                             fs_probe_entry *probe)
 {
@@ -130,20 +90,6 @@ static fs_status read_probe(const fs_settings *from, fs_setting *group, const ch
     probe->where = fs_setting_location(from, group);
     probe->name = name;
     return fs_read_vector(from, fs_member(group, "at"), &probe->position);
-}
-
-fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_description *description)
-{
-    static const char *const keys[] = {"on", "fix", "move", "name", NULL};
-    fs_entry_list list;
-    FS_TRY(fs_open_list(from, fs_member(group, "supports"), "support", keys, &list));
-    description->support_count = list.count;
-    description->supports = FS_NEW(from->pool, fs_support_entry, list.count);
-    FS_CHECK_MEMORY(from->pool, from->error);
-    for (int i = 0; i < list.count; i++)
-        FS_TRY(
-            read_support(from, fs_item(list.setting, i), list.names[i], &description->supports[i]));
-    return FS_OK;
 }
 
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)

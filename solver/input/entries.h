@@ -8,6 +8,8 @@ enum { FS_MAX_ENTRIES = 10000 };
 
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description);
 
+fs_status fs_read_couplings(const fs_settings *from, fs_setting *root, fs_description *description);
+
 // Each replaces the description's list by that of the group: the whole case, or one load case.
 fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_description *description);
 fs_status fs_read_loads(const fs_settings *from, fs_setting *group, fs_description *description);

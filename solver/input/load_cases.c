@@ -12,7 +12,7 @@ static bool moves(const fs_support_entry *support)
     for (int i = 0; i < support->count; i++)
         if (support->values[i] != 0)
             return true;
-    return false;
+    return fs_length(support->turn) > 0;
 }
 
 static fs_status check_common(const fs_settings *from, fs_setting *root,
@@ -24,13 +24,14 @@ static fs_status check_common(const fs_settings *from, fs_setting *root,
                                  "Give these loads a load case of their own, and add it to the "
                                  "others in `combinations`.");
     for (int i = 0; i < common->support_count; i++) {
-        fs_setting *move = fs_member(fs_item(fs_member(root, "supports"), i), "move");
+        const char *key = fs_length(common->supports[i].turn) > 0 ? "turn" : "move";
+        fs_setting *move = fs_member(fs_item(fs_member(root, "supports"), i), key);
         if (move && moves(&common->supports[i]))
             return FS_REJECT_SETTING(
                 from, move,
-                "support \"%s\" has a `move` in every load case, so a combination would count it "
-                "several times\nPut the `move` into the `supports` of a load case.",
-                common->supports[i].entry.name);
+                "support \"%s\" has a `%s` in every load case, so a combination would count it "
+                "several times\nPut the `%s` into the `supports` of a load case.",
+                common->supports[i].entry.name, key, key);
     }
     return FS_OK;
 }
@@ -94,7 +95,7 @@ static bool repeats(fs_setting *a, fs_setting *b)
     bool same = true;
     for (unsigned i = 0; same && i < (unsigned)config_setting_length(a); i++) {
         const char *key = config_setting_get_elem(a, i)->name;
-        same = strcmp(key, "name") == 0 || strcmp(key, "move") == 0 ||
+        same = strcmp(key, "name") == 0 || strcmp(key, "move") == 0 || strcmp(key, "turn") == 0 ||
                (strcmp(key, "fix") == 0 && fixes_axes(a) && fixes_axes(b)) ||
                same_value(fs_member(a, key), fs_member(b, key));
     }
@@ -106,7 +107,7 @@ static bool repeats(fs_setting *a, fs_setting *b)
 static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setting *common_list,
                         fs_support_entry common[])
 {
-    bool is_held[3] = {false};
+    bool is_held[3] = {false}, is_turned = fs_length(own->turn) == 0;
     for (int i = 0; moves(own) && i < fs_item_count(common_list); i++) {
         fs_setting *other = fs_item(common_list, i);
         if (moves(&common[i]) || !repeats(group, other) || !repeats(other, group))
@@ -117,8 +118,14 @@ static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setti
                     common[i].values[b] = own->values[a];
                     is_held[a] = true;
                 }
+        if (memcmp(own->fixes_rotation, common[i].fixes_rotation, sizeof own->fixes_rotation) ==
+            0) {
+            common[i].turn = own->turn;
+            common[i].names_rotation |= own->names_rotation;
+            is_turned = true;
+        }
     }
-    return moves(own) && is_held[0] + is_held[1] + is_held[2] == own->count;
+    return moves(own) && is_turned && is_held[0] + is_held[1] + is_held[2] == own->count;
 }
 
 static fs_status read_own_supports(const fs_settings *from, fs_setting *root, fs_setting *group,

@@ -8,43 +8,14 @@
 
 enum { DEFAULT_PATH_POINTS = 21 };
 
-// Leaves `chosen` as it is if the setting is NULL. `noun` reads like "field".
-static fs_status read_choice(const fs_settings *from, fs_setting *setting, const char *noun,
-                             const char *const choices[], int count, int *chosen)
-{
-    const char *word = choices[*chosen];
-    FS_TRY(fs_read_text(from, setting, &word));
-    for (*chosen = 0; *chosen < count; ++*chosen)
-        if (strcmp(word, choices[*chosen]) == 0)
-            return FS_OK;
-    fs_error_at_token(from->error, fs_setting_token(from, setting), "unknown %s \"%s\"", noun,
-                      word);
-    fs_error_suggest(from->error, word, "Choices", choices, count);
-    return FS_BAD_INPUT;
-}
-
 static fs_status read_fields(const fs_settings *from, fs_setting *list,
                              fs_request_entries *requests)
 {
     static const char *const fields[] = {"strain"};
     for (int i = 0, field = 0; i < fs_item_count(list); i++) {
-        FS_TRY(read_choice(from, fs_item(list, i), "extra field", fields, 1, &field));
+        FS_TRY(fs_read_choice(from, fs_item(list, i), "extra field", fields, 1, &field));
         requests->strain_field = true;
     }
-    return FS_OK;
-}
-
-static fs_status read_unit_vector(const fs_settings *from, fs_setting *group, const char *key,
-                                  fs_vector3 *unit)
-{
-    fs_vector3 given;
-    FS_TRY(fs_require_key(from, group, key, "(0, 0, 1)"));
-    FS_TRY(fs_read_vector(from, fs_member(group, key), &given));
-    const double length = hypot(hypot(given.x, given.y), given.z);
-    if (length == 0)
-        return FS_REJECT_SETTING(from, fs_member(group, key),
-                                 "`%s` has no direction\nGive a vector that is not zero.", key);
-    *unit = (fs_vector3){given.x / length, given.y / length, given.z / length};
     return FS_OK;
 }
 
@@ -63,7 +34,7 @@ static fs_status read_cylinder(const fs_settings *from, fs_setting *group, fs_cy
     FS_TRY(fs_check_keys(from, group, "an axis", keys));
     axis->is_given = true;
     FS_TRY(read_point(from, group, "at", &axis->point));
-    return read_unit_vector(from, group, "axis", &axis->direction);
+    return fs_read_unit_vector(from, group, "axis", &axis->direction);
 }
 
 static fs_status read_section(const fs_settings *from, fs_setting *group, const char *name,
@@ -71,7 +42,7 @@ static fs_status read_section(const fs_settings *from, fs_setting *group, const 
 {
     *section = (fs_section_entry){.where = fs_setting_location(from, group), .name = name};
     FS_TRY(read_point(from, group, "at", &section->position));
-    FS_TRY(read_unit_vector(from, group, "normal", &section->normal));
+    FS_TRY(fs_read_unit_vector(from, group, "normal", &section->normal));
     return fs_read_region(from, fs_member(group, "on"), &section->region);
 }
 
@@ -91,8 +62,8 @@ static fs_status read_path(const fs_settings *from, fs_setting *group, const cha
                                  name, count, FS_MAX_PATH_POINTS);
     path->point_count = (int)count;
     int bending = ALL;
-    FS_TRY(
-        read_choice(from, fs_member(group, "bending"), "kind of bending", bendings, 2, &bending));
+    FS_TRY(fs_read_choice(from, fs_member(group, "bending"), "kind of bending", bendings, 2,
+                          &bending));
     path->bends_in_wall_only = bending == WALL;
     return FS_OK;
 }

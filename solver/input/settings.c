@@ -119,3 +119,31 @@ fs_status fs_read_text(const fs_settings *from, fs_setting *setting, const char 
     FS_CHECK_MEMORY(from->pool, from->error);
     return FS_OK;
 }
+
+fs_status fs_read_choice(const fs_settings *from, fs_setting *setting, const char *noun,
+                         const char *const choices[], int count, int *chosen)
+{
+    const char *word = choices[*chosen];
+    FS_TRY(fs_read_text(from, setting, &word));
+    for (*chosen = 0; *chosen < count; ++*chosen)
+        if (strcmp(word, choices[*chosen]) == 0)
+            return FS_OK;
+    fs_error_at_token(from->error, fs_setting_token(from, setting), "unknown %s \"%s\"", noun,
+                      word);
+    fs_error_suggest(from->error, word, "Choices", choices, count);
+    return FS_BAD_INPUT;
+}
+
+fs_status fs_read_unit_vector(const fs_settings *from, fs_setting *group, const char *key,
+                              fs_vector3 *unit)
+{
+    fs_vector3 given;
+    FS_TRY(fs_require_key(from, group, key, "(0, 0, 1)"));
+    FS_TRY(fs_read_vector(from, fs_member(group, key), &given));
+    const double length = hypot(hypot(given.x, given.y), given.z);
+    if (length == 0)
+        return FS_REJECT_SETTING(from, fs_member(group, key),
+                                 "`%s` has no direction\nGive a vector that is not zero.", key);
+    *unit = (fs_vector3){given.x / length, given.y / length, given.z / length};
+    return FS_OK;
+}

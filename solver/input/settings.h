@@ -48,3 +48,11 @@ fs_status fs_read_number(const fs_settings *from, fs_setting *setting, double *v
 fs_status fs_read_positive(const fs_settings *from, fs_setting *setting, double *value);
 fs_status fs_read_vector(const fs_settings *from, fs_setting *setting, fs_vector3 *value);
 fs_status fs_read_text(const fs_settings *from, fs_setting *setting, const char **value);
+
+// Leaves `chosen` as it is if the setting is NULL. `noun` reads like "field".
+fs_status fs_read_choice(const fs_settings *from, fs_setting *setting, const char *noun,
+                         const char *const choices[], int count, int *chosen);
+
+// The key is required; its vector may have any length but zero.
+fs_status fs_read_unit_vector(const fs_settings *from, fs_setting *group, const char *key,
+                              fs_vector3 *unit);

@@ -3,6 +3,7 @@
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "solver/kinematics/contact.h"
+#include "solver/kinematics/joints.h"
 
 typedef struct {
     fs_index element_count;
@@ -95,7 +96,7 @@ static void append_turn(const subject *about, const fs_restraint *restraint, fs_
     fs_vector3 through = fs_add_scaled(
         on_axis, fs_dot(fs_subtract(about->centre, on_axis), motion.turn), motion.turn);
     for (int c = 0; c < restraint->count; c++) {
-        const fs_vector3 held = about->model->mesh->positions[restraint->conditions[c].node];
+        const fs_vector3 held = restraint->conditions[c].position;
         if (fs_length(fs_cross(fs_subtract(held, on_axis), motion.turn)) < close)
             through = held;
     }
@@ -141,11 +142,11 @@ static void append_remedy(const subject *about, const fs_rigid_pieces *pieces, f
                           fs_error *error)
 {
     const fs_index touching = fs_find_touching_body(about->model->mesh, about->bodies, about->body);
-    if (touching >= 0)
+    if (touching >= 0 && !fs_are_joined(about->model, about->bodies, about->body, touching))
         fs_error_append(error,
                         "\nIt touches body %d without sharing nodes across the contact, so nothing "
                         "joins them there. Mesh the two as one (in Gmsh: BooleanFragments or "
-                        "Coherence), or give it supports of its own.",
+                        "Coherence), tie them, or give it supports of its own.",
                         body_number(about, touching));
     else if (is_pinned(pieces, piece))
         fs_error_append(error, "\nIt meets other bodies only at edges or corners, which act as "

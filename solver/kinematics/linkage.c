@@ -1,12 +1,16 @@
 #include "solver/kinematics/linkage.h"
 
+#include "solver/model/equations.h"
+#include "solver/model/held.h"
+#include "solver/model/references.h"
+
 #include <lapack.h>
 
 // A part of a motion this much smaller than its largest comes from rounded coordinates.
 static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
-    const fs_mesh *mesh;
+    const fs_model *model;
     const fs_rigid_pieces *pieces;
     const fs_index *members;
     int member_count;
@@ -17,7 +21,7 @@ typedef struct {
 static fs_vector3 origin_of(const linkage *links, int member)
 {
     const fs_lists *nodes = &links->pieces->nodes;
-    return links->mesh->positions[nodes->items[nodes->start[links->members[member]]]];
+    return fs_model_position(links->model, nodes->items[nodes->start[links->members[member]]]);
 }
 
 static int member_of(const linkage *links, fs_index piece)
@@ -44,7 +48,7 @@ static void pin_member(const linkage *links, int member)
             first = FS_MIN(first, other);
         }
         if (first != member)
-            fs_restraint_pin(links->mesh, &joints[first < 0 ? member : first], node);
+            fs_restraint_pin(links->model->mesh, &joints[first < 0 ? member : first], node);
     }
 }
 
@@ -56,14 +60,88 @@ static void fill_conditions(const linkage *links, double *column)
             for (int c = 0; c < joint->count;
                  c++, column += FS_RIGID_MOTIONS * links->member_count) {
                 fs_condition condition = joint->conditions[c];
-                fs_condition_coefficients(links->mesh, &condition, origin_of(links, i),
+                fs_condition_coefficients(links->model->mesh, &condition, origin_of(links, i),
                                           column + FS_RIGID_MOTIONS * i);
                 condition.direction = fs_scale(-1, condition.direction);
+                condition.couple = fs_scale(-1, condition.couple);
                 if (j < i)
-                    fs_condition_coefficients(links->mesh, &condition, origin_of(links, j),
+                    fs_condition_coefficients(links->model->mesh, &condition, origin_of(links, j),
                                               column + FS_RIGID_MOTIONS * j);
             }
         }
+}
+
+// Columns of conditions on all members.
+typedef struct {
+    int unknown_count, count, room, rank;
+    double *columns, *factors, *reflectors, *work;
+    int *pivots;
+} condition_matrix;
+
+// Factorises the columns, and keeps only the independent ones.
+static void pick_columns(condition_matrix *matrix)
+{
+    const size_t height = (size_t)matrix->unknown_count, size = height * sizeof(double);
+    memcpy(matrix->factors, matrix->columns, (size_t)matrix->count * size);
+    memset(matrix->pivots, 0, (size_t)matrix->count * sizeof *matrix->pivots);
+    matrix->count = matrix->rank =
+        fs_pick_conditions(matrix->unknown_count, matrix->count, matrix->factors, matrix->pivots,
+                           matrix->reflectors, matrix->work);
+    fs_indices_sort(matrix->pivots, matrix->rank);
+    for (int i = 0; i < matrix->rank; i++)
+        memmove(matrix->columns + i * height, matrix->columns + (matrix->pivots[i] - 1) * height,
+                size);
+}
+
+static void add_to_column(const linkage *links, const fs_condition *condition, fs_index piece,
+                          double sign, double column[])
+{
+    const int member = member_of(links, piece);
+    if (member < 0)
+        return;
+    double coefficients[FS_RIGID_MOTIONS];
+    fs_condition_coefficients(links->model->mesh, condition, origin_of(links, member),
+                              coefficients);
+    for (int i = 0; i < FS_RIGID_MOTIONS; i++)
+        column[FS_RIGID_MOTIONS * member + i] += sign * coefficients[i];
+}
+
+// A relation holds when all its nodes move as one piece, so only the motion of each master relative
+// to the piece of the relation's node counts.
+static void add_bond(const linkage *links, const fs_relation *bond, condition_matrix *matrix)
+{
+    const fs_model *model = links->model;
+    const fs_index *homes = links->pieces->homes;
+    fs_vector3 directions[3];
+    const int count = fs_relation_directions(
+        bond, fs_find_held(model->held, model->held_count, bond->node), directions);
+    for (int d = 0; d < count; d++) {
+        if (matrix->count == matrix->room)
+            pick_columns(matrix);
+        double *column = matrix->columns + (size_t)matrix->count++ * matrix->unknown_count;
+        memset(column, 0, (size_t)matrix->unknown_count * sizeof *column);
+        for (fs_index j = 0; j < bond->master_count; j++) {
+            const fs_condition share = fs_node_condition(
+                model, bond->masters[j], fs_master_coefficient(bond, j, directions[d]));
+            add_to_column(links, &share, homes[bond->masters[j]], 1, column);
+            add_to_column(links, &share, homes[bond->node], -1, column);
+        }
+    }
+}
+
+// A bond is added for the first of its pieces that is a member.
+static void add_bonds(const linkage *links, int member, condition_matrix *matrix)
+{
+    const fs_lists *bonds = &links->pieces->bonds, *in_bonds = &links->pieces->in_bonds;
+    const fs_index piece = links->members[member];
+    for (fs_index k = bonds->start[piece];
+         k < bonds->start[piece + 1] && matrix->rank < matrix->unknown_count; k++) {
+        const fs_index *first = in_bonds->items + in_bonds->start[bonds->items[k]];
+        while (member_of(links, *first) < 0)
+            first++;
+        if (*first == piece)
+            add_bond(links, &links->model->equations->relations.items[bonds->items[k]], matrix);
+    }
 }
 
 // One member's part of the null space: column c is at entries + c * stride.
@@ -141,27 +219,33 @@ static void simplify_motions(const fs_mesh *mesh, motion_basis basis, fs_freedom
     freedom->piece_motion_count = count;
 }
 
+static bool is_solid(const linkage *links, int member)
+{
+    return links->members[member] < links->pieces->solid_count;
+}
+
 static void describe_freest_member(const linkage *links, motion_basis null_space,
                                    fs_freedom *freedom)
 {
     motion_basis freest = null_space, basis = null_space;
     int chosen = 0;
     for (int member = 0; member < links->member_count; member++, basis.entries += FS_RIGID_MOTIONS)
-        if (norm_of(basis) > (1 + NEGLIGIBLE) * norm_of(freest)) {
+        if (is_solid(links, member) &&
+            (!is_solid(links, chosen) || norm_of(basis) > (1 + NEGLIGIBLE) * norm_of(freest))) {
             freest = basis;
             chosen = member;
         }
     freedom->piece = links->members[chosen];
     freedom->origin = origin_of(links, chosen);
-    simplify_motions(links->mesh, freest, freedom);
+    simplify_motions(links->model->mesh, freest, freedom);
 }
 
-fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
+fs_status fs_linkage_freedom(const fs_model *model, const fs_rigid_pieces *pieces,
                              const fs_index members[], int member_count, fs_freedom *freedom,
                              fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const linkage links = {mesh, pieces, members, member_count,
+    const linkage links = {model, pieces, members, member_count,
                            FS_NEW(&scratch, fs_restraint, member_count * member_count)};
     FS_CHECK_MEMORY(&scratch, error);
     int condition_count = 0;
@@ -172,25 +256,31 @@ fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
     }
 
     const int unknown_count = FS_RIGID_MOTIONS * member_count;
-    const int column_count = FS_MAX(condition_count, unknown_count),
-              work_size = 3 * column_count + 1;
-    double *matrix = FS_NEW(&scratch, double, unknown_count *column_count);
-    double *reflectors = FS_NEW(&scratch, double, unknown_count);
-    double *work = FS_NEW(&scratch, double, work_size);
-    int *pivots = FS_NEW(&scratch, int, column_count);
+    const int room = condition_count + 2 * unknown_count + FS_MAX_NEW_CONDITIONS,
+              work_size = 3 * room + 1;
+    condition_matrix matrix = {unknown_count,
+                               condition_count,
+                               room,
+                               .columns = FS_NEW(&scratch, double, (size_t)room *unknown_count),
+                               .factors = FS_NEW(&scratch, double, (size_t)room *unknown_count),
+                               .reflectors = FS_NEW(&scratch, double, unknown_count),
+                               .work = FS_NEW(&scratch, double, work_size),
+                               .pivots = FS_NEW(&scratch, int, room)};
     FS_CHECK_MEMORY(&scratch, error);
-    fill_conditions(&links, matrix);
-    const int rank =
-        fs_pick_conditions(unknown_count, condition_count, matrix, pivots, reflectors, work);
+    fill_conditions(&links, matrix.columns);
+    for (int member = 0; pieces->homes && member < member_count; member++)
+        add_bonds(&links, member, &matrix);
+    pick_columns(&matrix);
+    const int rank = matrix.rank;
     *freedom = (fs_freedom){.motion_count = unknown_count - rank};
     if (freedom->motion_count == 0)
         return FS_OK;
 
     // The last columns of Q are orthogonal to every condition.
     int info; // reports invalid arguments only
-    LAPACK_dorgqr(&unknown_count, &unknown_count, &rank, matrix, &unknown_count, reflectors, work,
-                  &work_size, &info);
-    const motion_basis null_space = {matrix + rank * unknown_count, freedom->motion_count,
+    LAPACK_dorgqr(&unknown_count, &unknown_count, &rank, matrix.factors, &unknown_count,
+                  matrix.reflectors, matrix.work, &work_size, &info);
+    const motion_basis null_space = {matrix.factors + rank * unknown_count, freedom->motion_count,
                                      unknown_count};
     describe_freest_member(&links, null_space, freedom);
     return FS_OK;

@@ -1,4 +1,4 @@
-// The free motions of loose pieces that are pinned together.
+// The free motions of loose pieces that are pinned or bonded together.
 #pragma once
 
 #include "solver/kinematics/pieces.h"
@@ -22,6 +22,6 @@ typedef struct {
 } fs_freedom;
 
 // The motions of the members while all other pieces stand still.
-fs_status fs_linkage_freedom(const fs_mesh *mesh, const fs_rigid_pieces *pieces,
+fs_status fs_linkage_freedom(const fs_model *model, const fs_rigid_pieces *pieces,
                              const fs_index members[], int member_count, fs_freedom *freedom,
                              fs_error *error);

@@ -1,32 +1,60 @@
 #include "solver/kinematics/pieces.h"
 
+#include "solver/kinematics/joints.h"
+#include "solver/model/springs.h"
+
 // A round of merging can let the next one merge more. What the last leaves is judged as linkages.
 enum { MERGING_ROUNDS = 8 };
 
 // Neighbouring held nodes mostly lie in one piece, so their conditions go to it in batches.
+typedef struct {
+    fs_restraint *receiver;
+    int count;
+    fs_condition conditions[FS_MAX_NEW_CONDITIONS];
+} batch;
+
+static void restrain_node(const fs_model *model, fs_rigid_pieces *pieces, fs_index node,
+                          fs_vector3 direction, batch *pending)
+{
+    for (fs_index k = pieces->at_nodes.start[node]; k < pieces->at_nodes.start[node + 1]; k++) {
+        fs_restraint *restraint = &pieces->restraints[pieces->at_nodes.items[k]];
+        if (fs_restraint_fixes(restraint))
+            continue;
+        if (restraint != pending->receiver || pending->count == FS_MAX_NEW_CONDITIONS) {
+            fs_restraint_add(model->mesh, pending->receiver, pending->conditions, pending->count);
+            pending->receiver = restraint;
+            pending->count = 0;
+        }
+        pending->conditions[pending->count++] = fs_node_condition(model, node, direction);
+    }
+}
+
+// However soft, a spring restrains as a support does.
+static void apply_spring(const fs_model *model, const fs_spring *spring, fs_rigid_pieces *pieces,
+                         batch *pending)
+{
+    for (int a = 0; a < spring->node_count; a++) {
+        const fs_index node = spring->nodes[a];
+        if (spring->normal > 0)
+            restrain_node(model, pieces, node, spring->normals[a], pending);
+        for (int axis = 0; axis < 3; axis++)
+            if (fs_component(spring->along_axes, axis) > 0)
+                restrain_node(model, pieces, node, fs_axis(axis), pending);
+            else if (spring->tangential > 0)
+                restrain_node(model, pieces, node, fs_cross(spring->normals[a], fs_axis(axis)),
+                              pending);
+    }
+}
+
 static void apply_supports(const fs_model *model, fs_rigid_pieces *pieces)
 {
-    const fs_mesh *mesh = model->mesh;
-    fs_condition batch[FS_MAX_NEW_CONDITIONS];
-    fs_restraint *receiver = pieces->restraints;
-    int count = 0;
-    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++) {
-        const fs_index end = fs_list_start(&pieces->at_nodes, held->node + 1);
-        for (fs_index k = fs_list_start(&pieces->at_nodes, held->node); k < end; k++) {
-            fs_restraint *restraint = &pieces->restraints[pieces->at_nodes.items[k]];
-            if (fs_restraint_fixes(restraint))
-                continue;
-            if (restraint != receiver || count + held->count > FS_MAX_NEW_CONDITIONS) {
-                fs_restraint_add(mesh, receiver, batch, count);
-                receiver = restraint;
-                count = 0;
-            }
-            const double play = fs_node_play(mesh, held->node);
-            for (int d = 0; d < held->count; d++)
-                batch[count++] = (fs_condition){held->node, held->directions[d], play};
-        }
-    }
-    fs_restraint_add(mesh, receiver, batch, count);
+    batch pending = {pieces->restraints};
+    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++)
+        for (int d = 0; d < held->count && held->supports[d] != FS_LINKED; d++)
+            restrain_node(model, pieces, held->node, held->directions[d], &pending);
+    for (fs_index i = 0; i < model->spring_count; i++)
+        apply_spring(model, &model->spring_elements[i], pieces, &pending);
+    fs_restraint_add(model->mesh, pending.receiver, pending.conditions, pending.count);
 }
 
 // A cluster grows by each piece that its pins fix. Clusters are numbered from 1.
@@ -86,7 +114,7 @@ static fs_status cluster_pieces(fs_pool *pool, const fs_mesh *mesh, fs_rigid_pie
     FS_TRY(fs_lists_transpose(pool, &pieces->at_nodes, pieces->count, &pieces->nodes, NULL, error));
     *state = (clustering){.clusters = FS_NEW(pool, fs_index, pieces->count),
                           .members = FS_NEW(pool, fs_index, pieces->count),
-                          .node_reached = FS_NEW(pool, fs_index, mesh->node_count),
+                          .node_reached = FS_NEW(pool, fs_index, pieces->at_nodes.count),
                           .piece_reached = FS_NEW(pool, fs_index, pieces->count)};
     fs_restraint *relative = FS_NEW(pool, fs_restraint, pieces->count);
     FS_CHECK_MEMORY(pool, error);
@@ -112,6 +140,7 @@ static fs_status support_pieces(fs_pool *pool, const fs_model *model, fs_rigid_p
     FS_CHECK_MEMORY(pool, error);
     FS_TRY(
         fs_mesh_labels_at_nodes(pool, model->mesh, pieces->of_elements, &pieces->at_nodes, error));
+    FS_TRY(fs_join_pieces(pool, model, pieces, error));
     apply_supports(model, pieces);
     pieces->loose_count = 0;
     for (fs_index piece = 0; piece < pieces->count; piece++)
@@ -123,7 +152,12 @@ fs_status fs_find_pieces(fs_pool *pool, const fs_model *model, const fs_bodies *
                          fs_rigid_pieces *pieces, fs_error *error)
 {
     const fs_mesh *mesh = model->mesh;
-    *pieces = (fs_rigid_pieces){.count = bodies->count, .of_elements = bodies->of_elements};
+    fs_index *of_references = FS_NEW(pool, fs_index, model->reference_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int r = 0; r < model->reference_count; r++)
+        of_references[r] = bodies->count + r;
+    *pieces = (fs_rigid_pieces){bodies->count + model->reference_count, bodies->count,
+                                bodies->of_elements, of_references};
     for (int round = 1;; round++) {
         FS_TRY(support_pieces(pool, model, pieces, error));
         if (pieces->loose_count == 0)
@@ -140,7 +174,12 @@ fs_status fs_find_pieces(fs_pool *pool, const fs_model *model, const fs_bodies *
 #pragma omp parallel for
         for (fs_index element = 0; element < mesh->element_count; element++)
             merged[element] = state.clusters[pieces->of_elements[element]] - first;
-        *pieces =
-            (fs_rigid_pieces){.count = state.cluster_count + 1 - first, .of_elements = merged};
+        for (int r = 0; r < model->reference_count; r++)
+            of_references[r] = state.clusters[of_references[r]] - first;
+        fs_index last_solid = first;
+        for (fs_index piece = 0; piece < pieces->solid_count; piece++)
+            last_solid = FS_MAX(last_solid, state.clusters[piece]);
+        *pieces = (fs_rigid_pieces){state.cluster_count + 1 - first, last_solid + 1 - first, merged,
+                                    of_references};
     }
 }

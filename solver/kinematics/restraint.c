@@ -2,6 +2,7 @@
 
 #include "mesh/incidence.h"
 #include "mesh/tetrahedron.h"
+#include "solver/model/references.h"
 
 #include <lapack.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static double thickness(const fs_mesh *mesh, fs_index element)
     return 1 / sqrt(steepest);
 }
 
-double fs_node_play(const fs_mesh *mesh, fs_index node)
+static double node_play(const fs_mesh *mesh, fs_index node)
 {
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, node);
@@ -38,12 +39,26 @@ double fs_node_play(const fs_mesh *mesh, fs_index node)
     return fmin(rounding, limit);
 }
 
+fs_condition fs_node_condition(const fs_model *model, fs_index node, fs_vector3 direction)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_reference_point *point = fs_reference_at(model, node);
+    if (!point)
+        return (fs_condition){mesh->positions[node], direction, .play = node_play(mesh, node)};
+    const double play = fmin(PLAY_BY_DISTANCE * fmax(fs_length(point->position), diagonal(mesh)),
+                             PLAY_BY_THICKNESS * point->length);
+    if (fs_is_rotation_node(model, node))
+        return (fs_condition){point->position, {0}, fs_scale(point->length, direction), play};
+    return (fs_condition){point->position, direction, .play = play};
+}
+
 void fs_condition_coefficients(const fs_mesh *mesh, const fs_condition *condition,
                                fs_vector3 origin, double coefficients[FS_RIGID_MOTIONS])
 {
     const fs_vector3 direction = fs_scale(1 / condition->play, condition->direction);
-    const fs_vector3 turn =
-                         fs_cross(fs_subtract(mesh->positions[condition->node], origin), direction),
+    const fs_vector3 turn = fs_add_scaled(
+                         fs_cross(fs_subtract(condition->position, origin), direction),
+                         1 / condition->play, condition->couple),
                      slide = fs_scale(diagonal(mesh), direction);
     for (int axis = 0; axis < 3; axis++) {
         coefficients[axis] = fs_component(turn, axis);
@@ -79,8 +94,7 @@ void fs_restraint_add(const fs_mesh *mesh, fs_restraint *restraint, const fs_con
     double matrix[MOST * FS_RIGID_MOTIONS], reflectors[FS_RIGID_MOTIONS], work[3 * MOST + 1];
     int pivots[MOST] = {0};
     for (int i = 0; i < total; i++)
-        fs_condition_coefficients(mesh, &all[i], mesh->positions[all[0].node],
-                                  matrix + i * FS_RIGID_MOTIONS);
+        fs_condition_coefficients(mesh, &all[i], all[0].position, matrix + i * FS_RIGID_MOTIONS);
     restraint->count =
         fs_pick_conditions(FS_RIGID_MOTIONS, total, matrix, pivots, reflectors, work);
     for (int i = 0; i < restraint->count; i++)
@@ -89,8 +103,11 @@ void fs_restraint_add(const fs_mesh *mesh, fs_restraint *restraint, const fs_con
 
 void fs_restraint_pin(const fs_mesh *mesh, fs_restraint *restraint, fs_index node)
 {
-    const double play = fs_node_play(mesh, node);
-    const fs_condition pin[3] = {
-        {node, fs_axis(0), play}, {node, fs_axis(1), play}, {node, fs_axis(2), play}};
+    if (fs_restraint_fixes(restraint))
+        return;
+    const double play = node_play(mesh, node);
+    fs_condition pin[3];
+    for (int axis = 0; axis < 3; axis++)
+        pin[axis] = (fs_condition){mesh->positions[node], fs_axis(axis), .play = play};
     fs_restraint_add(mesh, restraint, pin, 3);
 }

@@ -4,18 +4,18 @@
 // w and then v, have no dimension.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "solver/model.h"
 
 enum { FS_RIGID_MOTIONS = 6 };
 
-// The node does not move along the direction.
+// direction . displacement + couple . rotation = 0, at the position.
 typedef struct {
-    fs_index node;
-    fs_vector3 direction;
-    double play; // the doubt in the node's position: a shorter lever holds nothing
+    fs_vector3 position, direction, couple;
+    double play; // the doubt in the position: a shorter lever holds nothing
 } fs_condition;
 
-double fs_node_play(const fs_mesh *mesh, fs_index node);
+// A node of the model does not move along the direction.
+fs_condition fs_node_condition(const fs_model *model, fs_index node, fs_vector3 direction);
 
 // The condition's coefficients, in units of its play.
 void fs_condition_coefficients(const fs_mesh *mesh, const fs_condition *condition,
@@ -44,5 +44,5 @@ enum { FS_MAX_NEW_CONDITIONS = 96 };
 void fs_restraint_add(const fs_mesh *mesh, fs_restraint *restraint, const fs_condition conditions[],
                       int count);
 
-// Adds the three conditions of a ball joint at the node.
+// Adds the three conditions of a ball joint at a node of the mesh.
 void fs_restraint_pin(const fs_mesh *mesh, fs_restraint *restraint, fs_index node);

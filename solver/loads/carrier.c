@@ -8,29 +8,15 @@
 #include "mesh/topology.h"
 #include "solver/loads/face_points.h"
 #include "solver/loads/symmetric.h"
+#include "solver/model/references.h"
 #include "solver/model/steps.h"
-
-#include <string.h>
 
 // A lever that is shorter than this share of the carrier's size is the rounding of coordinates.
 static const double SHORTEST_LEVER = 1e-5;
 
-static int named_reference(const fs_model *model, const fs_entry *entry)
-{
-    const fs_place *place = entry->region.places;
-    if (entry->region.place_count != 1 || !place->group || place->on_plane[0] ||
-        place->on_plane[1] || place->on_plane[2] || place->in_box || place->in_sphere ||
-        place->in_cylinder || place->is_near || place->on_face_at || place->has_material)
-        return -1;
-    for (int r = 0; r < model->reference_count; r++)
-        if (strcmp(model->references[r].name, place->group) == 0)
-            return r;
-    return -1;
-}
-
 bool fs_carrier_is_reference(const fs_model *model, const fs_entry *entry, fs_carrier *carrier)
 {
-    const int reference = named_reference(model, entry);
+    const int reference = fs_named_reference(model, entry);
     if (reference >= 0)
         *carrier = (fs_carrier){model->references[reference].position, .reference = reference};
     return reference >= 0;

@@ -17,21 +17,22 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     model->units = description->units;
     model->solver_tolerance = description->solver_tolerance;
     model->singularities = FS_NEW(&model->pool, uint8_t, mesh->node_count);
+    model->equations = FS_NEW(&model->pool, fs_equations, 1);
     FS_CHECK_MEMORY(&model->pool, error);
 
     fs_question_units(description, warnings);
     FS_TRY(fs_assign_materials(description, model, warnings, error));
     FS_TRY(fs_place_requests(&description->requests, model, warnings, error));
     FS_TRY(fs_cut_bolts(description, model, warnings, error));
+    model->equations->pool = &model->pool;
+    FS_TRY(fs_apply_ties(description, model, model->equations, warnings, error));
+    FS_TRY(fs_apply_couplings(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }
 
 fs_status fs_build_supports(const fs_description *description, fs_model *model,
                             fs_warnings *warnings, fs_error *error)
 {
-    fs_equations equations = {.pool = &model->pool};
-    // Ties and couplings add their relations to the equations here, before the supports.
-    FS_TRY(fs_apply_ties(description, model, &equations, warnings, error));
     FS_TRY(fs_apply_supports(description, model, warnings, error));
     FS_TRY(fs_check_bolt_cuts(model, error));
     FS_TRY(fs_place_masses(description, model, warnings, error));

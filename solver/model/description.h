@@ -4,6 +4,7 @@
 #include "solver/loads/entries.h"
 #include "solver/model.h"
 #include "solver/model/request_entries.h"
+#include "solver/model/support_entries.h"
 
 typedef struct {
     fs_entry entry;
@@ -13,14 +14,6 @@ typedef struct {
     double yield_strength;            // 0 if not given
     struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
 } fs_material_entry;
-
-// Prescribes the displacement along each of its unit directions.
-typedef struct {
-    fs_entry entry;
-    int count;
-    fs_vector3 directions[3];
-    double values[3];
-} fs_support_entry;
 
 typedef struct {
     fs_location where;
@@ -43,7 +36,8 @@ typedef struct {
     bool inertia_relief;
     fs_location inertia_relief_at;
     fs_probe_entry *probes;
-    int tie_count;
+    int tie_count, coupling_count;
+    fs_coupling_entry *couplings;
     struct fs_tie_entry *ties;
     fs_request_entries requests;
 } fs_description;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/read/growing.h"
+#include "solver/blocks.h"
 #include "solver/model/description.h"
 
 // u[node] = sum of weight * u[master]. It must hold for every rigid motion of its nodes, so scalar
@@ -24,9 +25,10 @@ typedef struct {
 
 // The pool owns the list, and should own the masters and the weights too.
 // A master may itself follow other nodes, and a node may have several relations: then all hold.
-typedef struct {
+typedef struct fs_equations {
     fs_pool *pool;
-    FS_GROWING(fs_relation) relations;
+    FS_GROWING(fs_relation) relations; // those of one entry stand together
+    const struct fs_elimination *latest;
 } fs_equations;
 
 // Keeps the relation's pointers, not copies.
@@ -36,3 +38,17 @@ static inline fs_status fs_add_relation(fs_equations *equations, fs_relation rel
     FS_APPEND(equations->pool, error, equations->relations, relation);
     return FS_OK;
 }
+
+// The vector c for which direction . (weight * u[master]) = c . u[master].
+static inline fs_vector3 fs_master_coefficient(const fs_relation *relation, fs_index master,
+                                               fs_vector3 direction)
+{
+    return relation->has_blocks
+               ? fs_block_transpose_times(relation->weights + 9 * (size_t)master, direction)
+               : fs_scale(relation->weights[master], direction);
+}
+
+// The orthonormal directions along which the relation holds, those without a support first, and
+// their number. `held` is that of the relation's node, or NULL.
+int fs_relation_directions(const fs_relation *relation, const fs_held_node *held,
+                           fs_vector3 directions[3]);

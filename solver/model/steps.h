@@ -26,6 +26,10 @@ fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, cons
 fs_status fs_assign_materials(const fs_description *description, fs_model *model,
                               fs_warnings *warnings, fs_error *error);
 
+// Makes the reference points, and adds their relations to the model's equations.
+fs_status fs_apply_couplings(const fs_description *description, fs_model *model,
+                             fs_warnings *warnings, fs_error *error);
+
 fs_status fs_apply_supports(const fs_description *description, fs_model *model,
                             fs_warnings *warnings, fs_error *error);
 

@@ -1,76 +1,49 @@
-// Supports become, at each held node, a set of orthonormal directions with prescribed values.
-#include "mesh/label.h"
-#include "mesh/tetrahedron.h"
+// Each kind of support becomes prescribed directions at nodes, or springs.
+#include "mesh/measure.h"
+#include "mesh/topology.h"
+#include "solver/model/elimination.h"
+#include "solver/model/holding.h"
+#include "solver/model/references.h"
+#include "solver/model/springs.h"
 #include "solver/model/steps.h"
-
-// Directions are the same if the sine between them is below this; values, if they differ by less
-// than this share of their size.
-static const double SAME_DIRECTION = 1e-6, SAME_VALUE = 1e-9;
+#include "solver/surface/fit.h"
 
 // A direction runs along a face if the sine between it and the normal is above this.
 static const double ALONG_FACE = 1e-3;
 
-// One step of Gram-Schmidt: what the held directions leave of d.u = value becomes a new one.
-// Returns the support that has already settled d.u at another value, or -1.
-static int hold(fs_held_node *held, fs_vector3 direction, double value, int support,
-                double *settled)
-{
-    fs_vector3 remainder = direction;
-    double size = fabs(value), largest_cosine = 0;
-    int rival = -1;
-    *settled = 0;
-    for (int k = 0; k < held->count; k++) {
-        const double cosine = fs_dot(remainder, held->directions[k]);
-        remainder = fs_add_scaled(remainder, -cosine, held->directions[k]);
-        *settled += cosine * held->values[k];
-        size += fabs(cosine * held->values[k]);
-        if (fabs(cosine) > largest_cosine) {
-            largest_cosine = fabs(cosine);
-            rival = held->supports[k];
-        }
-    }
-    const double sine = fs_length(remainder);
-    if (sine < SAME_DIRECTION)
-        return fabs(value - *settled) > SAME_VALUE * size ? rival : -1;
+// The angles by which rounded coordinates, and at most a coarse mesh, may tilt a direction.
+static const double LEAST_DOUBT = 1e-3, GREATEST_DOUBT = 0.25;
 
-    held->directions[held->count] = fs_scale(1 / sine, remainder);
-    held->values[held->count] = (value - *settled) / sine;
-    held->supports[held->count++] = support;
-    return -1;
+// As a share of the radius, how far the corners may lie from a fitted cylinder.
+static const double GREATEST_MISFIT = 0.01;
+
+// Holding the mean of n nodes joins each to every other: n^2 entries of the stiffness.
+enum { MOST_NODES_IN_HELD_MEAN = 2000 };
+
+typedef struct {
+    fs_holding holding;
+    fs_spring_list springs;
+    fs_warnings *warnings;
+    int index;
+    const fs_support_entry *support;
+} support_job;
+
+static bool is_elastic(const fs_support_entry *support)
+{
+    return support->kind == FS_SUPPORT_SPRING || support->kind == FS_SUPPORT_FOUNDATION;
 }
 
-static fs_status hold_node(const fs_description *description, int index, const fs_mesh *mesh,
-                           fs_held_node *held, fs_error *error)
+// Whether the support holds the face rigidly in a direction along it.
+static bool clamps(const fs_support_entry *support, const fs_mesh *mesh, fs_face face)
 {
-    const fs_support_entry *support = &description->supports[index];
-    for (int k = 0; k < support->count; k++) {
-        double settled;
-        const fs_vector3 along = support->directions[k];
-        const int rival = hold(held, along, support->values[k], index, &settled);
-        if (rival < 0)
-            continue;
-        const fs_entry *first = &description->supports[rival].entry;
-        return FS_REJECT(error, support->entry.where,
-                         "supports \"%s\" (%s:%ld) and \"%s\" move %s by different amounts along "
-                         "%s: %.10g and %.10g\n"
-                         "Keep their selections apart, or free that direction in one.",
-                         first->name, first->where.file, first->where.line, support->entry.name,
-                         fs_node_label(mesh, held->node).text, fs_position_label(along).text,
-                         settled, support->values[k]);
-    }
-    return FS_OK;
-}
-
-// Whether the support holds the face only along its normal, as a plane of symmetry does.
-static bool slides(const fs_support_entry *support, const fs_mesh *mesh, fs_face face)
-{
-    const fs_index *nodes = fs_element_nodes(mesh, face.element);
-    const int *corners = FS_FACE_NODES[face.side];
-    const fs_vector3 origin = mesh->positions[nodes[corners[0]]];
-    const fs_vector3 normal = fs_cross(fs_subtract(mesh->positions[nodes[corners[1]]], origin),
-                                       fs_subtract(mesh->positions[nodes[corners[2]]], origin));
-    return support->count == 1 &&
-           fs_length(fs_cross(support->directions[0], normal)) <= ALONG_FACE * fs_length(normal);
+    if (is_elastic(support))
+        return false;
+    if (support->count > 1)
+        return true;
+    if (support->kind == FS_SUPPORT_CYLINDRICAL)
+        return support->directions[0].x == 0;
+    const fs_vector3 normal = fs_face_normal(mesh, face, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3});
+    return fs_length(fs_cross(support->directions[0], normal)) > ALONG_FACE * fs_length(normal);
 }
 
 // Stress stays bounded on a sliding face, and where the whole part is held, as in plane strain.
@@ -78,43 +51,196 @@ static fs_status mark_singularities(const fs_support_entry *support, const fs_se
                                     fs_model *model, fs_error *error)
 {
     const fs_mesh *mesh = model->mesh;
-    if (selection->node_count == mesh->node_count)
+    if (selection->node_count == mesh->node_count || (is_elastic(support) && selection->face_count))
         return FS_OK;
     FS_SCRATCH(scratch);
     bool *on_face = FS_NEW(&scratch, bool, mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
 
-    bool clamps = false;
-    for (fs_index i = 0; i < selection->face_count; i++) {
-        const fs_face face = selection->faces[i];
-        const bool is_clamped = !slides(support, mesh, face);
-        clamps |= is_clamped;
-        for (int a = 0; a < (mesh->nodes_per_element == 4 ? 3 : 6); a++) {
-            const fs_index node = fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][a]];
-            on_face[node] = true;
+    bool has_clamp = false;
+    for (fs_index i = 0, nodes[6]; i < selection->face_count; i++) {
+        const bool is_clamped = clamps(support, mesh, selection->faces[i]);
+        has_clamp |= is_clamped;
+        for (int a = 0, count = fs_face_nodes(mesh, selection->faces[i], nodes); a < count; a++) {
+            on_face[nodes[a]] = true;
             if (is_clamped)
-                fs_mark_singularity(model, node, FS_AT_CLAMP);
+                fs_mark_singularity(model, nodes[a], FS_AT_CLAMP);
         }
     }
     for (fs_index i = 0; i < selection->node_count; i++)
         if (!on_face[selection->nodes[i]])
             fs_mark_singularity(model, selection->nodes[i],
-                                clamps ? FS_AT_CLAMP : FS_AT_POINT_SUPPORT);
+                                has_clamp ? FS_AT_CLAMP : FS_AT_POINT_SUPPORT);
     return FS_OK;
 }
 
-// Lists the nodes whose slot is set, and replaces each such slot by the node's place in the list.
-static fs_status list_held_nodes(fs_model *model, fs_index *slots, fs_error *error)
+static fs_status hold_fixed(support_job *job, fs_index node, fs_error *error)
 {
-    for (fs_index node = 0; node < model->mesh->node_count; node++)
-        model->held_count += slots[node];
-    model->held = FS_NEW(&model->pool, fs_held_node, model->held_count);
-    FS_CHECK_MEMORY(&model->pool, error);
-    for (fs_index node = 0, listed = 0; node < model->mesh->node_count; node++)
-        if (slots[node]) {
-            model->held[listed].node = node;
-            slots[node] = listed++;
+    const fs_support_entry *support = job->support;
+    for (int k = 0; k < support->count; k++)
+        FS_TRY(fs_prescribe_at(&job->holding, job->index,
+                               (fs_prescription){node, support->directions[k], support->values[k]},
+                               error));
+    return FS_OK;
+}
+
+static fs_status find_normals(fs_pool *pool, const support_job *job, const fs_selection *selection,
+                              fs_face_normals **normals, fs_error *error)
+{
+    const fs_mesh *mesh = job->holding.model->mesh;
+    const fs_entry *entry = &job->support->entry;
+    bool is_outer = selection->face_count > 0;
+    for (fs_index i = 0; i < selection->face_count; i++)
+        is_outer &= mesh->neighbours[selection->faces[i].element][selection->faces[i].side] < 0;
+    if (!is_outer)
+        return FS_REJECT(error, entry->where,
+                         "support \"%s\" needs the normals of outer faces, but selects %s\n"
+                         "Select a surface of the part.",
+                         entry->name,
+                         selection->face_count > 0 ? "faces inside the part"
+                                                   : "only points or lines");
+    return fs_find_normals(pool, mesh, selection, normals, error);
+}
+
+static fs_status hold_normals(support_job *job, const fs_selection *selection,
+                              const fs_face_normals normals[], fs_error *error)
+{
+    const fs_mesh *mesh = job->holding.model->mesh;
+    const fs_support_entry *support = job->support;
+    for (fs_index i = 0, nodes[6]; i < selection->face_count; i++) {
+        const int count = fs_face_nodes(mesh, selection->faces[i], nodes);
+        if (support->kind == FS_SUPPORT_SYMMETRY && !normals[i].is_flat)
+            return FS_REJECT(
+                error, support->entry.where,
+                "support \"%s\" is a plane of symmetry, but the surface with %s is not "
+                "flat\nSelect only the cut, or use kind = \"sliding\".",
+                support->entry.name, fs_node_label(mesh, nodes[0]).text);
+        const double doubt = fmin(LEAST_DOUBT + 3 * normals[i].doubt, GREATEST_DOUBT);
+        for (int a = 0; a < count; a++)
+            FS_TRY(fs_prescribe_at(
+                &job->holding, job->index,
+                (fs_prescription){nodes[a], normals[i].at_nodes[a], support->values[0], doubt},
+                error));
+    }
+    return FS_OK;
+}
+
+// On the axis every direction across it is both radial and tangential.
+static fs_status hold_on_axis(support_job *job, fs_index node, fs_vector3 axis, double value,
+                              fs_error *error)
+{
+    const fs_entry *entry = &job->support->entry;
+    if (value != 0)
+        return FS_REJECT(error, entry->where,
+                         "support \"%s\" moves %s across its axis, but that node lies on the axis\n"
+                         "Select only nodes off the axis.",
+                         entry->name, fs_node_label(job->holding.model->mesh, node).text);
+    for (int k = 0; k < 3; k++) {
+        const fs_vector3 across = fs_cross(axis, fs_axis(k));
+        if (fs_length(across) > 0.5)
+            FS_TRY(fs_prescribe_at(&job->holding, job->index,
+                                   (fs_prescription){node, fs_unit(across), 0, LEAST_DOUBT},
+                                   error));
+    }
+    return FS_OK;
+}
+
+static fs_status hold_cylindrically(support_job *job, const fs_selection *selection,
+                                    fs_error *error)
+{
+    const fs_mesh *mesh = job->holding.model->mesh;
+    const fs_support_entry *support = job->support;
+    fs_round_surface cylinder = {support->on_axis, support->axis};
+    if (fs_length(support->axis) == 0 && selection->face_count > 0)
+        cylinder = fs_fit_cylinder(mesh, selection->faces, selection->face_count);
+    if (fs_length(cylinder.axis) == 0 ||
+        !(cylinder.misfit / cylinder.radius <= GREATEST_MISFIT || cylinder.misfit == 0))
+        return FS_REJECT(
+            error, support->entry.where,
+            "the selection of support \"%s\" is not one cylinder\nSelect only the wall "
+            "of a bore or a shaft, or give the `axis` and a point `at` on it.",
+            support->entry.name);
+    const double on_axis = 1e-6 * fs_length(fs_subtract(mesh->upper, mesh->lower));
+    for (fs_index i = 0; i < selection->node_count; i++) {
+        const fs_index node = selection->nodes[i];
+        const fs_vector3 radius = fs_radius_to(&cylinder, mesh->positions[node]);
+        for (int k = 0; k < support->count; k++) {
+            const fs_vector3 local = support->directions[k];
+            if (local.z == 0 && fs_length(radius) <= on_axis) {
+                FS_TRY(hold_on_axis(job, node, cylinder.axis, support->values[k], error));
+                continue;
+            }
+            const fs_vector3 direction = local.z != 0   ? cylinder.axis
+                                         : local.x != 0 ? radius
+                                                        : fs_cross(cylinder.axis, radius);
+            FS_TRY(fs_prescribe_at(
+                &job->holding, job->index,
+                (fs_prescription){node, fs_unit(direction), support->values[k], LEAST_DOUBT},
+                error));
         }
+    }
+    return FS_OK;
+}
+
+static fs_status support_reference(support_job *job, int reference, fs_error *error)
+{
+    const fs_model *model = job->holding.model;
+    const fs_support_entry *support = job->support;
+    const fs_reference_point *point = &model->references[reference];
+    if (support->kind != FS_SUPPORT_FIXED && support->kind != FS_SUPPORT_SPRING)
+        return FS_REJECT(error, support->entry.where,
+                         "support \"%s\" is of a kind that needs a surface, but \"%s\" is a "
+                         "reference point\nUse `fix` and `fix_rotation`, or kind = \"spring\".",
+                         support->entry.name, point->name);
+    if (point->mean_of_nodes > MOST_NODES_IN_HELD_MEAN)
+        return FS_REJECT(error, support->entry.where,
+                         "support \"%s\" acts on the distributing coupling \"%s\" of %s, and at "
+                         "most %d can be held that way\nMake the coupling rigid, couple a smaller "
+                         "face, or put a spring on the face itself.",
+                         support->entry.name, point->name,
+                         fs_count_label(point->mean_of_nodes, "node").text,
+                         MOST_NODES_IN_HELD_MEAN);
+    if (support->kind == FS_SUPPORT_SPRING)
+        return fs_add_reference_springs(job->holding.pool, model, support, job->index, reference,
+                                        &job->springs, error);
+    const fs_index node = fs_reference_node(model, reference);
+    for (int axis = 0; axis < 3; axis++)
+        if (support->fixes_rotation[axis])
+            FS_TRY(fs_prescribe_at(
+                &job->holding, job->index,
+                (fs_prescription){node + 1, fs_axis(axis),
+                                  point->length * fs_component(support->turn, axis)},
+                error));
+    return hold_fixed(job, node, error);
+}
+
+static fs_status support_selection(support_job *job, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_model *model = job->holding.model;
+    const fs_support_entry *support = job->support;
+    const bool slides = support->kind == FS_SUPPORT_SLIDING || support->kind == FS_SUPPORT_SYMMETRY;
+    fs_selection selection;
+    fs_face_normals *normals = NULL;
+    FS_TRY(fs_select_entry(&scratch, model, "support", &support->entry, FS_SELECT_NODES_EDGES_FACES,
+                           &selection, job->warnings, error));
+    if (support->names_rotation)
+        return FS_REJECT(error, support->entry.where,
+                         "support \"%s\" restrains a rotation, but nodes of the mesh have none\n"
+                         "Join them to a reference point in `couplings`, and support that.",
+                         support->entry.name);
+    if (slides || support->kind == FS_SUPPORT_FOUNDATION)
+        FS_TRY(find_normals(&scratch, job, &selection, &normals, error));
+    if (slides)
+        return hold_normals(job, &selection, normals, error);
+    FS_TRY(mark_singularities(support, &selection, model, error));
+    if (is_elastic(support))
+        return fs_add_springs(job->holding.pool, model->mesh, support, job->index, &selection,
+                              normals, &job->springs, error);
+    if (support->kind == FS_SUPPORT_CYLINDRICAL)
+        return hold_cylindrically(job, &selection, error);
+    for (fs_index i = 0; i < selection.node_count; i++)
+        FS_TRY(hold_fixed(job, selection.nodes[i], error));
     return FS_OK;
 }
 
@@ -124,24 +250,20 @@ fs_status fs_apply_supports(const fs_description *description, fs_model *model,
     FS_SCRATCH(scratch);
     model->support_count = description->support_count;
     model->support_names = FS_NEW(&model->pool, const char *, model->support_count);
-    fs_selection *selections = FS_NEW(&scratch, fs_selection, model->support_count);
-    fs_index *slots = FS_NEW(&scratch, fs_index, model->mesh->node_count);
+    support_job job = {
+        {&scratch, description, model, FS_NEW(&scratch, fs_index, fs_model_node_count(model))},
+        .warnings = warnings};
     FS_CHECK_MEMORY(&model->pool, error);
     FS_CHECK_MEMORY(&scratch, error);
 
-    for (int index = 0; index < model->support_count; index++) {
-        const fs_support_entry *support = &description->supports[index];
-        model->support_names[index] = support->entry.name;
-        FS_TRY(fs_select_entry(&scratch, model, "support", &support->entry,
-                               FS_SELECT_NODES_EDGES_FACES, &selections[index], warnings, error));
-        FS_TRY(mark_singularities(support, &selections[index], model, error));
-        for (fs_index i = 0; i < selections[index].node_count; i++)
-            slots[selections[index].nodes[i]] = 1;
+    for (; job.index < model->support_count; job.index++) {
+        job.support = &description->supports[job.index];
+        model->support_names[job.index] = job.support->entry.name;
+        const int reference = fs_named_reference(model, &job.support->entry);
+        FS_TRY(reference >= 0 ? support_reference(&job, reference, error)
+                              : support_selection(&job, error));
     }
-    FS_TRY(list_held_nodes(model, slots, error));
-    for (int index = 0; index < model->support_count; index++)
-        for (fs_index i = 0; i < selections[index].node_count; i++)
-            FS_TRY(hold_node(description, index, model->mesh,
-                             &model->held[slots[selections[index].nodes[i]]], error));
-    return FS_OK;
+    FS_TRY(fs_list_held_nodes(&job.holding, error));
+    FS_TRY(fs_assemble_springs(&job.springs, model, error));
+    return fs_eliminate_relations(description, model, error);
 }

@@ -3,6 +3,7 @@
 #include "solver/program/case_files.h"
 #include "solver/program/json.h"
 #include "solver/program/load_results.h"
+#include "solver/program/reference_results.h"
 #include "solver/program/request_report.h"
 #include "solver/program/study_report.h"
 #include "solver/program/verdicts.h"
@@ -111,6 +112,7 @@ static cJSON *add_result(cJSON *list, const fs_model *model, const fs_results *r
     if (singularity != FS_SMOOTH)
         fs_json_text(result, "max_von_mises_note", fs_singularity_verdict(singularity).text);
     add_balance(result, model, results);
+    fs_report_references(result, model, results);
     fs_report_requests(result, model, results);
     fs_report_load_results(result, model);
     return result;

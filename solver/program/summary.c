@@ -4,6 +4,7 @@
 #include "mesh/label.h"
 #include "solver/program/case_files.h"
 #include "solver/program/load_results.h"
+#include "solver/program/reference_results.h"
 #include "solver/program/request_summary.h"
 #include "solver/program/rows.h"
 #include "solver/program/study_report.h"
@@ -144,6 +145,7 @@ static void print_peaks(FILE *out, const fs_model *model, const fs_results *resu
         fs_print_wrapped(out, "", fs_singularity_verdict(stress.singularity).text);
     fs_print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
                  fs_unit_label(units.energy, "").text);
+    fs_print_references(out, model, results);
     fs_print_requests(out, model, results);
 }
 

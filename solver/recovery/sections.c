@@ -1,5 +1,6 @@
 // The force and moment through a section, by equilibrium: the forces that the cut elements take
 // from their nodes above the plane balance all that acts on the nodes above it.
+#include "solver/model/held.h"
 #include "solver/recovery/element_stress.h"
 #include "solver/recovery/steps.h"
 #include "solver/section_loads.h"
@@ -10,24 +11,10 @@ typedef struct {
     int support;
 } reaction_source;
 
-static const fs_held_node *find_held(const fs_model *model, fs_index node)
-{
-    fs_index first = 0;
-    for (fs_index end = model->held_count; first < end;) {
-        const fs_index middle = first + (end - first) / 2;
-        if (model->held[middle].node < node)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first < model->held_count && model->held[first].node == node ? &model->held[first]
-                                                                        : NULL;
-}
-
 static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
 {
     const reaction_source *source = context;
-    const fs_held_node *held = find_held(source->model, node);
+    const fs_held_node *held = fs_find_held(source->model->held, source->model->held_count, node);
     const fs_vector3 unbalanced = fs_subtract(source->equilibrium->internal_forces[node],
                                               source->model->load_case.forces[node]);
     bool holds = false;
@@ -44,12 +31,13 @@ static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
 static void add_lacking_reactions(const fs_model *model, const fs_equilibrium *equilibrium,
                                   const fs_section *section, fs_face face, fs_resultant *sum)
 {
-    const fs_held_node *held = find_held(model, fs_bearing_node(model->mesh, face, 0));
+    const fs_held_node *held =
+        fs_find_held(model->held, model->held_count, fs_bearing_node(model->mesh, face, 0));
     for (int d = 0; held && d < held->count; d++) {
         const reaction_source source = {model, equilibrium, held->supports[d]};
         const bool is_repeat = (d > 0 && source.support == held->supports[0]) ||
                                (d > 1 && source.support == held->supports[1]);
-        if (source.support != FS_NO_SUPPORT && !is_repeat)
+        if (source.support >= 0 && !is_repeat)
             fs_add_lacking_face_force(model->mesh, section, face,
                                       (fs_force_source){reaction_at, &source}, sum);
     }

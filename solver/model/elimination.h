@@ -1,0 +1,70 @@
+// Turns supports and relations into the model's held directions and links.
+#pragma once
+
+#include "solver/model/equations.h"
+
+// Extends model->held, which the supports have filled, by the directions that the relations take,
+// and sets the links. Supports that hold the same directions as in the last call share its links,
+// and cost only their values.
+fs_status fs_eliminate_relations(const fs_description *description, fs_model *model,
+                                 fs_error *error);
+
+// The rest is between the steps of that.
+
+// coefficient . u[node]
+typedef struct {
+    fs_index node;
+    fs_vector3 coefficient;
+} fs_term;
+
+// A sum of terms that comes from a relation.
+typedef struct {
+    const fs_relation *relation;
+    fs_index count;
+    fs_term *terms;
+} fs_sum;
+
+typedef struct {
+    fs_held_node held;
+    const fs_relation *leaf; // gives all linked directions; or else each has a pivot
+    fs_index pivots[3];
+} fs_bound_node;
+
+// The displacement along a linked direction equals the sum, which has no linked direction.
+typedef struct {
+    fs_index node;
+    fs_vector3 direction;
+    fs_sum sum;
+} fs_pivot;
+
+typedef struct {
+    fs_index node_count, bound_count;
+    fs_index *slots;      // of each node in `bound`
+    fs_bound_node *bound; // slot 0 holds nothing, and stands for every free node
+    FS_GROWING(fs_pivot) pivots;
+    FS_GROWING(fs_sum) repeats; // conditions that the others imply if these sums vanish
+} fs_solved_relations;
+
+static inline fs_bound_node *fs_bound_at(const fs_solved_relations *solved, fs_index node)
+{
+    return &solved->bound[solved->slots[node]];
+}
+
+static inline fs_bound_node *fs_bind(fs_solved_relations *solved, fs_index node)
+{
+    if (solved->slots[node] == 0) {
+        solved->slots[node] = ++solved->bound_count;
+        fs_bound_at(solved, node)->held.node = node;
+    }
+    return fs_bound_at(solved, node);
+}
+
+// Gaussian elimination of the relations, which come with their masters' relations first.
+fs_status fs_choose_pivots(fs_pool *pool, const fs_relation *const relations[], fs_index count,
+                           fs_solved_relations *solved, fs_error *error);
+
+typedef enum { FS_FROM_FREE_DIRECTIONS, FS_FROM_SUPPORTED_DIRECTIONS } fs_link_source;
+
+// What the linked directions take from one kind of direction.
+fs_status fs_build_links(fs_pool *pool, const fs_solved_relations *solved, fs_link_source source,
+                         fs_block_matrix *links, fs_error *error);

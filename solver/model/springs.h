@@ -1,0 +1,35 @@
+// Springs to the ground: at a node, or spread over a face.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "solver/blocks.h"
+#include "solver/model/description.h"
+#include "solver/surface/normals.h"
+
+// Between its nodes a and b, with normals n and projections P = I - n n', it has the stiffness
+// overlaps[a][b] (diagonal(along_axes) + normal n_a n_b' + tangential P_a P_b).
+typedef struct fs_spring {
+    int support, node_count;
+    fs_index nodes[6];
+    fs_vector3 normals[6];
+    double overlaps[6][6]; // on a face, the integral of the product of two shape functions
+    fs_vector3 along_axes;
+    double normal, tangential;
+} fs_spring;
+
+typedef FS_GROWING(fs_spring) fs_spring_list;
+
+// The force that it takes from node a when node b moves.
+fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 displacement);
+
+// Only a foundation needs the normals.
+fs_status fs_add_springs(fs_pool *pool, const fs_mesh *mesh, const fs_support_entry *support,
+                         int index, const fs_selection *selection, const fs_face_normals normals[],
+                         fs_spring_list *springs, fs_error *error);
+
+fs_status fs_add_reference_springs(fs_pool *pool, const fs_model *model,
+                                   const fs_support_entry *support, int index, int reference,
+                                   fs_spring_list *springs, fs_error *error);
+
+// Gives the model a copy of the list, and its matrix.
+fs_status fs_assemble_springs(const fs_spring_list *springs, fs_model *model, fs_error *error);

@@ -1,0 +1,148 @@
+#include "solver/surface/fit.h"
+
+#include "mesh/measure.h"
+#include "mesh/tetrahedron.h"
+#include "solver/loads/symmetric.h"
+
+#include <lapack.h>
+
+enum { SAMPLED_FACES = 256, MOST_STEPS = 20 };
+
+// A radius of this many times the faces' size is the rounding of a flat face.
+static const double FLATTEST = 1e4;
+
+typedef struct {
+    int count;
+    fs_vector3 mean, offsets[3 * SAMPLED_FACES];
+    double size;
+} corner_sample;
+
+static fs_vector3 corner_of(const fs_mesh *mesh, fs_face face, int corner)
+{
+    return mesh->positions[fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][corner]]];
+}
+
+static void sample_corners(const fs_mesh *mesh, const fs_face faces[], fs_index count,
+                           corner_sample *sample)
+{
+    const int taken = FS_MIN(count, SAMPLED_FACES);
+    *sample = (corner_sample){.count = 3 * taken};
+    for (int i = 0; i < sample->count; i++) {
+        sample->offsets[i] = corner_of(mesh, faces[(int64_t)(i / 3) * count / taken], i % 3);
+        sample->mean = fs_add_scaled(sample->mean, 1.0 / sample->count, sample->offsets[i]);
+    }
+    for (int i = 0; i < sample->count; i++) {
+        sample->offsets[i] = fs_subtract(sample->offsets[i], sample->mean);
+        sample->size = fmax(sample->size, fs_length(sample->offsets[i]));
+    }
+}
+
+// r.r = 2 c.r + constant is linear in the centre c. The centre is relative to the sample's mean.
+static fs_round_surface fit_about(const corner_sample *sample, fs_vector3 axis)
+{
+    fs_round_surface surface = {.axis = axis};
+    fs_vector3 spread[3] = {{0}}, skew = {0}, inverse[3], flat[3];
+    double squares = 0;
+    for (int i = 0; i < sample->count; i++) {
+        const fs_vector3 r = fs_radius_to(&surface, sample->offsets[i]);
+        fs_add_dyad(spread, 1, r, r);
+        skew = fs_add_scaled(skew, fs_dot(r, r) / 2, r);
+        squares += fs_dot(r, r);
+    }
+    fs_pseudo_inverse(spread, 1e-12 * squares, inverse, flat);
+    surface.centre = fs_rows_times(inverse, skew);
+    surface.radius = sqrt(squares / sample->count + fs_dot(surface.centre, surface.centre));
+    if (flat[0].x + flat[1].y + flat[2].z > fs_length(axis) + 0.5)
+        surface.radius = INFINITY;
+    return surface;
+}
+
+// The direction along which the faces' normals have the least part.
+static fs_vector3 guess_axis(const fs_mesh *mesh, const fs_face faces[], fs_index count)
+{
+    enum { WORK_SIZE = 16 };
+    fs_vector3 spread[3] = {{0}};
+    for (fs_index i = 0; i < count; i++) {
+        const fs_vector3 normal =
+            fs_face_normal(mesh, faces[i], (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3});
+        fs_add_dyad(spread, 1 / fs_length(normal), normal, normal);
+    }
+    double values[3], work[WORK_SIZE];
+    LAPACK_dsyev("V", "U", &(int){3}, &spread->x, &(int){3}, values, work, &(int){WORK_SIZE},
+                 &(int){0});
+    return spread[0];
+}
+
+static int largest_axis(fs_vector3 v)
+{
+    const double margin = 1 + 1e-6; // so that rounding does not choose among equals
+    const int axis = fabs(v.y) > margin * fabs(v.x);
+    return fabs(v.z) > margin * fabs(fs_component(v, axis)) ? 2 : axis;
+}
+
+// One Gauss-Newton step in the radius, two shifts and two tilts. Returns whether to go on.
+static bool improve_cylinder(const corner_sample *sample, fs_round_surface *cylinder)
+{
+    enum { UNKNOWNS = 5 };
+    const fs_vector3 axis = cylinder->axis,
+                     first = fs_unit(fs_cross(axis, fs_axis((largest_axis(axis) + 1) % 3))),
+                     second = fs_cross(axis, first);
+    double matrix[UNKNOWNS][UNKNOWNS] = {{0}}, step[UNKNOWNS] = {0};
+    for (int i = 0; i < sample->count; i++) {
+        const fs_vector3 radius = fs_radius_to(cylinder, sample->offsets[i]);
+        const double height = fs_dot(fs_subtract(sample->offsets[i], cylinder->centre), axis),
+                     cosine = fs_dot(fs_unit(radius), first),
+                     sine = fs_dot(fs_unit(radius), second);
+        const double slopes[UNKNOWNS] = {1, cosine, sine, height * cosine, height * sine};
+        for (int row = 0; row < UNKNOWNS; row++) {
+            step[row] += slopes[row] * (fs_length(radius) - cylinder->radius);
+            for (int column = 0; column < UNKNOWNS; column++)
+                matrix[row][column] += slopes[row] * slopes[column];
+        }
+    }
+    const int order = UNKNOWNS;
+    int failure;
+    LAPACK_dposv("U", &order, &(int){1}, matrix[0], &order, step, &order, &failure);
+    if (failure)
+        return false;
+    const fs_vector3 shift = fs_add_scaled(fs_scale(step[1], first), step[2], second),
+                     tilt = fs_add_scaled(fs_scale(step[3], first), step[4], second);
+    cylinder->radius += step[0];
+    cylinder->centre = fs_add(cylinder->centre, shift);
+    cylinder->axis = fs_unit(fs_add(axis, tilt));
+    return fs_length(shift) / cylinder->radius + fs_length(tilt) > 1e-12;
+}
+
+static fs_round_surface judged(const fs_mesh *mesh, const fs_face faces[], fs_index count,
+                               const corner_sample *sample, fs_round_surface surface)
+{
+    const bool is_round = surface.radius > 0 && surface.radius < FLATTEST * sample->size;
+    surface.centre = fs_add(surface.centre, sample->mean);
+    surface.misfit = is_round ? 0 : INFINITY;
+    for (fs_index i = 0; is_round && i < count; i++)
+        for (int a = 0; a < 3; a++) {
+            const fs_vector3 radius = fs_radius_to(&surface, corner_of(mesh, faces[i], a));
+            surface.misfit = fmax(surface.misfit, fabs(fs_length(radius) - surface.radius));
+        }
+    return surface;
+}
+
+fs_round_surface fs_fit_cylinder(const fs_mesh *mesh, const fs_face faces[], fs_index count)
+{
+    corner_sample sample;
+    sample_corners(mesh, faces, count, &sample);
+    fs_round_surface cylinder = fit_about(&sample, guess_axis(mesh, faces, count));
+    for (int step = 0; step < MOST_STEPS && isfinite(cylinder.radius); step++)
+        if (!improve_cylinder(&sample, &cylinder))
+            break;
+    if (fs_component(cylinder.axis, largest_axis(cylinder.axis)) < 0)
+        cylinder.axis = fs_scale(-1, cylinder.axis);
+    return judged(mesh, faces, count, &sample, cylinder);
+}
+
+fs_round_surface fs_fit_sphere(const fs_mesh *mesh, const fs_face faces[], fs_index count)
+{
+    corner_sample sample;
+    sample_corners(mesh, faces, count, &sample);
+    return judged(mesh, faces, count, &sample, fit_about(&sample, (fs_vector3){0}));
+}
