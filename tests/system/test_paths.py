@@ -168,3 +168,24 @@ def slit_block():
 def test_bad_path_is_refused(fesolve, keys, words):
     run = fesolve.solve(f"paths = {{ {keys} }}; {STEEL} {ROLLERS}", slit_block(), status=2)
     assert "case.cfg:1:" in run.stderr and words in run.stderr
+
+
+def test_path_and_section_pass_through_a_tie(solve):
+    left, right = meshes.box((2, 1, 1), (2, 2, 2)), meshes.box(
+        (2, 1, 1), (2, 3, 3), origin=(2, 0, 0)
+    )
+    mesh = meshes.Mesh(
+        np.vstack([left.points, right.points]),
+        np.vstack([left.elements, right.elements + len(left.points)]),
+    )
+    case = f"""{STEEL} {ROLLERS}
+        ties = {{ on = {{ x = 2; }}; }};
+        loads = {{ on = {{ x = 4; }}; pressure = -9; }};
+        paths = {{ name = "along"; from = (0, 0.2, 0.3); to = (4, 0.7, 0.6); }};
+        sections = ( {{ name = "joint"; at = (2, 0, 0); normal = (1, 0, 0); }},
+                     {{ name = "beside"; at = (1.9, 0, 0); normal = (1, 0, 0); }} );
+    """
+    result = solve(case, mesh).result
+    assert result["paths"]["along"]["membrane"]["stress"] == approx([9, 0, 0, 0, 0, 0], abs=1e-6)
+    for section in result["sections"].values():
+        assert [section["area"], *section["force"]] == approx([1, 9, 0, 0], abs=1e-6)
