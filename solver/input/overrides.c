@@ -20,8 +20,7 @@ static bool is_bare_text(const fs_token *value, bool replaces_text)
 {
     if (!*value->text || strchr("\"([{", *value->text))
         return false;
-    if (!replaces_text &&
-        (strcasecmp(value->text, "true") == 0 || strcasecmp(value->text, "false") == 0))
+    if (!replaces_text && fs_is_truth_value(value))
         return false;
     return !fs_starts_as_number(value) || (replaces_text && !looks_like_number(value->text));
 }
@@ -53,7 +52,8 @@ static fs_status scan_value(fs_pool *pool, const fs_token *start, bool replaces_
                                "the value is missing\nGive a number, text or a list.");
     for (fs_token *token = value->items + 1; token < value->items + value->count; token++)
         if (token->kind == FS_TOKEN_WORD && strchr("([,=:", token[-1].kind) &&
-            token[1].kind != '=' && token[1].kind != ':' && !fs_starts_as_number(token))
+            token[1].kind != '=' && token[1].kind != ':' && !fs_starts_as_number(token) &&
+            !fs_is_truth_value(token))
             token->kind = FS_TOKEN_STRING;
     return fs_tokens_check_value(value, error);
 }

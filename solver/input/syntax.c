@@ -163,7 +163,7 @@ static fs_status translate_items(translator *to, const fs_token *opening)
     }
 }
 
-static bool is_truth_value(const fs_token *token)
+bool fs_is_truth_value(const fs_token *token)
 {
     return (token->length == 4 && strncasecmp(token->text, "true", 4) == 0) ||
            (token->length == 5 && strncasecmp(token->text, "false", 5) == 0);
@@ -176,7 +176,7 @@ static bool is_key_name(const fs_token *token)
         if (!isalpha(letter) && (i == 0 || !(isdigit(letter) || letter == '_' || letter == '-')))
             return false;
     }
-    return !is_truth_value(token);
+    return !fs_is_truth_value(token);
 }
 
 fs_status fs_check_key_name(const fs_token *key, fs_error *error)
@@ -264,7 +264,7 @@ static fs_status translate_value(translator *to)
         return translate_brackets(to);
     if (fs_starts_as_number(token))
         return translate_number(to);
-    if (is_truth_value(token)) {
+    if (fs_is_truth_value(token)) {
         copy_token(to);
         return FS_OK;
     }

@@ -16,3 +16,4 @@ fs_status fs_tokens_parse(const fs_tokens *tokens, config_t *config, fs_error *e
 fs_status fs_tokens_check_value(const fs_tokens *tokens, fs_error *error);
 fs_status fs_check_key_name(const fs_token *key, fs_error *error);
 bool fs_starts_as_number(const fs_token *token);
+bool fs_is_truth_value(const fs_token *token);
