@@ -3,35 +3,40 @@
 #include "mesh/label.h"
 #include "solver/loads/face_points.h"
 #include "solver/loads/kinds.h"
-#include "solver/loads/symmetric.h"
+#include "solver/surface/fit.h"
 
-// The faces' normals may lean along the axis by this mean square, as coarse facets do.
-static const double LEANING = 0.04;
+// Of the radius: how far a corner may lie off the cylinder.
+static const double LARGEST_MISFIT = 0.05;
 
-// Shares of the force: along the axis, and what the pressure may leave across it on a whole bore.
-static const double LARGEST_AXIAL = 0.05, LARGEST_LATERAL = 0.1;
+// Of the force: its part along the axis, and what the pressure may leave across it on a whole bore.
+static const double LARGEST_AXIAL = 0.01, LARGEST_LATERAL = 0.1;
 
-// The axis is the direction to which all normals are square. Gives the part of the force along it.
-static fs_status find_axial_force(const fs_load_entry *load, const fs_face_points *points,
-                                  fs_vector3 *axial, fs_error *error)
+// Faces whose mean cosine is below this only graze the loaded half.
+static const double LEAST_COSINE = 0.02;
+
+static fs_status fit_bore(const fs_load_entry *load, const fs_mesh *mesh,
+                          const fs_selection *selection, fs_round_surface *bore, fs_error *error)
 {
-    fs_vector3 spread[3] = {{0}}, inverse[3], on_axis[3];
-    for (size_t k = 0; k < points->count; k++)
-        fs_add_dyad(spread, 1 / fs_length(points->areas[k]), points->areas[k], points->areas[k]);
-    fs_pseudo_inverse(spread, LEANING * (spread[0].x + spread[1].y + spread[2].z), inverse,
-                      on_axis);
-    if (lround(on_axis[0].x + on_axis[1].y + on_axis[2].z) != 1)
+    *bore = fs_fit_cylinder(mesh, selection->faces, selection->face_count);
+    if (!isfinite(bore->misfit) || bore->misfit > LARGEST_MISFIT * bore->radius)
         return FS_REJECT(error, load->entry.where,
                          "the faces of load \"%s\" do not form a cylinder\n"
-                         "Select only the wall of the bore, or use `force`.",
+                         "Select only the wall of one bore, or use `force`.",
                          load->entry.name);
-    *axial = fs_rows_times(on_axis, load->vector);
-    if (fs_length(*axial) > LARGEST_AXIAL * fs_length(load->vector))
-        return FS_REJECT(error, load->entry.where,
-                         "the bearing force of load \"%s\" has the part %s along the bore\n"
-                         "A pin presses only across its axis. Give that part as a `force`.",
-                         load->entry.name, fs_position_label(*axial).text);
+    if (fabs(fs_dot(load->vector, bore->axis)) > LARGEST_AXIAL * fs_length(load->vector))
+        return FS_REJECT(
+            error, load->entry.where,
+            "the bearing force of load \"%s\" has a part along the bore, whose axis is %s\n"
+            "A pin presses only across its axis. Give that part as a `force`.",
+            load->entry.name, fs_position_label(bore->axis).text);
     return FS_OK;
+}
+
+// The radial direction that leads into the solid, so that facets cause no torque.
+static fs_vector3 inwards(const fs_round_surface *bore, const fs_face_points *points, size_t k)
+{
+    const fs_vector3 radial = fs_unit(fs_radius_to(bore, points->positions[k]));
+    return fs_scale(fs_dot(radial, points->areas[k]) > 0 ? -1 : 1, radial);
 }
 
 fs_status fs_apply_bearing(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
@@ -40,25 +45,27 @@ fs_status fs_apply_bearing(const fs_load_entry *load, fs_model *model, fs_warnin
     FS_SCRATCH(scratch);
     fs_selection selection;
     fs_face_points points;
-    fs_vector3 axial, total = {0};
+    fs_round_surface bore;
     FS_TRY(fs_select_outer_faces(&scratch, model, &load->entry, &selection, warnings, error));
     FS_TRY(fs_find_face_points(&scratch, model->mesh, &selection, &points, error));
-    FS_TRY(find_axial_force(load, &points, &axial, error));
+    FS_TRY(fit_bore(load, model->mesh, &selection, &bore, error));
+    const fs_vector3 axial = fs_scale(fs_dot(load->vector, bore.axis), bore.axis);
     const fs_vector3 radial = fs_subtract(load->vector, axial);
     const double size = fs_length(radial);
     if (size == 0)
         return FS_OK;
 
+    fs_vector3 total = {0};
     double area = 0, weight = 0;
     for (size_t k = 0; k < points.count; k++) {
-        const double cosine =
-            -fs_dot(points.areas[k], radial) / (fs_length(points.areas[k]) * size);
-        points.forces[k] = fs_scale(-FS_MAX(cosine, 0), points.areas[k]);
+        const fs_vector3 direction = inwards(&bore, &points, k);
+        const double cosine = fs_dot(direction, radial) / size;
+        points.forces[k] = fs_scale(FS_MAX(cosine, 0) * fs_length(points.areas[k]), direction);
         total = fs_add(total, points.forces[k]);
         weight += fs_length(points.forces[k]);
         area += fs_length(points.areas[k]);
     }
-    if (weight < LEANING * area)
+    if (weight < LEAST_COSINE * area)
         return FS_REJECT(error, load->entry.where,
                          "the bearing force of load \"%s\" points away from its faces\n"
                          "Select the side of the bore that the pin presses on.",

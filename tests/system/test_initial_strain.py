@@ -115,6 +115,26 @@ def test_bolts_that_pull_on_each_other_reach_their_forces(solve):
     assert result["bolts"]["middle"]["shortening"] == 0
 
 
+def test_a_tied_bolt_clamps_a_free_joint_unless_it_is_tied_at_the_cut(solve):
+    parts = meshes.join(
+        merge=False,
+        head=meshes.box((1, 3, 1), (1, 4, 1), origin=(-1, 0, 0)),
+        nut=meshes.box((1, 3, 1), (1, 4, 1), origin=(4, 0, 0)),
+        bolt=column(0),
+        post=meshes.box((4, 2, 1), (4, 2, 1), origin=(0, 1, 0)),
+    )
+    case = """
+        inertia_relief = true;
+        ties = ( { on = { x = 0; }; }, { on = { x = 4; }; } %s );
+        bolts = { on = "bolt"; at = (2, 0, 0); axis = (1, 0, 0); };
+        loads = { bolt = "bolt"; pretension = 3; };
+        sections = { on = "post"; at = (1.5, 0, 0); normal = (1, 0, 0); };"""
+    result = solve(MATERIAL + case % "", parts).result
+    assert result["sections"]["post"]["force"][0] == approx(-3, rel=1e-4)
+    along = ', { between = ("bolt.ymax", "post.ymin"); }'
+    assert "tied" in solve(MATERIAL + case % along, parts, status=2).stderr
+
+
 def test_a_bolt_that_clamps_nothing_cannot_be_tightened(solve):
     case = MATERIAL + 'supports = { on = "xmin"; };' + BOLT % (4, "1, 0, 0") + TIGHTEN
     assert "nothing resists" in solve(case, BAR, status=3).stderr

@@ -136,6 +136,22 @@ def test_a_free_body_accelerates_as_newton_and_euler_say(solve):
     assert result["applied"] + result["applied_moment"] == approx(np.zeros(6), abs=1e-9)
 
 
+@pytest.mark.parametrize("kind", ["rigid", "distributing"])
+def test_a_free_bar_pushes_a_mass_on_a_coupling(solve, kind):
+    case = f"""
+        couplings = {{ name = "tip"; on = "xmax"; at = (12, 1, 2); kind = "{kind}"; }};
+        masses = {{ mass = 10; on = "tip"; }};
+        inertia_relief = true;
+        loads = {{ on = "xmin"; force = (100, 0, 0); }};"""
+    run = solve(MATERIAL + case, BAR)
+    assert run.result["inertia_relief"]["centre_of_mass"] == approx([6.4, 1, 2])
+    assert run.vtu["stress"][:, 0] == approx(run.vtu.points[:, 0] - 12.5, abs=1e-4)
+    # u = u(0) + (x^2 / 2 - 12.5 x) / E, with 40 mean(u) + 10 u(10) = 0
+    tip = run.result["reference_points"]["tip"]
+    assert tip["displacement"] == approx([0.8 * (-0.075 + 0.0625 - 1 / 60), 0, 0], abs=1e-6)
+    assert tip["rotation"] == approx([0, 0, 0], abs=1e-6)
+
+
 def test_a_body_in_free_fall_has_no_stress(solve):
     case = MATERIAL + MASS + "inertia_relief = true; loads = ( { gravity = (1, 2, -9); } );"
     result = solve(case, BAR).result
