@@ -107,9 +107,12 @@ fs_status fs_operator_create(fs_pool *pool, const fs_model *model, fs_operator *
         FS_TRY(add_linked_diagonal(created, error));
     }
     fs_constrain_diagonal(created->constraints, created->diagonal);
+    // An axis that is held but for rounding has only rounding in its entry, and in its residual.
 #pragma omp parallel for
-    for (size_t i = 0; i < size; i++)
-        entries[i] = fabs(created->diagonal[3 * i + i % 3]);
+    for (size_t i = 0; i < size; i++) {
+        const double *block = created->diagonal + 9 * (i / 3), entry = block[4 * (i % 3)];
+        entries[i] = entry > 1e-6 * (block[0] + block[4] + block[8]) ? entry : 0;
+    }
     return FS_OK;
 }
 
