@@ -108,6 +108,18 @@ static void append_turn(const subject *about, const fs_restraint *restraint, fs_
         fs_error_append(error, " while sliding along it");
 }
 
+// A turn need not mention a slide along its axis that is free by itself.
+static fs_rigid_motion without_free_slide(const fs_freedom *freedom, fs_rigid_motion motion)
+{
+    for (int i = 0; i < freedom->piece_motion_count; i++) {
+        const fs_rigid_motion other = freedom->piece_motions[i];
+        if (fs_length(other.turn) == 0 && fabs(fs_dot(other.slide, motion.turn)) > 1 - 1e-6)
+            motion.slide =
+                fs_add_scaled(motion.slide, -fs_dot(motion.slide, other.slide), other.slide);
+    }
+    return motion;
+}
+
 static void append_motions(const subject *about, const fs_restraint *restraint,
                            const fs_freedom *freedom, fs_error *error)
 {
@@ -120,7 +132,8 @@ static void append_motions(const subject *about, const fs_restraint *restraint,
         const fs_rigid_motion motion = freedom->piece_motions[i];
         fs_error_append(error, i == 0 ? "can " : i + 1 < count ? ", " : ", and ");
         if (fs_length(motion.turn) > 0) {
-            append_turn(about, restraint, freedom->origin, motion, error);
+            append_turn(about, restraint, freedom->origin, without_free_slide(freedom, motion),
+                        error);
         } else {
             fs_error_append(error, "slide along ");
             append_vector(error, motion.slide, 1);

@@ -16,6 +16,9 @@ static const double ROUNDING_BY_SIZE = 1e-5, ROUNDING_BY_DISTANCE = 1e-6, MOST_R
 // Angles: the error of exact normals, the least of averaged ones, and the most to turn one by.
 static const double EXACT = 1e-5, LEAST_DOUBT = 2e-3, LARGEST_TURN = 0.3;
 
+// A turn or a pitch that is less than this share of the motion is noise.
+static const double LEAST_TURN = 0.01;
+
 typedef struct {
     const fs_mesh *mesh;
     fs_index count;
@@ -223,7 +226,7 @@ static bool free_sliding(patch part)
     sliding motion;
     if (doubt == 0 || !find_sliding(part, &motion))
         return doubt == 0;
-    simplify(&motion, doubt);
+    simplify(&motion, fmax(doubt, LEAST_TURN));
     for (fs_index i = 0, nodes[6]; i < part.count; i++)
         for (int a = 0, n = fs_face_nodes(part.mesh, part.faces[i], nodes); a < n; a++) {
             fs_vector3 *normal = &part.normals[i].at_nodes[a];
