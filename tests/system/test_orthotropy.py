@@ -77,7 +77,9 @@ def test_free_expansion_follows_the_axes(solve):
 def test_isotropic_constants_as_triples_change_nothing(solve):
     """Half of the beam has them, so that both kinds of element meet in one model."""
     mesh = meshes.box((4, 1, 1), (8, 2, 2), distortion=0.2)
-    mesh = mesh.with_volume("root", lambda x, y, z: x < 2).with_volume("tip", lambda x, y, z: x >= 2)
+    mesh = mesh.with_volume("root", lambda x, y, z: x < 2).with_volume(
+        "tip", lambda x, y, z: x >= 2
+    )
     isotropic = "young = 260; poisson = 0.3;"
     triples = """young = (260, 260, 260); poisson = (0.3, 0.3, 0.3); shear = (100, 100, 100);
                  orientation = ((1, 2, 3), (0, 1, 0));"""

@@ -1,0 +1,181 @@
+"""Ties between meshes that do not match, against exact solutions."""
+
+import numpy as np
+import pytest
+
+import meshes
+from meshes import box, join
+
+YOUNG, POISSON = 1000.0, 0.3
+MATERIAL = f"materials = ( {{ young = {YOUNG}; poisson = {POISSON}; }} );\n"
+EXACT = MATERIAL + "solver_tolerance = 1e-9;\n"
+SYMMETRY = """supports = ( { on = { x = 0; }; fix = "x"; }, { on = { y = 0; }; fix = "y"; },
+                           { on = { z = 0; }; fix = "z"; } );"""
+CLAMP = "supports = ( { on = { z = 0; }; } );"
+TIE = 'ties = ( { name = "glue"; between = ("a.zmax", "b.zmin"); } );'
+
+
+def stack(gap=0.0, order=1):
+    """Two unit cubes, b on a."""
+    lower = box(cells=(3, 2, 1), distortion=0.2, order=order)
+    upper = box(cells=(4, 5, 2), origin=(0, 0, 1 + gap), distortion=0.2, seed=1, order=order)
+    return join(merge=False, a=lower, b=upper)
+
+
+def assert_uniform(run, stress, tolerance=1e-6):
+    assert np.abs(run.vtu["stress"] - stress).max() < tolerance
+
+
+def summary(run):
+    return next(each for each in run.report["selections"] if each["role"] == "tie")
+
+
+def traction_on_sides(stress):
+    """Loads that give the stack a uniform stress, with supports that carry nothing."""
+    loads = [
+        f"{{ on = {{ {'xyz'[axis]} = {place}; }}; force = {tuple(area * stress[axis])}; }}"
+        for axis, end, size in ((0, 1, 2), (1, 1, 2), (2, 2, 1))
+        for place, area in ((0, -size), (end, size))
+    ]
+    return f"""loads = ( {", ".join(loads)} );
+        supports = ( {{ on = {{ near = (0, 0, 0); }}; }},
+                     {{ on = {{ near = (1, 0, 0); }}; fix = "yz"; }},
+                     {{ on = {{ near = (0, 1, 0); }}; fix = "z"; }} );"""
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_every_stress_component_crosses_a_flat_tie(solve, order):
+    loads = traction_on_sides(np.array([[1.0, 4, 6], [4, 2, 5], [6, 5, 3]]))
+    run = solve(f"{EXACT} order = {order}; {TIE} {loads}", stack())
+    assert_uniform(run, (1, 2, 3, 4, 5, 6), 1e-5)
+    assert summary(run)["area"] == pytest.approx(1)
+    assert summary(run)["nodes"] == (4 * order + 1) * (5 * order + 1)  # of the finer side
+    assert "gap" not in summary(run)
+    assert run.report["warnings"] == []
+
+
+@pytest.mark.parametrize("order, cells", [(1, 5), (2, 3), (2, 1)])
+def test_small_block_on_a_large_one_with_symmetry(solve, order, cells):
+    base = box((2, 2, 1), (4, 4, 1)).with_surface("rest", lambda x, y, z: (z == 1) & (x >= 1))
+    base = base.with_surface("strip", lambda x, y, z: (z == 1) & (x <= 1) & (y >= 1))
+    mesh = join(merge=False, a=base, b=box(cells=(cells, cells, 1), origin=(0, 0, 1)))
+    loads = 'loads = ( { on = ("a.rest", "a.strip", "b.zmax"); pressure = 2; } );'
+    run = solve(f"{EXACT} order = {order}; {SYMMETRY} {TIE} {loads}", mesh)
+    assert_uniform(run, (0, 0, -2, 0, 0, 0))
+    assert summary(run)["area"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("order, split", [(1, 0.41), (2, 0.41), (2, 0.4000001), (2, 0.53)])
+def test_three_bodies_that_meet_along_a_line(solve, order, split):
+    """The fine base is partly covered by each block, and its nodes there can follow only one."""
+    mesh = join(
+        merge=False,
+        a=box(cells=(5, 5, 1)),
+        b=box((split, 1, 1), (1, 2, 2), origin=(0, 0, 1)),
+        c=box((1 - split, 1, 1), (2, 3, 3), origin=(split, 0, 1), distortion=0.2),
+    )
+    loads = traction_on_sides(np.array([[1.0, 4, 6], [4, 2, 5], [6, 5, 3]]))
+    run = solve(f'{EXACT} order = {order}; ties = ( {{ on = ("a", "b", "c"); }} ); {loads}', mesh)
+    assert_uniform(run, (1, 2, 3, 4, 5, 6), 1e-5)
+    assert summary(run)["area"] == pytest.approx(2)
+
+
+def test_tied_cantilever_bends_like_a_whole_one(solve):
+    """Pure bending is quadratic, so 10-node elements give it exactly."""
+    loads = 'loads = ( { on = "b.zmax"; pressure = "3 * (x - 0.5)"; } );'
+    supports = """supports = ( { on = { z = 0; }; fix = "z"; }, { on = { near = (0, 0, 0); }; },
+                               { on = { near = (1, 0, 0); }; fix = "y"; } );"""
+    run = solve(f"{EXACT} {TIE} {supports} {loads}", stack())
+    assert_uniform(run, np.outer(1.5 - 3 * run.vtu.points[:, 0], (0, 0, 1, 0, 0, 0)))
+
+
+def rings(order):
+    """Quarters of two tubes, one inside the other, faceted differently."""
+    inner = box((1, 1, 0.5), (2, 7, 1), order, origin=(1, 0, 0))
+    outer = box((1, 1, 0.5), (2, 5, 1), order, origin=(2, 0, 0))
+    return join(merge=False, a=inner, b=outer).mapped(
+        lambda r, t, z: (r * np.cos(t * np.pi / 2), r * np.sin(t * np.pi / 2), z)
+    )
+
+
+def test_curved_tie_gives_lames_tube(solve):
+    case = f"""{MATERIAL} {SYMMETRY} loads = ( {{ on = "a.xmin"; pressure = 1; }} );
+               ties = ( {{ between = ("a.xmax", "b.xmin"); }} );"""
+    run = solve(case, rings(2))
+    radius = np.hypot(*run.vtu.points[:, :2].T)
+    exact = ((1 - POISSON) * radius + (1 + POISSON) * 9 / radius) / (8 * YOUNG)
+    assert np.hypot(*run.vtu["displacement"][:, :2].T) == pytest.approx(exact, rel=0.01)
+    assert summary(run)["area"] == pytest.approx(np.pi / 2, rel=1e-3)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("shape", ["gap", "facets"])
+def test_rigid_rotation_across_a_gap_strains_nothing(solve, order, shape):
+    mesh, sides = (stack(0.02), "z") if shape == "gap" else (rings(1), "x")
+    turn = np.array([1, 2, 3]) * 1e-2
+    corners = [(0, 0, 0), (1, 0, 0), (0, 1, 0)] if shape == "gap" else np.eye(3)[[0, 1, 0]]
+    corners = np.array(corners) + [(0, 0, 0), (0, 0, 0), (0, 0, 0.5 * (shape != "gap"))]
+    supports = ", ".join(
+        f"{{ on = {{ near = {tuple(at)}; }}; move = {tuple(np.cross(turn, at))}; }}"
+        for at in corners
+    )
+    case = f"""{EXACT} order = {order}; supports = ( {supports} );
+               ties = ( {{ between = ("a.{sides}max", "b.{sides}min"); }} );"""
+    run = solve(case, mesh)
+    assert run.vtu["displacement"] == pytest.approx(np.cross(turn, run.vtu.points), abs=1e-7)
+    assert run.result["max_von_mises"] < 1e-5
+    # The coarser facets lie this far inside the circle, at a corner of the finer ones nearly.
+    sagitta = 2 * (1 - np.cos(np.pi / 20))
+    assert summary(run)["gap"] == pytest.approx(0.02 if shape == "gap" else sagitta, rel=0.1)
+
+
+def test_inclined_tie_far_from_the_origin(solve):
+    turn = meshes.rotation((1, 2, 3), 40)
+    mesh = stack().transformed(turn, (1000, -2000, 500))
+    case = f"""materials = ( {{ young = 1000; poisson = 0; }} ); solver_tolerance = 1e-9;
+        supports = ( {{ on = "a.zmin"; }} ); loads = ( {{ on = "b.zmax"; pressure = -1; }} );
+        ties = ( {{ between = ("b", "a"); }} );"""
+    x, y, z = turn[:, 2]
+    assert_uniform(solve(case, mesh), (x * x, y * y, z * z, x * y, y * z, x * z))
+
+
+def test_result_does_not_depend_on_threads(fesolve):
+    case = f'{MATERIAL} {CLAMP} {TIE} loads = ( {{ on = "b.zmax"; force = (1, 2, 3); }} );'
+    one, three = (fesolve.solve(case, stack(), "--threads", n, name=f"t{n}") for n in "13")
+    assert np.array_equal(one.vtu["displacement"], three.vtu["displacement"])
+
+
+def test_within_bridges_a_wide_gap(fesolve):
+    case = f"""{MATERIAL} {CLAMP} loads = ( {{ on = "b.zmax"; pressure = 1; }} );
+               ties = ( {{ between = ("a", "b"); within = 0.3; }} );"""
+    run = fesolve.solve(case, stack(0.25))
+    assert summary(run)["gap"] == pytest.approx(0.25)
+    assert np.sum(list(run.result["reactions"].values()), axis=0) == pytest.approx((0, 0, 1))
+
+
+def test_faces_just_out_of_reach_are_reported(fesolve):
+    wedge = box(cells=(5, 5, 1), origin=(0, 0, 1)).mapped(lambda x, y, z: (x, y, z + 0.02 * x))
+    case = f"""{MATERIAL} {CLAMP} loads = ( {{ on = "b.zmax"; pressure = 1; }} );
+               ties = ( {{ between = ("a.zmax", "b.zmin"); within = 0.0121; }} );"""
+    run = fesolve.solve(case, join(merge=False, a=box(cells=(1, 1, 1)), b=wedge))
+    assert "leaves 0.4 loose" in "".join(run.report["warnings"])
+
+
+@pytest.mark.parametrize(
+    "ties, gap, complaint",
+    [
+        ('{ between = ("a.zmax", "b.zmin"); }', 0.25, "they are 0.25 apart"),
+        ('{ between = ("a.zmax", "b.zmax"); }', 0, "do not face each other"),
+        ("{ between = ({ z = 1; }, { z = 1; }); }", 0, "select the same faces"),
+        ('{ between = ("a.zmax", { x = 0; y = 0; }); }', 0, "no outer faces"),
+        ('{ on = "a.zmax"; }', 0, "belong to one body"),
+        ('{ on = { z = 1; }; }, { between = ("a.zmax", { z = 1; }); }', 0, "joined already"),
+        ('{ between = ("a", "b", "a"); }', 0, "needs two selections, not 3"),
+        ("{ within = 1; }", 0, "exactly one of `between` and `on`"),
+        ('{ on = ("a", "b"); within = -1; }', 0, "within"),
+    ],
+)
+def test_bad_ties_are_explained(fesolve, ties, gap, complaint):
+    run = fesolve.solve(f"{MATERIAL}{CLAMP} ties = ( {ties} );", stack(gap), status=2)
+    assert run.stderr.startswith("case.cfg:2:")
+    assert complaint in run.stderr
