@@ -18,6 +18,10 @@ static const double LEAST_COVER = 0.2;
 // A weight, and a misfit relative to the face's size, that only rounding gives.
 static const double NO_WEIGHT = 1e-10, NO_MISFIT = 1e-9;
 
+// A node that leads or follows in one interface follows in no later one, so that none comes to
+// follow itself. One that only bridges a gap may, except beside nodes that follow.
+enum { UNUSED, BRIDGES, LEADS, FOLLOWS };
+
 enum { NO_HEIR = -1, FARTHEST_HEIR = 3 };
 
 typedef struct {
@@ -47,7 +51,7 @@ typedef struct {
 fs_status fs_mortar_create(fs_pool *pool, const fs_mesh *mesh, fs_mortar *mortar, fs_error *error)
 {
     const size_t work = (size_t)omp_get_max_threads() * (size_t)mesh->node_count;
-    *mortar = (fs_mortar){mesh, FS_NEW(pool, bool, mesh->node_count), FS_NEW(pool, fs_index, work),
+    *mortar = (fs_mortar){mesh, FS_NEW(pool, uint8_t, mesh->node_count), FS_NEW(pool, fs_index, work),
                           FS_NEW(pool, double, work), FS_NEW(pool, fs_index, work)};
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
@@ -58,8 +62,6 @@ static void list_faces_and_nodes(interface *tie)
     fs_index *places = tie->mortar->places; // counted from 1
     for (fs_index i = 0; i < tie->overlaps.count; i++) {
         const fs_overlap *overlap = &tie->overlaps.items[i];
-        for (int a = 0; a < tie->nodes_per_face; a++)
-            tie->mortar->taken[overlap->master->nodes[a]] = true;
         if (i > 0 && overlap->dependent == overlap[-1].dependent) {
             tie->faces[tie->face_count - 1].count++;
             continue;
@@ -79,6 +81,23 @@ static void list_faces_and_nodes(interface *tie)
         places[tie->nodes[i].node] = 0;
 }
 
+static void mark_masters(const interface *tie)
+{
+    uint8_t *roles = tie->mortar->roles;
+    for (fs_index i = 0; i < tie->overlaps.count; i++) {
+        const fs_overlap *overlap = &tie->overlaps.items[i];
+        bool master_follows = false;
+        for (int a = 0; a < tie->nodes_per_face; a++) {
+            uint8_t *role = &roles[overlap->master->nodes[a]];
+            *role = FS_MAX(*role, LEADS);
+            master_follows |= *role == FOLLOWS;
+        }
+        for (int a = 0; a < 3 && master_follows; a++)
+            if (roles[overlap->dependent->nodes[a]] == BRIDGES)
+                roles[overlap->dependent->nodes[a]] = LEADS;
+    }
+}
+
 static void choose_dependent_nodes(const interface *tie)
 {
     for (fs_index f = 0; f < tie->face_count; f++) {
@@ -87,9 +106,9 @@ static void choose_dependent_nodes(const interface *tie)
         for (int a = 0; a < tie->nodes_per_face; a++) {
             face_node *node = &tie->nodes[face->nodes[a]];
             node->covered += face->covered[a];
-            if (face->covered[a] >= LEAST_COVER * whole && !tie->mortar->taken[node->node]) {
+            if (face->covered[a] >= LEAST_COVER * whole && tie->mortar->roles[node->node] < LEADS) {
                 node->heir = face->nodes[a];
-                tie->mortar->taken[node->node] = true;
+                tie->mortar->roles[node->node] = FOLLOWS;
             }
         }
     }
@@ -287,9 +306,13 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
         store_sum(equations->pool, &sum, &relations[own]);
     }
     FS_CHECK_MEMORY(equations->pool, error);
-    for (fs_index own = 0; own < tie->node_count; own++)
+    for (fs_index own = 0; own < tie->node_count; own++) {
+        const fs_relation *relation = &relations[own];
+        for (fs_index k = 0; k < relation->master_count; k++)
+            mortar->roles[relation->masters[k]] = FS_MAX(mortar->roles[relation->masters[k]], BRIDGES);
         if (tie->nodes[own].heir == own)
-            FS_TRY(fs_add_relation(equations, relations[own], error));
+            FS_TRY(fs_add_relation(equations, *relation, error));
+    }
     return FS_OK;
 }
 
@@ -314,6 +337,7 @@ fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const 
         fs_project_face(mortar->mesh, overlaps.items + face->first, face->count, face->covered,
                         tie.blocks + face->first);
     }
+    mark_masters(&tie);
     choose_dependent_nodes(&tie);
     FS_TRY(assign_conditions(&scratch, &tie, area, error));
     return add_relations(&tie, entry, equations, error);

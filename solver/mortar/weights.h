@@ -7,7 +7,7 @@
 // What lasts from one interface to the next. Each array has an entry for each node.
 typedef struct {
     const fs_mesh *mesh;
-    bool *taken;      // it leads or follows in an interface already, and follows in no further one
+    uint8_t *roles; // in the interfaces so far
     fs_index *places; // work space of each thread
     double *weights;  // likewise
     fs_index *masters;

@@ -132,9 +132,9 @@ def test_rigid_rotation_across_a_gap_strains_nothing(solve, order, shape):
 def test_inclined_tie_far_from_the_origin(solve):
     turn = meshes.rotation((1, 2, 3), 40)
     mesh = stack().transformed(turn, (1000, -2000, 500))
-    case = f"""materials = ( {{ young = 1000; poisson = 0; }} ); solver_tolerance = 1e-9;
-        supports = ( {{ on = "a.zmin"; }} ); loads = ( {{ on = "b.zmax"; pressure = -1; }} );
-        ties = ( {{ between = ("b", "a"); }} );"""
+    case = """materials = ( { young = 1000; poisson = 0; } ); solver_tolerance = 1e-9;
+        supports = ( { on = "a.zmin"; } ); loads = ( { on = "b.zmax"; pressure = -1; } );
+        ties = ( { between = ("b", "a"); } );"""
     x, y, z = turn[:, 2]
     assert_uniform(solve(case, mesh), (x * x, y * y, z * z, x * y, y * z, x * z))
 
