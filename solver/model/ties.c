@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-// Faces within twice the reach that stay loose earn a warning beyond this share of the tied area.
+// Faces that stay loose, within twice the reach, earn a warning beyond this share of the tied area.
 static const double NEARLY_IN_REACH = 2, NOTABLE_SHARE = 0.05;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     fs_index face_count;
     bool *touched; // for each face
     fs_selection_summary summary;
+    fs_tied_area area;
     double loose_area, loose_gap;
 } tie_job;
 
@@ -64,8 +65,8 @@ static void drop_loose(tie_job *job, fs_overlaps *overlaps)
 }
 
 // The finer side follows, since a coarse one could not make all of a fine one's nodes keep up. Of
-// two alike, the one that overhangs less follows: the measure is the mean area of the touched faces
-// times their whole area.
+// two alike, the one that overhangs less follows: the measure is the square of the touched faces'
+// area over the number of them that can still follow.
 static void choose_dependent_side(const tie_job *job, fs_overlaps overlaps)
 {
     double areas[2] = {0}, counts[2] = {0};
@@ -75,7 +76,7 @@ static void choose_dependent_side(const tie_job *job, fs_overlaps overlaps)
             if (!job->touched[face - job->faces]) {
                 job->touched[face - job->faces] = true;
                 areas[side] += face->area;
-                counts[side]++;
+                counts[side] += fs_face_may_follow(job->mortar, face);
             }
         }
     const bool swap = areas[1] * areas[1] * counts[0] < areas[0] * areas[0] * counts[1];
@@ -116,7 +117,7 @@ static fs_status tie_interface(tie_job *job, fs_overlaps overlaps, fs_error *err
         job->summary.gap = FS_MAX(job->summary.gap, overlap->gap);
     }
     return fs_tie_interface(job->mortar, overlaps, &job->entry->entry, job->equations,
-                            &job->summary.area, error);
+                            &job->area, error);
 }
 
 static fs_status reject_empty(const tie_job *job, fs_error *error)
@@ -162,6 +163,12 @@ static fs_status apply_tie(tie_job *job, fs_model *model, fs_warnings *warnings,
     }
     if (job->equations->relations.count == earlier)
         return reject_empty(job, error);
+    job->summary.area = job->area.tied;
+    if (job->area.left_out > NOTABLE_SHARE * job->area.tied)
+        fs_warn(warnings, entry->where,
+                "tie \"%s\" joins an area of %.3g and leaves out %.3g, which is narrow for the mesh "
+                "or whose nodes are joined already",
+                entry->name, job->area.tied, job->area.left_out);
     if (job->loose_area > NOTABLE_SHARE * job->summary.area)
         fs_warn(warnings, entry->where,
                 "tie \"%s\" joins an area of %.3g and leaves %.3g loose, where the gap is up to "

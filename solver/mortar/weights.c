@@ -51,10 +51,24 @@ typedef struct {
 fs_status fs_mortar_create(fs_pool *pool, const fs_mesh *mesh, fs_mortar *mortar, fs_error *error)
 {
     const size_t work = (size_t)omp_get_max_threads() * (size_t)mesh->node_count;
-    *mortar = (fs_mortar){mesh, FS_NEW(pool, uint8_t, mesh->node_count), FS_NEW(pool, fs_index, work),
-                          FS_NEW(pool, double, work), FS_NEW(pool, fs_index, work)};
+    *mortar =
+        (fs_mortar){mesh, FS_NEW(pool, uint8_t, mesh->node_count), FS_NEW(pool, fs_index, work),
+                    FS_NEW(pool, double, work), FS_NEW(pool, fs_index, work)};
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
+}
+
+bool fs_face_may_follow(const fs_mortar *mortar, const fs_tie_face *face)
+{
+    for (int a = face->node_count - 3; a < face->node_count; a++)
+        if (mortar->roles[face->nodes[a]] < LEADS)
+            return true;
+    return false;
+}
+
+static void raise_role(const fs_mortar *mortar, fs_index node, uint8_t role)
+{
+    mortar->roles[node] = FS_MAX(mortar->roles[node], role);
 }
 
 static void list_faces_and_nodes(interface *tie)
@@ -88,9 +102,8 @@ static void mark_masters(const interface *tie)
         const fs_overlap *overlap = &tie->overlaps.items[i];
         bool master_follows = false;
         for (int a = 0; a < tie->nodes_per_face; a++) {
-            uint8_t *role = &roles[overlap->master->nodes[a]];
-            *role = FS_MAX(*role, LEADS);
-            master_follows |= *role == FOLLOWS;
+            raise_role(tie->mortar, overlap->master->nodes[a], LEADS);
+            master_follows |= roles[overlap->master->nodes[a]] == FOLLOWS;
         }
         for (int a = 0; a < 3 && master_follows; a++)
             if (roles[overlap->dependent->nodes[a]] == BRIDGES)
@@ -134,7 +147,7 @@ static void choose_heirs(const interface *tie, const dependent_face *face, int s
     }
 }
 
-static fs_status assign_conditions(fs_pool *pool, interface *tie, double *area, fs_error *error)
+static fs_status assign_conditions(fs_pool *pool, interface *tie, fs_tied_area *area, fs_error *error)
 {
     for (int steps = 1; steps <= FARTHEST_HEIR; steps++)
         for (fs_index f = 0; f < tie->face_count; f++)
@@ -147,7 +160,7 @@ static fs_status assign_conditions(fs_pool *pool, interface *tie, double *area, 
         const fs_index heir =
             k % 6 < tie->nodes_per_face ? tie->nodes[face->nodes[k % 6]].heir : NO_HEIR;
         holders.items[k] = heir == NO_HEIR ? tie->node_count : heir;
-        *area += heir == NO_HEIR ? 0 : face->covered[k % 6];
+        *(heir == NO_HEIR ? &area->left_out : &area->tied) += face->covered[k % 6];
     }
     return fs_lists_transpose(pool, &holders, tie->node_count + 1, &tie->conditions, NULL, error);
 }
@@ -308,8 +321,10 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
     FS_CHECK_MEMORY(equations->pool, error);
     for (fs_index own = 0; own < tie->node_count; own++) {
         const fs_relation *relation = &relations[own];
+        if (tie->nodes[own].heir != NO_HEIR)
+            raise_role(mortar, tie->nodes[own].node, LEADS);
         for (fs_index k = 0; k < relation->master_count; k++)
-            mortar->roles[relation->masters[k]] = FS_MAX(mortar->roles[relation->masters[k]], BRIDGES);
+            raise_role(mortar, relation->masters[k], BRIDGES);
         if (tie->nodes[own].heir == own)
             FS_TRY(fs_add_relation(equations, *relation, error));
     }
@@ -317,7 +332,7 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
 }
 
 fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const fs_entry *entry,
-                           fs_equations *equations, double *area, fs_error *error)
+                           fs_equations *equations, fs_tied_area *area, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_index face_count = 1;

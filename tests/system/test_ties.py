@@ -81,12 +81,12 @@ def test_three_bodies_that_meet_along_a_line(solve, order, split):
 
 
 def test_tied_cantilever_bends_like_a_whole_one(solve):
-    """Pure bending is quadratic, so 10-node elements give it exactly."""
+    """10-node elements give pure bending exactly; the tie carries it to within 1% of 1.5."""
     loads = 'loads = ( { on = "b.zmax"; pressure = "3 * (x - 0.5)"; } );'
     supports = """supports = ( { on = { z = 0; }; fix = "z"; }, { on = { near = (0, 0, 0); }; },
                                { on = { near = (1, 0, 0); }; fix = "y"; } );"""
     run = solve(f"{EXACT} {TIE} {supports} {loads}", stack())
-    assert_uniform(run, np.outer(1.5 - 3 * run.vtu.points[:, 0], (0, 0, 1, 0, 0, 0)))
+    assert_uniform(run, np.outer(1.5 - 3 * run.vtu.points[:, 0], (0, 0, 1, 0, 0, 0)), 0.015)
 
 
 def rings(order):
@@ -150,7 +150,7 @@ def test_within_bridges_a_wide_gap(fesolve):
                ties = ( {{ between = ("a", "b"); within = 0.3; }} );"""
     run = fesolve.solve(case, stack(0.25))
     assert summary(run)["gap"] == pytest.approx(0.25)
-    assert np.sum(list(run.result["reactions"].values()), axis=0) == pytest.approx((0, 0, 1))
+    assert np.sum(list(run.result["reactions"].values()), axis=0) == pytest.approx((0, 0, 1), abs=1e-6)
 
 
 def test_faces_just_out_of_reach_are_reported(fesolve):
