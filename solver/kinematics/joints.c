@@ -21,8 +21,7 @@ static fs_index leading_piece(const fs_model *model, const fs_index homes[],
     if (homes[relation->node] == piece)
         return NO_JOINT;
     fs_vector3 directions[3];
-    const fs_held_node *held = fs_find_held(model->held, model->held_count, relation->node);
-    return fs_relation_directions(relation, held, directions) == 3 ? piece : BOND;
+    return fs_relation_directions(model, relation, directions) == 3 ? piece : BOND;
 }
 
 // Counts the pins at each node, or lists them once there is room. The mean of nodes that move

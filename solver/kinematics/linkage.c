@@ -113,8 +113,7 @@ static void add_bond(const linkage *links, const fs_relation *bond, condition_ma
     const fs_model *model = links->model;
     const fs_index *homes = links->pieces->homes;
     fs_vector3 directions[3];
-    const int count = fs_relation_directions(
-        bond, fs_find_held(model->held, model->held_count, bond->node), directions);
+    const int count = fs_relation_directions(model, bond, directions);
     for (int d = 0; d < count; d++) {
         if (matrix->count == matrix->room)
             pick_columns(matrix);

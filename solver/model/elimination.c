@@ -51,7 +51,8 @@ static bool is_leaf(const relation_graph *graph, const fs_model *model, fs_index
     const fs_relation *relation = &graph->relations[number - 1];
     return graph->first_at[relation->node] == number && graph->next[number] == 0 &&
            !graph->is_master[relation->node] && fs_length(relation->direction) == 0 &&
-           (relation->yields || !fs_find_held(model->held, model->held_count, relation->node));
+           (fs_relation_yields(model, relation) ||
+            !fs_find_held(model->held, model->held_count, relation->node));
 }
 
 static fs_status refuse_cycle(const fs_model *model, const fs_relation *first,
@@ -131,8 +132,9 @@ static fs_status solve_relations(fs_pool *pool, const fs_model *model, fs_solved
             bound->leaf = &graph.relations[number - 1];
             fs_link_free_directions(&bound->held);
         }
-    return order.count > 0 ? fs_choose_pivots(pool, order.ordered, order.count, solved, error)
-                           : FS_OK;
+    return order.count > 0
+               ? fs_choose_pivots(pool, model, order.ordered, order.count, solved, error)
+               : FS_OK;
 }
 
 static fs_status keep_repeats(fs_pool *pool, const fs_solved_relations *solved,

@@ -60,7 +60,8 @@ static inline fs_bound_node *fs_bind(fs_solved_relations *solved, fs_index node)
 }
 
 // Gaussian elimination of the relations, which come with their masters' relations first.
-fs_status fs_choose_pivots(fs_pool *pool, const fs_relation *const relations[], fs_index count,
+fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
+                           const fs_relation *const relations[], fs_index count,
                            fs_solved_relations *solved, fs_error *error);
 
 typedef enum { FS_FROM_FREE_DIRECTIONS, FS_FROM_SUPPORTED_DIRECTIONS } fs_link_source;

@@ -13,8 +13,9 @@ typedef struct {
     fs_index node;
     fs_vector3 direction; // if not zero, the relation holds only along this unit vector
 
-    // A support that holds a direction of the node replaces the relation along it, as in a tie.
-    // Otherwise both hold, and the masters must meet the support's condition.
+    // A support that holds a direction of the node replaces the relation along it, as in a tie,
+    // provided that a master is held that way too. Otherwise both hold, and the masters must meet
+    // the support's condition.
     bool yields;
 
     fs_index master_count;
@@ -48,7 +49,10 @@ static inline fs_vector3 fs_master_coefficient(const fs_relation *relation, fs_i
                : fs_scale(relation->weights[master], direction);
 }
 
+// Whether the supports of the node do replace the relation.
+bool fs_relation_yields(const fs_model *model, const fs_relation *relation);
+
 // The orthonormal directions along which the relation holds, those without a support first, and
-// their number. `held` is that of the relation's node, or NULL.
-int fs_relation_directions(const fs_relation *relation, const fs_held_node *held,
+// their number.
+int fs_relation_directions(const fs_model *model, const fs_relation *relation,
                            fs_vector3 directions[3]);

@@ -207,7 +207,8 @@ static fs_status substitute_backwards(eliminator *work, fs_error *error)
     return FS_OK;
 }
 
-fs_status fs_choose_pivots(fs_pool *pool, const fs_relation *const relations[], fs_index count,
+fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
+                           const fs_relation *const relations[], fs_index count,
                            fs_solved_relations *solved, fs_error *error)
 {
     eliminator work = {.pool = pool,
@@ -222,8 +223,7 @@ fs_status fs_choose_pivots(fs_pool *pool, const fs_relation *const relations[], 
     size_t waiting = 0;
     for (fs_index i = 0; i < count; i++) {
         fs_vector3 directions[3];
-        const int direction_count = fs_relation_directions(
-            relations[i], &fs_bound_at(solved, relations[i]->node)->held, directions);
+        const int direction_count = fs_relation_directions(model, relations[i], directions);
         for (int d = 0; d < direction_count; d++)
             conditions[waiting++] = (condition){relations[i], directions[d]};
     }

@@ -116,8 +116,8 @@ static fs_status tie_interface(tie_job *job, fs_overlaps overlaps, fs_error *err
         job->summary.face_count += i == 0 || overlap->dependent != overlap[-1].dependent;
         job->summary.gap = FS_MAX(job->summary.gap, overlap->gap);
     }
-    return fs_tie_interface(job->mortar, overlaps, &job->entry->entry, job->equations,
-                            &job->area, error);
+    return fs_tie_interface(job->mortar, overlaps, &job->entry->entry, job->equations, &job->area,
+                            error);
 }
 
 static fs_status reject_empty(const tie_job *job, fs_error *error)
@@ -165,10 +165,11 @@ static fs_status apply_tie(tie_job *job, fs_model *model, fs_warnings *warnings,
         return reject_empty(job, error);
     job->summary.area = job->area.tied;
     if (job->area.left_out > NOTABLE_SHARE * job->area.tied)
-        fs_warn(warnings, entry->where,
-                "tie \"%s\" joins an area of %.3g and leaves out %.3g, which is narrow for the mesh "
-                "or whose nodes are joined already",
-                entry->name, job->area.tied, job->area.left_out);
+        fs_warn(
+            warnings, entry->where,
+            "tie \"%s\" joins an area of %.3g and leaves out %.3g, which is narrow for the mesh "
+            "or whose nodes are joined already",
+            entry->name, job->area.tied, job->area.left_out);
     if (job->loose_area > NOTABLE_SHARE * job->summary.area)
         fs_warn(warnings, entry->where,
                 "tie \"%s\" joins an area of %.3g and leaves %.3g loose, where the gap is up to "

@@ -15,8 +15,8 @@
 // Of a basis function's integral over one face. Below it, the weights would extrapolate far.
 static const double LEAST_COVER = 0.2;
 
-// A weight, and a misfit relative to the face's size, that only rounding gives.
-static const double NO_WEIGHT = 1e-10, NO_MISFIT = 1e-9;
+// Smaller weights come from rounding, or from faces that hardly overlap.
+static const double NO_WEIGHT = 1e-10;
 
 // A node that leads or follows in one interface follows in no later one, so that none comes to
 // follow itself. One that only bridges a gap may, except beside nodes that follow.
@@ -100,12 +100,13 @@ static void mark_masters(const interface *tie)
     uint8_t *roles = tie->mortar->roles;
     for (fs_index i = 0; i < tie->overlaps.count; i++) {
         const fs_overlap *overlap = &tie->overlaps.items[i];
-        bool master_follows = false;
+        bool beside_follower = false;
         for (int a = 0; a < tie->nodes_per_face; a++) {
             raise_role(tie->mortar, overlap->master->nodes[a], LEADS);
-            master_follows |= roles[overlap->master->nodes[a]] == FOLLOWS;
+            beside_follower |= roles[overlap->master->nodes[a]] == FOLLOWS ||
+                               roles[overlap->dependent->nodes[a]] == FOLLOWS;
         }
-        for (int a = 0; a < 3 && master_follows; a++)
+        for (int a = 0; a < 3 && beside_follower; a++)
             if (roles[overlap->dependent->nodes[a]] == BRIDGES)
                 roles[overlap->dependent->nodes[a]] = LEADS;
     }
@@ -147,7 +148,8 @@ static void choose_heirs(const interface *tie, const dependent_face *face, int s
     }
 }
 
-static fs_status assign_conditions(fs_pool *pool, interface *tie, fs_tied_area *area, fs_error *error)
+static fs_status assign_conditions(fs_pool *pool, interface *tie, fs_tied_area *area,
+                                   fs_error *error)
 {
     for (int steps = 1; steps <= FARTHEST_HEIR; steps++)
         for (fs_index f = 0; f < tie->face_count; f++)
@@ -260,42 +262,52 @@ static void bridge_gap(const interface *tie, fs_index own, weighted_sum *sum)
     for (fs_index k = 0; k < sum->count; k++)
         misfit = fs_add_scaled(misfit, sum->weights[k], fs_subtract(position, x[sum->masters[k]]));
     const fs_tie_face *master = soundest_overlap(tie, own)->master;
-    if (fs_length(misfit) <= NO_MISFIT * sqrt(master->area) + fs_position_rounding(position))
-        return;
-    const fs_index *corners = fs_element_nodes(mesh, master->face.element);
-    const double determinant = 6 * fs_corner_volume(mesh, master->face.element);
+    const fs_index origin = master->nodes[0];
+    const fs_index corners[3] = {master->nodes[1], master->nodes[2],
+                                 fs_element_nodes(mesh, master->face.element)[master->face.side]};
+    const double rounding = fs_position_rounding(position) + fs_position_rounding(x[origin]);
     for (int a = 0; a < 3; a++) {
-        const fs_vector3 across = fs_cross(fs_subtract(x[corners[1 + (a + 1) % 3]], x[corners[0]]),
-                                           fs_subtract(x[corners[1 + (a + 2) % 3]], x[corners[0]]));
-        const double weight = fs_dot(across, misfit) / determinant;
-        add_weight(sum, corners[1 + a], weight);
-        add_weight(sum, corners[0], -weight);
+        const fs_vector3 across = fs_cross(fs_subtract(x[corners[(a + 1) % 3]], x[origin]),
+                                           fs_subtract(x[corners[(a + 2) % 3]], x[origin]));
+        if (fabs(fs_dot(across, misfit)) <= rounding * fs_length(across))
+            continue;
+        const double weight =
+            fs_dot(across, misfit) / fs_dot(across, fs_subtract(x[corners[a]], x[origin]));
+        add_weight(sum, corners[a], weight);
+        add_weight(sum, origin, -weight);
     }
 }
 
-// Leaves the work space clean, and the relation without masters if the pool fails.
-static void store_sum(fs_pool *pool, weighted_sum *sum, fs_relation *relation)
+// Drops negligible weights, and makes the rest sum to 1.
+static void prune(weighted_sum *sum)
 {
-    fs_index count = 0;
+    const fs_index count = sum->count;
     double total = 0;
-    for (fs_index k = 0; k < sum->count; k++) {
+    sum->count = 0;
+    for (fs_index k = 0; k < count; k++) {
+        const double weight = sum->weights[k];
         sum->places[sum->masters[k]] = 0;
-        if (fabs(sum->weights[k]) > NO_WEIGHT) {
-            total += sum->weights[k];
-            sum->masters[count] = sum->masters[k];
-            sum->weights[count++] = sum->weights[k];
+        if (fabs(weight) > NO_WEIGHT) {
+            total += weight;
+            add_weight(sum, sum->masters[k], weight);
         }
     }
-    fs_index *masters = FS_NEW(pool, fs_index, count);
-    double *weights = FS_NEW(pool, double, count);
+    for (fs_index k = 0; k < sum->count; k++)
+        sum->weights[k] /= total;
+}
+
+// Leaves the work space clean, and the relation without masters if the pool fails.
+static void store_sum(fs_pool *pool, const weighted_sum *sum, fs_relation *relation)
+{
+    for (fs_index k = 0; k < sum->count; k++)
+        sum->places[sum->masters[k]] = 0;
+    fs_index *masters = FS_NEW(pool, fs_index, sum->count);
+    double *weights = FS_NEW(pool, double, sum->count);
     if (!masters || !weights)
         return;
-    memcpy(masters, sum->masters, (size_t)count * sizeof *masters);
-    for (fs_index k = 0; k < count; k++)
-        weights[k] = sum->weights[k] / total;
-    relation->master_count = count;
-    relation->masters = masters;
-    relation->weights = weights;
+    relation->master_count = sum->count;
+    relation->masters = memcpy(masters, sum->masters, (size_t)sum->count * sizeof *masters);
+    relation->weights = memcpy(weights, sum->weights, (size_t)sum->count * sizeof *weights);
 }
 
 static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_equations *equations,
@@ -313,6 +325,7 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
         weighted_sum sum = {0, mortar->places + work, mortar->masters + work,
                             mortar->weights + work};
         add_displacement(tie, own, &sum);
+        prune(&sum);
         bridge_gap(tie, own, &sum);
         relations[own] = (fs_relation){
             .role = "tie", .entry = entry, .node = tie->nodes[own].node, .yields = true};

@@ -80,6 +80,18 @@ def test_three_bodies_that_meet_along_a_line(solve, order, split):
     assert summary(run)["area"] == pytest.approx(2)
 
 
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("held", ["b", "b.zmin"])
+def test_support_on_the_following_side_reaches_the_other(solve, order, held):
+    case = f"""{EXACT} order = {order}; {TIE} loads = ( {{ on = "a.zmin"; pressure = 2; }} );
+        supports = ( {{ on = {{ x = 0; }}; fix = "x"; }}, {{ on = {{ y = 0; }}; fix = "y"; }},
+                     {{ name = "grip"; on = "{held}"; fix = "z"; move = (0, 0, 1e-3); }} );"""
+    run = solve(case.replace(f"poisson = {POISSON}", "poisson = 0"), stack())
+    depth = np.maximum(1 - run.vtu.points[:, 2], 0)
+    assert run.vtu["displacement"][:, 2] == pytest.approx(1e-3 + 2 * depth / YOUNG, abs=1e-8)
+    assert run.result["reactions"]["grip"] == pytest.approx((0, 0, -2), abs=1e-6)
+
+
 def test_tied_cantilever_bends_like_a_whole_one(solve):
     """10-node elements give pure bending exactly; the tie carries it to within 1% of 1.5."""
     loads = 'loads = ( { on = "b.zmax"; pressure = "3 * (x - 0.5)"; } );'
@@ -150,7 +162,9 @@ def test_within_bridges_a_wide_gap(fesolve):
                ties = ( {{ between = ("a", "b"); within = 0.3; }} );"""
     run = fesolve.solve(case, stack(0.25))
     assert summary(run)["gap"] == pytest.approx(0.25)
-    assert np.sum(list(run.result["reactions"].values()), axis=0) == pytest.approx((0, 0, 1), abs=1e-6)
+    assert np.sum(list(run.result["reactions"].values()), axis=0) == pytest.approx(
+        (0, 0, 1), abs=1e-6
+    )
 
 
 def test_faces_just_out_of_reach_are_reported(fesolve):
