@@ -118,7 +118,7 @@ BRACKET_1M = example("bracket", "1m", 1.62, 1, Reference(1_009_794, 3.258373))
 BRACKET_2M = example("bracket", "2m", 1.23, 1)
 TIED_BEAM = Job(
     "tied_beam_1m",
-    Meshed(PARTS / "tied_beam.geo", 2.6, 1),
+    Meshed(PARTS / "tied_beam.geo", 2.48, 1),
     joints="ties = ( { on = { x = 1000; }; } );\n",
 )
 COUPLED_BRACKET = Job(

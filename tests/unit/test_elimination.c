@@ -81,8 +81,7 @@ static int assert_relations_hold(const fs_vector3 displacements[NODES])
     for (int i = 0; i < RELATIONS; i++) {
         const fs_relation *relation = &model.equations->relations.items[i];
         fs_vector3 directions[3];
-        const int count = fs_relation_directions(
-            relation, fs_find_held(model.held, model.held_count, relation->node), directions);
+        const int count = fs_relation_directions(&model, relation, directions);
         for (int d = 0; d < count; d++, condition_count++) {
             double sum = 0;
             for (int j = 0; j < MASTERS; j++)
