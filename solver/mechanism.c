@@ -51,12 +51,24 @@ static fs_label body_label(const fs_mesh *mesh, const fs_bodies *bodies, fs_inde
     return fs_element_label(mesh, first);
 }
 
+// Asked only of a few bodies, since each pair takes a pass over the relations.
+static bool is_joined_to_all(const fs_model *model, const fs_bodies *bodies, fs_index body)
+{
+    enum { MOST_BODIES = 8 };
+    bool joined = bodies->count <= MOST_BODIES;
+    for (fs_index other = 0; joined && other < bodies->count; other++)
+        joined = other == body || fs_are_joined(model, bodies, body, other);
+    return joined;
+}
+
 // Each search passes over the whole mesh, and an assembly meshed part by part shows at once.
 static void question_contacts(const fs_model *model, const fs_bodies *bodies, fs_warnings *warnings)
 {
     enum { MOST_SEARCHES = 4 };
     const fs_mesh *mesh = model->mesh;
     for (fs_index body = 0; body < FS_MIN(bodies->count - 1, MOST_SEARCHES); body++) {
+        if (is_joined_to_all(model, bodies, body))
+            continue;
         const fs_index other = fs_find_touching_body(mesh, bodies, body);
         if (other < 0 || fs_are_joined(model, bodies, body, other))
             continue;
