@@ -113,13 +113,17 @@ static void fill_row(const fs_bound_node *bound, const fs_block_matrix *resolved
 {
     const fs_relation relation = relation_of(bound);
     const fs_held_node *held = &bound->held;
+    const bool is_plain =
+        held->count == 3 && held->supports[0] == FS_LINKED && !relation.has_blocks;
     const fs_lists *sources = &resolved->pattern;
     for (fs_index j = 0; j < relation.master_count; j++)
         for (fs_index k = sources->start[relation.masters[j]];
              k < sources->start[relation.masters[j] + 1]; k++) {
             double *block =
                 fs_block(links, fs_block_position(&links->pattern, held->node, sources->items[k]));
-            for (int d = 0; d < held->count; d++) {
+            for (int i = 0; is_plain && i < 9; i++)
+                block[i] += relation.weights[j] * fs_block(resolved, k)[i];
+            for (int d = 0; !is_plain && d < held->count; d++) {
                 if (held->supports[d] != FS_LINKED)
                     continue;
                 const fs_vector3 taken = fs_master_coefficient(&relation, j, held->directions[d]);

@@ -97,7 +97,7 @@ static fs_status substitute_pivots(eliminator *work, const fs_relation *relation
         return FS_REJECT(error, relation->entry->where,
                          "%s \"%s\" shares so many nodes with other ties and couplings that "
                          "resolving them takes more than %d million terms or %d million products\n"
-                         "Keep their selections apart.",
+                         "Keep their selections apart, or couple the coarser side of a tie.",
                          relation->role, relation->entry->name, MOST_TERMS / 1000000,
                          MOST_PRODUCTS / 1000000);
     return FS_OK;
