@@ -19,7 +19,13 @@ typedef struct {
     fs_plane plane;
     fs_index element_count;
     fs_index *elements; // those that are cut
+    uint8_t *node_bits; // set for the nodes of the elements that it may cut; NULL for all
 } fs_section;
+
+static inline bool fs_section_takes_node(const fs_section *section, fs_index node)
+{
+    return !section->node_bits || (section->node_bits[node / 8] >> node % 8 & 1);
+}
 
 typedef struct {
     double share; // of the way along its path

@@ -84,15 +84,18 @@ static bool load_at(const void *forces, fs_index node, fs_vector3 *force)
     return force->x != 0 || force->y != 0 || force->z != 0;
 }
 
+void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
+                              const fs_vector3 forces[], fs_resultant *sum)
+{
+    for (fs_index k = 0; k < section->element_count; k++)
+        for (fs_face face = {section->elements[k], 0}; face.side < 4; face.side++)
+            fs_add_lacking_face_force(mesh, section, face, (fs_force_source){load_at, forces}, sum);
+}
+
 void fs_count_face_load_in_sections(fs_model *model, const fs_vector3 forces[])
 {
 #pragma omp parallel for schedule(dynamic)
-    for (int i = 0; i < model->requests.section_count; i++) {
-        const fs_section *section = &model->requests.sections[i];
-        for (fs_index k = 0; k < section->element_count; k++)
-            for (fs_face face = {section->elements[k], 0}; face.side < 4; face.side++)
-                fs_add_lacking_face_force(model->mesh, section, face,
-                                          (fs_force_source){load_at, forces},
-                                          &model->load_case.section_loads[i]);
-    }
+    for (int i = 0; i < model->requests.section_count; i++)
+        fs_add_lacking_face_load(model->mesh, &model->requests.sections[i], forces,
+                                 &model->load_case.section_loads[i]);
 }

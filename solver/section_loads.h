@@ -28,5 +28,9 @@ fs_index fs_bearing_node(const fs_mesh *mesh, fs_face face, int third);
 void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, fs_face face,
                                fs_force_source source, fs_resultant *sum);
 
-// Adds to the load case's `section_loads` for one load on faces, given by its nodal forces.
+// The same over all cut elements, for one load on faces that is given by its nodal forces.
+void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
+                              const fs_vector3 forces[], fs_resultant *sum);
+
+// Adds that to the load case's `section_loads`.
 void fs_count_face_load_in_sections(fs_model *model, const fs_vector3 forces[]);

@@ -38,6 +38,19 @@ static fs_status measure(const fs_mesh *mesh, fs_section *section, fs_error *err
     return FS_OK;
 }
 
+static fs_status mark_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_selection *within,
+                            fs_section *section, fs_error *error)
+{
+    section->node_bits = FS_NEW(pool, uint8_t, mesh->node_count / 8 + 1);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index i = 0; i < within->element_count; i++)
+        for (int a = 0; a < mesh->nodes_per_element; a++) {
+            const fs_index node = fs_element_nodes(mesh, within->elements[i])[a];
+            section->node_bits[node / 8] |= (uint8_t)(1 << node % 8);
+        }
+    return FS_OK;
+}
+
 fs_status fs_place_section(fs_pool *pool, const fs_mesh *mesh, const fs_section_entry *entry,
                            fs_section *section, fs_warnings *warnings, fs_error *error)
 {
@@ -57,7 +70,7 @@ fs_status fs_place_section(fs_pool *pool, const fs_mesh *mesh, const fs_section_
         FS_TRY(find_cut_elements(pool, mesh, &within, section, error));
         FS_TRY(measure(mesh, section, error));
         if (section->area > tolerance * tolerance)
-            return FS_OK;
+            return is_limited ? mark_nodes(pool, mesh, &within, section, error) : FS_OK;
     }
     return FS_REJECT(error, entry->where,
                      "section \"%s\" through %s cuts %s\n"

@@ -2,6 +2,7 @@
 // from their nodes above the plane balance all that acts on the nodes above it.
 #include "solver/model/held.h"
 #include "solver/recovery/element_stress.h"
+#include "solver/recovery/section_ties.h"
 #include "solver/recovery/steps.h"
 #include "solver/section_loads.h"
 
@@ -59,7 +60,7 @@ static fs_resultant through_element(const fs_model *model, const fs_equilibrium 
 }
 
 static fs_status sum_section(const fs_model *model, const fs_equilibrium *equilibrium, int index,
-                             fs_section_result *result, fs_error *error)
+                             fs_resultant of_ties, fs_section_result *result, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_section *section = &model->requests.sections[index];
@@ -72,6 +73,7 @@ static fs_status sum_section(const fs_model *model, const fs_equilibrium *equili
     const fs_vector3 normal = section->normal;
     const double side = fs_dot(normal, section->plane.normal) > 0 ? 1 : -1;
     fs_resultant sum = {0};
+    fs_resultant_accumulate(&sum, side, of_ties);
     for (fs_index i = 0; i < section->element_count; i++)
         fs_resultant_accumulate(&sum, side, terms[i]);
     if (model->load_case.section_loads)
@@ -88,9 +90,14 @@ static fs_status sum_section(const fs_model *model, const fs_equilibrium *equili
 fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
                           fs_error *error)
 {
+    FS_SCRATCH(scratch);
+    fs_resultant *of_ties = FS_NEW(&scratch, fs_resultant, model->requests.section_count);
     results->sections = FS_NEW(pool, fs_section_result, model->requests.section_count);
+    FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
+    FS_TRY(fs_add_tie_forces(model, results->equilibrium, of_ties, error));
     for (int i = 0; i < model->requests.section_count; i++)
-        FS_TRY(sum_section(model, results->equilibrium, i, &results->sections[i], error));
+        FS_TRY(
+            sum_section(model, results->equilibrium, i, of_ties[i], &results->sections[i], error));
     return FS_OK;
 }

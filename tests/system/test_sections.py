@@ -141,3 +141,47 @@ def test_free_expansion_sends_no_force_through_a_section(solve):
 def test_section_without_an_area_is_refused(fesolve, entry, words):
     run = fesolve.solve(f"sections = {{ {entry} }}; {CLAMPED} {TIP_FORCE}", beam(), status=2)
     assert "case.cfg:1:" in run.stderr and words in run.stderr
+
+
+def layers():
+    """The beam as three layers whose meshes do not match."""
+    cells = {"low": (5, 2, 1), "middle": (7, 3, 2), "high": (9, 2, 1)}
+    return meshes.join(
+        merge=False,
+        **{
+            name: meshes.box((40, 6, 4 / 3), counts, origin=(0, 0, 4 / 3 * i))
+            for i, (name, counts) in enumerate(cells.items())
+        },
+    )
+
+
+GLUE = 'ties = ( { between = ("low", "middle"); }, { between = ("middle", "high"); } );'
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_plane_across_ties_balances_the_load(solve, order):
+    planes = {"square": (13.7, (1, 0, 0)), "oblique": (21, (2, 1, -1)), "back": (30, (-1, 0, 0))}
+    case = CLAMPED.replace('"xmin"', "{ x = 0; }") + TIP_FORCE.replace('"xmax"', "{ x = 40; }")
+    run = solve(f"{case} {GLUE} order = {order}; {sections(**planes)}", layers())
+    for name, (x, normal) in planes.items():
+        section, force = run.result["sections"][name], np.sign(normal[0]) * np.array([70, 20, -100])
+        assert section["force"] == approx(force, abs=1e-4)
+        assert section["moment"] == approx(np.cross([40 - x, 0, 0], force), abs=1e-3)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_one_tied_layer_carries_its_share_of_a_uniform_shear(solve, order):
+    case = """
+        materials = ( { young = 210e3; poisson = 0.3; } );
+        solver_tolerance = 1e-10;
+        supports = ( { on = { z = 0; }; } );
+        loads = ( { on = { z = 4; }; traction = (5, 0, 0); },
+                  { on = { x = 0; }; traction = (0, 0, -5); },
+                  { on = { x = 40; }; traction = (0, 0, 5); } );
+        sections = ( { on = "low"; at = (13.7, 0, 0); normal = (1, 0, 0); },
+                     { on = "middle"; at = (13.7, 0, 0); normal = (1, 0, 0); },
+                     { on = ("middle", "high"); at = (13.7, 0, 0); normal = (1, 0, 0); } );
+    """
+    found = solve(f"{case} {GLUE} order = {order};", layers()).result["sections"]
+    for section, area in zip(found.values(), (8, 8, 16)):
+        assert section["force"] == approx([0, 0, 5 * area], abs=1e-4)
