@@ -10,7 +10,7 @@
 typedef struct {
     const char *identity, *path;
     int job;
-    bool written, needed_for_report;
+    bool written, needed_for_report, named_by_user;
 } file_use;
 
 typedef struct {
@@ -59,6 +59,7 @@ static fs_status read_uses(use_list *list, const fs_task *task, int job, fs_pool
     fs_warnings warnings = {0};
     fs_status status = fs_case_read(path, &input, &warnings, error);
     add_inputs(list, path, &input, job);
+    outputs->wanted[FS_OUTPUT_PATHS_CSV] &= input.description.requests.path_count > 0;
     if (status == FS_OK)
         status = fs_name_case_files(pool, &input.study, outputs, error);
     fs_pool_release(&input.pool);
@@ -123,6 +124,10 @@ static void judge_output(fs_pool *pool, const fs_batch *batch, const file_use *o
         clash->message = fs_format(
             pool, "writing \"%s\" would replace \"%s\", a result of %s", output->path, other->path,
             other->job < batch->count ? batch->tasks[other->job].title : "the batch");
+    else if (!output->named_by_user && fs_is_users_table(output->path))
+        clash->message = fs_format(
+            pool, "writing \"%s\" would replace a table of that name that fesolve did not write",
+            output->path);
 }
 
 fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, const fs_batch *batch,
@@ -139,7 +144,10 @@ fs_status fs_find_clashes(fs_pool *pool, const fs_options *options, const fs_bat
     if (options->sweep)
         add_use(&list, (file_use){.path = options->sweep, batch->count});
     if (batch->table_path)
-        add_use(&list, (file_use){.path = batch->table_path, batch->count, .written = true});
+        add_use(&list, (file_use){.path = batch->table_path,
+                                  batch->count,
+                                  .written = true,
+                                  .named_by_user = options->table != NULL});
     *clashes = FS_NEW(pool, fs_clash, batch->count + 1);
     FS_CHECK_MEMORY(&list.pool, error);
     FS_CHECK_MEMORY(pool, error);

@@ -147,5 +147,26 @@ bool fs_output_is_new(const fs_outputs *outputs, fs_output_kind kind)
 
 bool fs_output_is_stale(const fs_outputs *outputs, fs_output_kind kind)
 {
-    return !fs_output_is_new(outputs, kind) && fs_file_exists(outputs->paths[kind]);
+    return !fs_output_is_new(outputs, kind) && fs_file_exists(outputs->paths[kind]) &&
+           !fs_is_users_table(outputs->paths[kind]);
+}
+
+bool fs_is_users_table(const char *path)
+{
+    static const char *const OUR_HEADINGS[] = {"\"result\",\"kind\",\"name\",\"x\",",
+                                               "\"result\",\"path\",\"distance\",\"x\",",
+                                               "\"name\",\"input\",\"status\",\"dofs\","};
+    const char *extension = strrchr(path, '.');
+    if (!extension || strcmp(extension, ".csv") != 0 || fs_file_size(path) == 0)
+        return false;
+    char start[64] = {0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return true;
+    const size_t size = fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    for (size_t i = 0; size > 0 && i < sizeof OUR_HEADINGS / sizeof *OUR_HEADINGS; i++)
+        if (strncmp(start, OUR_HEADINGS[i], strlen(OUR_HEADINGS[i])) == 0)
+            return false;
+    return true;
 }

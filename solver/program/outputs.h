@@ -68,3 +68,6 @@ fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error);
 // Whether this run writes the file, or an earlier run left it.
 bool fs_output_is_new(const fs_outputs *outputs, fs_output_kind kind);
 bool fs_output_is_stale(const fs_outputs *outputs, fs_output_kind kind);
+
+// Whether a CSV file is there that does not begin as one of ours does.
+bool fs_is_users_table(const char *path);

@@ -223,7 +223,7 @@ def test_a_sweep_is_read_as_spreadsheets_save_it(fesolve, tmp_path, table):
     ],
 )
 def test_a_doubtful_sweep_is_refused_before_any_solve(fesolve, tmp_path, table, line, message):
-    (tmp_path / "case.sweep.csv").write_text("yesterday's")
+    (tmp_path / "case.sweep.csv").write_text('"name","input","status","dofs","seconds"\n')
     stderr = sweep(fesolve, table, status=2).stderr
     assert stderr.startswith(f"t.csv:{line}: ") and message in stderr
     assert sorted(os.listdir(tmp_path)) == ["case.cfg", "mesh.msh", "t.csv"]
@@ -262,3 +262,26 @@ def test_a_library_of_materials_is_found_from_the_including_file(fesolve, tmp_pa
     assert run.report["mass"] == approx(7.85e-9 + 2.7e-9)
     assert run.result["max_displacement"] == approx(120 / 210e3 + 120 / 69e3)
     assert run.result["min_safety_factor"] == approx(2)
+
+
+@pytest.mark.parametrize(
+    "name, options",
+    [
+        ("case.csv", ["--format", "csv"]),
+        ("case.paths.csv", ["--format", "csv"]),
+        ("batch.csv", ["other.cfg"]),
+        ("case.sweep.csv", ["--sweep", "t.csv"]),
+    ],
+)
+def test_only_our_own_tables_are_replaced(fesolve, tmp_path, name, options):
+    table = "name,order\na,1\n"
+    for path in ("t.csv", name):
+        (tmp_path / path).write_text(table)
+    fesolve.write(BAR, bar(), "other")
+    case = fesolve.write(BAR + "paths = { from = (1, 1, 0); to = (1, 1, 1); };", bar())
+    assert f'"{name}" would replace a table' in fesolve.run(case, *options, status=2).stderr
+    assert not fesolve.run(case).report.get("stale_files")
+    assert (tmp_path / name).read_text() == table
+    (tmp_path / name).unlink()
+    for _ in range(2):
+        fesolve.run(case, *options)
