@@ -39,6 +39,14 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
     display->shown_error = estimated_error;
 }
 
+void fs_display_load_case(fs_display *display, const char *name)
+{
+    if (!display->shows_progress || fs_is_terminal(display->out))
+        return;
+    fprintf(display->out, "  load case \"%s\"\n", fs_printable(name).text);
+    display->phases_logged &= ~(1U << FS_PHASE_SOLVE | 1U << FS_PHASE_RECOVER);
+}
+
 static void clear_line(fs_display *display)
 {
     if (display->line_is_open)

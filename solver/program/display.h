@@ -19,6 +19,9 @@ typedef struct {
 // An fs_progress listener, with the display as its context.
 void fs_display_progress(void *context, fs_phase phase, int iterations, double estimated_error);
 
+// In a log, what follows concerns this load case, and its phases are news again.
+void fs_display_load_case(fs_display *display, const char *name);
+
 // Each of these first clears the progress line. Warnings are shown once.
 void fs_display_warnings(fs_display *display, const fs_warnings *warnings);
 void fs_display_error(fs_display *display, const fs_error *error);

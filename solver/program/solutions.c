@@ -68,6 +68,8 @@ static fs_status solve_case(study_run *run, int index)
     fs_job *job = run->job;
     fs_solution *solution = &job->solutions[index];
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
+    if (job->input.study.case_count > 1)
+        fs_display_load_case(&job->display, job->input.study.cases[index].name);
     FS_TRY(fs_study_restore_loads(&job->study, index, &job->warnings, &job->error));
     const fs_status status =
         fs_solve_load_case(&run->solver, &solution->pool, &job->study.models[index],

@@ -246,3 +246,10 @@ def test_mistakes_are_named_before_solving(fesolve, case, complaint):
     run = fesolve.solve(case, BAR, status=2)
     assert re.match(r"case.cfg:\d+: ", run.stderr) and complaint in run.stderr
     assert "solving" not in run.stdout
+
+
+def test_the_log_follows_each_load_case_from_its_solve_to_its_stresses(solve):
+    log = solve(study(PULL, PRESS), BAR).stdout
+    steps = re.findall(r'^  (load case ".*"|solving|recovering stresses)$', log, re.MULTILINE)
+    each = ["solving", "recovering stresses"]
+    assert steps == ['load case "pull"', *each, 'load case "press"', *each]
