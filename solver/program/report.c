@@ -101,7 +101,7 @@ static cJSON *add_result(cJSON *list, const fs_model *model, const fs_results *r
     fs_json_number(result, "iterations", equilibrium->iterations);
     fs_json_number(result, "solver_error", equilibrium->solver_error);
     fs_json_text(result, "solver_error_note",
-                 fs_solver_error_verdict(equilibrium->solver_error, model->solver_tolerance).text);
+                 fs_solver_error_verdict(model, equilibrium->solver_error).text);
     fs_json_number(result, "mesh_error", results->mesh_error);
     fs_json_text(result, "mesh_error_note", fs_mesh_error_verdict(results->mesh_error).text);
     fs_json_number(result, "strain_energy", equilibrium->strain_energy);

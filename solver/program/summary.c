@@ -156,9 +156,8 @@ static void print_result(FILE *out, const fs_model *model, const fs_results *res
     fputc('\n', out);
     print_peaks(out, model, results);
     fputc('\n', out);
-    fs_print_wrapped(
-        out, "Accuracy",
-        fs_solver_error_verdict(results->equilibrium->solver_error, model->solver_tolerance).text);
+    fs_print_wrapped(out, "Accuracy",
+                     fs_solver_error_verdict(model, results->equilibrium->solver_error).text);
     fs_print_wrapped(out, "", fs_mesh_error_verdict(results->mesh_error).text);
 }
 

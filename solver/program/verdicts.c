@@ -2,12 +2,20 @@
 
 #include <stdio.h>
 
-fs_sentence fs_solver_error_verdict(double solver_error, double tolerance)
+fs_sentence fs_solver_error_verdict(const fs_model *model, double solver_error)
 {
     fs_sentence verdict;
-    snprintf(verdict.text, sizeof verdict.text,
-             "The solver left an error of about %.1g of the answer; %g is allowed.", solver_error,
-             tolerance);
+    const double tolerance = model->solver_tolerance;
+    const bool is_combination = model->load_case.error_bound.displacement > 0;
+    if (is_combination && solver_error > tolerance)
+        snprintf(verdict.text, sizeof verdict.text,
+                 "The load cases are each solved to %g, but they cancel, so their errors may reach "
+                 "%.3g%% of what is left. A lower solver_tolerance resolves more of it.",
+                 tolerance, 100 * solver_error);
+    else
+        snprintf(verdict.text, sizeof verdict.text,
+                 "The solver left an error of about %.1g of the answer; %g is allowed.",
+                 solver_error, tolerance);
     return verdict;
 }
 

@@ -7,7 +7,7 @@ typedef struct {
     char text[256];
 } fs_sentence;
 
-fs_sentence fs_solver_error_verdict(double solver_error, double tolerance);
+fs_sentence fs_solver_error_verdict(const fs_model *model, double solver_error);
 fs_sentence fs_mesh_error_verdict(double mesh_error);
 
 // For a stress peak that is not FS_SMOOTH.

@@ -253,3 +253,11 @@ def test_the_log_follows_each_load_case_from_its_solve_to_its_stresses(solve):
     steps = re.findall(r'^  (load case ".*"|solving|recovering stresses)$', log, re.MULTILINE)
     each = ["solving", "recovering stresses"]
     assert steps == ['load case "pull"', *each, 'load case "press"', *each]
+
+
+def test_a_combination_that_cancels_explains_its_error(solve):
+    again = PULL.replace('"pull"', '"again"')
+    rest = 'combinations = ( { name = "none"; factors = { pull = 1; again = -1; }; } );'
+    pull, _, none = solve(study(PULL, again, rest=rest), BAR).report["results"]
+    assert "1e-06 is allowed" in pull["solver_error_note"]
+    assert none["solver_error"] > 1e-6 and "they cancel" in none["solver_error_note"]
