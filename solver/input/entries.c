@@ -53,8 +53,11 @@ fs_status fs_open_list(const fs_settings *from, fs_setting *setting, const char 
         return FS_REJECT_SETTING(from, setting, "`%s` has %d entries\nGive at most %d.",
                                  setting->name, list->count, FS_MAX_ENTRIES);
     list->names = FS_NEW(from->pool, const char *, list->count);
-    const char *owner = fs_format(from->pool, "a%s %s", strchr("aeio", *role) ? "n" : "", role);
     FS_CHECK_MEMORY(from->pool, from->error);
+    char owner[32];
+    snprintf(owner, sizeof owner, "a%s %s", strchr("aeio", *role) ? "n" : "", role);
+    for (char *gap = strchr(owner, '_'); gap; gap = strchr(gap, '_'))
+        *gap = ' ';
     for (int i = 0; i < list->count; i++) {
         FS_TRY(fs_check_keys(from, fs_item(setting, i), owner, keys));
         FS_TRY(read_given_name(from, list, i));

@@ -261,3 +261,8 @@ def test_a_combination_that_cancels_explains_its_error(solve):
     pull, _, none = solve(study(PULL, again, rest=rest), BAR).report["results"]
     assert "1e-06 is allowed" in pull["solver_error_note"]
     assert none["solver_error"] > 1e-6 and "they cancel" in none["solver_error_note"]
+
+
+def test_a_message_calls_a_load_case_by_plain_words(fesolve):
+    run = fesolve.solve(study(PULL.replace("loads", "lods")), BAR, status=2)
+    assert 'unknown key "lods" in a load case' in run.stderr
