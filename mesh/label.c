@@ -7,10 +7,15 @@
 
 fs_label fs_position_label(fs_vector3 position)
 {
-    // Adding zero turns -0 into 0.
+    // A component that is only the rounding of the others shows as 0, and so does -0.
+    const double noise = 1e-12 * fmax(fabs(position.x), fmax(fabs(position.y), fabs(position.z)));
+    double shown[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double value = fs_component(position, axis);
+        shown[axis] = value == 0 || fabs(value) < noise ? 0 : value;
+    }
     fs_label label;
-    snprintf(label.text, sizeof label.text, "(%.7g, %.7g, %.7g)", position.x + 0.0,
-             position.y + 0.0, position.z + 0.0);
+    snprintf(label.text, sizeof label.text, "(%.7g, %.7g, %.7g)", shown[0], shown[1], shown[2]);
     return label;
 }
 

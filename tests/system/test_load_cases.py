@@ -266,3 +266,8 @@ def test_a_combination_that_cancels_explains_its_error(solve):
 def test_a_message_calls_a_load_case_by_plain_words(fesolve):
     run = fesolve.solve(study(PULL.replace("loads", "lods")), BAR, status=2)
     assert 'unknown key "lods" in a load case' in run.stderr
+
+
+def test_positions_show_no_rounding_noise(fesolve):
+    run = fesolve.solve(study(PULL, rest="probes = { at = (1, 4e-14, 1e-9); };"), BAR)
+    assert '"probe_1" at (1, 0, 1e-09)' in run.stdout
