@@ -60,8 +60,7 @@ static fs_status refuse_cycle(const fs_model *model, const fs_relation *first,
 {
     return FS_REJECT(error, second->entry->where,
                      "%s \"%s\" (%s:%ld) and %s \"%s\" make %s follow itself\n"
-                     "Remove one if they join the same faces; or else swap the sides of one, or "
-                     "keep their selections apart.",
+                     "Remove one if they join the same faces, or else keep their selections apart.",
                      first->role, first->entry->name, first->entry->where.file,
                      first->entry->where.line, second->role, second->entry->name,
                      fs_model_node_label(model, first->node).text);

@@ -158,6 +158,7 @@ static void repeats_are_dropped_and_cycles_refused(void **state)
     }
     assert_message("\"first\"");
     assert_message("\"second\"");
+    assert_message("same faces, or else keep their selections apart");
 }
 
 static void every_failed_allocation_is_reported(void **state)
