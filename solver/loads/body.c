@@ -168,6 +168,12 @@ fs_status fs_apply_body_load(const fs_description *description, const fs_load_en
                          "Give their material a `density` above 0.",
                          cause, load->entry.name);
 
+    if (!takes_all && model->point_mass_count > 0)
+        fs_warn(warnings, load->entry.where,
+                "the %s of load \"%s\" leaves out the point masses, since it takes only some "
+                "elements; without `on` it acts on them too",
+                cause, load->entry.name);
+
     const fs_force_field field = field_of(load);
     fs_add_body_forces(model, &field, takes_all ? NULL : is_loaded, model->load_case.forces);
     fs_count_body_load_in_sections(model, &field, is_loaded);

@@ -198,3 +198,15 @@ def test_a_wrong_formula_is_refused_at_its_column(fesolve, formula, offset, word
 )
 def test_a_wrong_load_is_refused(fesolve, text, words):
     assert words in fesolve.solve(CLAMPED + text, BAR, status=2).stderr
+
+
+def test_gravity_on_some_elements_warns_that_it_leaves_out_point_masses(fesolve):
+    case = """
+        materials = ( { young = 1000; poisson = 0.3; density = 2; } );
+        supports = ( { on = "xmin"; } );
+        masses = ( { on = "xmax"; mass = 50; } );
+        loads = ( { on = { box = ((0.5, 0, 0), (1, 1, 1)); }; gravity = (0, 0, -1); } );
+    """
+    run = fesolve.solve(case, meshes.box())
+    assert run.result["applied"] == approx([0, 0, -1])
+    assert "leaves out the point masses" in run.stderr
