@@ -32,6 +32,26 @@ void fs_add_lacking_body_force(const fs_mesh *mesh, const fs_section *section, f
         spread(mesh, section, nodes[a], forces[a], above, sum);
 }
 
+void fs_add_lacking_spring_force(const fs_mesh *mesh, const fs_section *section,
+                                 const fs_spring *spring, const fs_vector3 displacements[],
+                                 fs_resultant *sum)
+{
+    if (spring->node_count == 1)
+        return;
+    int above_count = 0;
+    for (int a = 0; a < spring->node_count; a++) {
+        if (!fs_section_takes_node(section, spring->nodes[a]))
+            return;
+        above_count += fs_height_above(&section->plane, mesh->positions[spring->nodes[a]]) > 0;
+    }
+    if (above_count == 0 || above_count == spring->node_count)
+        return;
+    const fs_region_measure above = fs_share_above(mesh, &section->plane, spring->nodes, 3);
+    for (int a = 0; a < spring->node_count; a++)
+        spread(mesh, section, spring->nodes[a],
+               fs_scale(-1, fs_spring_force_at(spring, a, displacements)), above, sum);
+}
+
 fs_index fs_bearing_node(const fs_mesh *mesh, fs_face face, int third)
 {
     const int place = mesh->nodes_per_element == 4 ? third : 3 + third;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "mesh/tetrahedron.h"
-#include "solver/model.h"
+#include "solver/model/springs.h"
 
 // Adds a force at a node, if that lies above the plane.
 void fs_add_force_above(const fs_mesh *mesh, const fs_section *section, fs_index node,
@@ -14,6 +14,11 @@ void fs_add_force_above(const fs_mesh *mesh, const fs_section *section, fs_index
 // `forces` are the nodal forces of a load on the volume of one cut element.
 void fs_add_lacking_body_force(const fs_mesh *mesh, const fs_section *section, fs_index element,
                                const fs_vector3 forces[], fs_resultant *sum);
+
+// A spring counts if it is spread over a face that the section cuts.
+void fs_add_lacking_spring_force(const fs_mesh *mesh, const fs_section *section,
+                                 const fs_spring *spring, const fs_vector3 displacements[],
+                                 fs_resultant *sum);
 
 // One load or support. The function returns whether it acts on the node, and gives its force there.
 typedef struct {

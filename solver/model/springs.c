@@ -23,6 +23,14 @@ fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 dis
     return fs_scale(spring->overlaps[a][b], force);
 }
 
+fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[])
+{
+    fs_vector3 force = {0};
+    for (int b = 0; b < spring->node_count; b++)
+        force = fs_add(force, fs_spring_force(spring, a, b, displacements[spring->nodes[b]]));
+    return force;
+}
+
 static void integrate_face(const fs_mesh *mesh, fs_face face, fs_spring *spring)
 {
     const int count = spring->node_count = fs_face_nodes(mesh, face, spring->nodes);

@@ -22,6 +22,9 @@ typedef FS_GROWING(fs_spring) fs_spring_list;
 // The force that it takes from node a when node b moves.
 fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 displacement);
 
+// The same when all its nodes move; `displacements` are those of the whole model.
+fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[]);
+
 // Only a foundation needs the normals.
 fs_status fs_add_springs(fs_pool *pool, const fs_mesh *mesh, const fs_support_entry *support,
                          int index, const fs_selection *selection, const fs_face_normals normals[],

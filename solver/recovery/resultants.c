@@ -19,10 +19,7 @@ static void sum_spring_forces(const fs_model *model, fs_vector3 indirect[], fs_r
         const fs_spring *spring = &model->spring_elements[i];
         for (int a = 0; a < spring->node_count; a++) {
             const fs_index node = spring->nodes[a];
-            fs_vector3 force = {0};
-            for (int b = 0; b < spring->node_count; b++)
-                force =
-                    fs_add(force, fs_spring_force(spring, a, b, displacements[spring->nodes[b]]));
+            const fs_vector3 force = fs_spring_force_at(spring, a, displacements);
             indirect[node] = fs_add(indirect[node], force);
             fs_resultant_accumulate(&results->reactions[spring->support], -1,
                                     fs_nodal_resultant(model, node, force));

@@ -60,7 +60,7 @@ static fs_resultant through_element(const fs_model *model, const fs_equilibrium 
 }
 
 static fs_status sum_section(const fs_model *model, const fs_equilibrium *equilibrium, int index,
-                             fs_resultant of_ties, fs_section_result *result, fs_error *error)
+                             fs_resultant lacking, fs_section_result *result, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_section *section = &model->requests.sections[index];
@@ -70,10 +70,14 @@ static fs_status sum_section(const fs_model *model, const fs_equilibrium *equili
     for (fs_index i = 0; i < section->element_count; i++)
         terms[i] = through_element(model, equilibrium, section, section->elements[i]);
 
+    for (fs_index i = 0; i < model->spring_count; i++)
+        fs_add_lacking_spring_force(model->mesh, section, &model->spring_elements[i],
+                                    equilibrium->displacements, &lacking);
+
     const fs_vector3 normal = section->normal;
     const double side = fs_dot(normal, section->plane.normal) > 0 ? 1 : -1;
     fs_resultant sum = {0};
-    fs_resultant_accumulate(&sum, side, of_ties);
+    fs_resultant_accumulate(&sum, side, lacking);
     for (fs_index i = 0; i < section->element_count; i++)
         fs_resultant_accumulate(&sum, side, terms[i]);
     if (model->load_case.section_loads)

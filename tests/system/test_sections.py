@@ -185,3 +185,13 @@ def test_one_tied_layer_carries_its_share_of_a_uniform_shear(solve, order):
     found = solve(f"{case} {GLUE} order = {order};", layers()).result["sections"]
     for section, area in zip(found.values(), (8, 8, 16)):
         assert section["force"] == approx([0, 0, 5 * area], abs=1e-4)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_beam_that_settles_evenly_on_a_foundation_carries_nothing(solve, order):
+    bed = '{ on = "zmin"; kind = "foundation"; normal_stiffness = 900; tangential_stiffness = 9; }'
+    case = CLAMPED.replace('{ on = "xmin"; }', bed).replace("0.3", "0")
+    case += 'loads = ( { on = "zmax"; pressure = 2; } );'
+    planes = sections(forth=(13.7, (1, 0, 0)), back=(30, (-1, 0, 0)))
+    for section in solve(f"{case} order = {order}; {planes}", beam()).result["sections"].values():
+        assert section["force"] + section["moment"] == approx([0] * 6, abs=1e-4)
