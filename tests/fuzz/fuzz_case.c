@@ -1,6 +1,7 @@
 // Reads the input as a case file and, if that succeeds, builds its models on a small mesh.
 #include "solver/input/case.h"
 #include "solver/model/study.h"
+#include "tests/fuzz/write_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,13 +22,6 @@ static fs_pool paths;
 static const char *case_path, *mesh_path, *steel_path;
 static fs_mesh mesh;
 static fs_error error;
-
-static void write_file(const char *path, const void *bytes, size_t size)
-{
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
-        abort();
-}
 
 static void remove_folder(void)
 {

@@ -1,6 +1,7 @@
 // Reads the input as a sweep's table and, if that succeeds, a case with each variant's values.
 #include "solver/input/case.h"
 #include "solver/input/sweep.h"
+#include "tests/fuzz/write_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,13 +21,6 @@ static char folder[] = "/tmp/fesolve-fuzz-XXXXXX";
 static fs_pool paths;
 static const char *case_path, *table_path;
 static fs_error error;
-
-static void write_file(const char *path, const void *bytes, size_t size)
-{
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
-        abort();
-}
 
 static void remove_folder(void)
 {
