@@ -36,6 +36,20 @@ static void clear_nodes(const tie_force ties[], size_t count, fs_vector3 nodal[]
             nodal[node_of(tie, j)] = (fs_vector3){0};
 }
 
+static fs_vector3 unbalanced_at(const fs_model *model, const fs_equilibrium *equilibrium,
+                                fs_index node)
+{
+    fs_vector3 force =
+        fs_subtract(equilibrium->internal_forces[node], model->load_case.forces[node]);
+    if (!model->springs.values)
+        return force;
+    const fs_lists *pattern = &model->springs.pattern;
+    for (fs_index k = pattern->start[node]; k < pattern->start[node + 1]; k++)
+        force = fs_add(force, fs_block_times(fs_block(&model->springs, k),
+                                             equilibrium->displacements[pattern->items[k]]));
+    return force;
+}
+
 // A follower's tie bears what its loads and supports leave. It may lead in a later tie, so those
 // come first.
 static size_t find_tie_forces(const fs_model *model, const fs_equilibrium *equilibrium,
@@ -49,8 +63,8 @@ static size_t find_tie_forces(const fs_model *model, const fs_equilibrium *equil
         if (!relation->yields || !held)
             continue;
         const fs_held_node supported = fs_without_links(*held);
-        const fs_vector3 unbalanced = fs_subtract(
-            equilibrium->internal_forces[node], fs_add(model->load_case.forces[node], nodal[node]));
+        const fs_vector3 unbalanced =
+            fs_subtract(unbalanced_at(model, equilibrium, node), nodal[node]);
         ties[count] = (tie_force){relation, fs_free_part(&supported, unbalanced)};
         add_to_nodes(&ties[count++], nodal);
     }

@@ -195,3 +195,11 @@ def test_a_beam_that_settles_evenly_on_a_foundation_carries_nothing(solve, order
     planes = sections(forth=(13.7, (1, 0, 0)), back=(30, (-1, 0, 0)))
     for section in solve(f"{case} order = {order}; {planes}", beam()).result["sections"].values():
         assert section["force"] + section["moment"] == approx([0] * 6, abs=1e-4)
+
+
+def test_a_foundation_under_the_edge_of_a_tie_counts_once(solve):
+    bed = '{ on = { y = 0; }; kind = "spring"; stiffness = 1e5; }'
+    case = CLAMPED.replace('{ on = "xmin"; }', bed).replace("0.3", "0")
+    case += f"{GLUE} order = 1; loads = ( {{ on = {{ y = 6; }}; pressure = 2; }} );"
+    result = solve(case + sections(cut=(13.7, (1, 0, 0))), layers()).result
+    assert result["sections"]["cut"]["force"] == approx([0, 0, 0], abs=1e-4)
