@@ -16,9 +16,9 @@ struct fs_allocation {
 
 static atomic_long allocations_until_failure = -1;
 
-void fs_fail_allocation_after(long count)
+bool fs_fail_allocation_after(long count)
 {
-    allocations_until_failure = count;
+    return atomic_exchange(&allocations_until_failure, count) >= 0;
 }
 
 static struct fs_allocation *obtain(size_t count, size_t size)

@@ -35,5 +35,6 @@ bool fs_pool_failed(const fs_pool *pool);
 // Declares a pool that is released when it goes out of scope.
 #define FS_SCRATCH(name) fs_pool name __attribute__((cleanup(fs_pool_release))) = {0}
 
-// For tests: the allocation after `count` more fails. A negative count fails none.
-void fs_fail_allocation_after(long count);
+// For tests: the allocation after `count` more fails. A negative count fails none. Returns
+// whether the failure that was set before had yet to come.
+bool fs_fail_allocation_after(long count);

@@ -3,6 +3,7 @@
 #include "solver/system/setup.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
 // Below this many nodes each, further threads only wait for each other.
 enum { NODES_PER_THREAD = 1500 };
@@ -60,9 +61,14 @@ static fs_status solve(fs_solver *solver, fs_pool *pool, const fs_model *model,
 {
     if (solver->setup && !fs_setup_serves(solver->setup, model))
         fs_solver_release(solver);
-    if (!solver->setup)
-        FS_TRY(fs_setup_create(solver, model, &solver->setup, error));
+    if (!solver->setup) {
+        solver->setup = calloc(1, sizeof *solver->setup);
+        if (!solver->setup)
+            return FS_OUT_OF_MEMORY(error);
+        FS_TRY(fs_setup_create(solver, model, solver->setup, error));
+    }
     fs_setup *setup = solver->setup;
+
     fs_setup_begin_case(setup);
 
     FS_SCRATCH(scratch);
@@ -93,7 +99,9 @@ fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_model *mode
 
 void fs_solver_release(fs_solver *solver)
 {
-    fs_setup_release(solver->setup);
+    if (solver->setup)
+        fs_setup_release(solver->setup);
+    free(solver->setup);
     solver->setup = NULL;
 }
 

@@ -6,7 +6,6 @@
 #include "sparse/multigrid.h"
 
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
 // The driver has threads of its own. OpenMP's spin at barriers, so one that shares its core with
@@ -18,12 +17,9 @@ static void use_gpu(fs_setup *s, bool on_gpu)
     omp_set_num_threads(s->thread_count - crowded);
 }
 
-fs_status fs_setup_create(const fs_solver *solver, const fs_model *model, fs_setup **setup,
+fs_status fs_setup_create(const fs_solver *solver, const fs_model *model, fs_setup *s,
                           fs_error *error)
 {
-    fs_setup *s = *setup = calloc(1, sizeof *s);
-    if (!s)
-        return FS_OUT_OF_MEMORY(error);
     s->solver = solver;
     s->thread_count = omp_get_max_threads();
     s->strategy = (fs_strategy){
@@ -205,12 +201,9 @@ fs_status fs_setup_run(fs_setup *s, fs_static_system *system, fs_error *error)
 
 void fs_setup_release(fs_setup *setup)
 {
-    if (!setup)
-        return;
     drop_iteration(setup);
     fs_cholesky_release(setup->corner_factor);
     fs_cholesky_release(setup->whole_factor);
     fs_device_close(setup->cpu);
     fs_pool_release(&setup->pool);
-    free(setup);
 }

@@ -26,8 +26,8 @@ typedef struct fs_setup {
     int iterations; // of the current load case, by the methods that have ended
 } fs_setup;
 
-// Release it after a failure too.
-fs_status fs_setup_create(const fs_solver *solver, const fs_model *model, fs_setup **setup,
+// It starts zeroed and stays at its address. Release it after a failure too.
+fs_status fs_setup_create(const fs_solver *solver, const fs_model *model, fs_setup *s,
                           fs_error *error);
 
 bool fs_setup_serves(const fs_setup *setup, const fs_model *model);
@@ -36,5 +36,4 @@ void fs_setup_begin_case(fs_setup *setup);
 // Improves the solution by next_method. If it has not converged then, another one is chosen.
 fs_status fs_setup_run(fs_setup *s, fs_static_system *system, fs_error *error);
 
-// NULL is fine.
 void fs_setup_release(fs_setup *setup);

@@ -154,7 +154,7 @@ static void fail_each_allocation(fs_solver_choice solver, fs_backend *backend)
             assert_message("out of memory");
         } else {
             assert_uniaxial_stress();
-            if (!FS_NEW(&test_pool, char, 1)) {
+            if (fs_fail_allocation_after(-1)) {
                 assert_true(count > 10);
                 fs_pool_release(&test_pool);
                 return;
