@@ -4,6 +4,7 @@
 
 #include "mesh/measure.h"
 
+#include <float.h>
 #include <omp.h>
 #include <string.h>
 
@@ -180,5 +181,6 @@ fs_separation fs_estimate_separation(const fs_mesh *mesh, const fs_tie_face face
                 distance = FS_MIN(distance, fs_length(apart));
             }
         }
-    return (fs_separation){gap, distance};
+    // Clang starts each thread's minimum at the largest finite number.
+    return (fs_separation){gap < DBL_MAX ? gap : INFINITY, distance};
 }

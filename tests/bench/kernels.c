@@ -22,10 +22,11 @@ static fs_operator equations;
 static fs_matrix stiffness;
 static fs_multigrid multigrid;
 static fs_device *device;
+static fs_warnings warnings;
 
 static fs_status set_up(const char *path, fs_error *error)
 {
-    static fs_warnings warnings;
+
     fs_corner_level corners;
     FS_TRY(fs_case_read(path, &input, &warnings, error));
     FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
@@ -115,5 +116,9 @@ int main(int count, char *arguments[])
         count == 3 ? measure(arguments[1], strcmp(arguments[2], "gl") == 0, &error) : FS_BAD_INPUT;
     if (status != FS_OK)
         fprintf(stderr, "%s\n", error.message);
+    fs_device_close(device);
+    fs_pool *pools[] = {&pool, &model.pool, &mesh.pool, &input.pool, &warnings.pool, NULL};
+    for (fs_pool **each = pools; *each; each++)
+        fs_pool_release(*each);
     return (int)status;
 }

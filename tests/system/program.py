@@ -13,6 +13,11 @@ ROOT = Path(__file__).resolve().parents[2]
 FESOLVE = Path(os.environ.get("FESOLVE", ROOT / "build" / "fesolve")).resolve()
 
 
+def triple(values):
+    """A vector as a case file writes it."""
+    return tuple(float(value) for value in values)
+
+
 @dataclass
 class Run:
     status: int

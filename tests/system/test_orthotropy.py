@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from program import triple
 
 import meshes
 
@@ -10,7 +11,7 @@ EXPANSION = (-1e-3, 3e-2, 2e-2)
 AXES = meshes.rotation((1, 2, 3), 50).T
 # The second direction need be neither of unit length nor square to the first.
 CONSTANTS = f"""young = {YOUNG}; poisson = {POISSON}; shear = {SHEAR}; expansion = {EXPANSION};
-                orientation = ({tuple(2 * AXES[0])}, {tuple(AXES[1] + AXES[0])});"""
+                orientation = ({triple(2 * AXES[0])}, {triple(AXES[1] + AXES[0])});"""
 UNRESTRAINED = """solver_tolerance = 1e-9;
     supports = ( { on = { near = (0, 0, 0); }; }, { on = { near = (1, 0, 0); }; fix = "yz"; },
                  { on = { near = (0, 1, 0); }; fix = "z"; } );"""
@@ -44,7 +45,7 @@ def curved_inside():
 
 def pulled_cube(order=2):
     loads = ", ".join(
-        f"{{ on = {{ {'xyz'[axis]} = {end}; }}; force = {tuple((2 * end - 1) * STRESS[axis])}; }}"
+        f"{{ on = {{ {'xyz'[axis]} = {end}; }}; force = {triple((2 * end - 1) * STRESS[axis])}; }}"
         for axis in range(3)
         for end in (0, 1)
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from program import triple
 
 import meshes
 from meshes import box, join
@@ -33,7 +34,7 @@ def summary(run):
 def traction_on_sides(stress):
     """Loads that give the stack a uniform stress, with supports that carry nothing."""
     loads = [
-        f"{{ on = {{ {'xyz'[axis]} = {place}; }}; force = {tuple(area * stress[axis])}; }}"
+        f"{{ on = {{ {'xyz'[axis]} = {place}; }}; force = {triple(area * stress[axis])}; }}"
         for axis, end, size in ((0, 1, 2), (1, 1, 2), (2, 2, 1))
         for place, area in ((0, -size), (end, size))
     ]
@@ -128,7 +129,7 @@ def test_rigid_rotation_across_a_gap_strains_nothing(solve, order, shape):
     corners = [(0, 0, 0), (1, 0, 0), (0, 1, 0)] if shape == "gap" else np.eye(3)[[0, 1, 0]]
     corners = np.array(corners) + [(0, 0, 0), (0, 0, 0), (0, 0, 0.5 * (shape != "gap"))]
     supports = ", ".join(
-        f"{{ on = {{ near = {tuple(at)}; }}; move = {tuple(np.cross(turn, at))}; }}"
+        f"{{ on = {{ near = {triple(at)}; }}; move = {triple(np.cross(turn, at))}; }}"
         for at in corners
     )
     case = f"""{EXACT} order = {order}; supports = ( {supports} );

@@ -76,8 +76,7 @@ static bool run_with_allocations(long allowed, const char *command_line, fs_stat
     fs_fail_allocation_after(allowed);
     *status = fs_session_run(&session, count, arguments);
     fs_session_release(&session);
-    const bool has_failed = FS_NEW(&scratch, char, 1) != NULL;
-    fs_fail_allocation_after(-1);
+    const bool has_failed = !fs_fail_allocation_after(-1);
     fclose(stream);
     if (*status != FS_OK && (*status != FS_MACHINE_FAILED || !strstr(printed, "memory")))
         fail_msg("allocation %ld gives status %d:\n%s", allowed, *status, printed);
