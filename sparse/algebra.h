@@ -311,6 +311,28 @@ fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
                                  fs_solver_choice choice, fs_linear_solver **solver,
                                  fs_error *error);
 
+// One rough solve of T'A T x = r, for a solver of your own.
+typedef struct {
+    double *vector; // r, which becomes x; its held directions count for nothing
+    // Call it after each iteration, with x's estimated error in the energy norm, relative. It tells
+    // whether to go on.
+    bool (*go_on)(void *listener, double error);
+    void *listener;
+} fs_rough_solve;
+
+// An operator whose pieces are divided among processes. Each has its own pieces, and all else
+// whole: the added matrix, constraints, loads and solutions. All make the same calls.
+typedef struct {
+    void (*sum)(void *context, double *values, size_t count); // over the processes, in place
+    fs_status (*solve)(void *context, const fs_rough_solve *task, fs_error *error);
+    void *context;
+} fs_distribution;
+
+// Like fs_operator_solver_new. It refines the rough solves, and estimates the error that is left.
+fs_status fs_distributed_solver_new(fs_device *device, const fs_operator *own,
+                                    const fs_distribution *distribution, fs_linear_solver **solver,
+                                    fs_error *error);
+
 enum { FS_COLUMNS = 8 };
 
 typedef struct {

@@ -34,10 +34,17 @@ static void hold(const fs_operator *a, int columns, double *blocks)
     }
 }
 
+static void sum_over_processes(const fs_operator_forms *a, double *values, size_t count)
+{
+    if (a->distribution)
+        a->distribution->sum(a->distribution->context, values, count);
+}
+
 static void multiply(void *context, const double *x, double *y)
 {
     const fs_operator_forms *a = context;
     fs_pieces_multiply(&a->given.pieces, x, y);
+    sum_over_processes(a, y, a->base.equations.size);
     if (a->added.values)
         fs_block_matrix_accumulate(&a->added, a->given.scale, x, y);
 }
@@ -173,6 +180,7 @@ static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *
     const fs_status status =
         a->given.find_diagonal(a->given.context, blocks, await_reply(a->reply, "find_diagonal"));
     FS_TRY(take_reply(a->reply, status, error));
+    sum_over_processes(a, blocks, size * width);
     fs_add_diagonal(&a->added, a->given.scale, blocks);
     if (!isnormal(fs_largest_magnitude(size * width, blocks)))
         return fs_refuse_range("the diagonal's entries are", failure, error);
@@ -191,7 +199,10 @@ static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *
         for (size_t c = 0; c < width; c++)
             entries[first + c] = block[c * width + c] > 1e-6 * trace ? block[c * width + c] : 0;
     }
-    return fs_find_idle_unknowns(pool, &a->given, blocks, &a->is_idle, failure, error);
+    FS_TRY(fs_find_idle_unknowns(pool, &a->given, blocks, &a->is_idle, failure, error));
+    if (a->distribution) // only our own smoothers need the blocks
+        FS_RELEASE(pool, a->base.diagonal);
+    return FS_OK;
 }
 
 static bool is_finite(const fs_block_matrix *matrix)
@@ -211,7 +222,8 @@ static fs_index count_body_nodes(const fs_piece_layout *layout)
     return count;
 }
 
-fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given, fs_operator_forms *a,
+fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
+                                   const fs_distribution *distribution, fs_operator_forms *a,
                                    fs_failure *failure, fs_error *error)
 {
     const fs_piece_layout *layout = given->pieces.layout;
@@ -226,7 +238,8 @@ fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given, fs_o
         view_of(given->added),
         view_of(given->links),
         .work = FS_NEW(pool, double, given->links.size > 0 ? size : 0),
-        .reply = FS_NEW(pool, fs_callback_reply, 1)};
+        .reply = FS_NEW(pool, fs_callback_reply, 1),
+        .distribution = distribution};
     a->given.scale = given->scale == 0 ? 1 : given->scale;
     if (!(a->given.scale > 0 && isfinite(a->given.scale)))
         return fs_refuse_range("the scale is negative,", failure, error);

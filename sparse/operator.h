@@ -16,10 +16,12 @@ typedef struct {
     double *work;
     bool *is_idle; // free unknowns without any stiffness; NULL if there are none
     fs_callback_reply *reply;
+    const fs_distribution *distribution; // or NULL
 } fs_operator_forms;
 
 // The operator has passed its check. Fails with a cause if its numbers cannot serve.
-fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given, fs_operator_forms *a,
+fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
+                                   const fs_distribution *distribution, fs_operator_forms *a,
                                    fs_failure *failure, fs_error *error);
 
 fs_status fs_refuse_range(const char *what, fs_failure *failure, fs_error *error);

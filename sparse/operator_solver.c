@@ -20,17 +20,18 @@ static fs_status take_operator(fs_linear_solver *s, const fs_operator *matrix, f
 {
     fs_operator_forms *forms = FS_NEW(&s->pool, fs_operator_forms, 1);
     FS_CHECK_MEMORY(&s->pool, error);
-    FS_TRY(fs_operator_forms_create(&s->pool, matrix, forms, &s->failure, error));
+    FS_TRY(fs_operator_forms_create(&s->pool, matrix, s->distribution, forms, &s->failure, error));
     s->matrix = &forms->base;
     return FS_OK;
 }
 
-fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
-                                 fs_solver_choice choice, fs_linear_solver **solver,
-                                 fs_error *error)
+static fs_status make_solver(fs_device *device, const fs_operator *matrix, fs_solver_choice choice,
+                             const fs_distribution *distribution, fs_linear_solver **solver,
+                             fs_error *error)
 {
     *solver = NULL;
-    FS_TRY(fs_check_operator(matrix, device->backend.choice != FS_BACKEND_CPU, error));
+    FS_TRY(fs_check_operator(matrix, !distribution && device->backend.choice != FS_BACKEND_CPU,
+                             error));
     const fs_piece_layout *layout = matrix->pieces.layout;
     const fs_index nodes = layout->row_count;
     const fs_operator_size size = {
@@ -38,8 +39,31 @@ fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
         pow(layout->width * layout->rows.length, 2) * layout->rows.count};
     FS_TRY(fs_setup_begin(device, choice, size, fs_setup_unknowns(nodes, layout->width), nodes,
                           solver, error));
+    if (distribution) {
+        (*solver)->distribution = distribution;
+        (*solver)->next_method = FS_DISTRIBUTED;
+    }
     const int threads = fs_setup_enter(*solver);
     return fs_setup_leave(threads, take_operator(*solver, matrix, error));
+}
+
+fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
+                                 fs_solver_choice choice, fs_linear_solver **solver,
+                                 fs_error *error)
+{
+    return make_solver(device, matrix, choice, NULL, solver, error);
+}
+
+fs_status fs_distributed_solver_new(fs_device *device, const fs_operator *own,
+                                    const fs_distribution *distribution, fs_linear_solver **solver,
+                                    fs_error *error)
+{
+    *solver = NULL;
+    if (!distribution || !distribution->sum || !distribution->solve)
+        return FS_FAIL(error, FS_BAD_INPUT,
+                       "the distribution lacks a function\nSet sum and solve.");
+    // Like a factor, it has no use for our GPU.
+    return make_solver(device, own, FS_SOLVER_DIRECT, distribution, solver, error);
 }
 
 static const fs_operator_forms *forms_of(const fs_linear_solver *s)
@@ -54,7 +78,7 @@ static const fs_operator *operator_of(const fs_linear_solver *s)
 
 static int columns_of(const fs_linear_solver *s)
 {
-    return operator_of(s)->pieces.in_lanes ? FS_COLUMNS : 1;
+    return operator_of(s)->pieces.in_lanes && !s->distribution ? FS_COLUMNS : 1;
 }
 
 static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_arguments,

@@ -3,6 +3,7 @@
 #include "sparse/bicgstab.h"
 #include "sparse/cpu/open.h"
 #include "sparse/device.h"
+#include "sparse/distributed.h"
 #include "sparse/multigrid.h"
 #include "sparse/sharing.h"
 
@@ -142,11 +143,18 @@ static void choose_next_method(fs_linear_solver *s, double remaining_iterations)
     s->next_method = fs_next_method(&s->strategy, s->method, remaining_iterations);
 }
 
+static bool report_iteration(void *context, int iterations, double error)
+{
+    const fs_linear_solver *s = context;
+    if (!s->task->reports_progress)
+        fs_device_progress(s->owner, FS_SOLVING, s->iterations + iterations, error);
+    return true;
+}
+
 static bool go_on(void *context, int iterations, double error)
 {
     fs_linear_solver *s = context;
-    if (!s->task->reports_progress)
-        fs_device_progress(s->owner, FS_SOLVING, s->iterations + iterations, error);
+    report_iteration(s, iterations, error);
     choose_next_method(s, fs_remaining_iterations(iterations, error, s->task->tolerance));
     return s->next_method == s->method;
 }
@@ -241,20 +249,27 @@ static void drop_iteration(fs_linear_solver *s)
     fs_pool_release(&s->method_pool);
 }
 
-static fs_status iterate(fs_linear_solver *s, const fs_solver_task *task, bool *stalled,
-                         fs_error *error)
+static fs_status run_task(fs_linear_solver *s, fs_corrector corrector, bool *stalled,
+                          fs_error *error)
+{
+    begin_stage(s, FS_SOLVING);
+    const fs_status status = s->task->run(s->task->context, &corrector, stalled, error);
+    s->iterations += s->iteration.iterations;
+    s->iteration.iterations = 0;
+    return status;
+}
+
+static fs_status iterate(fs_linear_solver *s, bool *stalled, fs_error *error)
 {
     if (!s->iteration.matrix) {
         drop_iteration(s); // of a try that failed
         FS_TRY(prepare_iteration(s, error));
     }
-    begin_stage(s, FS_SOLVING);
-    const fs_corrector corrector = s->matrix->equations.is_general
-                                       ? fs_bicgstab_corrector(&s->iteration)
-                                       : fs_iterative_corrector(&s->iteration);
-    const fs_status status = task->run(task->context, &corrector, stalled, error);
-    s->iterations += s->iteration.iterations;
-    s->iteration.iterations = 0;
+    const fs_status status =
+        run_task(s,
+                 s->matrix->equations.is_general ? fs_bicgstab_corrector(&s->iteration)
+                                                 : fs_iterative_corrector(&s->iteration),
+                 stalled, error);
     fs_error reported; // the device is rid of its failure
     if (status == FS_MACHINE_FAILED)
         fs_device_finish(s->device, &reported);
@@ -293,12 +308,18 @@ fs_status fs_setup_run(fs_linear_solver *s, const fs_solver_task *task, fs_error
             FS_TRY(fs_factor_whole(s->matrix, s->strategy.size, s->owner, &s->whole_factor,
                                    &s->failure, error));
         }
-        begin_stage(s, FS_SOLVING);
-        const fs_corrector corrector = fs_direct_corrector(&s->whole_factor);
-        return task->run(task->context, &corrector, &stalled, error);
+        return run_task(s, fs_direct_corrector(&s->whole_factor), &stalled, error);
+    }
+    if (s->method == FS_DISTRIBUTED) {
+        s->next_method = FS_NO_METHOD;
+        s->iteration.go_on = report_iteration;
+        s->iteration.context = s;
+        fs_distributed_iteration distributed = {s->distribution, &s->matrix->equations,
+                                                &s->iteration};
+        return run_task(s, fs_distributed_corrector(&distributed), &stalled, error);
     }
 
-    const fs_status status = iterate(s, task, &stalled, error);
+    const fs_status status = iterate(s, &stalled, error);
     if (status == FS_MACHINE_FAILED && s->device != s->cpu &&
         s->owner->backend.choice == FS_BACKEND_AUTO) {
         take_over(s, error);

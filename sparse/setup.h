@@ -23,8 +23,9 @@ struct fs_linear_solver {
     fs_solver_choice choice;
     bool wants_gpu;
     const fs_forms *matrix;
-    struct fs_stored_system *stored; // if those are of a caller's matrix, not of an operator
-    double cpu_share;                // of that matrix's rows
+    struct fs_stored_system *stored;     // if those are of a caller's matrix, not of an operator
+    const fs_distribution *distribution; // or NULL
+    double cpu_share;                    // of that matrix's rows
 
     fs_strategy strategy;
     fs_method method, next_method;

@@ -1,0 +1,15 @@
+// Corrections by a caller's solver, which spans several processes.
+#pragma once
+
+#include "sparse/iterative.h"
+
+// Starts zeroed but for the first three members.
+typedef struct {
+    const fs_distribution *distribution;
+    const fs_system *system;
+    fs_iteration *iteration; // for its count, its flexibility and its listener
+    fs_correction *correction;
+    int steps; // towards that correction
+} fs_distributed_iteration;
+
+fs_corrector fs_distributed_corrector(fs_distributed_iteration *distributed);
