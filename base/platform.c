@@ -54,9 +54,23 @@ void fs_merge_standard_streams(void)
     dup2(STDOUT_FILENO, STDERR_FILENO);
 }
 
+bool fs_set_default_variable(const char *name, const char *value)
+{
+    return !getenv(name) && setenv(name, value, 0) == 0;
+}
+
+void fs_become_program_beside(const char *name, char *arguments[])
+{
+    FS_SCRATCH(scratch);
+    const char *own = fs_absolute_path(&scratch, "/proc/self/exe"),
+               *path = own ? fs_path_beside(&scratch, own, name) : NULL;
+    if (path)
+        execv(path, arguments);
+}
+
 void fs_restart_with_default(char *arguments[], const char *name, const char *value)
 {
-    if (!getenv(name) && setenv(name, value, 0) == 0)
+    if (fs_set_default_variable(name, value))
         execv((const char *)getauxval(AT_EXECFN), arguments); // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -96,7 +110,12 @@ int fs_processor_count(void)
 
 size_t fs_memory_limit(void)
 {
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    return fs_memory_limit_among(1);
+}
+
+size_t fs_memory_limit_among(int processes)
+{
+    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / processes;
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0 &&
         address_space.rlim_cur - bytes_set_aside < limit)
@@ -106,8 +125,8 @@ size_t fs_memory_limit(void)
     if (group) {
         char text[32];
         const size_t allowance = fgets(text, sizeof text, group) ? strtoull(text, NULL, 10) : 0;
-        if (allowance > 0 && allowance < limit)
-            limit = allowance;
+        if (allowance > 0 && allowance / processes < limit)
+            limit = allowance / processes;
         fclose(group);
     }
     return limit;

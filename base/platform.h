@@ -11,6 +11,9 @@ double fs_seconds(void);
 // The bytes of memory that this process may use at most: the machine's, or a lower limit set on it.
 size_t fs_memory_limit(void);
 
+// The same, if so many processes share the machine evenly.
+size_t fs_memory_limit_among(int processes);
+
 // Whether limits such as `ulimit -v` leave room to reserve this much address space.
 bool fs_can_reserve(size_t bytes);
 
@@ -18,6 +21,12 @@ bool fs_can_reserve(size_t bytes);
 void fs_set_aside_reserved_memory(size_t spare);
 
 int fs_processor_count(void);
+
+// Sets an environment variable unless it is set. Returns whether it did.
+bool fs_set_default_variable(const char *name, const char *value);
+
+// Runs a program from this one's folder in its place. Returns only if that fails.
+void fs_become_program_beside(const char *name, char *arguments[]);
 
 // If the environment variable is not set, sets it and starts the program again.
 void fs_restart_with_default(char *arguments[], const char *name, const char *value);

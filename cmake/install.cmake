@@ -5,6 +5,10 @@ include(cmake/library.cmake)
 # The installed program keeps to the build of OpenBLAS that it was linked with.
 set_target_properties(fesolve PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS fesolve)
+if(FESOLVE_PETSC)
+  set_target_properties(fesolve-petsc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS fesolve-petsc)
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/fesolve-ccx TYPE BIN)
 install(DIRECTORY fesolve.gid DESTINATION ${CMAKE_INSTALL_DATADIR}/fesolve USE_SOURCE_PERMISSIONS)
 

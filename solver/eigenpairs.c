@@ -22,7 +22,7 @@ static fs_status find(fs_solver *solver, fs_pool *pool, const fs_model *model,
     pairs->is_unstable = fs_linear_solver_failure(solver->linear).cause == FS_UNSTABLE;
     if (!pairs->is_unstable)
         FS_TRY(fs_solver_explain(solver, model, status, error));
-    return fs_describe_solve(pool, solver->linear, &pairs->solve, error);
+    return fs_describe_solve(pool, solver, &pairs->solve, error);
 }
 
 fs_status fs_solver_find_eigenpairs(fs_solver *solver, fs_pool *pool, const fs_model *model,

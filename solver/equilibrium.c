@@ -14,16 +14,19 @@ void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solv
         fs_block_matrix_accumulate(&model->springs, -1, &solved->displacements->x, &unbalanced->x);
 }
 
-fs_status fs_describe_solve(fs_pool *pool, const fs_linear_solver *linear, fs_equilibrium *solve,
+fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibrium *solve,
                             fs_error *error)
 {
-    const fs_solve_report report = fs_linear_solver_report(linear);
-    *solve = (fs_equilibrium){.iterations = report.iterations,
-                              .solver_error = report.error,
-                              .backend = report.backend,
-                              .device = fs_format(pool, "%s", report.device),
-                              .gpu_bytes = report.gpu_bytes,
-                              .solver = strcmp(report.method, "cg") == 0 ? "iterative" : "direct"};
+    const fs_solve_report report = fs_linear_solver_report(solver->linear);
+    const fs_cluster *cluster = solver->cluster;
+    const bool is_direct = cluster ? cluster->has_factor() : strcmp(report.method, "cg") != 0;
+    *solve =
+        (fs_equilibrium){.iterations = report.iterations,
+                         .solver_error = report.error,
+                         .backend = cluster ? "petsc" : report.backend,
+                         .device = fs_format(pool, "%s", cluster ? cluster->name : report.device),
+                         .gpu_bytes = report.gpu_bytes,
+                         .solver = is_direct ? "direct" : "iterative"};
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }
@@ -51,13 +54,10 @@ static fs_status take_result(const fs_solver *solver, const fs_case_solve *solve
     const fs_model *model = solve->model;
     const size_t size = 3 * (size_t)fs_model_node_count(model);
     double *forces = load->product;
-    if (model->springs.values) {
-        const fs_stiffness *stiffness = &fs_elastic_operator_of(solver)->stiffness;
-        fs_pieces_multiply(&stiffness->elements, load->solution, forces);
-        fs_combine(size, forces, 1 / stiffness->scale, forces, 0, forces);
-    }
+    if (model->springs.values)
+        fs_solver_multiply_elements(solver, size, load->solution, forces);
     fs_equilibrium *equilibrium = solve->equilibrium;
-    FS_TRY(fs_describe_solve(solve->pool, solver->linear, equilibrium, error));
+    FS_TRY(fs_describe_solve(solve->pool, solver, equilibrium, error));
     equilibrium->strain_energy = fabs(fs_sum_of_products(size, load->solution, forces)) / 2;
     if (model->load_case.initial_forces)
         fs_combine(size, forces, 1, forces, -1, &model->load_case.initial_forces->x);

@@ -9,7 +9,7 @@ typedef struct {
     double strain_energy;        // u'K u / 2, of the elements alone
     int iterations;              // of conjugate gradients, in all
     double solver_error;         // estimated, relative: the larger of displacement and energy norm
-    const char *backend;         // "gl" or "cpu"
+    const char *backend;         // "gl", "cpu" or "petsc"
     const char *device;
     size_t gpu_bytes;
     const char *solver; // "iterative" or "direct"
@@ -20,7 +20,7 @@ void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solv
                                fs_vector3 unbalanced[]);
 
 // Sets the iterations, error, device and solver of the latest solve, and clears the rest.
-fs_status fs_describe_solve(fs_pool *pool, const fs_linear_solver *linear, fs_equilibrium *solve,
+fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibrium *solve,
                             fs_error *error);
 
 typedef struct {

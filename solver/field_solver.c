@@ -1,5 +1,7 @@
 #include "solver/field_solver.h"
 
+#include "base/numeric/host_vector.h"
+
 #include <omp.h>
 
 static void hear_progress(void *context, fs_stage stage, int iterations, double error)
@@ -19,6 +21,17 @@ static void hear_warning(void *context, const char *text)
     fs_warn(((const fs_solver *)context)->warnings, (fs_location){0}, "%s", text);
 }
 
+static fs_status make_linear_solver(fs_solver *solver, fs_error *error)
+{
+    const fs_cluster *cluster = solver->cluster;
+    if (!cluster)
+        return fs_operator_solver_new(solver->device, &solver->matrix, solver->choice,
+                                      &solver->linear, error);
+    FS_TRY(fs_distributed_solver_new(solver->device, &solver->matrix, &cluster->distribution,
+                                     &solver->linear, error));
+    return cluster->set_up(&solver->matrix, solver->choice, solver->progress, error);
+}
+
 fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_model *model,
                            fs_error *error)
 {
@@ -29,12 +42,12 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
     const int threads = omp_get_max_threads();
     omp_set_num_threads(fs_device_expect(solver->device, solver->choice, model->mesh->node_count,
                                          physics->unknowns_per_node));
-    fs_status status = physics->make_operator(&solver->pool, model, &solver->matrix, error);
+    fs_status status = physics->make_operator(&solver->pool, model, fs_own_rank(solver->cluster),
+                                              &solver->matrix, error);
     omp_set_num_threads(threads);
     if (status == FS_OK)
-        status = fs_operator_solver_new(solver->device, &solver->matrix, solver->choice,
-                                        &solver->linear, error);
-    return fs_solver_explain(solver, model, status, error);
+        status = make_linear_solver(solver, error);
+    return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
 }
 
 fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
@@ -42,9 +55,9 @@ fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int co
 {
     for (int c = 0; c < count; c++)
         loads[c].aim = solver->aim;
-    FS_TRY(fs_solver_explain(
-        solver, model, fs_solve_loads(solver->linear, model->solver_tolerance, count, loads, error),
-        error));
+    const fs_status status =
+        fs_solve_loads(solver->linear, model->solver_tolerance, count, loads, error);
+    FS_TRY(fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error));
     const fs_physics_wording *wording = &solver->physics->wording;
     for (int c = 0; c < count; c++)
         if (loads[c].error > model->solver_tolerance)
@@ -55,6 +68,23 @@ fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int co
     return FS_OK;
 }
 
+void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const double *x, double *y)
+{
+    fs_pieces_multiply(&solver->matrix.pieces, x, y);
+    if (solver->cluster)
+        solver->cluster->distribution.sum(solver->cluster->distribution.context, y, size);
+    fs_combine(size, y, 1 / solver->matrix.scale, y, 0, y);
+}
+
+static const char *stall_remedy(const fs_solver *solver)
+{
+    if (solver->cluster && !solver->cluster->has_factor())
+        return "Ease one of them, or factor the matrix with --solver direct.";
+    return solver->cluster || solver->choice != FS_SOLVER_ITERATIVE || !FESOLVE_DIRECT
+               ? "Ease one of them, or raise solver_tolerance."
+               : "Use --solver auto, which can fall back on the direct solver.";
+}
+
 static void explain_stall(const fs_solver *solver, const fs_model *model, double reached,
                           fs_error *error)
 {
@@ -63,9 +93,7 @@ static void explain_stall(const fs_solver *solver, const fs_model *model, double
     if (reached < 1)
         fs_error_append(error, ", at an error of %.1e", reached);
     fs_error_append(error, "\n%s do this. %s", solver->physics->wording.stall_causes,
-                    solver->choice != FS_SOLVER_ITERATIVE || !FESOLVE_DIRECT
-                        ? "Ease one of them, or raise solver_tolerance."
-                        : "Use --solver auto, which can fall back on the direct solver.");
+                    stall_remedy(solver));
 }
 
 fs_status fs_solver_explain(const fs_solver *solver, const fs_model *model, fs_status status,

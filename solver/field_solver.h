@@ -2,9 +2,8 @@
 // the physics.
 #pragma once
 
-#include "base/progress.h"
+#include "solver/cluster.h"
 #include "solver/model.h"
-#include "sparse/algebra.h"
 
 typedef struct {
     const char *unknowns, *gradients;
@@ -17,20 +16,21 @@ typedef struct {
 typedef struct {
     int unknowns_per_node;
     // `model` is the field's own kind, which starts with an fs_model. All goes into the pool.
-    fs_status (*make_operator)(fs_pool *pool, const fs_model *model, fs_operator *made,
-                               fs_error *error);
+    fs_status (*make_operator)(fs_pool *pool, const fs_model *model, fs_rank rank,
+                               fs_operator *made, fs_error *error);
     fs_physics_wording wording;
 } fs_physics;
 
 // Keeps its set-up from one load case to the next, as long as they have the same mesh, materials,
 // held directions, links and springs. Those must live until it is released. Starts zeroed but for
-// the first five members.
+// the first six members.
 typedef struct {
     fs_solver_choice choice;
     fs_device *device;
     fs_progress *progress;
     fs_warnings *warnings;
     double aim; // if not 0, solves go on past their tolerance towards this error, while that helps
+    const fs_cluster *cluster; // or NULL
     fs_pool pool;
     const fs_physics *physics; // NULL without a set-up
     fs_operator matrix;
@@ -44,6 +44,9 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
 // To the model's tolerance, else FS_NO_ANSWER.
 fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
                                 fs_load loads[], fs_error *error);
+
+// y = K x, of the elements alone.
+void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const double *x, double *y);
 
 // Words a failure of the linear solver, and passes on its status.
 fs_status fs_solver_explain(const fs_solver *solver, const fs_model *model, fs_status status,

@@ -64,8 +64,27 @@ static const double BYTES_PER_NODE_FOR_MODES = 700;
 // Heat has a third of the unknowns, on the same mesh.
 static const double SHARE_FOR_HEAT = 0.55;
 
+// On a cluster: what each rank holds whole, and what is divided among them.
+static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_NODE = 4000;
+
+static fs_status check_ranks(const fs_mesh *mesh, double nodes, double share_of_unknowns,
+                             const fs_cluster *cluster, fs_error *error)
+{
+    const double whole = share_of_unknowns * WHOLE_BYTES_PER_NODE * nodes,
+                 needed = whole + share_of_unknowns * share_of_unknowns * DIVIDED_BYTES_PER_NODE *
+                                      nodes / cluster->rank.count,
+                 limit = (double)fs_memory_limit_among(cluster->ranks_on_machine);
+    if (needed <= limit)
+        return FS_OK;
+    return FS_FAIL(
+        error, FS_MACHINE_FAILED,
+        "%s: each rank needs %.3g GB of memory, %.3g GB of it for the whole mesh, and has %.3g GB\n"
+        "Use more machines with fewer ranks on each, or raise a limit such as `ulimit -v`.",
+        mesh->path, 1e-9 * needed, 1e-9 * whole, 1e-9 * limit);
+}
+
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
-                               fs_error *error)
+                               const fs_cluster *cluster, fs_error *error)
 {
     const int mode_count = fs_most_modes(study);
     const bool is_thermal = fs_study_is_thermal(study);
@@ -78,6 +97,9 @@ fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_de
     }
     if (order == 1)
         nodes = corners;
+
+    if (cluster)
+        return check_ranks(mesh, nodes, is_thermal ? SHARE_FOR_HEAT : 1, cluster, error);
 
     const double for_modes =
         mode_count == 0 ? 0

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/mesh.h"
+#include "solver/cluster.h"
 #include "solver/model/study_description.h"
 
 // OpenBLAS reserves address space for each thread as it loads, and for its caller on the first
@@ -12,4 +13,4 @@ fs_status fs_reserve_library_memory(fs_error *error);
 
 // For a mesh as read, to be prepared to `order` and solved by iteration.
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
-                               fs_error *error);
+                               const fs_cluster *cluster, fs_error *error);

@@ -3,7 +3,7 @@
 // GiD holds ids from 1 to 2^31 - 1, and one value for each node. So a repeated point becomes a node
 // of its own, and ids that do not fit give way to a count from 1 and are written as a result.
 #include "base/printable.h"
-#include "mesh/write/grid.h"
+#include "mesh/write/piece.h"
 #include "mesh/write/text.h"
 
 #include <string.h>
@@ -25,27 +25,41 @@ static bool all_fit(const int64_t ids[], fs_index count)
     return fit;
 }
 
-static gid_rows choose_ids(const fs_grid *grid)
+// GiD joins pieces by their ids, so those are the whole grid's.
+static const fs_grid *whole_of(const fs_grid *grid)
 {
-    const fs_index repeats = grid->point_count - grid->node_count;
-    return (gid_rows){.grid = grid,
-                      .keeps_node_ids = all_fit(grid->node_ids, grid->node_count) &&
-                                        grid->largest_node_id <= INT32_MAX - repeats,
-                      .keeps_cell_ids = all_fit(grid->cell_ids, grid->cell_count)};
+    return grid->whole ? grid->whole : grid;
 }
 
-static int64_t point_id(const gid_rows *rows, fs_index point)
+static fs_index whole_point(const fs_grid *grid, fs_index point)
 {
-    const fs_grid *grid = rows->grid;
+    return grid->whole ? (fs_index)grid->whole_points[point] : point;
+}
+
+static gid_rows choose_ids(const fs_grid *grid)
+{
+    const fs_grid *whole = whole_of(grid);
+    const fs_index repeats = whole->point_count - whole->node_count;
+    return (gid_rows){.grid = grid,
+                      .keeps_node_ids = all_fit(whole->node_ids, whole->node_count) &&
+                                        whole->largest_node_id <= INT32_MAX - repeats,
+                      .keeps_cell_ids = all_fit(whole->cell_ids, whole->cell_count)};
+}
+
+static int64_t point_id(const gid_rows *rows, fs_index own_point)
+{
+    const fs_grid *whole = whole_of(rows->grid);
+    const fs_index point = whole_point(rows->grid, own_point);
     if (!rows->keeps_node_ids)
         return point + 1;
-    return point < grid->node_count ? grid->node_ids[point]
-                                    : grid->largest_node_id + 1 + (point - grid->node_count);
+    return point < whole->node_count ? whole->node_ids[point]
+                                     : whole->largest_node_id + 1 + (point - whole->node_count);
 }
 
 static int64_t cell_id(const gid_rows *rows, fs_index cell)
 {
-    return rows->keeps_cell_ids ? rows->grid->cell_ids[cell] : cell + 1;
+    const fs_grid *grid = rows->grid;
+    return rows->keeps_cell_ids ? grid->cell_ids[cell] : grid->first_whole_cell + cell + 1;
 }
 
 static char *put_coordinates(const void *context, fs_index point, char *text)
@@ -123,10 +137,10 @@ static char *put_given_id(const void *context, fs_index row, char *text)
 {
     const gid_rows *rows = context;
     const fs_grid *grid = rows->grid;
-    return fs_put_integer(fs_put_integer(text, row + 1),
-                          rows->field->location == FS_ON_CELLS
-                              ? grid->cell_ids[row]
-                              : grid->node_ids[fs_grid_node(grid, row)]);
+    const bool on_cells = rows->field->location == FS_ON_CELLS;
+    text = fs_put_integer(text, on_cells ? cell_id(rows, row) : point_id(rows, row));
+    return fs_put_integer(text,
+                          on_cells ? grid->cell_ids[row] : grid->node_ids[fs_grid_node(grid, row)]);
 }
 
 static fs_status write_result(gid_rows rows, const fs_field *field, fs_row_formatter *format,
@@ -171,5 +185,14 @@ fs_status fs_write_gid_results(const fs_grid *grid, fs_output *output, fs_error 
         FS_TRY(write_result(rows, &node_ids, put_given_id, output, error));
     if (!rows.keeps_cell_ids)
         FS_TRY(write_result(rows, &cell_ids, put_given_id, output, error));
+    return FS_OK;
+}
+
+// Each line starts with a dot, so that none is taken for a comment.
+fs_status fs_write_gid_list(fs_piece_names names, fs_output *output, fs_error *error)
+{
+    FS_TRY(fs_write_text(output, error, "Merge\n"));
+    for (int piece = 0; piece < names.count; piece++)
+        FS_TRY(fs_write_text(output, error, "./%s/%d%s\n", names.folder, piece, names.ending));
     return FS_OK;
 }

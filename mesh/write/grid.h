@@ -28,7 +28,7 @@ static const char *const FS_CYLINDRICAL_AXES[] = {"R", "T", "Z"};
 static const char *const FS_CYLINDRICAL_COMPONENTS[] = {"RR", "TT", "ZZ", "RT", "TZ", "RZ"};
 
 // The first points are the nodes. The others repeat nodes, so that a field can jump there.
-typedef struct {
+typedef struct fs_grid {
     fs_index node_count, point_count;
     const fs_index *repeated_nodes; // the node of point node_count + i
     const fs_vector3 *positions;    // of the nodes
@@ -56,6 +56,11 @@ typedef struct {
     const char *step_name; // users' text; NULL if the file has this step alone
     double step;
     bool continues_file;
+
+    // Of a piece, whose points are all nodes; else NULL.
+    const struct fs_grid *whole;
+    const int64_t *whole_points; // what each point is there
+    fs_index first_whole_cell;
 } fs_grid;
 
 static inline fs_index fs_grid_node(const fs_grid *grid, fs_index point)

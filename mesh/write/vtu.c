@@ -1,7 +1,7 @@
 // VTK's XML format for unstructured grids, with the arrays appended as they lie in memory.
 #include "mesh/label.h"
 #include "mesh/write/export.h"
-#include "mesh/write/grid.h"
+#include "mesh/write/piece.h"
 #include "mesh/write/text.h"
 
 #include <string.h>
@@ -12,10 +12,11 @@ static const uint8_t CELL_TYPES[4][2] = {{1}, {3, 21}, {5, 22}, {10, 24}};
 typedef struct {
     const char *name;
     size_t size;
+    const char *attributes; // or NULL
 } number_type;
 
 static const number_type FLOAT64 = {"Float64", 8}, INT64 = {"Int64", 8}, INT32 = {"Int32", 4},
-                         UINT8 = {"UInt8", 1};
+                         UINT8 = {"UInt8", 1}, GLOBAL_ID = {"Int64", 8, " IdType=\"1\""};
 
 typedef struct {
     const char *name;
@@ -38,6 +39,7 @@ typedef struct {
     const fs_grid *grid;
     fs_output *output;
     fs_error *error;
+    bool lists_pieces; // so it declares arrays without data, and its tags start with P
     int group_count;
     const data_array *groups;
     data_array *arrays;
@@ -63,15 +65,25 @@ static fs_status put(const vtu_file *file, const char *text)
     return fs_write_text(file->output, file->error, "%s", text);
 }
 
+// As in put_tag(file, "</", "Points>").
+static fs_status put_tag(const vtu_file *file, const char *bracket, const char *rest)
+{
+    return fs_write_text(file->output, file->error, "%s%s%s", bracket,
+                         file->lists_pieces ? "P" : "", rest);
+}
+
 static fs_status declare(vtu_file *file, data_array array)
 {
-    FS_TRY(put(file, "<DataArray Name=\""));
+    FS_TRY(put_tag(file, "<", "DataArray Name=\""));
     fs_write_xml_attribute(file->output, array.name);
-    FS_TRY(fs_write_text(file->output, file->error, "\" type=\"%s\" NumberOfComponents=\"%d\"",
-                         array.type.name, array.components));
+    FS_TRY(fs_write_text(file->output, file->error, "\" type=\"%s\" NumberOfComponents=\"%d\"%s",
+                         array.type.name, array.components,
+                         array.type.attributes ? array.type.attributes : ""));
     for (int i = 0; array.component_names && i < array.components; i++)
         FS_TRY(fs_write_text(file->output, file->error, " ComponentName%d=\"%s\"", i,
                              array.component_names[i]));
+    if (file->lists_pieces)
+        return put(file, "/>\n");
     FS_TRY(fs_write_text(file->output, file->error, " format=\"appended\" offset=\"%zu\"/>\n",
                          file->data_size));
     file->arrays[file->array_count++] = array;
@@ -108,32 +120,36 @@ static fs_status mark_active(const vtu_file *file, const char *kind, int compone
     return FS_OK;
 }
 
-static fs_status declare_data(vtu_file *file)
+static fs_status declare_data_and_points(vtu_file *file)
 {
     const fs_grid *grid = file->grid;
-    FS_TRY(put(file, "<PointData"));
+    FS_TRY(put_tag(file, "<", "PointData"));
     FS_TRY(mark_active(file, "Vectors", 3));
     FS_TRY(mark_active(file, "Scalars", 1));
-    FS_TRY(put(file, ">\n"));
+    FS_TRY(put(file, grid->whole ? " GlobalIds=\"point_index\">\n" : ">\n"));
     FS_TRY(declare_fields(file, false));
     FS_TRY(declare_list(file, "node_id", INT64, FS_ON_NODES, grid->node_ids));
-    FS_TRY(put(file, "</PointData>\n<CellData>\n"));
+    if (grid->whole)
+        FS_TRY(declare_list(file, "point_index", GLOBAL_ID, FS_ON_POINTS, grid->whole_points));
+    FS_TRY(put_tag(file, "</", "PointData>\n"));
+    FS_TRY(put_tag(file, "<", "CellData>\n"));
     FS_TRY(declare_fields(file, true));
     FS_TRY(declare_list(file, "element_id", INT64, FS_ON_CELLS, grid->cell_ids));
     if (grid->cell_materials)
         FS_TRY(declare_list(file, "material", INT32, FS_ON_CELLS, grid->cell_materials));
     for (int i = 0; i < file->group_count; i++)
         FS_TRY(declare(file, file->groups[i]));
-    return put(file, "</CellData>\n");
-}
-
-static fs_status declare_geometry(vtu_file *file, cell_lists cells)
-{
-    const fs_grid *grid = file->grid;
-    FS_TRY(put(file, "<Points>\n"));
+    FS_TRY(put_tag(file, "</", "CellData>\n"));
+    FS_TRY(put_tag(file, "<", "Points>\n"));
     FS_TRY(
         declare(file, (data_array){"Points", FLOAT64, FS_ON_NODES, 3, .values = grid->positions}));
-    FS_TRY(put(file, "</Points>\n<Cells>\n"));
+    return put_tag(file, "</", "Points>\n");
+}
+
+static fs_status declare_cells(vtu_file *file, cell_lists cells)
+{
+    const fs_grid *grid = file->grid;
+    FS_TRY(put(file, "<Cells>\n"));
     FS_TRY(declare(file, (data_array){"connectivity", INT32, FS_ON_CELLS, 1, cells.points,
                                       .length = (size_t)cells.ends[grid->cell_count - 1]}));
     FS_TRY(declare_list(file, "offsets", INT32, FS_ON_CELLS, cells.ends));
@@ -161,20 +177,25 @@ static fs_status append(const vtu_file *file, const data_array *array)
     return FS_OK;
 }
 
+static fs_status put_start(const vtu_file *file, const char *type)
+{
+    return fs_write_text(
+        file->output, file->error,
+        "<?xml version=\"1.0\"?>\n"
+        "<VTKFile type=\"%s\" version=\"1.0\" byte_order=\"%s\" "
+        "header_type=\"UInt64\">\n<%s>\n",
+        type, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "LittleEndian" : "BigEndian", type);
+}
+
 static fs_status write_file(vtu_file file, cell_lists cells)
 {
-    enum { OTHER_ARRAYS = 7 };
+    enum { OTHER_ARRAYS = 8 };
     FS_SCRATCH(scratch);
     const fs_grid *grid = file.grid;
     file.arrays = FS_NEW(&scratch, data_array, grid->field_count + file.group_count + OTHER_ARRAYS);
     FS_CHECK_MEMORY(&scratch, file.error);
 
-    FS_TRY(fs_write_text(file.output, file.error,
-                         "<?xml version=\"1.0\"?>\n"
-                         "<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\"%s\" "
-                         "header_type=\"UInt64\">\n"
-                         "<UnstructuredGrid>\n",
-                         __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "LittleEndian" : "BigEndian"));
+    FS_TRY(put_start(&file, "UnstructuredGrid"));
     if (grid->label_name)
         FS_TRY(fs_write_text(
             file.output, file.error,
@@ -184,8 +205,8 @@ static fs_status write_file(vtu_file file, cell_lists cells)
     FS_TRY(fs_write_text(file.output, file.error,
                          "<Piece NumberOfPoints=\"%d\" NumberOfCells=\"%d\">\n", grid->point_count,
                          grid->cell_count));
-    FS_TRY(declare_data(&file));
-    FS_TRY(declare_geometry(&file, cells));
+    FS_TRY(declare_data_and_points(&file));
+    FS_TRY(declare_cells(&file, cells));
     FS_TRY(put(&file, "</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_"));
     for (int i = 0; i < file.array_count; i++)
         FS_TRY(append(&file, &file.arrays[i]));
@@ -209,6 +230,22 @@ fs_status fs_write_vtu(const fs_grid *grid, fs_output *output, fs_error *error)
     FS_CHECK_MEMORY(&scratch, error);
     list_cells(cells, 0, grid->cell_count, 3, grid->points_per_cell);
     return write_file((vtu_file){grid, output, error}, cells);
+}
+
+fs_status fs_write_pvtu(const fs_grid *piece, fs_piece_names names, fs_output *output,
+                        fs_error *error)
+{
+    vtu_file file = {piece, output, error, .lists_pieces = true};
+    FS_TRY(put_start(&file, "PUnstructuredGrid"));
+    FS_TRY(declare_data_and_points(&file));
+    for (int number = 0; number < names.count; number++) {
+        FS_TRY(put(&file, "<Piece Source=\""));
+        fs_write_xml_attribute(output, names.folder);
+        FS_TRY(fs_write_text(output, error, "/%d", number));
+        fs_write_xml_attribute(output, names.ending);
+        FS_TRY(put(&file, "\"/>\n"));
+    }
+    return put(&file, "</PUnstructuredGrid>\n</VTKFile>\n");
 }
 
 // The members of the groups of faces, edges and nodes follow the elements as cells of their own.

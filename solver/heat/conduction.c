@@ -42,7 +42,7 @@ static double choose_scale(const fs_thermal_model *model)
     double best = 0;
     for (int m = 0; m < model->description->material_count; m++)
         best = FS_MAX(best, model->description->materials[m].conductivity);
-    return exp2(-logb(best * cbrt(model->part.volume / model->part.mesh->element_count)));
+    return exp2(-logb(best * fs_mean_element_size(&model->part)));
 }
 
 static void store_element(const fs_thermal_model *model, const fs_conduction *conduction,

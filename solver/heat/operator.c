@@ -5,7 +5,8 @@
 #include "solver/system/handover.h"
 
 typedef struct {
-    const fs_thermal_model *model;
+    fs_model_share share;
+    fs_thermal_model model; // of that share
     fs_conduction conduction;
     fs_pool assembly;
 } heat_operator;
@@ -15,9 +16,9 @@ static fs_status assemble(void *context, bool on_corners, fs_assembly *assembly,
     heat_operator *a = context;
     fs_block_matrix matrix, interpolation = {0};
     fs_assemble_in(&a->assembly, assembly);
-    FS_TRY(on_corners ? fs_assemble_heat_on_corners(&a->assembly, a->model, &a->conduction,
+    FS_TRY(on_corners ? fs_assemble_heat_on_corners(&a->assembly, &a->model, &a->conduction,
                                                     &interpolation, &matrix, error)
-                      : fs_assemble_heat(&a->assembly, a->model, &a->conduction, &matrix, error));
+                      : fs_assemble_heat(&a->assembly, &a->model, &a->conduction, &matrix, error));
     assembly->matrix = fs_blocks_of(&matrix);
     assembly->interpolation = fs_blocks_of(&interpolation);
     return FS_OK;
@@ -30,7 +31,7 @@ static fs_status find_diagonal(void *context, double *diagonal, fs_error *error)
     return FS_OK;
 }
 
-static fs_status make_operator(fs_pool *pool, const fs_model *part, fs_operator *made,
+static fs_status make_operator(fs_pool *pool, const fs_model *part, fs_rank rank, fs_operator *made,
                                fs_error *error)
 {
     const fs_thermal_model *model = (const fs_thermal_model *)part;
@@ -40,8 +41,12 @@ static fs_status make_operator(fs_pool *pool, const fs_model *part, fs_operator 
     for (fs_index h = 0; h < part->held_count; h++)
         if (model->is_held[part->held[h].node])
             held_nodes[held_count++] = part->held[h].node;
-    a->model = model;
-    FS_TRY(fs_conduction_create(pool, model, &a->conduction, error));
+    fs_take_share(part, rank, &a->share);
+    a->model = *model;
+    a->model.part = a->share.model;
+    if (rank.number > 0)
+        a->model.film_matrix = (fs_block_matrix){0};
+    FS_TRY(fs_conduction_create(pool, &a->model, &a->conduction, error));
     *made = (fs_operator){a->conduction.elements,
                           a->conduction.scale,
                           fs_blocks_of(&model->film_matrix),

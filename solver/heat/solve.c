@@ -53,7 +53,7 @@ static fs_status solve(fs_solver *solver, fs_pool *pool, const fs_thermal_model 
     FS_CHECK_MEMORY(&scratch, error);
     fs_combine(size, rises.solution, 1, model->prescribed, 0, model->prescribed);
     FS_TRY(fs_solver_solve_loads(solver, &model->part, 1, &rises, error));
-    FS_TRY(fs_describe_solve(pool, solver->linear, &results->solve, error));
+    FS_TRY(fs_describe_solve(pool, solver, &results->solve, error));
     FS_TRY(balance(pool, model, &rises, results, error));
     fs_progress_begin(solver->progress, FS_PHASE_RECOVER);
     return fs_recover_heat(pool, model, points, rises.solution, results, error);

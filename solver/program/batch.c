@@ -35,7 +35,8 @@ fs_status fs_batch_list_inputs(fs_pool *pool, const fs_options *options, fs_batc
 {
     *batch = (fs_batch){options->input_count, FS_NEW(pool, fs_task, options->input_count),
                         options->table};
-    if (!options->table && (options->input_count > 1 || options->sweep))
+    if (!options->table && fs_leads(options->cluster) &&
+        (options->input_count > 1 || options->sweep))
         batch->table_path = default_table_path(pool, options);
     if (batch->table_path && options->html)
         batch->index_path = fs_format(

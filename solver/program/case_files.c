@@ -10,7 +10,7 @@ enum { LONGEST_LABEL = 80, LONGEST_FILE_NAME = 255, MOST_MODE_FILES = 5000 };
 // "folder/NAME." is this long.
 static int stem_length(const fs_outputs *outputs)
 {
-    return (int)(strlen(outputs->paths[FS_OUTPUT_COLLECTION]) - strlen("pvd"));
+    return fs_outputs_stem_length(outputs) + 1;
 }
 
 // What a terminal or some common file system would not take becomes an underscore.
@@ -57,7 +57,8 @@ static fs_status name_file(fs_pool *pool, const char *name, int mode, int index,
         stem = fs_format(pool, "%s%smode_%d", stem, *name ? "." : "", mode);
     for (;; stem = fs_format(pool, "%s_%d", stem, index + 1)) {
         FS_CHECK_MEMORY(pool, error);
-        const char *path = outputs->cases.paths[index] = fs_format(pool, "%s.vtu", stem);
+        const char *path = outputs->cases.paths[index] =
+            fs_format(pool, "%s.%s", stem, outputs->cluster ? "pvtu" : "vtu");
         FS_CHECK_MEMORY(pool, error);
         if (strlen(fs_file_name(path)) > LONGEST_FILE_NAME)
             return FS_REJECT(error, (fs_location){path},
@@ -104,7 +105,7 @@ fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, f
 {
     const int result_count = fs_result_count(study), count = fs_mode_file(study, result_count, 1);
     const int mode_count = count - fs_mode_file(study, 0, 1);
-    if ((result_count < 2 && mode_count == 0) || !outputs->wanted[FS_OUTPUT_VTU])
+    if ((result_count < 2 && mode_count == 0) || !outputs->wanted[fs_grid_output(outputs)])
         return FS_OK;
     if (mode_count > MOST_MODE_FILES)
         return FS_REJECT(error, (fs_location){study->cases[0].where.file},
@@ -125,8 +126,9 @@ fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, f
     FS_TRY(name_modes(pool, study, outputs, error));
     memcpy(files->hidden + count, outputs->hidden, sizeof outputs->hidden);
     files->count = count;
-    outputs->wanted[FS_OUTPUT_VTU] = result_count == 1 && !fs_result_has_only_modes(study, 0);
-    outputs->wanted[FS_OUTPUT_COLLECTION] = true;
+    outputs->wanted[fs_grid_output(outputs)] =
+        result_count == 1 && !fs_result_has_only_modes(study, 0);
+    outputs->wanted[FS_OUTPUT_COLLECTION] = fs_leads(outputs->cluster);
     return FS_OK;
 }
 
@@ -148,6 +150,13 @@ static bool belongs_to_another(const char *path, int stem)
     return false;
 }
 
+// For what follows "NAME." in a file's name.
+static bool is_case_file(const char *rest)
+{
+    const char *extension = strrchr(rest, '.');
+    return extension && (strcmp(extension, ".vtu") == 0 || strcmp(extension, ".pvtu") == 0);
+}
+
 fs_status fs_find_earlier_case_files(fs_pool *pool, fs_outputs *outputs, fs_error *error)
 {
     const char *collection = outputs->paths[FS_OUTPUT_COLLECTION];
@@ -157,11 +166,12 @@ fs_status fs_find_earlier_case_files(fs_pool *pool, fs_outputs *outputs, fs_erro
     const char *start = fs_format(pool, "%.*s", stem, collection), **paths;
     int count;
     FS_CHECK_MEMORY(pool, error);
-    FS_TRY(fs_find_files(pool, start, ".vtu", &paths, &count, error));
+    FS_TRY(fs_find_files(pool, start, "vtu", &paths, &count, error));
     outputs->cases.earlier = paths;
     outputs->cases.earlier_count = 0;
     for (int i = 0; i < count; i++)
-        if (strcmp(paths[i], outputs->paths[FS_OUTPUT_BAD_ELEMENTS]) != 0 &&
+        if (is_case_file(paths[i] + stem) &&
+            strcmp(paths[i], outputs->paths[FS_OUTPUT_BAD_ELEMENTS]) != 0 &&
             !belongs_to_another(paths[i], stem))
             paths[outputs->cases.earlier_count++] = paths[i];
     return FS_OK;

@@ -95,9 +95,11 @@ static fs_status add_job(use_list *list, const fs_options *options, const fs_tas
                                      .written = true,
                                      .needed_for_report = kind == FS_OUTPUT_REPORT});
     for (int i = 0; i < FS_HIDDEN_FILE_COUNT; i++)
-        add_use(
-            list,
-            (file_use){.path = outputs.hidden[i], job, .written = true, .needed_for_report = true});
+        if (i != FS_OUTPUT_PIECES) // which is a folder
+            add_use(list, (file_use){.path = outputs.hidden[i],
+                                     job,
+                                     .written = true,
+                                     .needed_for_report = true});
     return FS_OK;
 }
 

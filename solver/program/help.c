@@ -18,6 +18,7 @@ const char FS_HELP[] =
     "  --format vtu,gid,csv,png,html,mtx  which of these to write, or none (default: vtu)\n"
     "  --backend auto|gl|cpu             auto takes a GPU when it pays\n"
     "  --solver auto|iterative|direct    auto takes the one predicted to be faster\n"
+    "  --engine builtin|petsc            petsc runs under mpiexec; its own options follow --\n"
     "  --threads N                       default: OMP_NUM_THREADS, or else every core\n"
     "  --case NAME                       solve only this load case; may be repeated\n"
     "  --set PATH=VALUE                  change one value: --set loads.0.force.z=-500\n"

@@ -6,6 +6,7 @@
 #include "solver/modes/requirements.h"
 #include "solver/program/calculix_files.h"
 #include "solver/program/case_files.h"
+#include "solver/program/cluster_checks.h"
 #include "solver/program/csv_files.h"
 #include "solver/program/result_files.h"
 #include "solver/program/solutions.h"
@@ -26,12 +27,21 @@ static void point_to_geometry(const char *mesh_path, fs_error *error)
                         geometry);
 }
 
+// The other ranks wait for the leader's mesh, and find it in the cache.
+static fs_status mesh_cad_file(fs_job *job, const char *path, fs_location named_at)
+{
+    const fs_cluster *cluster = job->options->cluster;
+    if (!fs_leads(cluster))
+        FS_TRY(fs_agree(cluster, FS_OK, &job->error));
+    FS_TRY(fs_cad_mesh(path, named_at, &job->input.cad, &job->mesh, &job->warnings, &job->error));
+    return fs_leads(cluster) ? fs_agree(cluster, FS_OK, &job->error) : FS_OK;
+}
+
 static fs_status read_mesh(fs_job *job, const char *path, fs_location named_at)
 {
     if (fs_cad_format_of(path))
         return job->input.mesh_path
-                   ? fs_cad_mesh(path, named_at, &job->input.cad, &job->mesh, &job->warnings,
-                                 &job->error)
+                   ? mesh_cad_file(job, path, named_at)
                    : fs_cad_preview(path, &job->input.cad, &job->mesh, &job->warnings, &job->error);
     const fs_status read =
         fs_supply_read(job->meshes, path, named_at, &job->mesh, &job->warnings, &job->error);
@@ -43,7 +53,8 @@ static fs_status read_mesh(fs_job *job, const char *path, fs_location named_at)
 static fs_status prepare_mesh(fs_job *job, int order)
 {
     if (job->options->command == FS_COMMAND_SOLVE)
-        FS_TRY(fs_check_memory_need(&job->mesh, order, &job->input.study, &job->error));
+        FS_TRY(fs_check_memory_need(&job->mesh, order, &job->input.study, job->options->cluster,
+                                    &job->error));
     fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
     FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
     return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
@@ -169,8 +180,13 @@ fs_status fs_job_check_case(fs_job *job)
     FS_TRY(fs_supply_case(job->meshes, job->task->path, input,
                           &job->progress.seconds[FS_PHASE_READ], &job->warnings, &job->error));
     FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
+    const fs_cluster *cluster = job->options->cluster;
+    if (cluster)
+        FS_TRY(fs_check_study_for_cluster(&input->study, &job->error));
     FS_TRY(input->is_deck ? take_mesh_of_deck(job)
                           : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+    if (cluster)
+        FS_TRY(fs_check_mesh_for_cluster(cluster, &job->mesh, &job->error));
 
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
@@ -205,7 +221,10 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
     FS_TRY(fs_find_earlier_case_files(&job->pool, &job->outputs, &job->error));
     FS_TRY(checked);
     FS_TRY(fs_name_case_files(&job->pool, &job->input.study, &job->outputs, &job->error));
-    remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]); // it shows a fault that has been mended
+    if (job->options->cluster)
+        FS_TRY(fs_check_piece_names(&job->outputs, &job->error));
+    if (fs_leads(job->options->cluster)) // it shows a fault that has been mended
+        remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
     fs_display_warnings(&job->display, &job->warnings);
     if (only_checks(job)) {
         fs_calculix_files files = {job};

@@ -85,6 +85,13 @@ static inline int64_t fs_job_unknowns(const fs_job *job)
     return (fs_study_is_thermal(&job->input.study) ? 1 : 3) * (int64_t)job->mesh.node_count;
 }
 
+// Of any one rank.
+static inline size_t fs_job_peak_memory(const fs_job *job)
+{
+    const size_t own = fs_peak_memory();
+    return job->options->cluster ? FS_MAX(own, job->options->cluster->peak_bytes) : own;
+}
+
 // Adds to the job's error which load case it concerns.
 void fs_job_name_failed_case(fs_job *job, int load_case);
 

@@ -14,6 +14,7 @@
 enum { MOST_THREADS = 1024 };
 enum {
     FORMAT = 256,
+    ENGINE,
     BACKEND,
     SOLVER,
     THREADS,
@@ -37,6 +38,7 @@ enum {
 static const struct option OPTIONS[] = {
     {"output", required_argument, NULL, 'o'},
     {"format", required_argument, NULL, FORMAT},
+    {"engine", required_argument, NULL, ENGINE},
     {"backend", required_argument, NULL, BACKEND},
     {"solver", required_argument, NULL, SOLVER},
     {"threads", required_argument, NULL, THREADS},
@@ -71,6 +73,7 @@ static const struct option OPTIONS[] = {
 // In the order of their enumerations.
 static const char *const COMMANDS[] = {"check", "info",   "convert", "init",
                                        "view",  "matrix", "devices", "help"};
+static const char *const ENGINES[] = {"builtin", "petsc"};
 static const char *const BACKENDS[] = {"auto", "gl", "cpu"};
 static const char *const SOLVERS[] = {"auto", "iterative", "direct"};
 
@@ -251,6 +254,10 @@ static fs_status read_option(fs_pool *pool, int code, const char *argument, fs_o
         return *optarg ? FS_OK : FS_REJECT(error, PROGRAM, "-o is empty\nName a folder.");
     case FORMAT:
         return read_formats(optarg, options, error);
+    case ENGINE:
+        FS_TRY(choose("--engine", optarg, ENGINES, COUNT(ENGINES), &choice, error));
+        options->uses_petsc = choice == 1;
+        return FS_OK;
     case BACKEND:
         FS_TRY(choose("--backend", optarg, BACKENDS, COUNT(BACKENDS), &choice, error));
         options->backend = (fs_backend_choice)choice;
@@ -321,14 +328,40 @@ static fs_status read_command(fs_options *options, fs_error *error)
     return fs_check_usage(options, first, error);
 }
 
+// Among the options that getopt has been through, one like -ksp_view is meant for PETSc.
+static fs_status refuse_petsc_options(char *arguments[], fs_error *error)
+{
+    for (int i = 1; i < optind; i++)
+        if (arguments[i][0] == '-' && arguments[i][1] != '-' && strchr(arguments[i], '_'))
+            return FS_REJECT(error, PROGRAM,
+                             "%s looks like an option of PETSc's\nThose go last, after two dashes: "
+                             "fesolve --engine petsc part.cfg -- -ksp_view",
+                             arguments[i]);
+    return FS_OK;
+}
+
 fs_status fs_options_parse(fs_pool *pool, int count, char *arguments[], fs_options *options,
                            fs_error *error)
 {
     *options = (fs_options){.vtu = true};
     optind = opterr = 0;
+    // The engine counts after a fault too, since it decides who reports that.
+    fs_status status = FS_OK;
+    fs_error later;
     for (int code; (code = getopt_long(count, arguments, "o:qh", OPTIONS, NULL)) != -1;)
-        FS_TRY(read_option(pool, code, arguments[optind - 1], options, error));
+        if (status == FS_OK)
+            status = read_option(pool, code, arguments[optind - 1], options, error);
+        else if (code == ENGINE)
+            read_option(pool, code, arguments[optind - 1], options, &later);
+    if (options->uses_petsc)
+        FS_TRY(refuse_petsc_options(arguments, error));
+    FS_TRY(status);
+    int end = optind;
+    while (end < count && !(options->uses_petsc && *arguments[end] == '-'))
+        end++;
     options->inputs = arguments + optind;
-    options->input_count = count - optind;
+    options->input_count = end - optind;
+    options->petsc_arguments = arguments + end;
+    options->petsc_argument_count = count - end;
     return options->command == FS_COMMAND_SOLVE ? read_command(options, error) : FS_OK;
 }

@@ -24,6 +24,10 @@ typedef struct {
     int input_count;
     char *const *inputs;
     const char *folder; // NULL: beside each input
+    bool uses_petsc;
+    int petsc_argument_count; // those that follow the inputs, after --
+    char *const *petsc_arguments;
+    const fs_cluster *cluster; // set by the session
     fs_backend_choice backend;
     fs_solver_choice solver;
     bool vtu, gid, csv, png, html, mtx;

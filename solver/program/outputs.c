@@ -3,6 +3,7 @@
 #include "solver/input/deck.h"
 #include "solver/market/write.h"
 #include "solver/page/html.h"
+#include "solver/program/piece_files.h"
 #include "solver/view/png_file.h"
 
 #include <string.h>
@@ -10,9 +11,9 @@
 enum { LOCK = FS_OUTPUT_COUNT };
 
 static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
-    ".vtu",   ".post.msh", ".post.res",  ".csv",       ".paths.csv",
-    ".pvd",   ".frd",      ".dat",       ".png",       ".html",
-    ".K.mtx", ".f.mtx",    ".nodes.mtx", ".rigid.mtx", ".bad-elements.vtu",
+    ".vtu",  ".post.msh",  ".post.res", ".pieces",    ".pvtu",      ".post.lst",
+    ".csv",  ".paths.csv", ".pvd",      ".frd",       ".dat",       ".png",
+    ".html", ".K.mtx",     ".f.mtx",    ".nodes.mtx", ".rigid.mtx", ".bad-elements.vtu",
     ".json"};
 
 const char *fs_file_name(const char *path)
@@ -43,8 +44,13 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
                      task->variant ? task->variant->file_name : "");
     FS_CHECK_MEMORY(pool, error);
 
-    *outputs = (fs_outputs){.wanted = {options->vtu, options->gid, options->gid, options->csv,
-                                       options->csv, [FS_OUTPUT_BAD_ELEMENTS] = true, true}};
+    *outputs = (fs_outputs){.wanted = {[FS_OUTPUT_BAD_ELEMENTS] = fs_leads(options->cluster), true},
+                            .cluster = options->cluster};
+    outputs->wanted[fs_grid_output(outputs)] = options->vtu;
+    outputs->wanted[FS_OUTPUT_GID_MESH] = outputs->wanted[FS_OUTPUT_GID_RESULTS] =
+        options->gid && !options->cluster;
+    outputs->wanted[FS_OUTPUT_GID_LIST] = options->gid && options->cluster;
+    outputs->wanted[FS_OUTPUT_CSV] = outputs->wanted[FS_OUTPUT_PATHS_CSV] = options->csv;
     outputs->wanted[FS_OUTPUT_FRD] = outputs->wanted[FS_OUTPUT_DAT] = options->as_calculix;
     outputs->wanted[FS_OUTPUT_PICTURE] = options->png;
     outputs->wanted[FS_OUTPUT_PAGE] = options->html;
@@ -58,6 +64,11 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     outputs->hidden[LOCK] = fs_format(pool, "%s.%s.fesolve-running", folder, name);
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
+}
+
+int fs_outputs_stem_length(const fs_outputs *outputs)
+{
+    return (int)(strlen(outputs->paths[FS_OUTPUT_VTU]) - strlen(SUFFIXES[FS_OUTPUT_VTU]));
 }
 
 fs_status fs_outputs_claim(fs_outputs *outputs, fs_error *error)
@@ -131,6 +142,7 @@ static void discard_case_drafts(fs_outputs *outputs)
 void fs_outputs_discard_drafts(fs_outputs *outputs)
 {
     discard_case_drafts(outputs);
+    fs_remove_tree(outputs->hidden[FS_OUTPUT_PIECES]);
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {
         remove(outputs->hidden[kind]);
         outputs->drafted[kind] = false;
@@ -139,15 +151,16 @@ void fs_outputs_discard_drafts(fs_outputs *outputs)
 
 fs_status fs_outputs_publish(fs_outputs *outputs, fs_error *error)
 {
-    fs_status status = FS_OK;
     fs_interruptions_postpone(true);
+    fs_status status =
+        outputs->drafted[FS_OUTPUT_PIECES] ? fs_publish_pieces(outputs, error) : FS_OK;
     for (fs_case_files *cases = &outputs->cases; cases->begun > 0 && status == FS_OK;) {
         const int last = cases->begun - 1;
         status = fs_file_replace(cases->targets[last], cases->hidden[last], error);
         cases->begun -= status == FS_OK;
     }
     for (int kind = 0; kind < FS_OUTPUT_COUNT && status == FS_OK; kind++) {
-        if (outputs->drafted[kind])
+        if (outputs->drafted[kind] && kind != FS_OUTPUT_PIECES)
             status = fs_file_replace(outputs->paths[kind], outputs->hidden[kind], error);
         outputs->published[kind] |= outputs->drafted[kind] && status == FS_OK;
         outputs->drafted[kind] = false;

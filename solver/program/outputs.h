@@ -11,6 +11,9 @@ typedef enum {
     FS_OUTPUT_VTU,
     FS_OUTPUT_GID_MESH,
     FS_OUTPUT_GID_RESULTS,
+    FS_OUTPUT_PIECES, // a folder, in which a cluster's ranks write their shares of those three
+    FS_OUTPUT_PVTU,
+    FS_OUTPUT_GID_LIST,
     FS_OUTPUT_CSV,
     FS_OUTPUT_PATHS_CSV,
     FS_OUTPUT_COLLECTION,
@@ -51,7 +54,24 @@ typedef struct {
     bool published[FS_OUTPUT_COUNT];
     fs_case_files cases;
     fs_lock lock;
+    const fs_cluster *cluster; // or NULL
 } fs_outputs;
+
+// What ParaView opens for a single result.
+static inline fs_output_kind fs_grid_output(const fs_outputs *outputs)
+{
+    return outputs->cluster ? FS_OUTPUT_PVTU : FS_OUTPUT_VTU;
+}
+
+// Whether any file for ParaView or GiD is due.
+static inline bool fs_wants_fields(const fs_outputs *outputs)
+{
+    return outputs->wanted[fs_grid_output(outputs)] || outputs->cases.count > 0 ||
+           outputs->wanted[FS_OUTPUT_GID_RESULTS] || outputs->wanted[FS_OUTPUT_GID_LIST];
+}
+
+// "folder/NAME" is this long.
+int fs_outputs_stem_length(const fs_outputs *outputs);
 
 // What follows the last slash.
 const char *fs_file_name(const char *path);

@@ -126,6 +126,8 @@ static void add_solution(cJSON *report, const fs_job *job)
     fs_json_text(report, "backend", first->backend);
     fs_json_text(report, "device", first->device);
     fs_json_text(report, "solver", first->solver);
+    if (job->options->cluster)
+        fs_json_number(report, "ranks", job->options->cluster->rank.count);
     cJSON *results = fs_json_add(report, "results", cJSON_CreateArray());
     size_t gpu_bytes = 0;
     for (int i = 0; i < job->solution_count; i++) {
@@ -149,7 +151,7 @@ static void add_costs_and_files(cJSON *report, const fs_job *job)
     fs_json_number(seconds, "total", fs_seconds() - job->began);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++)
         fs_json_number(seconds, fs_phase_name(phase), job->progress.seconds[phase]);
-    fs_json_number(report, "peak_memory_bytes", (double)fs_peak_memory());
+    fs_json_number(report, "peak_memory_bytes", (double)fs_job_peak_memory(job));
 
     cJSON *files = fs_json_add(report, "files", cJSON_CreateArray()), *stale = cJSON_CreateArray();
     const fs_case_files *cases = &job->outputs.cases;

@@ -90,7 +90,9 @@ static void write_case_file(void *context)
 static fs_status draft_step(fs_result_files *files, int index, const char *name, fs_error *error)
 {
     fs_outputs *outputs = files->outputs;
-    if (fs_has_case_file(&outputs->cases, index)) {
+    files->grid.step_name = files->study->lists_cases ? name : NULL;
+    files->grid.step = index + 1;
+    if (!outputs->cluster && fs_has_case_file(&outputs->cases, index)) {
         files->vtu = fs_outputs_begin_case_draft(outputs, index);
         files->vtu_path = outputs->cases.paths[index];
         files->background = (fs_background){write_case_file, files};
@@ -100,11 +102,10 @@ static fs_status draft_step(fs_result_files *files, int index, const char *name,
             write_case_file(files);
     }
     fs_gallery_add_result(files->gallery, name, &files->grid);
+    if (outputs->cluster)
+        return fs_draft_piece(&files->pieces, index, &files->grid, error);
     FS_TRY(draft(&files->grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
-    fs_grid step = files->grid;
-    step.step_name = files->study->lists_cases ? name : NULL;
-    step.step = index + 1;
-    return draft_gid_step(files, step, error);
+    return draft_gid_step(files, files->grid, error);
 }
 
 fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *model,
@@ -124,8 +125,7 @@ fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *m
         {"mesh_error", FS_ON_CELLS, 1, results->element_errors},
     };
     int count = results->has_only_heat ? 0 : USUAL_FIELDS;
-    const bool *wanted = files->outputs->wanted;
-    if (wanted[FS_OUTPUT_VTU] || wanted[FS_OUTPUT_COLLECTION] || wanted[FS_OUTPUT_GID_RESULTS])
+    if (fs_wants_fields(files->outputs))
         FS_TRY(fs_add_requested_fields(&files->pool, model, results, fields, &count, error));
     fs_add_heat_fields(model, results, fields, &count);
     FS_TRY(describe_grid(files, model, &results->points, fields, count, error));
@@ -251,7 +251,8 @@ fs_status fs_end_result_files(fs_result_files *files, fs_status status, fs_error
                                  status == FS_OK ? error : &later);
         status = status == FS_OK ? closed : status;
     }
-    FS_TRY(status);
+    const fs_status ended = fs_end_piece_files(&files->pieces, status == FS_OK ? error : &later);
+    FS_TRY(status == FS_OK ? ended : status);
     return files->outputs->wanted[FS_OUTPUT_COLLECTION] ? draft_collection(files, error) : FS_OK;
 }
 

@@ -125,7 +125,7 @@ static fs_status mark_unfinished(fs_job *job, const fs_clash *clash)
         if (!clash->message) // the deck may include a file of that name
             remove(outputs->paths[FS_OUTPUT_DAT]);
     }
-    if (clash->forbids_report)
+    if (clash->forbids_report || !fs_leads(job->options->cluster))
         return FS_OK;
     job->status = FS_FAIL(&job->error, FS_MACHINE_FAILED,
                           "the run did not finish: it is still going, or was stopped\n"
@@ -179,7 +179,7 @@ static fs_status solve(fs_job *job, const fs_clash *clash)
 {
     if (!job->options->quiet)
         fprintf(job->display.out, "%s\n", fs_printable(job->task->title).text);
-    job->status = attempt(job, clash);
+    job->status = fs_settle(job->options->cluster, attempt(job, clash), &job->error);
     name_overrides(job);
     fs_progress_end(&job->progress);
     if (job->outputs.published[FS_OUTPUT_REPORT])
@@ -220,20 +220,27 @@ static fs_status plan(fs_session *session, fs_batch *batch, fs_clash **clashes, 
     return expanded;
 }
 
+static fs_status begin_batch(fs_session *session, fs_batch *batch, fs_clash **clashes,
+                             fs_table *table, fs_error *error)
+{
+    const fs_options *options = &session->options;
+    if (options->folder)
+        FS_TRY(fs_folder_create(options->folder, error));
+    FS_TRY(plan(session, batch, clashes, error));
+    FS_TRY(fs_table_begin(&session->pool, batch, table, error));
+    return options->table ? fs_table_write(table, batch->table_path, error) : FS_OK;
+}
+
 // Sets `outcome` to the lowest status of the jobs that fail.
 static fs_status solve_all(fs_session *session, fs_status *outcome, fs_error *error)
 {
     const fs_options *options = &session->options;
     const double began = fs_seconds();
-    if (options->folder)
-        FS_TRY(fs_folder_create(options->folder, error));
-    fs_batch batch;
-    fs_clash *clashes;
-    fs_table table;
-    FS_TRY(plan(session, &batch, &clashes, error));
-    FS_TRY(fs_table_begin(&session->pool, &batch, &table, error));
-    if (options->table)
-        FS_TRY(fs_table_write(&table, batch.table_path, error));
+    fs_batch batch = {0};
+    fs_clash *clashes = NULL;
+    fs_table table = {0};
+    FS_TRY(
+        fs_settle(options->cluster, begin_batch(session, &batch, &clashes, &table, error), error));
     mark_waiting_jobs(session, &batch, clashes);
     for (int i = 0; i < batch.count; i++) {
         if (i > 0 && !options->quiet)
@@ -304,12 +311,42 @@ static fs_status run_command(fs_session *session, fs_status *outcome, fs_error *
     return FS_OK;
 }
 
+// Loading PETSc's hundred libraries would slow every small job, so that engine is a program of its
+// own. Ranks that share a machine must not each start a thread for every core.
+static fs_status hand_over_to_petsc(char *arguments[], bool as_calculix, fs_error *error)
+{
+    if (as_calculix)
+        return FS_REJECT(error, (fs_location){"fesolve"},
+                         "fesolve-ccx takes no --engine petsc\n"
+                         "Solve the deck with fesolve --engine petsc JOB.inp.");
+    fs_set_default_variable("OMP_NUM_THREADS", "1");
+    fs_set_default_variable("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+    fs_become_program_beside("fesolve-petsc", arguments);
+    return FS_REJECT(error, (fs_location){"fesolve"},
+                     "--engine petsc needs the program fesolve-petsc beside this one\n"
+                     "Install PETSc (Debian: petsc-dev), and build with -DFESOLVE_PETSC=ON.");
+}
+
+static void join_cluster(fs_options *options, const fs_cluster *cluster)
+{
+    options->cluster = cluster;
+    options->backend = FS_BACKEND_CPU;
+    if (fs_leads(cluster))
+        return;
+    options->csv = options->png = options->html = false;
+    options->table = NULL;
+}
+
 fs_status fs_session_run(fs_session *session, int count, char *arguments[])
 {
     fs_error error;
     fs_status outcome = FS_OK;
     fs_status status =
         fs_options_parse(&session->pool, count, arguments, &session->options, &error);
+    if (session->cluster)
+        join_cluster(&session->options, session->cluster);
+    else if (session->options.uses_petsc)
+        status = hand_over_to_petsc(arguments, session->as_calculix, &error);
     session->options.as_calculix = session->as_calculix;
     session->meshes.deck.input.honours_requests = session->as_calculix;
     if (status == FS_OK)

@@ -3,10 +3,11 @@
 
 #include "solver/program/job.h"
 
-// Starts zeroed but for the streams.
+// Starts zeroed but for the streams and the cluster.
 typedef struct {
     FILE *out, *err;
-    bool as_calculix; // set by fs_run_as_calculix
+    const fs_cluster *cluster; // or NULL
+    bool as_calculix;          // set by fs_run_as_calculix
     fs_pool pool;
     fs_options options;
     fs_device *device;

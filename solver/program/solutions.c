@@ -135,7 +135,8 @@ enum { SMALLEST_BLOCK = 3 };
 static int block_at(const fs_job *job, int turn)
 {
     const fs_study *study = &job->study;
-    const int most = FS_MIN(fs_columns_for(&job->mesh), job->input.study.case_count - turn);
+    const int most = FS_MIN(job->options->cluster ? 1 : fs_columns_for(&job->mesh),
+                            job->input.study.case_count - turn);
     int count = 1;
     while (count < most && job->input.study.cases[study->order[turn]].analysis.kind == FS_STATIC &&
            job->input.study.cases[study->order[turn + count]].analysis.kind == FS_STATIC &&
@@ -267,15 +268,15 @@ static double aim_of(const fs_job *job)
 fs_status fs_job_find_solutions(fs_job *job)
 {
     const int count = fs_result_count(&job->input.study);
-    study_run run = {
-        .job = job,
-        .solver = {job->options->solver, job->device, &job->progress, &job->warnings, aim_of(job)},
-        .files = {&job->outputs, &job->input.study, &job->gallery},
-        .calculix = {job},
-        .matrices = {job},
-        .is_term = FS_NEW(&job->pool, bool, count),
-        .written = -1,
-        .envelope_count = count > 1 ? job->input.study.envelope_count : 0};
+    study_run run = {.job = job,
+                     .solver = {job->options->solver, job->device, &job->progress, &job->warnings,
+                                aim_of(job), job->options->cluster},
+                     .files = {&job->outputs, &job->input.study, &job->gallery, {&job->outputs}},
+                     .calculix = {job},
+                     .matrices = {job},
+                     .is_term = FS_NEW(&job->pool, bool, count),
+                     .written = -1,
+                     .envelope_count = count > 1 ? job->input.study.envelope_count : 0};
     job->solutions = FS_NEW(&job->pool, fs_solution, count);
     FS_CHECK_MEMORY(&job->pool, &job->error);
     job->solution_count = count;

@@ -203,7 +203,7 @@ static void print_method(FILE *out, const fs_job *job)
     fs_print_row(out, "Solver", "%s, %s, on %s\n", first->solver,
                  fs_count_label(iterations, "iteration").text, fs_printable(first->device).text);
     fs_print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
-                 (double)fs_peak_memory() / 1e6);
+                 (double)fs_job_peak_memory(job) / 1e6);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++) {
         const bool opens_row = phase == FS_PHASE_READ || phase == FS_PHASE_SOLVE;
         fputs(opens_row ? "\n" : ", ", out);

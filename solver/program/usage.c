@@ -48,10 +48,28 @@ static fs_status check_options_of_one_command(const fs_options *options, fs_erro
     return FS_OK;
 }
 
+static fs_status check_petsc_usage(const fs_options *options, const char *name, fs_error *error)
+{
+    if (options->command != FS_COMMAND_SOLVE)
+        return FS_REJECT(error, PROGRAM, "%s takes no --engine petsc\nLeave it out.", name);
+    if (options->backend == FS_BACKEND_GL)
+        return FS_REJECT(
+            error, PROGRAM,
+            "--engine petsc does not run on OpenGL\nLeave out --backend. PETSc reaches "
+            "a GPU by its own options, such as -- -mat_type aijcusparse.");
+    if (options->mtx)
+        return FS_REJECT(error, PROGRAM,
+                         "--engine petsc writes no mtx, since no rank has the whole matrix\n"
+                         "Leave it out; PETSc saves its own with -- -ksp_view_mat binary:FILE.");
+    return FS_OK;
+}
+
 fs_status fs_check_usage(const fs_options *options, const char *name, fs_error *error)
 {
     FS_TRY(check_options_of_one_command(options, error));
     FS_TRY(check_input_count(options, name, error));
+    if (options->uses_petsc)
+        FS_TRY(check_petsc_usage(options, name, error));
     const fs_command command = options->command;
     const bool reads_case =
         command == FS_COMMAND_SOLVE || command == FS_COMMAND_CHECK || command == FS_COMMAND_VIEW;

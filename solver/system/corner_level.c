@@ -213,9 +213,10 @@ fs_status fs_corner_level_create(fs_pool *pool, const fs_stiffness *stiffness,
     const bool any_irregular = sort_held_nodes(model, corners, places, follows_ends, irregular);
 
     *level = (fs_corner_level){.rigid_modes = FS_NEW(pool, double[3 * FS_RIGID_MODES], count)};
-    FS_TRY(fs_interpolate_from_corners(pool, model, follows_ends, &level->interpolation, error));
+    const fs_model *whole = fs_whole_model(model); // so that all shares interpolate alike
+    FS_TRY(fs_interpolate_from_corners(pool, whole, follows_ends, &level->interpolation, error));
     fill_rigid_modes(model, corners, level->rigid_modes);
-    if (any_irregular || model->springs.values || model->reference_count > 0)
+    if (any_irregular || whole->springs.values || model->reference_count > 0)
         return assemble_irregular(pool, stiffness, corners, irregular, level, error);
 
     FS_TRY(fs_assemble_on_corners(pool, stiffness, &level->interpolation, NULL, &level->matrix,

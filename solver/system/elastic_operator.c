@@ -66,8 +66,8 @@ static fs_status find_diagonal(void *context, double *blocks, fs_error *error)
     return fs_stiffness_diagonal(&((const fs_elastic_operator *)context)->stiffness, blocks, error);
 }
 
-static fs_status make_operator(fs_pool *pool, const fs_model *model, fs_operator *made,
-                               fs_error *error)
+static fs_status make_operator(fs_pool *pool, const fs_model *model, fs_rank rank,
+                               fs_operator *made, fs_error *error)
 {
     fs_elastic_operator *a = FS_NEW(pool, fs_elastic_operator, 1);
     fs_held_node *held = FS_NEW(pool, fs_held_node, model->held_count);
@@ -81,7 +81,8 @@ static fs_status make_operator(fs_pool *pool, const fs_model *model, fs_operator
     }
     a->model = *model;
     a->model.held = held;
-    FS_TRY(fs_stiffness_create(pool, &a->model, &a->stiffness, error));
+    fs_take_share(&a->model, rank, &a->share);
+    FS_TRY(fs_stiffness_create(pool, &a->share.model, &a->stiffness, error));
     *made = (fs_operator){a->stiffness.elements,
                           a->stiffness.scale,
                           fs_blocks_of(&model->springs),

@@ -7,7 +7,8 @@
 
 typedef struct {
     fs_model model; // a copy, with held nodes of its own
-    fs_stiffness stiffness;
+    fs_model_share share;
+    fs_stiffness stiffness; // of that share
     fs_pool assembly;
 } fs_elastic_operator;
 

@@ -1,5 +1,28 @@
 #include "solver/system/handover.h"
 
+void fs_take_share(const fs_model *whole, fs_rank rank, fs_model_share *own)
+{
+    const fs_mesh *mesh = whole->mesh;
+    const fs_element_run run = fs_elements_of_share(rank, mesh->element_count);
+    own->mesh = (fs_mesh){.node_count = mesh->node_count,
+                          .positions = mesh->positions,
+                          .element_count = run.count,
+                          .nodes_per_element = mesh->nodes_per_element,
+                          .element_nodes =
+                              mesh->element_nodes + (size_t)run.first * mesh->nodes_per_element,
+                          .corner_count = mesh->corner_count,
+                          .edge_ends = mesh->edge_ends,
+                          .curved = mesh->curved + run.first,
+                          .lower = mesh->lower,
+                          .upper = mesh->upper};
+    own->model = *whole;
+    own->model.whole = whole;
+    own->model.mesh = &own->mesh;
+    own->model.element_materials += run.first;
+    if (rank.number > 0)
+        own->model.springs = (fs_block_matrix){0};
+}
+
 static void free_layout(void *layout)
 {
     fs_piece_layout_free(layout);

@@ -1,8 +1,25 @@
 // A mesh and the model's matrices, as the library takes them.
 #pragma once
 
+#include "mesh/share.h"
 #include "solver/model.h"
 #include "sparse/algebra.h"
+
+// A view of the model with all its nodes and constraints, but only one share of what is assembled:
+// a run of elements, and the springs if it is the first.
+typedef struct {
+    fs_mesh mesh;
+    fs_model model;
+} fs_model_share;
+
+void fs_take_share(const fs_model *whole, fs_rank rank, fs_model_share *own);
+
+// The same for every share.
+static inline double fs_mean_element_size(const fs_model *model)
+{
+    const fs_model *whole = fs_whole_model(model);
+    return cbrt(whole->volume / whole->mesh->element_count);
+}
 
 // The elements as pieces on so many nodes, for as long as the pool lasts.
 fs_status fs_lay_out_elements(fs_pool *pool, const fs_mesh *mesh, fs_index node_count,

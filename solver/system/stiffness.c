@@ -73,7 +73,7 @@ static double choose_scale(const fs_model *model)
     double stiffest = 0;
     for (int m = 0; m < model->material_count; m++)
         stiffest = FS_MAX(stiffest, model->materials[m].young);
-    return ldexp(1, -ilogb(stiffest * cbrt(model->volume / model->mesh->element_count)));
+    return ldexp(1, -ilogb(stiffest * fs_mean_element_size(model)));
 }
 
 // Column j of Hooke's matrix is the stress of a unit engineering strain.

@@ -28,7 +28,8 @@ static const char *name_in(const char *path)
 
 bool fs_is_result_file(const char *path)
 {
-    return ends_in(path, ".vtu") || ends_in(path, ".pvd") || ends_in(path, ".json");
+    return ends_in(path, ".vtu") || ends_in(path, ".pvtu") || ends_in(path, ".pvd") ||
+           ends_in(path, ".json");
 }
 
 static void release_loaded(fs_loaded_result *loaded)
@@ -43,6 +44,11 @@ static fs_status load(void *context, int step, const fs_scene **scene, fs_error 
     fs_result_steps *results = context;
     fs_loaded_result *next = &results->loaded[!results->shown];
     release_loaded(next);
+    if (ends_in(results->paths[step], ".pvtu"))
+        return FS_REJECT(
+            error, (fs_location){results->paths[step]},
+            "this result is in pieces, which view does not join\n"
+            "Open it in ParaView, or have the solve draw it with --format vtu,png,html.");
     FS_TRY(fs_read_result_file(results->paths[step], results->units, &next->mesh, &next->grid,
                                results->warnings, error));
     FS_TRY(fs_find_skin(&next->mesh.pool, &next->mesh, &next->skin, error));
@@ -157,7 +163,7 @@ static fs_status list_report(const char *path, const cJSON *report, fs_result_st
                          "this is no report of a job\nName a .json file that fesolve wrote.");
     const cJSON *file;
     cJSON_ArrayForEach(
-        file, cJSON_GetObjectItem(report, "files")) if (ends_in(text_of(file, NULL), ".vtu"))
+        file, cJSON_GetObjectItem(report, "files")) if (ends_in(text_of(file, NULL), "vtu"))
         add_step(results, path, text_of(file, NULL));
     if (results->steps.count == 0 && !cJSON_HasObjectItem(report, "results") &&
         *text_of(report, "message"))

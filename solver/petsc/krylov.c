@@ -1,0 +1,188 @@
+#include "solver/petsc/krylov.h"
+
+#include "solver/petsc/levels.h"
+
+#include <math.h>
+#include <petscksp.h>
+#include <string.h>
+
+enum { SMOOTHER_DEGREE = 2 };
+
+// What the reduction of another method's residual is taken to understate the error by.
+static const double RESIDUAL_MARGIN = 100;
+
+// It lasts until the next set-up, since freeing it takes all ranks, and one may be failing alone.
+static struct {
+    fs_petsc_levels levels;
+    KSP krylov;
+    Vec residual, correction;
+    bool has_factor;
+    double smallest_eigenvalue; // of the preconditioned matrix, as far as it has shown
+
+    const fs_rough_solve *task;
+    double first_norm;
+} solver;
+
+static const fs_distribution *distribution;
+
+// With z the preconditioned residual, the squared error in the energy norm is at most r'z over the
+// smallest eigenvalue, and that of the solution is x'b.
+static PetscErrorCode bound_error(KSP krylov, PetscInt steps, PetscReal norm, double *error)
+{
+    PetscScalar energy;
+    PetscReal largest, smallest;
+    PetscCall(VecDot(solver.correction, solver.residual, &energy));
+    if (steps < 100 || steps % (steps / 20) == 0) { // since this takes steps^2 operations
+        PetscCall(KSPComputeExtremeSingularValues(krylov, &largest, &smallest));
+        solver.smallest_eigenvalue = FS_MIN(solver.smallest_eigenvalue, smallest);
+    }
+    *error = norm / sqrt(solver.smallest_eigenvalue * energy);
+    if (steps == 1 && *error > 1e-8) // one step tells nothing of the eigenvalues
+        *error = 1;
+    return 0;
+}
+
+static PetscErrorCode judge_step(KSP krylov, PetscInt steps, PetscReal norm,
+                                 KSPConvergedReason *reason, void *context)
+{
+    (void)context;
+    *reason = !isfinite(norm) ? KSP_DIVERGED_NANORINF
+              : norm == 0     ? KSP_CONVERGED_ATOL
+                              : KSP_CONVERGED_ITERATING;
+    if (steps == 0)
+        solver.first_norm = norm;
+    if (steps == 0 || *reason != KSP_CONVERGED_ITERATING)
+        return 0;
+    PetscBool is_cg;
+    KSPNormType norm_type;
+    double error = RESIDUAL_MARGIN * norm / solver.first_norm;
+    PetscCall(PetscObjectTypeCompare((PetscObject)krylov, KSPCG, &is_cg));
+    PetscCall(KSPGetNormType(krylov, &norm_type));
+    if (is_cg && norm_type == KSP_NORM_NATURAL)
+        PetscCall(bound_error(krylov, steps, norm, &error));
+    if (!solver.task->go_on(solver.task->listener, error))
+        *reason = KSP_CONVERGED_RTOL;
+    return 0;
+}
+
+static PetscErrorCode compose_multigrid(PC preconditioner, const fs_petsc_levels *levels)
+{
+    KSP smoother, estimator, corner_solver;
+    PC inner;
+    PetscCall(PCMGSetLevels(preconditioner, 2, NULL));
+    PetscCall(PCMGSetInterpolation(preconditioner, 1, levels->interpolation));
+
+    PetscCall(PCMGGetSmoother(preconditioner, 1, &smoother));
+    PetscCall(KSPSetType(smoother, KSPCHEBYSHEV));
+    PetscCall(
+        KSPSetTolerances(smoother, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, SMOOTHER_DEGREE));
+    PetscCall(KSPChebyshevEstEigSet(smoother, 0, 0.1, 0, 1.1));
+    PetscCall(KSPChebyshevEstEigGetKSP(smoother, &estimator));
+    PetscCall(KSPSetType(estimator, KSPCG));
+    PetscCall(KSPGetPC(smoother, &inner));
+    PetscCall(PCSetType(inner, PCPBJACOBI));
+
+    PetscCall(PCMGGetCoarseSolve(preconditioner, &corner_solver));
+    PetscCall(KSPSetOperators(corner_solver, levels->corners, levels->corners));
+    PetscCall(KSPGetPC(corner_solver, &inner));
+    return PCSetType(inner, PCGAMG);
+}
+
+static PetscErrorCode compose_solver(const char *preconditioner_type)
+{
+    const fs_petsc_levels *levels = &solver.levels;
+    const bool is_multigrid = strcmp(preconditioner_type, PCMG) == 0;
+    PC preconditioner;
+    PetscBool is_cg;
+    PetscCall(MatCreateVecs(levels->matrix, &solver.correction, &solver.residual));
+    PetscCall(KSPCreate(PETSC_COMM_WORLD, &solver.krylov));
+    PetscCall(KSPSetOperators(solver.krylov, levels->matrix, levels->matrix));
+    PetscCall(KSPSetType(solver.krylov, KSPCG));
+    PetscCall(KSPGetPC(solver.krylov, &preconditioner));
+    PetscCall(
+        PCSetType(preconditioner, is_multigrid && !levels->corners ? PCGAMG : preconditioner_type));
+    if (levels->corners)
+        PetscCall(compose_multigrid(preconditioner, levels));
+    if (solver.has_factor)
+        PetscCall(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+    PetscCall(KSPSetFromOptions(solver.krylov));
+
+    PetscCall(PetscObjectTypeCompare((PetscObject)solver.krylov, KSPCG, &is_cg));
+    if (is_cg) {
+        PetscCall(KSPSetNormType(solver.krylov, KSP_NORM_NATURAL));
+        PetscCall(KSPSetComputeSingularValues(solver.krylov, PETSC_TRUE));
+    }
+    PetscCall(KSPSetConvergenceTest(solver.krylov, judge_step, NULL, NULL));
+    PetscCall(KSPSetUp(solver.krylov));
+    return KSPSetUpOnBlocks(solver.krylov);
+}
+
+static PetscErrorCode destroy_solver(void)
+{
+    PetscCall(KSPDestroy(&solver.krylov));
+    PetscCall(VecDestroy(&solver.residual));
+    PetscCall(VecDestroy(&solver.correction));
+    return fs_petsc_levels_destroy(&solver.levels);
+}
+
+static fs_status set_up(const fs_operator *own, fs_solver_choice choice, fs_progress *progress,
+                        fs_error *error)
+{
+    char type[64];
+    snprintf(type, sizeof type, "%s", choice == FS_SOLVER_DIRECT ? PCCHOLESKY : PCMG);
+    FS_TRY(fs_ranks_meet(FS_AT_SET_UP, FS_OK, error));
+    FS_TRY(fs_ranks_conclude(destroy_solver(), error));
+    FS_TRY(fs_ranks_conclude(PetscOptionsGetString(NULL, NULL, "-pc_type", type, sizeof type, NULL),
+                             error));
+    solver.has_factor = strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0;
+    solver.smallest_eigenvalue = INFINITY;
+    FS_TRY(fs_petsc_levels_create(own, strcmp(type, PCMG) == 0, &solver.levels, error));
+    fs_progress_begin(progress, FS_PHASE_SETUP);
+    return fs_ranks_conclude(compose_solver(type), error);
+}
+
+// Leaves the own entries of the correction, and zeros.
+static PetscErrorCode find_correction(const fs_rough_solve *task, size_t size)
+{
+    KSPConvergedReason reason;
+    PCFailedReason failure;
+    PC preconditioner;
+    solver.task = task;
+    PetscCall(fs_take_own_entries(&solver.levels.nodes, task->vector, solver.residual));
+    PetscCall(KSPSolve(solver.krylov, solver.residual, solver.correction));
+    PetscCall(KSPGetConvergedReason(solver.krylov, &reason));
+    PetscCall(KSPGetPC(solver.krylov, &preconditioner));
+    PetscCall(PCGetFailedReason(preconditioner, &failure));
+    PetscCheck(failure != PC_FACTOR_OUTMEMORY, PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
+    if (reason > 0 && reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
+        task->go_on(task->listener, 0);
+    memset(task->vector, 0, size * sizeof *task->vector);
+    return fs_give_own_entries(&solver.levels.nodes, solver.correction, task->vector);
+}
+
+static fs_status solve(void *context, const fs_rough_solve *task, fs_error *error)
+{
+    const size_t size = (size_t)solver.levels.nodes.node_count * solver.levels.nodes.width;
+    FS_TRY(fs_ranks_meet(FS_AT_SOLVE, FS_OK, error));
+    FS_TRY(fs_ranks_conclude(find_correction(task, size), error));
+    distribution->sum(context, task->vector, size);
+    return FS_OK;
+}
+
+static bool has_factor(void)
+{
+    return solver.has_factor;
+}
+
+void fs_krylov_begin(fs_cluster *cluster)
+{
+    cluster->set_up = set_up;
+    cluster->has_factor = has_factor;
+    cluster->distribution.solve = solve;
+    distribution = &cluster->distribution;
+}
+
+void fs_krylov_end(void)
+{
+    destroy_solver();
+}

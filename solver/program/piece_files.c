@@ -1,0 +1,164 @@
+#include "solver/program/piece_files.h"
+
+#include "mesh/write/piece.h"
+#include "solver/program/case_files.h"
+
+#include <string.h>
+
+static fs_text piece_path(const char *folder, int rank, const char *ending)
+{
+    fs_text path;
+    snprintf(path.text, sizeof path.text, "%.*s/%d%.*s", FS_MESSAGE_SIZE, folder, rank,
+             FS_MESSAGE_SIZE / 2, ending);
+    return path;
+}
+
+static const char *ending_of(const fs_outputs *outputs, const char *path)
+{
+    return path + fs_outputs_stem_length(outputs);
+}
+
+static fs_piece_names names_of(const fs_outputs *outputs, const char *ending)
+{
+    return (fs_piece_names){fs_file_name(outputs->paths[FS_OUTPUT_PIECES]), ending,
+                            outputs->cluster->rank.count};
+}
+
+fs_status fs_check_piece_names(const fs_outputs *outputs, fs_error *error)
+{
+    const char *folder = outputs->paths[FS_OUTPUT_PIECES];
+    if (fs_file_exists(folder) && !fs_is_folder(folder))
+        return FS_REJECT(error, (fs_location){folder},
+                         "a file stands where the folder of the pieces is due\n"
+                         "Rename it, or send the results elsewhere with -o.");
+    if (outputs->wanted[FS_OUTPUT_GID_LIST] && strpbrk(fs_file_name(folder), "\r\n"))
+        return FS_REJECT(error, (fs_location){folder},
+                         "GiD's list cannot hold a name with a line break\nRename the input.");
+    return FS_OK;
+}
+
+static fs_output begin_piece(const fs_outputs *outputs, const char *ending)
+{
+    return fs_output_create(
+        piece_path(outputs->hidden[FS_OUTPUT_PIECES], outputs->cluster->rank.number, ending).text);
+}
+
+static fs_status end_piece(const fs_outputs *outputs, const char *ending, fs_output *file,
+                           fs_error *error)
+{
+    const fs_text path =
+        piece_path(outputs->paths[FS_OUTPUT_PIECES], outputs->cluster->rank.number, ending);
+    return fs_output_close(file, path.text, error);
+}
+
+static fs_status write_piece(const fs_outputs *outputs, const char *ending, fs_grid_writer *write,
+                             const fs_grid *piece, fs_error *error)
+{
+    fs_output file = begin_piece(outputs, ending);
+    const fs_status written = write(piece, &file, error);
+    FS_TRY(end_piece(outputs, ending, &file, error));
+    return written;
+}
+
+static fs_status draft_for_paraview(fs_outputs *outputs, int index, const fs_grid *piece,
+                                    fs_error *error)
+{
+    const bool is_case = fs_has_case_file(&outputs->cases, index);
+    if (!is_case && !outputs->wanted[FS_OUTPUT_PVTU])
+        return FS_OK;
+    const char *path = is_case ? outputs->cases.paths[index] : outputs->paths[FS_OUTPUT_PVTU],
+               *label = ending_of(outputs, path);
+    fs_text ending;
+    snprintf(ending.text, sizeof ending.text, "%.*svtu", (int)(strlen(label) - strlen("pvtu")),
+             label);
+    FS_TRY(write_piece(outputs, ending.text, fs_write_vtu, piece, error));
+    if (!fs_leads(outputs->cluster))
+        return FS_OK;
+    fs_output list = is_case ? fs_outputs_begin_case_draft(outputs, index)
+                             : fs_outputs_begin_draft(outputs, FS_OUTPUT_PVTU);
+    const fs_status written = fs_write_pvtu(piece, names_of(outputs, ending.text), &list, error);
+    FS_TRY(is_case ? fs_output_close(&list, path, error)
+                   : fs_outputs_end_draft(outputs, FS_OUTPUT_PVTU, &list, error));
+    return written;
+}
+
+static const char *gid_ending(const fs_outputs *outputs)
+{
+    return ending_of(outputs, outputs->paths[FS_OUTPUT_GID_RESULTS]);
+}
+
+static fs_status draft_gid_list(fs_outputs *outputs, fs_error *error)
+{
+    fs_output list = fs_outputs_begin_draft(outputs, FS_OUTPUT_GID_LIST);
+    const fs_status written =
+        fs_write_gid_list(names_of(outputs, gid_ending(outputs)), &list, error);
+    FS_TRY(fs_outputs_end_draft(outputs, FS_OUTPUT_GID_LIST, &list, error));
+    return written;
+}
+
+static fs_status draft_for_gid(fs_piece_files *files, fs_grid piece, fs_error *error)
+{
+    fs_outputs *outputs = files->outputs;
+    if (files->gid_step_count == 0) {
+        if (fs_leads(outputs->cluster))
+            FS_TRY(draft_gid_list(outputs, error));
+        FS_TRY(write_piece(outputs, ending_of(outputs, outputs->paths[FS_OUTPUT_GID_MESH]),
+                           fs_write_gid_mesh, &piece, error));
+        files->gid_results = begin_piece(outputs, gid_ending(outputs));
+    }
+    piece.continues_file = files->gid_step_count++ > 0;
+    return fs_write_gid_results(&piece, &files->gid_results, error);
+}
+
+fs_status fs_draft_piece(fs_piece_files *files, int index, const fs_grid *whole, fs_error *error)
+{
+    fs_outputs *outputs = files->outputs;
+    if (!fs_wants_fields(outputs))
+        return FS_OK;
+    FS_SCRATCH(scratch);
+    fs_grid piece;
+    FS_TRY(fs_cut_piece(&scratch, whole, outputs->cluster->rank, &piece, error));
+    FS_TRY(fs_folder_create(outputs->hidden[FS_OUTPUT_PIECES], error));
+    outputs->drafted[FS_OUTPUT_PIECES] = true;
+    FS_TRY(draft_for_paraview(outputs, index, &piece, error));
+    return outputs->wanted[FS_OUTPUT_GID_LIST] ? draft_for_gid(files, piece, error) : FS_OK;
+}
+
+fs_status fs_end_piece_files(fs_piece_files *files, fs_error *error)
+{
+    if (files->gid_step_count == 0)
+        return FS_OK;
+    return end_piece(files->outputs, gid_ending(files->outputs), &files->gid_results, error);
+}
+
+// Pieces of further ranks go, which an earlier run had. All other files in the folder stay.
+static fs_status replace_pieces(const fs_outputs *outputs, const char *ending, fs_error *error)
+{
+    const char *folder = outputs->paths[FS_OUTPUT_PIECES];
+    int rank = 0;
+    for (; rank < outputs->cluster->rank.count; rank++)
+        FS_TRY(fs_file_replace(piece_path(folder, rank, ending).text,
+                               piece_path(outputs->hidden[FS_OUTPUT_PIECES], rank, ending).text,
+                               error));
+    while (remove(piece_path(folder, rank, ending).text) == 0)
+        rank++;
+    return FS_OK;
+}
+
+fs_status fs_publish_pieces(const fs_outputs *outputs, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *drafts = outputs->hidden[FS_OUTPUT_PIECES], **own;
+    int count;
+    FS_TRY(fs_find_files(&scratch, piece_path(drafts, 0, ".").text, "", &own, &count, error));
+    for (int rank = 1; count > 0 && rank < outputs->cluster->rank.count; rank++)
+        if (!fs_file_exists(piece_path(drafts, rank, fs_file_name(own[0]) + 1).text))
+            return FS_FAIL(error, FS_MACHINE_FAILED,
+                           "%s: rank 0 cannot see what rank %d wrote\n"
+                           "Send the results to a folder that all machines share, with -o.",
+                           outputs->paths[FS_OUTPUT_PIECES], rank);
+    FS_TRY(fs_folder_create(outputs->paths[FS_OUTPUT_PIECES], error));
+    for (int i = 0; i < count; i++)
+        FS_TRY(replace_pieces(outputs, fs_file_name(own[i]) + 1, error));
+    return FS_OK;
+}
