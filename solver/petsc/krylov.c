@@ -6,7 +6,10 @@
 #include <petscksp.h>
 #include <string.h>
 
-enum { SMOOTHER_DEGREE = 2 };
+// An assembled matrix makes each smoothing step dear. With GAMG's own defaults below the corners,
+// slender and thin-walled parts take two to five times the iterations.
+enum { SMOOTHER_DEGREE = 1, LARGEST_FACTORED = 1000 };
+static const PetscReal WEAK_COUPLING = 0.02;
 
 // What the reduction of another method's residual is taken to understate the error by.
 static const double RESIDUAL_MARGIN = 100;
@@ -65,6 +68,13 @@ static PetscErrorCode judge_step(KSP krylov, PetscInt steps, PetscReal norm,
     return 0;
 }
 
+static PetscErrorCode use_aggregation(PC preconditioner)
+{
+    PetscCall(PCSetType(preconditioner, PCGAMG));
+    PetscCall(PCGAMGSetCoarseEqLim(preconditioner, LARGEST_FACTORED));
+    return PCGAMGSetThreshold(preconditioner, (PetscReal[]){WEAK_COUPLING}, 1);
+}
+
 static PetscErrorCode compose_multigrid(PC preconditioner, const fs_petsc_levels *levels)
 {
     KSP smoother, estimator, corner_solver;
@@ -85,7 +95,19 @@ static PetscErrorCode compose_multigrid(PC preconditioner, const fs_petsc_levels
     PetscCall(PCMGGetCoarseSolve(preconditioner, &corner_solver));
     PetscCall(KSPSetOperators(corner_solver, levels->corners, levels->corners));
     PetscCall(KSPGetPC(corner_solver, &inner));
-    return PCSetType(inner, PCGAMG);
+    return use_aggregation(inner);
+}
+
+// After the options, which may have chosen a smoother that needs the whole matrix.
+static PetscErrorCode give_smoother_diagonal(PC preconditioner, const fs_petsc_levels *levels)
+{
+    KSP smoother;
+    PC inner;
+    PetscBool inverts_blocks;
+    PetscCall(PCMGGetSmoother(preconditioner, 1, &smoother));
+    PetscCall(KSPGetPC(smoother, &inner));
+    PetscCall(PetscObjectTypeCompare((PetscObject)inner, PCPBJACOBI, &inverts_blocks));
+    return inverts_blocks ? KSPSetOperators(smoother, levels->matrix, levels->diagonal) : 0;
 }
 
 static PetscErrorCode compose_solver(const char *preconditioner_type)
@@ -99,13 +121,15 @@ static PetscErrorCode compose_solver(const char *preconditioner_type)
     PetscCall(KSPSetOperators(solver.krylov, levels->matrix, levels->matrix));
     PetscCall(KSPSetType(solver.krylov, KSPCG));
     PetscCall(KSPGetPC(solver.krylov, &preconditioner));
-    PetscCall(
-        PCSetType(preconditioner, is_multigrid && !levels->corners ? PCGAMG : preconditioner_type));
+    PetscCall(is_multigrid && !levels->corners ? use_aggregation(preconditioner)
+                                               : PCSetType(preconditioner, preconditioner_type));
     if (levels->corners)
         PetscCall(compose_multigrid(preconditioner, levels));
     if (solver.has_factor)
         PetscCall(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
     PetscCall(KSPSetFromOptions(solver.krylov));
+    if (levels->corners && levels->diagonal)
+        PetscCall(give_smoother_diagonal(preconditioner, levels));
 
     PetscCall(PetscObjectTypeCompare((PetscObject)solver.krylov, KSPCG, &is_cg));
     if (is_cg) {

@@ -16,11 +16,14 @@ static fs_status assemble(const fs_operator *own, bool on_corners, fs_assembly *
                          error);
 }
 
-static PetscErrorCode hand_over(fs_pool *scratch, fs_pool *pool, const fs_assembly *share,
-                                MatType type, fs_node_division *nodes, Mat *matrix)
+static PetscErrorCode hand_over(fs_pool *scratch, const fs_assembly *share, MatType type,
+                                fs_petsc_levels *levels)
 {
-    PetscCall(fs_divide_nodes(scratch, pool, &share->matrix, nodes));
-    return fs_sum_matrix(&share->matrix, nodes, type, matrix);
+    PetscBool is_triangle;
+    PetscCall(fs_divide_nodes(scratch, &levels->pool, &share->matrix, &levels->nodes));
+    PetscCall(fs_sum_matrix(&share->matrix, &levels->nodes, type, &levels->matrix));
+    PetscCall(fs_stores_triangle(levels->matrix, &is_triangle));
+    return is_triangle ? fs_sum_diagonal(&levels->nodes, &levels->diagonal) : 0;
 }
 
 static PetscErrorCode hand_over_corners(const fs_assembly *share, bool keeps_corners,
@@ -48,10 +51,9 @@ fs_status fs_petsc_levels_create(const fs_operator *own, bool keeps_corners,
     ASSEMBLY(share);
     FS_TRY(assemble(own, false, &share, error));
     const bool is_quadratic = own->coarse_node_count < share.matrix.csr.rows;
-    FS_TRY(fs_ranks_conclude(hand_over(&scratch, &levels->pool, &share,
-                                       keeps_corners && is_quadratic ? MATBAIJ : MATAIJ,
-                                       &levels->nodes, &levels->matrix),
-                             error));
+    FS_TRY(fs_ranks_conclude(
+        hand_over(&scratch, &share, keeps_corners && is_quadratic ? MATSBAIJ : MATAIJ, levels),
+        error));
     release_assembly(&share);
     FS_TRY(assemble(own, true, &share, error));
     return fs_ranks_conclude(hand_over_corners(&share, keeps_corners, levels), error);
@@ -61,6 +63,7 @@ PetscErrorCode fs_petsc_levels_destroy(fs_petsc_levels *levels)
 {
     fs_pool_release(&levels->pool);
     PetscCall(MatDestroy(&levels->matrix));
+    PetscCall(MatDestroy(&levels->diagonal));
     PetscCall(MatDestroy(&levels->corners));
     return MatDestroy(&levels->interpolation);
 }

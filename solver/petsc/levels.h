@@ -9,6 +9,7 @@ typedef struct {
     fs_node_division nodes; // of which the own ones last
     Mat matrix;
     Mat corners, interpolation; // NULL unless the matrix has a corner level, and it is wanted
+    Mat diagonal; // if only one triangle is stored, since PETSc cannot invert the blocks of that
 } fs_petsc_levels;
 
 // Without `keeps_corners`, the matrix itself gets the rigid-body modes, and a type that all of

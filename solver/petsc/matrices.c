@@ -198,23 +198,33 @@ static PetscErrorCode add_share(const fs_blocks *share, const fs_node_division *
     return 0;
 }
 
-// They are apart from the free directions, so any stiffness will do. The node's own keeps the
+// Held directions are apart from the free ones, so any stiffness will do. The node's own keeps the
 // rounding of a skew direction small beside the rest.
-static PetscErrorCode stiffen_held_directions(const fs_node_division *nodes, Mat matrix)
+static PetscErrorCode add_diagonal(const fs_node_division *nodes, bool only_held, Mat matrix)
 {
     const int width = nodes->width;
     for (fs_index k = 0; k < nodes->own_count; k++) {
         const double *diagonal = diagonal_of(nodes, nodes->own_nodes[k]);
         double block[FS_MAX_BLOCK];
-        if (!fs_block_range_projector(width, diagonal, block))
+        const bool is_held = fs_block_range_projector(width, diagonal, block);
+        if (only_held && !is_held)
             continue;
         const double trace = trace_of(width, diagonal), stiffness = trace > 0 ? trace : 1;
         for (int i = 0; i < width * width; i++)
-            block[i] = stiffness * ((i % (width + 1) == 0) - block[i]);
+            block[i] = (is_held ? stiffness * ((i % (width + 1) == 0) - block[i]) : 0) +
+                       (only_held ? 0 : diagonal[i]);
         const PetscInt place = nodes->places[nodes->own_nodes[k]];
         PetscCall(MatSetValuesBlocked(matrix, 1, &place, 1, &place, block, ADD_VALUES));
     }
-    return 0;
+    return end_assembly(matrix);
+}
+
+PetscErrorCode fs_sum_diagonal(const fs_node_division *nodes, Mat *diagonal)
+{
+    PetscCall(MatCreateBAIJ(PETSC_COMM_WORLD, nodes->width, nodes->width * nodes->own_count,
+                            nodes->width * nodes->own_count, PETSC_DETERMINE, PETSC_DETERMINE, 1,
+                            NULL, 0, NULL, diagonal));
+    return add_diagonal(nodes, false, *diagonal);
 }
 
 PetscErrorCode fs_sum_matrix(const fs_blocks *share, const fs_node_division *nodes, MatType type,
@@ -224,12 +234,10 @@ PetscErrorCode fs_sum_matrix(const fs_blocks *share, const fs_node_division *nod
     PetscCall(create_matrix(nodes, nodes, type, matrix));
     PetscCall(MatSetBlockSize(*matrix, nodes->width));
     PetscCall(MatSetFromOptions(*matrix));
-    PetscCall(
-        PetscObjectTypeCompareAny((PetscObject)*matrix, &only_upper, MATSEQSBAIJ, MATMPISBAIJ, ""));
+    PetscCall(fs_stores_triangle(*matrix, &only_upper));
     PetscCall(make_room(share, nodes, *matrix));
     PetscCall(add_share(share, nodes, only_upper, *matrix));
-    PetscCall(stiffen_held_directions(nodes, *matrix));
-    PetscCall(end_assembly(*matrix));
+    PetscCall(add_diagonal(nodes, true, *matrix));
     PetscCall(MatSetOption(*matrix, MAT_SYMMETRIC, PETSC_TRUE));
     PetscCall(MatSetOption(*matrix, MAT_SYMMETRY_ETERNAL, PETSC_TRUE));
     PetscBool refuses_mark;

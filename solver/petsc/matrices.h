@@ -26,6 +26,14 @@ PetscErrorCode fs_divide_nodes(fs_pool *scratch, fs_pool *pool, const fs_blocks 
 PetscErrorCode fs_sum_matrix(const fs_blocks *share, const fs_node_division *nodes, MatType type,
                              Mat *matrix);
 
+static inline PetscErrorCode fs_stores_triangle(Mat matrix, PetscBool *answer)
+{
+    return PetscObjectTypeCompareAny((PetscObject)matrix, answer, MATSEQSBAIJ, MATMPISBAIJ, "");
+}
+
+// The blocks of the diagonal alone.
+PetscErrorCode fs_sum_diagonal(const fs_node_division *nodes, Mat *diagonal);
+
 // From a matrix that every rank has whole. It takes nothing from held directions.
 PetscErrorCode fs_divide_interpolation(const fs_blocks *whole, const fs_node_division *fine,
                                        const fs_node_division *coarse, Mat *interpolation);

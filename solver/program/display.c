@@ -25,7 +25,7 @@ static bool is_news(const fs_display *display, bool terminal, fs_phase phase, in
 void fs_display_progress(void *context, fs_phase phase, int iterations, double estimated_error)
 {
     fs_display *display = context;
-    const bool terminal = fs_is_terminal(display->out);
+    const bool terminal = display->is_terminal;
     if (!display->shows_progress || !is_news(display, terminal, phase, iterations, estimated_error))
         return;
     fprintf(display->out, "%s  %s", terminal ? CLEAR_LINE : "", ACTIVITIES[phase]);
@@ -41,7 +41,7 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
 
 void fs_display_load_case(fs_display *display, const char *name)
 {
-    if (!display->shows_progress || fs_is_terminal(display->out))
+    if (!display->shows_progress || display->is_terminal)
         return;
     fprintf(display->out, "  load case \"%s\"\n", fs_printable(name).text);
     display->phases_logged &= ~(1U << FS_PHASE_SOLVE | 1U << FS_PHASE_RECOVER);

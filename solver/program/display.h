@@ -9,11 +9,12 @@
 // What CalculiX's front ends look for.
 static const char FS_CALCULIX_ERROR_MARK[] = " *ERROR ";
 
-// Starts zeroed but for the first four.
+// Starts zeroed but for the first five.
 typedef struct {
     FILE *out, *err;
     bool as_calculix;
     bool shows_progress;
+    bool is_terminal;
     bool line_is_open;
     unsigned phases_logged;
     double shown_at, shown_error;

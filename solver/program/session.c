@@ -28,7 +28,9 @@ static fs_job *begin_job(fs_session *session, const fs_task *task, double began)
         .device = session->device,
         .meshes = &session->meshes,
         .display = {session->out, session->err, options->as_calculix,
-                    .shows_progress = options->command == FS_COMMAND_SOLVE && !options->quiet},
+                    .shows_progress = options->command == FS_COMMAND_SOLVE && !options->quiet,
+                    // mpiexec gives its ranks a terminal even when it writes to a file.
+                    .is_terminal = !options->cluster && fs_is_terminal(session->out)},
         .progress = {fs_display_progress, &job->display},
         .gallery = {&session->studio, fs_task_name(task), options->png, options->html,
                     &job->warnings},
