@@ -20,17 +20,19 @@ import chart
 import meshing
 import nastran_deck
 import peer_calculix
+import peer_gamg
 import tables
-from figures import Figures, load, save
+from figures import Figures, Peer, load, save
 from jobs import BATCHES, JOBS, ROOT, SETS, Job, select
-from measure import Fesolve
+from measure import ON_RANKS, Fesolve
 from process import Failure
 
-BACKENDS = ("auto", "gl", "cpu")
+BACKENDS = re.compile(f"auto|gl|cpu|{ON_RANKS}[1-9][0-9]*")
 DECK_WRITERS: dict[str, Callable[[Job, Path, Path], object]] = {
     "inp": peer_calculix.write,
     "bdf": nastran_deck.write,
 }
+PEERS = ("small", "all", "gamg", "none")
 WORK_TOLERANCE = 1e-4  # relative, between two solvers on one mesh
 MODE_TOLERANCE = 1e-3
 
@@ -42,8 +44,8 @@ def positive(text: str) -> int:
 
 
 def backend_list(text: str) -> list[str]:
-    if not set(text.split(",")) <= set(BACKENDS):
-        raise argparse.ArgumentTypeError(f"choose from {','.join(BACKENDS)}")
+    if not all(map(BACKENDS.fullmatch, text.split(","))):
+        raise argparse.ArgumentTypeError(f"choose from auto,gl,cpu,{ON_RANKS}RANKS")
     return list(dict.fromkeys(text.split(",")))
 
 
@@ -60,11 +62,16 @@ def parse_options() -> argparse.Namespace:
     add("jobs", nargs="*", default=["small", "1m"], help="jobs or sets; default: small 1m")
     add("--program", type=Path, default=ROOT / "build/fesolve", help="default: build/fesolve")
     add("--meshes", type=Path, default=ROOT / "build/meshes", help="where meshes are found or made")
-    add("--backend", type=backend_list, default="auto", help="auto (default), gl, cpu, or gl,cpu")
+    add("--backend", type=backend_list, default="auto", help="as in gl,cpu,petsc:2; default: auto")
     add("--threads", type=positive, default=threads, help="default: OMP_NUM_THREADS, or all cores")
     add("--runs", type=positive, default=5, help="runs after the first; default: 5")
     add("--batch-size", type=positive, default=100, help="jobs in a batch set; default: 100")
-    add("--peers", choices=("small", "all", "none"), default="small", help="default: small jobs")
+    add(
+        "--peers",
+        choices=PEERS,
+        default="small",
+        help="on small jobs (default), all, or GAMG alone",
+    )
     add("--json", type=Path, metavar="FILE", help="save all figures")
     add("--load", type=Path, metavar="FILE", help="show saved figures and run nothing")
     add("--chart", type=Path, metavar="FILE.svg", help="draw the time per phase")
@@ -121,16 +128,32 @@ def run_job(job: Job, folder: Path, options: argparse.Namespace, figures: Figure
     ours = [timing for timing in figures.timings if timing.job == job.name]
 
     if fesolve.kernel_program.exists() and not job.deck and not job.modes:
-        for backend in dict.fromkeys(timing.backend for timing in ours):
+        for backend in dict.fromkeys(each.backend for each in ours if each.backend != "petsc"):
             with step(figures, f"{job.name}, kernels on {backend}"):
                 figures.kernels.append(fesolve.time_kernels(job, case, backend))
 
-    with_peers = options.peers == "all" or (options.peers == "small" and "_small" in job.name)
-    if ours and with_peers and not job.joints and peer_calculix.installed():
+    if ours:
+        run_peers(job, case, mesh, ours[0].work, options, figures)
+
+
+def run_peers(
+    job: Job, case: Path, mesh: Path, work: float, options: argparse.Namespace, figures: Figures
+) -> None:
+    def record(peer: Peer) -> None:
+        figures.peers.append(peer)
+        check_work(job, peer.work, work)
+
+    with_all = options.peers == "all" or (options.peers == "small" and "_small" in job.name)
+    if with_all and not job.joints and peer_calculix.installed():
         with step(figures, f"{job.name} in CalculiX"):
-            peer = peer_calculix.time_job(job, mesh, folder, options.threads)
-            figures.peers.append(peer)
-            check_work(job, peer.work, ours[0].work)
+            record(peer_calculix.time_job(job, mesh, case.parent, options.threads))
+    gamg = peer_gamg.program_beside(options.program.resolve())
+    if (with_all or options.peers == "gamg") and peer_gamg.takes(job):
+        if not gamg.exists():
+            figures.skipped.append(f"{job.name} in GAMG: the build lacks -DFESOLVE_PETSC=ON.")
+            return
+        with step(figures, f"{job.name} in GAMG"):
+            record(peer_gamg.time_job(job, case, gamg, options.threads))
 
 
 def run_batch(name: str, folder: Path, options: argparse.Namespace, figures: Figures) -> None:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+import mpi
 import process
 from figures import Kernels, Timing
 from jobs import Job
 
 SHADER_CACHE_VARIABLES = ("__GL_SHADER_DISK_CACHE_PATH", "MESA_SHADER_CACHE_DIR")
+ON_RANKS = "petsc:"  # and their number, in the place of a back end
 
 
 @dataclass
@@ -32,9 +34,14 @@ class Fesolve:
     def solve(self, case: Path, backend: str, shader_cache: str) -> Solved:
         """Writes to a new folder, so that no run pays for removing the results of the last."""
         output = case.with_name("results")
-        command = [str(self.program), case.name, "--output", output.name, "--backend", backend]
-        command += ["--threads", str(self.threads)]
+        command = [str(self.program), case.name, "--output", output.name]
         variables = dict.fromkeys(SHADER_CACHE_VARIABLES, shader_cache)
+        if backend.startswith(ON_RANKS):
+            ranks = int(backend.removeprefix(ON_RANKS))
+            command = [*mpi.launcher(ranks), *command, "--engine", "petsc", "--threads", "1"]
+            variables |= mpi.VARIABLES
+        else:
+            command += ["--backend", backend, "--threads", str(self.threads)]
         try:
             seconds = process.run(command, case.parent, variables).seconds
             return Solved(seconds, json.loads((output / f"{case.stem}.json").read_bytes()))

@@ -30,7 +30,7 @@ def difference(value: float, reference: float | None) -> str:
 
 
 def label(timing: Timing) -> Row:
-    chosen = "" if timing.asked_backend == timing.backend else f" ({timing.backend})"
+    chosen = "" if timing.asked_backend.startswith(timing.backend) else f" ({timing.backend})"
     return {"Job": timing.job, "Back end": timing.asked_backend + chosen}
 
 

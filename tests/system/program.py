@@ -1,8 +1,13 @@
 """Runs the program named by $FESOLVE (default: build/fesolve) and reads what it leaves."""
 
+import fcntl
 import json
 import os
+import signal
 import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +16,26 @@ from vtu import read_vtu
 
 ROOT = Path(__file__).resolve().parents[2]
 FESOLVE = Path(os.environ.get("FESOLVE", ROOT / "build" / "fesolve")).resolve()
+HAS_PETSC = FESOLVE.with_name("fesolve-petsc").exists()
+BENCH = ROOT / "tests" / "bench"
+sys.path.append(str(BENCH))
+
+import mpi  # noqa: E402
+
+# Other tests run on the same cores.
+SHARED_CORES = {
+    "OMP_WAIT_POLICY": "passive",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+}
+
+
+@contextmanager
+def turn_for_mpi():
+    """Tests run side by side, but only one of them has ranks at a time."""
+    with open(Path(tempfile.gettempdir()) / f"fesolve-mpi-{os.getuid()}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def triple(values):
@@ -39,31 +64,33 @@ class Run:
 
     @cached_property
     def vtu(self):
-        return read_vtu(self.path(".vtu"))
+        return read_vtu(self.path(".pvtu" if "ranks" in self.report else ".vtu"))
 
 
 class Program:
     def __init__(self, folder):
         self.folder = folder
 
-    def start(self, *arguments, env=None, **keywords):
-        """The running process; keywords go to subprocess.Popen."""
+    def start(self, *arguments, env=None, ranks=0, **keywords):
+        """The running process, on PETSc if it has ranks; keywords go to subprocess.Popen."""
+        program = [*mpi.launcher(ranks), FESOLVE, "--engine", "petsc"] if ranks else [FESOLVE]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [FESOLVE, *arguments],
+            [*program, *arguments],
             cwd=self.folder,
-            env={"OMP_WAIT_POLICY": "passive", **os.environ, **(env or {})},
+            env={**SHARED_CORES, **mpi.VARIABLES, **os.environ, **(env or {})},
             encoding="utf-8",
             **{**streams, **keywords},
         )
 
     def run(self, *arguments, status=0, name="case", **keywords):
         """Runs a command line and checks its exit status, unless that is None."""
-        with self.start(*arguments, **keywords) as process:
+        turn = turn_for_mpi() if keywords.get("ranks") else nullcontext()
+        with turn, self.start(*arguments, **keywords) as process:
             try:
                 stdout, stderr = process.communicate(timeout=300)
             finally:
-                process.kill()
+                process.send_signal(signal.SIGTERM if keywords.get("ranks") else signal.SIGKILL)
         assert status in (None, process.returncode), f"{stdout}{stderr}"
         return Run(process.returncode, stdout, stderr, self.folder, name)
 

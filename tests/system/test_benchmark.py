@@ -9,31 +9,33 @@ from xml.etree import ElementTree
 import pytest
 
 from meshes import gmsh
-from program import FESOLVE, ROOT
+from program import BENCH, FESOLVE, HAS_PETSC, ROOT, SHARED_CORES, turn_for_mpi
 
-BENCH = ROOT / "tests" / "bench"
-sys.path.append(str(BENCH))
-
-import msh  # noqa: E402
-from jobs import JOBS  # noqa: E402
-from tetrahedra import refined  # noqa: E402
+import msh
+from jobs import JOBS
+from tetrahedra import refined
 
 
 def benchmark(folder, *arguments):
     command = [sys.executable, BENCH / "bench.py", "--program", FESOLVE, *arguments]
-    environment = {"OMP_WAIT_POLICY": "passive", **os.environ}
-    return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
+    environment = {**SHARED_CORES, **os.environ}
+    with turn_for_mpi():
+        return subprocess.check_output(command, cwd=folder, env=environment, encoding="utf-8")
 
 
-def test_tiny_job_agrees_with_calculix_and_its_figures_can_be_shown_again(tmp_path):
-    options = "tiny --meshes meshes --backend cpu,gl --runs 1 --peers all --json saved.json"
-    tables = benchmark(tmp_path, *options.split(), "--chart", "run.svg")
+def test_tiny_job_agrees_with_the_peers_and_its_figures_can_be_shown_again(tmp_path):
+    backends = ["cpu", "gl", "petsc:2"] if HAS_PETSC else ["cpu", "gl"]
+    options = "tiny --meshes meshes --threads 2 --runs 1 --peers all --json saved.json --backend"
+    tables = benchmark(tmp_path, *options.split(), ",".join(backends), "--chart", "run.svg")
 
     figures = json.loads((tmp_path / "saved.json").read_text())
-    (peer,) = figures["peers"]
-    assert [timing["backend"] for timing in figures["timings"]] == ["cpu", "gl"]
+    works = [peer["work"] for peer in figures["peers"]]
+    assert len(works) == 1 + HAS_PETSC
+    assert [timing["backend"] for timing in figures["timings"]] == [
+        backend.removesuffix(":2") for backend in backends
+    ]
     for timing in figures["timings"]:
-        assert timing["work"] == pytest.approx(peer["work"], rel=1e-5)
+        assert works == pytest.approx([timing["work"]] * len(works), rel=1e-5)
         assert f"{timing['unknowns']:,}" in tables
 
     assert benchmark(tmp_path, "--load", "saved.json", "--chart", "loaded.svg") == tables

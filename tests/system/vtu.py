@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+from vtkmodules.vtkIOXML import vtkXMLPUnstructuredGridReader, vtkXMLUnstructuredGridReader
 
 
 @dataclass
@@ -26,7 +26,8 @@ def named_arrays(data):
 
 
 def read_vtu(path):
-    reader = vtkXMLUnstructuredGridReader()
+    in_pieces = str(path).endswith(".pvtu")
+    reader = vtkXMLPUnstructuredGridReader() if in_pieces else vtkXMLUnstructuredGridReader()
     complaints = []
     for event in ("ErrorEvent", "WarningEvent"):
         reader.AddObserver(event, lambda _, kind: complaints.append(kind))
