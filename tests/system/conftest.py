@@ -5,6 +5,7 @@
         assert run.result["max_displacement"] == pytest.approx(...)
 """
 
+import functools
 import os
 from unittest import mock
 
@@ -16,6 +17,7 @@ with mock.patch.dict(os.environ, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1"):
 
 pytest.register_assert_rewrite("program")
 
+import verification  # noqa: E402
 from program import Program  # noqa: E402
 
 
@@ -39,3 +41,10 @@ def solve(fesolve, backend):
         return fesolve.solve(case, mesh, *backend, *options, **keywords)
 
     return on_backend
+
+
+@pytest.fixture(scope="session")
+def part_mesh(tmp_path_factory):
+    """The mesh file of one of the four small parts, by name."""
+    folder = tmp_path_factory.mktemp("parts")
+    return functools.cache(lambda name: verification.mesh_part(folder, name))

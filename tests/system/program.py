@@ -71,9 +71,13 @@ class Program:
     def __init__(self, folder):
         self.folder = folder
 
-    def start(self, *arguments, env=None, ranks=0, **keywords):
-        """The running process, on PETSc if it has ranks; keywords go to subprocess.Popen."""
-        program = [*mpi.launcher(ranks), FESOLVE, "--engine", "petsc"] if ranks else [FESOLVE]
+    def start(self, *arguments, env=None, ranks=0, through=(), **keywords):
+        """The running process, on PETSc if it has ranks; keywords go to subprocess.Popen.
+
+        Each rank starts the program `through` a command.
+        """
+        on_ranks = [*mpi.launcher(ranks), *through, FESOLVE, "--engine", "petsc"]
+        program = on_ranks if ranks else [FESOLVE]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
             [*program, *arguments],

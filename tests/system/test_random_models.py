@@ -1,7 +1,7 @@
 """Never a wrong answer: random models in every mode of solving, against reference.py.
 
-FESOLVE_SEEDS sets the number of models (200). OpenGL takes every tenth, or as FESOLVE_GL_EVERY
-says. As a script this prints the figures, or writes a model's files: see --help.
+FESOLVE_SEEDS sets the number of models (200). OpenGL and PETSc take every tenth, or as
+FESOLVE_EVERY says. As a script this prints the figures, or writes a model's files: see --help.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 
-from program import Program
+from program import HAS_PETSC, Program
 from random_models import random_model
 from reference import Reference
 from vtu import read_vtu
@@ -25,7 +25,7 @@ from vtu import read_vtu
 # with little energy (527), and strains near the rounding of a prescribed displacement.
 HARD_SEEDS = {280, 521, 527, 306, 436, 540}
 SEEDS = sorted(HARD_SEEDS.union(range(int(os.environ.get("FESOLVE_SEEDS", 200)))))
-GL_EVERY = int(os.environ.get("FESOLVE_GL_EVERY", 10))
+EVERY = dict.fromkeys(["gl", "petsc"], int(os.environ.get("FESOLVE_EVERY", 10)))
 DEFAULT_TOLERANCE = 1e-6
 MUST_SOLVE_UP_TO = 1e12  # slenderness^4 x contrast
 BATCH = 20
@@ -34,7 +34,7 @@ MODES = {
     "direct": ["--solver", "direct"],
     "cpu": ["--solver", "iterative", "--backend", "cpu"],
     "gl": ["--solver", "iterative", "--backend", "gl"],
-}
+} | ({"petsc": []} if HAS_PETSC else {})
 
 
 @dataclass
@@ -83,7 +83,7 @@ def judge(seed, model, modes, folder, tolerance):
             outcome.fault = "a mechanism got status 0"
         else:
             reference = reference or Reference(model)
-            vtu = read_vtu(folder / mode / f"{seed}.vtu")
+            vtu = read_vtu(folder / mode / f"{seed}.{'pvtu' if mode == 'petsc' else 'vtu'}")
             judge_answer(outcome, reference, report, vtu, tolerance or DEFAULT_TOLERANCE)
         yield outcome
 
@@ -91,14 +91,15 @@ def judge(seed, model, modes, folder, tolerance):
 def run_batch(seeds, tolerance):
     """One process solves all these models in each mode."""
     models = {seed: random_model(seed) for seed in seeds}
-    modes = {seed: [m for m in MODES if m != "gl" or seed % GL_EVERY == 0] for seed in seeds}
+    modes = {seed: [m for m in MODES if seed % EVERY.get(m, 1) == 0] for seed in seeds}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for seed, model in models.items():
             model.write(folder, seed, tolerance)
         for mode, options in MODES.items():
             if cases := [f"{seed}.cfg" for seed in seeds if mode in modes[seed]]:
-                Program(folder).run(*cases, *options, "--quiet", "-o", mode, status=None)
+                ranks = 2 if mode == "petsc" else 0
+                Program(folder).run(*cases, *options, "-q", "-o", mode, status=None, ranks=ranks)
         return [o for s in seeds for o in judge(s, models[s], modes[s], folder, tolerance)]
 
 

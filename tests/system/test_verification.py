@@ -1,7 +1,5 @@
 """Published answers, closed forms and other solvers: the rows of docs/verification.md."""
 
-import functools
-
 import pytest
 import verification
 
@@ -17,12 +15,6 @@ def check(row):
 def test_known_answer(fesolve, backend, problem):
     for row in problem(fesolve, backend):
         check(row)
-
-
-@pytest.fixture(scope="module")
-def part_mesh(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("parts")
-    return functools.cache(lambda name: verification.mesh_part(folder, name))
 
 
 @pytest.mark.parametrize("name", verification.PARTS)

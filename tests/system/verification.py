@@ -179,15 +179,18 @@ def mesh_part(folder, name):
     return meshes.gmsh(ROOT / "cases" / f"{name}.geo", folder / f"{name}.msh", h=PARTS[name][0])
 
 
-def solve_part(fesolve, options, name, mesh):
-    """The run and its row."""
+def part_case(name):
     rubber = ', { on = "rubber"; young = 5; poisson = 0.49; }' if name == "mount" else ""
-    case = f"""
+    return f"""
         materials = ( {{ on = "body"; young = 210e3; poisson = 0.3; }}{rubber} );
         supports = ( {{ on = "fixed"; }} );
         loads = ( {{ on = "loaded"; force = (300, 0, -1000); }} );
     """
-    run = fesolve.solve(case, mesh, "--format", "none", *options)
+
+
+def solve_part(fesolve, options, name, mesh):
+    """The run and its row."""
+    run = fesolve.solve(part_case(name), mesh, "--format", "none", *options)
     work = 2 * run.result["strain_energy"]
     return run, Row(f"{name.capitalize()}: f·u, N mm", PARTS[name][1], work, 1e-4)
 
