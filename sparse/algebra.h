@@ -314,9 +314,9 @@ fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
 // One rough solve of T'A T x = r, for a solver of your own.
 typedef struct {
     double *vector; // r, which becomes x; its held directions count for nothing
-    // Call it after each iteration, with x's estimated error in the energy norm, relative. It tells
-    // whether to go on.
-    bool (*go_on)(void *listener, double error);
+    double target;  // of x's error in the energy norm, relative
+    // Call it after each iteration, with that error as you estimate it.
+    void (*report)(void *listener, double error);
     void *listener;
 } fs_rough_solve;
 

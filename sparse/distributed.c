@@ -4,28 +4,23 @@
 
 #include <math.h>
 
-// In double, and with no other method to move on to, far more steps than FS_MAX_CG_STEPS pay.
-enum { MOST_STEPS = 10000 };
-
-static bool hear_step(void *listener, double error)
+static void hear_step(void *listener, double error)
 {
-    fs_distributed_iteration *d = listener;
+    const fs_distributed_iteration *d = listener;
     fs_iteration *iteration = d->iteration;
     fs_correction *correction = d->correction;
-    correction->error = FS_MIN(1, error);
+    correction->error = fmin(error, 1);
     correction->reached = correction->error <= correction->target;
     iteration->go_on(iteration->context, ++iteration->iterations,
                      correction->current_error * correction->error);
-    return !correction->reached && !isnan(error) && ++d->steps < MOST_STEPS;
 }
 
 static fs_status solve(fs_distributed_iteration *d, double *vector, fs_correction *correction,
                        fs_error *error)
 {
-    fs_rough_solve task = {.go_on = hear_step, .listener = d};
+    fs_rough_solve task = {.target = correction->target, hear_step, d};
     task.vector = vector;
     d->correction = correction;
-    d->steps = 0;
     return d->distribution->solve(d->distribution->context, &task, error);
 }
 

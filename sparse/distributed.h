@@ -7,9 +7,8 @@
 typedef struct {
     const fs_distribution *distribution;
     const fs_system *system;
-    fs_iteration *iteration; // for its count, its flexibility and its listener
-    fs_correction *correction;
-    int steps; // towards that correction
+    fs_iteration *iteration;   // for its count, its flexibility and its listener
+    fs_correction *correction; // that is being solved for
 } fs_distributed_iteration;
 
 fs_corrector fs_distributed_corrector(fs_distributed_iteration *distributed);

@@ -1,5 +1,6 @@
 #include "solver/petsc/krylov.h"
 
+#include "base/platform.h"
 #include "solver/petsc/levels.h"
 
 #include <math.h>
@@ -11,6 +12,12 @@
 enum { SMOOTHER_DEGREE = 1, LARGEST_FACTORED = 1000 };
 static const PetscReal WEAK_COUPLING = 0.02;
 
+// For one correction: before a factor takes over, and where none can.
+enum { MOST_STEPS_BEFORE_FACTOR = 1000, MOST_STEPS = 10000 };
+
+// The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).
+static const double FACTOR_BYTES = 400;
+
 // What the reduction of another method's residual is taken to understate the error by.
 static const double RESIDUAL_MARGIN = 100;
 
@@ -19,14 +26,16 @@ static struct {
     fs_petsc_levels levels;
     KSP krylov;
     Vec residual, correction;
-    bool has_factor;
+    const fs_operator *own;
+    fs_progress *progress;
+    bool has_factor, may_factor;
     double smallest_eigenvalue; // of the preconditioned matrix, as far as it has shown
 
     const fs_rough_solve *task;
     double first_norm;
 } solver;
 
-static const fs_distribution *distribution;
+static const fs_cluster *cluster;
 
 // With z the preconditioned residual, the squared error in the energy norm is at most r'z over the
 // smallest eigenvalue, and that of the solution is x'b.
@@ -35,7 +44,8 @@ static PetscErrorCode bound_error(KSP krylov, PetscInt steps, PetscReal norm, do
     PetscScalar energy;
     PetscReal largest, smallest;
     PetscCall(VecDot(solver.correction, solver.residual, &energy));
-    if (steps < 100 || steps % (steps / 20) == 0) { // since this takes steps^2 operations
+    // The eigenvalue takes steps^2 operations, so later steps find it only before they stop.
+    if (steps < 50 || norm <= solver.task->target * sqrt(solver.smallest_eigenvalue * energy)) {
         PetscCall(KSPComputeExtremeSingularValues(krylov, &largest, &smallest));
         solver.smallest_eigenvalue = FS_MIN(solver.smallest_eigenvalue, smallest);
     }
@@ -63,7 +73,8 @@ static PetscErrorCode judge_step(KSP krylov, PetscInt steps, PetscReal norm,
     PetscCall(KSPGetNormType(krylov, &norm_type));
     if (is_cg && norm_type == KSP_NORM_NATURAL)
         PetscCall(bound_error(krylov, steps, norm, &error));
-    if (!solver.task->go_on(solver.task->listener, error))
+    solver.task->report(solver.task->listener, error);
+    if (fmin(error, 1) <= solver.task->target)
         *reason = KSP_CONVERGED_RTOL;
     return 0;
 }
@@ -110,16 +121,29 @@ static PetscErrorCode give_smoother_diagonal(PC preconditioner, const fs_petsc_l
     return inverts_blocks ? KSPSetOperators(smoother, levels->matrix, levels->diagonal) : 0;
 }
 
+static PetscErrorCode check_room_for_factor(void)
+{
+    const fs_node_division *nodes = &solver.levels.nodes;
+    int fits = FACTOR_BYTES * pow((double)nodes->node_count * nodes->width, 4.0 / 3) <=
+               (double)fs_memory_limit_among(cluster->ranks_on_machine) * cluster->rank.count;
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
+    solver.may_factor &= fits;
+    return 0;
+}
+
 static PetscErrorCode compose_solver(const char *preconditioner_type)
 {
     const fs_petsc_levels *levels = &solver.levels;
     const bool is_multigrid = strcmp(preconditioner_type, PCMG) == 0;
     PC preconditioner;
     PetscBool is_cg;
+    PetscCall(check_room_for_factor());
     PetscCall(MatCreateVecs(levels->matrix, &solver.correction, &solver.residual));
     PetscCall(KSPCreate(PETSC_COMM_WORLD, &solver.krylov));
     PetscCall(KSPSetOperators(solver.krylov, levels->matrix, levels->matrix));
     PetscCall(KSPSetType(solver.krylov, KSPCG));
+    PetscCall(KSPSetTolerances(solver.krylov, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT,
+                               solver.may_factor ? MOST_STEPS_BEFORE_FACTOR : MOST_STEPS));
     PetscCall(KSPGetPC(solver.krylov, &preconditioner));
     PetscCall(is_multigrid && !levels->corners ? use_aggregation(preconditioner)
                                                : PCSetType(preconditioner, preconditioner_type));
@@ -149,47 +173,64 @@ static PetscErrorCode destroy_solver(void)
     return fs_petsc_levels_destroy(&solver.levels);
 }
 
+// --solver auto may fall back on a factor that is sure to fit, unless the options name a method.
+static PetscErrorCode choose_preconditioner(fs_solver_choice choice, char *type, size_t size)
+{
+    PetscBool is_named;
+    snprintf(type, size, "%s", choice == FS_SOLVER_DIRECT ? PCCHOLESKY : PCMG);
+    PetscCall(PetscOptionsGetString(NULL, NULL, "-pc_type", type, size, &is_named));
+    solver.has_factor = strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0;
+    solver.may_factor = choice == FS_SOLVER_AUTO && !is_named && PetscDefined(HAVE_MUMPS);
+    return 0;
+}
+
 static fs_status set_up(const fs_operator *own, fs_solver_choice choice, fs_progress *progress,
                         fs_error *error)
 {
     char type[64];
-    snprintf(type, sizeof type, "%s", choice == FS_SOLVER_DIRECT ? PCCHOLESKY : PCMG);
+    fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_ranks_meet(FS_AT_SET_UP, FS_OK, error));
     FS_TRY(fs_ranks_conclude(destroy_solver(), error));
-    FS_TRY(fs_ranks_conclude(PetscOptionsGetString(NULL, NULL, "-pc_type", type, sizeof type, NULL),
-                             error));
-    solver.has_factor = strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0;
+    FS_TRY(fs_ranks_conclude(choose_preconditioner(choice, type, sizeof type), error));
+    solver.own = own;
+    solver.progress = progress;
     solver.smallest_eigenvalue = INFINITY;
     FS_TRY(fs_petsc_levels_create(own, strcmp(type, PCMG) == 0, &solver.levels, error));
     fs_progress_begin(progress, FS_PHASE_SETUP);
     return fs_ranks_conclude(compose_solver(type), error);
 }
 
-// Leaves the own entries of the correction, and zeros.
-static PetscErrorCode find_correction(const fs_rough_solve *task, size_t size)
+static PetscErrorCode find_correction(const fs_rough_solve *task, KSPConvergedReason *reason)
 {
-    KSPConvergedReason reason;
     PCFailedReason failure;
     PC preconditioner;
     solver.task = task;
     PetscCall(fs_take_own_entries(&solver.levels.nodes, task->vector, solver.residual));
     PetscCall(KSPSolve(solver.krylov, solver.residual, solver.correction));
-    PetscCall(KSPGetConvergedReason(solver.krylov, &reason));
+    PetscCall(KSPGetConvergedReason(solver.krylov, reason));
     PetscCall(KSPGetPC(solver.krylov, &preconditioner));
     PetscCall(PCGetFailedReason(preconditioner, &failure));
     PetscCheck(failure != PC_FACTOR_OUTMEMORY, PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
-    if (reason > 0 && reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
-        task->go_on(task->listener, 0);
-    memset(task->vector, 0, size * sizeof *task->vector);
-    return fs_give_own_entries(&solver.levels.nodes, solver.correction, task->vector);
+    if (*reason > 0 && *reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
+        task->report(task->listener, 0);
+    return 0;
 }
 
 static fs_status solve(void *context, const fs_rough_solve *task, fs_error *error)
 {
-    const size_t size = (size_t)solver.levels.nodes.node_count * solver.levels.nodes.width;
+    const fs_node_division *nodes = &solver.levels.nodes;
+    KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
     FS_TRY(fs_ranks_meet(FS_AT_SOLVE, FS_OK, error));
-    FS_TRY(fs_ranks_conclude(find_correction(task, size), error));
-    distribution->sum(context, task->vector, size);
+    FS_TRY(fs_ranks_conclude(find_correction(task, &reason), error));
+    if (reason < 0 && solver.may_factor) {
+        FS_TRY(set_up(solver.own, FS_SOLVER_DIRECT, solver.progress, error));
+        fs_progress_begin(solver.progress, FS_PHASE_SOLVE);
+        FS_TRY(fs_ranks_conclude(find_correction(task, &reason), error));
+    }
+    const size_t size = (size_t)nodes->node_count * nodes->width;
+    memset(task->vector, 0, size * sizeof *task->vector);
+    FS_TRY(fs_ranks_conclude(fs_give_own_entries(nodes, solver.correction, task->vector), error));
+    cluster->distribution.sum(context, task->vector, size);
     return FS_OK;
 }
 
@@ -198,12 +239,12 @@ static bool has_factor(void)
     return solver.has_factor;
 }
 
-void fs_krylov_begin(fs_cluster *cluster)
+void fs_krylov_begin(fs_cluster *ranks)
 {
-    cluster->set_up = set_up;
-    cluster->has_factor = has_factor;
-    cluster->distribution.solve = solve;
-    distribution = &cluster->distribution;
+    ranks->set_up = set_up;
+    ranks->has_factor = has_factor;
+    ranks->distribution.solve = solve;
+    cluster = ranks;
 }
 
 void fs_krylov_end(void)

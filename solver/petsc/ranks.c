@@ -4,7 +4,7 @@
 #include "base/printable.h"
 
 // How long a rank that PETSc has failed waits for the others: the first rank, and the last.
-static const double SHORTEST_WAIT = 10, LONGEST_WAIT = 20;
+static const double SHORTEST_WAIT = 5, LONGEST_WAIT = 15;
 
 // Above every fingerprint of a caller's, and every count that is summed.
 static const int64_t FIRST_CHECKPOINT = INT64_C(1) << 48;
