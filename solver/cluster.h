@@ -8,9 +8,12 @@
 
 typedef struct {
     fs_rank rank;
-    int ranks_on_machine;
-    const char *name;  // for the report
-    size_t peak_bytes; // the most memory that any rank had held, when they last settled
+    size_t memory_limit; // of the rank that has least, if those on one machine share it evenly
+    const char *name;    // for the report
+    size_t peak_bytes;   // the most memory that any rank had held, when they last settled
+
+    // What --solver comes to, under the engine's own options and for so many unknowns.
+    fs_solver_choice (*choose)(fs_solver_choice asked, size_t unknowns);
 
     // All ranks call the rest together. A rank that fails goes straight to `settle`, and the others
     // get its failure from their next call, and from each one after it up to their own `settle`.
@@ -20,9 +23,9 @@ typedef struct {
     // Ends a job, or another stretch of work.
     fs_status (*settle)(fs_status own, fs_error *error);
     // Hands over each rank's share of an operator, for the solves that follow.
-    fs_status (*set_up)(const fs_operator *own, fs_solver_choice choice, fs_progress *progress,
+    fs_status (*set_up)(const fs_operator *own, fs_solver_choice chosen, fs_progress *progress,
                         fs_error *error);
-    bool (*has_factor)(void); // of the whole matrix
+
     fs_distribution distribution;
 } fs_cluster;
 

@@ -3,8 +3,6 @@
 #include "base/numeric/host_vector.h"
 #include "solver/system/elastic_operator.h"
 
-#include <string.h>
-
 void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
                                fs_vector3 unbalanced[])
 {
@@ -19,14 +17,14 @@ fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibri
 {
     const fs_solve_report report = fs_linear_solver_report(solver->linear);
     const fs_cluster *cluster = solver->cluster;
-    const bool is_direct = cluster ? cluster->has_factor() : strcmp(report.method, "cg") != 0;
+
     *solve =
         (fs_equilibrium){.iterations = report.iterations,
                          .solver_error = report.error,
                          .backend = cluster ? "petsc" : report.backend,
                          .device = fs_format(pool, "%s", cluster ? cluster->name : report.device),
                          .gpu_bytes = report.gpu_bytes,
-                         .solver = is_direct ? "direct" : "iterative"};
+                         .solver = fs_solver_has_factored(solver) ? "direct" : "iterative"};
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/numeric/host_vector.h"
 
 #include <omp.h>
+#include <string.h>
 
 static void hear_progress(void *context, fs_stage stage, int iterations, double error)
 {
@@ -21,15 +22,17 @@ static void hear_warning(void *context, const char *text)
     fs_warn(((const fs_solver *)context)->warnings, (fs_location){0}, "%s", text);
 }
 
-static fs_status make_linear_solver(fs_solver *solver, fs_error *error)
+static fs_status make_linear_solver(fs_solver *solver, const fs_model *model, fs_error *error)
 {
     const fs_cluster *cluster = solver->cluster;
     if (!cluster)
         return fs_operator_solver_new(solver->device, &solver->matrix, solver->choice,
                                       &solver->linear, error);
-    FS_TRY(fs_distributed_solver_new(solver->device, &solver->matrix, &cluster->distribution,
-                                     &solver->linear, error));
-    return cluster->set_up(&solver->matrix, solver->choice, solver->progress, error);
+    const fs_solver_choice chosen = cluster->choose(
+        solver->choice, (size_t)solver->physics->unknowns_per_node * model->mesh->node_count);
+    FS_TRY(fs_distributed_solver_new(solver->device, &solver->matrix, chosen,
+                                     &cluster->distribution, &solver->linear, error));
+    return cluster->set_up(&solver->matrix, chosen, solver->progress, error);
 }
 
 fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_model *model,
@@ -46,7 +49,7 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
                                               &solver->matrix, error);
     omp_set_num_threads(threads);
     if (status == FS_OK)
-        status = make_linear_solver(solver, error);
+        status = make_linear_solver(solver, model, error);
     return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
 }
 
@@ -76,9 +79,14 @@ void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const dou
     fs_combine(size, y, 1 / solver->matrix.scale, y, 0, y);
 }
 
+bool fs_solver_has_factored(const fs_solver *solver)
+{
+    return strcmp(fs_linear_solver_report(solver->linear).method, "cg") != 0;
+}
+
 static const char *stall_remedy(const fs_solver *solver)
 {
-    if (solver->cluster && !solver->cluster->has_factor())
+    if (solver->cluster && !fs_solver_has_factored(solver))
         return "Ease one of them, or factor the matrix with --solver direct.";
     return solver->cluster || solver->choice != FS_SOLVER_ITERATIVE || !FESOLVE_DIRECT
                ? "Ease one of them, or raise solver_tolerance."

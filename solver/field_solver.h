@@ -48,6 +48,9 @@ fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int co
 // y = K x, of the elements alone.
 void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const double *x, double *y);
 
+// Whether the latest solve took a factor of the whole matrix.
+bool fs_solver_has_factored(const fs_solver *solver);
+
 // Words a failure of the linear solver, and passes on its status.
 fs_status fs_solver_explain(const fs_solver *solver, const fs_model *model, fs_status status,
                             fs_error *error);

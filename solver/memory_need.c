@@ -73,7 +73,7 @@ static fs_status check_ranks(const fs_mesh *mesh, double nodes, double share_of_
     const double whole = share_of_unknowns * WHOLE_BYTES_PER_NODE * nodes,
                  needed = whole + share_of_unknowns * share_of_unknowns * DIVIDED_BYTES_PER_NODE *
                                       nodes / cluster->rank.count,
-                 limit = (double)fs_memory_limit_among(cluster->ranks_on_machine);
+                 limit = (double)FS_MIN(cluster->memory_limit, fs_memory_limit());
     if (needed <= limit)
         return FS_OK;
     return FS_FAIL(

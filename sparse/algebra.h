@@ -325,13 +325,16 @@ typedef struct {
 typedef struct {
     void (*sum)(void *context, double *values, size_t count); // over the processes, in place
     fs_status (*solve)(void *context, const fs_rough_solve *task, fs_error *error);
+    // Makes the solves exact from now on. FS_NO_ANSWER if the matrix is not positive definite.
+    fs_status (*factor)(void *context, fs_error *error);
     void *context;
 } fs_distribution;
 
 // Like fs_operator_solver_new. It refines the rough solves, and estimates the error that is left.
+// AUTO asks for the factor after a stall; ITERATIVE needs none.
 fs_status fs_distributed_solver_new(fs_device *device, const fs_operator *own,
-                                    const fs_distribution *distribution, fs_linear_solver **solver,
-                                    fs_error *error);
+                                    fs_solver_choice choice, const fs_distribution *distribution,
+                                    fs_linear_solver **solver, fs_error *error);
 
 enum { FS_COLUMNS = 8 };
 

@@ -3,6 +3,7 @@
 #include "base/numeric/noise.h"
 #include "base/platform.h"
 #include "sparse/device.h"
+#include "sparse/distributed.h"
 #include "sparse/loose.h"
 #include "sparse/lu.h"
 
@@ -40,10 +41,18 @@ static fs_status analyse(const fs_forms *system, fs_operator_size size, const fs
     return check_room("about", fs_factor_bytes(cost), failure, error);
 }
 
+static fs_status solve_by_factor(const fs_factored_system *system, double *vector, fs_error *error)
+{
+    if (system->distribution)
+        return fs_distributed_substitute(system->distribution, vector, error);
+    return system->lu ? fs_lu_solve(system->lu, system->equations->size, vector, error)
+                      : fs_cholesky_solve(system->cholesky, vector, error);
+}
+
 // The factor's answer to an arbitrary load is mostly the softest motion. Where that motion has only
 // rounding for stiffness, the elements find far less energy in it than the factor does.
-static fs_status check_stiffness(const fs_forms *system, fs_cholesky *cholesky, fs_failure *failure,
-                                 fs_error *error)
+static fs_status check_stiffness(const fs_forms *system, const fs_factored_system *factored,
+                                 fs_failure *failure, fs_error *error)
 {
     const size_t size = system->equations.size;
     FS_SCRATCH(scratch);
@@ -52,7 +61,7 @@ static fs_status check_stiffness(const fs_forms *system, fs_cholesky *cholesky, 
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < size; i++)
         load[i] = motion[i] = fs_noise(i) * sqrt(system->equations.diagonal[i]);
-    FS_TRY(fs_cholesky_solve(cholesky, motion, error));
+    FS_TRY(solve_by_factor(factored, motion, error));
     system->equations.expand(system->equations.context, motion);
     system->equations.multiply(system->equations.context, motion, forces);
     if (fs_sum_of_products(size, motion, forces) >= 1e-3 * fs_sum_of_products(size, motion, load))
@@ -69,9 +78,7 @@ static fs_status substitute(void *context, int count, double *const vectors[],
 {
     (void)count;
     corrections[0].reached = true;
-    const fs_factored_system *system = context;
-    return system->lu ? fs_lu_solve(system->lu, system->equations->size, vectors[0], error)
-                      : fs_cholesky_solve(system->cholesky, vectors[0], error);
+    return solve_by_factor(context, vectors[0], error);
 }
 
 // Near the limits of double the factor is far too stiff in a few soft motions, and single
@@ -101,14 +108,16 @@ static fs_status correct(void *context, int count, double *const vectors[],
     return FS_OK;
 }
 
-static fs_status factor_definite(const fs_forms *system, fs_cholesky *cholesky, fs_failure *failure,
-                                 fs_error *error)
+static fs_status factor_definite(const fs_forms *system, const fs_factored_system *factored,
+                                 fs_failure *failure, fs_error *error)
 {
-    const fs_status factored = fs_cholesky_factor(cholesky, true, error);
-    if (factored == FS_NO_ANSWER)
+    const fs_distribution *distribution = factored->distribution;
+    const fs_status status = distribution ? distribution->factor(distribution->context, error)
+                                          : fs_cholesky_factor(factored->cholesky, true, error);
+    if (status == FS_NO_ANSWER)
         failure->cause = FS_NOT_DEFINITE;
-    FS_TRY(factored);
-    return check_stiffness(system, cholesky, failure, error);
+    FS_TRY(status);
+    return check_stiffness(system, factored, failure, error);
 }
 
 fs_status fs_factor_whole(const fs_forms *system, fs_operator_size size, const fs_device *listening,
@@ -120,8 +129,9 @@ fs_status fs_factor_whole(const fs_forms *system, fs_operator_size size, const f
         FS_TRY(system->assemble(&scratch, system, &matrix, error));
         FS_TRY(fs_lu_factor(&matrix, &factored->lu, error));
     } else {
-        FS_TRY(analyse(system, size, listening, &factored->cholesky, failure, error));
-        FS_TRY(factor_definite(system, factored->cholesky, failure, error));
+        if (!factored->distribution)
+            FS_TRY(analyse(system, size, listening, &factored->cholesky, failure, error));
+        FS_TRY(factor_definite(system, factored, failure, error));
     }
     factored->equations = &system->equations;
     return FS_OK;

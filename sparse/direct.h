@@ -12,6 +12,7 @@ typedef struct {
     const fs_system *equations;
     fs_cholesky *cholesky;
     void *lu;
+    const fs_distribution *distribution; // if set before factoring, the factor is its own
 } fs_factored_system;
 
 // FS_NO_ANSWER if the factor shows a motion that strains nothing. Release it after a failure too.

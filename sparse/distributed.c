@@ -24,6 +24,19 @@ static fs_status solve(fs_distributed_iteration *d, double *vector, fs_correctio
     return d->distribution->solve(d->distribution->context, &task, error);
 }
 
+static void ignore_step(void *listener, double error)
+{
+    (void)listener, (void)error;
+}
+
+fs_status fs_distributed_substitute(const fs_distribution *distribution, double *vector,
+                                    fs_error *error)
+{
+    fs_rough_solve task = {.target = 1e-3, ignore_step};
+    task.vector = vector;
+    return distribution->solve(distribution->context, &task, error);
+}
+
 // One step under a random load moves the softest parts most.
 static fs_status probe_flexibility(fs_distributed_iteration *d, fs_error *error)
 {

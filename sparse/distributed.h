@@ -11,4 +11,8 @@ typedef struct {
     fs_correction *correction; // that is being solved for
 } fs_distributed_iteration;
 
+// Once the distribution has its factor.
+fs_status fs_distributed_substitute(const fs_distribution *distribution, double *vector,
+                                    fs_error *error);
+
 fs_corrector fs_distributed_corrector(fs_distributed_iteration *distributed);

@@ -37,11 +37,13 @@ static fs_status make_solver(fs_device *device, const fs_operator *matrix, fs_so
     const fs_operator_size size = {
         nodes, matrix->coarse_node_count > 0 ? matrix->coarse_node_count : nodes, layout->width,
         pow(layout->width * layout->rows.length, 2) * layout->rows.count};
-    FS_TRY(fs_setup_begin(device, choice, size, fs_setup_unknowns(nodes, layout->width), nodes,
-                          solver, error));
+    // Like a factor, a distributed solver has no use for our GPU.
+    FS_TRY(fs_setup_begin(device, distribution ? FS_SOLVER_DIRECT : choice, size,
+                          fs_setup_unknowns(nodes, layout->width), nodes, solver, error));
     if (distribution) {
         (*solver)->distribution = distribution;
-        (*solver)->next_method = FS_DISTRIBUTED;
+        (*solver)->choice = choice;
+        (*solver)->next_method = choice == FS_SOLVER_DIRECT ? FS_WHOLE_FACTOR : FS_DISTRIBUTED;
     }
     const int threads = fs_setup_enter(*solver);
     return fs_setup_leave(threads, take_operator(*solver, matrix, error));
@@ -55,15 +57,15 @@ fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
 }
 
 fs_status fs_distributed_solver_new(fs_device *device, const fs_operator *own,
-                                    const fs_distribution *distribution, fs_linear_solver **solver,
-                                    fs_error *error)
+                                    fs_solver_choice choice, const fs_distribution *distribution,
+                                    fs_linear_solver **solver, fs_error *error)
 {
     *solver = NULL;
-    if (!distribution || !distribution->sum || !distribution->solve)
+    if (!distribution || !distribution->sum || !distribution->solve ||
+        (!distribution->factor && choice != FS_SOLVER_ITERATIVE))
         return FS_FAIL(error, FS_BAD_INPUT,
-                       "the distribution lacks a function\nSet sum and solve.");
-    // Like a factor, it has no use for our GPU.
-    return make_solver(device, own, FS_SOLVER_DIRECT, distribution, solver, error);
+                       "the distribution lacks a function\nSet sum, solve and factor.");
+    return make_solver(device, own, choice, distribution, solver, error);
 }
 
 static const fs_operator_forms *forms_of(const fs_linear_solver *s)

@@ -304,6 +304,7 @@ fs_status fs_setup_run(fs_linear_solver *s, const fs_solver_task *task, fs_error
         s->next_method = FS_NO_METHOD;
         if (!s->whole_factor.equations) {
             fs_factored_release(&s->whole_factor); // of a try that failed
+            s->whole_factor.distribution = s->distribution;
             fs_backend_wait(&s->owner->backend);
             FS_TRY(fs_factor_whole(s->matrix, s->strategy.size, s->owner, &s->whole_factor,
                                    &s->failure, error));
@@ -311,7 +312,7 @@ fs_status fs_setup_run(fs_linear_solver *s, const fs_solver_task *task, fs_error
         return run_task(s, fs_direct_corrector(&s->whole_factor), &stalled, error);
     }
     if (s->method == FS_DISTRIBUTED) {
-        s->next_method = FS_NO_METHOD;
+        s->next_method = s->choice == FS_SOLVER_AUTO ? FS_WHOLE_FACTOR : FS_NO_METHOD;
         s->iteration.go_on = report_iteration;
         s->iteration.context = s;
         fs_distributed_iteration distributed = {s->distribution, &s->matrix->equations,

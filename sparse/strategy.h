@@ -10,8 +10,8 @@ typedef enum {
     FS_AGGREGATION,   // multigrid: all nodes, corners, then smoothed aggregation
     FS_EXACT_CORNERS, // multigrid: all nodes, then a Cholesky factor of the corners
     FS_JACOBI,        // on request, or where multigrid fails on a general operator
+    FS_DISTRIBUTED,   // the caller's own iteration
     FS_WHOLE_FACTOR,
-    FS_DISTRIBUTED, // the caller's own, and the only one for such an operator
     FS_NO_METHOD,
 } fs_method;
 

@@ -1,6 +1,5 @@
 #include "solver/petsc/krylov.h"
 
-#include "base/platform.h"
 #include "solver/petsc/levels.h"
 
 #include <math.h>
@@ -18,6 +17,8 @@ enum { MOST_STEPS_BEFORE_FACTOR = 1000, MOST_STEPS = 10000 };
 // The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).
 static const double FACTOR_BYTES = 400;
 
+enum { TYPE_SIZE = 64 };
+
 // What the reduction of another method's residual is taken to understate the error by.
 static const double RESIDUAL_MARGIN = 100;
 
@@ -28,7 +29,7 @@ static struct {
     Vec residual, correction;
     const fs_operator *own;
     fs_progress *progress;
-    bool has_factor, may_factor;
+    fs_solver_choice choice;
     double smallest_eigenvalue; // of the preconditioned matrix, as far as it has shown
 
     const fs_rough_solve *task;
@@ -86,6 +87,17 @@ static PetscErrorCode use_aggregation(PC preconditioner)
     return PCGAMGSetThreshold(preconditioner, (PetscReal[]){WEAK_COUPLING}, 1);
 }
 
+// On several ranks its own estimate of the room that it needs often falls short.
+static PetscErrorCode use_mumps(PC preconditioner)
+{
+    static const char SPARE_PERCENT[] = "-mat_mumps_icntl_14";
+    PetscBool is_given;
+    PetscCall(PetscOptionsHasName(NULL, NULL, SPARE_PERCENT, &is_given));
+    if (!is_given)
+        PetscCall(PetscOptionsSetValue(NULL, SPARE_PERCENT, "100"));
+    return PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS);
+}
+
 static PetscErrorCode compose_multigrid(PC preconditioner, const fs_petsc_levels *levels)
 {
     KSP smoother, estimator, corner_solver;
@@ -121,36 +133,27 @@ static PetscErrorCode give_smoother_diagonal(PC preconditioner, const fs_petsc_l
     return inverts_blocks ? KSPSetOperators(smoother, levels->matrix, levels->diagonal) : 0;
 }
 
-static PetscErrorCode check_room_for_factor(void)
-{
-    const fs_node_division *nodes = &solver.levels.nodes;
-    int fits = FACTOR_BYTES * pow((double)nodes->node_count * nodes->width, 4.0 / 3) <=
-               (double)fs_memory_limit_among(cluster->ranks_on_machine) * cluster->rank.count;
-    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
-    solver.may_factor &= fits;
-    return 0;
-}
-
 static PetscErrorCode compose_solver(const char *preconditioner_type)
 {
     const fs_petsc_levels *levels = &solver.levels;
     const bool is_multigrid = strcmp(preconditioner_type, PCMG) == 0;
     PC preconditioner;
     PetscBool is_cg;
-    PetscCall(check_room_for_factor());
+
     PetscCall(MatCreateVecs(levels->matrix, &solver.correction, &solver.residual));
     PetscCall(KSPCreate(PETSC_COMM_WORLD, &solver.krylov));
     PetscCall(KSPSetOperators(solver.krylov, levels->matrix, levels->matrix));
-    PetscCall(KSPSetType(solver.krylov, KSPCG));
-    PetscCall(KSPSetTolerances(solver.krylov, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT,
-                               solver.may_factor ? MOST_STEPS_BEFORE_FACTOR : MOST_STEPS));
+    PetscCall(KSPSetType(solver.krylov, solver.choice == FS_SOLVER_DIRECT ? KSPPREONLY : KSPCG));
+    PetscCall(
+        KSPSetTolerances(solver.krylov, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT,
+                         solver.choice == FS_SOLVER_AUTO ? MOST_STEPS_BEFORE_FACTOR : MOST_STEPS));
     PetscCall(KSPGetPC(solver.krylov, &preconditioner));
     PetscCall(is_multigrid && !levels->corners ? use_aggregation(preconditioner)
                                                : PCSetType(preconditioner, preconditioner_type));
     if (levels->corners)
         PetscCall(compose_multigrid(preconditioner, levels));
-    if (solver.has_factor)
-        PetscCall(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+    if (solver.choice == FS_SOLVER_DIRECT)
+        PetscCall(use_mumps(preconditioner));
     PetscCall(KSPSetFromOptions(solver.krylov));
     if (levels->corners && levels->diagonal)
         PetscCall(give_smoother_diagonal(preconditioner, levels));
@@ -173,25 +176,36 @@ static PetscErrorCode destroy_solver(void)
     return fs_petsc_levels_destroy(&solver.levels);
 }
 
-// --solver auto may fall back on a factor that is sure to fit, unless the options name a method.
-static PetscErrorCode choose_preconditioner(fs_solver_choice choice, char *type, size_t size)
+// Returns whether the options name one.
+static bool find_preconditioner(fs_solver_choice choice, char type[TYPE_SIZE])
 {
-    PetscBool is_named;
-    snprintf(type, size, "%s", choice == FS_SOLVER_DIRECT ? PCCHOLESKY : PCMG);
-    PetscCall(PetscOptionsGetString(NULL, NULL, "-pc_type", type, size, &is_named));
-    solver.has_factor = strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0;
-    solver.may_factor = choice == FS_SOLVER_AUTO && !is_named && PetscDefined(HAVE_MUMPS);
-    return 0;
+    PetscBool is_named = PETSC_FALSE;
+    snprintf(type, TYPE_SIZE, "%s", choice == FS_SOLVER_DIRECT ? PCCHOLESKY : PCMG);
+    PetscOptionsGetString(NULL, NULL, "-pc_type", type, TYPE_SIZE, &is_named);
+    return is_named;
+}
+
+// AUTO stays only where a factor is sure to fit.
+static fs_solver_choice choose(fs_solver_choice asked, size_t unknowns)
+{
+    char type[TYPE_SIZE];
+    const bool is_named = find_preconditioner(asked, type);
+    if (strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0)
+        return FS_SOLVER_DIRECT;
+    const bool fits = FACTOR_BYTES * pow((double)unknowns, 4.0 / 3) <=
+                      (double)cluster->memory_limit * cluster->rank.count;
+    return !is_named && fits && PetscDefined(HAVE_MUMPS) ? asked : FS_SOLVER_ITERATIVE;
 }
 
 static fs_status set_up(const fs_operator *own, fs_solver_choice choice, fs_progress *progress,
                         fs_error *error)
 {
-    char type[64];
+    char type[TYPE_SIZE];
+    find_preconditioner(choice, type);
     fs_progress_begin(progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_ranks_meet(FS_AT_SET_UP, FS_OK, error));
     FS_TRY(fs_ranks_conclude(destroy_solver(), error));
-    FS_TRY(fs_ranks_conclude(choose_preconditioner(choice, type, sizeof type), error));
+    solver.choice = choice;
     solver.own = own;
     solver.progress = progress;
     solver.smallest_eigenvalue = INFINITY;
@@ -200,49 +214,54 @@ static fs_status set_up(const fs_operator *own, fs_solver_choice choice, fs_prog
     return fs_ranks_conclude(compose_solver(type), error);
 }
 
-static PetscErrorCode find_correction(const fs_rough_solve *task, KSPConvergedReason *reason)
+static PetscErrorCode find_failure(PCFailedReason *failure)
 {
-    PCFailedReason failure;
     PC preconditioner;
+    PetscCall(KSPGetPC(solver.krylov, &preconditioner));
+    PetscCall(PCGetFailedReason(preconditioner, failure));
+    PetscCheck(*failure != PC_FACTOR_OUTMEMORY, PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
+    return 0;
+}
+
+static fs_status factor(void *context, fs_error *error)
+{
+    (void)context;
+    PCFailedReason failure = PC_NOERROR;
+    if (solver.choice != FS_SOLVER_DIRECT)
+        FS_TRY(set_up(solver.own, FS_SOLVER_DIRECT, solver.progress, error));
+    FS_TRY(fs_ranks_conclude(find_failure(&failure), error));
+    return failure == PC_NOERROR ? FS_OK : FS_FAIL(error, FS_NO_ANSWER, "the factor has no pivot");
+}
+
+// Leaves the own entries of the correction, and zeros.
+static PetscErrorCode find_correction(const fs_rough_solve *task, size_t size)
+{
+    KSPConvergedReason reason;
     solver.task = task;
     PetscCall(fs_take_own_entries(&solver.levels.nodes, task->vector, solver.residual));
     PetscCall(KSPSolve(solver.krylov, solver.residual, solver.correction));
-    PetscCall(KSPGetConvergedReason(solver.krylov, reason));
-    PetscCall(KSPGetPC(solver.krylov, &preconditioner));
-    PetscCall(PCGetFailedReason(preconditioner, &failure));
-    PetscCheck(failure != PC_FACTOR_OUTMEMORY, PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
-    if (*reason > 0 && *reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
+    PetscCall(find_failure(&(PCFailedReason){PC_NOERROR}));
+    PetscCall(KSPGetConvergedReason(solver.krylov, &reason));
+    if (reason > 0 && reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
         task->report(task->listener, 0);
-    return 0;
+    memset(task->vector, 0, size * sizeof *task->vector);
+    return fs_give_own_entries(&solver.levels.nodes, solver.correction, task->vector);
 }
 
 static fs_status solve(void *context, const fs_rough_solve *task, fs_error *error)
 {
-    const fs_node_division *nodes = &solver.levels.nodes;
-    KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+    const size_t size = (size_t)solver.levels.nodes.node_count * solver.levels.nodes.width;
     FS_TRY(fs_ranks_meet(FS_AT_SOLVE, FS_OK, error));
-    FS_TRY(fs_ranks_conclude(find_correction(task, &reason), error));
-    if (reason < 0 && solver.may_factor) {
-        FS_TRY(set_up(solver.own, FS_SOLVER_DIRECT, solver.progress, error));
-        fs_progress_begin(solver.progress, FS_PHASE_SOLVE);
-        FS_TRY(fs_ranks_conclude(find_correction(task, &reason), error));
-    }
-    const size_t size = (size_t)nodes->node_count * nodes->width;
-    memset(task->vector, 0, size * sizeof *task->vector);
-    FS_TRY(fs_ranks_conclude(fs_give_own_entries(nodes, solver.correction, task->vector), error));
+    FS_TRY(fs_ranks_conclude(find_correction(task, size), error));
     cluster->distribution.sum(context, task->vector, size);
     return FS_OK;
-}
-
-static bool has_factor(void)
-{
-    return solver.has_factor;
 }
 
 void fs_krylov_begin(fs_cluster *ranks)
 {
     ranks->set_up = set_up;
-    ranks->has_factor = has_factor;
+    ranks->choose = choose;
+    ranks->distribution.factor = factor;
     ranks->distribution.solve = solve;
     cluster = ranks;
 }

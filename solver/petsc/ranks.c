@@ -142,7 +142,7 @@ static PetscErrorCode start_petsc(int argument_count, char *arguments[])
 fs_status fs_ranks_begin(int argument_count, char *arguments[], fs_cluster *ranks, fs_error *error)
 {
     static char name[64];
-    int threading;
+    int threading, on_machine;
     MPI_Comm machine;
     cluster = ranks;
     *cluster = (fs_cluster){.name = name, .agree = agree, .settle = settle, .distribution = {sum}};
@@ -151,8 +151,11 @@ fs_status fs_ranks_begin(int argument_count, char *arguments[], fs_cluster *rank
     MPI_Comm_rank(channel, &cluster->rank.number);
     MPI_Comm_size(channel, &cluster->rank.count);
     MPI_Comm_split_type(channel, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    MPI_Comm_size(machine, &cluster->ranks_on_machine);
+    MPI_Comm_size(machine, &on_machine);
     MPI_Comm_free(&machine);
+    uint64_t memory = fs_memory_limit_among(on_machine);
+    MPI_Allreduce(MPI_IN_PLACE, &memory, 1, MPI_UINT64_T, MPI_MIN, channel);
+    cluster->memory_limit = memory;
     snprintf(name, sizeof name, "PETSc %d.%d with %d rank%s", PETSC_VERSION_MAJOR,
              PETSC_VERSION_MINOR, cluster->rank.count, cluster->rank.count == 1 ? "" : "s");
     return settle(fs_ranks_conclude(start_petsc(argument_count, arguments), error), error);
