@@ -64,15 +64,17 @@ static const double BYTES_PER_NODE_FOR_MODES = 700;
 // Heat has a third of the unknowns, on the same mesh.
 static const double SHARE_FOR_HEAT = 0.55;
 
-// On a cluster: what each rank holds whole, and what is divided among them.
-static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_NODE = 4000;
+// On a cluster: what each rank holds whole, and what is divided among them. Links and springs go
+// through products of the assembled matrix.
+static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_UNKNOWN = 1070,
+                    FACTOR_FOR_LINKS = 2;
 
-static fs_status check_ranks(const fs_mesh *mesh, double nodes, double share_of_unknowns,
+static fs_status check_ranks(const fs_mesh *mesh, double nodes, double divided_unknowns,
                              const fs_cluster *cluster, fs_error *error)
 {
-    const double whole = share_of_unknowns * WHOLE_BYTES_PER_NODE * nodes,
-                 needed = whole + share_of_unknowns * share_of_unknowns * DIVIDED_BYTES_PER_NODE *
-                                      nodes / cluster->rank.count,
+    const double whole = WHOLE_BYTES_PER_NODE * nodes,
+                 needed =
+                     whole + DIVIDED_BYTES_PER_UNKNOWN * divided_unknowns / cluster->rank.count,
                  limit = (double)FS_MIN(cluster->memory_limit, fs_memory_limit());
     if (needed <= limit)
         return FS_OK;
@@ -81,6 +83,15 @@ static fs_status check_ranks(const fs_mesh *mesh, double nodes, double share_of_
         "%s: each rank needs %.3g GB of memory, %.3g GB of it for the whole mesh, and has %.3g GB\n"
         "Use more machines with fewer ranks on each, or raise a limit such as `ulimit -v`.",
         mesh->path, 1e-9 * needed, 1e-9 * whole, 1e-9 * limit);
+}
+
+fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *cluster,
+                                    fs_error *error)
+{
+    const double nodes = model->mesh->node_count;
+    if (!model->links.values && !model->springs.values)
+        return FS_OK;
+    return check_ranks(model->mesh, nodes, FACTOR_FOR_LINKS * 3 * nodes, cluster, error);
 }
 
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
@@ -99,7 +110,7 @@ fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_de
         nodes = corners;
 
     if (cluster)
-        return check_ranks(mesh, nodes, is_thermal ? SHARE_FOR_HEAT : 1, cluster, error);
+        return check_ranks(mesh, nodes, (is_thermal ? 1 : 3) * nodes, cluster, error);
 
     const double for_modes =
         mode_count == 0 ? 0

@@ -14,3 +14,7 @@ fs_status fs_reserve_library_memory(fs_error *error);
 // For a mesh as read, to be prepared to `order` and solved by iteration.
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
                                const fs_cluster *cluster, fs_error *error);
+
+// A cluster needs more if a model of elasticity turns out to have links or springs.
+fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *cluster,
+                                    fs_error *error);

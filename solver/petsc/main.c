@@ -15,6 +15,24 @@ static fs_status begin_cluster(int count, char *arguments[], fs_cluster *cluster
     return fs_ranks_begin(own + 1, arguments + (own > 0 ? count - own - 1 : 0), cluster, error);
 }
 
+// PETSc itself passes over a misspelt option. It reads those of other kinds only as it ends.
+static void warn_of_unused_options(FILE *err)
+{
+    static const char *const KINDS[] = {"ksp", "pc_", "mg_", "mat_", "vec_"};
+    PetscInt count = 0;
+    char **names, **values;
+    PetscOptionsLeftGet(NULL, &count, &names, &values);
+    for (PetscInt i = 0; i < count; i++) {
+        bool is_for_solver = false;
+        for (size_t k = 0; k < sizeof KINDS / sizeof *KINDS; k++)
+            is_for_solver |= strstr(names[i], KINDS[k]) != NULL;
+        if (is_for_solver)
+            fprintf(err, "warning: PETSc had no use for the option -%s\n",
+                    fs_printable(names[i]).text);
+    }
+    PetscOptionsLeftRestore(NULL, &count, &names, &values);
+}
+
 int main(int count, char *arguments[])
 {
     fs_cluster cluster;
@@ -28,6 +46,8 @@ int main(int count, char *arguments[])
         status = fs_session_run(&session, count, arguments);
     else
         fs_display_error(&(fs_display){session.out, session.err}, &error);
+    if (status == FS_OK && session.options.command == FS_COMMAND_SOLVE)
+        warn_of_unused_options(session.err);
     fs_krylov_end();
     status = fs_ranks_end(status);
     fflush(NULL);

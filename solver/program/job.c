@@ -191,6 +191,9 @@ fs_status fs_job_check_case(fs_job *job)
     fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
     FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
                           &job->warnings, &job->error));
+    for (int i = 0; cluster && i < input->study.case_count; i++)
+        if (fs_has_static_solution(&input->study.cases[i].analysis))
+            FS_TRY(fs_check_memory_for_links(&job->study.supported[i], cluster, &job->error));
     FS_TRY(fs_check_mode_requirements(&job->study, &job->error));
     FS_TRY(fs_find_stress_points(&job->pool, &job->model, &job->points, &job->error));
     FS_TRY(fs_prepare_checks(&job->pool, &input->study, &job->model, &job->points, &job->checks,

@@ -101,9 +101,9 @@ def test_examples_and_decks_give_the_built_in_solvers_results(fesolve):
         assert ours.keys() == theirs.keys() | {"ranks"}
         for own, other in zip(ours["results"], theirs["results"], strict=True):
             assert own.keys() == other.keys()
-            largest = np.abs([[1, 0, 0], *other.get("reactions", {}).values()]).max()
             for support, force in other.get("reactions", {}).items():
-                assert own["reactions"][support] == approx(force, abs=1e-4 * largest)
+                typical = 2 * other["strain_energy"] / other["max_displacement"]
+                assert own["reactions"][support] == approx(force, rel=1e-5, abs=1e-5 * typical)
 
 
 @needs_petsc
@@ -120,8 +120,21 @@ def test_examples_and_decks_give_the_built_in_solvers_results(fesolve):
 )
 def test_petscs_options_pass_through(fesolve, options, shown):
     run = fesolve.solve(PULLED, BAR, *options.split(), ranks=2)
-    assert shown in run.stdout
+    assert shown in run.stdout and run.stderr == ""
     assert run.report["solver"] == ("direct" if "mumps" in run.stdout else "iterative")
+    assert_is_pulled(run.vtu)
+
+
+@needs_petsc
+def test_a_misspelt_option_gets_a_warning(fesolve):
+    run = fesolve.solve(PULLED, BAR, ranks=2, env={"PETSC_OPTIONS": "-pc_typ hypre"})
+    assert run.stderr == "warning: PETSc had no use for the option -pc_typ\n"
+
+
+@needs_petsc
+def test_a_factor_takes_over_from_an_iteration_that_stalls(fesolve):
+    run = fesolve.solve(PULLED, BAR, "--", "-ksp_max_it", "1", ranks=2)
+    assert run.report["solver"] == "direct"
     assert_is_pulled(run.vtu)
 
 

@@ -508,6 +508,68 @@ static void mistakes_are_refused_by_name(void **state)
     assert_message("1 to 10 nodes");
 }
 
+// Stands for a second process with the same pieces as ours, each half as stiff as the whole.
+static void add_twin(void *context, double *values, size_t count)
+{
+    (void)context;
+    for (size_t i = 0; i < count; i++)
+        values[i] *= 2;
+}
+
+// Jacobi's iteration, which converges on the plain grid; *context limits its steps.
+static fs_status relax(void *context, const fs_rough_solve *task, fs_error *error)
+{
+    (void)error;
+    const int steps = *(const int *)context;
+    double x[NODES] = {0}, forces[NODES];
+    for (int step = 0; step < steps; step++) {
+        multiply(x, forces);
+        for (size_t i = 0; i < NODES; i++)
+            x[i] += (task->vector[i] - forces[i]) / 4;
+        constrain(x, false);
+    }
+    task->report(task->listener, pow(cos(M_PI / (SIDE - 1)), steps));
+    memcpy(task->vector, x, sizeof x);
+    return FS_OK;
+}
+
+static fs_status relax_to_the_end(void *context, fs_error *error)
+{
+    (void)error;
+    *(int *)context = 1500;
+    return FS_OK;
+}
+
+static double half_data[BATCHES * FS_BATCH];
+
+static fs_status find_half_diagonal(void *context, double *blocks, fs_error *error)
+{
+    const fs_status status = find_diagonal(context, blocks, error);
+    for (size_t i = 0; i < NODES; i++)
+        blocks[i] /= 2;
+    return status;
+}
+
+static void a_distributed_solver_is_refined_and_asked_for_its_factor(void **state)
+{
+    make_grid(state, 1, true);
+    fs_operator own = grid.matrix;
+    for (int e = 0; e < EDGES; e++)
+        half_data[e] = grid.data[e] / 2;
+    own.pieces.data = half_data;
+    own.find_diagonal = find_half_diagonal;
+    for (int first_steps = 500; first_steps > 0; first_steps -= 499) {
+        int steps = first_steps;
+        const fs_distribution two = {add_twin, relax, relax_to_the_end, &steps};
+        fs_linear_solver_free(grid.solver);
+        assert_ok(fs_distributed_solver_new(*state, &own, FS_SOLVER_AUTO, &two, &grid.solver,
+                                            &test_error));
+        assert_solves(2);
+        assert_string_equal(fs_linear_solver_report(grid.solver).method,
+                            first_steps > 1 ? "cg" : "cholesky");
+    }
+}
+
 #define GRID_TEST(test, set_up) DEVICE_TEST(test, set_up, release_grid)
 
 int main(void)
@@ -522,6 +584,7 @@ int main(void)
         GRID_TEST(a_free_unknown_without_stiffness_is_not_taken_for_held, use_cpu),
         GRID_TEST(a_callback_or_a_shared_array_fails_only_its_call, use_cpu),
         GRID_TEST(mistakes_are_refused_by_name, use_gl),
+        GRID_TEST(a_distributed_solver_is_refined_and_asked_for_its_factor, use_cpu),
 #if FESOLVE_DIRECT
         GRID_TEST(a_factor_leaves_the_callers_matrix_alone, use_cpu),
         GRID_TEST(a_failure_names_its_cause_and_its_load, use_cpu),

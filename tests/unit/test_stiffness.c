@@ -1,6 +1,7 @@
 // The element operator, the assembled matrix and the corner level, on straight and curved meshes.
 #include "solver/system/assembly.h"
 #include "solver/system/corner_level.h"
+#include "solver/system/elastic_operator.h"
 #include "tests/unit/support/matrices.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"
@@ -180,6 +181,44 @@ static void the_corner_level_reproduces_rigid_motions(void **state)
     }
 }
 
+// With springs, a held corner, and a held mid-edge node whose ends are free.
+static void the_shares_of_any_number_of_ranks_sum_to_the_whole(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    fs_model whole = bodies[CURVED].model;
+    fs_held_node held[] = {{3, 3, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                           {whole.mesh->node_count - 1, 1, {{0.6, 0.8, 0}}}};
+    whole.held = held;
+    whole.held_count = 2;
+    assert_ok(fs_block_matrix_identity(&test_pool, whole.mesh->node_count, 3, &whole.springs,
+                                       &test_error));
+    const double *u = random_numbers(&seed, bodies[CURVED].size);
+    const size_t sizes[] = {bodies[CURVED].size, 3 * (size_t)whole.mesh->corner_count};
+    double *expected[2] = {0};
+    for (int count = 1; count <= 7; count += 3) {
+        double *sums[] = {FS_NEW(&test_pool, double, sizes[0]),
+                          FS_NEW(&test_pool, double, sizes[1])};
+        for (int number = 0; number < count; number++) {
+            fs_model_share share;
+            fs_stiffness stiffness;
+            fs_block_matrix matrix;
+            fs_corner_level level;
+            fs_take_share(&whole, (fs_rank){number, count}, &share);
+            assert_ok(fs_stiffness_create(&test_pool, &share.model, &stiffness, &test_error));
+            assert_ok(fs_assemble_constrained(&test_pool, &stiffness, &matrix, &test_error));
+            assert_ok(fs_corner_level_create(&test_pool, &stiffness, &level, &test_error));
+            fs_block_matrix_accumulate(&matrix, 1, u, sums[0]);
+            fs_block_matrix_accumulate(&level.matrix, 1, u, sums[1]);
+        }
+        for (int k = 0; k < 2; k++)
+            if (count == 1)
+                expected[k] = sums[k];
+            else
+                assert_all_near(sizes[k], sums[k], expected[k], 1e-12);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +228,7 @@ int main(void)
         ON_BOTH_DEVICES(the_operator_in_float_equals_that_in_double),
         ON_HOST(the_corner_matrix_is_the_galerkin_product),
         ON_HOST(the_corner_level_reproduces_rigid_motions),
+        ON_HOST(the_shares_of_any_number_of_ranks_sum_to_the_whole),
     };
     return cmocka_run_group_tests(tests, make_bodies, release_bodies);
 }
