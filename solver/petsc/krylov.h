@@ -3,7 +3,7 @@
 
 #include "solver/cluster.h"
 
-void fs_krylov_begin(fs_cluster *cluster);
+void fs_krylov_begin(fs_cluster *ranks);
 
 // All ranks call it together.
 void fs_krylov_end(void);

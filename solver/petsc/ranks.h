@@ -7,8 +7,7 @@
 
 // Starts MPI and PETSc, and fills in all of the cluster but its solver. The cluster is usable after
 // a failure too.
-fs_status fs_ranks_begin(int argument_count, char *arguments[], fs_cluster *cluster,
-                         fs_error *error);
+fs_status fs_ranks_begin(int argument_count, char *arguments[], fs_cluster *ranks, fs_error *error);
 
 // Returns the leader's status.
 fs_status fs_ranks_end(fs_status status);
