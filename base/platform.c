@@ -108,6 +108,32 @@ int fs_processor_count(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
 }
 
+// The least of those of this process's group and the groups above it, as a container or Slurm sets
+// them.
+static size_t control_group_allowance(void)
+{
+    char group[PATH_MAX] = "", line[PATH_MAX], path[2 * PATH_MAX];
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    while (groups && fgets(line, sizeof line, groups))
+        if (strncmp(line, "0::", 3) == 0)
+            snprintf(group, sizeof group, "%.*s", (int)strcspn(line + 3, "\n"), line + 3);
+    if (groups)
+        fclose(groups);
+    size_t least = SIZE_MAX;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
+        FILE *file = fopen(path, "re");
+        const size_t allowance =
+            file && fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
+        if (allowance > 0 && allowance < least) // it may say "max"
+            least = allowance;
+        if (file)
+            fclose(file);
+    }
+    return least;
+}
+
 size_t fs_memory_limit(void)
 {
     return fs_memory_limit_among(1);
@@ -120,16 +146,8 @@ size_t fs_memory_limit_among(int processes)
     if (getrlimit(RLIMIT_AS, &address_space) == 0 &&
         address_space.rlim_cur - bytes_set_aside < limit)
         limit = address_space.rlim_cur - bytes_set_aside;
-    // In a container this holds its allowance, or "max".
-    FILE *group = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (group) {
-        char text[32];
-        const size_t allowance = fgets(text, sizeof text, group) ? strtoull(text, NULL, 10) : 0;
-        if (allowance > 0 && allowance / processes < limit)
-            limit = allowance / processes;
-        fclose(group);
-    }
-    return limit;
+    const size_t allowance = control_group_allowance() / processes;
+    return allowance < limit ? allowance : limit;
 }
 
 static size_t whole_huge_pages(size_t bytes)

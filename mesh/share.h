@@ -7,6 +7,11 @@ typedef struct {
     int number, count;
 } fs_rank;
 
+static inline bool fs_is_last_rank(fs_rank rank)
+{
+    return rank.number == rank.count - 1;
+}
+
 typedef struct {
     fs_index first, count;
 } fs_element_run;

@@ -12,8 +12,8 @@ typedef struct {
     const char *name;    // for the report
     size_t peak_bytes;   // the most memory that any rank had held, when they last settled
 
-    // What --solver comes to, under the engine's own options and for so many unknowns.
-    fs_solver_choice (*choose)(fs_solver_choice asked, size_t unknowns);
+    // What --solver comes to, under the engine's own options.
+    fs_solver_choice (*choose)(fs_solver_choice asked, bool has_room_for_factor);
 
     // All ranks call the rest together. A rank that fails goes straight to `settle`, and the others
     // get its failure from their next call, and from each one after it up to their own `settle`.

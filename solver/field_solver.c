@@ -1,6 +1,7 @@
 #include "solver/field_solver.h"
 
 #include "base/numeric/host_vector.h"
+#include "solver/memory_need.h"
 
 #include <omp.h>
 #include <string.h>
@@ -28,8 +29,9 @@ static fs_status make_linear_solver(fs_solver *solver, const fs_model *model, fs
     if (!cluster)
         return fs_operator_solver_new(solver->device, &solver->matrix, solver->choice,
                                       &solver->linear, error);
-    const fs_solver_choice chosen = cluster->choose(
-        solver->choice, (size_t)solver->physics->unknowns_per_node * model->mesh->node_count);
+    const fs_solver_choice chosen =
+        cluster->choose(solver->choice, fs_has_room_for_factor(cluster, model->mesh,
+                                                               solver->physics->unknowns_per_node));
     FS_TRY(fs_distributed_solver_new(solver->device, &solver->matrix, chosen,
                                      &cluster->distribution, &solver->linear, error));
     return cluster->set_up(&solver->matrix, chosen, solver->progress, error);

@@ -94,6 +94,17 @@ fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *clu
     return check_ranks(model->mesh, nodes, FACTOR_FOR_LINKS * 3 * nodes, cluster, error);
 }
 
+// The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).
+static const double FACTOR_BYTES = 400;
+
+bool fs_has_room_for_factor(const fs_cluster *cluster, const fs_mesh *mesh, int unknowns_per_node)
+{
+    const double nodes = mesh->node_count;
+    return WHOLE_BYTES_PER_NODE * nodes +
+               FACTOR_BYTES * pow(unknowns_per_node * nodes, 4.0 / 3) / cluster->rank.count <=
+           (double)cluster->memory_limit;
+}
+
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
                                const fs_cluster *cluster, fs_error *error)
 {

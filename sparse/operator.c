@@ -230,7 +230,7 @@ fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
     const size_t size = (size_t)layout->row_count * layout->width;
     *a = (fs_operator_forms){
         {.equations = {size, multiply, reduce, expand, a, .force_components = layout->width},
-         .body_unknowns = (size_t)count_body_nodes(layout) * layout->width,
+         .body_unknowns = distribution ? size : (size_t)count_body_nodes(layout) * layout->width,
          .in_float = round_to_float,
          .on_corners = assemble_coarsely,
          .assemble = assemble},

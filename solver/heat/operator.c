@@ -44,7 +44,7 @@ static fs_status make_operator(fs_pool *pool, const fs_model *part, fs_rank rank
     fs_take_share(part, rank, &a->share);
     a->model = *model;
     a->model.part = a->share.model;
-    if (rank.number > 0)
+    if (!fs_is_last_rank(rank))
         a->model.film_matrix = (fs_block_matrix){0};
     FS_TRY(fs_conduction_create(pool, &a->model, &a->conduction, error));
     *made = (fs_operator){a->conduction.elements,

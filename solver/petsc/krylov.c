@@ -14,9 +14,6 @@ static const PetscReal WEAK_COUPLING = 0.02;
 // For one correction: before a factor takes over, and where none can.
 enum { MOST_STEPS_BEFORE_FACTOR = 1000, MOST_STEPS = 10000 };
 
-// The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).
-static const double FACTOR_BYTES = 400;
-
 enum { TYPE_SIZE = 64 };
 
 // What the reduction of another method's residual is taken to understate the error by.
@@ -88,14 +85,13 @@ static PetscErrorCode use_aggregation(PC preconditioner)
 }
 
 // On several ranks its own estimate of the room that it needs often falls short.
-static PetscErrorCode use_mumps(PC preconditioner)
+static PetscErrorCode give_mumps_room(const char *spare_percent)
 {
-    static const char SPARE_PERCENT[] = "-mat_mumps_icntl_14";
     PetscBool is_given;
-    PetscCall(PetscOptionsHasName(NULL, NULL, SPARE_PERCENT, &is_given));
+    PetscCall(PetscOptionsHasName(NULL, NULL, spare_percent, &is_given));
     if (!is_given)
-        PetscCall(PetscOptionsSetValue(NULL, SPARE_PERCENT, "100"));
-    return PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS);
+        PetscCall(PetscOptionsSetValue(NULL, spare_percent, "100"));
+    return PetscOptionsHasName(NULL, NULL, spare_percent, &is_given); // so it counts as used
 }
 
 static PetscErrorCode compose_multigrid(PC preconditioner, const fs_petsc_levels *levels)
@@ -153,7 +149,9 @@ static PetscErrorCode compose_solver(const char *preconditioner_type)
     if (levels->corners)
         PetscCall(compose_multigrid(preconditioner, levels));
     if (solver.choice == FS_SOLVER_DIRECT)
-        PetscCall(use_mumps(preconditioner));
+        PetscCall(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+    PetscCall(
+        give_mumps_room(levels->corners ? "-mg_coarse_mat_mumps_icntl_14" : "-mat_mumps_icntl_14"));
     PetscCall(KSPSetFromOptions(solver.krylov));
     if (levels->corners && levels->diagonal)
         PetscCall(give_smoother_diagonal(preconditioner, levels));
@@ -185,16 +183,14 @@ static bool find_preconditioner(fs_solver_choice choice, char type[TYPE_SIZE])
     return is_named;
 }
 
-// AUTO stays only where a factor is sure to fit.
-static fs_solver_choice choose(fs_solver_choice asked, size_t unknowns)
+static fs_solver_choice choose(fs_solver_choice asked, bool has_room_for_factor)
 {
     char type[TYPE_SIZE];
     const bool is_named = find_preconditioner(asked, type);
     if (strcmp(type, PCCHOLESKY) == 0 || strcmp(type, PCLU) == 0)
         return FS_SOLVER_DIRECT;
-    const bool fits = FACTOR_BYTES * pow((double)unknowns, 4.0 / 3) <=
-                      (double)cluster->memory_limit * cluster->rank.count;
-    return !is_named && fits && PetscDefined(HAVE_MUMPS) ? asked : FS_SOLVER_ITERATIVE;
+    return !is_named && has_room_for_factor && PetscDefined(HAVE_MUMPS) ? asked
+                                                                        : FS_SOLVER_ITERATIVE;
 }
 
 static fs_status set_up(const fs_operator *own, fs_solver_choice choice, fs_progress *progress,
@@ -242,7 +238,9 @@ static PetscErrorCode find_correction(const fs_rough_solve *task, size_t size)
     PetscCall(KSPSolve(solver.krylov, solver.residual, solver.correction));
     PetscCall(find_failure(&(PCFailedReason){PC_NOERROR}));
     PetscCall(KSPGetConvergedReason(solver.krylov, &reason));
-    if (reason > 0 && reason != KSP_CONVERGED_RTOL) // by a method's own reckoning
+    const bool is_exact = reason == KSP_CONVERGED_ITS ? solver.choice == FS_SOLVER_DIRECT
+                                                      : reason > 0 && reason != KSP_CONVERGED_RTOL;
+    if (is_exact)
         task->report(task->listener, 0);
     memset(task->vector, 0, size * sizeof *task->vector);
     return fs_give_own_entries(&solver.levels.nodes, solver.correction, task->vector);

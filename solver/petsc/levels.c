@@ -50,10 +50,9 @@ fs_status fs_petsc_levels_create(const fs_operator *own, bool keeps_corners,
     FS_SCRATCH(scratch);
     ASSEMBLY(share);
     FS_TRY(assemble(own, false, &share, error));
-    const bool is_quadratic = own->coarse_node_count < share.matrix.csr.rows;
-    FS_TRY(fs_ranks_conclude(
-        hand_over(&scratch, &share, keeps_corners && is_quadratic ? MATSBAIJ : MATAIJ, levels),
-        error));
+    keeps_corners &= own->coarse_node_count < share.matrix.csr.rows; // else they are all nodes
+    FS_TRY(fs_ranks_conclude(hand_over(&scratch, &share, keeps_corners ? MATSBAIJ : MATAIJ, levels),
+                             error));
     release_assembly(&share);
     FS_TRY(assemble(own, true, &share, error));
     return fs_ranks_conclude(hand_over_corners(&share, keeps_corners, levels), error);

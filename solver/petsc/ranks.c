@@ -62,9 +62,11 @@ static fs_status exchange(fs_status own, int64_t fingerprint, bool others_may_ha
             await_others(&request, own, error);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         cluster->peak_bytes = FS_MAX(cluster->peak_bytes, (size_t)news[PEAK_BYTES]);
-        if (news[GRAVITY] > 0)
+        // A job that only exceeds a limit has come to its end, as all others must have.
+        const bool in_step = news[FINGERPRINT] == -news[NEGATED_FINGERPRINT];
+        if (news[GRAVITY] > (in_step ? 0 : gravity_of(FS_LIMIT_EXCEEDED, 0)))
             share_failure(news[GRAVITY], error);
-        else if (news[FINGERPRINT] != -news[NEGATED_FINGERPRINT])
+        else if (!in_step)
             failure =
                 FS_FAIL(&failure_message, FS_MACHINE_FAILED,
                         "fesolve: the ranks do not have the same model\nGive them all the same "

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "solver/cluster.h"
-#include "solver/model/study_description.h"
+#include "solver/input/case.h"
 
-// It must ask for no modes.
-fs_status fs_check_study_for_cluster(const fs_study_description *study, fs_error *error);
+// It must ask for no modes, and each rank must have read the same files, with the same changes.
+fs_status fs_check_case_for_cluster(const fs_cluster *cluster, const fs_case *input,
+                                    fs_error *error);
 
 // Each rank must have the same prepared mesh, and an element of its own.
 fs_status fs_check_mesh_for_cluster(const fs_cluster *cluster, const fs_mesh *mesh,

@@ -8,6 +8,7 @@
 #include "solver/program/case_files.h"
 #include "solver/program/cluster_checks.h"
 #include "solver/program/csv_files.h"
+#include "solver/program/piece_files.h"
 #include "solver/program/result_files.h"
 #include "solver/program/solutions.h"
 
@@ -182,7 +183,7 @@ fs_status fs_job_check_case(fs_job *job)
     FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
     const fs_cluster *cluster = job->options->cluster;
     if (cluster)
-        FS_TRY(fs_check_study_for_cluster(&input->study, &job->error));
+        FS_TRY(fs_check_case_for_cluster(cluster, input, &job->error));
     FS_TRY(input->is_deck ? take_mesh_of_deck(job)
                           : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
     if (cluster)
@@ -224,8 +225,8 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
     FS_TRY(fs_find_earlier_case_files(&job->pool, &job->outputs, &job->error));
     FS_TRY(checked);
     FS_TRY(fs_name_case_files(&job->pool, &job->input.study, &job->outputs, &job->error));
-    if (job->options->cluster)
-        FS_TRY(fs_check_piece_names(&job->outputs, &job->error));
+    if (job->options->cluster && fs_leads(job->options->cluster))
+        FS_TRY(fs_check_piece_names(&job->outputs, job->mesh.path, &job->error));
     if (fs_leads(job->options->cluster)) // it shows a fault that has been mended
         remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
     fs_display_warnings(&job->display, &job->warnings);

@@ -47,9 +47,9 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     *outputs = (fs_outputs){.wanted = {[FS_OUTPUT_BAD_ELEMENTS] = fs_leads(options->cluster), true},
                             .cluster = options->cluster};
     outputs->wanted[fs_grid_output(outputs)] = options->vtu;
-    outputs->wanted[FS_OUTPUT_GID_MESH] = outputs->wanted[FS_OUTPUT_GID_RESULTS] =
-        options->gid && !options->cluster;
-    outputs->wanted[FS_OUTPUT_GID_LIST] = options->gid && options->cluster;
+    outputs->wanted[FS_OUTPUT_GID_MESH] = outputs->wanted[FS_OUTPUT_GID_RESULTS] = options->gid;
+    outputs->wanted[FS_OUTPUT_GID_LIST] =
+        options->gid && options->cluster && fs_leads(options->cluster);
     outputs->wanted[FS_OUTPUT_CSV] = outputs->wanted[FS_OUTPUT_PATHS_CSV] = options->csv;
     outputs->wanted[FS_OUTPUT_FRD] = outputs->wanted[FS_OUTPUT_DAT] = options->as_calculix;
     outputs->wanted[FS_OUTPUT_PICTURE] = options->png;
@@ -97,14 +97,23 @@ void fs_outputs_release(fs_outputs *outputs)
     fs_interruptions_postpone(false);
 }
 
+static bool is_piece(const fs_outputs *outputs, fs_output_kind kind)
+{
+    return outputs->cluster && kind < FS_OUTPUT_PIECES;
+}
+
 fs_output fs_outputs_begin_draft(const fs_outputs *outputs, fs_output_kind kind)
 {
+    if (is_piece(outputs, kind))
+        return fs_begin_piece(outputs, SUFFIXES[kind]);
     return fs_output_create(outputs->hidden[kind]);
 }
 
 fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_output *draft,
                                fs_error *error)
 {
+    if (is_piece(outputs, kind))
+        return fs_end_piece(outputs, SUFFIXES[kind], draft, error);
     FS_TRY(fs_output_close(draft, outputs->paths[kind], error));
     outputs->drafted[kind] = true;
     return FS_OK;

@@ -67,7 +67,7 @@ static inline fs_output_kind fs_grid_output(const fs_outputs *outputs)
 static inline bool fs_wants_fields(const fs_outputs *outputs)
 {
     return outputs->wanted[fs_grid_output(outputs)] || outputs->cases.count > 0 ||
-           outputs->wanted[FS_OUTPUT_GID_RESULTS] || outputs->wanted[FS_OUTPUT_GID_LIST];
+           outputs->wanted[FS_OUTPUT_GID_RESULTS];
 }
 
 // "folder/NAME" is this long.
@@ -87,6 +87,7 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
 fs_status fs_outputs_claim(fs_outputs *outputs, fs_error *error);
 void fs_outputs_release(fs_outputs *outputs);
 
+// On a cluster, GiD's mesh and results are this rank's pieces.
 fs_output fs_outputs_begin_draft(const fs_outputs *outputs, fs_output_kind kind);
 fs_status fs_outputs_end_draft(fs_outputs *outputs, fs_output_kind kind, fs_output *draft,
                                fs_error *error);

@@ -3,6 +3,7 @@
 #include "mesh/write/piece.h"
 #include "solver/program/case_files.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static fs_text piece_path(const char *folder, int rank, const char *ending)
@@ -24,40 +25,52 @@ static fs_piece_names names_of(const fs_outputs *outputs, const char *ending)
                             outputs->cluster->rank.count};
 }
 
-fs_status fs_check_piece_names(const fs_outputs *outputs, fs_error *error)
+static fs_status check_earlier_pieces(const char *folder, const char *mesh_path, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *start = fs_format(&scratch, "%s/", folder),
+               *mesh = fs_file_identity(&scratch, mesh_path), **paths;
+    int count;
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_find_files(&scratch, start, "", &paths, &count, error));
+    for (int i = 0; i < count; i++) {
+        const char *identity = fs_file_identity(&scratch, paths[i]);
+        FS_CHECK_MEMORY(&scratch, error);
+        if (isdigit((unsigned char)*fs_file_name(paths[i])) &&
+            (fs_is_folder(paths[i]) || strcmp(identity, mesh) == 0))
+            return FS_REJECT(error, (fs_location){paths[i]},
+                             "a piece of the results could replace this\n"
+                             "Move it, or send the results elsewhere with -o.");
+    }
+    return FS_OK;
+}
+
+fs_status fs_check_piece_names(const fs_outputs *outputs, const char *mesh_path, fs_error *error)
 {
     const char *folder = outputs->paths[FS_OUTPUT_PIECES];
     if (fs_file_exists(folder) && !fs_is_folder(folder))
         return FS_REJECT(error, (fs_location){folder},
                          "a file stands where the folder of the pieces is due\n"
                          "Rename it, or send the results elsewhere with -o.");
+    FS_TRY(check_earlier_pieces(folder, mesh_path, error));
     if (outputs->wanted[FS_OUTPUT_GID_LIST] && strpbrk(fs_file_name(folder), "\r\n"))
         return FS_REJECT(error, (fs_location){folder},
                          "GiD's list cannot hold a name with a line break\nRename the input.");
     return FS_OK;
 }
 
-static fs_output begin_piece(const fs_outputs *outputs, const char *ending)
+fs_output fs_begin_piece(const fs_outputs *outputs, const char *ending)
 {
     return fs_output_create(
         piece_path(outputs->hidden[FS_OUTPUT_PIECES], outputs->cluster->rank.number, ending).text);
 }
 
-static fs_status end_piece(const fs_outputs *outputs, const char *ending, fs_output *file,
-                           fs_error *error)
+fs_status fs_end_piece(const fs_outputs *outputs, const char *ending, fs_output *file,
+                       fs_error *error)
 {
     const fs_text path =
         piece_path(outputs->paths[FS_OUTPUT_PIECES], outputs->cluster->rank.number, ending);
     return fs_output_close(file, path.text, error);
-}
-
-static fs_status write_piece(const fs_outputs *outputs, const char *ending, fs_grid_writer *write,
-                             const fs_grid *piece, fs_error *error)
-{
-    fs_output file = begin_piece(outputs, ending);
-    const fs_status written = write(piece, &file, error);
-    FS_TRY(end_piece(outputs, ending, &file, error));
-    return written;
 }
 
 static fs_status draft_for_paraview(fs_outputs *outputs, int index, const fs_grid *piece,
@@ -71,7 +84,10 @@ static fs_status draft_for_paraview(fs_outputs *outputs, int index, const fs_gri
     fs_text ending;
     snprintf(ending.text, sizeof ending.text, "%.*svtu", (int)(strlen(label) - strlen("pvtu")),
              label);
-    FS_TRY(write_piece(outputs, ending.text, fs_write_vtu, piece, error));
+    fs_output file = fs_begin_piece(outputs, ending.text);
+    const fs_status filled = fs_write_vtu(piece, &file, error);
+    FS_TRY(fs_end_piece(outputs, ending.text, &file, error));
+    FS_TRY(filled);
     if (!fs_leads(outputs->cluster))
         return FS_OK;
     fs_output list = is_case ? fs_outputs_begin_case_draft(outputs, index)
@@ -82,53 +98,32 @@ static fs_status draft_for_paraview(fs_outputs *outputs, int index, const fs_gri
     return written;
 }
 
-static const char *gid_ending(const fs_outputs *outputs)
+fs_status fs_draft_piece(fs_pool *pool, fs_outputs *outputs, int index, const fs_grid *whole,
+                         fs_grid *piece, fs_error *error)
 {
-    return ending_of(outputs, outputs->paths[FS_OUTPUT_GID_RESULTS]);
+    FS_TRY(fs_cut_piece(pool, whole, outputs->cluster->rank, piece, error));
+    FS_TRY(fs_folder_create(outputs->hidden[FS_OUTPUT_PIECES], error));
+    outputs->drafted[FS_OUTPUT_PIECES] = true;
+    return draft_for_paraview(outputs, index, piece, error);
 }
 
-static fs_status draft_gid_list(fs_outputs *outputs, fs_error *error)
+fs_status fs_draft_gid_list(fs_outputs *outputs, fs_error *error)
 {
+    const char *ending = ending_of(outputs, outputs->paths[FS_OUTPUT_GID_RESULTS]);
     fs_output list = fs_outputs_begin_draft(outputs, FS_OUTPUT_GID_LIST);
-    const fs_status written =
-        fs_write_gid_list(names_of(outputs, gid_ending(outputs)), &list, error);
+    const fs_status written = fs_write_gid_list(names_of(outputs, ending), &list, error);
     FS_TRY(fs_outputs_end_draft(outputs, FS_OUTPUT_GID_LIST, &list, error));
     return written;
 }
 
-static fs_status draft_for_gid(fs_piece_files *files, fs_grid piece, fs_error *error)
+// Else a failure on the way could leave them listing pieces of two runs.
+static void remove_earlier_lists(const fs_outputs *outputs)
 {
-    fs_outputs *outputs = files->outputs;
-    if (files->gid_step_count == 0) {
-        if (fs_leads(outputs->cluster))
-            FS_TRY(draft_gid_list(outputs, error));
-        FS_TRY(write_piece(outputs, ending_of(outputs, outputs->paths[FS_OUTPUT_GID_MESH]),
-                           fs_write_gid_mesh, &piece, error));
-        files->gid_results = begin_piece(outputs, gid_ending(outputs));
-    }
-    piece.continues_file = files->gid_step_count++ > 0;
-    return fs_write_gid_results(&piece, &files->gid_results, error);
-}
-
-fs_status fs_draft_piece(fs_piece_files *files, int index, const fs_grid *whole, fs_error *error)
-{
-    fs_outputs *outputs = files->outputs;
-    if (!fs_wants_fields(outputs))
-        return FS_OK;
-    FS_SCRATCH(scratch);
-    fs_grid piece;
-    FS_TRY(fs_cut_piece(&scratch, whole, outputs->cluster->rank, &piece, error));
-    FS_TRY(fs_folder_create(outputs->hidden[FS_OUTPUT_PIECES], error));
-    outputs->drafted[FS_OUTPUT_PIECES] = true;
-    FS_TRY(draft_for_paraview(outputs, index, &piece, error));
-    return outputs->wanted[FS_OUTPUT_GID_LIST] ? draft_for_gid(files, piece, error) : FS_OK;
-}
-
-fs_status fs_end_piece_files(fs_piece_files *files, fs_error *error)
-{
-    if (files->gid_step_count == 0)
-        return FS_OK;
-    return end_piece(files->outputs, gid_ending(files->outputs), &files->gid_results, error);
+    for (int i = 0; i < outputs->cases.begun; i++)
+        remove(outputs->cases.targets[i]);
+    for (int kind = FS_OUTPUT_PVTU; kind <= FS_OUTPUT_GID_LIST; kind++)
+        if (outputs->drafted[kind])
+            remove(outputs->paths[kind]);
 }
 
 // Pieces of further ranks go, which an earlier run had. All other files in the folder stay.
@@ -158,6 +153,7 @@ fs_status fs_publish_pieces(const fs_outputs *outputs, fs_error *error)
                            "Send the results to a folder that all machines share, with -o.",
                            outputs->paths[FS_OUTPUT_PIECES], rank);
     FS_TRY(fs_folder_create(outputs->paths[FS_OUTPUT_PIECES], error));
+    remove_earlier_lists(outputs);
     for (int i = 0; i < count; i++)
         FS_TRY(replace_pieces(outputs, fs_file_name(own[i]) + 1, error));
     return FS_OK;

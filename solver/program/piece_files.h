@@ -5,19 +5,20 @@
 #include "mesh/write/grid.h"
 #include "solver/program/outputs.h"
 
-// Starts zeroed but for the first.
-typedef struct {
-    fs_outputs *outputs;
-    fs_output gid_results; // open from the first step on
-    int gid_step_count;
-} fs_piece_files;
+// Refuses what would fail only after the solve, or replace the mesh.
+fs_status fs_check_piece_names(const fs_outputs *outputs, const char *mesh_path, fs_error *error);
 
-// Refuses what would fail only after the solve.
-fs_status fs_check_piece_names(const fs_outputs *outputs, fs_error *error);
+// Gives this rank its piece of a result, and drafts that for ParaView. `index` counts through the
+// results, then the envelopes.
+fs_status fs_draft_piece(fs_pool *pool, fs_outputs *outputs, int index, const fs_grid *whole,
+                         fs_grid *piece, fs_error *error);
 
-// `index` counts through the results, then the envelopes.
-fs_status fs_draft_piece(fs_piece_files *files, int index, const fs_grid *whole, fs_error *error);
-fs_status fs_end_piece_files(fs_piece_files *files, fs_error *error);
+// A further piece of this rank's, after that.
+fs_output fs_begin_piece(const fs_outputs *outputs, const char *ending);
+fs_status fs_end_piece(const fs_outputs *outputs, const char *ending, fs_output *file,
+                       fs_error *error);
+
+fs_status fs_draft_gid_list(fs_outputs *outputs, fs_error *error);
 
 // For the leader, once all ranks have ended their files.
 fs_status fs_publish_pieces(const fs_outputs *outputs, fs_error *error);

@@ -2,6 +2,7 @@
 
 #include "solver/program/case_files.h"
 #include "solver/program/heat_report.h"
+#include "solver/program/piece_files.h"
 #include "solver/program/requested_fields.h"
 
 #include <omp.h>
@@ -17,7 +18,7 @@ static fs_status draft(const fs_grid *grid, fs_grid_writer *write, fs_output_kin
     fs_output file = fs_outputs_begin_draft(outputs, kind);
     const fs_status written = write(grid, &file, error);
     FS_TRY(fs_outputs_end_draft(outputs, kind, &file, error));
-    outputs->drafted[kind] = written == FS_OK;
+    outputs->drafted[kind] &= written == FS_OK;
     return written;
 }
 
@@ -102,10 +103,11 @@ static fs_status draft_step(fs_result_files *files, int index, const char *name,
             write_case_file(files);
     }
     fs_gallery_add_result(files->gallery, name, &files->grid);
-    if (outputs->cluster)
-        return fs_draft_piece(&files->pieces, index, &files->grid, error);
-    FS_TRY(draft(&files->grid, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
-    return draft_gid_step(files, files->grid, error);
+    fs_grid own = files->grid;
+    if (outputs->cluster && fs_wants_fields(outputs))
+        FS_TRY(fs_draft_piece(&files->pool, outputs, index, &files->grid, &own, error));
+    FS_TRY(draft(&own, fs_write_vtu, FS_OUTPUT_VTU, outputs, error));
+    return draft_gid_step(files, own, error);
 }
 
 fs_status fs_draft_results(fs_result_files *files, int result, const fs_model *model,
@@ -251,8 +253,9 @@ fs_status fs_end_result_files(fs_result_files *files, fs_status status, fs_error
                                  status == FS_OK ? error : &later);
         status = status == FS_OK ? closed : status;
     }
-    const fs_status ended = fs_end_piece_files(&files->pieces, status == FS_OK ? error : &later);
-    FS_TRY(status == FS_OK ? ended : status);
+    FS_TRY(status);
+    if (files->outputs->wanted[FS_OUTPUT_GID_LIST])
+        FS_TRY(fs_draft_gid_list(files->outputs, error));
     return files->outputs->wanted[FS_OUTPUT_COLLECTION] ? draft_collection(files, error) : FS_OK;
 }
 

@@ -7,15 +7,14 @@
 #include "solver/model/study_description.h"
 #include "solver/modes.h"
 #include "solver/page/gallery.h"
-#include "solver/program/piece_files.h"
+#include "solver/program/outputs.h"
 #include "solver/results.h"
 
-// Starts zeroed but for the first four.
+// Starts zeroed but for the first three.
 typedef struct {
     fs_outputs *outputs;
     const fs_study_description *study;
     fs_gallery *gallery;
-    fs_piece_files pieces;
     fs_output gid_results; // open from the first step on
     int gid_step_count;
 

@@ -271,7 +271,7 @@ fs_status fs_job_find_solutions(fs_job *job)
     study_run run = {.job = job,
                      .solver = {job->options->solver, job->device, &job->progress, &job->warnings,
                                 aim_of(job), job->options->cluster},
-                     .files = {&job->outputs, &job->input.study, &job->gallery, {&job->outputs}},
+                     .files = {&job->outputs, &job->input.study, &job->gallery},
                      .calculix = {job},
                      .matrices = {job},
                      .is_term = FS_NEW(&job->pool, bool, count),

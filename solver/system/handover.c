@@ -19,7 +19,7 @@ void fs_take_share(const fs_model *whole, fs_rank rank, fs_model_share *own)
     own->model.whole = whole;
     own->model.mesh = &own->mesh;
     own->model.element_materials += run.first;
-    if (rank.number > 0)
+    if (!fs_is_last_rank(rank))
         own->model.springs = (fs_block_matrix){0};
 }
 

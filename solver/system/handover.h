@@ -6,7 +6,8 @@
 #include "sparse/algebra.h"
 
 // A view of the model with all its nodes and constraints, but only one share of what is assembled:
-// a run of elements, and the springs if it is the first.
+// a run of elements, and the springs if it is the last. A node goes to the first rank that has it,
+// so they draw none away from its elements.
 typedef struct {
     fs_mesh mesh;
     fs_model model;

@@ -10,7 +10,7 @@ import meshes
 import numpy as np
 import pytest
 import verification
-from program import FESOLVE, HAS_PETSC, ROOT
+from program import FESOLVE, HAS_PETSC, ROOT, Program
 from pytest import approx
 from vtu import read_vtu
 
@@ -126,6 +126,18 @@ def test_petscs_options_pass_through(fesolve, options, shown):
 
 
 @needs_petsc
+def test_multigrid_serves_a_rigid_coupling_on_linear_elements(fesolve):
+    case = f"""{STEEL} order = 1; supports = ( {{ on = "xmin"; }} );
+        couplings = ( {{ name = "end"; on = "xmax"; kind = "rigid"; }} );
+        loads = ( {{ on = "end"; force = (50, 20, 10); }} );"""
+    mesh = meshes.box((10, 2, 1), (30, 6, 4), distortion=0.15)
+    whole = fesolve.solve(case, mesh, "--solver", "direct").vtu
+    run = fesolve.run("case.cfg", "--solver", "iterative", ranks=2)
+    assert_is_joined(run.vtu, whole, 1e-6)
+    assert run.result["iterations"] < 100
+
+
+@needs_petsc
 def test_a_misspelt_option_gets_a_warning(fesolve):
     run = fesolve.solve(PULLED, BAR, ranks=2, env={"PETSC_OPTIONS": "-pc_typ hypre"})
     assert run.stderr == "warning: PETSc had no use for the option -pc_typ\n"
@@ -203,9 +215,11 @@ def test_a_batch_tells_each_failure_once_and_goes_on(fesolve):
         "modes": (PULLED + 'analysis = "buckling";', BAR, 2, "finds no frequencies"),
         "few": (STEEL + "supports = ( { on = { x = 0; }; } );", "one.msh", 2, "Use fewer ranks"),
         "blocked": (PULLED, BAR, 2, "a file stands where the folder"),
+        "nested": (PULLED, BAR, 2, "could replace this"),
         "good": (PULLED, BAR, 0, "PETSc"),
     }
     (fesolve.folder / "blocked.pieces").write_text("mine")
+    (fesolve.folder / "nested.pieces" / "1.vtu").mkdir(parents=True)
     inputs = [fesolve.write(text, mesh, name) for name, (text, mesh, _, _) in cases.items()]
     run = fesolve.run(*inputs, ranks=2, status=2)
     for name, (_, _, status, words) in cases.items():
@@ -225,6 +239,7 @@ def test_a_batch_tells_each_failure_once_and_goes_on(fesolve):
         ("-- -pc_type nonsense", 2, "nonsense"),
         ("-- -options_file missing", 2, "missing"),
         ("-- -ksp_max_it 1 -pc_type none", 3, "stalled"),
+        ("-- -ksp_type preonly -pc_type gamg", 3, "stalled"),
         ("--table missing/a.csv case.cfg", 2, "the folder does not exist"),
     ],
 )
@@ -240,21 +255,21 @@ def test_a_fault_gives_one_message(fesolve, arguments, status, words):
     [
         ("cd empty", 2, "This happened on rank 1 of 2"),
         ("cd other", 1, "do not have the same model"),
+        ("cd edited", 1, "do not have the same model"),
         ("cd same", 1, "cannot see what rank 1 wrote"),
-        ('set -- "$@" --set loads.0.pressure=0', 1, "do not have the same model"),
+        ('set -- "$@" --set materials.0.young=210e3', 1, "do not have the same model"),
     ],
 )
 def test_a_fault_of_one_rank_ends_both_and_loses_nothing(fesolve, second_rank, status, words):
-    earlier = fesolve.solve(PULLED, BAR, ranks=2)
-    for name, mesh in {
-        "empty": None,
-        "other": BAR.transformed(shift=(1, 0, 0)),
-        "same": BAR,
-    }.items():
+    fesolve.solve(PULLED, BAR, ranks=2)
+    (fesolve.folder / "empty").mkdir()
+    for name, case, mesh in [
+        ("other", PULLED, BAR.transformed(shift=(1, 0, 0))),
+        ("edited", PULLED.replace("200e3", "210e3"), BAR),
+        ("same", PULLED, BAR),
+    ]:
         (fesolve.folder / name).mkdir()
-        if mesh:
-            mesh.write(fesolve.folder / name / "mesh.msh")
-            shutil.copy(earlier.path(".cfg"), fesolve.folder / name)
+        Program(fesolve.folder / name).write(case, mesh)
     script = f'if [ "$OMPI_COMM_WORLD_RANK" = 1 ]; then {second_rank}; fi; exec "$0" "$@"'
     run = fesolve.run("case.cfg", ranks=2, through=["sh", "-c", script], status=status)
     assert run.stderr.count(words) == 1 and words in run.report["message"], run.stderr
