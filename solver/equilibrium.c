@@ -3,6 +3,8 @@
 #include "base/numeric/host_vector.h"
 #include "solver/system/elastic_operator.h"
 
+#include <string.h>
+
 void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
                                fs_vector3 unbalanced[])
 {
@@ -65,6 +67,73 @@ static fs_status take_result(const fs_solver *solver, const fs_case_solve *solve
     return isfinite(equilibrium->strain_energy) ? FS_OK : fs_reject_magnitudes(model, error);
 }
 
+// The error is relative to the energy of elements and springs together, which on soft springs says
+// little of the strains. This is the elements' share of that norm. A part that only rides on its
+// springs is judged by what its forces would strain one element.
+static fs_status find_share_of_strains(const fs_solver *solver, const fs_case_solve *solve,
+                                       const fs_load *load, double *share, fs_error *error)
+{
+    const size_t size = 3 * (size_t)fs_model_node_count(solve->model);
+    FS_SCRATCH(scratch);
+    double *forces = FS_NEW(&scratch, double, size);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_block_matrix_accumulate(&solve->model->springs, 1, load->solution, forces);
+    const double in_springs = fs_sum_of_products(size, load->solution, forces),
+                 in_elements =
+                     fmax(2 * solve->equilibrium->strain_energy,
+                          solver->matrix.scale * fs_sum_of_products(size, forces, forces));
+    *share = in_springs > in_elements ? sqrt(in_elements / in_springs) : 1;
+    return FS_OK;
+}
+
+// Strains may be this many times the tolerance off without a warning, and this much at the most.
+static const double STRAIN_ALLOWANCE = 5, LARGEST_STRAIN_ERROR = 1e-3, TIGHTEST_TOLERANCE = 1e-14;
+
+static fs_status solve_for_strains(fs_solver *solver, const fs_case_solve *solve, fs_load *load,
+                                   double share, fs_error *error)
+{
+    const fs_model *model = solve->model;
+    const double largest = fmax(LARGEST_STRAIN_ERROR, STRAIN_ALLOWANCE * model->solver_tolerance),
+                 tolerance = fmin(model->solver_tolerance, largest * share);
+    const int iterations = solve->equilibrium->iterations;
+    load->aim = model->solver_tolerance * share;
+    memset(load->solution, 0, fs_model_node_count(model) * sizeof(fs_vector3));
+    fs_prescribe((fs_constraints){model->held_count, model->held}, load->solution);
+    FS_TRY(fs_solver_solve_to(solver, model, fmax(tolerance, TIGHTEST_TOLERANCE), 1, load, error));
+    FS_TRY(take_result(solver, solve, load, error));
+    FS_TRY(find_share_of_strains(solver, solve, load, &share, error));
+    solve->equilibrium->iterations += iterations;
+    solve->equilibrium->solver_error /= share;
+    return solve->equilibrium->solver_error <= largest ? FS_OK : FS_NO_ANSWER;
+}
+
+// Solves again, more deeply, where the springs could hide an error in the strains.
+static fs_status resolve_strains(fs_solver *solver, const fs_case_solve *solve, fs_load *load,
+                                 fs_error *error)
+{
+    const fs_model *model = solve->model;
+    const double allowed = STRAIN_ALLOWANCE * model->solver_tolerance;
+    double share = 1;
+    if (model->springs.values)
+        FS_TRY(find_share_of_strains(solver, solve, load, &share, error));
+    if (load->error <= allowed * share)
+        return FS_OK;
+    const double motion = fs_largest_magnitude(3 * (size_t)model->mesh->node_count, load->solution);
+    const fs_status status = solve_for_strains(solver, solve, load, share, error);
+    if (status == FS_NO_ANSWER)
+        fs_error_set(
+            error, (fs_location){model->path},
+            "the part moves so far on its springs, by %.1e, that the solver cannot resolve its "
+            "strains\n"
+            "Stiffen the springs, balance the loads, or use inertia_relief in their place.",
+            motion);
+    else if (status == FS_OK && solve->equilibrium->solver_error > allowed)
+        fs_warn(solver->warnings, (fs_location){model->path},
+                "the part moves so far on its springs that an error of %.1e is left in the strains",
+                solve->equilibrium->solver_error);
+    return status;
+}
+
 static fs_status solve(fs_solver *solver, int count, fs_case_solve cases[], fs_error *error)
 {
     FS_TRY(fs_blame_case(cases, fs_set_up_elasticity(solver, cases->model, error)));
@@ -76,6 +145,8 @@ static fs_status solve(fs_solver *solver, int count, fs_case_solve cases[], fs_e
     FS_TRY(fs_blame_case(&cases[fs_linear_solver_failure(solver->linear).load], status));
     for (int c = 0; c < count; c++)
         FS_TRY(fs_blame_case(&cases[c], take_result(solver, &cases[c], &loads[c], error)));
+    for (int c = 0; c < count; c++)
+        FS_TRY(fs_blame_case(&cases[c], resolve_strains(solver, &cases[c], &loads[c], error)));
     return FS_OK;
 }
 

@@ -55,14 +55,20 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
     return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
 }
 
+fs_status fs_solver_solve_to(fs_solver *solver, const fs_model *model, double tolerance, int count,
+                             fs_load loads[], fs_error *error)
+{
+    for (int c = 0; c < count; c++)
+        if (loads[c].aim == 0 || (solver->aim > 0 && solver->aim < loads[c].aim))
+            loads[c].aim = solver->aim;
+    const fs_status status = fs_solve_loads(solver->linear, tolerance, count, loads, error);
+    return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
+}
+
 fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
                                 fs_load loads[], fs_error *error)
 {
-    for (int c = 0; c < count; c++)
-        loads[c].aim = solver->aim;
-    const fs_status status =
-        fs_solve_loads(solver->linear, model->solver_tolerance, count, loads, error);
-    FS_TRY(fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error));
+    FS_TRY(fs_solver_solve_to(solver, model, model->solver_tolerance, count, loads, error));
     const fs_physics_wording *wording = &solver->physics->wording;
     for (int c = 0; c < count; c++)
         if (loads[c].error > model->solver_tolerance)
@@ -89,7 +95,7 @@ bool fs_solver_has_factored(const fs_solver *solver)
 static const char *stall_remedy(const fs_solver *solver)
 {
     if (solver->cluster && !fs_solver_has_factored(solver))
-        return "Ease one of them, or factor the matrix with --solver direct.";
+        return "So can PETSc's options, if you gave any. Ease one of them, or use --solver direct.";
     return solver->cluster || solver->choice != FS_SOLVER_ITERATIVE || !FESOLVE_DIRECT
                ? "Ease one of them, or raise solver_tolerance."
                : "Use --solver auto, which can fall back on the direct solver.";

@@ -45,6 +45,10 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
 fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
                                 fs_load loads[], fs_error *error);
 
+// The same to another tolerance, and without a warning where rounding leaves a little more.
+fs_status fs_solver_solve_to(fs_solver *solver, const fs_model *model, double tolerance, int count,
+                             fs_load loads[], fs_error *error);
+
 // y = K x, of the elements alone.
 void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const double *x, double *y);
 

@@ -181,3 +181,33 @@ def test_springs_on_points_share_a_load_with_a_support(solve):
 def test_wrong_support_is_explained(fesolve, support, words):
     run = fesolve.solve(f"{MATERIAL}\nsupports = ( {{ {support} }} );", sector(), status=2)
     assert "case.cfg:2: " in run.stderr and words in run.stderr
+
+
+def ride_on_springs(solve, stiffness, **keywords):
+    """A bar in uniform tension of 10, if the springs at its end hold it."""
+    case = f"""materials = ( {{ young = 200e3; poisson = 0; }} );
+        supports = ( {{ on = "xmin"; kind = "spring"; stiffness = {stiffness}; }} );
+        loads = ( {{ on = "xmax"; pressure = -10; }} );"""
+    return solve(case, meshes.box((40, 10, 10), (8, 2, 2), distortion=0.15), **keywords)
+
+
+@pytest.mark.parametrize("stiffness", [10, 1e-1, 1e-3])
+def test_soft_springs_hide_no_error_in_the_stress(solve, stiffness):
+    run = ride_on_springs(solve, stiffness)
+    allowed = 10 * max(run.result["solver_error"], 1e-6)
+    assert run.vtu["stress"][:, 0] == pytest.approx(10, rel=allowed) and allowed < 1e-2
+    assert (run.result["solver_error"] > 5e-6) == ("on its springs" in run.stderr)
+
+
+def test_strains_on_softer_springs_are_resolved_by_a_factor_or_refused(fesolve):
+    assert ride_on_springs(fesolve.solve, 1e-5).vtu["stress"][:, 0] == pytest.approx(10, rel=1e-3)
+    assert "on its springs" in ride_on_springs(fesolve.solve, 1e-7, status=3).stderr
+
+
+def test_a_part_may_ride_on_its_springs_without_strain(solve):
+    case = """materials = ( { young = 200e3; poisson = 0.3; } );
+        supports = ( { on = "xmin"; kind = "spring"; stiffness = 10; } );
+        loads = ( { on = "xmin"; force = (50, 0, 0); } );"""
+    run = solve(case, meshes.box((40, 10, 10), (8, 2, 2), distortion=0.15))
+    assert run.vtu["displacement"][:, 0] == pytest.approx(5, rel=1e-6)
+    assert run.result["max_von_mises"] < 1e-4 and run.stderr == ""
