@@ -65,14 +65,14 @@ static const double BYTES_PER_NODE_FOR_MODES = 700;
 static const double SHARE_FOR_HEAT = 0.55;
 
 // On a cluster: what each rank holds whole, and what is divided among them. Links and springs go
-// through products of the assembled matrix.
-static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_UNKNOWN = 1070,
-                    FACTOR_FOR_LINKS = 2;
+// through products of matrices, which take more of both.
+static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_UNKNOWN = 1070;
+static const double WHOLE_FACTOR_FOR_LINKS = 1.5, DIVIDED_FACTOR_FOR_LINKS = 2;
 
-static fs_status check_ranks(const fs_mesh *mesh, double nodes, double divided_unknowns,
+static fs_status check_ranks(const fs_mesh *mesh, double whole_nodes, double divided_unknowns,
                              const fs_cluster *cluster, fs_error *error)
 {
-    const double whole = WHOLE_BYTES_PER_NODE * nodes,
+    const double whole = WHOLE_BYTES_PER_NODE * whole_nodes,
                  needed =
                      whole + DIVIDED_BYTES_PER_UNKNOWN * divided_unknowns / cluster->rank.count,
                  limit = (double)FS_MIN(cluster->memory_limit, fs_memory_limit());
@@ -91,7 +91,8 @@ fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *clu
     const double nodes = model->mesh->node_count;
     if (!model->links.values && !model->springs.values)
         return FS_OK;
-    return check_ranks(model->mesh, nodes, FACTOR_FOR_LINKS * 3 * nodes, cluster, error);
+    return check_ranks(model->mesh, WHOLE_FACTOR_FOR_LINKS * nodes,
+                       DIVIDED_FACTOR_FOR_LINKS * 3 * nodes, cluster, error);
 }
 
 // The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).

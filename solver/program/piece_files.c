@@ -53,9 +53,10 @@ fs_status fs_check_piece_names(const fs_outputs *outputs, const char *mesh_path,
                          "a file stands where the folder of the pieces is due\n"
                          "Rename it, or send the results elsewhere with -o.");
     FS_TRY(check_earlier_pieces(folder, mesh_path, error));
-    if (outputs->wanted[FS_OUTPUT_GID_LIST] && strpbrk(fs_file_name(folder), "\r\n"))
+    if (strcmp(fs_printable(fs_file_name(folder)).text, fs_file_name(folder)) != 0)
         return FS_REJECT(error, (fs_location){folder},
-                         "GiD's list cannot hold a name with a line break\nRename the input.");
+                         "a list of pieces cannot hold a name with control characters, or one that "
+                         "is not UTF-8\nRename the input.");
     return FS_OK;
 }
 

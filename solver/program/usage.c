@@ -1,5 +1,9 @@
 #include "solver/program/usage.h"
 
+#include "solver/input/deck.h"
+
+#include <string.h>
+
 static const fs_location PROGRAM = {"fesolve"};
 
 static fs_status check_input_count(const fs_options *options, const char *name, fs_error *error)
@@ -48,8 +52,22 @@ static fs_status check_options_of_one_command(const fs_options *options, fs_erro
     return FS_OK;
 }
 
+// PETSc would pass over it in silence.
+static bool is_our_argument(const char *argument)
+{
+    const char *extension = strrchr(argument, '.');
+    return strncmp(argument, "--", 2) == 0 || strcmp(argument, "-o") == 0 ||
+           strcmp(argument, "-q") == 0 || (extension && strcasecmp(extension, ".cfg") == 0) ||
+           (!strchr(argument, ':') && fs_find_deck_reader(argument));
+}
+
 static fs_status check_petsc_usage(const fs_options *options, const char *name, fs_error *error)
 {
+    for (int i = 0; i < options->petsc_argument_count; i++)
+        if (is_our_argument(options->petsc_arguments[i]))
+            return FS_REJECT(error, PROGRAM,
+                             "%s stands among PETSc's options\nPut it before the two dashes.",
+                             options->petsc_arguments[i]);
     if (options->command != FS_COMMAND_SOLVE)
         return FS_REJECT(error, PROGRAM, "%s takes no --engine petsc\nLeave it out.", name);
     if (options->backend == FS_BACKEND_GL)

@@ -216,6 +216,7 @@ def test_a_batch_tells_each_failure_once_and_goes_on(fesolve):
         "few": (STEEL + "supports = ( { on = { x = 0; }; } );", "one.msh", 2, "Use fewer ranks"),
         "blocked": (PULLED, BAR, 2, "a file stands where the folder"),
         "nested": (PULLED, BAR, 2, "could replace this"),
+        "a\tb": (PULLED, BAR, 2, "control characters"),
         "good": (PULLED, BAR, 0, "PETSc"),
     }
     (fesolve.folder / "blocked.pieces").write_text("mine")
@@ -236,6 +237,7 @@ def test_a_batch_tells_each_failure_once_and_goes_on(fesolve):
     [
         ("--formt gid", 2, "unknown option --formt"),
         ("-pc_type hypre", 2, "after two dashes"),
+        ("-- -ksp_type cg -o out", 2, "-o stands among"),
         ("-- -pc_type nonsense", 2, "nonsense"),
         ("-- -options_file missing", 2, "missing"),
         ("-- -ksp_max_it 1 -pc_type none", 3, "stalled"),
