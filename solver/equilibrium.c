@@ -94,7 +94,7 @@ static fs_status solve_for_strains(fs_solver *solver, const fs_case_solve *solve
 {
     const fs_model *model = solve->model;
     const double largest = fmax(LARGEST_STRAIN_ERROR, STRAIN_ALLOWANCE * model->solver_tolerance),
-                 tolerance = fmin(model->solver_tolerance, largest * share);
+                 tolerance = fmin(model->solver_tolerance, largest * share / 2);
     const int iterations = solve->equilibrium->iterations;
     load->aim = model->solver_tolerance * share;
     memset(load->solution, 0, fs_model_node_count(model) * sizeof(fs_vector3));
