@@ -1,5 +1,7 @@
 #include "solver/petsc/levels.h"
 
+#include "solver/petsc/rigid_modes.h"
+
 static void release_assembly(fs_assembly *assembly)
 {
     if (assembly->release)

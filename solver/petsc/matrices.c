@@ -1,90 +1,6 @@
 #include "solver/petsc/matrices.h"
 
-#include "base/numeric/block_matrix.h"
-
-#include <math.h>
-#include <string.h>
-
-static const double *block_of(const fs_blocks *matrix, fs_index position)
-{
-    return matrix->csr.values + (size_t)position * matrix->size * matrix->size;
-}
-
-static double *diagonal_of(const fs_node_division *nodes, fs_index node)
-{
-    return nodes->diagonal + (size_t)node * nodes->width * nodes->width;
-}
-
-static double trace_of(int width, const double *block)
-{
-    double trace = 0;
-    for (int c = 0; c < width; c++)
-        trace += block[c * width + c];
-    return trace;
-}
-
-// A share is positive semi-definite, so where its diagonal is zero, row and column are too.
-static void take_diagonal(const fs_blocks *share, int rank, fs_node_division *nodes)
-{
-    const fs_csr *csr = &share->csr;
-    const fs_lists pattern = {csr->rows, (fs_index *)csr->row_start,
-                              (fs_index *)csr->column_indices};
-    for (fs_index node = 0; node < csr->rows; node++) {
-        if (csr->row_start[node + 1] > csr->row_start[node])
-            memcpy(diagonal_of(nodes, node),
-                   block_of(share, fs_block_position(&pattern, node, node)),
-                   (size_t)share->size * share->size * sizeof(double));
-        nodes->is_touched[node] = trace_of(share->size, diagonal_of(nodes, node)) > 0;
-        nodes->owners[node] = nodes->is_touched[node] ? rank : INT_MAX;
-    }
-}
-
-// A node that is held altogether goes with the one before it.
-static void number_by_rank(int rank_count, fs_node_division *nodes)
-{
-    int *owners = nodes->owners;
-    for (fs_index node = 0; node < nodes->node_count; node++) {
-        if (owners[node] == INT_MAX)
-            owners[node] = node > 0 ? owners[node - 1] : 0;
-        nodes->places[node] = nodes->starts[owners[node] + 1]++;
-    }
-    for (int rank = 0; rank < rank_count; rank++)
-        nodes->starts[rank + 1] += nodes->starts[rank];
-    for (fs_index node = 0; node < nodes->node_count; node++)
-        nodes->places[node] += nodes->starts[owners[node]];
-}
-
-PetscErrorCode fs_divide_nodes(fs_pool *scratch, fs_pool *pool, const fs_blocks *share,
-                               fs_node_division *nodes)
-{
-    const fs_index count = share->csr.rows;
-    const int entries = count * share->size * share->size;
-    int rank, rank_count;
-    PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-    PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &rank_count));
-    *nodes = (fs_node_division){share->size,
-                                count,
-                                FS_NEW(scratch, int, count),
-                                FS_NEW(scratch, fs_index, count),
-                                FS_NEW(scratch, fs_index, rank_count + 1),
-                                FS_NEW(scratch, double, entries),
-                                FS_NEW(scratch, bool, count)};
-    FS_PETSC_CHECK_MEMORY(scratch);
-    take_diagonal(share, rank, nodes);
-    PetscCallMPI(
-        MPI_Allreduce(MPI_IN_PLACE, nodes->owners, count, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
-    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, nodes->diagonal, entries, MPI_DOUBLE, MPI_SUM,
-                               PETSC_COMM_WORLD));
-    number_by_rank(rank_count, nodes);
-
-    nodes->own_count = nodes->starts[rank + 1] - nodes->starts[rank];
-    nodes->own_nodes = FS_NEW(pool, fs_index, nodes->own_count);
-    FS_PETSC_CHECK_MEMORY(pool);
-    for (fs_index node = 0; node < count; node++)
-        if (nodes->owners[node] == rank)
-            nodes->own_nodes[nodes->places[node] - nodes->starts[rank]] = node;
-    return 0;
-}
+#include "base/numeric/block.h"
 
 static PetscErrorCode create_matrix(const fs_node_division *rows, const fs_node_division *columns,
                                     MatType type, Mat *matrix)
@@ -192,7 +108,7 @@ static PetscErrorCode add_share(const fs_blocks *share, const fs_node_division *
             for (size_t i = 0; i < width; i++)
                 for (size_t j = 0; j < width; j++)
                     values[(i * count + k) * width + j] =
-                        block_of(share, positions[k])[i * width + j];
+                        fs_block_at(share, positions[k])[i * width + j];
         PetscCall(MatSetValuesBlocked(matrix, 1, &place, count, columns, values, ADD_VALUES));
     }
     return 0;
@@ -204,12 +120,12 @@ static PetscErrorCode add_diagonal(const fs_node_division *nodes, bool only_held
 {
     const int width = nodes->width;
     for (fs_index k = 0; k < nodes->own_count; k++) {
-        const double *diagonal = diagonal_of(nodes, nodes->own_nodes[k]);
+        const double *diagonal = fs_summed_diagonal(nodes, nodes->own_nodes[k]);
         double block[FS_MAX_BLOCK];
         const bool is_held = fs_block_range_projector(width, diagonal, block);
         if (only_held && !is_held)
             continue;
-        const double trace = trace_of(width, diagonal), stiffness = trace > 0 ? trace : 1;
+        const double trace = fs_trace(width, diagonal), stiffness = trace > 0 ? trace : 1;
         for (int i = 0; i < width * width; i++)
             block[i] = (is_held ? stiffness * ((i % (width + 1) == 0) - block[i]) : 0) +
                        (only_held ? 0 : diagonal[i]);
@@ -252,10 +168,10 @@ static void free_block(const fs_blocks *whole, fs_index position, const fs_node_
     const int width = coarse->width;
     double projector[FS_MAX_BLOCK];
     for (int i = 0; i < width * width; i++)
-        block[i] = whole->size == width ? block_of(whole, position)[i]
+        block[i] = whole->size == width ? fs_block_at(whole, position)[i]
                                         : (i % (width + 1) == 0) * whole->csr.values[position];
-    if (fs_block_range_projector(width, diagonal_of(coarse, whole->csr.column_indices[position]),
-                                 projector))
+    if (fs_block_range_projector(
+            width, fs_summed_diagonal(coarse, whole->csr.column_indices[position]), projector))
         fs_block_multiply(width, width, width, block, projector, block);
 }
 
@@ -290,71 +206,4 @@ PetscErrorCode fs_divide_interpolation(const fs_blocks *whole, const fs_node_div
         }
     }
     return end_assembly(*interpolation);
-}
-
-PetscErrorCode fs_take_own_entries(const fs_node_division *nodes, const double *whole, Vec own)
-{
-    const size_t width = (size_t)nodes->width;
-    PetscScalar *entries;
-    PetscCall(VecGetArrayWrite(own, &entries));
-    for (size_t k = 0; k < (size_t)nodes->own_count; k++)
-        for (size_t c = 0; c < width; c++)
-            entries[k * width + c] = whole[nodes->own_nodes[k] * width + c];
-    return VecRestoreArrayWrite(own, &entries);
-}
-
-PetscErrorCode fs_give_own_entries(const fs_node_division *nodes, Vec own, double *whole)
-{
-    const size_t width = (size_t)nodes->width;
-    const PetscScalar *entries;
-    PetscCall(VecGetArrayRead(own, &entries));
-    for (size_t k = 0; k < (size_t)nodes->own_count; k++)
-        for (size_t c = 0; c < width; c++)
-            whole[nodes->own_nodes[k] * width + c] = entries[k * width + c];
-    return VecRestoreArrayRead(own, &entries);
-}
-
-// Gram and Schmidt's. Supports may leave too little of a mode to keep.
-static PetscErrorCode orthonormalise(Vec modes[], int count, bool *is_new)
-{
-    PetscReal before, after;
-    PetscCall(VecNorm(modes[count], NORM_2, &before));
-    for (int m = 0; m < count; m++) {
-        PetscScalar overlap;
-        PetscCall(VecDot(modes[count], modes[m], &overlap));
-        PetscCall(VecAXPY(modes[count], -overlap, modes[m]));
-    }
-    PetscCall(VecNormalize(modes[count], &after));
-    *is_new = after > 1e-8 * before;
-    return 0;
-}
-
-PetscErrorCode fs_attach_rigid_modes(const fs_assembly *assembly, const fs_node_division *coarse,
-                                     Mat interpolation, Mat matrix)
-{
-    if (assembly->near_null_count == 0)
-        return 0;
-    Vec given, *modes;
-    int count = 0;
-    PetscCall(MatCreateVecs(matrix, &given, NULL));
-    PetscCall(VecDuplicateVecs(given, assembly->near_null_count, &modes));
-    PetscCall(VecDestroy(&given));
-    PetscCall(MatCreateVecs(interpolation ? interpolation : matrix, &given, NULL));
-    for (size_t m = 0; m < (size_t)assembly->near_null_count; m++) {
-        bool is_new = false;
-        PetscCall(fs_take_own_entries(
-            coarse, assembly->near_null_space + m * coarse->node_count * coarse->width, given));
-        PetscCall(interpolation ? MatMult(interpolation, given, modes[count])
-                                : VecCopy(given, modes[count]));
-        PetscCall(orthonormalise(modes, count, &is_new));
-        count += is_new;
-    }
-    if (count >= coarse->width) {
-        MatNullSpace space;
-        PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, count, modes, &space));
-        PetscCall(MatSetNearNullSpace(matrix, space));
-        PetscCall(MatNullSpaceDestroy(&space));
-    }
-    PetscCall(VecDestroy(&given));
-    return VecDestroyVecs(assembly->near_null_count, &modes);
 }
