@@ -87,7 +87,7 @@ static fs_status find_share_of_strains(const fs_solver *solver, const fs_case_so
 }
 
 // Strains may be this many times the tolerance off without a warning, and this much at the most.
-static const double STRAIN_ALLOWANCE = 5, LARGEST_STRAIN_ERROR = 1e-3, TIGHTEST_TOLERANCE = 1e-14;
+static const double STRAIN_ALLOWANCE = 5, LARGEST_STRAIN_ERROR = 1e-3;
 
 static fs_status solve_for_strains(fs_solver *solver, const fs_case_solve *solve, fs_load *load,
                                    double share, fs_error *error)
@@ -99,7 +99,8 @@ static fs_status solve_for_strains(fs_solver *solver, const fs_case_solve *solve
     load->aim = model->solver_tolerance * share;
     memset(load->solution, 0, fs_model_node_count(model) * sizeof(fs_vector3));
     fs_prescribe((fs_constraints){model->held_count, model->held}, load->solution);
-    FS_TRY(fs_solver_solve_to(solver, model, fmax(tolerance, TIGHTEST_TOLERANCE), 1, load, error));
+    FS_TRY(
+        fs_solver_solve_to(solver, model, fmax(tolerance, FS_TIGHTEST_TOLERANCE), 1, load, error));
     FS_TRY(take_result(solver, solve, load, error));
     FS_TRY(find_share_of_strains(solver, solve, load, &share, error));
     solve->equilibrium->iterations += iterations;

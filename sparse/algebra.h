@@ -169,6 +169,9 @@ typedef enum {
     FS_PRECONDITIONER_MULTIGRID
 } fs_preconditioner_choice;
 
+#define FS_TIGHTEST_TOLERANCE 1e-14
+#define FS_LOOSEST_TOLERANCE 1e-2
+
 // Zero is the default of each.
 typedef struct {
     double tolerance; // of the error, relative to the solution's largest entry; 1e-6

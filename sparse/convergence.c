@@ -5,14 +5,12 @@
 
 #include <math.h>
 
-static const double TIGHTEST_TOLERANCE = 1e-14, LOOSEST_TOLERANCE = 1e-2;
-
 fs_status fs_check_tolerance(double tolerance, fs_error *error)
 {
-    if (tolerance >= TIGHTEST_TOLERANCE && tolerance <= LOOSEST_TOLERANCE)
+    if (tolerance >= FS_TIGHTEST_TOLERANCE && tolerance <= FS_LOOSEST_TOLERANCE)
         return FS_OK;
     return FS_FAIL(error, FS_BAD_INPUT, "the tolerance is %g\nGive one from %g to %g.", tolerance,
-                   TIGHTEST_TOLERANCE, LOOSEST_TOLERANCE);
+                   FS_TIGHTEST_TOLERANCE, FS_LOOSEST_TOLERANCE);
 }
 
 static fs_status report_rounding(fs_linear_solver *solver, double tolerance, double reached,

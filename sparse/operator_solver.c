@@ -80,7 +80,7 @@ static const fs_operator *operator_of(const fs_linear_solver *s)
 
 static int columns_of(const fs_linear_solver *s)
 {
-    return operator_of(s)->pieces.in_lanes && !s->distribution ? FS_COLUMNS : 1;
+    return operator_of(s)->pieces.in_lanes ? FS_COLUMNS : 1;
 }
 
 static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_arguments,

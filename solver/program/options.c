@@ -229,7 +229,8 @@ static fs_status read_matrix_option(int code, fs_options *options, fs_error *err
         matrix->preconditioner = (fs_preconditioner_choice)choice;
         return FS_OK;
     case TOLERANCE:
-        return read_number(name, 1e-14, 1e-2, &matrix->tolerance, error);
+        return read_number(name, FS_TIGHTEST_TOLERANCE, FS_LOOSEST_TOLERANCE, &matrix->tolerance,
+                           error);
     case BLOCK_SIZE:
         FS_TRY(choose(name, optarg, sizes, COUNT(sizes), &choice, error));
         matrix->block_size = choice + 1;
