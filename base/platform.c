@@ -146,7 +146,10 @@ size_t fs_memory_limit_among(int processes)
     if (getrlimit(RLIMIT_AS, &address_space) == 0 &&
         address_space.rlim_cur - bytes_set_aside < limit)
         limit = address_space.rlim_cur - bytes_set_aside;
-    const size_t allowance = control_group_allowance() / processes;
+    static atomic_size_t of_groups; // read once, since the solver asks at each iteration
+    if (of_groups == 0)
+        of_groups = control_group_allowance();
+    const size_t allowance = of_groups / processes;
     return allowance < limit ? allowance : limit;
 }
 
