@@ -44,7 +44,7 @@ typedef struct {
     fs_pool pool;
     int count;
     const char *messages[FS_MAX_WARNINGS];
-    struct fs_doubts *doubts; // see solver/doubts.h; NULL if there are none
+    struct fs_doubts *doubts; // see solver/model/doubts.h; NULL if there are none
 } fs_warnings;
 
 // A warning that is already listed is not repeated.

@@ -1,6 +1,6 @@
 #include "mesh/cut.h"
 
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 // A triangle or a tetrahedron. Positions are relative to the plane's point.
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/select/marks.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 #include <string.h>
 

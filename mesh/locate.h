@@ -3,7 +3,7 @@
 #pragma once
 
 #include "mesh/select.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 typedef struct {
     fs_face face;

@@ -1,6 +1,6 @@
 #include "mesh/measure.h"
 
-#include "mesh/quadrature.h"
+#include "mesh/element/quadrature.h"
 #include "mesh/topology.h"
 
 #include <string.h>

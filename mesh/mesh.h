@@ -44,7 +44,7 @@ typedef struct {
     bool is_of_cad_file; // so those faces are known to have no sharp edges inside
 
     fs_index element_count;
-    int nodes_per_element;   // 4, or 10 in the order of mesh/tetrahedron.h
+    int nodes_per_element;   // 4, or 10 in the order of mesh/element/tetrahedron.h
     fs_index *element_nodes; // nodes_per_element for each element
     int64_t *element_ids;
     int32_t *material_numbers; // for each element; NULL if the file has none

@@ -2,7 +2,7 @@
 
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 #define POOR_SHAPE 0.1
 

@@ -2,7 +2,7 @@
 
 #include "base/numeric/symmetric.h"
 #include "mesh/measure.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 #include <lapack.h>

@@ -1,6 +1,6 @@
 #include "mesh/topology.h"
 
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[6])
 {

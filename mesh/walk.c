@@ -2,7 +2,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/select/wing.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 // Far more than a line crosses in any mesh; rounding could send it round an edge for ever.

@@ -4,7 +4,7 @@
 #include "mesh/measure.h"
 #include "mesh/quality.h"
 #include "mesh/select/marks.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 // A node keeps this share of its bulge each time. Moving it may fold a neighbour in turn.
 static const double KEPT_BULGE = 0.7;

@@ -3,7 +3,7 @@
 #include "mesh/label.h"
 #include "mesh/prepare/star.h"
 #include "mesh/prepare/steps.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 #include <inttypes.h>
 

@@ -7,7 +7,7 @@
 
 #include "mesh/read/id_map.h"
 #include "mesh/read/rows.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 typedef enum {
     FS_POINT,

@@ -1,6 +1,6 @@
 #include "mesh/select/ids.h"
 
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 enum { SMALLEST_THREADED = 4096 };

@@ -1,6 +1,6 @@
 // Turns marks into ascending lists.
 #include "mesh/select/marks.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 
 fs_status fs_flag_marked_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_marks *marks,
                                fs_marks *flags, fs_error *error)

@@ -7,7 +7,7 @@
 
 typedef uint32_t fs_mark_bits;
 
-// Bit a is node a; then come the edges and the faces in the order of mesh/tetrahedron.h.
+// Bit a is node a; then come the edges and the faces in the order of mesh/element/tetrahedron.h.
 enum { FS_FIRST_EDGE_MARK = 10, FS_FIRST_FACE_MARK = 16 };
 enum { FS_ALL_CORNERS = 15 };
 

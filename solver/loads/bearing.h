@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/round_surface.h"
-#include "solver/loads/entries.h"
+#include "solver/model/load_entries.h"
 #include "solver/loads/face_points.h"
 
 // Fits the bore to the selection's faces, and sets the forces at their points.

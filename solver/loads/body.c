@@ -3,16 +3,16 @@
 #include "base/numeric/symmetric.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/quadrature.h"
-#include "solver/joints/shared_nodes.h"
+#include "mesh/element/quadrature.h"
+#include "solver/constraints/joints/shared_nodes.h"
 #include "solver/loads/carrier.h"
-#include "solver/loads/gather.h"
+#include "solver/fem/gather.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/loaded_masses.h"
-#include "solver/model/discrete.h"
+#include "solver/constraints/discrete.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/section_loads.h"
+#include "solver/loads/section_loads.h"
 
 typedef struct {
     const fs_model *model;

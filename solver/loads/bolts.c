@@ -3,7 +3,7 @@
 #include "base/suggest.h"
 #include "mesh/incidence.h"
 #include "mesh/label.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 #include "solver/loads/kinds.h"
 #include "solver/model/steps.h"

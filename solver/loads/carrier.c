@@ -5,13 +5,13 @@
 
 #include "base/numeric/symmetric.h"
 #include "mesh/measure.h"
-#include "mesh/quadrature.h"
+#include "mesh/element/quadrature.h"
 #include "mesh/topology.h"
-#include "solver/doubts.h"
+#include "solver/model/doubts.h"
 #include "solver/loads/face_points.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/model/symmetry.h"
+#include "solver/constraints/symmetry.h"
 
 // A lever that is shorter than this share of the carrier's size is the rounding of coordinates.
 static const double SHORTEST_LEVER = 1e-5;

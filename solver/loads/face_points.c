@@ -1,9 +1,9 @@
 #include "solver/loads/face_points.h"
 
 #include "mesh/measure.h"
-#include "mesh/quadrature.h"
+#include "mesh/element/quadrature.h"
 #include "mesh/topology.h"
-#include "solver/joints/shared_nodes.h"
+#include "solver/constraints/joints/shared_nodes.h"
 #include "solver/loads/rough_cells.h"
 
 enum { SMALLEST_THREADED = 1024 };

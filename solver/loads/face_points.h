@@ -1,8 +1,8 @@
 // Integrating over selected faces what varies along them.
 #pragma once
 
-#include "solver/loads/formula.h"
-#include "solver/model.h"
+#include "solver/model/formula.h"
+#include "solver/model/model.h"
 
 // FS_FACE_RULE_POINTS points for each face.
 typedef struct {

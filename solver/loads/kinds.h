@@ -1,7 +1,7 @@
 // Each kind of load adds itself to model->load_case.
 #pragma once
 
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "solver/loads/face_points.h"
 #include "solver/model/description.h"
 

@@ -1,11 +1,11 @@
 // The loads that a deck lists node by node or face by face.
-#include "mesh/quadrature.h"
+#include "mesh/element/quadrature.h"
 #include "mesh/read/nastran/frames.h"
 #include "mesh/select/ids.h"
 #include "mesh/topology.h"
 #include "solver/loads/face_points.h"
 #include "solver/loads/kinds.h"
-#include "solver/model/discrete.h"
+#include "solver/constraints/discrete.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

@@ -1,8 +1,8 @@
 // The point masses that gravity, an acceleration or a spin acts on.
 #pragma once
 
-#include "solver/loads/entries.h"
-#include "solver/model.h"
+#include "solver/model/load_entries.h"
+#include "solver/model/model.h"
 
 // Sets a flag for each point mass: whether the load's elements have all the nodes that carry it.
 // `part` need not list them if they are all.

@@ -4,8 +4,8 @@
 #include "solver/loads/rough_cells.h"
 
 #include "mesh/measure.h"
-#include "mesh/quadrature.h"
-#include "solver/loads/switches.h"
+#include "mesh/element/quadrature.h"
+#include "solver/model/switches.h"
 
 // The halvings for all cells together, and the bounds on each one's share. Cuts may take that
 // share several times over.

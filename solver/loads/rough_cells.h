@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/topology.h"
-#include "solver/loads/formula.h"
+#include "solver/model/formula.h"
 
 enum { FS_MOST_SAMPLED_FORMULAS = 2 };
 

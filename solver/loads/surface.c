@@ -1,9 +1,9 @@
 // Forces, moments, pressures and tractions.
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/tetrahedron.h"
-#include "solver/joints/shared_nodes.h"
-#include "solver/joints/tied_faces.h"
+#include "mesh/element/tetrahedron.h"
+#include "solver/constraints/joints/shared_nodes.h"
+#include "solver/constraints/joints/tied_faces.h"
 #include "solver/loads/carrier.h"
 #include "solver/loads/face_points.h"
 #include "solver/loads/kinds.h"

@@ -1,8 +1,8 @@
 // A model as its input describes it, in no format's terms, and how it becomes an fs_model.
 #pragma once
 
-#include "solver/loads/entries.h"
-#include "solver/model.h"
+#include "solver/model/load_entries.h"
+#include "solver/model/model.h"
 #include "solver/model/request_entries.h"
 #include "solver/model/support_entries.h"
 #include "solver/model/thermal_entries.h"

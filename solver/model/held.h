@@ -1,7 +1,7 @@
 // The directions that a node holds, and those that it leaves free.
 #pragma once
 
-#include "solver/model.h"
+#include "solver/model/model.h"
 
 // What the held directions leave of a vector.
 static inline fs_vector3 fs_free_part(const fs_held_node *held, fs_vector3 vector)

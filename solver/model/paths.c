@@ -3,7 +3,7 @@
 #include "mesh/incidence.h"
 #include "mesh/label.h"
 #include "mesh/locate.h"
-#include "solver/model/requests.h"
+#include "solver/model/find_requests.h"
 
 #include <string.h>
 

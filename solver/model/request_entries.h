@@ -1,7 +1,7 @@
 // The fields, sections and paths that an input asks for.
 #pragma once
 
-#include "solver/requests.h"
+#include "solver/model/requests.h"
 
 enum { FS_MAX_SECTIONS = 1000, FS_MAX_PATHS = 200, FS_MAX_PATH_POINTS = 1001 };
 

@@ -1,27 +1,61 @@
-// Finding in the mesh the probes, sections and paths that an input asks for.
+// What a case asks to read from its solutions, beyond the usual fields and its probes.
 #pragma once
 
-#include "mesh/select/place.h"
-#include "solver/model.h"
-#include "solver/model/request_entries.h"
+#include "mesh/cut.h"
+#include "mesh/select.h"
 
-double fs_longest_edge(const fs_mesh *mesh, fs_index element);
+// The axis of cylindrical components.
+typedef struct {
+    bool is_given;
+    fs_vector3 point, direction; // the direction has length 1
+} fs_cylinder_axis;
 
-// From how far outside an element a point snaps to it.
-double fs_snap_reach(const fs_mesh *mesh, fs_index element);
+typedef struct {
+    const char *name;
+    fs_vector3 normal, centroid;
+    double area;
+    // The cut is made just above this plane, whose normal is the section's or, where the solid ends
+    // at the plane, its opposite.
+    fs_plane plane;
+    fs_index element_count;
+    fs_index *elements; // those that are cut
+    uint8_t *node_bits; // set for the nodes of the elements that it may cut; NULL for all
+} fs_section;
 
-// Finds a position in the mesh, or on its surface, with a warning, if it lies just outside. `role`
-// reads like "probe".
-fs_status fs_snap_to_mesh(const fs_mesh *mesh, fs_vector3 position, const char *role,
-                          const char *name, fs_location where, fs_mesh_point *found,
-                          fs_warnings *warnings, fs_error *error);
+static inline bool fs_section_takes_node(const fs_section *section, fs_index node)
+{
+    return !section->node_bits || (section->node_bits[node / 8] >> node % 8 & 1);
+}
 
-fs_status fs_place_section(fs_pool *pool, const fs_mesh *mesh, const fs_section_entry *entry,
-                           fs_section *section, fs_warnings *warnings, fs_error *error);
+typedef struct {
+    double share; // of the way along its path
+    fs_mesh_point found;
+} fs_station;
 
-// The elements must have their materials.
-fs_status fs_place_path(fs_model *model, const fs_path_entry *entry, fs_path *path,
-                        fs_warnings *warnings, fs_error *error);
+typedef struct {
+    const char *name;
+    fs_vector3 from, to; // on the mesh
+    bool bends_in_wall_only;
+    int point_count;
+    fs_station *points; // evenly spaced
+    int station_count;
+    fs_station *stations; // for integrals: many more, and crowded where the stress may jump
+} fs_path;
 
-fs_status fs_place_requests(const fs_request_entries *entries, fs_model *model,
-                            fs_warnings *warnings, fs_error *error);
+typedef struct {
+    bool strain_field;
+    fs_cylinder_axis cylinder;
+    int section_count, path_count;
+    fs_section *sections;
+    fs_path *paths;
+} fs_requests;
+
+static inline fs_vector3 fs_path_position(const fs_path *path, double share)
+{
+    return fs_add_scaled(fs_scale(1 - share, path->from), share, path->to);
+}
+
+static inline double fs_path_length(const fs_path *path)
+{
+    return fs_length(fs_subtract(path->to, path->from));
+}

@@ -1,7 +1,7 @@
 // The elements that a section cuts, its area and its centroid.
 #include "mesh/label.h"
 #include "mesh/select/marks.h"
-#include "solver/model/requests.h"
+#include "solver/model/find_requests.h"
 
 // A selection without a list stands for every element.
 static fs_status find_cut_elements(fs_pool *pool, const fs_mesh *mesh, const fs_selection *within,

@@ -1,6 +1,6 @@
 // What an entry selects, and its count, size and bounds.
 #include "mesh/measure.h"
-#include "solver/joints/tied_faces.h"
+#include "solver/constraints/joints/tied_faces.h"
 #include "solver/model/steps.h"
 
 // Sums run over this many parts whatever the number of threads, so that they round alike.

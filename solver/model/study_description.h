@@ -1,9 +1,9 @@
 // Load cases, combinations, envelopes and limits as the input describes them.
 #pragma once
 
-#include "solver/analysis.h"
+#include "solver/model/analysis.h"
 #include "solver/model/description.h"
-#include "solver/quantity.h"
+#include "solver/model/quantity.h"
 
 enum {
     FS_MAX_LOAD_CASES = 1000,

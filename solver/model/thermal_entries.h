@@ -1,7 +1,7 @@
 // The conditions of steady heat conduction as an input describes them.
 #pragma once
 
-#include "solver/loads/formula.h"
+#include "solver/model/formula.h"
 #include "solver/model/entry.h"
 
 // Heat that enters the body is positive.

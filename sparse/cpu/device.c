@@ -1,5 +1,5 @@
 // Runs a pass strip by strip, so that its statements meet their operands in the first-level cache.
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "base/simd.h"
 #include "sparse/cpu/open.h"
 #include "sparse/cpu/products.h"

@@ -1,7 +1,7 @@
 // Products with a dense matrix of scalars or its transpose.
 #pragma once
 
-#include "sparse/matrix.h"
+#include "sparse/core/matrix.h"
 
 fs_index fs_cpu_full_chunk_count(const fs_matrix *matrix);
 

@@ -1,6 +1,6 @@
 // The product of a sum of pieces, in the precision that NUMBER and KERNEL name.
 #include "base/simd.h"
-#include "sparse/pieces.h"
+#include "sparse/core/pieces.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Parts of a product in float, for the threads of a pass to share out.
 #pragma once
 
-#include "sparse/matrix.h"
+#include "sparse/core/matrix.h"
 
 // About the number of multiplications for one column.
 size_t fs_cpu_product_size(const fs_matrix *matrix);

@@ -106,7 +106,7 @@ static fs_status find_program(fs_dispatcher *dispatcher, const fs_shader_form *f
                     "#define FACTOR_COUNT %d\n#define SEGMENT %zu\n",
                     FS_GROUP_SIZE, FS_INTEGER_COUNT, FS_FACTOR_COUNT,
                     dispatcher->storage.segment_length);
-    fs_source_include(source, "shaders/common.glsl", fs_shader_common);
+    fs_source_include(source, "shaders/algebra/common.glsl", fs_shader_common);
     print_accessors(form, source);
     form->generate(form, source);
     if (dispatcher->listener->show)

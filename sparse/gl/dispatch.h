@@ -1,7 +1,7 @@
 // Running one compute shader over some arrays. Each shader is generated once and kept.
 #pragma once
 
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "sparse/gl/source.h"
 #include "sparse/gl/storage.h"
 

@@ -34,7 +34,7 @@ static void print_product(const fs_shader_form *form, int p, fs_source *source)
         fs_source_print(source,
                         "#define VALUES read_values%d\n#define X(i) read_vector%d(IN_COLUMN(i))\n",
                         m, v);
-    fs_source_include(source, "shaders/row_product.glsl", fs_shader_row_product);
+    fs_source_include(source, "shaders/algebra/row_product.glsl", fs_shader_row_product);
 }
 
 // Prints the row that a term scales, as component c.
@@ -171,14 +171,14 @@ void fs_generate_pass(const fs_shader_form *form, fs_source *source)
     const fs_pass_form *pass = &form->pass;
     fs_source_print(source, "#define WIDTH %d\n#define SHARED_ROWS %d\n#define STREAMS %d\n",
                     pass->width, form->shared_rows, form->streams);
-    fs_source_include(source, "shaders/pass.comp", fs_shader_pass);
+    fs_source_include(source, "shaders/algebra/pass.comp", fs_shader_pass);
     for (int p = 0; p < pass->product_count; p++)
         print_product(form, p, source);
     for (int m = 0; m < pass->matrix_count; m++) {
         if (form->matrices[m].kind != FS_BLOCK_DIAGONAL)
             continue;
         fs_source_print(source, "#define PRODUCT diagonal%d\n#define VALUES read_values%d\n", m, m);
-        fs_source_include(source, "shaders/diagonal_product.glsl", fs_shader_diagonal_product);
+        fs_source_include(source, "shaders/algebra/diagonal_product.glsl", fs_shader_diagonal_product);
     }
     print_row(pass, source);
 }
@@ -186,14 +186,14 @@ void fs_generate_pass(const fs_shader_form *form, fs_source *source)
 void fs_generate_finish_sum(const fs_shader_form *form, fs_source *source)
 {
     (void)form;
-    fs_source_include(source, "shaders/finish_sum.comp", fs_shader_finish_sum);
+    fs_source_include(source, "shaders/algebra/finish_sum.comp", fs_shader_finish_sum);
 }
 
 void fs_generate_pieces(const fs_shader_form *form, fs_source *source)
 {
     fs_source_print(source, "#define WIDTH %d\n#define PIECE_ROWS %d\n#define BATCH %d\n",
                     form->pass.width, form->piece_rows, FS_BATCH);
-    fs_source_include(source, "shaders/pieces.comp", fs_shader_pieces);
+    fs_source_include(source, "shaders/algebra/pieces.comp", fs_shader_pieces);
     fs_source_print(source, "void apply_piece(int data_offset, int data_count, Numbers values, out "
                             "Numbers results) {\n");
     fs_source_include(source, "the pieces' GLSL", form->kernel);
@@ -204,5 +204,5 @@ void fs_generate_full(const fs_shader_form *form, fs_source *source)
 {
     fs_source_print(source, "#define TRANSPOSED %d\n",
                     form->matrices[0].kind == FS_FULL_TRANSPOSED);
-    fs_source_include(source, "shaders/full.comp", fs_shader_full);
+    fs_source_include(source, "shaders/algebra/full.comp", fs_shader_full);
 }

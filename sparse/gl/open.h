@@ -1,7 +1,7 @@
 // The back end for OpenGL 4.5 compute shaders, in a context without a visible window.
 #pragma once
 
-#include "sparse/expression.h"
+#include "sparse/core/expression.h"
 
 typedef struct {
     bool takes_any_device; // else a discrete GPU only, unless the environment names another

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/opengl/context.h"
-#include "sparse/vector.h"
+#include "sparse/core/vector.h"
 
 enum { FS_MAX_SEGMENTS = 16, FS_MAX_SLABS = 256 };
 

@@ -1,12 +1,12 @@
 // Times the fine-level product and one iteration of a case on one back end, beside a plain copy.
 #include "base/numeric/noise.h"
 #include "base/platform.h"
-#include "solver/input/case.h"
-#include "solver/system/elastic_operator.h"
+#include "io/case/case.h"
+#include "solver/fem/elastic_operator.h"
 #include "sparse/cpu/open.h"
 #include "sparse/gl/open.h"
-#include "sparse/multigrid.h"
-#include "sparse/setup.h"
+#include "sparse/multigrid/multigrid.h"
+#include "sparse/multigrid/setup.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // What the fuzz targets of decks do with their input: read it, and build its models.
 #pragma once
 
-#include "solver/input/case.h"
-#include "solver/model/study.h"
+#include "io/case/case.h"
+#include "solver/analysis/study.h"
 #include "tests/fuzz/mesh_fuzzing.h"
 #include "tests/fuzz/write_file.h"
 

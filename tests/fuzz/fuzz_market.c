@@ -1,5 +1,5 @@
 // Reads the input as a Matrix Market file and, if that gives a small square matrix, solves with it.
-#include "solver/market/read.h"
+#include "io/market/read.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Reads the input as a sweep's table and, if that succeeds, a case with each variant's values.
-#include "solver/input/case.h"
-#include "solver/input/sweep.h"
+#include "io/case/case.h"
+#include "io/case/sweep.h"
 #include "tests/fuzz/write_file.h"
 
 #include <stdio.h>

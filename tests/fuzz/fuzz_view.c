@@ -1,7 +1,7 @@
 // Lists the input as a report and as a collection, and makes a cut figure of it as a VTU file.
-#include "solver/view/annotation.h"
-#include "solver/view/request.h"
-#include "solver/view/result_steps.h"
+#include "view/annotation.h"
+#include "view/request.h"
+#include "view/result_steps.h"
 #include "tests/fuzz/write_file.h"
 
 #include <unistd.h>

@@ -14,7 +14,7 @@ from gid_template import MessageBox, Project, write_calculation_files
 from program import FESOLVE, ROOT
 from vtu import read_vtu
 
-PROBLEM_TYPE = ROOT / "fesolve.gid"
+PROBLEM_TYPE = ROOT / "packaging/fesolve.gid"
 NAME = "-my bar"
 CLAMP = ("Support", "xmin", {})
 

@@ -30,7 +30,7 @@ def prefix(tmp_path_factory):
 @pytest.fixture(scope="module")
 def words():
     """The commands and options that the program really has."""
-    source = (ROOT / "solver/program/options.c").read_text()
+    source = (ROOT / "app/options.c").read_text()
     commands = re.findall(r'"(\w+)"', re.search(r"COMMANDS\[\] = {(.*?)}", source, re.DOTALL)[1])
     options = re.findall(r'{"([\w-]+)", \w+_argument', source)
     assert "check" in commands and "backend" in options
@@ -119,7 +119,7 @@ def test_cmake_names_all_that_is_missing_with_its_package(tmp_path):
 
 def test_the_packages_that_cmake_names_are_those_that_the_scripts_install():
     calls = re.findall(
-        r"^ *require\w*\((.*)", (ROOT / "cmake/dependencies.cmake").read_text(), re.M
+        r"^ *require\w*\((.*)", (ROOT / "packaging/cmake/dependencies.cmake").read_text(), re.M
     )
     named = set(re.findall(r"\S+-dev\b", " ".join(calls)))
     assert "libmetis-dev" in named

@@ -1,5 +1,5 @@
 // The library's operands and statements, as a caller sees them, against plain loops in double.
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "sparse/gl/open.h"
 #include "tests/unit/support/matrices.h"
 

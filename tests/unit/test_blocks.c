@@ -1,7 +1,7 @@
 // Blocks and matrices of blocks in double: products, pseudo-inverses and factors.
 #include "base/numeric/block.h"
-#include "sparse/cholesky.h"
-#include "sparse/dense_inverse.h"
+#include "sparse/direct/cholesky.h"
+#include "sparse/multigrid/dense_inverse.h"
 #include "tests/unit/support/matrices.h"
 
 // The columns of a reflection are orthonormal. The first `rank` get the eigenvalues

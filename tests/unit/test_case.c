@@ -1,5 +1,5 @@
 // What a case file is translated into. The system tests cover the messages for wrong ones.
-#include "solver/input/case.h"
+#include "io/case/case.h"
 #include "tests/unit/support/testing.h"
 
 #include <stdio.h>

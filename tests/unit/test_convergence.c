@@ -1,7 +1,7 @@
 // A manufactured solution on the unit cube: u = A sin(k.x), held on the whole surface and driven by
 // the body force -div stress = ((lambda + mu) (A.k) k + mu (k.k) A) sin(k.x).
-#include "mesh/tetrahedron.h"
-#include "solver/results.h"
+#include "mesh/element/tetrahedron.h"
+#include "solver/results/results.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"
 #include "tests/unit/support/testing.h"

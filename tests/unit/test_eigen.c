@@ -1,7 +1,7 @@
 // The eigensolver on pencils whose eigenvalues are known, with multigrid as its corrector.
-#include "sparse/eigen.h"
-#include "sparse/iterative.h"
-#include "sparse/multigrid.h"
+#include "sparse/eigen/eigen.h"
+#include "sparse/krylov/iterative.h"
+#include "sparse/multigrid/multigrid.h"
 #include "tests/unit/support/matrices.h"
 
 #include <omp.h>

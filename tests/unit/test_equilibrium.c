@@ -1,6 +1,6 @@
 // A bar in a skew position, stretched between rollers, with every solver and failing machinery.
-#include "solver/equilibrium.h"
-#include "sparse/device.h"
+#include "solver/analysis/equilibrium.h"
+#include "sparse/core/device.h"
 #include "tests/unit/support/devices.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"

@@ -1,5 +1,5 @@
 // Which statements share a pass and which are rejected, seen by a device that only counts.
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "tests/unit/support/matrices.h"
 
 enum { ROWS = 12 };

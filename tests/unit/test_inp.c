@@ -1,6 +1,6 @@
 // A deck's way to its models when memory runs out. The system tests cover what decks mean.
-#include "solver/input/case.h"
-#include "solver/model/study.h"
+#include "io/case/case.h"
+#include "solver/analysis/study.h"
 #include "tests/unit/support/testing.h"
 
 #include <omp.h>

@@ -1,5 +1,5 @@
 // The library's linear solver, as a caller sees it.
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "tests/unit/support/matrices.h"
 
 enum { ROWS = 700 };

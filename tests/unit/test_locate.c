@@ -1,5 +1,5 @@
 #include "mesh/select.h"
-#include "mesh/tetrahedron.h"
+#include "mesh/element/tetrahedron.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/testing.h"
 

@@ -1,7 +1,7 @@
 // Assemblies of unit cubes on a lattice, joined wherever they share lattice points.
-#include "solver/joints/joints.h"
-#include "solver/kinematics/linkage.h"
-#include "solver/mechanism.h"
+#include "solver/constraints/joints/joints.h"
+#include "solver/constraints/kinematics/linkage.h"
+#include "solver/constraints/mechanism.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"
 #include "tests/unit/support/testing.h"

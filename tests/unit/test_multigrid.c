@@ -1,5 +1,5 @@
 // Conjugate gradients and multigrid on Poisson's equation, which shares nothing with elasticity.
-#include "sparse/multigrid.h"
+#include "sparse/multigrid/multigrid.h"
 #include "tests/unit/support/matrices.h"
 
 static fs_status leave_as_it_is(void *context, fs_device *device, fs_vector *residual,

@@ -1,6 +1,6 @@
 // Refinement on a chain of unit springs between two walls, with good and bad correctors.
 #include "base/numeric/host_vector.h"
-#include "sparse/refinement.h"
+#include "sparse/krylov/refinement.h"
 #include "tests/unit/support/matrices.h"
 
 #include <omp.h>

@@ -1,6 +1,6 @@
 // Recovery from displacements that are given, not solved for.
-#include "mesh/tetrahedron.h"
-#include "solver/results.h"
+#include "mesh/element/tetrahedron.h"
+#include "solver/results/results.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"
 #include "tests/unit/support/testing.h"

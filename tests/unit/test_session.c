@@ -1,5 +1,5 @@
 // The whole program on a small job, with each allocation failing in turn.
-#include "solver/program/session.h"
+#include "app/session.h"
 #include "tests/unit/support/testing.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // What several tests of stability come to together.
-#include "solver/modes/stability.h"
+#include "solver/analysis/modes/stability.h"
 #include "tests/unit/support/matrices.h"
 
 static fs_stability buckling_at(fs_pool *pool, double factor)

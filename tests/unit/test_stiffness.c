@@ -1,7 +1,7 @@
 // The element operator, the assembled matrix and the corner level, on straight and curved meshes.
-#include "solver/system/assembly.h"
-#include "solver/system/corner_level.h"
-#include "solver/system/elastic_operator.h"
+#include "solver/fem/assembly.h"
+#include "solver/fem/corner_level.h"
+#include "solver/fem/elastic_operator.h"
 #include "tests/unit/support/matrices.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/models.h"

@@ -1,4 +1,4 @@
-#include "solver/recovery/stress.h"
+#include "solver/material/stress.h"
 #include "tests/unit/support/testing.h"
 
 static fs_vector3 random_direction(uint64_t *seed)

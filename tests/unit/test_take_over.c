@@ -1,5 +1,5 @@
 // Solvers that share a GPU when it fails. A second CPU device stands in for it.
-#include "sparse/device.h"
+#include "sparse/core/device.h"
 #include "tests/unit/support/devices.h"
 #include "tests/unit/support/matrices.h"
 

@@ -1,7 +1,7 @@
 // Running one test on each back end.
 #pragma once
 
-#include "sparse/expression.h"
+#include "sparse/core/expression.h"
 #include "tests/unit/support/testing.h"
 
 // A test's operands live here, so that they outlast a failed assertion and the device's copies.

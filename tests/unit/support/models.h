@@ -1,7 +1,7 @@
 // Models filled in directly, for fields and loads that no case file can describe.
 #pragma once
 
-#include "solver/equilibrium.h"
+#include "solver/analysis/equilibrium.h"
 
 typedef fs_vector3 (*vector_field)(fs_vector3 position);
 

@@ -1,0 +1,255 @@
+#include "app/first_case.h"
+
+#include "base/printable.h"
+#include "io/report/feature_report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_GROUPS = 200, MOST_FACES = 24 };
+
+// What an example entry acts on: a group, a face, or with neither, nothing.
+typedef struct {
+    const fs_group *group;
+    const fs_smooth_face *face;
+} target;
+
+// A case file's text has no escape for control characters, and must be UTF-8.
+static bool can_be_quoted(const char *text)
+{
+    return strcmp(fs_printable(text).text, text) == 0;
+}
+
+static void put_quoted(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (; *text; text++)
+        fprintf(out, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
+    fputc('"', out);
+}
+
+static void put_selection(FILE *out, target on)
+{
+    if (on.face) {
+        fprintf(out, "on = { %s };", fs_face_at_label(on.face).text);
+        return;
+    }
+    fputs("on = ", out);
+    put_quoted(out, on.group->name);
+    fputc(';', out);
+}
+
+static bool is_offered(const fs_group *group)
+{
+    return group->count > 0 && can_be_quoted(group->name);
+}
+
+// Rates a group as the place of an entry: by a word in its name, then by having faces.
+static int fitness(const fs_group *group, const char *const words[])
+{
+    for (; *words; words++)
+        for (const char *at = group->name; *at; at++)
+            if (strncasecmp(at, *words, strlen(*words)) == 0)
+                return 4 + group->dimension;
+    return group->dimension == 2;
+}
+
+static const fs_group *fittest_group(const fs_mesh *mesh, const char *const words[], target taken)
+{
+    const fs_group *best = NULL;
+    for (const fs_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
+        if (group->dimension < 3 && group != taken.group && is_offered(group) &&
+            fitness(group, words) > (best ? fitness(best, words) : 0))
+            best = group;
+    return best;
+}
+
+// Of the largest faces, flat ones first: the farthest from `away`, or without that the largest.
+static const fs_smooth_face *fittest_face(const fs_features *features, const fs_extent *away)
+{
+    const fs_smooth_face *best = NULL;
+    double farthest = 0;
+    for (int i = 0; i < FS_MIN(features->listed_count, MOST_FACES); i++) {
+        const fs_smooth_face *face = &features->faces[i];
+        const fs_vector3 corners = fs_add(face->extent.lower, face->extent.upper);
+        const double distance =
+            away ? fs_length(fs_subtract(corners, fs_add(away->lower, away->upper))) : 0;
+        if (face->has_point && &face->extent != away &&
+            (!best || (face->is_flat == best->is_flat ? distance > farthest : face->is_flat))) {
+            best = face;
+            farthest = distance;
+        }
+    }
+    return best;
+}
+
+static target choose(const fs_job *job, const char *const words[], target taken)
+{
+    // A CAD file's faces change their numbers with every revision, so a point serves better.
+    const fs_group *group =
+        fs_cad_format_of(job->task->path) ? NULL : fittest_group(&job->mesh, words, taken);
+    if (group)
+        return (target){group};
+    const fs_extent *away = taken.face ? &taken.face->extent : NULL;
+    if (taken.group && taken.group->dimension == 2)
+        away = &job->features.groups[taken.group - job->mesh.groups];
+    return (target){.face = fittest_face(&job->features, away)};
+}
+
+static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
+{
+    const fs_cad_format *format = fs_cad_format_of(mesh_name);
+    const fs_vector3 size = fs_subtract(job->mesh.upper, job->mesh.lower);
+    fputs("# The lines marked EDIT are examples: make them yours. Then `fesolve check` shows what\n"
+          "# they select, and `fesolve` solves this file.\n\nmesh = ",
+          out);
+    put_quoted(out, mesh_name);
+    fprintf(out, ";  # %g x %g x %g%s\n", size.x, size.y, size.z,
+            format && format->has_unit ? " mm" : "");
+    fprintf(
+        out, "units = \"mm-t-s\";  # %s\n",
+        format && format->has_unit
+            ? "mm, N and MPa; the part is scaled to the units, but no number below is"
+            : "EDIT: mm, N and MPa; for a part in metres or inches, \"m-kg-s\" or \"in-lbf-s\"");
+    if (format)
+        fprintf(out, "mesh_size = %g;  # gives %s; lower it until the results settle\n",
+                job->input.cad.size, fs_count_label(job->mesh.element_count, "element").text);
+    if (job->input.cad.bonding != FS_BONDING_UNSTATED)
+        fprintf(out, "bonded = %s;  # EDIT: whether the solids are joined wherever they touch\n",
+                job->input.cad.bonding == FS_SOLIDS_BONDED ? "true" : "false");
+    if (job->input.cad.bonding == FS_SOLIDS_BONDED)
+        fputs(
+            "# bond_within = 0.5;  # closes gaps and overlaps up to this; hairlines close anyway\n",
+            out);
+}
+
+static void put_entries(FILE *out, target held, target loaded)
+{
+    fputs("\n# Without `on`, a material fills the whole part. Put a comma between two entries.\n"
+          "materials = (\n"
+          "  { name = \"steel\"; young = 210e3; poisson = 0.3; density = 7.85e-9; }  # EDIT\n"
+          ");\n\n"
+          "# A support holds all three directions, or those of fix = \"xz\";\n"
+          "supports = (\n",
+          out);
+    if (held.group || held.face) {
+        fputs("  { ", out);
+        put_selection(out, held);
+        fputs(" }  # EDIT\n", out);
+    }
+    fputs(");\n\n"
+          "# `force` is the total. Others: { on = ...; pressure = 2.5; }, "
+          "{ gravity = (0, 0, -9810); }\n"
+          "loads = (\n  { ",
+          out);
+    if (loaded.group || loaded.face) {
+        put_selection(out, loaded);
+        fputs(" force = (0, 0, -1000);", out);
+    } else {
+        fputs("gravity = (0, 0, -9810);", out);
+    }
+    fputs(" }  # EDIT\n);\n", out);
+}
+
+static void put_groups(FILE *out, const fs_job *job, int dimension)
+{
+    static const char *const KINDS[] = {"node", "edge", "face", "element"};
+    for (int i = 0, shown = 0; i < job->mesh.group_count && shown < MOST_GROUPS; i++) {
+        const fs_group *group = &job->mesh.groups[i];
+        if (group->dimension != dimension || !is_offered(group))
+            continue;
+        if (shown++ == 0)
+            fprintf(out, "\n# Groups of %ss:\n", KINDS[dimension]);
+        fputs("#   ", out);
+        put_selection(out, (target){group});
+        fputs("  # ", out);
+        if (dimension < 2)
+            fputs(fs_count_label(group->count, KINDS[dimension]).text, out);
+        else
+            fs_print_extent(out, dimension, &job->features.groups[i]);
+        fputc('\n', out);
+    }
+}
+
+static void put_faces(FILE *out, const fs_job *job)
+{
+    fputs("\n# The largest faces; `fesolve info` lists more. With tangent = true; beside it, "
+          "face_at runs\n"
+          "# on over fillets as far as sharp edges.\n",
+          out);
+    for (int i = 0; i < FS_MIN(job->features.listed_count, MOST_FACES); i++) {
+        const fs_smooth_face *face = &job->features.faces[i];
+        if (!face->has_point)
+            continue;
+        fputs("#   ", out);
+        put_selection(out, (target){.face = face});
+        fprintf(out, "  # %s, ", fs_face_shape_label(face).text);
+        fs_print_extent(out, 2, &face->extent);
+        fputc('\n', out);
+    }
+    fputs("# A plane is on = { z = 0; }; and several places are on = ({ x = 0; }, { x = 9; });\n",
+          out);
+}
+
+static fs_status refuse_existing(fs_job *job, const char *path)
+{
+    return FS_REJECT(&job->error, (fs_location){path},
+                     "the file exists, and init never replaces one\n"
+                     "Edit it, rename it, or choose another folder with -o.");
+}
+
+static fs_status write_case(fs_job *job, const char *path, const char *mesh_name)
+{
+    static const char *const HOLDING[] = {"fix", "support", "clamp", "held", "base", NULL};
+    static const char *const LOADING[] = {"load", "force", "press", "tip", NULL};
+    FILE *out = fopen(path, "wx");
+    if (!out && errno == EEXIST)
+        return refuse_existing(job, path);
+    if (!out)
+        return fs_refuse_writing(path, errno, &job->error);
+    const target held = choose(job, HOLDING, (target){0});
+    put_geometry(out, job, mesh_name);
+    put_entries(out, held, choose(job, LOADING, held));
+    put_faces(out, job);
+    for (int dimension = 3; dimension >= 0; dimension--)
+        put_groups(out, job, dimension);
+    const bool has_failed = ferror(out);
+    if (fclose(out) == 0 && !has_failed)
+        return FS_OK;
+    const int failure = errno;
+    remove(path);
+    return fs_refuse_writing(path, failure, &job->error);
+}
+
+fs_status fs_job_write_first_case(fs_job *job)
+{
+    const char *mesh = job->task->path, *name = fs_file_name(mesh), *end = strrchr(name, '.');
+    const char *folder = fs_output_folder(&job->pool, mesh, job->options);
+    FS_CHECK_MEMORY(&job->pool, &job->error);
+    const int length = (int)(end && end > name ? (size_t)(end - name) : strlen(name));
+    const char *path = fs_format(&job->pool, "%s%.*s.cfg", folder, length, name);
+    FS_CHECK_MEMORY(&job->pool, &job->error);
+    if (fs_file_exists(path))
+        return refuse_existing(job, path);
+    FS_TRY(fs_job_inspect_mesh(job));
+
+    if (job->options->folder) {
+        FS_TRY(fs_folder_create(job->options->folder, &job->error));
+        const char *home = fs_format(&job->pool, "%.*s.", (int)(name - mesh), mesh);
+        home = home ? fs_absolute_path(&job->pool, home) : NULL;
+        name = home ? fs_format(&job->pool, "%s/%s", home, name) : NULL;
+        if (!name)
+            return FS_OUT_OF_MEMORY(&job->error);
+    }
+    if (!can_be_quoted(name) || strchr(name, '\\'))
+        return FS_REJECT(&job->error, (fs_location){mesh},
+                         "a case file cannot name this path\n"
+                         "Rename it, in UTF-8 and without backslashes or control characters.");
+    FS_TRY(write_case(job, path, name));
+    if (!job->options->quiet)
+        fprintf(job->display.out,
+                "Wrote %s. Edit its lines marked EDIT, then solve it with fesolve.\n",
+                fs_printable(path).text);
+    return FS_OK;
+}

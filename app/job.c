@@ -1,0 +1,287 @@
+#include "app/job.h"
+
+#include "mesh/measure.h"
+#include "solver/constraints/mechanism.h"
+#include "solver/fem/memory_need.h"
+#include "solver/model/unit_slips.h"
+#include "solver/analysis/modes/requirements.h"
+#include "app/calculix_files.h"
+#include "app/case_files.h"
+#include "app/cluster_checks.h"
+#include "io/report/csv_files.h"
+#include "app/piece_files.h"
+#include "io/report/result_files.h"
+#include "app/solutions.h"
+#include "solver/analysis/unloaded_motions.h"
+#include "solver/results/verdict/decision.h"
+
+#include <string.h>
+
+// A mesh is often missing because it has yet to be made.
+static void point_to_geometry(const char *mesh_path, fs_error *error)
+{
+    const char *extension = strrchr(fs_file_name(mesh_path), '.');
+    if (!extension || fs_file_exists(mesh_path))
+        return;
+    char geometry[FS_MESSAGE_SIZE];
+    snprintf(geometry, sizeof geometry, "%.*s.geo", (int)(extension - mesh_path), mesh_path);
+    if (fs_file_exists(geometry))
+        fs_error_append(error,
+                        "\nGmsh makes it from the geometry beside it: gmsh -3 -order 2 \"%s\"",
+                        geometry);
+}
+
+// The other ranks wait for the leader's mesh, and find it in the cache.
+static fs_status mesh_cad_file(fs_job *job, const char *path, fs_location named_at)
+{
+    const fs_cluster *cluster = job->options->cluster;
+    if (!fs_leads(cluster))
+        FS_TRY(fs_agree(cluster, FS_OK, &job->error));
+    FS_TRY(fs_cad_mesh(path, named_at, &job->input.cad, &job->mesh, &job->warnings, &job->error));
+    return fs_leads(cluster) ? fs_agree(cluster, FS_OK, &job->error) : FS_OK;
+}
+
+static fs_status read_mesh(fs_job *job, const char *path, fs_location named_at)
+{
+    if (fs_cad_format_of(path))
+        return job->input.mesh_path
+                   ? mesh_cad_file(job, path, named_at)
+                   : fs_cad_preview(path, &job->input.cad, &job->mesh, &job->warnings, &job->error);
+    const fs_status read =
+        fs_supply_read(job->meshes, path, named_at, &job->mesh, &job->warnings, &job->error);
+    if (read != FS_OK)
+        point_to_geometry(path, &job->error);
+    return read;
+}
+
+static fs_status prepare_mesh(fs_job *job, int order)
+{
+    if (job->options->command == FS_COMMAND_SOLVE)
+        FS_TRY(fs_check_memory_need(&job->mesh, order, &job->input.study, job->options->cluster,
+                                    &job->error));
+    fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
+    FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
+    return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
+                                 &job->error);
+}
+
+static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
+{
+    const int first_warning = job->warnings.count;
+    const fs_mesh_form form = {order, job->input.cad};
+    if (!fs_supply_lend(job->meshes, path, form, &job->mesh, &job->quality, &job->warnings)) {
+        FS_TRY(read_mesh(job, path, named_at));
+        FS_TRY(prepare_mesh(job, order));
+        fs_supply_keep(job->meshes, &job->mesh, form, &job->quality, &job->warnings, first_warning);
+    }
+    fs_supply_read_ahead(job->meshes);
+    return FS_OK;
+}
+
+static fs_status take_mesh_of_deck(fs_job *job)
+{
+    job->mesh = job->input.mesh;
+    job->input.mesh = (fs_mesh){0};
+    FS_TRY(prepare_mesh(job, job->input.order));
+    fs_supply_read_ahead(job->meshes);
+    return fs_mesh_map_ids(&job->mesh, &job->error);
+}
+
+static fs_status count_material_numbers(fs_job *job)
+{
+    FS_SCRATCH(scratch);
+    const fs_index count = job->mesh.material_numbers ? job->mesh.element_count : 0;
+    int32_t *numbers = FS_NEW(&scratch, int32_t, count);
+    job->material_numbers = FS_NEW(&job->pool, fs_material_count, count);
+    FS_CHECK_MEMORY(&scratch, &job->error);
+    FS_CHECK_MEMORY(&job->pool, &job->error);
+    for (fs_index i = 0; i < count; i++)
+        numbers[i] = job->mesh.material_numbers[i];
+    fs_indices_sort(numbers, count);
+    for (fs_index i = 0; i < count; i++) {
+        if (i == 0 || numbers[i] != numbers[i - 1])
+            job->material_numbers[job->material_number_count++].number = numbers[i];
+        job->material_numbers[job->material_number_count - 1].element_count++;
+    }
+    return FS_OK;
+}
+
+static bool has_invalid_elements(const fs_job *job, fs_status status)
+{
+    return status == FS_BAD_INPUT && job->quality.invalid_count > 0;
+}
+
+fs_status fs_job_inspect_mesh(fs_job *job)
+{
+    fs_progress_begin(&job->progress, FS_PHASE_READ);
+    const fs_status status = load_mesh(job, job->task->path, (fs_location){0}, FS_ORDER_AS_READ);
+    if (status == FS_OK || has_invalid_elements(job, status)) {
+        FS_TRY(count_material_numbers(job));
+        job->volume = fs_mesh_volume(&job->mesh);
+        job->stage = FS_JOB_HAS_MESH;
+    }
+    const fs_command command = job->options->command;
+    if (status == FS_OK && (command == FS_COMMAND_INFO || command == FS_COMMAND_INIT))
+        return fs_find_features(&job->pool, &job->mesh, &job->features, &job->error);
+    return status;
+}
+
+void fs_job_name_failed_case(fs_job *job, int load_case)
+{
+    const fs_load_case_entry *entry = &job->input.study.cases[load_case];
+    if (job->input.study.lists_cases)
+        fs_error_append(&job->error, "\nThis concerns load case \"%s\" (%s:%ld).", entry->name,
+                        entry->where.file, entry->where.line);
+}
+
+static fs_status blame_free_case(fs_job *job, fs_status status, int load_case)
+{
+    if (status == FS_NO_ANSWER && job->input.study.case_count > 1)
+        fs_error_append(&job->error,
+                        "\nTo solve only a load case that is held, name it with --case.");
+    fs_job_name_failed_case(job, load_case);
+    return status;
+}
+
+// Once for each set of constraints that bears a load. A model may vibrate without being held.
+static fs_status check_mechanisms(fs_job *job)
+{
+    bool is_checked[FS_MAX_LOAD_CASES] = {false};
+    for (int i = 0; i < job->input.study.case_count; i++) {
+        const fs_analysis *analysis = &job->input.study.cases[i].analysis;
+        if (is_checked[job->study.leaders[i]] || !fs_has_static_solution(analysis))
+            continue;
+        is_checked[job->study.leaders[i]] = true;
+        const fs_status status = fs_check_mechanisms(&job->study.supported[i], &job->error);
+        if (status == FS_NO_ANSWER && analysis->kind == FS_MODAL)
+            fs_error_append(&job->error, "\nThe loads are a preload, which needs supports. Without "
+                                         "loads you get the modes of the free model.");
+        if (status != FS_OK)
+            return blame_free_case(job, status, i);
+    }
+    return FS_OK;
+}
+
+// The programs that write decks leave motions free where no load drives them.
+static fs_status anchor_mechanisms(fs_job *job)
+{
+    int failed_case = 0;
+    const fs_status status =
+        fs_anchor_unloaded_motions(&job->study, &failed_case, &job->warnings, &job->error);
+    return status == FS_OK ? FS_OK : blame_free_case(job, status, failed_case);
+}
+
+static fs_status check_heat(fs_job *job)
+{
+    for (int i = 0; i < job->input.study.case_count; i++) {
+        const fs_status status = fs_add_heat_case(&job->heat, &job->input.study, i, &job->model,
+                                                  &job->warnings, &job->error);
+        if (status != FS_OK) {
+            fs_job_name_failed_case(job, i);
+            return status;
+        }
+    }
+    return FS_OK;
+}
+
+static bool only_checks(const fs_job *job)
+{
+    return job->options->as_calculix && job->input.deck_requests.only_checks;
+}
+
+fs_status fs_job_check_case(fs_job *job)
+{
+    fs_case *input = &job->input;
+    fs_progress_begin(&job->progress, FS_PHASE_READ);
+    FS_TRY(fs_supply_case(job->meshes, job->task->path, input,
+                          &job->progress.seconds[FS_PHASE_READ], &job->warnings, &job->error));
+    FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
+    const fs_cluster *cluster = job->options->cluster;
+    if (cluster)
+        FS_TRY(fs_check_case_for_cluster(cluster, input, &job->error));
+    FS_TRY(input->is_deck ? take_mesh_of_deck(job)
+                          : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+    if (cluster)
+        FS_TRY(fs_check_mesh_for_cluster(cluster, &job->mesh, &job->error));
+
+    fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
+    FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
+                          &job->warnings, &job->error));
+    fs_question_units(&input->study, &job->model, &job->warnings);
+    for (int i = 0; cluster && i < input->study.case_count; i++)
+        if (fs_has_static_solution(&input->study.cases[i].analysis))
+            FS_TRY(fs_check_memory_for_links(&job->study.supported[i], cluster, &job->error));
+    FS_TRY(fs_check_mode_requirements(&job->study, &job->error));
+    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &job->points, &job->error));
+    FS_TRY(fs_prepare_checks(&job->pool, &input->study, &job->model, &job->points, &job->checks,
+                             &job->warnings, &job->error));
+    job->volume = job->model.volume;
+    job->stage = FS_JOB_HAS_MODEL;
+    if (only_checks(job)) // as a mesh without supports may be
+        return FS_OK;
+    FS_TRY(check_heat(job));
+    return input->is_deck ? anchor_mechanisms(job) : check_mechanisms(job);
+}
+
+// The mesh stays the fault to report, whether or not the file can be written.
+static void show_invalid_elements(fs_job *job)
+{
+    fs_error error;
+    if (fs_draft_bad_elements(&job->mesh, &job->quality, &job->outputs, &error) == FS_OK)
+        fs_error_append(&job->error, "\nOpen %s in ParaView to see the invalid elements.",
+                        job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
+    else
+        fs_warn(&job->warnings, (fs_location){0}, "%s", error.message);
+}
+
+static void question_heating(fs_job *job)
+{
+    for (int i = 0; i < job->input.study.case_count; i++) {
+        const fs_description *description = &job->input.study.cases[i].description;
+        const fs_heat_results *heat = job->solutions[i].results.heat;
+        if (heat)
+            fs_question_heating(description, heat->min_temperature.value,
+                                heat->max_temperature.value, &job->warnings);
+    }
+}
+
+fs_status fs_job_solve(fs_job *job, fs_status checked)
+{
+    if (has_invalid_elements(job, checked))
+        show_invalid_elements(job);
+    FS_TRY(checked);
+    FS_TRY(fs_name_case_files(&job->pool, &job->input.study, &job->outputs, &job->error));
+    if (job->options->cluster && fs_leads(job->options->cluster))
+        FS_TRY(fs_check_piece_names(&job->outputs, job->mesh.path, &job->error));
+    if (fs_leads(job->options->cluster)) // it shows a fault that has been mended
+        remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
+    fs_display_warnings(&job->display, &job->warnings);
+    if (only_checks(job)) {
+        fs_calculix_files files = {job};
+        return fs_end_calculix_files(&files, fs_begin_calculix_files(&files));
+    }
+
+    fs_gallery_open(&job->gallery, &job->mesh, job->input.study.lists_cases, &job->progress);
+    const fs_status solved = fs_job_find_solutions(job);
+    fs_studio_await(job->gallery.studio); // the next job's METIS must not meet a driver that starts
+    FS_TRY(solved);
+    question_heating(job);
+    FS_TRY(fs_draft_csv_files(job));
+    job->stage = FS_JOB_HAS_RESULTS;
+    return fs_decide_checks(&job->pool, &job->checks, &job->mesh, &job->warnings, &job->error);
+}
+
+void fs_job_release(fs_job *job)
+{
+    for (int i = 0; i < job->solution_count; i++)
+        fs_pool_release(&job->solutions[i].pool);
+    job->solution_count = 0;
+    fs_heat_study_release(&job->heat);
+    fs_study_release(&job->study);
+    fs_pool_release(&job->gallery.pool);
+    fs_pool_release(&job->pool);
+    fs_pool_release(&job->model.pool);
+    fs_pool_release(&job->mesh.pool);
+    fs_case_release(&job->input);
+    fs_pool_release(&job->warnings.pool);
+}

@@ -1,0 +1,11 @@
+// CalculiX's .dat file: the tables of modes, and what *NODE PRINT and *EL PRINT ask for.
+#pragma once
+
+#include "base/platform.h"
+#include "io/calculix/frame.h"
+
+fs_status fs_dat_add_frame(fs_output *output, const fs_ccx_frame *frame, fs_error *error);
+
+// It stands before the frames of the modes.
+fs_status fs_dat_add_mode_tables(fs_output *output, fs_analysis_kind analysis,
+                                 const fs_modes *modes, fs_error *error);

@@ -1,0 +1,112 @@
+// As in CalculiX, the force is the integral of the nodes' stresses over the faces, and so is only
+// as accurate as they are.
+#include "io/calculix/section.h"
+
+#include "base/printable.h"
+#include "mesh/measure.h"
+#include "mesh/element/quadrature.h"
+#include "mesh/select/ids.h"
+#include "mesh/topology.h"
+#include "mesh/write/text.h"
+#include "solver/material/stress.h"
+
+#include <string.h>
+
+enum { REAL_WIDTH = 14, REAL_DIGITS = 7, MOST_COLUMNS = 6 };
+
+typedef struct {
+    fs_resultant load; // about the origin
+    double area;
+    fs_vector3 position, normal; // their integrals over the area
+} section_sums;
+
+bool fs_ccx_is_section_variable(const char *key)
+{
+    return strcmp(key, "SOF") == 0 || strcmp(key, "SOM") == 0 || strcmp(key, "SOAREA") == 0;
+}
+
+// CalculiX's rules: the centre of a 3-node face, or three points of a 6-node one.
+static void add_face(const fs_mesh *mesh, const fs_stress stresses[], fs_face face,
+                     section_sums *sums)
+{
+    fs_index nodes[6];
+    const int node_count = fs_face_nodes(mesh, face, nodes), point_count = node_count == 3 ? 1 : 3;
+    for (int q = 0; q < point_count; q++) {
+        const double least = point_count == 1 ? 1.0 / 3 : 1.0 / 6;
+        double point[3] = {least, least, least};
+        point[q] = 1 - 2 * least;
+        fs_vector3 tangents[2];
+        const fs_vector3 position =
+            fs_add(mesh->positions[nodes[0]], fs_face_map_at(mesh, face, point, tangents));
+        const fs_vector3 area = fs_scale(0.5 / point_count, fs_cross(tangents[0], tangents[1]));
+        fs_stress stress = {0};
+        for (int a = 0; a < node_count; a++)
+            fs_stress_accumulate(&stress, fs_face_shape_value(node_count, a, point),
+                                 &stresses[nodes[a]]);
+        fs_resultant_accumulate(&sums->load, 1,
+                                fs_resultant_of(fs_traction(&stress, area), position));
+        sums->area += fs_length(area);
+        sums->position = fs_add_scaled(sums->position, fs_length(area), position);
+        sums->normal = fs_add(sums->normal, area);
+    }
+}
+
+static fs_status write_row(fs_output *output, const char *title, const double values[], int count,
+                           fs_error *error)
+{
+    char line[MOST_COLUMNS * FS_NUMBER_WIDTH] = {0}, *end = line;
+    for (int i = 0; i < count; i++)
+        end = fs_put_real_column(end, values[i], REAL_WIDTH, REAL_DIGITS);
+    *end = '\0';
+    return fs_write_text(output, error, "\n   %s\n\n  %s\n", title, line);
+}
+
+static fs_status write_vectors(fs_output *output, const char *title, fs_vector3 a, fs_vector3 b,
+                               fs_error *error)
+{
+    return write_row(output, title, (double[]){a.x, a.y, a.z, b.x, b.y, b.z}, 6, error);
+}
+
+static fs_status write_sums(fs_output *output, const section_sums *sums, fs_error *error)
+{
+    const fs_vector3 centre = fs_scale(1 / sums->area, sums->position),
+                     normal = fs_scale(1 / sums->area, sums->normal), force = sums->load.force,
+                     moment = fs_subtract(sums->load.moment, fs_cross(centre, force));
+    const double tension = fs_dot(force, normal), torque = fs_dot(moment, normal);
+    FS_TRY(write_vectors(output,
+                         "total surface force (fx,fy,fz) and moment about the origin(mx,my,mz)",
+                         force, sums->load.moment, error));
+    FS_TRY(write_vectors(output, "center of gravity and mean normal", centre, normal, error));
+    FS_TRY(write_row(output, "moment about the center of gravity(mx,my,mz)",
+                     (double[]){moment.x, moment.y, moment.z}, 3, error));
+    return write_row(
+        output,
+        "area, normal force (+ = tension), shear force (size), torque and bending moment (size)",
+        (double[]){sums->area, tension, fs_length(fs_add_scaled(force, -tension, normal)), torque,
+                   fs_length(fs_add_scaled(moment, -torque, normal))},
+        5, error);
+}
+
+fs_status fs_dat_add_section(fs_output *output, const fs_ccx_frame *frame,
+                             const fs_output_request *request, const char *time, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    bool is_wanted = false;
+    for (int i = 0; i < request->variable_count; i++)
+        is_wanted |= fs_ccx_is_section_variable(request->variables[i]);
+    if (!is_wanted || !frame->results || frame->analysis == FS_MODAL)
+        return FS_OK;
+    double *stresses;
+    FS_TRY(fs_ccx_nodal_values(&scratch, frame, FS_CCX_STRESS, true, &stresses, error));
+    section_sums sums = {0};
+    for (size_t i = 0; i < request->face_count; i++) {
+        fs_face face;
+        if (fs_find_face_by_id(frame->model->mesh, request->faces[i], &face))
+            add_face(frame->model->mesh, (const fs_stress *)stresses, face, &sums);
+    }
+    if (sums.area == 0)
+        return FS_OK;
+    FS_TRY(fs_write_text(output, error, "\n\n\n statistics for surface set %s and time %s\n",
+                         fs_printable(request->set).text, time));
+    return write_sums(output, &sums, error);
+}

@@ -1,0 +1,270 @@
+// CalculiX's variables, with the meaning that it gives them.
+#include "mesh/measure.h"
+#include "io/calculix/frame.h"
+#include "solver/fem/element_flux.h"
+#include "solver/fem/gather.h"
+#include "solver/model/references.h"
+#include "solver/constraints/springs.h"
+#include "solver/fem/element_stress.h"
+#include "solver/results/recovery/steps.h"
+
+#include <string.h>
+
+static fs_vector3 vector_in_axes(const fs_vector3 axes[3], fs_vector3 vector)
+{
+    return (fs_vector3){fs_dot(axes[0], vector), fs_dot(axes[1], vector), fs_dot(axes[2], vector)};
+}
+
+static fs_stress tensor_as_asked(const fs_material *material, bool is_global, fs_stress tensor)
+{
+    if (is_global || !material->anisotropy)
+        return tensor;
+    const fs_vector3 *axes = material->anisotropy->axes;
+    fs_vector3 rows[3];
+    for (int i = 0; i < 3; i++)
+        rows[i] = vector_in_axes(axes, fs_traction(&tensor, axes[i]));
+    return (fs_stress){{rows[0].x, rows[1].y, rows[2].z, rows[0].y, rows[1].z, rows[0].z}};
+}
+
+static fs_stress as_components(fs_vector3 vector)
+{
+    return (fs_stress){{vector.x, vector.y, vector.z}};
+}
+
+static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
+                                fs_index point)
+{
+    if (variable == FS_CCX_HEAT_FLUX)
+        return as_components(frame->heat->fluxes[point]);
+    const fs_material *material = &frame->model->materials[fs_point_material(frame->points, point)];
+    const fs_stress *stress = &frame->results->stresses[point];
+    return tensor_as_asked(material, is_global,
+                           variable == FS_CCX_STRESS ? *stress
+                           : variable == FS_CCX_STRAIN
+                               ? fs_total_strain(frame->model, frame->results, point)
+                               : fs_strain_from_stress(material, stress));
+}
+
+static int count_elements_at(const fs_mesh *mesh, const fs_stress_points *points, fs_index point)
+{
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index corner = fs_node_corner(mesh, fs_point_node(mesh, points, point));
+    int count = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        count += fs_place_in_element(mesh, fs_element_points(mesh, points, around->items[k]),
+                                     point) >= 0;
+    return count;
+}
+
+// A node has one value, which between materials is the mean over all its elements.
+static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable variable,
+                                  bool is_global, double values[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = frame->model->mesh;
+    const size_t size = (size_t)FS_CCX_NAMES[variable].component_count;
+    int *counted = FS_NEW(&scratch, int, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+#pragma omp parallel for
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        const fs_stress value = value_at_point(frame, variable, is_global, node);
+        memcpy(values + size * node, value.values, size * sizeof *values);
+    }
+    for (fs_index point = mesh->node_count; point < frame->points->count; point++) {
+        const fs_index node = fs_point_node(mesh, frame->points, point);
+        const fs_stress value = value_at_point(frame, variable, is_global, point);
+        const int count = count_elements_at(mesh, frame->points, point);
+        if (counted[node] == 0)
+            counted[node] = count_elements_at(mesh, frame->points, node);
+        counted[node] += count;
+        for (size_t i = 0; i < size; i++)
+            values[size * node + i] +=
+                (value.values[i] - values[size * node + i]) * count / counted[node];
+    }
+    return FS_OK;
+}
+
+static void pass_to_reference_points(const fs_model *model, const fs_block_matrix *links,
+                                     fs_vector3 forces[])
+{
+    const fs_lists *pattern = &links->pattern;
+    for (fs_index i = 0; links->values && i < model->held_count; i++) {
+        const fs_index node = model->held[i].node;
+        for (fs_index k = pattern->start[node]; k < pattern->start[node + 1]; k++)
+            if (node < model->mesh->node_count && pattern->items[k] >= model->mesh->node_count)
+                forces[pattern->items[k]] =
+                    fs_add(forces[pattern->items[k]],
+                           fs_block_transpose_times(fs_block(links, k), forces[node]));
+    }
+}
+
+static bool forces_of(const void *context, fs_index element, fs_vector3 forces[])
+{
+    const fs_ccx_frame *frame = context;
+    fs_element_forces_of(frame->model, frame->results->equilibrium->displacements, element, forces);
+    return true;
+}
+
+// The forces that elements and springs take from a node are its reaction and its load together. A
+// reference point has the sum over the nodes that follow it.
+static void find_external_forces(const fs_ccx_frame *frame, fs_vector3 forces[])
+{
+    const fs_model *model = frame->model;
+    const fs_equilibrium *equilibrium = frame->results->equilibrium;
+    if (equilibrium->internal_forces)
+        memcpy(forces, equilibrium->internal_forces,
+               (size_t)fs_model_node_count(model) * sizeof *forces);
+    else
+        fs_gather_element_forces(model->mesh, forces_of, frame, forces);
+    for (fs_index i = 0; i < model->spring_count; i++) {
+        const fs_spring *spring = &model->spring_elements[i];
+        for (int a = 0; a < spring->node_count; a++)
+            forces[spring->nodes[a]] =
+                fs_add(forces[spring->nodes[a]],
+                       fs_spring_force_at(spring, a, equilibrium->displacements));
+    }
+    pass_to_reference_points(model, &model->links, forces);
+    pass_to_reference_points(model, &model->carried, forces);
+}
+
+static void find_vectors(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
+                         fs_vector3 vectors[])
+{
+    const fs_model *model = frame->model;
+    const fs_equilibrium *equilibrium = frame->results->equilibrium;
+    if (variable == FS_CCX_FORCE)
+        find_external_forces(frame, vectors);
+    else
+        memcpy(vectors, equilibrium->displacements,
+               (size_t)fs_model_node_count(model) * sizeof *vectors);
+    for (int i = 0; i < model->reference_count; i++) {
+        fs_vector3 *turning = &vectors[fs_reference_node(model, i) + 1];
+        const double length = model->references[i].length;
+        *turning = fs_scale(variable == FS_CCX_FORCE ? length : 1 / length, *turning);
+    }
+    for (size_t i = 0; !is_global && i < frame->deck->node_axes_count; i++) {
+        const fs_index node = fs_ccx_find_node(frame, frame->deck->node_axes[i].node);
+        if (node >= 0)
+            vectors[node] = vector_in_axes(frame->deck->node_axes[i].axes, vectors[node]);
+    }
+}
+
+static void sample_fluxes(const fs_ccx_frame *frame, fs_index element,
+                          fs_vector3 fluxes[FS_GAUSS_POINTS])
+{
+    const fs_mesh *mesh = frame->model->mesh;
+    const int material = frame->model->element_materials[element];
+    double volumes[FS_GAUSS_POINTS];
+    fs_gauss_fluxes_of(mesh, frame->description->materials[material].conductivity,
+                       frame->temperatures, element, mesh->nodes_per_element, fluxes, volumes);
+}
+
+// The heat that the element takes from its nodes, along x: the integral of -flux . grad N.
+static bool heat_flows_of(const void *context, fs_index element, fs_vector3 flows[])
+{
+    const fs_ccx_frame *frame = context;
+    const fs_mesh *mesh = frame->model->mesh;
+    fs_vector3 fluxes[FS_GAUSS_POINTS], gradients[FS_MAX_ELEMENT_NODES];
+    sample_fluxes(frame, element, fluxes);
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        const fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
+        fs_shape_gradients(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], &map, gradients);
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            flows[a].x -= map.volume / FS_GAUSS_POINTS * fs_dot(fluxes[q], gradients[a]);
+    }
+    return true;
+}
+
+static fs_status find_heat_flows(const fs_ccx_frame *frame, double values[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = frame->model->mesh;
+    fs_vector3 *flows = FS_NEW(&scratch, fs_vector3, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_gather_element_forces(mesh, heat_flows_of, frame, flows);
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        values[node] = flows[node].x;
+    return FS_OK;
+}
+
+fs_status fs_ccx_nodal_values(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_variable variable,
+                              bool is_global, double **values, fs_error *error)
+{
+    const fs_ccx_naming *names = &FS_CCX_NAMES[variable];
+    *values =
+        FS_NEW(pool, double, (size_t)names->component_count *fs_model_node_count(frame->model));
+    FS_CHECK_MEMORY(pool, error);
+    if (names->place == FS_AT_GAUSS_POINTS)
+        return average_at_nodes(frame, variable, is_global, *values, error);
+    if (variable == FS_CCX_HEAT_FLOW)
+        return find_heat_flows(frame, *values, error);
+    if (names->component_count == 3)
+        find_vectors(frame, variable, is_global, (fs_vector3 *)*values);
+    else
+        memcpy(*values, frame->temperatures,
+               (size_t)frame->model->mesh->node_count * sizeof **values);
+    return FS_OK;
+}
+
+static fs_strain total_strain(const fs_model *model, const fs_material *material, fs_index element,
+                              int point, fs_strain elastic)
+{
+    const double *rises = model->load_case.temperature_rises;
+    const fs_strain per_degree = fs_thermal_strain(material);
+    if (rises)
+        fs_stress_accumulate(&elastic, rises[FS_GAUSS_POINTS * (size_t)element + point],
+                             &per_degree);
+    return elastic;
+}
+
+// For the energy, what the element would hold if it were all like the point.
+static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
+                            fs_index element, fs_stress values[FS_GAUSS_POINTS])
+{
+    const fs_model *model = frame->model;
+    const fs_material *material = &model->materials[model->element_materials[element]];
+    fs_gauss_point_stresses(model, frame->results->equilibrium->displacements, element, values);
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        const fs_strain elastic = fs_strain_from_stress(material, &values[q]);
+        if (variable == FS_CCX_STRAIN_ENERGY) {
+            const fs_strain engineering = fs_scale_shear(2, elastic);
+            double work = 0;
+            for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+                work += values[q].values[i] * engineering.values[i];
+            const double volume =
+                fs_element_map_at(model->mesh, element, FS_GAUSS_COORDINATES[q]).volume;
+            values[q] = (fs_stress){{work / 2 * volume}};
+            continue;
+        }
+        if (variable != FS_CCX_STRESS)
+            values[q] = variable == FS_CCX_STRAIN
+                            ? total_strain(model, material, element, q, elastic)
+                            : elastic;
+        values[q] = tensor_as_asked(material, is_global, values[q]);
+    }
+}
+
+int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
+                          fs_index element, fs_stress values[FS_GAUSS_POINTS])
+{
+    const fs_mesh *mesh = frame->model->mesh;
+    if (variable == FS_CCX_VOLUME) {
+        values[0] = (fs_stress){{fs_element_volume(mesh, element)}};
+        return 1;
+    }
+    if (variable == FS_CCX_HEAT_FLUX) {
+        fs_vector3 fluxes[FS_GAUSS_POINTS];
+        sample_fluxes(frame, element, fluxes);
+        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+            values[q] = as_components(fluxes[q]);
+    } else {
+        sample_stresses(frame, variable, is_global, element, values);
+    }
+    if (FS_CCX_NAMES[variable].place == FS_AT_GAUSS_POINTS && mesh->nodes_per_element == 10)
+        return FS_GAUSS_POINTS;
+    fs_stress mean = {0};
+    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        fs_stress_accumulate(&mean, 1.0 / FS_GAUSS_POINTS, &values[q]);
+    values[0] = mean;
+    return 1;
+}

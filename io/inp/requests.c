@@ -1,0 +1,155 @@
+// Output requests. Those that CalculiX's files can meet are kept, and all others listed.
+#include "solver/model/doubts.h"
+#include "io/inp/reader.h"
+
+#include <stdlib.h>
+
+enum { MOST_REQUESTS = 1000, MOST_VARIABLES = 64 };
+
+fs_status fs_inp_skip_request(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    for (size_t i = 0; i < reader->skipped.count; i++)
+        if (fs_inp_is(reader->skipped.items[i]->keyword, placed->card->keyword))
+            return FS_OK;
+    FS_APPEND(reader->scratch, reader->error, reader->skipped, placed->card);
+    return FS_OK;
+}
+
+// A step has one increment, so it does not matter how often its results are to be written.
+fs_status fs_inp_read_output(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    for (int i = 0; i < placed->card->parameter_count; i++)
+        if (!fs_inp_is_listed(placed->card->parameters[i].name, "FREQUENCY,FREQUENCYF"))
+            return fs_inp_skip_request(reader, placed);
+    return FS_OK;
+}
+
+fs_status fs_inp_doubt_refinement(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    const fs_inp_card *card = placed->card;
+    return fs_raise_doubt(
+        reader->warnings,
+        (fs_doubt){"unrefined_mesh", FS_ALL_RESULTS, FS_OF_EVERYTHING,
+                   .remedy = "Refine the mesh in your mesher, and remove the keyword."},
+        reader->error,
+        "%s:%ld: %s is not carried out: the results are those of the deck's own mesh, where "
+        "CalculiX gives those of a finer one",
+        card->where.file, card->where.line, card->text);
+}
+
+void fs_inp_list_skipped(const fs_inp_reader *reader)
+{
+    fs_error list = {""};
+    for (size_t i = 0; i < reader->skipped.count; i++)
+        fs_error_append(&list, "%s%s (line %ld)", i > 0 ? ", " : "", reader->skipped.items[i]->text,
+                        reader->skipped.items[i]->where.line);
+    if (reader->skipped.count > 0)
+        fs_warn(reader->warnings, (fs_location){reader->input->path},
+                "these requests for output are skipped: %s", list.message);
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+    return (a > b) - (a < b);
+}
+
+static fs_status list_ids(fs_inp_reader *reader, const fs_inp_placed *placed,
+                          fs_output_request *request)
+{
+    const fs_inp_kind kind = request->card == FS_ELEMENT_PRINT ? FS_INP_ELEMENTS : FS_INP_NODES;
+    const char *parameter = kind == FS_INP_NODES ? "NSET" : "ELSET";
+    const char *name = fs_inp_option(placed->card, parameter);
+    fs_inp_members members;
+    if (!name)
+        return FS_OK;
+    FS_TRY(fs_inp_named_members(&reader->mesh, placed, parameter, kind, &members));
+    int64_t *ids = FS_NEW(reader->kept, int64_t, members.count);
+    request->set = fs_format(reader->kept, "%s", name);
+    FS_CHECK_MEMORY(reader->kept, reader->error);
+    bool ascends = true;
+    for (size_t i = 0; i < members.count; i++) {
+        ids[i] = reader->mesh.tables[kind].ids[fs_inp_member(&members, i)];
+        ascends &= i == 0 || ids[i - 1] < ids[i];
+    }
+    if (!ascends)
+        qsort(ids, members.count, sizeof *ids, compare_ids);
+    request->id_count = members.count;
+    request->ids = ids;
+    return FS_OK;
+}
+
+static fs_status list_variables(fs_inp_reader *reader, const fs_inp_card *card,
+                                fs_output_request *request)
+{
+    request->variables = FS_NEW(reader->kept, const char *, MOST_VARIABLES);
+    FS_CHECK_MEMORY(reader->kept, reader->error);
+    for (fs_inp_rows rows = fs_inp_rows_of(card, reader->error); fs_inp_next_row(&rows);)
+        while (fs_inp_has_more(&rows) && request->variable_count < MOST_VARIABLES)
+            if (!fs_inp_take_empty(&rows))
+                request->variables[request->variable_count++] =
+                    fs_format(reader->kept, "%s", fs_inp_take_word(&rows).text);
+    FS_CHECK_MEMORY(reader->kept, reader->error);
+    return FS_OK;
+}
+
+// A step's first card of a kind replaces those that it inherits. Earlier steps keep the old list.
+static fs_status renew(fs_inp_reader *reader, fs_output_card card)
+{
+    fs_inp_requests *requests = &reader->requests;
+    const fs_inp_requests old = *requests;
+    if (requests->is_renewed[card])
+        return FS_OK;
+    requests->is_renewed[card] = true;
+    requests->count = 0;
+    for (size_t i = 0; i < old.count; i++)
+        if (old.items[i].card != card)
+            FS_APPEND(reader->kept, reader->error, *requests, old.items[i]);
+    return FS_OK;
+}
+
+fs_status fs_inp_read_request(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    const fs_inp_card *card = placed->card;
+    if (!reader->input->honours_requests || reader->requests.count == MOST_REQUESTS)
+        return fs_inp_skip_request(reader, placed);
+    const bool prints = strstr(card->keyword, "PRINT") != NULL, on_nodes = *card->keyword == 'N';
+    const char *totals = fs_inp_option(card, "TOTALS"), *global = fs_inp_option(card, "GLOBAL");
+    fs_output_request request = {card->where,
+                                 prints ? (on_nodes ? FS_NODE_PRINT : FS_ELEMENT_PRINT)
+                                        : (on_nodes ? FS_NODE_FILE : FS_ELEMENT_FILE),
+                                 .totals = fs_inp_is(totals, "ONLY")  ? FS_ONLY_TOTALS
+                                           : fs_inp_is(totals, "YES") ? FS_WITH_TOTALS
+                                                                      : FS_NO_TOTALS,
+                                 .is_global = global ? fs_inp_is(global, "YES") : !prints};
+    FS_TRY(renew(reader, request.card));
+    const fs_status listed = list_ids(reader, placed, &request);
+    if (listed == FS_BAD_INPUT || (prints && listed == FS_OK && !request.set))
+        return fs_inp_skip_request(reader, placed); // a missing set spoils only its own output
+    FS_TRY(listed);
+    FS_TRY(list_variables(reader, card, &request));
+    FS_APPEND(reader->kept, reader->error, reader->requests, request);
+    return FS_OK;
+}
+
+fs_status fs_inp_read_section_print(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    if (!reader->input->honours_requests || reader->requests.count == MOST_REQUESTS)
+        return fs_inp_skip_request(reader, placed);
+    fs_inp_members surface;
+    FS_TRY(renew(reader, FS_SECTION_PRINT));
+    const fs_status found =
+        fs_inp_named_members(&reader->mesh, placed, "SURFACE", FS_INP_SURFACES, &surface);
+    if (found == FS_BAD_INPUT || (found == FS_OK && !(surface.set && surface.set->has_faces)))
+        return fs_inp_skip_request(reader, placed);
+    FS_TRY(found);
+    fs_region region;
+    FS_TRY(fs_inp_region_of_set(reader, surface.set, placed->card->where, &region));
+    fs_output_request request = {
+        placed->card->where, FS_SECTION_PRINT,
+        fs_format(reader->kept, "%s", fs_inp_option(placed->card, "SURFACE")),
+        .face_count = region.places->ids->face_count, .faces = region.places->ids->faces};
+    FS_TRY(list_variables(reader, placed->card, &request));
+    FS_APPEND(reader->kept, reader->error, reader->requests, request);
+    return FS_OK;
+}

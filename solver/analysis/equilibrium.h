@@ -1,0 +1,46 @@
+// Solves K u = f under the model's constraints.
+#pragma once
+
+#include "solver/fem/field_solver.h"
+
+typedef struct {
+    fs_vector3 *displacements;   // this and the next: for all of the model's nodes
+    fs_vector3 *internal_forces; // K u of the elements alone, less the initial forces
+    double strain_energy;        // u'K u / 2, of the elements alone
+    int iterations;              // of conjugate gradients, in all
+    double solver_error;         // estimated, relative: the larger of displacement and energy norm
+    const char *backend;         // "gl", "cpu" or "petsc"
+    const char *device;
+    size_t gpu_bytes;
+    const char *solver; // "iterative" or "direct"
+} fs_equilibrium;
+
+// f - (K + springs) u at each of the model's nodes: what supports and links must take.
+void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
+                               fs_vector3 unbalanced[]);
+
+// Sets the iterations, error, device and solver of the latest solve, and clears the rest.
+fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibrium *solve,
+                            fs_error *error);
+
+typedef struct {
+    fs_pool *pool; // for the fields of the equilibrium
+    fs_model *model;
+    fs_equilibrium *equilibrium;
+    bool failed; // set on the case that an error concerns
+} fs_case_solve;
+
+static inline fs_status fs_blame_case(fs_case_solve *solve, fs_status status)
+{
+    solve->failed = status != FS_OK;
+    return status;
+}
+
+// Solves up to FS_COLUMNS load cases that share a set-up, and the same tolerance. They must be free
+// of mechanisms. FS_NO_ANSWER if the tolerance is not reached.
+fs_status fs_solver_solve_together(fs_solver *solver, int count, fs_case_solve cases[],
+                                   fs_error *error);
+
+// The same for one.
+fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_model *model,
+                          fs_equilibrium *equilibrium, fs_error *error);

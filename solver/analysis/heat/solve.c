@@ -1,0 +1,68 @@
+#include "base/numeric/host_vector.h"
+#include "solver/loads/heat/films.h"
+#include "solver/fem/heat_operator.h"
+#include "solver/results/heat/results.h"
+#include "solver/model/held.h"
+
+// A fixed temperature supplies what its nodes take beyond their inflows, and its share of that of
+// the nodes that are tied to them.
+static void add_held_flows(const fs_thermal_model *model, const double taken[],
+                           fs_heat_flow flows[])
+{
+    const fs_model *part = &model->part;
+    const fs_block_matrix *carried = &model->carried;
+    for (const fs_held_node *held = part->held; held < part->held + part->held_count; held++) {
+        const double flow = taken[held->node] - model->inflows[held->node];
+        if (held->supports[0] >= 0)
+            flows[model->flow_of_entries[held->supports[0]]].value += flow;
+        if (!carried->values)
+            continue;
+        for (fs_index k = carried->pattern.start[held->node];
+             k < carried->pattern.start[held->node + 1]; k++) {
+            const int entry =
+                fs_find_held(part->held, part->held_count, carried->pattern.items[k])->supports[0];
+            flows[model->flow_of_entries[entry]].value += carried->values[k] * flow;
+        }
+    }
+}
+
+static fs_status balance(fs_pool *pool, const fs_thermal_model *model, const fs_load *solved,
+                         fs_heat_results *results, fs_error *error)
+{
+    results->flow_count = model->flow_count;
+    results->flows = FS_NEW(pool, fs_heat_flow, model->flow_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; i < model->flow_count; i++)
+        results->flows[i] = model->flows[i];
+    add_held_flows(model, solved->product, results->flows);
+    fs_add_film_flows(model, solved->solution, results->flows);
+    for (int i = 0; i < model->flow_count; i++)
+        if (!isfinite(results->flows[i].value))
+            return fs_reject_thermal_magnitudes(&model->part, error);
+    return FS_OK;
+}
+
+static fs_status solve(fs_solver *solver, fs_pool *pool, const fs_thermal_model *model,
+                       const fs_stress_points *points, fs_heat_results *results, fs_error *error)
+{
+    const size_t size = (size_t)model->part.mesh->node_count;
+    FS_TRY(fs_set_up_heat(solver, model, error));
+    FS_SCRATCH(scratch);
+    fs_load rises = {model->inflows, FS_NEW(&scratch, double, size),
+                     FS_NEW(&scratch, double, size)};
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_combine(size, rises.solution, 1, model->prescribed, 0, model->prescribed);
+    FS_TRY(fs_solver_solve_loads(solver, &model->part, 1, &rises, error));
+    FS_TRY(fs_describe_solve(pool, solver, &results->solve, error));
+    FS_TRY(balance(pool, model, &rises, results, error));
+    fs_progress_begin(solver->progress, FS_PHASE_RECOVER);
+    return fs_recover_heat(pool, model, points, rises.solution, results, error);
+}
+
+fs_status fs_solve_heat(fs_solver *solver, fs_pool *pool, const fs_thermal_model *model,
+                        const fs_stress_points *points, fs_heat_results *results, fs_error *error)
+{
+    const fs_status status = solve(solver, pool, model, points, results, error);
+    fs_solver_release(solver);
+    return status;
+}

@@ -1,0 +1,23 @@
+// The eigenproblem of buckling. Its values are 1 / factor, so that the lowest positive factors come
+// first whatever the size of the load.
+#pragma once
+
+#include "solver/analysis/eigenpairs.h"
+#include "solver/analysis/modes/tangent.h"
+
+typedef struct {
+    double size;    // the root mean square, weighted by stiffness
+    double stretch; // the mean of the stress's trace, over that of Young's modulus
+} fs_mean_strain;
+
+fs_mean_strain fs_mean_strain_of(const fs_loaded_state *state);
+
+// Both need fs_tangent_bear_preloads first, and count their iterations in the tangent.
+
+// If there is no pair, the part has been found stable up to the factor that makes its mean strain
+// 1, and to 1000 at least. The guess may be NULL.
+fs_status fs_find_lowest_factors(fs_tangent *tangent, fs_pool *pool, int count,
+                                 const fs_vector3 guess[], fs_eigenpairs *pairs, fs_error *error);
+
+// The negative factor nearest to 0. It is 0 if that is far larger than the first positive one.
+fs_status fs_find_reversed_factor(fs_tangent *tangent, double *factor, fs_error *error);

@@ -1,0 +1,41 @@
+// How a load changes the stiffness: through the stress that it causes in elements and levers,
+// through reactions and pressure that follow a surface, and through spin, whose pull grows with the
+// distance from the axis.
+#pragma once
+
+#include "solver/analysis/equilibrium.h"
+#include "solver/model/study_description.h"
+#include "solver/fem/element_layout.h"
+#include "solver/analysis/modes/lever_stiffness.h"
+#include "solver/analysis/modes/spin_softening.h"
+
+// A load case or combination with its static solution.
+typedef struct {
+    const fs_study_description *study;
+    int result;
+    const fs_model *model;
+    const fs_equilibrium *equilibrium;
+} fs_loaded_state;
+
+typedef struct {
+    const fs_element_layout *layout;
+    fs_pool *pool;
+    bool leaves_rims_open; // see solver/analysis/modes/pressure_rims.h
+    fs_element_matrix stress;
+    fs_lever_stiffness levers, couples;
+    fs_node_stiffness seats;
+    fs_vector3 *moments;      // on each reference point, of the state that was added last
+    fs_block_matrix pressure; // `values` is NULL if there is none
+    fs_spin_softening spin;
+} fs_load_stiffness;
+
+enum { FS_BY_STRESS = 1, FS_BY_PRESSURE = 2, FS_BY_SPIN = 4 };
+
+// Adds the chosen effects of the state, times the factor. The stiffness starts zeroed but for the
+// first three members.
+fs_status fs_load_stiffness_add(fs_load_stiffness *stiffness, const fs_loaded_state *state,
+                                unsigned effects, double factor, fs_warnings *warnings,
+                                fs_error *error);
+
+// Sets y to the product with x, which is a pool's memory. Some stress must have been added.
+void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y);

@@ -1,0 +1,78 @@
+#include "solver/analysis/modes/point_peaks.h"
+
+#include "solver/fem/element_stress.h"
+
+// The layers of elements around a point that are blunted.
+enum { LAYERS = 2 };
+
+// Of Young's modulus. Single elements buckle from about a tenth.
+static const double HARMLESS_STRESS = 0.03;
+
+static bool is_at_point(int count, const fs_loaded_state states[], fs_index node)
+{
+    for (int i = 0; i < count; i++)
+        if (states[i].model->singularities[node] == FS_AT_POINT_LOAD ||
+            states[i].model->singularities[node] == FS_AT_POINT_SUPPORT)
+            return true;
+    return false;
+}
+
+// Numbers the elements that touch a reached node, and then reaches their nodes.
+static void add_layer(const fs_mesh *mesh, uint8_t number, bool is_reached[], uint8_t layers[])
+{
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 0; a < mesh->nodes_per_element && layers[element] == 0; a++)
+            layers[element] = is_reached[fs_element_nodes(mesh, element)[a]] ? number : 0;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 0; a < mesh->nodes_per_element && layers[element] == number; a++)
+            is_reached[fs_element_nodes(mesh, element)[a]] = true;
+}
+
+// The largest norm of the states' summed stress, over Young's modulus.
+static double peak_in(int count, const fs_loaded_state states[], fs_index element)
+{
+    const fs_model *model = states->model;
+    fs_stress sums[FS_GAUSS_POINTS] = {0}, own[FS_GAUSS_POINTS];
+    for (int i = 0; i < count; i++) {
+        fs_gauss_point_stresses(states[i].model, states[i].equilibrium->displacements, element,
+                                own);
+        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+            fs_stress_accumulate(
+                &sums[q], 1 / model->materials[model->element_materials[element]].young, &own[q]);
+    }
+    double peak = 0;
+    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        peak = fmax(peak, sqrt(fs_contract(&sums[q], &sums[q])));
+    return peak;
+}
+
+fs_status fs_blunt_point_peaks(fs_element_matrix *stress, int count, const fs_loaded_state states[],
+                               double factor, bool *is_blunted, fs_error *error)
+{
+    if (count == 0)
+        return FS_OK;
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = states->model->mesh;
+    bool *is_reached = FS_NEW(&scratch, bool, mesh->node_count), has_points = false;
+    uint8_t *layers = FS_NEW(&scratch, uint8_t, mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        has_points |= is_reached[node] = is_at_point(count, states, node);
+    for (uint8_t number = 1; has_points && number <= LAYERS + 1; number++)
+        add_layer(mesh, number, is_reached, layers);
+
+    double most = HARMLESS_STRESS / factor;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        if (layers[element] == LAYERS + 1)
+            most = fmax(most, peak_in(count, states, element));
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        if (layers[element] == 0 || layers[element] > LAYERS)
+            continue;
+        const double share = fmin(most / peak_in(count, states, element), 1);
+        *is_blunted |= share < 1;
+        double *numbers = fs_element_numbers(stress, element);
+        for (size_t k = 0; k < (size_t)fs_element_data_count(&stress->pieces, element); k++)
+            numbers[k * FS_BATCH] *= share;
+    }
+    return FS_OK;
+}

@@ -1,0 +1,313 @@
+// The skew part of the stiffness of a pressure p is the integral of p t . (u x v) / 2 along the
+// rim, whose tangent is t. It vanishes where a direction across the rim is held.
+#include "solver/analysis/modes/pressure_rims.h"
+
+#include "base/disjoint_sets.h"
+#include "mesh/measure.h"
+#include "mesh/topology.h"
+#include "base/blocks.h"
+#include "solver/constraints/equations.h"
+#include "solver/model/held.h"
+#include "solver/constraints/symmetry.h"
+
+#include <stdlib.h>
+
+// Neighbouring faces whose pressures differ by a larger share have a rim between them.
+static const double LARGEST_STEP = 0.25;
+
+// An angle that rounded coordinates explain, and a weight of a relation that counts for nothing.
+static const double TILT = 1e-3, LEAST_WEIGHT = 1e-3;
+
+// Of the square of a rim's length: a smaller cap has no direction.
+static const double LEAST_CAP = 1e-5;
+
+// Items with equal keys meet: faces at an edge, or the edges of a patch at a node.
+typedef struct {
+    fs_index key[2], item;
+} meeting;
+
+typedef struct {
+    fs_index nodes[3], face;
+} rim_edge;
+
+// Free edges that hang together.
+typedef struct {
+    fs_vector3 apex, area;
+    double length;
+    unsigned mirrors; // at which it ends
+    int end_count;    // elsewhere
+} rim;
+
+typedef struct {
+    fs_pool *pool;
+    const fs_model *model;
+    const fs_pressed_face *faces;
+    fs_index face_count;
+    int nodes_per_edge;
+    fs_index *patches; // for each face, one nearer to the first of its patch
+    FS_GROWING(rim_edge) edges;
+} survey;
+
+static int nodes_per_edge(const fs_mesh *mesh)
+{
+    return mesh->nodes_per_element == 4 ? 2 : 3;
+}
+
+static int compare_meetings(const void *left, const void *right)
+{
+    const meeting *a = left, *b = right;
+    return a->key[0] != b->key[0]   ? a->key[0] - b->key[0]
+           : a->key[1] != b->key[1] ? a->key[1] - b->key[1]
+                                    : a->item - b->item;
+}
+
+static bool meets_next(const meeting list[], size_t count, size_t i)
+{
+    return i + 1 < count && list[i].key[0] == list[i + 1].key[0] &&
+           list[i].key[1] == list[i + 1].key[1];
+}
+
+static double mean_pressure(const fs_pressed_face *face)
+{
+    double mean = 0, point[3];
+    for (int q = 0; q < FS_FACE_RULE_POINTS; q++)
+        mean += fs_face_rule(q, point) * face->pressures[q];
+    return mean;
+}
+
+static bool are_alike(const fs_pressed_face *a, const fs_pressed_face *b)
+{
+    const double p = mean_pressure(a), q = mean_pressure(b);
+    return fabs(p - q) <= LARGEST_STEP * fmax(fabs(p), fabs(q));
+}
+
+// Sides are numbered through the faces, three for each.
+static rim_edge edge_of(const survey *s, fs_index side)
+{
+    fs_index nodes[6] = {0};
+    const fs_index face = side / 3, k = side % 3;
+    fs_face_nodes(s->model->mesh, s->faces[face].face, nodes);
+    return (rim_edge){{nodes[k], nodes[(k + 1) % 3], nodes[3 + k]}, face};
+}
+
+static fs_status find_patches(survey *s, fs_error *error)
+{
+    const size_t count = 3 * (size_t)s->face_count;
+    meeting *sides = FS_NEW(s->pool, meeting, count);
+    s->patches = FS_NEW(s->pool, fs_index, s->face_count);
+    FS_CHECK_MEMORY(s->pool, error);
+    for (fs_index side = 0; (size_t)side < count; side++) {
+        const rim_edge edge = edge_of(s, side);
+        const fs_index from = edge.nodes[0], to = edge.nodes[1];
+        sides[side] = (meeting){{FS_MIN(from, to), FS_MAX(from, to)}, side};
+        s->patches[edge.face] = edge.face;
+    }
+    qsort(sides, count, sizeof *sides, compare_meetings);
+    for (size_t i = 0; i < count; i++) {
+        const fs_index face = sides[i].item / 3;
+        if (meets_next(sides, count, i) &&
+            are_alike(&s->faces[face], &s->faces[sides[i + 1].item / 3]))
+            fs_unite(s->patches, face, sides[++i].item / 3);
+        else
+            FS_APPEND(s->pool, error, s->edges, edge_of(s, sides[i].item));
+    }
+    return FS_OK;
+}
+
+static bool is_held_across(const fs_model *model, fs_index node, fs_vector3 tangent)
+{
+    const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
+    int count = 0;
+    double along = 0;
+    for (int d = 0; held && d < held->count; d++)
+        if (held->supports[d] >= 0) {
+            count++;
+            along = fs_dot(held->directions[d], tangent);
+        }
+    return count > 1 || (count == 1 && fabs(along) <= TILT);
+}
+
+// The surface goes on where a tie joins one rim to another.
+static void mark_seams(const fs_equations *equations, const bool is_on_rim[], bool is_on_seam[])
+{
+    for (size_t i = 0; i < equations->relations.count; i++) {
+        const fs_relation *relation = &equations->relations.items[i];
+        for (fs_index j = 0; is_on_rim[relation->node] && j < relation->master_count; j++)
+            if (is_on_rim[relation->masters[j]] &&
+                (relation->has_blocks || fabs(relation->weights[j]) > LEAST_WEIGHT))
+                is_on_seam[relation->node] = is_on_seam[relation->masters[j]] = true;
+    }
+}
+
+static fs_status keep_free_edges(survey *s, fs_error *error)
+{
+    const fs_model *model = s->model;
+    const fs_vector3 *positions = model->mesh->positions;
+    bool *is_on_rim = FS_NEW(s->pool, bool, fs_model_node_count(model));
+    bool *is_on_seam = FS_NEW(s->pool, bool, fs_model_node_count(model));
+    FS_CHECK_MEMORY(s->pool, error);
+    for (size_t i = 0; i < s->edges.count; i++)
+        for (int a = 0; a < s->nodes_per_edge; a++)
+            is_on_rim[s->edges.items[i].nodes[a]] = true;
+    mark_seams(model->equations, is_on_rim, is_on_seam);
+    size_t kept = 0;
+    for (size_t i = 0; i < s->edges.count; i++) {
+        const fs_index *nodes = s->edges.items[i].nodes;
+        const fs_vector3 tangent = fs_unit(fs_subtract(positions[nodes[1]], positions[nodes[0]]));
+        bool is_held = true, is_seam = true;
+        for (int a = 0; a < s->nodes_per_edge; a++) {
+            is_held &= is_held_across(model, nodes[a], tangent);
+            is_seam &= is_on_seam[nodes[a]];
+        }
+        if (!is_held && !is_seam)
+            s->edges.items[kept++] = s->edges.items[i];
+    }
+    s->edges.count = kept;
+    return FS_OK;
+}
+
+static fs_vector3 normal_of(const survey *s, fs_index face)
+{
+    return fs_unit(fs_face_normal(s->model->mesh, s->faces[face].face, (double[]){0.5, 0.3, 0.2}));
+}
+
+// Marks the first face of each flat patch with a free rim.
+static void mark_own_caps(const survey *s, bool is_own_cap[])
+{
+    for (size_t i = 0; i < s->edges.count; i++)
+        is_own_cap[fs_root_of(s->patches, s->edges.items[i].face)] = true;
+    for (fs_index face = 0; face < s->face_count; face++) {
+        const fs_index patch = fs_root_of(s->patches, face);
+        if (is_own_cap[patch])
+            is_own_cap[patch] =
+                fs_length(fs_subtract(normal_of(s, face), normal_of(s, patch))) <= TILT;
+    }
+}
+
+// Joins the edges into rims, and puts the apex of each cap between the rim's ends.
+static fs_status trace_rims(const survey *s, fs_index sets[], rim rims[], fs_error *error)
+{
+    const size_t count = 2 * s->edges.count;
+    meeting *ends = FS_NEW(s->pool, meeting, count);
+    FS_CHECK_MEMORY(s->pool, error);
+    for (fs_index end = 0; (size_t)end < count; end++) {
+        const rim_edge *edge = &s->edges.items[end / 2];
+        ends[end] = (meeting){{fs_root_of(s->patches, edge->face), edge->nodes[end % 2]}, end / 2};
+        sets[end / 2] = end / 2;
+        rims[end / 2].apex = s->model->mesh->positions[edge->nodes[0]];
+    }
+    qsort(ends, count, sizeof *ends, compare_meetings);
+    for (size_t i = 0; i < count; i++)
+        if (meets_next(ends, count, i))
+            fs_unite(sets, ends[i].item, ends[i + 1].item);
+    for (size_t i = 0; i < count; i++) {
+        if (meets_next(ends, count, i) || (i > 0 && meets_next(ends, count, i - 1)))
+            continue;
+        rim *own = &rims[fs_root_of(sets, ends[i].item)];
+        const fs_vector3 end = s->model->mesh->positions[ends[i].key[1]];
+        const unsigned mirrors = fs_mirrors_through(s->model, end);
+        own->mirrors |= mirrors;
+        if (mirrors == 0)
+            own->apex =
+                fs_add_scaled(own->apex, 1.0 / ++own->end_count, fs_subtract(end, own->apex));
+    }
+    return FS_OK;
+}
+
+// Adds the triangles from the apex to the edge. With its mirror images, they have no area across a
+// mirror.
+static void add_to_cap(const survey *s, const rim_edge *edge, rim *own)
+{
+    const fs_vector3 *positions = s->model->mesh->positions,
+                     apex = fs_onto_mirrors(s->model, own->mirrors, own->apex),
+                     from = fs_subtract(positions[edge->nodes[0]], apex),
+                     to = fs_subtract(positions[edge->nodes[1]], apex),
+                     middle = s->nodes_per_edge == 3 ? fs_subtract(positions[edge->nodes[2]], apex)
+                                                     : from;
+    own->length += fs_length(fs_subtract(to, from));
+    own->area = fs_add_scaled(own->area, 0.5, fs_add(fs_cross(from, middle), fs_cross(middle, to)));
+    for (int i = 0; i < fs_mirror_count(s->model); i++) {
+        const fs_vector3 normal = s->model->symmetry->axes[i];
+        if (own->mirrors >> i & 1)
+            own->area = fs_add_scaled(own->area, -fs_dot(own->area, normal), normal);
+    }
+}
+
+static fs_status list_capped_edges(fs_pool *pool, const survey *s, const bool is_own_cap[],
+                                   fs_capped_edges *capped, fs_error *error)
+{
+    fs_index *sets = FS_NEW(s->pool, fs_index, s->edges.count);
+    rim *rims = FS_NEW(s->pool, rim, s->edges.count);
+    FS_CHECK_MEMORY(s->pool, error);
+    FS_TRY(trace_rims(s, sets, rims, error));
+    for (fs_index i = 0; (size_t)i < s->edges.count; i++)
+        add_to_cap(s, &s->edges.items[i], &rims[fs_root_of(sets, i)]);
+    for (fs_index i = 0; (size_t)i < s->edges.count; i++) {
+        const rim_edge *edge = &s->edges.items[i];
+        const rim *own = &rims[fs_root_of(sets, i)];
+        if (!is_own_cap[fs_root_of(s->patches, edge->face)] &&
+            fs_length(own->area) > LEAST_CAP * own->length * own->length)
+            FS_APPEND(pool, error, *capped,
+                      (fs_capped_edge){{edge->nodes[0], edge->nodes[1], edge->nodes[2]},
+                                       mean_pressure(&s->faces[edge->face]),
+                                       fs_unit(own->area)});
+    }
+    return FS_OK;
+}
+
+fs_status fs_cap_free_rims(fs_pool *pool, const fs_model *model, fs_pressed_faces *pressed,
+                           fs_capped_edges *capped, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    survey s = {&scratch, model, pressed->items, (fs_index)pressed->count,
+                nodes_per_edge(model->mesh)};
+    bool *is_own_cap = FS_NEW(&scratch, bool, s.face_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(find_patches(&s, error));
+    FS_TRY(keep_free_edges(&s, error));
+    mark_own_caps(&s, is_own_cap);
+    FS_TRY(list_capped_edges(pool, &s, is_own_cap, capped, error));
+    pressed->count = 0;
+    for (fs_index face = 0; face < s.face_count; face++)
+        if (!is_own_cap[fs_root_of(s.patches, face)])
+            pressed->items[pressed->count++] = pressed->items[face];
+    return FS_OK;
+}
+
+// The shape functions at r, which runs from -1 to 1 along the edge. Returns dx/dr.
+static fs_vector3 edge_map_at(const fs_mesh *mesh, const fs_index nodes[3], double r,
+                              double values[3])
+{
+    const int count = nodes_per_edge(mesh);
+    const double bend = count == 3, slopes[3] = {bend * r - 0.5, bend * r + 0.5, -2 * r};
+    values[2] = bend * (1 - r * r);
+    values[0] = (1 - r - values[2]) / 2;
+    values[1] = (1 + r - values[2]) / 2;
+    const fs_vector3 of_ends = fs_add_scaled(fs_scale(slopes[0], mesh->positions[nodes[0]]),
+                                             slopes[1], mesh->positions[nodes[1]]);
+    return count == 3 ? fs_add_scaled(of_ends, slopes[2], mesh->positions[nodes[2]]) : of_ends;
+}
+
+// A cap with the normal n has the energy of the integral of p (u . n) (u . t x n) / 2 along its
+// rim. That is exact for a rigid motion.
+void fs_add_cap_stiffness(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
+{
+    const int count = nodes_per_edge(mesh);
+    for (size_t i = 0; i < capped.count; i++)
+        for (int q = -1; q <= 1; q++) { // Gauss's three points
+            const fs_capped_edge *edge = &capped.items[i];
+            const double weight = edge->pressure / 2 * (q == 0 ? 8 : 5) / 9;
+            double values[3];
+            const fs_vector3 across =
+                fs_cross(edge_map_at(mesh, edge->nodes, q * sqrt(0.6), values), edge->normal);
+            for (int a = 0; a < count; a++)
+                for (int b = 0; b < count; b++) {
+                    double *block =
+                        fs_block(matrix, fs_block_position(&matrix->pattern, edge->nodes[a],
+                                                           edge->nodes[b]));
+                    const fs_vector3 scaled = fs_scale(weight * values[a] * values[b], across);
+                    fs_block_add_outer(block, scaled, edge->normal);
+                    fs_block_add_outer(block, edge->normal, scaled);
+                }
+        }
+}

@@ -1,0 +1,19 @@
+// The stiffness of a pressure that stays normal to its face as the face moves.
+#pragma once
+
+#include "solver/model/load_entries.h"
+#include "solver/analysis/modes/pressure_rims.h"
+
+// The faces that a pressure or a bearing load acts on.
+fs_status fs_select_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
+                                  fs_selection *faces, fs_warnings *warnings, fs_error *error);
+
+// Appends the load's faces with factor times its pressure, if it has any.
+fs_status fs_list_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
+                                double factor, fs_pressed_faces *list, fs_warnings *warnings,
+                                fs_error *error);
+
+// Adds the symmetric part of that stiffness, which is all of it where the surface is closed or its
+// rim is held. This uses up the list. The matrix may start zeroed, and stays so if nothing follows.
+fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_model *model, fs_pressed_faces pressed,
+                                    bool caps_rims, fs_block_matrix *matrix, fs_error *error);

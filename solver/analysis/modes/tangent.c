@@ -1,0 +1,336 @@
+#include "solver/analysis/modes/tangent.h"
+
+#include "base/numeric/host_vector.h"
+#include "base/blocks.h"
+#include "solver/model/doubts.h"
+#include "solver/loads/free_body.h"
+#include "solver/constraints/free_motions.h"
+#include "solver/fem/element_assembly.h"
+#include "solver/analysis/modes/motion.h"
+#include "solver/fem/elastic_operator.h"
+
+#include <string.h>
+
+// How many times stiffer than the set-up's matrix the tangent may be: for a test, at each step of
+// an ascent, and for the search for modes.
+static const double MOST_STIFFENING = 60, STEP_OF_ASCENT = 20, MOST_STIFFENING_FOR_MODES = 5;
+
+// Levers can stiffen a few motions as much at any level, since they are not in the set-up.
+enum { MOST_RETREATS = 3 };
+
+// A set-up stays this far below its level, where the stiffness may be all but singular.
+static const double SHARE_IN_SET_UP = 0.8;
+
+// Closer to buckling than this, the search for modes can overlook a very small piece.
+static const double PRELOAD_MARGIN = 0.002;
+
+static size_t unknowns_of(const fs_tangent *t)
+{
+    return 3 * (size_t)fs_model_node_count(t->request->model);
+}
+
+static fs_status add_state(const fs_tangent *t, const fs_loaded_state *state,
+                           fs_load_effects *effects, fs_error *error)
+{
+    fs_load_stiffness *all = &effects->always;
+    all->pressure = effects->pressure;
+    FS_TRY(fs_load_stiffness_add(all, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1,
+                                 t->solver->warnings, error));
+    effects->pressure = all->pressure;
+    all->pressure = (fs_block_matrix){0};
+    return FS_OK;
+}
+
+fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
+{
+    const fs_mode_request *request = t->request;
+    FS_TRY(fs_element_layout_create(&t->pool, request->model, &t->layout, error));
+    t->layout.samples_mass = request->analysis->has_sampled_mass;
+    t->preload.always = t->load.always =
+        (fs_load_stiffness){&t->layout, &t->pool, request->analysis->leaves_rims_open};
+    if (request->own)
+        FS_TRY(add_state(t, request->own, own_is_preload ? &t->preload : &t->load, error));
+    for (int i = 0; i < request->preload_count; i++)
+        FS_TRY(add_state(t, &request->preloads[i], &t->preload, error));
+    t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->model));
+    for (int i = 0; i < 2; i++)
+        t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
+    FS_CHECK_MEMORY(&t->pool, error);
+    return FS_OK;
+}
+
+// The solver's set-up borrows the springs.
+static void relax(fs_tangent *t)
+{
+    if (t->added.values) {
+        fs_solver_release(t->solver);
+        t->motion_is_solution = false;
+    }
+    fs_pool_release(&t->set_up_pool);
+    t->added = (fs_block_matrix){0};
+}
+
+void fs_tangent_release(fs_tangent *t)
+{
+    relax(t);
+    fs_pool_release(&t->pool);
+}
+
+void fs_remove_unheld_motions(const fs_model *model, fs_vector3 motion[])
+{
+    if (model->free_body)
+        fs_remove_rigid_motion(model, motion);
+    fs_remove_free_motions(model, motion);
+}
+
+// A free body's loads turn with its mean axes, so only motions without momentum count, and inertia
+// balances their forces.
+static void multiply_effects(const fs_tangent *t, const fs_load_effects *effects, const double *x,
+                             double *y)
+{
+    fs_model body = *t->request->model;
+    if (body.free_body || body.free_motions) {
+        fs_combine(unknowns_of(t), t->work[1], 1, x, 0, x);
+        fs_remove_unheld_motions(&body, (fs_vector3 *)t->work[1]);
+        x = t->work[1];
+    }
+    fs_load_stiffness_multiply(&effects->always, x, y);
+    if (t->pressure_follows && effects->pressure.values)
+        fs_block_matrix_accumulate(&effects->pressure, 1, x, y);
+    fs_balance_free_motions(&body, (fs_vector3 *)y);
+    if (body.free_body) {
+        body.load_case.forces = (fs_vector3 *)y;
+        body.requests.section_count = 0;
+        fs_balance_by_inertia(&body);
+    }
+}
+
+void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double *x, double *cx,
+                         double *gx)
+{
+    const size_t size = unknowns_of(t);
+    const bool has_preload = fs_tangent_has_preload(t);
+    double *product = gx ? gx : t->work[0];
+    if (has_preload)
+        multiply_effects(t, &t->preload, x, cx);
+    if (gx || level.load != 0)
+        multiply_effects(t, &t->load, x, product);
+    if (has_preload && (level.load != 0 || level.preload != 1))
+        fs_combine(size, cx, level.preload, cx, level.load, level.load != 0 ? product : cx);
+    else if (level.load != 0)
+        fs_combine(size, cx, level.load, product, 0, product);
+    if (t->added.values)
+        fs_block_matrix_accumulate(&t->added, -1, x, cx);
+}
+
+static void add_seats(const fs_node_stiffness *seats, double factor, fs_block_matrix *matrix)
+{
+    for (size_t k = 0; k < seats->blocks.count; k++) {
+        const fs_node_block *seat = &seats->blocks.items[k];
+        double *block =
+            fs_block(matrix, fs_block_position(&matrix->pattern, seat->node, seat->node));
+        for (int i = 0; i < 3; i++)
+            fs_block_add_outer(block, fs_scale(factor, fs_axis(i)), seat->rows[i]);
+    }
+}
+
+static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level level,
+                          bool is_tension_alone, fs_block_matrix *added, fs_error *error)
+{
+    const fs_load_effects *effects[] = {&t->preload, &t->load};
+    const double factors[] = {fs_tangent_has_preload(t) ? SHARE_IN_SET_UP * level.preload : 0,
+                              SHARE_IN_SET_UP * level.load};
+    *added = (fs_block_matrix){0};
+    for (int i = 0; i < 2; i++)
+        if (factors[i] != 0)
+            FS_TRY(fs_assemble_element_matrix(pool, t->request->model, &effects[i]->always.stress,
+                                              factors[i], is_tension_alone, added, error));
+    for (int i = 0; i < 2 && !is_tension_alone; i++) {
+        if (factors[i] != 0)
+            add_seats(&effects[i]->always.seats, factors[i], added);
+        if (factors[i] != 0 && t->pressure_follows && effects[i]->pressure.values)
+            FS_TRY(
+                fs_block_matrix_add(pool, added, factors[i], &effects[i]->pressure, added, error));
+    }
+    return FS_OK;
+}
+
+static fs_status judge(fs_tangent *t, fs_definiteness_test *test, fs_error *error)
+{
+    fs_solver *solver = t->solver;
+    const fs_model *model = fs_tangent_model(t);
+    FS_TRY(fs_set_up_elasticity(solver, model, error));
+    const fs_status status = fs_test_definiteness(solver->linear, test, error);
+    FS_TRY(fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error));
+    t->iterations += fs_linear_solver_report(solver->linear).iterations;
+    if (test->outcome == FS_UNPROVEN) // the solver may have run out of methods
+        fs_solver_release(solver);
+    return FS_OK;
+}
+
+typedef struct {
+    const fs_tangent *tangent;
+    fs_block_matrix added;
+} next_set_up;
+
+static void multiply_by_change(void *context, const double *x, double *cx)
+{
+    const next_set_up *next = context;
+    memset(cx, 0, unknowns_of(next->tangent) * sizeof *cx);
+    fs_block_matrix_accumulate(&next->added, 1, x, cx);
+    if (next->tangent->added.values)
+        fs_block_matrix_accumulate(&next->tangent->added, -1, x, cx);
+}
+
+// The set-up has no levers and no inertia, without which the stress may buckle a stable part.
+static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_definite, fs_error *error)
+{
+    const fs_model *model = t->request->model;
+    const fs_load_stiffness *preload = &t->preload.always, *load = &t->load.always;
+    *is_definite = !model->free_body && !model->free_motions &&
+                   preload->levers.levers.count + preload->couples.levers.count +
+                           load->levers.levers.count + load->couples.levers.count ==
+                       0;
+    if (*is_definite)
+        return FS_OK;
+    FS_SCRATCH(scratch);
+    next_set_up next = {t};
+    fs_definiteness_test test = {multiply_by_change, &next,
+                                 .vector = FS_NEW(&scratch, double, unknowns_of(t))};
+    FS_CHECK_MEMORY(&scratch, error);
+    // Beyond the level of the set-up, to leave that a margin.
+    const double beyond = 1 / SHARE_IN_SET_UP;
+    FS_TRY(assemble(t, &scratch, (fs_load_level){beyond * level.preload, beyond * level.load},
+                    false, &next.added, error));
+    FS_TRY(judge(t, &test, error));
+    *is_definite = test.outcome == FS_DEFINITE;
+    return FS_OK;
+}
+
+fs_status fs_tangent_stiffen(fs_tangent *t, fs_load_level level, fs_error *error)
+{
+    const fs_model *model = t->request->model;
+    bool is_definite;
+    FS_TRY(test_set_up(t, level, &is_definite, error));
+    relax(t);
+    fs_solver_release(t->solver);
+    t->motion_is_solution = t->is_at_rest = false;
+    FS_TRY(assemble(t, &t->set_up_pool, level, !is_definite, &t->added, error));
+    t->stiffened = *model;
+    t->stiffened.springs = t->added;
+    if (!model->springs.values)
+        return FS_OK;
+    return fs_block_matrix_add(&t->set_up_pool, &model->springs, 1, &t->added,
+                               &t->stiffened.springs, error);
+}
+
+typedef struct {
+    const fs_tangent *tangent;
+    fs_load_level level;
+} tested_level;
+
+static void multiply_at_level(void *context, const double *x, double *cx)
+{
+    const tested_level *tested = context;
+    fs_tangent_multiply(tested->tangent, tested->level, x, cx, NULL);
+}
+
+static fs_status run_test(fs_tangent *t, fs_load_level level, double most_stiffening,
+                          fs_stability_outcome *outcome, bool *is_too_stiff, fs_error *error)
+{
+    fs_definiteness_test test = {multiply_at_level, &(tested_level){t, level}, most_stiffening,
+                                 &t->motion->x};
+    if (!t->motion_is_solution)
+        memset(t->motion, 0, unknowns_of(t) * sizeof(double));
+    FS_TRY(judge(t, &test, error));
+    t->stiffening = test.stiffening;
+    t->motion_is_solution = test.outcome == FS_DEFINITE;
+    *is_too_stiff = test.outcome == FS_TOO_STIFF;
+    *outcome = test.outcome == FS_DEFINITE     ? FS_STABLE
+               : test.outcome == FS_INDEFINITE ? FS_BUCKLES
+                                               : FS_UNTESTED;
+    return FS_OK;
+}
+
+fs_status fs_tangent_test(fs_tangent *t, fs_load_level level, fs_stability_outcome *outcome,
+                          fs_error *error)
+{
+    bool is_too_stiff;
+    return run_test(t, level, 0, outcome, &is_too_stiff, error);
+}
+
+static fs_load_level between(fs_load_level from, fs_load_level to, double share)
+{
+    return (fs_load_level){from.preload + share * (to.preload - from.preload),
+                           from.load + share * (to.load - from.load)};
+}
+
+fs_status fs_tangent_ascend(fs_tangent *t, fs_load_level from, fs_load_level to, fs_ascent *ascent,
+                            fs_error *error)
+{
+    *ascent = (fs_ascent){.last = 1};
+    for (int retreats = 0;; retreats++) {
+        bool is_too_stiff;
+        FS_TRY(run_test(t, between(from, to, ascent->last),
+                        retreats < MOST_RETREATS ? MOST_STIFFENING : 0, &ascent->outcome,
+                        &is_too_stiff, error));
+        if (!is_too_stiff)
+            break;
+        ascent->last *= STEP_OF_ASCENT / t->stiffening;
+    }
+    while (ascent->outcome == FS_STABLE) {
+        ascent->stable = ascent->last;
+        if (ascent->stable == 1)
+            break;
+        FS_TRY(fs_tangent_stiffen(t, between(from, to, ascent->stable), error));
+        ascent->last = fmin(STEP_OF_ASCENT * ascent->stable, 1);
+        FS_TRY(fs_tangent_test(t, between(from, to, ascent->last), &ascent->outcome, error));
+    }
+    return FS_OK;
+}
+
+static fs_status doubt_preloads(const fs_tangent *t, fs_vector3 position, fs_error *error)
+{
+    const fs_mode_request *request = t->request;
+    return fs_raise_doubt(
+        t->solver->warnings,
+        (fs_doubt){"near_buckling", request->result, FS_OF_MODES, position,
+                   "Lower the preload. So close to buckling, the least imperfection decides the "
+                   "modes."},
+        error, "the preload of \"%s\" is within %g%% of buckling the part",
+        request->model->load_case.name, 100 * PRELOAD_MARGIN);
+}
+
+fs_status fs_tangent_bear_preloads(fs_tangent *t, bool *buckles, fs_error *error)
+{
+    const fs_load_level none = {0}, whole = {1}, raised = {1 + PRELOAD_MARGIN};
+    *buckles = false;
+    relax(t);
+    if (!fs_tangent_has_preload(t))
+        return FS_OK;
+    fs_ascent ascent;
+    FS_TRY(fs_tangent_ascend(t, none, raised, &ascent, error));
+    if (ascent.outcome != FS_STABLE) {
+        const fs_vector3 position = fs_place_of_largest(t->request->model->mesh, t->motion);
+        if (ascent.last * raised.preload > 1)
+            FS_TRY(fs_tangent_test(t, whole, &ascent.outcome, error));
+        *buckles = ascent.outcome == FS_BUCKLES;
+        if (*buckles)
+            return FS_OK;
+        FS_TRY(doubt_preloads(t, position, error));
+    }
+    t->rests_stiffened = ascent.outcome == FS_STABLE &&
+                         (t->added.values || t->stiffening > MOST_STIFFENING_FOR_MODES);
+    t->is_at_rest = !t->rests_stiffened;
+    return fs_tangent_rest(t, error);
+}
+
+fs_status fs_tangent_rest(fs_tangent *t, fs_error *error)
+{
+    if (!t->is_at_rest && t->rests_stiffened)
+        FS_TRY(fs_tangent_stiffen(t, (fs_load_level){1}, error));
+    else if (!t->is_at_rest)
+        relax(t);
+    t->is_at_rest = true;
+    return FS_OK;
+}

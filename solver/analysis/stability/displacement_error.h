@@ -1,0 +1,11 @@
+// The error that the mesh leaves in the largest displacement of some nodes.
+#pragma once
+
+#include "solver/results/results.h"
+
+// By how much it may be too small, relative to itself. `applies` marks the nodes' stress points. It
+// takes a solve, unless the displacement is far below the bound.
+fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_model *model,
+                                         const fs_stress_points *points,
+                                         const fs_equilibrium *solved, const bool applies[],
+                                         double bound, double *relative, fs_error *error);

@@ -1,0 +1,214 @@
+// With H = grad u, the Green strain adds e2 = H'H / 2 to the linear strain. The next term of the
+// solution follows from K u2 = -(Kg u + B'C e2), for the load's stiffness Kg, and adds the stress
+// C (B u2 + e2). Most of e2 is only the shortening of chords, which u2 takes up without stress, as
+// in a cantilever. What is left stretches a plate, or bends a strut further.
+#include "solver/analysis/stability/second_order.h"
+
+#include "base/numeric/host_vector.h"
+#include "solver/fem/gather.h"
+#include "solver/fem/initial_strain.h"
+#include "solver/constraints/equations.h"
+#include "solver/model/references.h"
+#include "solver/results/recovery/steps.h"
+#include "solver/results/verdict/displacement_gradient.h"
+#include "solver/analysis/stability/rough_solve.h"
+#include "solver/results/verdict/stretching.h"
+
+// A cantilever that turns by this much on average deflects 5% less than linear theory says.
+static const double LARGE_ROTATION = 0.25;
+
+// Of the highest stress: less need not join the error bars.
+static const double NOTABLE_EFFECT = 0.02;
+
+// Strain energy below this share of that of the initial strain may be the solver's error.
+static const double SHARE_OF_INITIAL_ENERGY = 1e-3;
+
+// A term of the second order that is so much larger than the first is that of a rigid motion.
+static const double LARGEST_BOUND = 1e4;
+
+typedef struct {
+    const fs_model *model;
+    const fs_vector3 *first, *second; // the terms of the displacement; the second may be NULL
+} expansion;
+
+static fs_strain second_strain(const expansion *e, fs_index element, const fs_gauss_gradient *at)
+{
+    const fs_strain square = fs_symmetric_product(&at->h, &at->h);
+    fs_strain strain = {0};
+    if (e->second) {
+        const fs_gradient h2 =
+            fs_gradient_of(e->model->mesh, element, at->shape_gradients, e->second);
+        strain = fs_linear_strain(&h2);
+    }
+    fs_stress_accumulate(&strain, 0.5, &square);
+    return strain;
+}
+
+static fs_stress stress_of(const fs_model *model, fs_index element, const fs_strain *strain)
+{
+    return fs_stress_from_strain(&model->materials[model->element_materials[element]], strain);
+}
+
+typedef struct {
+    double energy, von_mises; // the latter is the mean
+} element_measure;
+
+// With `forces`, also adds -B'C times the strain.
+static element_measure measure_element(const expansion *e, fs_index element, fs_vector3 forces[])
+{
+    const fs_mesh *mesh = e->model->mesh;
+    element_measure sum = {0};
+    fs_gauss_gradient at;
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        fs_move_to_gauss_point(e->model, e->first, element, q, &at);
+        const fs_strain strain = second_strain(e, element, &at);
+        const fs_stress stress = stress_of(e->model, element, &strain);
+        const double weight = at.map.volume / FS_GAUSS_POINTS;
+        sum.energy += weight * fs_contract(&stress, &strain) / 2;
+        sum.von_mises += sqrt(fs_squared_von_mises(&stress, 1)) / FS_GAUSS_POINTS;
+        for (int a = 0; forces && a < mesh->nodes_per_element; a++)
+            forces[a] =
+                fs_add_scaled(forces[a], -weight, fs_traction(&stress, at.shape_gradients[a]));
+    }
+    return sum;
+}
+
+// An idealised support or load resists the turning of its own face, which no real one would.
+static bool touches_idealisation(const fs_model *model, fs_index element)
+{
+    const fs_index *nodes = fs_element_nodes(model->mesh, element);
+    for (int a = 0; a < 4; a++)
+        if (model->singularities[nodes[a]] != FS_SMOOTH)
+            return true;
+    return false;
+}
+
+// Returns the energy of the second strain.
+static double measure(const expansion *e, double von_mises[])
+{
+    enum { CHUNKS = 64 };
+    const fs_index count = e->model->mesh->element_count, size = count / CHUNKS + 1;
+    double sums[CHUNKS] = {0}, energy = 0;
+#pragma omp parallel for schedule(dynamic)
+    for (int chunk = 0; chunk < CHUNKS; chunk++)
+        for (fs_index element = chunk * size; element < FS_MIN((chunk + 1) * size, count);
+             element++) {
+            if (touches_idealisation(e->model, element))
+                continue;
+            const element_measure own = measure_element(e, element, NULL);
+            sums[chunk] += own.energy;
+            von_mises[element] = own.von_mises;
+        }
+    for (int chunk = 0; chunk < CHUNKS; chunk++)
+        energy += sums[chunk];
+    return energy;
+}
+
+static bool element_forces(const void *context, fs_index element, fs_vector3 forces[])
+{
+    measure_element(context, element, forces);
+    return true;
+}
+
+// A node at r from the point of a rigid coupling that turns by w moves on by w x (w x r) / 2.
+static void follow_rigid_couplings(const fs_model *model, const fs_vector3 first[],
+                                   fs_vector3 second[])
+{
+    for (size_t i = 0; i < model->equations->relations.count; i++) {
+        const fs_relation *relation = &model->equations->relations.items[i];
+        if (relation->node >= model->mesh->node_count || relation->master_count != 2 ||
+            !relation->turning || !fs_is_rotation_node(model, relation->masters[1]))
+            continue;
+        const fs_reference_point *point = fs_reference_at(model, relation->masters[1]);
+        const fs_vector3 turn = fs_scale(1 / point->length, first[relation->masters[1]]),
+                         lever =
+                             fs_subtract(model->mesh->positions[relation->node], point->position);
+        second[relation->node] = fs_scale(0.5, fs_cross(turn, fs_cross(turn, lever)));
+    }
+}
+
+static fs_status find_forces(fs_pool *pool, const fs_loaded_state *state, const expansion *e,
+                             fs_vector3 forces[], fs_error *error)
+{
+    const size_t size = 3 * (size_t)fs_model_node_count(e->model);
+    fs_element_layout layout;
+    fs_load_stiffness softening = {&layout, pool};
+    fs_warnings unheeded = {0}; // the loads have given them before
+    FS_TRY(fs_element_layout_create(pool, e->model, &layout, error));
+    const fs_status added = fs_load_stiffness_add(
+        &softening, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1, &unheeded, error);
+    fs_pool_release(&unheeded.pool);
+    FS_TRY(added);
+    fs_load_stiffness_multiply(&softening, &e->first->x, &forces->x);
+    fs_combine(size, &forces->x, -1, &forces->x, 0, &forces->x);
+    fs_gather_element_forces(e->model->mesh, element_forces, e, forces);
+    return FS_OK;
+}
+
+static fs_status solve_second_term(fs_solver *solver, const fs_loaded_state *state,
+                                   double tolerance, fs_vector3 second[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_model *model = state->model;
+    const fs_index count = fs_model_node_count(model);
+    const expansion e = {model, state->equilibrium->displacements, second};
+    fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, count);
+    fs_vector3 *relaxation = FS_NEW(&scratch, fs_vector3, count);
+    FS_CHECK_MEMORY(&scratch, error);
+    follow_rigid_couplings(model, e.first, second);
+    FS_TRY(find_forces(&scratch, state, &e, forces, error));
+    FS_TRY(fs_solve_roughly(solver, model, tolerance, forces, relaxation, error));
+    fs_combine(3 * (size_t)count, &second->x, 1, &second->x, 1, &relaxation->x);
+    return FS_OK;
+}
+
+static fs_status estimate_by_solving(fs_solver *solver, fs_pool *pool, const fs_loaded_state *state,
+                                     double energy, double tolerance, double series,
+                                     fs_second_order *found, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = state->model->mesh;
+    fs_vector3 *second = FS_NEW(&scratch, fs_vector3, fs_model_node_count(state->model));
+    double *errors = found->stress_errors = FS_NEW(pool, double, mesh->element_count);
+    found->displacement_errors = FS_NEW(pool, double, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_CHECK_MEMORY(pool, error);
+    FS_TRY(solve_second_term(solver, state, tolerance, second, error));
+    const expansion e = {state->model, state->equilibrium->displacements, second};
+    found->effect = series * sqrt(measure(&e, errors) / energy);
+    fs_combine((size_t)mesh->element_count, errors, series, errors, 0, errors);
+    // To the third order, the energy of the second stiffens the part.
+#pragma omp parallel for
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        const double travel = fs_length(e.first[node]),
+                     further = fs_length(fs_add_scaled(e.first[node], series, second[node]));
+        found->displacement_errors[node] =
+            fabs(further - travel) + 2 * pow(found->effect, 2) * travel;
+    }
+    return FS_OK;
+}
+
+fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_loaded_state *state,
+                                   double buckling_factor, bool is_rough, fs_second_order *found,
+                                   fs_error *error)
+{
+    const fs_model *model = state->model;
+    const fs_turning_survey turning = fs_survey_turning(model, state->equilibrium->displacements);
+    *found = (fs_second_order){turning.rotation > LARGE_ROTATION ? INFINITY : 0,
+                               .rotation = turning.rotation};
+    double energy = state->equilibrium->strain_energy;
+    const bool is_worth_solving =
+        is_rough ? turning.may_stretch && turning.shear_energy > pow(FS_LARGE_EFFECT, 2) * energy
+                 : turning.share_of_peak > NOTABLE_EFFECT || isfinite(buckling_factor);
+    if (isinf(found->effect) || !is_worth_solving)
+        return FS_OK;
+    if (fs_has_initial_strain(model))
+        energy += SHARE_OF_INITIAL_ENERGY * fs_initial_energy(model);
+    const double bound = sqrt(turning.shear_energy / energy);
+    if (!(bound < LARGEST_BOUND))
+        return FS_OK;
+    // Each further term is smaller by the share of the buckling load that the part bears.
+    return estimate_by_solving(solver, pool, state, energy,
+                               fmin(FS_ROUGH_TOLERANCE, NOTABLE_EFFECT / bound),
+                               1 / (1 - 1 / buckling_factor), found, error);
+}

@@ -1,0 +1,214 @@
+#include "solver/analysis/study.h"
+
+#include "solver/loads/held_loads.h"
+#include "solver/constraints/same_constraints.h"
+#include "solver/model/steps.h"
+#include "solver/constraints/symmetry.h"
+
+#include <string.h>
+
+// The copy has its own pool, singularities and selections, and borrows the rest.
+static fs_status branch(const fs_model *origin, fs_model *copy, fs_error *error)
+{
+    *copy = *origin;
+    copy->pool = (fs_pool){0};
+    copy->selection_count = 0;
+    copy->singularities = FS_NEW(&copy->pool, uint8_t, origin->mesh->node_count);
+    FS_CHECK_MEMORY(&copy->pool, error);
+    memcpy(copy->singularities, origin->singularities, (size_t)origin->mesh->node_count);
+    return FS_OK;
+}
+
+static fs_status list_selection(fs_selection_summary selection, const char *load_case,
+                                fs_model *common, fs_error *error)
+{
+    selection.load_case = load_case;
+    return fs_list_selection(common, selection, error);
+}
+
+static bool is_own_support(const fs_description *description, int common_count,
+                           const fs_selection_summary *selection)
+{
+    for (int i = common_count; i < description->support_count; i++)
+        if (selection->name == description->supports[i].entry.name)
+            return true;
+    return false;
+}
+
+// `part` is the model without supports.
+static fs_status support_case(fs_study *study, int index, const fs_model *part, int common_count,
+                              fs_model *common, fs_warnings *warnings, fs_error *error)
+{
+    const fs_load_case_entry *entry = &study->description->cases[index];
+    fs_model *model = &study->supported[index];
+    if (!entry->has_own_supports) {
+        *model = *common;
+        model->pool = (fs_pool){0};
+        return FS_OK;
+    }
+    FS_TRY(branch(part, model, error));
+    FS_TRY(fs_build_supports(&entry->description, model, warnings, error));
+    for (int i = 0; i < model->selection_count; i++)
+        if (is_own_support(&entry->description, common_count, &model->selections[i]))
+            FS_TRY(list_selection(model->selections[i], entry->name, common, error));
+    return FS_OK;
+}
+
+// The solver keeps its set-up for as long as links and springs stay where they are.
+static void follow_leader(fs_study *study, int index)
+{
+    fs_model *model = &study->supported[index];
+    int leader = 0;
+    while (leader < index && (study->leaders[leader] != leader ||
+                              !fs_same_constraints(&study->supported[leader], model)))
+        leader++;
+    study->leaders[index] = leader;
+    if (leader < index)
+        fs_share_constraints(&study->supported[leader], model);
+}
+
+static fs_status apply_loads(fs_study *study, int index, fs_warnings *warnings, fs_error *error)
+{
+    const fs_load_case_entry *entry = &study->description->cases[index];
+    fs_model *model = &study->models[index];
+    FS_TRY(branch(&study->supported[index], model, error));
+    FS_TRY(fs_build_loads(&entry->description, model, warnings, error));
+    model->load_case.name = entry->name;
+    return FS_OK;
+}
+
+static fs_status check_loads(fs_study *study, int index, fs_model *common, fs_warnings *warnings,
+                             fs_error *error)
+{
+    fs_model *model = &study->models[index];
+    FS_TRY(apply_loads(study, index, warnings, error));
+    FS_TRY(fs_check_held_loads(&study->description->cases[index], model, warnings, error));
+    const char *name = study->description->lists_cases ? model->load_case.name : NULL;
+    for (int i = 0; i < model->selection_count; i++)
+        FS_TRY(list_selection(model->selections[i], name, common, error));
+    if (index > 0)
+        fs_pool_release(&model->pool);
+    return FS_OK;
+}
+
+static fs_status build_cases(const fs_description *description, fs_model *part, fs_model *common,
+                             fs_study *study, fs_warnings *warnings, fs_error *error)
+{
+    FS_TRY(fs_find_symmetry(description, common, warnings, error));
+    FS_TRY(branch(common, part, error));
+    FS_TRY(fs_build_supports(description, common, warnings, error));
+    for (int i = 0; i < study->description->case_count; i++) {
+        FS_TRY(support_case(study, i, part, description->support_count, common, warnings, error));
+        follow_leader(study, i);
+        FS_TRY(check_loads(study, i, common, warnings, error));
+    }
+    return FS_OK;
+}
+
+// Solutions add only if they come from one stiffness.
+static fs_status check_combination(const fs_study *study, const fs_combination_entry *combination,
+                                   fs_error *error)
+{
+    const int first = combination->terms[0].load_case;
+    for (int i = 0; i < combination->term_count; i++) {
+        const int other = combination->terms[i].load_case;
+        if (study->description->cases[other].analysis.kind == FS_HEAT)
+            return FS_REJECT(
+                error, combination->where,
+                "combination \"%s\" takes the heat case \"%s\", but temperatures do not add\n"
+                "Put all the thermal entries into one load case.",
+                combination->name, study->description->cases[other].name);
+        if (study->leaders[other] != study->leaders[first])
+            return FS_REJECT(error, combination->where,
+                             "combination \"%s\" adds load cases \"%s\" and \"%s\", whose supports "
+                             "hold different directions or differ in their springs\n"
+                             "Give both the same supports; only their `move` may differ.",
+                             combination->name, study->description->cases[first].name,
+                             study->description->cases[other].name);
+    }
+    return FS_OK;
+}
+
+// A preload must be solved before the case that takes it, so with one the cases keep their order.
+static void order_cases(fs_study *study)
+{
+    const fs_study_description *cases = study->description;
+    bool has_preload = false;
+    for (int i = 0; i < cases->case_count; i++)
+        has_preload |= cases->cases[i].analysis.has_preload;
+    for (int leader = 0, placed = 0; leader < cases->case_count; leader++)
+        for (int i = leader; i < cases->case_count; i++)
+            if (has_preload ? i == leader : study->leaders[i] == leader)
+                study->order[placed++] = i;
+}
+
+fs_status fs_build_study(const fs_description *description, const fs_study_description *cases,
+                         const fs_mesh *mesh, fs_model *common, fs_study *study,
+                         fs_warnings *warnings, fs_error *error)
+{
+    study->models = FS_NEW(&study->pool, fs_model, fs_result_count(cases));
+    study->supported = FS_NEW(&study->pool, fs_model, cases->case_count);
+    study->leaders = FS_NEW(&study->pool, int, cases->case_count);
+    study->order = FS_NEW(&study->pool, int, cases->case_count);
+    FS_CHECK_MEMORY(&study->pool, error);
+    study->description = cases;
+
+    fs_description shared = *description;
+    shared.needs_no_stiffness = fs_study_is_thermal(cases);
+    FS_TRY(fs_build_part(&shared, mesh, common, warnings, error));
+    fs_model part = {0};
+    const fs_status built = build_cases(description, &part, common, study, warnings, error);
+    fs_pool_release(&part.pool);
+    FS_TRY(built);
+
+    order_cases(study);
+    for (int i = 0; i < cases->combination_count; i++)
+        FS_TRY(check_combination(study, &cases->combinations[i], error));
+    return FS_OK;
+}
+
+fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *warnings,
+                                 fs_error *error)
+{
+    return load_case == 0 ? FS_OK : apply_loads(study, load_case, warnings, error);
+}
+
+static void add_term(const fs_model *term, double factor, fs_model *sum)
+{
+    for (fs_index i = 0; i < sum->held_count; i++)
+        for (int d = 0; d < sum->held[i].count; d++)
+            sum->held[i].values[d] += factor * term->held[i].values[d];
+    for (fs_index node = 0; factor != 0 && node < sum->mesh->node_count; node++)
+        fs_mark_singularity(sum, node, term->singularities[node]);
+}
+
+fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error)
+{
+    const fs_study_description *description = study->description;
+    const fs_combination_entry *entry =
+        &description->combinations[result - description->case_count];
+    const fs_model *first = &study->supported[entry->terms[0].load_case];
+    fs_model *sum = &study->models[result];
+    FS_TRY(branch(first, sum, error));
+    sum->load_case = (fs_load_case){.name = entry->name};
+    sum->held = FS_NEW(&sum->pool, fs_held_node, sum->held_count);
+    FS_CHECK_MEMORY(&sum->pool, error);
+    for (fs_index i = 0; i < sum->held_count; i++) {
+        sum->held[i] = first->held[i];
+        memset(sum->held[i].values, 0, sizeof sum->held[i].values);
+    }
+    for (int i = 0; i < entry->term_count; i++)
+        add_term(&study->models[entry->terms[i].load_case], entry->terms[i].factor, sum);
+    return FS_OK;
+}
+
+void fs_study_release(fs_study *study)
+{
+    for (int i = 0; study->description && i < fs_result_count(study->description); i++) {
+        fs_pool_release(&study->models[i].pool);
+        if (i < study->description->case_count)
+            fs_pool_release(&study->supported[i].pool);
+    }
+    fs_pool_release(&study->pool);
+    study->description = NULL;
+}

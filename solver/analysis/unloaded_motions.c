@@ -1,0 +1,255 @@
+#include "solver/analysis/unloaded_motions.h"
+
+#include "solver/loads/kinds.h"
+#include "solver/constraints/anchors.h"
+#include "solver/constraints/neutral_motions.h"
+#include "solver/analysis/modes/preloads.h"
+
+enum { MOST_NAMED = 8 };
+
+// The load cases that have the same constraints, and so the same free motions.
+typedef struct {
+    fs_study *study;
+    int leader;
+    fs_model unanchored;
+    fs_kinematics kinematics;
+    int *failed_case;
+    fs_warnings *warnings;
+    fs_error *error;
+} case_group;
+
+static const fs_analysis *analysis_of(const case_group *group, int load_case)
+{
+    return &group->study->description->cases[load_case].analysis;
+}
+
+static bool is_static(const fs_analysis *analysis)
+{
+    return analysis->kind == FS_STATIC || analysis->kind == FS_BUCKLING;
+}
+
+static bool is_vibration(const fs_analysis *analysis)
+{
+    return analysis->kind == FS_MODAL;
+}
+
+static bool has_preloaded_modes(const fs_analysis *analysis)
+{
+    return fs_has_modes(analysis) && analysis->has_preload;
+}
+
+typedef bool analysis_test(const fs_analysis *analysis);
+
+static bool is_member(const case_group *group, int load_case, analysis_test *test)
+{
+    return group->study->leaders[load_case] == group->leader && test(analysis_of(group, load_case));
+}
+
+static bool has_member(const case_group *group, analysis_test *test)
+{
+    for (int i = group->leader; i < group->study->description->case_count; i++)
+        if (is_member(group, i, test))
+            return true;
+    return false;
+}
+
+// The result is NULL if the case has no spin.
+static fs_status find_spin_forces(fs_pool *pool, const fs_description *description,
+                                  const fs_model *model, fs_vector3 **forces, fs_warnings *warnings,
+                                  fs_error *error)
+{
+    fs_model spun = *model;
+    spun.pool = (fs_pool){0};
+    spun.selection_count = spun.requests.section_count = 0;
+    fs_status status = FS_OK;
+    *forces = NULL;
+    for (int i = 0; i < description->load_count && status == FS_OK; i++) {
+        if (description->loads[i].kind != FS_LOAD_SPIN)
+            continue;
+        if (!*forces)
+            *forces = spun.load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(model));
+        status = *forces ? fs_apply_body_load(description, &description->loads[i], &spun, warnings,
+                                              error)
+                         : FS_OUT_OF_MEMORY(error);
+    }
+    fs_pool_release(&spun.pool);
+    return status;
+}
+
+static fs_status refuse(const case_group *group, const fs_mechanism *culprit, const char *finding,
+                        const char *remedy)
+{
+    if (culprit->motion_count == 0)
+        return FS_OK;
+    FS_TRY(fs_explain_mechanism(&group->kinematics, culprit, 0, finding, remedy, group->error));
+    return FS_NO_ANSWER;
+}
+
+static fs_status check_loads(const case_group *group, const fs_free_motions *motions, int load_case,
+                             bool bears_modes)
+{
+    FS_SCRATCH(scratch);
+    fs_study *study = group->study;
+    fs_model *model = &study->models[load_case];
+    fs_vector3 *spin_forces;
+    FS_TRY(fs_study_restore_loads(study, load_case, group->warnings, group->error));
+    FS_TRY(find_spin_forces(&scratch, &study->description->cases[load_case].description, model,
+                            &spin_forces, group->warnings, group->error));
+    for (int i = 0; i < motions->count; i++) {
+        fs_mechanism culprit;
+        FS_TRY(fs_find_driven_motion(&scratch, model, &motions->linkages[i], spin_forces, &culprit,
+                                     group->error));
+        FS_TRY(refuse(group, &culprit, "the loads drive a free motion, so there is no answer",
+                      "Add a support against that motion, or balance the loads. A held point or "
+                      "straight line still lets a solid turn."));
+        if (bears_modes)
+            FS_TRY(fs_find_levering_motion(&scratch, model, &group->kinematics.pieces,
+                                           &motions->linkages[i], spin_forces, &culprit,
+                                           group->error));
+        FS_TRY(refuse(group, &culprit,
+                      "modes under these loads depend on a free motion, which gives them a lever",
+                      "Add a support against that motion. Without one the part may tip over under "
+                      "any load."));
+    }
+    if (load_case > 0)
+        fs_pool_release(&model->pool);
+    return FS_OK;
+}
+
+// A preload that other supports bear says nothing of these motions.
+static fs_status check_cases(const case_group *group, const fs_free_motions *motions)
+{
+    const fs_study *study = group->study;
+    bool is_preload[FS_MAX_LOAD_CASES] = {false};
+    for (int i = group->leader; i < study->description->case_count; i++) {
+        if (study->leaders[i] != group->leader || !fs_has_modes(analysis_of(group, i)))
+            continue;
+        int preloads[FS_MAX_LOAD_CASES];
+        bool is_borne = !analysis_of(group, i)->is_loaded;
+        for (int k = fs_list_preloads(study->description, i, preloads); k-- > 0;) {
+            is_preload[preloads[k]] = true;
+            is_borne &= study->leaders[preloads[k]] == group->leader;
+        }
+        *group->failed_case = i;
+        if (!is_borne)
+            return fs_check_mechanisms(&group->unanchored, group->error);
+    }
+    for (int i = group->leader; i < study->description->case_count; i++)
+        if (is_member(group, i, is_static)) {
+            *group->failed_case = i;
+            FS_TRY(check_loads(group, motions, i,
+                               is_preload[i] || fs_has_modes(analysis_of(group, i))));
+        }
+    return FS_OK;
+}
+
+static fs_status name_motions(const case_group *group, const fs_free_motions *motions)
+{
+    for (int i = 0; i < FS_MIN(motions->count, MOST_NAMED); i++) {
+        const fs_mechanism *mechanism = &motions->linkages[i].mechanism;
+        FS_TRY(fs_explain_mechanism(
+            &group->kinematics, mechanism, mechanism->member_count,
+            "a free motion that no load drives is left out of the displacements", NULL,
+            group->error));
+        fs_warn(group->warnings, (fs_location){0},
+                "%s\nStresses and reactions do not depend on it. Add supports if the real part is "
+                "held.",
+                group->error->message);
+    }
+    if (motions->count > MOST_NAMED)
+        fs_warn(group->warnings, (fs_location){group->unanchored.path},
+                "the same holds for %d more loose bodies or linkages", motions->count - MOST_NAMED);
+    group->error->message[0] = '\0';
+    return FS_OK;
+}
+
+static fs_status anchor_cases(const case_group *group, const fs_free_motions *motions,
+                              analysis_test *test)
+{
+    if (!has_member(group, test))
+        return FS_OK;
+    FS_SCRATCH(scratch);
+    fs_study *study = group->study;
+    fs_anchors anchors;
+    FS_TRY(fs_choose_anchors(&scratch, &group->unanchored, motions, &anchors, group->error));
+    for (int i = group->leader; i < study->description->case_count; i++) {
+        if (!is_member(group, i, test))
+            continue;
+        fs_model *model = &study->supported[i];
+        FS_TRY(fs_set_anchors(model, anchors, group->error));
+        model->free_motions = motions;
+        if (i == 0) { // it has its loads already
+            study->models->held_count = model->held_count;
+            study->models->held = model->held;
+            study->models->links = model->links;
+            study->models->carried = model->carried;
+            study->models->free_motions = motions;
+        }
+    }
+    return name_motions(group, motions);
+}
+
+// The result is NULL if there are none.
+static fs_status find_motions(const case_group *group, const bool stands[],
+                              fs_free_motions **motions)
+{
+    fs_pool *pool = &group->study->pool;
+    fs_mechanisms found = {0};
+    *motions = NULL;
+    FS_TRY(fs_find_mechanisms(pool, &group->kinematics, stands, &found, group->error));
+    if (found.count == 0)
+        return FS_OK;
+    *motions = FS_NEW(pool, fs_free_motions, 1);
+    FS_CHECK_MEMORY(pool, group->error);
+    return fs_weigh_mechanisms(pool, &group->kinematics, found, *motions, group->error);
+}
+
+static fs_status anchor_massless_motions(const case_group *group)
+{
+    FS_SCRATCH(scratch);
+    const fs_model *model = &group->unanchored;
+    const fs_rigid_pieces *pieces = &group->kinematics.pieces;
+    bool *has_mass = FS_NEW(&scratch, bool, pieces->count);
+    FS_CHECK_MEMORY(&scratch, group->error);
+    for (fs_index piece = 0; piece < pieces->solid_count; piece++)
+        has_mass[piece] = true;
+    for (int i = 0; i < model->point_mass_count; i++)
+        if (model->point_masses[i].carrier.reference >= 0)
+            has_mass[pieces->of_references[model->point_masses[i].carrier.reference]] = true;
+    fs_free_motions *motions;
+    FS_TRY(find_motions(group, has_mass, &motions));
+    return motions ? anchor_cases(group, motions, is_vibration) : FS_OK;
+}
+
+static fs_status anchor_group(case_group *group)
+{
+    FS_SCRATCH(scratch);
+    const fs_model *model = &group->unanchored;
+    const bool is_loaded =
+        has_member(group, fs_has_static_solution) || has_member(group, has_preloaded_modes);
+    const bool has_vibrating_points = has_member(group, is_vibration) && model->reference_count > 0;
+    if (!is_loaded && !has_vibrating_points)
+        return FS_OK;
+    *group->failed_case = group->leader;
+    FS_TRY(fs_find_kinematics(&scratch, model, &group->kinematics, group->error));
+    fs_free_motions *motions = NULL;
+    if (is_loaded)
+        FS_TRY(find_motions(group, NULL, &motions));
+    if (motions) {
+        FS_TRY(check_cases(group, motions));
+        FS_TRY(anchor_cases(group, motions, is_static));
+    }
+    if (has_vibrating_points)
+        FS_TRY(anchor_massless_motions(group));
+    return FS_OK;
+}
+
+fs_status fs_anchor_unloaded_motions(fs_study *study, int *failed_case, fs_warnings *warnings,
+                                     fs_error *error)
+{
+    for (int leader = 0; leader < study->description->case_count; leader++)
+        if (study->leaders[leader] == leader)
+            FS_TRY(anchor_group(&(case_group){study, leader, study->supported[leader],
+                                              .failed_case = failed_case, warnings, error}));
+    return FS_OK;
+}

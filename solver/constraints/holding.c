@@ -1,0 +1,117 @@
+#include "solver/constraints/holding.h"
+
+#include "solver/model/held.h"
+#include "solver/model/references.h"
+#include "solver/constraints/symmetry.h"
+
+// Directions are the same if the sine between them is below this; values, if they differ by less
+// than this share of their size.
+static const double SAME_DIRECTION = 1e-6, SAME_VALUE = 1e-9;
+
+// The angle by which the axes of a guessed mirror may be off.
+static const double GUESSED_AXIS = 1e-3;
+
+// One step of Gram-Schmidt: what the held directions leave of d.u = value becomes a new one.
+// Returns the support that has already settled d.u at another value, or -1.
+static int hold(fs_holding_node *node, fs_prescription given, int support, double *settled)
+{
+    fs_held_node *held = &node->held;
+    double size = fabs(given.value), moved = size, largest_cosine = 0;
+    int rival = -1;
+    *settled = 0;
+    for (int k = 0; k < held->count; k++) {
+        const double cosine = fs_dot(given.direction, held->directions[k]);
+        *settled += cosine * held->values[k];
+        size += fabs(cosine * held->values[k]);
+        moved += fabs(held->values[k]);
+        if (fabs(cosine) > largest_cosine) {
+            largest_cosine = fabs(cosine);
+            rival = held->supports[k];
+        }
+    }
+    node->doubt = FS_MAX(node->doubt, given.doubt);
+    const fs_vector3 remainder = fs_free_part(held, given.direction);
+    const double sine = fs_length(remainder);
+    if (sine < FS_MAX(SAME_DIRECTION, node->doubt))
+        return fabs(given.value - *settled) > SAME_VALUE * size + node->doubt * moved ? rival : -1;
+    fs_hold(held, fs_scale(1 / sine, remainder), (given.value - *settled) / sine, support);
+    return -1;
+}
+
+// The node has gained a direction, and its seats' dual normals must be square to that one's.
+static fs_status update_seats(fs_holding *holding, fs_holding_node *node, fs_prescription given,
+                              fs_error *error)
+{
+    const int last = node->held.count - 1;
+    const fs_vector3 gained = node->held.directions[last],
+                     dual = fs_scale(1 / fs_dot(gained, given.direction), gained);
+    for (int k = 0; k < last; k++)
+        if (node->seats[k] > 0) {
+            fs_vector3 *earlier = &holding->seats.items[node->seats[k] - 1].dual_normal;
+            *earlier = fs_add_scaled(*earlier, -fs_dot(*earlier, given.direction), dual);
+        }
+    if (!given.curvature)
+        return FS_OK;
+    FS_APPEND(holding->pool, error, holding->seats,
+              (fs_seat){given.node, *given.curvature, dual, FS_RIGID_SEAT});
+    node->seats[last] = (fs_index)holding->seats.count;
+    return FS_OK;
+}
+
+static fs_status prescribe(fs_holding *holding, int support, fs_prescription given, fs_error *error)
+{
+    if (holding->numbers[given.node] == 0) {
+        FS_APPEND(holding->pool, error, holding->nodes, (fs_holding_node){{given.node}});
+        holding->numbers[given.node] = (fs_index)holding->nodes.count;
+    }
+    double settled;
+    fs_holding_node *node = &holding->nodes.items[holding->numbers[given.node] - 1];
+    const int earlier_count = node->held.count, rival = hold(node, given, support, &settled);
+    if (rival < 0)
+        return node->held.count > earlier_count ? update_seats(holding, node, given, error) : FS_OK;
+    const fs_model *model = holding->model;
+    const fs_entry *first = &holding->description->supports[rival].entry,
+                   *second = &holding->description->supports[support].entry;
+    const bool turns = fs_is_rotation_node(model, given.node);
+    const double unit = fs_node_unit(model, given.node);
+    return FS_REJECT(error, second->where,
+                     "supports \"%s\" (%s:%ld) and \"%s\" %s %s by different amounts %s "
+                     "%s: %.10g and %.10g\n"
+                     "Keep their selections apart, or free that direction in one.",
+                     first->name, first->where.file, first->where.line, second->name,
+                     turns ? "turn" : "move", fs_model_node_label(model, given.node).text,
+                     turns ? "about" : "along", fs_position_label(given.direction).text,
+                     settled / unit, given.value / unit);
+}
+
+fs_status fs_prescribe_at(fs_holding *holding, int support, fs_prescription given, fs_error *error)
+{
+    const fs_model *model = holding->model;
+    const int mirror = fs_guessed_mirror(model, support, given.node, given.direction);
+    if (mirror < 0 || !(model->family >> mirror & 1))
+        return prescribe(holding, support, given, error);
+    for (int k = 1; k < 3; k++) { // antisymmetry holds the other two axes
+        const fs_vector3 axis = model->symmetry->axes[(mirror + k) % 3];
+        FS_TRY(prescribe(holding, support, (fs_prescription){given.node, axis, 0, GUESSED_AXIS},
+                         error));
+    }
+    return FS_OK;
+}
+
+fs_status fs_list_held_nodes(const fs_holding *holding, fs_error *error)
+{
+    fs_model *model = holding->model;
+    model->held_count = 0;
+    model->held = FS_NEW(&model->pool, fs_held_node, holding->nodes.count);
+    fs_seat *seats = FS_NEW(&model->pool, fs_seat, holding->seats.count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    model->seats = seats;
+    model->seat_count = (fs_index)holding->seats.count;
+    for (fs_index i = 0; i < model->seat_count; i++)
+        seats[i] = holding->seats.items[i];
+    for (fs_index node = 0, end = fs_model_node_count(model); node < end; node++)
+        if (holding->numbers[node] != 0)
+            model->held[model->held_count++] =
+                holding->nodes.items[holding->numbers[node] - 1].held;
+    return FS_OK;
+}

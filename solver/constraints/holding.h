@@ -1,0 +1,36 @@
+// Gathers what the supports prescribe into orthonormal directions at each node.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "solver/model/description.h"
+#include "solver/constraints/seats.h"
+
+// direction . u[node] = value
+typedef struct {
+    fs_index node;
+    fs_vector3 direction; // of unit length
+    double value;
+    double doubt; // the angle by which a direction that comes from the mesh may be off
+    const fs_curvature *curvature; // of the surface that the node slides on; NULL for a plane
+} fs_prescription;
+
+typedef struct {
+    fs_held_node held;
+    double doubt;      // the largest of its prescriptions'
+    fs_index seats[3]; // of each direction in the list, from 1; or 0
+} fs_holding_node;
+
+typedef struct {
+    fs_pool *pool;
+    const fs_description *description;
+    fs_model *model;
+    fs_index *numbers; // of each node in the list, from 1; 0 if it is free
+    FS_GROWING(fs_holding_node) nodes;
+    fs_seat_list seats;
+} fs_holding;
+
+// A direction that is held already must have the same value, and counts for the earlier support.
+fs_status fs_prescribe_at(fs_holding *holding, int support, fs_prescription given, fs_error *error);
+
+// Sets model->held and model->seats.
+fs_status fs_list_held_nodes(const fs_holding *holding, fs_error *error);

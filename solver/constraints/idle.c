@@ -1,0 +1,90 @@
+// A deck's point has six components, whether or not the deck uses them all. The directions that
+// nothing acts on are the null space of the sum of c c' over all coefficients c at its node.
+#include "base/numeric/symmetric.h"
+#include "solver/constraints/discrete.h"
+#include "solver/constraints/equations.h"
+#include "solver/model/held.h"
+#include "solver/model/references.h"
+
+// A lever below this share of the others comes from rounded coordinates.
+static const double SHORTEST_LEVER = 1e-5;
+
+typedef fs_vector3 dyad_sum[3];
+
+static void note(const fs_model *model, dyad_sum sums[], fs_index node, fs_vector3 coefficient)
+{
+    if (node >= model->mesh->node_count)
+        fs_add_dyad(sums[node - model->mesh->node_count], 1, coefficient, coefficient);
+}
+
+static void note_relation(const fs_model *model, const fs_relation *relation, dyad_sum sums[])
+{
+    const bool has_direction = fs_length(relation->direction) > 0;
+    for (int axis = 0; axis < (has_direction ? 1 : 3); axis++) {
+        const fs_vector3 direction = has_direction ? relation->direction : fs_axis(axis);
+        note(model, sums, relation->node, direction);
+        for (fs_index j = 0; j < relation->master_count; j++)
+            if (relation->masters[j] >= model->mesh->node_count)
+                note(model, sums, relation->masters[j],
+                     fs_master_coefficient(relation, j, direction));
+    }
+}
+
+static fs_status hold_null_space(fs_holding *holding, fs_index node, dyad_sum sum, fs_error *error)
+{
+    if (holding->numbers[node] != 0) {
+        const fs_held_node *held = &holding->nodes.items[holding->numbers[node] - 1].held;
+        for (int d = 0; d < held->count; d++)
+            fs_add_dyad(sum, 1, held->directions[d], held->directions[d]);
+    }
+    const double least = SHORTEST_LEVER * SHORTEST_LEVER;
+    fs_vector3 inverse[3], idle[3];
+    fs_pseudo_inverse(sum, least * (sum[0].x + sum[1].y + sum[2].z + least), inverse, idle);
+    for (int axis = 0; axis < 3; axis++)
+        if (fs_length(idle[axis]) > 0.5)
+            FS_TRY(fs_prescribe_at(holding, FS_NO_SUPPORT,
+                                   (fs_prescription){node, fs_unit(idle[axis])}, error));
+    return FS_OK;
+}
+
+fs_status fs_hold_idle_directions(fs_holding *holding, const fs_spring_list *springs,
+                                  fs_error *error)
+{
+    const fs_model *model = holding->model;
+    if (holding->description->discrete.point_count == 0)
+        return FS_OK;
+    dyad_sum *sums = FS_NEW(holding->pool, dyad_sum, 2 * model->reference_count);
+    FS_CHECK_MEMORY(holding->pool, error);
+    for (size_t i = 0; i < model->equations->relations.count; i++)
+        note_relation(model, &model->equations->relations.items[i], sums);
+    for (size_t i = 0; i < springs->count; i++)
+        if (!springs->items[i].joins_nodes && springs->items[i].node_count == 1 &&
+            springs->items[i].normal > 0)
+            note(model, sums, springs->items[i].nodes[0], fs_unit(springs->items[i].normals[0]));
+    for (int i = 0; i < 2 * model->reference_count; i++)
+        FS_TRY(hold_null_space(holding, model->mesh->node_count + i, sums[i], error));
+    return FS_OK;
+}
+
+fs_status fs_check_idle_directions(const fs_model *model, fs_error *error)
+{
+    if (model->free_motions) // its loads were checked before it got anchors, which look the same
+        return FS_OK;
+    for (fs_index i = model->held_count; i-- > 0 && fs_reference_at(model, model->held[i].node);) {
+        const fs_held_node *held = &model->held[i];
+        const fs_vector3 force = model->load_case.forces[held->node];
+        for (int d = 0; d < held->count; d++) {
+            if (held->supports[d] != FS_NO_SUPPORT ||
+                fabs(fs_dot(force, held->directions[d])) <= 10 * SHORTEST_LEVER * fs_length(force))
+                continue;
+            fs_error_set(error, (fs_location){model->path},
+                         "%s is loaded %s %s, but nothing holds it that way\n"
+                         "Join that component to the part, or support it.",
+                         fs_reference_at(model, held->node)->name,
+                         fs_is_rotation_node(model, held->node) ? "about" : "along",
+                         fs_position_label(held->directions[d]).text);
+            return FS_NO_ANSWER;
+        }
+    }
+    return FS_OK;
+}

@@ -1,0 +1,20 @@
+// Doubts about joints: where the model's bonds and gaps may not be the part's.
+#pragma once
+
+#include "solver/constraints/joints/joints.h"
+#include "solver/model/study_description.h"
+#include "solver/results/results.h"
+
+// Further doubts of one kind about one result would tell nothing new; the joints are all listed.
+enum { FS_MOST_JOINT_DOUBTS = 10 };
+
+// Those that hold whatever the loads: "unjoined" and "interference". Also warns of what ties leave
+// loose. The model needs its ties and couplings.
+fs_status fs_question_joints(const fs_description *description, fs_model *model,
+                             fs_warnings *warnings, fs_error *error);
+
+// Those of one static result: "open_joint", "slipping_joint", "bonded_pin", and "unjoined" for a
+// gap that closes.
+fs_status fs_question_joint_results(const fs_study_description *study, int result,
+                                    const fs_model *model, const fs_results *results,
+                                    fs_warnings *warnings, fs_error *error);

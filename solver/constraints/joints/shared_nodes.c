@@ -1,0 +1,253 @@
+#include "solver/constraints/joints/shared_nodes.h"
+
+#include "mesh/measure.h"
+#include "mesh/element/quadrature.h"
+#include "mesh/select/marks.h"
+#include "mesh/topology.h"
+
+#include <stdlib.h>
+
+typedef FS_GROWING(fs_facet) facet_list;
+
+static int compare_indices(const void *left, const void *right)
+{
+    return *(const fs_index *)left - *(const fs_index *)right;
+}
+
+static int place_among(const fs_index bodies[], fs_index body)
+{
+    int place = 0;
+    while (bodies[place] != body)
+        place++;
+    return place;
+}
+
+// The place of the element's body among the sums at a node; -1 if the node is not shared.
+static fs_index find_sum(const fs_joints *joints, fs_index element, fs_index node)
+{
+    const fs_lists *bodies = &joints->bodies_at_shared;
+    const fs_index *found =
+        bsearch(&node, joints->shared_nodes, (size_t)bodies->count, sizeof node, compare_indices);
+    if (!found)
+        return -1;
+    const fs_index start = bodies->start[found - joints->shared_nodes];
+    return start + place_among(bodies->items + start, joints->bodies.of_elements[element]);
+}
+
+void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, fs_vector3 force)
+{
+    fs_vector3 *sums = model->load_case.joint_loads;
+    const fs_index place = sums ? find_sum(model->joints, element, node) : -1;
+    if (place >= 0)
+        sums[place] = fs_add(sums[place], force);
+}
+
+// Threads find the forces of a run of elements each, and add them in turn.
+void fs_sum_on_shared_nodes(const fs_model *model, fs_element_forces *forces_of,
+                            const void *context, fs_vector3 sums[])
+{
+    enum { RUN = 256 };
+    const fs_index element_count = sums ? model->joints->element_count : 0;
+#pragma omp parallel for ordered schedule(static, 1) if (element_count > 4 * RUN)
+    for (fs_index first = 0; first < element_count; first += RUN) {
+        fs_index places[RUN * FS_MAX_ELEMENT_NODES], count = 0;
+        fs_vector3 terms[RUN * FS_MAX_ELEMENT_NODES];
+        for (fs_index i = first; i < FS_MIN(first + RUN, element_count); i++) {
+            const fs_index element = model->joints->elements_at_shared[i];
+            fs_vector3 forces[FS_MAX_ELEMENT_NODES] = {{0}};
+            if (!forces_of(context, element, forces))
+                continue;
+            for (int a = 0; a < model->mesh->nodes_per_element; a++) {
+                places[count] =
+                    find_sum(model->joints, element, fs_element_nodes(model->mesh, element)[a]);
+                terms[count] = forces[a];
+                count += places[count] >= 0;
+            }
+        }
+#pragma omp ordered
+        for (fs_index k = 0; k < count; k++)
+            sums[places[k]] = fs_add(sums[places[k]], terms[k]);
+    }
+}
+
+fs_status fs_junction_create(fs_pool *pool, const fs_model *model, fs_junction *junction,
+                             fs_error *error)
+{
+    const fs_lists *bodies = &model->joints->bodies_at_shared,
+                   *around = &model->mesh->corner_elements;
+    size_t most_bodies = 0, most_elements = 0;
+    for (fs_index i = 0; i < bodies->count; i++) {
+        const fs_index corner = fs_node_corner(model->mesh, model->joints->shared_nodes[i]);
+        most_bodies = FS_MAX(most_bodies, (size_t)(bodies->start[i + 1] - bodies->start[i]));
+        most_elements =
+            FS_MAX(most_elements, (size_t)(around->start[corner + 1] - around->start[corner]));
+    }
+    *junction = (fs_junction){.faces = FS_NEW(pool, struct fs_junction_face, 3 * most_elements),
+                              .weights = FS_NEW(pool, double, most_bodies *most_bodies),
+                              .roots = FS_NEW(pool, int, most_bodies)};
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+static void list_faces(const fs_model *model, fs_index element, fs_junction *junction)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_index *bodies = model->joints->bodies.of_elements;
+    const int own = fs_place_in_element(mesh, fs_element_nodes(mesh, element), junction->node);
+    for (int side = 0; own >= 0 && side < 4; side++) {
+        const fs_index neighbour = mesh->neighbours[element][side];
+        if (neighbour >= 0 && bodies[neighbour] == bodies[element])
+            continue;
+        for (int place = 0; place < 6; place++)
+            if (FS_FACE_NODES[side][place] == own)
+                junction->faces[junction->face_count++] = (struct fs_junction_face){
+                    {element, side},
+                    place,
+                    place_among(junction->bodies, bodies[element]),
+                    neighbour < 0 ? -1 : place_among(junction->bodies, bodies[neighbour])};
+    }
+}
+
+static void connect(fs_junction *junction, int first, int second)
+{
+    const int kept = FS_MIN(junction->roots[first], junction->roots[second]),
+              lost = FS_MAX(junction->roots[first], junction->roots[second]);
+    for (int i = 0; i < junction->body_count; i++)
+        if (junction->roots[i] == lost)
+            junction->roots[i] = kept;
+}
+
+void fs_examine_junction(const fs_model *model, fs_index shared, fs_junction *junction)
+{
+    const fs_lists *bodies = &model->joints->bodies_at_shared,
+                   *around = &model->mesh->corner_elements;
+    const int count = junction->body_count = bodies->start[shared + 1] - bodies->start[shared];
+    junction->node = model->joints->shared_nodes[shared];
+    junction->bodies = bodies->items + bodies->start[shared];
+    junction->face_count = 0;
+    const fs_index corner = fs_node_corner(model->mesh, junction->node);
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        list_faces(model, around->items[k], junction);
+
+    memset(junction->weights, 0, (size_t)count * (size_t)count * sizeof *junction->weights);
+    for (int i = 0; i < count; i++)
+        junction->roots[i] = i;
+    for (int i = 0; i < junction->face_count; i++) {
+        const struct fs_junction_face *face = &junction->faces[i];
+        if (face->other <= face->own)
+            continue;
+        const double area = count > 2 ? fs_face_area(model->mesh, face->face) : 1;
+        junction->weights[face->own * count + face->other] += area;
+        junction->weights[face->other * count + face->own] += area;
+        connect(junction, face->own, face->other);
+    }
+    for (int i = 1; i < count; i++)
+        if (junction->roots[i] == i)
+            junction->weights[i] = junction->weights[i * count] = 1;
+}
+
+static fs_status list_shared_nodes(fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->mesh;
+    fs_joints *joints = model->joints;
+    fs_lists all, *kept = &joints->bodies_at_shared;
+    FS_TRY(fs_mesh_labels_at_nodes(&scratch, mesh, joints->bodies.of_elements, &all, error));
+    fs_index count = 0;
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        count += all.start[node + 1] - all.start[node] > 1;
+    if (count == 0)
+        return FS_OK;
+    joints->shared_nodes = FS_NEW(&model->pool, fs_index, count);
+    kept->start = FS_NEW(&model->pool, fs_index, count + 1);
+    kept->items =
+        FS_NEW(&model->pool, fs_index, all.start[mesh->node_count] - mesh->node_count + count);
+    bool *is_at_shared = FS_NEW(&scratch, bool, mesh->element_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    FS_CHECK_MEMORY(&scratch, error);
+    const fs_lists *around = &mesh->corner_elements;
+    for (fs_index node = 0, end = 0; node < mesh->node_count; node++) {
+        if (all.start[node + 1] - all.start[node] <= 1)
+            continue;
+        for (fs_index k = all.start[node]; k < all.start[node + 1]; k++)
+            kept->items[end++] = all.items[k];
+        joints->shared_nodes[kept->count++] = node;
+        kept->start[kept->count] = end;
+        const fs_index corner = fs_node_corner(mesh, node);
+        for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+            is_at_shared[around->items[k]] = true;
+    }
+    return fs_list_flags(&model->pool, is_at_shared, mesh->element_count,
+                         &joints->elements_at_shared, &joints->element_count, error);
+}
+
+static fs_facet shared_face(const fs_model *model, fs_face face)
+{
+    const fs_mesh *mesh = model->mesh;
+    fs_face other = {mesh->neighbours[face.element][face.side]};
+    while (mesh->neighbours[other.element][other.side] != face.element)
+        other.side++;
+    const fs_index *bodies = model->joints->bodies.of_elements;
+    const double third = 1.0 / 3;
+    fs_facet facet = {{bodies[face.element], bodies[other.element]},
+                      {face, other},
+                      {{third, third, third}, {third, third, third}}};
+    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+        double point[3];
+        fs_vector3 tangents[2];
+        const double weight = fs_face_rule(q, point) / 2;
+        const fs_vector3 offset = fs_face_map_at(mesh, face, point, tangents),
+                         area = fs_scale(weight, fs_cross(tangents[0], tangents[1]));
+        facet.area += fs_length(area);
+        facet.normal = fs_add(facet.normal, area);
+        facet.centre = fs_add_scaled(facet.centre, fs_length(area), offset);
+    }
+    const fs_index corner = fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][0]];
+    facet.centre = fs_add_scaled(mesh->positions[corner], 1 / facet.area, facet.centre);
+    facet.normal = fs_unit(facet.normal);
+    return facet;
+}
+
+static fs_status add_hinges(fs_pool *pool, const fs_model *model, facet_list *facets,
+                            fs_error *error)
+{
+    fs_junction junction;
+    const fs_lists *bodies = &model->joints->bodies_at_shared;
+    bool *is_on_face = FS_NEW(pool, bool, model->mesh->node_count);
+    FS_TRY(fs_junction_create(pool, model, &junction, error));
+    for (size_t i = 0; i < facets->count; i++) {
+        fs_index nodes[6];
+        for (int a = fs_face_nodes(model->mesh, facets->items[i].faces[0], nodes); a-- > 0;)
+            is_on_face[nodes[a]] = true;
+    }
+    for (fs_index shared = 0; shared < bodies->count; shared++) {
+        if (bodies->start[shared + 1] - bodies->start[shared] == 2 &&
+            is_on_face[model->joints->shared_nodes[shared]])
+            continue;
+        fs_examine_junction(model, shared, &junction);
+        for (int i = 1; i < junction.body_count; i++)
+            if (junction.roots[i] == i)
+                FS_APPEND(pool, error, *facets,
+                          (fs_facet){{junction.bodies[0], junction.bodies[i]},
+                                     .centre = model->mesh->positions[junction.node]});
+    }
+    return FS_OK;
+}
+
+fs_status fs_find_shared_nodes(fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    FS_TRY(list_shared_nodes(model, error));
+    fs_joints *joints = model->joints;
+    const fs_index *bodies = joints->bodies.of_elements;
+    facet_list facets = {0};
+    for (fs_index i = 0; i < joints->element_count; i++)
+        for (fs_face face = {joints->elements_at_shared[i]}; face.side < 4; face.side++) {
+            const fs_index neighbour = model->mesh->neighbours[face.element][face.side];
+            if (neighbour >= 0 && bodies[neighbour] > bodies[face.element])
+                FS_APPEND(&scratch, error, facets, shared_face(model, face));
+        }
+    FS_TRY(add_hinges(&scratch, model, &facets, error));
+    return fs_add_joints(model, FS_BONDED, facets.items, (fs_index)facets.count, &joints->bonded,
+                         error);
+}

@@ -1,0 +1,112 @@
+// A motion without strain moves every body rigidly, so the question is one of six unknowns a body.
+// Bodies that are plainly fixed are set aside, and the rest fall into linkages, judged one by one.
+#include "solver/constraints/mechanism.h"
+
+#include "solver/constraints/joints/joints.h"
+
+// Adds the loose pieces that share a joint, a node or a bond, with the piece. Returns the new
+// count.
+static fs_index add_neighbours(const fs_rigid_pieces *pieces, fs_index piece,
+                               const fs_lists *joints, const fs_lists *at_joints, bool seen[],
+                               fs_index members[], fs_index count)
+{
+    for (fs_index k = joints->start[piece]; k < joints->start[piece + 1]; k++) {
+        const fs_index joint = joints->items[k];
+        for (fs_index m = at_joints->start[joint]; m < at_joints->start[joint + 1]; m++) {
+            const fs_index other = at_joints->items[m];
+            if (!seen[other] && !fs_restraint_fixes(&pieces->restraints[other]))
+                members[count++] = other;
+            seen[other] = true;
+        }
+    }
+    return count;
+}
+
+// Lists the loose pieces that are joined to members[0], however indirectly, and returns their
+// number.
+static fs_index gather_linkage(const fs_rigid_pieces *pieces, bool seen[], fs_index members[])
+{
+    fs_index count = 1;
+    seen[members[0]] = true;
+    for (fs_index i = 0; i < count; i++) {
+        count = add_neighbours(pieces, members[i], &pieces->nodes, &pieces->at_nodes, seen, members,
+                               count);
+        if (pieces->homes)
+            count = add_neighbours(pieces, members[i], &pieces->bonds, &pieces->in_bonds, seen,
+                                   members, count);
+    }
+    return count;
+}
+
+fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics *kinematics,
+                             fs_error *error)
+{
+    kinematics->model = model;
+    return fs_find_pieces(pool, model, &model->joints->bodies.pieces, &kinematics->pieces, error);
+}
+
+static fs_status refuse(const fs_kinematics *kinematics, const fs_mechanism *mechanism,
+                        fs_index linked_count, fs_error *error)
+{
+    FS_TRY(fs_explain_mechanism(kinematics, mechanism, linked_count,
+                                "the model has no unique answer",
+                                "Add supports until none is left, even where no load acts that "
+                                "way. A held point or straight line still lets a solid turn.",
+                                error));
+    return FS_NO_ANSWER;
+}
+
+fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, const bool stands[],
+                             fs_mechanisms *found, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_rigid_pieces *pieces = &kinematics->pieces;
+    bool *seen = FS_NEW(&scratch, bool, pieces->count);
+    fs_index *members = FS_NEW(&scratch, fs_index, pieces->count);
+    FS_CHECK_MEMORY(&scratch, error);
+    if (stands)
+        memcpy(seen, stands, (size_t)pieces->count * sizeof *seen);
+
+    for (fs_index piece = 0; piece < pieces->count; piece++) {
+        if (seen[piece] || fs_restraint_fixes(&pieces->restraints[piece]))
+            continue;
+        members[0] = piece;
+        const fs_index count = gather_linkage(pieces, seen, members);
+        // Past the limit, a motion of the far end alone still proves a mechanism.
+        const int judged = FS_MIN(count, FS_MAX_LINKAGE_PIECES);
+        fs_mechanism mechanism;
+        FS_TRY(fs_find_linkage_motions(pool, kinematics->model, pieces, members + count - judged,
+                                       judged, &mechanism, error));
+        if (mechanism.motion_count > 0 && (!found || judged < count))
+            return refuse(kinematics, &mechanism, count, error);
+        if (judged < count)
+            return fs_explain_linkage_limit(kinematics, piece, count, error);
+        if (mechanism.motion_count > 0)
+            FS_APPEND(pool, error, *found, mechanism);
+    }
+    return FS_OK;
+}
+
+static fs_status survey(fs_pool *pool, const fs_model *model, fs_mechanisms *found, fs_error *error)
+{
+    fs_kinematics kinematics;
+    FS_TRY(fs_find_kinematics(pool, model, &kinematics, error));
+    return fs_find_mechanisms(pool, &kinematics, NULL, found, error);
+}
+
+fs_status fs_check_mechanisms(const fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    return survey(&scratch, model, NULL, error);
+}
+
+fs_status fs_count_mechanisms(const fs_model *model, int *count, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_mechanisms found = {0};
+    FS_TRY(survey(&scratch, model, &found, error));
+    *count = 0;
+    for (size_t i = 0; i < found.count; i++)
+        *count += found.items[i].motion_count;
+    return FS_OK;
+}

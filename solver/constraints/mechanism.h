@@ -1,0 +1,21 @@
+// Motions that strain nothing and that no support prevents.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "solver/constraints/kinematics/explanation.h"
+
+typedef FS_GROWING(fs_mechanism) fs_mechanisms;
+
+fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics *kinematics,
+                             fs_error *error);
+
+// Appends one for each set of linked pieces that can move; if `found` is NULL, the first is
+// FS_NO_ANSWER. `stands` may mark pieces that are to stand still, or be NULL.
+fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, const bool stands[],
+                             fs_mechanisms *found, fs_error *error);
+
+// FS_NO_ANSWER if there is one, with a message that names the body and the motion.
+fs_status fs_check_mechanisms(const fs_model *model, fs_error *error);
+
+// The number of independent ones.
+fs_status fs_count_mechanisms(const fs_model *model, int *count, fs_error *error);

@@ -1,0 +1,15 @@
+// The forces that ties, couplings and equations carry: their Lagrange multipliers.
+#pragma once
+
+#include "solver/analysis/equilibrium.h"
+
+typedef struct {
+    // What each relation takes from its node. Each master gets the transpose of its weight times
+    // that. A relation that the others imply carries nothing.
+    fs_vector3 *of_relations;
+    fs_vector3 *on_supports; // at each node; it means nothing along a direction without a support
+} fs_relation_forces;
+
+fs_status fs_find_relation_forces(fs_pool *pool, const fs_model *model,
+                                  const fs_equilibrium *solved, fs_relation_forces *forces,
+                                  fs_error *error);

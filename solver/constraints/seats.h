@@ -1,0 +1,22 @@
+// Nodes that a support or a foundation keeps on a curved surface. Their reactions turn as they
+// slide.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "mesh/surface/curvature.h"
+
+enum { FS_RIGID_SEAT = -1 };
+
+typedef struct fs_seat {
+    fs_index node;
+    fs_curvature curvature;
+
+    // Of a rigid seat. The reaction at the node is a sum over its prescribed directions, which need
+    // not be square to each other; the product with this vector gives the part along the normal.
+    fs_vector3 dual_normal;
+
+    fs_index spring; // among the model's spring elements, or FS_RIGID_SEAT
+    int place;       // of the node in that
+} fs_seat;
+
+typedef FS_GROWING(fs_seat) fs_seat_list;

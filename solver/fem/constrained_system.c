@@ -1,0 +1,89 @@
+#include "solver/fem/constrained_system.h"
+
+#include "base/numeric/host_vector.h"
+#include "base/platform.h"
+#include "solver/fem/elastic_operator.h"
+
+// A power of two, so that a held unknown comes out as exactly its value.
+static double constraint_stiffness(const fs_block_matrix *matrix)
+{
+    const fs_lists *pattern = &matrix->pattern;
+    double sum = 0;
+    for (fs_index node = 0; node < pattern->count; node++) {
+        const double *block = fs_block(matrix, fs_block_position(pattern, node, node));
+        sum += block[0] + block[4] + block[8];
+    }
+    const double mean = sum / 3 / pattern->count;
+    return isnormal(mean) ? ldexp(1, ilogb(mean)) : 1;
+}
+
+// C = I - (I + L) F = I - F - L, since links take only free directions.
+static fs_status find_complement(fs_pool *pool, const fs_model *model, fs_block_matrix *c,
+                                 fs_error *error)
+{
+    const fs_index nodes = fs_model_node_count(model);
+    fs_block_matrix free_directions;
+    FS_TRY(fs_block_matrix_identity(pool, nodes, 3, c, error));
+    FS_TRY(fs_block_matrix_identity(pool, nodes, 3, &free_directions, error));
+    fs_constrain_matrix_rows((fs_constraints){model->held_count, model->held}, &free_directions);
+    FS_TRY(fs_block_matrix_add(pool, c, -1, &free_directions, c, error));
+    return model->links.values ? fs_block_matrix_add(pool, c, -1, &model->links, c, error) : FS_OK;
+}
+
+// C'C joins each master of a node to all others, and is formed beside two copies.
+static fs_status check_fill(const fs_model *model, fs_error *error)
+{
+    const fs_lists *links = &model->links.pattern;
+    fs_index longest = 0;
+    for (fs_index node = 0; model->links.values && node < links->count; node++)
+        longest = FS_MAX(longest, links->start[node + 1] - links->start[node]);
+    const double bytes = 3 * sizeof(double[9]) * (double)longest * longest;
+    if (bytes <= (double)fs_memory_limit())
+        return FS_OK;
+    return FS_FAIL(error, FS_MACHINE_FAILED,
+                   "%s: a coupling or an equation of %d nodes makes the exported matrix need %.3g "
+                   "GB of memory\nLeave out the format mtx, or couple fewer nodes.",
+                   model->path, longest, 1e-9 * bytes);
+}
+
+fs_status fs_constrained_matrix(fs_pool *pool, const fs_stiffness *stiffness,
+                                fs_block_matrix *matrix, double *s, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_block_matrix reduced, c, transposed, square;
+    FS_TRY(check_fill(stiffness->model, error));
+    FS_TRY(fs_assemble_constrained(&scratch, stiffness, &reduced, error));
+    FS_TRY(find_complement(&scratch, stiffness->model, &c, error));
+    FS_TRY(fs_block_matrix_transpose(&scratch, &c, &transposed, error));
+    FS_TRY(fs_block_matrix_multiply(&scratch, &transposed, &c, &square, error));
+    *s = constraint_stiffness(&reduced);
+    return fs_block_matrix_add(pool, &reduced, *s, &square, matrix, error);
+}
+
+// T'(f - K g) + s C'g = T'(f - K g - s g) + s g
+fs_status fs_constrained_load(const fs_stiffness *stiffness, const fs_model *model, double s,
+                              double *load, fs_error *error)
+{
+    const size_t size = 3 * (size_t)fs_model_node_count(model);
+    const fs_constraints constraints = {model->held_count, model->held};
+    FS_SCRATCH(scratch);
+    double *g = FS_NEW(&scratch, double, size), *rest = FS_NEW(&scratch, double, size);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_prescribe(constraints, g);
+    fs_pieces_multiply(&stiffness->elements, g, rest);
+    fs_combine(size, rest, stiffness->scale, &model->load_case.forces->x, -1, rest);
+    if (model->springs.values)
+        fs_block_matrix_accumulate(&model->springs, -stiffness->scale, g, rest);
+    if (model->load_case.initial_forces)
+        fs_combine(size, rest, 1, rest, stiffness->scale, &model->load_case.initial_forces->x);
+    fs_combine(size, rest, 1, rest, -s, g);
+    fs_combine(size, load, 1, rest, 0, rest);
+    if (model->links.values) {
+        fs_block_matrix transposed;
+        FS_TRY(fs_block_matrix_transpose(&scratch, &model->links, &transposed, error));
+        fs_block_matrix_accumulate(&transposed, 1, rest, load);
+    }
+    fs_constrain_vector(constraints, load);
+    fs_combine(size, load, 1, load, s, g);
+    return FS_OK;
+}

@@ -1,0 +1,28 @@
+// Strain that causes no stress: stress = C (strain - initial strain).
+#pragma once
+
+#include "mesh/element/tetrahedron.h"
+#include "solver/material/elasticity.h"
+
+static inline bool fs_has_initial_strain(const fs_model *model)
+{
+    return model->load_case.temperature_rises || model->load_case.bolts;
+}
+
+// Thermal expansion and the shortening of bolts, at a Gauss point with the given map.
+fs_strain fs_initial_strain(const fs_model *model, fs_index element, int point,
+                            const fs_element_map *map);
+
+// The displacement jumps by a bolt's shortening across its cut, but the material does not. Mends
+// the derivatives of the displacement along x, y and z at a Gauss point.
+void fs_remove_bolt_jump(const fs_model *model, fs_index element, int point,
+                         const fs_element_map *map, fs_vector3 derivatives[3]);
+
+// Sets the load case's initial forces, which strain a free body alike: f0 = integral of B' C e0.
+fs_status fs_find_initial_forces(fs_pool *pool, fs_model *model, fs_error *error);
+
+// The integral of e0 : C : e0 / 2, which is the strain energy while no node moves.
+double fs_initial_energy(const fs_model *model);
+
+// The axial force, positive in tension. Without displacements, the force while no node moves.
+double fs_bolt_force(const fs_model *model, int bolt, const fs_vector3 displacements[]);

@@ -1,0 +1,19 @@
+// The steps of fs_build_thermal_model, in their order.
+#pragma once
+
+#include "solver/model/thermal_model.h"
+
+// Lists the part's held nodes, with their actual temperatures.
+fs_status fs_hold_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
+
+// Integrates fluxes and sources into the inflows, and lists the films.
+fs_status fs_apply_heat_inputs(fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
+
+// Gives bodies that exchange heat one datum.
+fs_status fs_choose_datums(fs_thermal_model *model, fs_error *error);
+
+// Sets the film matrix, and adds what the ambients give to the inflows.
+fs_status fs_assemble_films(fs_thermal_model *model, fs_error *error);
+
+// Takes the datums off the held temperatures, and resolves the ties.
+fs_status fs_link_temperatures(fs_thermal_model *model, fs_error *error);

@@ -1,0 +1,41 @@
+// Doubts: findings that undermine a result, because the model may not describe the part. A limit
+// that a doubt concerns cannot pass.
+#pragma once
+
+#include "base/error.h"
+#include "base/vector3.h"
+#include "solver/model/quantity.h"
+
+enum { FS_ALL_RESULTS = -1 };
+
+// Sets of quantities.
+enum {
+    FS_OF_STRESS = 1 << FS_VON_MISES | 1 << FS_SAFETY_FACTOR,
+    FS_OF_STATICS = FS_OF_STRESS | 1 << FS_DISPLACEMENT,
+    FS_OF_MODES = 1 << FS_FREQUENCY | 1 << FS_BUCKLING_FACTOR,
+    FS_OF_MECHANICS = FS_OF_STATICS | FS_OF_MODES,
+    FS_OF_EVERYTHING = FS_OF_MECHANICS | 1 << FS_TEMPERATURE
+};
+
+typedef struct {
+    const char *kind;    // a literal that scripts may rely on, such as "open_joint"
+    int result;          // the load case or combination, or FS_ALL_RESULTS
+    unsigned quantities; // those that it undermines
+    fs_vector3 position; // where to look
+    const char *remedy;  // a literal: whole sentences that say what to do
+    const char *message; // set by fs_raise_doubt: what was found, in the form of a warning
+} fs_doubt;
+
+typedef struct fs_doubts {
+    int count, capacity;
+    fs_doubt *items;
+} fs_doubts;
+
+// Doubts travel with the job's warnings, in their pool. One that is already listed is not repeated.
+fs_status fs_raise_doubt(fs_warnings *warnings, fs_doubt doubt, fs_error *error, const char *format,
+                         ...) FS_PRINTF(4);
+
+static inline fs_doubts fs_doubts_of(const fs_warnings *warnings)
+{
+    return warnings->doubts ? *warnings->doubts : (fs_doubts){0};
+}

@@ -1,0 +1,55 @@
+// The finite-element model of steady heat conduction: (K + H) t = q, with the conduction K, the
+// films H and the nodal heat flows q.
+//
+// The unknown t is a node's temperature less a datum that lies near its body's temperatures, so
+// that an offset such as 293.15 K costs no digits.
+#pragma once
+
+#include "mesh/element/quadrature.h"
+#include "solver/model/description.h"
+
+// At each point of the face rule: the film coefficient times the point's area, and the ambient.
+typedef struct {
+    fs_face face;
+    int flow;                  // its place among the model's flows
+    double ambient;            // at one point
+    double inflows[6];         // into each node, while the face is at that temperature
+    double conductances[6][6]; // the integrals of h N_a N_b
+} fs_film_face;
+
+// The heat that enters through the entries of one name.
+typedef struct {
+    const char *name;
+    fs_thermal_kind kind; // of the first of them
+    double value;
+} fs_heat_flow;
+
+// Starts zeroed; release the pool of its part when done, after a failure too.
+typedef struct {
+    // The part with its ties alone. What it holds and links along x stands for the temperature, and
+    // its supports are the thermal entries.
+    fs_model part;
+    const fs_description *description;
+
+    int flow_count;
+    fs_heat_flow *flows; // with what is known before the solve
+    int *flow_of_entries;
+    fs_index film_count;
+    fs_film_face *films;
+
+    double *datums, *inflows, *prescribed; // for each node; the last is 0 where t is free
+    bool *is_held;                         // by a temperature or by a tie
+
+    // With 1 x 1 blocks; `values` is NULL if there are none. The last two are as in fs_model.
+    fs_block_matrix film_matrix, links, carried;
+} fs_thermal_model;
+
+// FS_NO_ANSWER if nothing sets the temperature of a body. It borrows from the description and from
+// `part`, which has the materials and the relations.
+fs_status fs_build_thermal_model(const fs_description *description, const fs_model *part,
+                                 fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
+
+static inline double fs_conductivity(const fs_thermal_model *model, fs_index element)
+{
+    return model->description->materials[model->part.element_materials[element]].conductivity;
+}

@@ -1,9 +1,0 @@
-// Ties in a section's balance. The nodes of a tie's two sides lie at different heights, so the
-// forces on those above the plane do not cancel: the tie carries the rest across it.
-#pragma once
-
-#include "solver/equilibrium.h"
-
-// Adds what the nodal forces of the cut elements lack, for each of the model's sections.
-fs_status fs_add_tie_forces(const fs_model *model, const fs_equilibrium *equilibrium,
-                            fs_resultant sums[], fs_error *error);

@@ -1,0 +1,36 @@
+// Solving a thermal model, and what an engineer reads from it.
+#pragma once
+
+#include "solver/model/thermal_model.h"
+#include "solver/results/results.h"
+
+typedef struct fs_heat_results {
+    fs_equilibrium solve; // the iterations, error, device and solver; no fields
+    double *temperatures; // for each node
+    fs_vector3 *fluxes;   // -k grad T, for each stress point
+    fs_peak min_temperature, max_temperature, max_flux;
+    int flow_count;
+    fs_heat_flow *flows; // into the part; they sum to zero
+} fs_heat_results;
+
+// It drops the set-up that the solver holds, and leaves none.
+fs_status fs_solve_heat(fs_solver *solver, fs_pool *pool, const fs_thermal_model *model,
+                        const fs_stress_points *points, fs_heat_results *results, fs_error *error);
+
+// Its last step. The rises are the solved temperatures less the datums.
+fs_status fs_recover_heat(fs_pool *pool, const fs_thermal_model *model,
+                          const fs_stress_points *points, const double *rises,
+                          fs_heat_results *results, fs_error *error);
+
+// Makes the heat a part of a load case's results, at its probes and paths too.
+fs_status fs_add_heat_results(fs_pool *pool, const fs_model *model, const fs_heat_results *heat,
+                              fs_results *results, fs_error *error);
+
+// Enough to show the temperatures' differences to about five digits.
+static inline int fs_temperature_digits(const fs_heat_results *heat)
+{
+    const double highest = heat->max_temperature.value, lowest = heat->min_temperature.value;
+    return highest > lowest
+               ? 6 + (int)fmin(fmax(log10(fmax(highest, -lowest) / (highest - lowest)), 0), 6)
+               : 6;
+}

@@ -1,0 +1,310 @@
+// At a shared node, the other bodies supply what a body's elements take, less its own loads. Where
+// three bodies meet, or a support holds two, that leaves open which supplies how much. There the
+// forces are those nearest to what the stresses on the faces give:
+//
+//     f(a, b) = estimate(a, b) + weight(a, b) (p(a) - p(b)),
+//
+// with p such that each body is in balance, and p = 0 for the bodies that the support holds.
+#include "solver/results/joints/forces.h"
+
+#include "mesh/measure.h"
+#include "mesh/element/quadrature.h"
+#include "mesh/topology.h"
+#include "solver/constraints/joints/shared_nodes.h"
+#include "solver/constraints/equations.h"
+#include "solver/model/held.h"
+#include "solver/constraints/relation_forces.h"
+#include "solver/fem/element_stress.h"
+
+// What rounding leaves of a load when all its parts have been counted.
+static const double NO_LOAD = 1e-12;
+
+// What acts on a node beside its elements and the counted loads. A spring counts as a link.
+enum { SUPPORTED = 1, LINKED = 2, LOADED = 4 };
+
+typedef struct {
+    const fs_model *model;
+    const fs_vector3 *displacements;
+    fs_resultant *sums;
+    uint8_t *attachments; // for each node
+    fs_vector3 *needed;   // like `joint_loads`
+    fs_junction junction;
+    // Work space for its bodies.
+    bool *is_grounded;
+    double *matrix;
+    fs_vector3 *estimates, *potentials, *work;
+} balance;
+
+static void add_force(const fs_model *model, const fs_joint *joint, fs_index node, fs_vector3 force,
+                      fs_resultant sums[])
+{
+    const fs_vector3 lever = fs_subtract(model->mesh->positions[node], joint->centroid);
+    fs_resultant_accumulate(&sums[joint - model->joints->list.items], 1,
+                            fs_resultant_of(force, lever));
+}
+
+static bool taken_by_element(const void *context, fs_index element, fs_vector3 forces[])
+{
+    const balance *job = context;
+    fs_element_forces_of(job->model, job->displacements, element, forces);
+    return true;
+}
+
+static void mark_attachments(const fs_model *model, uint8_t attachments[])
+{
+    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++)
+        for (int d = 0; d < held->count; d++)
+            attachments[held->node] |= held->supports[d] == FS_LINKED ? LINKED : SUPPORTED;
+    const fs_block_matrix *const matrices[] = {&model->links, &model->carried, &model->springs};
+    for (int i = 0; i < 3; i++) {
+        const fs_lists *pattern = &matrices[i]->pattern;
+        for (fs_index k = 0; matrices[i]->values && k < pattern->start[pattern->count]; k++)
+            attachments[pattern->items[k]] |= LINKED;
+    }
+}
+
+// The integral of the node's shape function times the traction.
+static fs_vector3 estimate_force(const balance *job, const struct fs_junction_face *at)
+{
+    const fs_mesh *mesh = job->model->mesh;
+    fs_element_stress stress;
+    fs_element_stress_of(job->model, job->displacements, at->face.element, &stress);
+    fs_vector3 force = {0};
+    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+        double point[3];
+        double weight = fs_face_rule(q, point);
+        weight *= fs_face_shape_value(mesh->nodes_per_element == 4 ? 3 : 6, at->place, point);
+        const fs_vector3 normal = fs_face_normal(mesh, at->face, point);
+        for (int a = 0; a < 3; a++)
+            force = fs_add_scaled(
+                force, weight * point[a],
+                fs_traction(&stress.at_nodes[FS_FACE_NODES[at->face.side][a]], normal));
+    }
+    return force;
+}
+
+static void estimate_forces(const balance *job)
+{
+    const fs_junction *junction = &job->junction;
+    const int count = junction->body_count;
+    memset(job->estimates, 0, (size_t)count * (size_t)count * sizeof *job->estimates);
+    for (int i = 0; i < junction->face_count; i++) {
+        const struct fs_junction_face *at = &junction->faces[i];
+        if (at->other < 0)
+            continue;
+        const fs_vector3 half = fs_scale(0.5, estimate_force(job, at));
+        fs_vector3 *own = &job->estimates[at->own * count + at->other],
+                   *other = &job->estimates[at->other * count + at->own];
+        *own = fs_add(*own, half);
+        *other = fs_subtract(*other, half);
+    }
+}
+
+// Gauss's elimination, on a definite matrix.
+static void solve_potentials(const balance *job, const fs_vector3 needed[], fs_vector3 p[])
+{
+    const int count = job->junction.body_count;
+    double *matrix = job->matrix;
+    for (int a = 0; a < count; a++) {
+        double diagonal = job->is_grounded[a];
+        p[a] = job->is_grounded[a] ? (fs_vector3){0} : needed[a];
+        for (int b = 0; b < count; b++) {
+            matrix[a * count + b] = job->is_grounded[a] ? 0 : -job->junction.weights[a * count + b];
+            diagonal -= matrix[a * count + b];
+            if (!job->is_grounded[a])
+                p[a] = fs_subtract(p[a], job->estimates[a * count + b]);
+        }
+        matrix[a * count + a] = diagonal;
+    }
+    for (int pivot = 0; pivot < count; pivot++)
+        for (int a = 0; a < count; a++) {
+            const double factor =
+                a == pivot ? 0 : matrix[a * count + pivot] / matrix[pivot * count + pivot];
+            for (int b = pivot; factor != 0 && b < count; b++)
+                matrix[a * count + b] -= factor * matrix[pivot * count + b];
+            p[a] = fs_add_scaled(p[a], -factor, p[pivot]);
+        }
+    for (int a = 0; a < count; a++)
+        p[a] = fs_scale(1 / matrix[a * count + a], p[a]);
+}
+
+static fs_held_node supports_at(const fs_model *model, fs_index node)
+{
+    const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
+    return held ? fs_without_links(*held) : (fs_held_node){0};
+}
+
+// Within 30 degrees for a support, whose directions vary over a curved face.
+static bool is_under(const balance *job, fs_index node, unsigned causes, fs_vector3 direction)
+{
+    const fs_held_node held = supports_at(job->model, node);
+    return (causes & SUPPORTED && fs_length(fs_free_part(&held, direction)) < 0.5) ||
+           causes & job->attachments[node] & LINKED ||
+           (causes & LOADED && fs_length(job->model->load_case.forces[node]) > 0);
+}
+
+// What acts on the node from outside acts on the bodies that have a whole face under it, or on all
+// if it acts on a line or a point. Without a cause, any one body takes the solver's error.
+static void ground_bodies(const balance *job, unsigned causes, fs_vector3 direction)
+{
+    const fs_junction *junction = &job->junction;
+    bool any = false;
+    memset(job->is_grounded, 0, (size_t)junction->body_count);
+    for (int i = 0; causes && i < junction->face_count; i++) {
+        fs_index nodes[6];
+        const int count = fs_face_nodes(job->model->mesh, junction->faces[i].face, nodes);
+        bool bears = junction->faces[i].other < 0;
+        for (int a = count - 3; bears && a < count; a++)
+            bears = is_under(job, nodes[a], causes, direction);
+        job->is_grounded[junction->faces[i].own] |= bears;
+        any |= bears;
+    }
+    if (!any)
+        memset(job->is_grounded, true, causes ? (size_t)junction->body_count : 1);
+}
+
+static void divide_at_junction(balance *job, fs_index shared, unsigned causes)
+{
+    const fs_model *model = job->model;
+    const fs_junction *junction = &job->junction;
+    fs_examine_junction(model, shared, &job->junction);
+    estimate_forces(job);
+    const int count = junction->body_count;
+    fs_vector3 *p = memset(job->potentials, 0, (size_t)count * sizeof *p);
+    fs_held_node basis = supports_at(model, junction->node);
+    const int supported = basis.count;
+    fs_link_free_directions(&basis);
+    for (int d = 0; d < 3; d++) {
+        const fs_vector3 direction = basis.directions[d];
+        ground_bodies(job, d < supported ? causes : causes & ~(unsigned)SUPPORTED, direction);
+        solve_potentials(job, job->needed + model->joints->bodies_at_shared.start[shared],
+                         job->work);
+        for (int a = 0; a < count; a++)
+            p[a] = fs_add_scaled(p[a], fs_dot(job->work[a], direction), direction);
+    }
+    for (int a = 0; a < count; a++)
+        for (int b = a + 1; b < count; b++)
+            if (junction->weights[a * count + b] > 0)
+                add_force(model,
+                          fs_find_joint(model->joints, model->joints->bonded, junction->bodies[a],
+                                        junction->bodies[b]),
+                          junction->node,
+                          fs_add_scaled(job->estimates[a * count + b],
+                                        junction->weights[a * count + b], fs_subtract(p[a], p[b])),
+                          job->sums);
+}
+
+static void divide_at_node(balance *job, fs_index shared)
+{
+    const fs_model *model = job->model;
+    const fs_lists *bodies = &model->joints->bodies_at_shared;
+    const fs_index node = model->joints->shared_nodes[shared], start = bodies->start[shared];
+    fs_vector3 uncounted = model->load_case.forces[node];
+    double size = 0;
+    for (fs_index k = start; model->load_case.joint_loads && k < bodies->start[shared + 1]; k++) {
+        const fs_vector3 load = model->load_case.joint_loads[k];
+        job->needed[k] = fs_subtract(job->needed[k], load);
+        uncounted = fs_subtract(uncounted, load);
+        size += fs_length(load) + fs_length(job->needed[k]);
+    }
+    const unsigned causes =
+        job->attachments[node] | (fs_length(uncounted) > NO_LOAD * size ? LOADED : 0);
+    if (causes || bodies->start[shared + 1] - start > 2)
+        divide_at_junction(job, shared, causes);
+    else
+        add_force(model,
+                  fs_find_joint(model->joints, model->joints->bonded, bodies->items[start],
+                                bodies->items[start + 1]),
+                  node, fs_scale(0.5, fs_subtract(job->needed[start], job->needed[start + 1])),
+                  job->sums);
+}
+
+static fs_status sum_bonded(const fs_model *model, fs_results *results, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_lists *bodies = &model->joints->bodies_at_shared;
+    size_t most = 0;
+    for (fs_index i = 0; i < bodies->count; i++)
+        most = FS_MAX(most, (size_t)(bodies->start[i + 1] - bodies->start[i]));
+    balance job = {model,
+                   results->equilibrium->displacements,
+                   results->joints,
+                   FS_NEW(&scratch, uint8_t, fs_model_node_count(model)),
+                   FS_NEW(&scratch, fs_vector3, fs_joint_load_count(model)),
+                   .is_grounded = FS_NEW(&scratch, bool, most),
+                   .matrix = FS_NEW(&scratch, double, most *most),
+                   .estimates = FS_NEW(&scratch, fs_vector3, most * most),
+                   .potentials = FS_NEW(&scratch, fs_vector3, most),
+                   .work = FS_NEW(&scratch, fs_vector3, most)};
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_junction_create(&scratch, model, &job.junction, error));
+    mark_attachments(model, job.attachments);
+    fs_sum_on_shared_nodes(model, taken_by_element, &job, job.needed);
+    for (fs_index shared = 0; shared < bodies->count; shared++)
+        divide_at_node(&job, shared);
+    return FS_OK;
+}
+
+// Gives each node of one side of an interface a joint that it is a part of, or clears that.
+static void mark_side(const fs_model *model, fs_joint_range range, int side, bool sets,
+                      const fs_joint *marks[])
+{
+    const fs_joint *joints = model->joints->list.items + range.first;
+    for (const fs_joint *joint = joints; joint < joints + range.count; joint++)
+        for (fs_index i = 0, nodes[6]; i < joint->facet_count; i++)
+            for (int a = fs_face_nodes(model->mesh, joint->facets[i].faces[side], nodes); a-- > 0;)
+                marks[nodes[a]] = sets ? joint : NULL;
+}
+
+// A relation's masters include free nodes of the following side, which pass nothing across.
+static void sum_interface(const fs_model *model, const fs_tied_interface *interface,
+                          const fs_vector3 multipliers[], const fs_joint **marks[2],
+                          fs_resultant sums[])
+{
+    const int following = interface->following_side, leading = !following;
+    for (int side = 0; side < 2; side++)
+        mark_side(model, interface->joints, side, true, marks[side]);
+    for (size_t i = interface->first_relation; i < interface->relation_end; i++) {
+        const fs_relation *relation = &model->equations->relations.items[i];
+        for (fs_index j = 0; j < relation->master_count; j++) {
+            const fs_joint *joint = marks[leading][relation->masters[j]];
+            if (!joint)
+                continue;
+            fs_index pair[2];
+            pair[following] = marks[following][relation->node]->bodies[following];
+            pair[leading] = joint->bodies[leading];
+            const fs_joint *own = fs_find_joint(model->joints, interface->joints, pair[0], pair[1]);
+            const fs_vector3 on_master = fs_master_coefficient(relation, j, multipliers[i]);
+            add_force(model, own ? own : joint, relation->masters[j],
+                      fs_scale(leading == 0 ? 1 : -1, on_master), sums);
+        }
+    }
+    for (int side = 0; side < 2; side++)
+        mark_side(model, interface->joints, side, false, marks[side]);
+}
+
+static fs_status sum_tied(const fs_model *model, fs_results *results, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_relation_forces forces;
+    FS_TRY(fs_find_relation_forces(&scratch, model, results->equilibrium, &forces, error));
+    const fs_joint **marks[2] = {FS_NEW(&scratch, const fs_joint *, model->mesh->node_count),
+                                 FS_NEW(&scratch, const fs_joint *, model->mesh->node_count)};
+    FS_CHECK_MEMORY(&scratch, error);
+    for (size_t i = 0; i < model->joints->interfaces.count; i++)
+        sum_interface(model, &model->joints->interfaces.items[i], forces.of_relations, marks,
+                      results->joints);
+    return FS_OK;
+}
+
+fs_status fs_sum_joint_forces(fs_pool *pool, const fs_model *model, fs_results *results,
+                              fs_error *error)
+{
+    if (fs_joint_count(model) == 0)
+        return FS_OK;
+    results->joints = FS_NEW(pool, fs_resultant, fs_joint_count(model));
+    FS_CHECK_MEMORY(pool, error);
+    if (model->joints->bonded.count > 0)
+        FS_TRY(sum_bonded(model, results, error));
+    return model->joints->interfaces.count > 0 ? sum_tied(model, results, error) : FS_OK;
+}

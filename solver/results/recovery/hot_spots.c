@@ -1,0 +1,131 @@
+// Hot spots are the local maxima of the von Mises stress. One that a ridge of nearly its height
+// joins to a higher one, as round a fillet, is part of that.
+#include "solver/results/recovery/local_error.h"
+#include "solver/results/recovery/singularities.h"
+#include "solver/results/recovery/steps.h"
+
+#include <stdlib.h>
+
+static const double RIDGE_HEIGHT = 0.8;
+
+// Lower spots are not listed: a share of the highest regular one, and of the highest of all.
+static const double SHARE_OF_REGULAR = 0.5, SHARE_OF_HIGHEST = 1e-3;
+
+// So many singular spots leave room for regular ones.
+enum { MOST_SINGULAR = FS_MAX_HOT_SPOTS / 2 };
+
+typedef struct {
+    double von_mises;
+    int64_t node_id;
+    fs_index point;
+} summit;
+
+static int compare_summits(const void *left, const void *right)
+{
+    const summit *a = left, *b = right;
+    if (a->von_mises != b->von_mises)
+        return a->von_mises < b->von_mises ? 1 : -1;
+    return a->node_id != b->node_id ? (a->node_id > b->node_id) - (a->node_id < b->node_id)
+                                    : a->point - b->point;
+}
+
+// The points that no point of their elements exceeds, by falling stress.
+static fs_status list_summits(fs_pool *pool, const fs_mesh *mesh, const fs_results *results,
+                              summit **summits, fs_index *count, fs_error *error)
+{
+    const double *von_mises = results->von_mises,
+                 lowest = SHARE_OF_HIGHEST * results->max_von_mises.value;
+    atomic_bool *is_lower = FS_NEW(pool, atomic_bool, results->points.count);
+    *summits = FS_NEW(pool, summit, results->points.count);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        const fs_index *points = fs_element_points(mesh, &results->points, element);
+        double highest = 0;
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            highest = FS_MAX(highest, von_mises[points[a]]);
+        for (int a = 0; a < mesh->nodes_per_element; a++)
+            if (von_mises[points[a]] < highest)
+                atomic_store_explicit(&is_lower[points[a]], true, memory_order_relaxed);
+    }
+    *count = 0;
+    for (fs_index point = 0; point < results->points.count; point++)
+        if (!atomic_load_explicit(&is_lower[point], memory_order_relaxed) &&
+            von_mises[point] > lowest)
+            (*summits)[(*count)++] =
+                (summit){von_mises[point],
+                         mesh->node_ids[fs_point_node(mesh, &results->points, point)], point};
+    qsort(*summits, (size_t)*count, sizeof(summit), compare_summits);
+    return FS_OK;
+}
+
+typedef struct {
+    const fs_mesh *mesh;
+    const fs_results *results;
+    fs_index *reached_by; // for each corner: 1 + the summit whose ridge has reached it, or 0
+    fs_index *queue;
+} ridges;
+
+// Follows the ridge from corner to corner, over the elements that reach its height.
+static bool joins_higher_spot(const ridges *r, const summit summits[], fs_index index)
+{
+    const fs_mesh *mesh = r->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_stress_points *all = &r->results->points;
+    const double top = summits[index].von_mises;
+    r->queue[0] = fs_node_corner(mesh, fs_point_node(mesh, all, summits[index].point));
+    if (r->reached_by[r->queue[0]] > 0)
+        return true;
+    r->reached_by[r->queue[0]] = index + 1;
+    for (fs_index done = 0, count = 1; done < count; done++)
+        for (fs_index k = around->start[r->queue[done]]; k < around->start[r->queue[done] + 1];
+             k++) {
+            const fs_index *points = fs_element_points(mesh, all, around->items[k]),
+                           *nodes = fs_element_nodes(mesh, around->items[k]);
+            for (int a = 0; a < mesh->nodes_per_element; a++) {
+                if (r->results->von_mises[points[a]] < RIDGE_HEIGHT * top)
+                    continue;
+                const fs_index corner = fs_node_corner(mesh, nodes[a]);
+                if (r->reached_by[corner] == index + 1)
+                    continue;
+                if (r->reached_by[corner] > 0 || r->results->von_mises[points[a]] > top)
+                    return true;
+                r->reached_by[corner] = index + 1;
+                r->queue[count++] = corner;
+            }
+        }
+    return false;
+}
+
+fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node)
+{
+    const fs_singularity near = fs_singularity_near(model, node);
+    return near != FS_SMOOTH && fs_is_free_notch(model, node) ? FS_SMOOTH : near;
+}
+
+fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->mesh;
+    const ridges r = {mesh, results, FS_NEW(&scratch, fs_index, mesh->corner_count),
+                      FS_NEW(&scratch, fs_index, mesh->corner_count)};
+    summit *summits;
+    fs_index count;
+    FS_TRY(list_summits(&scratch, mesh, results, &summits, &count, error));
+    double lowest = 0;
+    for (fs_index i = 0, singular_count = 0;
+         i < count && summits[i].von_mises >= lowest && results->hot_spot_count < FS_MAX_HOT_SPOTS;
+         i++) {
+        if (joins_higher_spot(&r, summits, i))
+            continue;
+        const fs_index node = fs_point_node(mesh, &results->points, summits[i].point);
+        const fs_peak peak = {summits[i].von_mises, node, fs_singularity_of_peak(model, node)};
+        if (peak.singularity == FS_SMOOTH)
+            lowest = fmax(lowest, SHARE_OF_REGULAR * peak.value);
+        else if (++singular_count > MOST_SINGULAR)
+            continue;
+        results->hot_spots[results->hot_spot_count++] = (fs_hot_spot){
+            peak, fs_point_stress_error(model, results, NULL, summits[i].point) / peak.value};
+    }
+    return FS_OK;
+}

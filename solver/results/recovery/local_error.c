@@ -1,0 +1,91 @@
+#include "solver/results/recovery/local_error.h"
+
+#include "mesh/notch.h"
+#include "solver/fem/element_stress.h"
+#include "solver/results/recovery/steps.h"
+
+// How much the recovered stress may miss by, for each unit by which the elements around it scatter.
+// With 10-node elements it is an order more accurate than they are, so the factor falls with the
+// relative scatter. These values cover the peaks of fillets, grooves and holes; see
+// docs/verification.md.
+static double coverage(const fs_mesh *mesh, double scatter, double von_mises)
+{
+    const double most = 5;
+    return mesh->nodes_per_element == 4 || !(von_mises > 0)
+               ? most
+               : fmin(0.7 + 6 * scatter / von_mises, most);
+}
+
+fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,
+                                     fs_index element)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_index *points = fs_element_points(mesh, &results->points, element);
+    const double unit = results->max_von_mises.value; // so that squares stay in range
+    if (!(unit > 0))
+        return (fs_element_error){.reliability = 1};
+    fs_element_stress stress;
+    fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+    double squares = 0;
+    for (int a = 0; a < mesh->nodes_per_element; a++) {
+        fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
+        squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
+    }
+    return (fs_element_error){unit * sqrt(squares / mesh->nodes_per_element), stress.reliability};
+}
+
+// Weighted by reliability.
+static fs_element_error mean_around(const fs_model *model, const fs_results *results,
+                                    const fs_element_error of_elements[], fs_index point)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index corner = fs_node_corner(mesh, fs_point_node(mesh, &results->points, point));
+    fs_element_error sum = {0};
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index element = around->items[k];
+        if (fs_place_in_element(mesh, fs_element_points(mesh, &results->points, element), point) <
+            0)
+            continue;
+        const fs_element_error own =
+            of_elements ? of_elements[element] : fs_element_error_of(model, results, element);
+        sum.scatter += own.reliability * own.scatter;
+        sum.added += own.reliability * own.added;
+        sum.reliability += own.reliability;
+    }
+    return (fs_element_error){sum.scatter / sum.reliability, 1, sum.added / sum.reliability};
+}
+
+// To elements much larger than its radius r, a notch is a sharp corner, where stress grows as
+// size^-0.45. They would see its peak at a size of about 2 r. Stress along the notch is not raised.
+static double hidden_by_coarse_notch(const fs_mesh *mesh, const fs_results *results, fs_index point)
+{
+    const fs_index node = fs_point_node(mesh, &results->points, point),
+                   corner = fs_node_corner(mesh, node);
+    const fs_notch notch = fs_notch_at(mesh, node);
+    if (notch.curvature == 0)
+        return 0;
+    const fs_lists *around = &mesh->corner_elements;
+    double size = 0; // the mean, across the notch
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
+        double furthest = 0;
+        for (int a = 0; a < 4; a++)
+            furthest = fmax(furthest,
+                            fs_length(fs_cross(notch.axis, fs_subtract(mesh->positions[nodes[a]],
+                                                                       mesh->positions[corner]))));
+        size += furthest / (around->start[corner + 1] - around->start[corner]);
+    }
+    const fs_stress across = fs_stress_across(&results->stresses[point], notch.axis);
+    return fmin(fs_stress_invariants_of(&across).von_mises, results->von_mises[point]) *
+           (pow(size * notch.curvature / 2, 0.45) - 1);
+}
+
+double fs_point_stress_error(const fs_model *model, const fs_results *results,
+                             const fs_element_error of_elements[], fs_index point)
+{
+    const fs_element_error mean = mean_around(model, results, of_elements, point);
+    return fmax(coverage(model->mesh, mean.scatter, results->von_mises[point]) * mean.scatter,
+                hidden_by_coarse_notch(model->mesh, results, point)) +
+           mean.added;
+}

@@ -1,0 +1,20 @@
+// The error that the mesh leaves in the stress at one place.
+#pragma once
+
+#include "solver/results/results.h"
+
+typedef struct {
+    // The root mean square, over the element's nodes, of the von Mises value of what its own stress
+    // differs by from the recovered one.
+    double scatter;
+    double reliability; // its weight in the recovered stress
+    double added;       // a further error of its stress; 0 unless the caller sets it
+} fs_element_error;
+
+fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,
+                                     fs_index element);
+
+// The error bar of a stress point's von Mises stress. `of_elements` holds the above for all
+// elements, or is NULL.
+double fs_point_stress_error(const fs_model *model, const fs_results *results,
+                             const fs_element_error of_elements[], fs_index point);

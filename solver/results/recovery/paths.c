@@ -1,0 +1,69 @@
+// Values along a path, and its stress split into membrane, bending and peak.
+#include "solver/results/recovery/steps.h"
+
+// With s from 0 to 1, membrane = integral of stress ds and bending = 6 * integral of
+// stress (1/2 - s) ds: the linear distribution with the same force and moment. The stress is taken
+// as linear between stations.
+static void integrate(const fs_model *model, const fs_results *results, const fs_path *path,
+                      fs_path_result *result)
+{
+    fs_stress before = fs_stress_at(model, results, &path->stations[0].found);
+    for (int i = 1; i < path->station_count; i++) {
+        const fs_stress after = fs_stress_at(model, results, &path->stations[i].found);
+        const double start = path->stations[i - 1].share, end = path->stations[i].share,
+                     step = end - start;
+        fs_stress_accumulate(&result->membrane, step / 2, &before);
+        fs_stress_accumulate(&result->membrane, step / 2, &after);
+        fs_stress_accumulate(&result->bending, step * (1.5 - 2 * start - end), &before);
+        fs_stress_accumulate(&result->bending, step * (1.5 - start - 2 * end), &after);
+        before = after;
+    }
+}
+
+// P stress P with P = I - n n', which is stress - n a' - a n' with a = t - (t . n) n / 2.
+static fs_stress part_in_wall(const fs_stress *stress, fs_vector3 n)
+{
+    const fs_vector3 traction = fs_traction(stress, n),
+                     a = fs_add_scaled(traction, -fs_dot(traction, n) / 2, n);
+    fs_stress in_wall = *stress;
+    fs_stress_accumulate(
+        &in_wall, -1,
+        &(fs_stress){{2 * n.x * a.x, 2 * n.y * a.y, 2 * n.z * a.z, n.x * a.y + n.y * a.x,
+                      n.y * a.z + n.z * a.y, n.x * a.z + n.z * a.x}});
+    return in_wall;
+}
+
+static void linearise(const fs_model *model, const fs_results *results, const fs_path *path,
+                      fs_path_result *result)
+{
+    integrate(model, results, path, result);
+    if (path->bends_in_wall_only)
+        result->bending =
+            part_in_wall(&result->bending,
+                         fs_scale(1 / fs_path_length(path), fs_subtract(path->to, path->from)));
+    for (int side = 0; side < 2; side++) {
+        fs_path_end *end = &result->ends[side];
+        end->membrane_plus_bending = result->membrane;
+        fs_stress_accumulate(&end->membrane_plus_bending, side == 0 ? 1 : -1, &result->bending);
+        end->peak = end->total = result->points[side == 0 ? 0 : path->point_count - 1].stress;
+        fs_stress_accumulate(&end->peak, -1, &end->membrane_plus_bending);
+    }
+}
+
+fs_status fs_evaluate_paths(fs_pool *pool, const fs_model *model, fs_results *results,
+                            fs_error *error)
+{
+    results->paths = FS_NEW(pool, fs_path_result, model->requests.path_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int i = 0; i < model->requests.path_count; i++) {
+        const fs_path *path = &model->requests.paths[i];
+        fs_path_result *result = &results->paths[i];
+        result->points = FS_NEW(pool, fs_probe_result, path->point_count);
+        FS_CHECK_MEMORY(pool, error);
+        for (int k = 0; k < path->point_count; k++)
+            result->points[k] = fs_values_at(model, results, &path->points[k].found,
+                                             fs_path_position(path, path->points[k].share));
+        linearise(model, results, path, result);
+    }
+    return FS_OK;
+}

@@ -1,0 +1,47 @@
+// The safety factor against yielding, by von Mises's criterion.
+#include "solver/results/recovery/steps.h"
+
+// Of equal values, the lowest node id wins.
+static void consider(const fs_mesh *mesh, fs_peak *least, double value, fs_index node)
+{
+    if (value < least->value ||
+        (value == least->value && mesh->node_ids[node] < mesh->node_ids[least->node]))
+        *least = (fs_peak){.value = value, .node = node};
+}
+
+double fs_safety_factor(const fs_material *material, double von_mises)
+{
+    const double strength = material->yield_strength;
+    if (strength == 0)
+        return NAN;
+    return von_mises > strength / FS_GREATEST_SAFETY_FACTOR ? strength / von_mises
+                                                            : FS_GREATEST_SAFETY_FACTOR;
+}
+
+fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
+                                 fs_error *error)
+{
+    if (!fs_has_yield_strength(model))
+        return FS_OK;
+    const fs_mesh *mesh = model->mesh;
+    const fs_stress_points *points = &results->points;
+    results->safety_factors = FS_NEW(pool, double, points->count);
+    FS_CHECK_MEMORY(pool, error);
+    fs_peak *overall = &results->min_safety_factor;
+    overall->value = INFINITY;
+#pragma omp parallel
+    {
+        fs_peak least = {.value = INFINITY};
+#pragma omp for nowait
+        for (fs_index point = 0; point < points->count; point++) {
+            const double factor = fs_safety_factor(
+                &model->materials[fs_point_material(points, point)], results->von_mises[point]);
+            results->safety_factors[point] = factor;
+            consider(mesh, &least, factor, fs_point_node(mesh, points, point));
+        }
+#pragma omp critical
+        consider(mesh, overall, least.value, least.node);
+    }
+    overall->singularity = fs_singularity_of_peak(model, overall->node);
+    return FS_OK;
+}

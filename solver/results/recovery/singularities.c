@@ -1,0 +1,210 @@
+#include "solver/results/recovery/singularities.h"
+
+#include "mesh/incidence.h"
+#include "mesh/notch.h"
+#include "mesh/select/edge_kind.h"
+#include "mesh/select/wing.h"
+#include "mesh/element/tetrahedron.h"
+#include "mesh/topology.h"
+
+// Materials that differ by less, as two steels do, leave a singularity too weak to see.
+static const double NOTABLE_CONTRAST = 0.1, NOTABLE_POISSON = 0.05;
+
+const char *fs_singularity_name(fs_singularity singularity)
+{
+    static const char *const NAMES[] = {[FS_SMOOTH] = "no singularity",
+                                        [FS_AT_TIE_RIM] = "the rim of a tie",
+                                        [FS_AT_CLAMP] = "a clamp",
+                                        [FS_AT_POINT_SUPPORT] = "a support on a point or line",
+                                        [FS_AT_POINT_LOAD] = "a point load or line load",
+                                        [FS_AT_SHARP_CORNER] = "a sharp corner",
+                                        [FS_AT_MATERIAL_CORNER] = "a corner between materials"};
+    return NAMES[singularity];
+}
+
+static bool differ(double a, double b)
+{
+    return fabs(a - b) > NOTABLE_CONTRAST * fmax(fabs(a), fabs(b));
+}
+
+static bool materials_differ(const fs_model *model, fs_index element, fs_index other)
+{
+    const fs_material *a = &model->materials[model->element_materials[element]],
+                      *b = &model->materials[model->element_materials[other]];
+    return a != b &&
+           (differ(a->young, b->young) || fabs(a->poisson - b->poisson) > NOTABLE_POISSON ||
+            a->anisotropy || b->anisotropy ||
+            (model->load_case.temperature_rises && differ(a->expansion, b->expansion)));
+}
+
+bool fs_face_is_marked(const fs_model *model, fs_face face)
+{
+    fs_index nodes[6];
+    for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
+        if (model->singularities[nodes[a]] == FS_SMOOTH)
+            return false;
+    return true;
+}
+
+static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
+{
+    return fs_hollowness(mesh, face, next, a, b) > sin(FS_FLAT_ANGLE) &&
+           !fs_meet_smoothly(mesh, face, next, a, b);
+}
+
+// A face that slides, as a plane of symmetry does, mirrors an interface instead of ending it.
+static bool is_held(const fs_model *model, fs_index node)
+{
+    fs_index low = 0, high = model->held_count;
+    while (low < high) {
+        const fs_index middle = low + (high - low) / 2;
+        if (model->held[middle].node < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < model->held_count && model->held[low].node == node;
+}
+
+static bool is_free(const fs_model *model, fs_face face)
+{
+    fs_index nodes[6];
+    for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
+        if (!is_held(model, nodes[a]))
+            return true;
+    return false;
+}
+
+static fs_singularity of_geometry(const fs_model *model, fs_face face, fs_face next, fs_index a,
+                                  fs_index b)
+{
+    if (is_re_entrant(model->mesh, face, next, a, b))
+        return FS_AT_SHARP_CORNER;
+    return materials_differ(model, face.element, next.element) &&
+                   (is_free(model, face) || is_free(model, next))
+               ? FS_AT_MATERIAL_CORNER
+               : FS_SMOOTH;
+}
+
+// The mid-edge node, or in a mesh without those an end.
+static fs_index middle_of(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
+{
+    fs_index nodes[6];
+    if (fs_face_nodes(mesh, face, nodes) == 3)
+        return a;
+    const int apex = nodes[0] != a && nodes[0] != b ? 0 : nodes[1] != a && nodes[1] != b ? 1 : 2;
+    return nodes[3 + (apex + 1) % 3];
+}
+
+fs_singularity fs_singularity_along(const fs_model *model, fs_face face, fs_face next, fs_index a,
+                                    fs_index b)
+{
+    const uint8_t *marks = model->singularities;
+    const fs_singularity own = marks[middle_of(model->mesh, face, a, b)];
+    if (own == FS_SMOOTH || marks[a] == FS_SMOOTH || marks[b] == FS_SMOOTH)
+        return of_geometry(model, face, next, a, b);
+    return fs_face_is_marked(model, face) && fs_face_is_marked(model, next) ? FS_SMOOTH : own;
+}
+
+// Inside the solid, an interface is singular where it has an edge.
+static bool has_kinked_interface(const fs_model *model, fs_index corner)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    fs_vector3 first = {0};
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int side = 0; side < 4; side++) {
+            const fs_index element = around->items[k], other = mesh->neighbours[element][side];
+            if (other < 0 || fs_element_nodes(mesh, element)[side] == corner ||
+                model->element_materials[element] >= model->element_materials[other] ||
+                !materials_differ(model, element, other))
+                continue;
+            const fs_vector3 normal = fs_middle_normal(mesh, (fs_face){element, side});
+            first = fs_dot(first, first) > 0 ? first : normal;
+            if (fs_dot(first, normal) < cos(FS_WIDEST_FACET_ANGLE))
+                return true;
+        }
+    return false;
+}
+
+// The corner that follows this one round the face. Over the faces at a corner, that gives each edge
+// once.
+static fs_index corner_after(const fs_mesh *mesh, fs_face face, fs_index corner)
+{
+    fs_index nodes[6];
+    fs_face_nodes(mesh, face, nodes);
+    return nodes[nodes[0] == corner ? 1 : nodes[1] == corner ? 2 : 0];
+}
+
+static bool is_inside_clamp(const fs_model *model, fs_index corner)
+{
+    bool is_outer = false;
+    fs_face face;
+    for (fs_index cursor = 0; fs_next_outer_face_at(model->mesh, corner, &cursor, &face);) {
+        if (!fs_face_is_marked(model, face))
+            return false;
+        is_outer = true;
+    }
+    return is_outer;
+}
+
+fs_singularity fs_singularity_at(const fs_model *model, fs_index node)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_singularity marked = model->singularities[node];
+    if (node >= mesh->corner_count) // its edge's ends tell whether a clamp ends there
+        return marked == FS_AT_CLAMP ? FS_SMOOTH : marked;
+    if (marked != FS_SMOOTH)
+        return marked == FS_AT_CLAMP && is_inside_clamp(model, node) ? FS_SMOOTH : marked;
+    fs_singularity found = FS_SMOOTH;
+    fs_face face;
+    for (fs_index cursor = 0;
+         found != FS_AT_SHARP_CORNER && fs_next_outer_face_at(mesh, node, &cursor, &face);) {
+        const fs_index end = corner_after(mesh, face, node);
+        const fs_singularity along =
+            of_geometry(model, face, fs_outer_face_across(mesh, face, node, end), node, end);
+        found = along != FS_SMOOTH ? along : found;
+    }
+    return found == FS_SMOOTH && model->material_count > 1 && has_kinked_interface(model, node)
+               ? FS_AT_MATERIAL_CORNER
+               : found;
+}
+
+fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
+{
+    const fs_singularity own = fs_singularity_at(model, node);
+    if (own != FS_SMOOTH)
+        return own;
+    const fs_mesh *mesh = model->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index corner = fs_node_corner(mesh, node);
+    fs_singularity nearest = FS_SMOOTH;
+    double least = INFINITY;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
+        if (fs_place_in_element(mesh, nodes, node) < 0)
+            continue;
+        for (int a = 0; a < mesh->nodes_per_element; a++) {
+            const double distance =
+                fs_length(fs_subtract(mesh->positions[nodes[a]], mesh->positions[node]));
+            const fs_singularity there =
+                distance < least ? fs_singularity_at(model, nodes[a]) : FS_SMOOTH;
+            if (there != FS_SMOOTH) {
+                nearest = there;
+                least = distance;
+            }
+        }
+    }
+    return nearest;
+}
+
+bool fs_is_free_notch(const fs_model *model, fs_index node)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_index corner = fs_node_corner(mesh, node),
+                   other = node == corner ? node : mesh->edge_ends[node - mesh->corner_count][1];
+    if (model->singularities[node] != FS_SMOOTH || (fs_singularity_at(model, corner) != FS_SMOOTH &&
+                                                    fs_singularity_at(model, other) != FS_SMOOTH))
+        return false;
+    return fs_notch_at(mesh, node).curvature > 0;
+}

@@ -1,0 +1,74 @@
+// The steps of fs_recover_results, in their order. Each fills its part of the results.
+#pragma once
+
+#include "mesh/incidence.h"
+#include "solver/results/results.h"
+
+// Sums run over chunks of this many terms, so that they do not depend on the number of threads.
+enum { FS_SUM_CHUNK = 1024 };
+
+static inline fs_index fs_chunk_count(fs_index term_count)
+{
+    return (term_count + FS_SUM_CHUNK - 1) / FS_SUM_CHUNK;
+}
+
+// Keeps the larger value; of equal ones, that of the lowest node id.
+static inline void fs_consider_peak(const fs_mesh *mesh, fs_peak *peak, double value, fs_index node)
+{
+    if (value > peak->value ||
+        (value == peak->value && mesh->node_ids[node] < mesh->node_ids[peak->node]))
+        *peak = (fs_peak){.value = value, .node = node};
+}
+
+// hypot is safe at any magnitude but slow, so it serves only where squares are not.
+static inline double fs_safe_length(fs_vector3 v)
+{
+    const double squares = fs_dot(v, v);
+    return isnormal(squares) ? sqrt(squares) : hypot(hypot(v.x, v.y), v.z);
+}
+
+static inline fs_index fs_point_node(const fs_mesh *mesh, const fs_stress_points *points,
+                                     fs_index point)
+{
+    return point < mesh->node_count ? point : points->extra_nodes[point - mesh->node_count];
+}
+
+static inline const fs_index *fs_element_points(const fs_mesh *mesh, const fs_stress_points *points,
+                                                fs_index element)
+{
+    return points->element_points + (size_t)element * (size_t)mesh->nodes_per_element;
+}
+
+static inline int fs_point_material(const fs_stress_points *points, fs_index point)
+{
+    return points->materials ? points->materials[point] : 0;
+}
+
+// That of a local maximum. One in a notch is the notch's own, even beside a singularity.
+fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node);
+
+// These three need the recovered stresses. The position sets the cylindrical directions.
+fs_strain fs_total_strain(const fs_model *model, const fs_results *results, fs_index point);
+fs_stress fs_stress_at(const fs_model *model, const fs_results *results, const fs_mesh_point *at);
+fs_probe_result fs_values_at(const fs_model *model, const fs_results *results,
+                             const fs_mesh_point *at, fs_vector3 position);
+
+// As in the results' `safety_factors`.
+double fs_safety_factor(const fs_material *material, double von_mises);
+
+fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
+                              fs_error *error);
+void fs_find_peaks(const fs_model *model, fs_results *results);
+fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
+                                 fs_error *error);
+fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_results *results,
+                                 fs_error *error);
+fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error *error);
+fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,
+                            fs_error *error);
+fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
+                          fs_error *error);
+fs_status fs_evaluate_paths(fs_pool *pool, const fs_model *model, fs_results *results,
+                            fs_error *error);
+fs_status fs_evaluate_probes(fs_pool *pool, const fs_model *model, fs_results *results,
+                             fs_error *error);

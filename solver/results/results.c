@@ -1,0 +1,55 @@
+#include "solver/results/results.h"
+
+#include "solver/results/joints/forces.h"
+#include "solver/model/references.h"
+#include "solver/results/recovery/steps.h"
+
+static fs_status find_reference_motions(fs_pool *pool, const fs_model *model, fs_results *results,
+                                        fs_error *error)
+{
+    results->references = FS_NEW(pool, fs_reference_result, model->reference_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int r = 0; r < model->reference_count; r++) {
+        const fs_vector3 *pair = &results->equilibrium->displacements[fs_reference_node(model, r)];
+        results->references[r] =
+            (fs_reference_result){pair[0], fs_scale(1 / model->references[r].length, pair[1])};
+    }
+    return FS_OK;
+}
+
+fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
+                                const fs_equilibrium *equilibrium, const fs_stress_points *points,
+                                fs_results *results, fs_error *error)
+{
+    *results =
+        (fs_results){.name = model->load_case.name, .equilibrium = equilibrium, .points = *points};
+    FS_TRY(fs_recover_stresses(pool, model, results, error));
+    fs_find_peaks(model, results);
+    FS_TRY(fs_find_safety_factors(pool, model, results, error));
+    FS_TRY(fs_estimate_mesh_error(pool, model, results, error));
+    FS_TRY(fs_find_hot_spots(model, results, error));
+    FS_TRY(fs_sum_resultants(pool, model, results, error));
+    FS_TRY(find_reference_motions(pool, model, results, error));
+    FS_TRY(fs_sum_sections(pool, model, results, error));
+    FS_TRY(fs_sum_joint_forces(pool, model, results, error));
+    FS_TRY(fs_evaluate_paths(pool, model, results, error));
+    return fs_evaluate_probes(pool, model, results, error);
+}
+
+fs_status fs_recover_results(fs_pool *pool, const fs_model *model,
+                             const fs_equilibrium *equilibrium, fs_results *results,
+                             fs_error *error)
+{
+    fs_stress_points points;
+    FS_TRY(fs_find_stress_points(pool, model, &points, error));
+    return fs_recover_results_at(pool, model, equilibrium, &points, results, error);
+}
+
+void fs_release_fields(fs_pool *pool, fs_results *results)
+{
+    FS_RELEASE(pool, results->stresses);
+    FS_RELEASE(pool, results->von_mises);
+    FS_RELEASE(pool, results->principal_stresses);
+    FS_RELEASE(pool, results->safety_factors);
+    FS_RELEASE(pool, results->element_errors);
+}

@@ -1,0 +1,157 @@
+#include "solver/results/verdict/doubted_results.h"
+
+#include "mesh/measure.h"
+#include "solver/fem/element_stress.h"
+#include "solver/results/recovery/steps.h"
+
+// Up to here the bulk modulus is at most 100 times the shear modulus, and 10-node elements cope.
+static const double NEARLY_INCOMPRESSIBLE = 0.495;
+
+// Of the material's stress, both as root mean squares.
+static const double NOISY_MEAN_STRESS = 0.05;
+
+static const double UNRESOLVED_PEAK = 0.12, UNRESOLVED_MODE = 0.35;
+
+static double mean_stress(const fs_stress *stress)
+{
+    return (stress->values[0] + stress->values[1] + stress->values[2]) / 3;
+}
+
+static fs_status question_material(fs_questioned about, const fs_results *results, int material,
+                                   fs_error *error)
+{
+    const fs_model *model = about.model;
+    const fs_mesh *mesh = model->mesh;
+    double noise = 0, size = 0, worst = 0;
+    fs_index noisiest = 0;
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        if (model->element_materials[element] != material)
+            continue;
+        fs_element_stress stress;
+        fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+        for (int a = 0; a < 4; a++) {
+            const fs_stress *recovered =
+                &results->stresses[fs_element_points(mesh, &results->points, element)[a]];
+            const double miss = fabs(mean_stress(&stress.at_nodes[a]) - mean_stress(recovered));
+            noise += stress.volume * miss * miss;
+            size += stress.volume * fs_contract(recovered, recovered);
+            noisiest = miss > worst ? element : noisiest;
+            worst = fmax(worst, miss);
+        }
+    }
+    if (results->mesh_error == 0 || !(noise > pow(NOISY_MEAN_STRESS, 2) * size))
+        return FS_OK;
+    return fs_raise_doubt(
+        about.warnings,
+        (fs_doubt){"locking", about.result, FS_OF_STATICS, fs_element_centre(mesh, noisiest),
+                   "Use a Poisson's ratio of 0.495 or less if the material is free to bulge, or "
+                   "refine the mesh."},
+        error,
+        "the elements lock in material \"%s\", which is nearly incompressible: its mean stress "
+        "scatters by %.0f%% of the stress",
+        model->materials[material].name, 100 * sqrt(noise / size));
+}
+
+fs_status fs_question_locking(fs_questioned about, const fs_results *results, fs_error *error)
+{
+    for (int i = 0; i < about.model->material_count; i++)
+        if (!about.model->materials[i].anisotropy &&
+            about.model->materials[i].poisson > NEARLY_INCOMPRESSIBLE)
+            FS_TRY(question_material(about, results, i, error));
+    return FS_OK;
+}
+
+fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_error *error)
+{
+    const fs_hot_spot *worst = NULL;
+    double highest = 0; // that a regular spot may reach
+    for (const fs_hot_spot *spot = results->hot_spots;
+         spot < results->hot_spots + results->hot_spot_count; spot++)
+        if (spot->peak.singularity == FS_SMOOTH && spot->peak.value * (1 + spot->error) > highest) {
+            highest = spot->peak.value * (1 + spot->error);
+            worst = spot;
+        }
+    if (!worst || worst->error <= UNRESOLVED_PEAK || highest < results->max_von_mises.value ||
+        results->mesh_error == 0)
+        return FS_OK;
+    return fs_raise_doubt(
+        about.warnings,
+        (fs_doubt){"coarse_mesh", about.result, 0, about.model->mesh->positions[worst->peak.node],
+                   "Refine the mesh there, until the peak settles."},
+        error, "the mesh does not resolve the stress peak of %.4g, which may be as high as %.4g",
+        worst->peak.value, highest);
+}
+
+fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs_error *error)
+{
+    const fs_mesh *mesh = about.model->mesh;
+    const fs_mode *mode = modes->items;
+    while (mode < modes->items + modes->count && mode->value == 0)
+        mode++;
+    if (mode == modes->items + modes->count || mode->error <= UNRESOLVED_MODE)
+        return FS_OK;
+    return fs_raise_doubt(
+        about.warnings,
+        (fs_doubt){"coarse_mesh", about.result, 0,
+                   mesh->positions[fs_furthest_node(mesh, mode->shape)],
+                   "Use 10-node elements, and refine the mesh where the mode bends."},
+        error, "the mesh is too stiff for mode %d, whose value of %.4g may be as low as %.2g",
+        mode->number, mode->value, mode->value * (1 - mode->error));
+}
+
+fs_status fs_doubt_rigid_modes(fs_questioned about, fs_error *error)
+{
+    const fs_mesh *mesh = about.model->mesh;
+    return fs_raise_doubt(about.warnings,
+                          (fs_doubt){"rigid_modes_only", about.result, 1 << FS_FREQUENCY,
+                                     fs_scale(0.5, fs_add(mesh->lower, mesh->upper)),
+                                     "Give `modes` a value of 7 or more."},
+                          error,
+                          "every mode that was asked for is a rigid motion of the free body");
+}
+
+fs_status fs_doubt_preload(fs_questioned about, const fs_equilibrium *solved, const char *preload,
+                           fs_error *error)
+{
+    const fs_mesh *mesh = about.model->mesh;
+    return fs_raise_doubt(
+        about.warnings,
+        (fs_doubt){
+            "preload_left_out", about.result, FS_OF_STATICS,
+            mesh->positions[fs_furthest_node(mesh, solved->displacements)],
+            "Add a combination of the load case and its preloads, and let the limit judge that."},
+        error, "the stress and displacement of \"%s\" leave out its preload \"%s\"",
+        about.model->load_case.name, preload);
+}
+
+fs_status fs_doubt_unstable(fs_questioned about, const fs_found_stability *stability,
+                            fs_error *error)
+{
+    return fs_raise_doubt(
+        about.warnings,
+        (fs_doubt){"unstable", about.result, FS_OF_STATICS, stability->position,
+                   "Stiffen or brace the part; analysis = \"buckling\" shows how it gives way."},
+        error, "the static result does not exist: the part buckles at %.3g times its loads",
+        stability->factor);
+}
+
+fs_status fs_question_linearity(fs_questioned about, const fs_results *results,
+                                const fs_second_order *second_order, bool has_error_bars,
+                                fs_error *error)
+{
+    const fs_doubt doubt = {"large_displacement", about.result, FS_OF_STATICS,
+                            about.model->mesh->positions[results->max_displacement.node],
+                            "Lower the load or stiffen the part. If it is meant to deform so far, "
+                            "it needs an analysis with large displacements."};
+    if (isinf(second_order->effect))
+        return fs_raise_doubt(about.warnings, doubt, error,
+                              "the part turns by %.2g radians on average, which is beyond linear "
+                              "theory",
+                              second_order->rotation);
+    if (second_order->effect <= (has_error_bars ? FS_UNBOUNDED_EFFECT : FS_LARGE_EFFECT))
+        return FS_OK;
+    return fs_raise_doubt(about.warnings, doubt, error,
+                          "the part deforms too far for linear theory, which leaves out a stress "
+                          "of about %.0f%% of the one that it finds",
+                          100 * second_order->effect);
+}

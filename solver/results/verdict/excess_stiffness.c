@@ -1,0 +1,161 @@
+// An eigenvalue is too high by the energy of its shape's error. As in the mesh error of a static
+// result, that is estimated by how far the elements' stresses lie from their mean at a node; the
+// corners alone tell this well enough, in one pass.
+#include "solver/results/verdict/excess_stiffness.h"
+
+#include "base/numeric/host_vector.h"
+#include "mesh/measure.h"
+#include "solver/results/recovery/corner_ranges.h"
+#include "solver/fem/element_stress.h"
+#include "solver/results/recovery/energy_norm.h"
+#include "solver/results/recovery/steps.h"
+
+// These make the bars cover the true error; see docs/verification.md.
+static const double COVERAGE_OF_LINEAR_ELEMENTS = 1.25, COVERAGE_OF_MESH_ERROR = 2;
+
+// Sums over the elements at a stress point, each weighted by a quarter of its volume, and by its
+// reliability.
+typedef struct {
+    fs_stress stress; // in energy coordinates
+    double squares, weight, volume;
+    double energy; // a quarter of the elements' own x'K x
+} corner_sums;
+
+typedef struct {
+    const fs_model *model;
+    const fs_stress_points *points;
+    const fs_vector3 *shape;
+    corner_sums *sums; // for the corners, then for the points past the nodes
+} shape_survey;
+
+static double squared_length(const fs_stress *coordinates)
+{
+    double sum = 0;
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+        sum += coordinates->values[i] * coordinates->values[i];
+    return sum;
+}
+
+static void add_element(const void *context, fs_index element, fs_corner_range owned)
+{
+    const shape_survey *s = context;
+    const fs_mesh *mesh = s->model->mesh;
+    const fs_index *nodes = fs_element_nodes(mesh, element),
+                   *points = fs_element_points(mesh, s->points, element);
+    const fs_compliance_roots roots =
+        fs_compliance_roots_of(&s->model->materials[s->model->element_materials[element]], 1);
+    fs_element_stress stress;
+    fs_element_stress_of(s->model, s->shape, element, &stress);
+    for (int a = 0; a < 4; a++)
+        stress.at_nodes[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
+    const double energy = stress.volume / 4 * fs_linear_mean_square(stress.at_nodes),
+                 weight = stress.volume / 4 * stress.reliability;
+    for (int a = 0; a < 4; a++) {
+        if (!fs_owns_corner(owned, nodes[a]))
+            continue;
+        const fs_index skipped = points[a] == nodes[a] ? 0 : mesh->node_count - mesh->corner_count;
+        corner_sums *sums = &s->sums[points[a] - skipped];
+        fs_stress_accumulate(&sums->stress, weight, &stress.at_nodes[a]);
+        sums->squares += weight * squared_length(&stress.at_nodes[a]);
+        sums->weight += weight;
+        sums->volume += stress.volume / 4;
+        sums->energy += energy;
+    }
+}
+
+static fs_index count_corner_points(const fs_mesh *mesh, const fs_stress_points *points)
+{
+    return mesh->corner_count + points->count - mesh->node_count;
+}
+
+// Unless the shape is the model's own solution, no initial strain is taken off it.
+static fs_status survey_shape(fs_pool *pool, const fs_model *model, const fs_stress_points *points,
+                              const fs_vector3 shape[], bool is_solution, corner_sums **sums,
+                              fs_error *error)
+{
+    fs_model unloaded = *model;
+    unloaded.load_case = (fs_load_case){0};
+    *sums = FS_NEW(pool, corner_sums, count_corner_points(model->mesh, points));
+    FS_CHECK_MEMORY(pool, error);
+    return fs_visit_by_corners(
+        model->mesh, add_element,
+        &(shape_survey){is_solution ? model : &unloaded, points, shape, *sums}, error);
+}
+
+// The energy of the error there.
+static double scatter_of(const fs_mesh *mesh, const corner_sums *sums)
+{
+    if (!(sums->weight > 0))
+        return 0;
+    const double scatter = (sums->squares - squared_length(&sums->stress) / sums->weight) *
+                           sums->volume / sums->weight;
+    return fmax(scatter, 0) * (mesh->nodes_per_element == 4 ? COVERAGE_OF_LINEAR_ELEMENTS : 1);
+}
+
+fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_points *points,
+                                       const fs_vector3 shape[], double stiffness, double *share,
+                                       fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const size_t size = 3 * (size_t)fs_model_node_count(model);
+    double *spring_forces = model->springs.values ? FS_NEW(&scratch, double, size) : NULL;
+    corner_sums *sums;
+    FS_TRY(survey_shape(&scratch, model, points, shape, false, &sums, error));
+    double scatter = 0, energy = 0;
+    for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
+        scatter += scatter_of(model->mesh, &sums[i]);
+        energy += sums[i].energy;
+    }
+    if (spring_forces) {
+        fs_block_matrix_accumulate(&model->springs, 1, &shape->x, spring_forces);
+        energy += fs_sum_of_products(size, &shape->x, spring_forces);
+    }
+    *share = fmin(scatter / energy, 1 - 1 / fs_most_stiffening(model));
+    if (stiffness > 0)
+        *share = fmin(*share * energy / stiffness, 1);
+    return FS_OK;
+}
+
+fs_status fs_multiply_errors(const fs_model *model, const fs_stress_points *points,
+                             const fs_vector3 solution[], const fs_vector3 adjoint[],
+                             fs_error_product *product, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    corner_sums *own, *other;
+    FS_TRY(survey_shape(&scratch, model, points, solution, true, &own, error));
+    FS_TRY(survey_shape(&scratch, model, points, adjoint, false, &other, error));
+    *product = (fs_error_product){0};
+    for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
+        const double term =
+            sqrt(scatter_of(model->mesh, &own[i])) * sqrt(scatter_of(model->mesh, &other[i]));
+        product->sum += term;
+        if (term > 0)
+            product->local_excess +=
+                term * fmin(term / (sqrt(own[i].energy) * sqrt(other[i].energy)), 2);
+    }
+    product->local_excess /= product->sum > 0 ? product->sum : 1;
+    return FS_OK;
+}
+
+// 4-node elements resist bending by the shear that it leaves in them.
+double fs_most_stiffening(const fs_model *model)
+{
+    const fs_mesh *mesh = model->mesh;
+    if (mesh->nodes_per_element > 4)
+        return 10;
+    double area = 0, face_count = 0;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int side = 0; side < 4; side++)
+            if (mesh->neighbours[element][side] < 0) {
+                area += fs_face_area(mesh, (fs_face){element, side});
+                face_count++;
+            }
+    const double thickness = 2 * model->volume / area, squared_size = 4 * area / face_count;
+    return 100 * fmax(squared_size / (thickness * thickness), 1);
+}
+
+double fs_response_error(double mesh_error)
+{
+    const double excess = fmin(COVERAGE_OF_MESH_ERROR * mesh_error * mesh_error, 0.99);
+    return excess / (1 - excess);
+}

@@ -1,0 +1,143 @@
+#include "solver/results/verdict/readings.h"
+
+#include "solver/model/doubts.h"
+#include "solver/results/heat/results.h"
+#include "solver/results/recovery/singularities.h"
+#include "solver/results/recovery/steps.h"
+#include "solver/results/verdict/excess_stiffness.h"
+#include "solver/results/verdict/judged_stress.h"
+#include "solver/results/verdict/temperature_error.h"
+
+// A smaller relative error is the solver's: a mesh that is exact may reach a bound, and pass.
+static const double NEGLIGIBLE_ERROR = 1e-4;
+
+enum { WORST, AT_BEST, AT_WORST, AT_CORNER, READING_COUNT };
+
+typedef struct {
+    const fs_model *model;
+    const fs_results *results;
+    fs_judged_stress stress;
+    const double *second_order_errors; // of each node's displacement, or NULL
+    double displacement_error;         // relative: the mesh's, for the check at hand
+    double temperature_error;
+} fields;
+
+static double usage_of(const fs_check *check, double value)
+{
+    return fs_severity(check->quantity) > 0 ? value / fs_check_bound(check)
+                                            : fs_check_bound(check) / value;
+}
+
+// The quantity at a point, for one of the readings. NAN where there is no safety factor.
+static double value_at(const fields *f, fs_quantity quantity, fs_index point, fs_index node,
+                       int reading)
+{
+    const fs_results *results = f->results;
+    const double errors = (reading == AT_WORST) - (reading == AT_BEST);
+    if (quantity == FS_TEMPERATURE)
+        return results->heat->temperatures[node] + errors * f->temperature_error;
+    if (quantity == FS_DISPLACEMENT) {
+        const double travel = fs_safe_length(results->equilibrium->displacements[node]),
+                     error = f->displacement_error + (f->second_order_errors && travel > 0
+                                                          ? f->second_order_errors[node] / travel
+                                                          : 0);
+        return error > NEGLIGIBLE_ERROR ? travel * pow(1 + error, errors) : travel;
+    }
+    const double own = (reading == AT_CORNER ? f->stress.across : f->stress.von_mises)[point],
+                 error = f->stress.errors[point],
+                 stress = error > NEGLIGIBLE_ERROR * own ? fmax(own + errors * error, 0) : own;
+    return quantity == FS_VON_MISES
+               ? stress
+               : fs_safety_factor(&f->model->materials[fs_point_material(&results->points, point)],
+                                  stress);
+}
+
+// Keeps the larger of values that are signed by their severity.
+static void consider(const fs_mesh *mesh, fs_peak *kept, fs_peak other)
+{
+    if (other.value > kept->value ||
+        (other.value == kept->value && mesh->node_ids[other.node] < mesh->node_ids[kept->node]))
+        *kept = other;
+}
+
+static void find_peaks(const fields *f, const fs_check *check, fs_peak peaks[READING_COUNT])
+{
+    const fs_mesh *mesh = f->model->mesh;
+    const double sign = fs_severity(check->quantity);
+    for (int r = 0; r < READING_COUNT; r++)
+        peaks[r] = (fs_peak){-INFINITY};
+#pragma omp parallel
+    {
+        fs_peak own[READING_COUNT] = {{-INFINITY}, {-INFINITY}, {-INFINITY}, {-INFINITY}};
+#pragma omp for nowait
+        for (fs_index point = 0; point < f->results->points.count; point++) {
+            const fs_index node = fs_point_node(mesh, &f->results->points, point);
+            const fs_singularity singularity =
+                fs_comes_from_stress(check->quantity) ? f->stress.singularities[point] : FS_SMOOTH;
+            for (int r = 0; check->applies[point] && r < READING_COUNT; r++)
+                if (r != AT_CORNER || fs_is_corner_of_part(singularity))
+                    consider(mesh, &own[r],
+                             (fs_peak){sign * value_at(f, check->quantity, point, node, r), node,
+                                       singularity});
+        }
+#pragma omp critical
+        for (int r = 0; r < READING_COUNT; r++)
+            consider(mesh, &peaks[r], own[r]);
+    }
+}
+
+static void keep_worse(const fs_check *check, fs_limit_reading *kept, int result, fs_peak peak)
+{
+    if (fs_governs(check->quantity, peak.value, result, kept->peak.value, kept->result))
+        *kept = (fs_limit_reading){result, usage_of(check, peak.value), peak};
+}
+
+fs_status fs_read_fields(fs_checks *checks, int result, const fs_model *model,
+                         const fs_results *results, const fs_second_order *left_out,
+                         const double displacement_errors[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fields f = {model, results, .second_order_errors = left_out->displacement_errors};
+    if (fs_is_judged(checks, result, 1 << FS_TEMPERATURE))
+        f.temperature_error =
+            fs_temperature_error(&checks->study->cases[result].description, model, results);
+    if (fs_is_judged(checks, result, FS_OF_STRESS))
+        FS_TRY(fs_find_judged_stress(&scratch, model, results, left_out->stress_errors, &f.stress,
+                                     error));
+    for (fs_check *check = checks->items; check < checks->items + checks->count; check++) {
+        if (!fs_is_field(check->quantity) || !fs_check_concerns(checks, check, result))
+            continue;
+        fs_limit_reading *const readings[READING_COUNT] = {&check->worst, &check->at_best,
+                                                           &check->at_worst, &check->at_corner};
+        fs_peak peaks[READING_COUNT];
+        const double by_adjoint =
+            displacement_errors ? displacement_errors[check - checks->items] : NAN;
+        f.displacement_error =
+            isnan(by_adjoint) ? fs_response_error(results->mesh_error) : by_adjoint;
+        find_peaks(&f, check, peaks);
+        for (int r = 0; r < READING_COUNT; r++) {
+            peaks[r].value *= fs_severity(check->quantity);
+            if (r != AT_CORNER || isfinite(peaks[r].value))
+                keep_worse(check, readings[r], result, peaks[r]);
+        }
+    }
+    return FS_OK;
+}
+
+void fs_read_modes(fs_checks *checks, int result, const fs_modes *modes)
+{
+    // If only rigid modes were asked for, nothing shows that the limit is met.
+    const bool is_unknown = modes->count > 0 && isinf(fs_lowest_mode_value(modes));
+    const double lowest = is_unknown ? 0 : fs_lowest_mode_value(modes);
+    double least = lowest; // a mesh is never too soft, so the error lies on this side
+    for (const fs_mode *mode = modes->items; mode < modes->items + modes->count; mode++)
+        if (mode->value > 0 && mode->error > NEGLIGIBLE_ERROR)
+            least = fmin(least, mode->value * (1 - mode->error));
+    for (fs_check *check = checks->items; check < checks->items + checks->count; check++) {
+        if (fs_is_field(check->quantity) || !fs_check_concerns(checks, check, result))
+            continue;
+        keep_worse(check, &check->worst, result, (fs_peak){lowest});
+        keep_worse(check, &check->at_best, result, (fs_peak){is_unknown ? INFINITY : lowest});
+        keep_worse(check, &check->at_worst, result, (fs_peak){least});
+    }
+}

@@ -1,0 +1,102 @@
+#include "solver/results/verdict/stretching.h"
+
+#include "mesh/element/tetrahedron.h"
+#include "solver/model/references.h"
+#include "solver/results/verdict/displacement_gradient.h"
+
+enum { SAMPLES = 2048 };
+
+// Of the part's diagonal.
+static const double FAR_APART = 0.25;
+
+// The mean positive Gaussian curvature over the mean squared curvature: 1/2 for a sphere.
+static const double DOMED = 0.05;
+
+// The dropped strain over the linear one, where the strain energy is. Its part from rotation is
+// about w / 2t for a plate; the whole is half the strain for a block of rubber.
+static const double SLENDER = 0.1, SOFT = 0.2;
+
+typedef struct {
+    double volume, squared_rotation, shear_energy, doming, squared_curvature;
+    double linear_energy,
+        mixed_energy;               // of the linear strain with itself, and with the dropped one
+    double turning_energy;          // and with that one's part from rotation
+    double most_dropped, most_kept; // stresses
+} integrals;
+
+// The gradient of the rotation has a wall's curvatures as its components, and their determinant as
+// its second invariant.
+static void add_curvature(const fs_vector3 rotations[FS_GAUSS_POINTS], const fs_element_map *map,
+                          integrals *sum)
+{
+    fs_vector3 columns[3] = {{0}};
+    double trace = 0, trace_of_square = 0;
+    for (int j = 0; j < 3; j++)
+        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+            columns[j] =
+                fs_add_scaled(columns[j], fs_component(map->gradients[q], j), rotations[q]);
+    for (int j = 0; j < 3; j++) {
+        trace += fs_component(columns[j], j);
+        for (int i = 0; i < 3; i++)
+            trace_of_square += fs_component(columns[j], i) * fs_component(columns[i], j);
+        sum->squared_curvature += map->volume * fs_dot(columns[j], columns[j]);
+    }
+    sum->doming += map->volume * fmax((trace * trace - trace_of_square) / 2, 0);
+}
+
+static void add_element(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+                        integrals *sum)
+{
+    const double mu = fs_lame_mu(&model->materials[model->element_materials[element]]);
+    fs_vector3 rotations[FS_GAUSS_POINTS];
+    fs_gauss_gradient at;
+    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+        fs_move_to_gauss_point(model, displacements, element, q, &at);
+        const fs_gradient h = at.h;
+        const fs_strain square = fs_symmetric_product(&h, &h), linear = fs_linear_strain(&h);
+        const double dropped = sqrt(fs_contract(&square, &square)) / 2,
+                     kept = sqrt(fs_contract(&linear, &linear));
+        const double weight = at.map.volume / FS_GAUSS_POINTS;
+        rotations[q] = (fs_vector3){(h.columns[1].z - h.columns[2].y) / 2,
+                                    (h.columns[2].x - h.columns[0].z) / 2,
+                                    (h.columns[0].y - h.columns[1].x) / 2};
+        sum->most_dropped = fmax(sum->most_dropped, mu * dropped);
+        sum->most_kept = fmax(sum->most_kept, mu * kept);
+        sum->volume += weight;
+        sum->squared_rotation += weight * fs_dot(rotations[q], rotations[q]);
+        sum->shear_energy += weight * mu * dropped * dropped;
+        sum->linear_energy += weight * mu * kept * kept;
+        sum->turning_energy += weight * mu * kept * fs_dot(rotations[q], rotations[q]) / sqrt(2);
+        sum->mixed_energy += weight * mu * kept * dropped;
+    }
+    add_curvature(rotations, &at.map, sum);
+}
+
+static bool is_held_far_apart(const fs_model *model)
+{
+    const double far = FAR_APART * fs_length(fs_subtract(model->mesh->upper, model->mesh->lower));
+    const fs_held_node *first = NULL;
+    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++) {
+        if (held->supports[0] < 0)
+            continue;
+        first = first ? first : held;
+        if (fs_length(fs_subtract(fs_model_position(model, held->node),
+                                  fs_model_position(model, first->node))) > far)
+            return true;
+    }
+    return false;
+}
+
+fs_turning_survey fs_survey_turning(const fs_model *model, const fs_vector3 displacements[])
+{
+    const fs_index count = model->mesh->element_count, stride = count / SAMPLES | 1;
+    integrals sum = {0};
+    for (fs_index element = 0; element < count; element += stride)
+        add_element(model, displacements, element, &sum);
+    const bool may_stretch = sum.mixed_energy - sum.turning_energy > SOFT * sum.linear_energy ||
+                             (sum.turning_energy > SLENDER * sum.linear_energy &&
+                              (sum.doming > DOMED * sum.squared_curvature ||
+                               model->springs.values || is_held_far_apart(model)));
+    return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume), stride * sum.shear_energy,
+                               sum.most_dropped / sum.most_kept, may_stretch};
+}

@@ -1,0 +1,18 @@
+// Whether a part turns enough, and in such a way, that linear theory may fail. It takes no solve,
+// and only a sample of the elements.
+#pragma once
+
+#include "solver/model/model.h"
+
+typedef struct {
+    double rotation;      // the root mean square, in radians
+    double shear_energy;  // of the strain H'H / 2 that linear theory drops, were it not relaxed
+    double share_of_peak; // the highest stress of that strain, over the highest linear one
+
+    // Turning stretches a slender part that is held at places far apart, as a tie rod or a cover
+    // is, or that bends into a dome. One that is held at one place and bends as a beam only draws
+    // its end in. Large strains count too.
+    bool may_stretch;
+} fs_turning_survey;
+
+fs_turning_survey fs_survey_turning(const fs_model *model, const fs_vector3 displacements[]);

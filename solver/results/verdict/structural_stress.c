@@ -1,0 +1,250 @@
+// The stress is extrapolated along the surface, in a straight line through two points, as the
+// hot-spot stress of a weld is: at 0.4 t and t from the singularity, for a thickness t. On a coarse
+// mesh the points move outwards, clear of the elements that the singularity spoils. Where a face is
+// too narrow for them, the stress is linearised over the section under it.
+#include "solver/results/verdict/structural_stress.h"
+
+#include "mesh/select/edge_kind.h"
+#include "mesh/select/wing.h"
+#include "mesh/element/tetrahedron.h"
+#include "mesh/topology.h"
+#include "mesh/walk.h"
+#include "solver/results/recovery/singularities.h"
+#include "solver/results/recovery/steps.h"
+#include "solver/results/verdict/section_fit.h"
+
+static const double NEAR_SHARE = 0.4;
+
+// In elements, from the singularity to the first point and from there to the second.
+static const double CLEARANCE = 1.5;
+
+// A point load spoils a second layer of elements too, but not the far side of the wall.
+static const double POINT_REACH = 2.5, DEEPEST_REACH = 0.7;
+
+// Walks start this far from the ends of an edge, so as not to run along another.
+static const double INSET = 0.02;
+
+// A way out from a singularity, over the surface.
+typedef struct {
+    fs_surface_point start;
+    fs_vector3 direction;
+    double element_size, thickness;
+} ray;
+
+typedef struct {
+    fs_stress stress;
+    double value, error;
+} estimate;
+
+static bool ends_walk(const void *context, fs_face face, fs_face next, fs_index a, fs_index b)
+{
+    const fs_model *model = context;
+    return !fs_meet_smoothly(model->mesh, face, next, a, b) ||
+           fs_singularity_along(model, face, next, a, b) != FS_SMOOTH;
+}
+
+static fs_surface_point walk(const fs_singular_field *f, const ray *along, double length)
+{
+    return fs_walk_on_surface(f->model->mesh, along->start, along->direction, length, ends_walk,
+                              f->model);
+}
+
+static double von_mises_of(const fs_stress *stress)
+{
+    return fs_stress_invariants_of(stress).von_mises;
+}
+
+static estimate sample(const fs_singular_field *f, fs_mesh_point at)
+{
+    const fs_index *points = fs_element_points(f->model->mesh, &f->results->points, at.element);
+    estimate found = {fs_stress_at(f->model, f->results, &at)};
+    found.value = von_mises_of(&found.stress);
+    for (int a = 0; a < 4; a++)
+        found.error += at.point[a] * f->errors[points[a]];
+    return found;
+}
+
+static bool touches_singularity(const fs_singular_field *f, fs_face face)
+{
+    fs_index nodes[6];
+    fs_face_nodes(f->model->mesh, face, nodes);
+    return f->singularities[nodes[0]] || f->singularities[nodes[1]] || f->singularities[nodes[2]];
+}
+
+// False where the face is too narrow.
+static bool extrapolate(const fs_singular_field *f, const ray *along, estimate *found)
+{
+    const double size = along->element_size,
+                 first = fmax(NEAR_SHARE * along->thickness, CLEARANCE * size);
+    fs_surface_point end = walk(f, along, fmax(along->thickness, first + CLEARANCE * size));
+    if (touches_singularity(f, end.face)) // another one, across the face
+        end = walk(f, along, fmax(end.distance - size, 0));
+    if (end.distance < fmax(first + size / 2, 1.25 * first))
+        return false;
+    const estimate near = sample(f, fs_point_in_element(walk(f, along, first))),
+                   far = sample(f, fs_point_in_element(end));
+    found->stress = fs_stress_between(&near.stress, &far.stress, first / (first - end.distance));
+    found->value = von_mises_of(&found->stress);
+    found->error = (near.error + far.error) / 2 + fabs(found->value - near.value) / 4;
+    return true;
+}
+
+static fs_vector3 position_of(const fs_mesh *mesh, fs_surface_point on_face)
+{
+    return fs_mesh_point_position(mesh, on_face.face.element, fs_point_in_element(on_face).point);
+}
+
+// Of the section a little way along the ray, and square to it.
+static bool fit_section(const fs_singular_field *f, const ray *along, fs_section_fit *fit)
+{
+    const fs_surface_point top = walk(f, along, walk(f, along, along->element_size).distance / 2);
+    return fs_fit_section(f->model, f->results, f->errors,
+                          &(fs_plane){position_of(f->model->mesh, top), along->direction},
+                          top.face.element, 2 * along->thickness, fit);
+}
+
+// In a neck the sides hold the material together, which lowers its von Mises stress; the stress
+// across the section counts all the same. Errors of either sign cancel over it.
+static estimate linearised(const fs_mesh *mesh, const fs_section_fit *fit, const ray *along)
+{
+    const fs_stress stress = fs_fitted_stress(fit, position_of(mesh, along->start));
+    const double normal = fs_dot(along->direction, fs_traction(&stress, along->direction));
+    return (estimate){stress, fmax(von_mises_of(&stress), fabs(normal)), fit->error / 3};
+}
+
+// The two sides of a line have stresses of their own: the higher counts, and the thinner sets the
+// reach.
+static void add_side(estimate side, const ray *along, fs_vector3 line, fs_structural_stress *onto)
+{
+    const fs_stress across = fs_stress_across(&side.stress, line);
+    if (side.value >= onto->von_mises) {
+        onto->von_mises = side.value;
+        onto->coarseness = along->element_size / along->thickness;
+    }
+    onto->highest = fmax(onto->highest, side.value + side.error);
+    onto->across = fmax(onto->across, fmin(von_mises_of(&across), side.value));
+    onto->reach = fmin(onto->is_estimated ? onto->reach : INFINITY, NEAR_SHARE * along->thickness);
+    onto->is_estimated = true;
+}
+
+// All ways to a point should agree, so the most accurate counts.
+static void add_way(estimate way, const ray *along, fs_structural_stress *onto)
+{
+    if (!onto->is_estimated || way.error < onto->highest - onto->von_mises) {
+        onto->von_mises = onto->across = way.value;
+        onto->highest = way.value + way.error;
+        onto->coarseness = along->element_size / along->thickness;
+    }
+    const double reach = fmin(POINT_REACH * along->element_size, DEEPEST_REACH * along->thickness);
+    onto->reach = fmax(onto->reach, fmax(reach, NEAR_SHARE * along->thickness));
+    onto->is_estimated = true;
+}
+
+static double distance_between(const fs_mesh *mesh, fs_index a, fs_index b)
+{
+    return fs_length(fs_subtract(mesh->positions[a], mesh->positions[b]));
+}
+
+// From a point of the edge a-b, squarely into the face.
+static ray ray_from_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b, double share)
+{
+    fs_index nodes[6];
+    fs_face_nodes(mesh, face, nodes);
+    const fs_wing wing = fs_wing_at(mesh, face, a, b);
+    ray made = {{face},
+                wing.away,
+                fmax(distance_between(mesh, a, wing.apex), distance_between(mesh, b, wing.apex))};
+    for (int k = 0; k < 3; k++)
+        made.start.point[k] = nodes[k] == a ? 1 - share : nodes[k] == b ? share : 0;
+    return made;
+}
+
+static fs_index point_of(const fs_singular_field *f, fs_face face, int place)
+{
+    return fs_element_points(f->model->mesh, &f->results->points,
+                             face.element)[FS_FACE_NODES[face.side][place]];
+}
+
+static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
+                        fs_structural_stress found[])
+{
+    const fs_mesh *mesh = f->model->mesh;
+    fs_index nodes[6];
+    const int count = fs_face_nodes(mesh, face, nodes) == 6 ? 3 : 2;
+    const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+    if (f->singularities[a] == FS_SMOOTH || f->singularities[b] == FS_SMOOTH)
+        return;
+    const fs_face next = fs_outer_face_across(mesh, face, a, b);
+    if (fs_singularity_along(f->model, face, next, a, b) == FS_SMOOTH)
+        return;
+    const int places[3] = {edge, (edge + 1) % 3, 3 + edge};
+    for (int k = 0; k < count; k++) {
+        fs_structural_stress *on_line = &found[point_of(f, face, places[k])];
+        on_line->is_on_line = true;
+        on_line->meets_idealisation |=
+            fs_is_corner_of_part(f->singularities[a]) != fs_is_corner_of_part(f->singularities[b]);
+    }
+    if (fs_face_is_marked(f->model, face))
+        return;
+    double thickness = fs_thickness_under(mesh, face);
+    if (fs_face_is_marked(f->model, next)) { // a small clamp disturbs no more than its own width
+        const ray over_clamp = ray_from_edge(mesh, next, a, b, 0.5);
+        thickness = walk(f, &over_clamp, thickness).distance;
+    }
+    const double shares[3] = {INSET, 1 - INSET, 0.5};
+    fs_section_fit fit;
+    bool is_fitted = false;
+    for (int k = count - 1; k >= 0; k--) {
+        ray along = ray_from_edge(mesh, face, a, b, shares[k]);
+        along.thickness = thickness;
+        estimate side;
+        if (!extrapolate(f, &along, &side)) {
+            is_fitted = is_fitted || fit_section(f, &along, &fit);
+            side = is_fitted ? linearised(mesh, &fit, &along)
+                             : sample(f, fs_point_in_element(along.start));
+        }
+        add_side(side, &along, fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a])),
+                 &found[point_of(f, face, places[k])]);
+    }
+}
+
+// From a singular node that is on no singular line, through the middle of the face.
+static void survey_node(const fs_singular_field *f, fs_face face, int place,
+                        fs_structural_stress found[])
+{
+    const fs_mesh *mesh = f->model->mesh;
+    fs_index nodes[6];
+    if (place >= fs_face_nodes(mesh, face, nodes) || f->singularities[nodes[place]] == FS_SMOOTH ||
+        found[point_of(f, face, place)].is_on_line || fs_face_is_marked(f->model, face))
+        return;
+    ray along = {{face}};
+    along.start.point[place % 3] = place < 3 ? 1 : 0.5;
+    along.start.point[(place + 1) % 3] = place < 3 ? 0 : 0.5;
+    for (int k = 0; k < 3; k++) {
+        along.direction =
+            fs_add_scaled(along.direction, 1 - 3 * along.start.point[k],
+                          fs_subtract(mesh->positions[nodes[k]], mesh->positions[nodes[0]]));
+        along.element_size =
+            fmax(along.element_size, distance_between(mesh, nodes[k], nodes[(k + 1) % 3]));
+    }
+    along.direction = fs_unit(along.direction);
+    double depth = INFINITY;
+    fs_face beside;
+    for (fs_index cursor = 0;
+         fs_next_outer_face_at(mesh, fs_node_corner(mesh, nodes[place]), &cursor, &beside);)
+        depth = fmin(depth, fs_thickness_under(mesh, beside));
+    along.thickness = walk(f, &along, depth).distance;
+    estimate way;
+    if (extrapolate(f, &along, &way))
+        add_way(way, &along, &found[point_of(f, face, place)]);
+}
+
+void fs_find_structural_stresses(const fs_singular_field *field, fs_structural_stress found[])
+{
+    const fs_mesh *mesh = field->model->mesh;
+    for (int pass = 0; pass < 2; pass++)
+        for (fs_index element = 0; element < mesh->element_count; element++)
+            for (int side = 0; side < 4; side++)
+                for (int k = 0; mesh->neighbours[element][side] < 0 && k < (pass ? 6 : 3); k++)
+                    (pass ? survey_node : survey_edge)(field, (fs_face){element, side}, k, found);
+}

@@ -1,0 +1,263 @@
+#include "sparse/core/operator.h"
+
+#include "sparse/core/conditions.h"
+#include "sparse/core/linked.h"
+#include "sparse/core/loose.h"
+#include "sparse/core/operator_check.h"
+#include "sparse/core/skew.h"
+
+#include <math.h>
+#include <string.h>
+
+static fs_block_matrix view_of(fs_blocks blocks)
+{
+    const fs_csr *csr = &blocks.csr;
+    if (blocks.size == 0)
+        return (fs_block_matrix){0};
+    return (fs_block_matrix){
+        {csr->rows, (fs_index *)csr->row_start, (fs_index *)csr->column_indices},
+        csr->columns,
+        blocks.size,
+        blocks.size,
+        (double *)csr->values};
+}
+
+// Multiplies each held node's block of width x `columns` numbers by F from the left.
+static void hold(const fs_operator *a, int columns, double *blocks)
+{
+    const int width = a->pieces.layout->width;
+    for (size_t h = 0; h < (size_t)a->held_count; h++) {
+        double *block = blocks + (size_t)a->held_nodes[h] * width * columns;
+        if (a->projectors)
+            fs_block_multiply(width, width, columns, a->projectors + h * width * width, block,
+                              block);
+        else
+            memset(block, 0, (size_t)width * columns * sizeof *block);
+    }
+}
+
+static void sum_over_processes(const fs_operator_forms *a, double *values, size_t count)
+{
+    if (a->distribution)
+        a->distribution->sum(a->distribution->context, values, count);
+}
+
+static void multiply(void *context, const double *x, double *y)
+{
+    const fs_operator_forms *a = context;
+    fs_pieces_multiply(&a->given.pieces, x, y);
+    sum_over_processes(a, y, a->base.equations.size);
+    if (a->added.values)
+        fs_block_matrix_accumulate(&a->added, a->given.scale, x, y);
+}
+
+static void reduce(void *context, double *x)
+{
+    const fs_operator_forms *a = context;
+    fs_add_linked(&a->transposed_links, a->work, x);
+    hold(&a->given, 1, x);
+    fs_conditions_project(a->base.equations.conditions, x);
+}
+
+static void expand(void *context, double *x)
+{
+    const fs_operator_forms *a = context;
+    hold(&a->given, 1, x);
+    fs_conditions_project(a->base.equations.conditions, x);
+    fs_add_linked(&a->links, a->work, x);
+}
+
+static fs_status round_to_float(fs_pool *pool, const fs_forms *base, fs_matrix **matrix,
+                                fs_error *error)
+{
+    const fs_operator_forms *a = (const fs_operator_forms *)base;
+    FS_SCRATCH(scratch);
+    fs_matrix pieces;
+    fs_block_matrix reducing = a->transposed_links;
+    FS_TRY(fs_matrix_from_pieces(pool, &a->given.pieces, &pieces, error));
+    FS_TRY(fs_drop_skew_reactions(&scratch, &a->given, &reducing, error));
+    return fs_link_in_float(pool, &pieces, &a->added, a->given.scale, &a->links, &reducing, matrix,
+                            error);
+}
+
+// With a message for a callback that fails without one.
+static fs_error *await_reply(fs_callback_reply *reply, const char *callback)
+{
+    fs_error_set(&reply->error, (fs_location){0}, "the operator's %s failed", callback);
+    return &reply->error;
+}
+
+static fs_status take_reply(fs_callback_reply *reply, fs_status status, fs_error *error)
+{
+    reply->status = status;
+    if (status != FS_OK)
+        *error = reply->error;
+    return status;
+}
+
+// It lasts as long as the pool.
+static fs_status ask_for_assembly(fs_pool *pool, const fs_forms *base, bool may_coarsen,
+                                  fs_assembly *assembly, fs_error *error)
+{
+    const fs_operator_forms *forms = (const fs_operator_forms *)base;
+    const fs_operator *a = &forms->given;
+    *assembly = (fs_assembly){0};
+    FS_TRY(take_reply(forms->reply, forms->reply->status, error)); // it is not asked twice
+    const fs_status status =
+        a->assemble(a->context, may_coarsen, assembly, await_reply(forms->reply, "assemble"));
+    if (assembly->release)
+        fs_on_release(pool, assembly->release, assembly->memory);
+    FS_TRY(take_reply(forms->reply, status, error));
+    FS_CHECK_MEMORY(pool, error);
+    return fs_check_assembly(a, may_coarsen, assembly, error);
+}
+
+static fs_status assemble(fs_pool *pool, const fs_forms *base, fs_block_matrix *matrix,
+                          fs_error *error)
+{
+    fs_assembly assembly;
+    FS_TRY(ask_for_assembly(pool, base, false, &assembly, error));
+    *matrix = view_of(assembly.matrix);
+    return FS_OK;
+}
+
+// A constant for each component, less its part along the node's held directions.
+static void set_free_constants(const fs_block_matrix *matrix, fs_index node, double *constants)
+{
+    const int width = matrix->width;
+    const double *block = fs_block(matrix, fs_block_position(&matrix->pattern, node, node));
+    if (!fs_block_range_projector(width, block, constants))
+        for (int k = 0; k < width * width; k++)
+            constants[k] = k % (width + 1) == 0;
+}
+
+static fs_status assemble_coarsely(fs_pool *pool, const fs_forms *base, fs_coarse_level *level,
+                                   fs_error *error)
+{
+    fs_assembly assembly;
+    FS_TRY(ask_for_assembly(pool, base, true, &assembly, error));
+    const int width = assembly.matrix.size,
+              count = assembly.near_null_count > 0 ? assembly.near_null_count : width;
+    const size_t size = (size_t)assembly.matrix.csr.rows * width;
+    double *modes = FS_NEW(pool, double, size *count);
+    FS_CHECK_MEMORY(pool, error);
+    *level = (fs_coarse_level){view_of(assembly.interpolation),
+                               view_of(assembly.matrix),
+                               {count, count >= width ? width : 0, modes}};
+#pragma omp parallel for if (size > FS_SMALLEST_THREADED)
+    for (fs_index node = 0; node < level->matrix.pattern.count; node++) {
+        const size_t first = (size_t)node * width;
+        for (size_t i = first; i < first + width; i++)
+            for (int m = 0; m < assembly.near_null_count; m++)
+                modes[i * count + m] = assembly.near_null_space[m * size + i];
+        if (assembly.near_null_count == 0)
+            set_free_constants(&level->matrix, node, modes + first * count);
+    }
+    return FS_OK;
+}
+
+fs_status fs_refuse_range(const char *what, fs_failure *failure, fs_error *error)
+{
+    failure->cause = FS_OUT_OF_RANGE;
+    return FS_FAIL(error, FS_BAD_INPUT,
+                   "%s not finite, or too large or small to compute with\nCheck the exponents, and "
+                   "the operator's scale.",
+                   what);
+}
+
+// D = F D F
+static void hold_diagonal(const fs_operator *a, double *blocks)
+{
+    const int width = a->pieces.layout->width;
+    hold(a, width, blocks);
+    for (size_t h = 0; a->projectors && h < (size_t)a->held_count; h++) {
+        double *block = blocks + (size_t)a->held_nodes[h] * width * width;
+        fs_block_multiply(width, width, width, block, a->projectors + h * width * width, block);
+    }
+}
+
+static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *failure,
+                               fs_error *error)
+{
+    const size_t size = a->base.equations.size, width = (size_t)a->given.pieces.layout->width;
+    double *blocks = a->base.diagonal = FS_NEW(pool, double, size *width),
+           *entries = FS_NEW(pool, double, size);
+    a->base.equations.diagonal = entries;
+    FS_CHECK_MEMORY(pool, error);
+    const fs_status status =
+        a->given.find_diagonal(a->given.context, blocks, await_reply(a->reply, "find_diagonal"));
+    FS_TRY(take_reply(a->reply, status, error));
+    sum_over_processes(a, blocks, size * width);
+    fs_add_diagonal(&a->added, a->given.scale, blocks);
+    if (!isnormal(fs_largest_magnitude(size * width, blocks)))
+        return fs_refuse_range("the diagonal's entries are", failure, error);
+    if (a->links.values) {
+        FS_TRY(fs_block_matrix_transpose(pool, &a->links, &a->transposed_links, error));
+        FS_TRY(fs_add_linked_diagonal(&a->links, &a->transposed_links, blocks, error));
+    }
+    hold_diagonal(&a->given, blocks);
+    // An axis that is held but for rounding has only rounding in its entry, and in its residual.
+#pragma omp parallel for
+    for (size_t first = 0; first < size; first += width) {
+        const double *block = blocks + first * width;
+        double trace = 0;
+        for (size_t c = 0; c < width; c++)
+            trace += block[c * width + c];
+        for (size_t c = 0; c < width; c++)
+            entries[first + c] = block[c * width + c] > 1e-6 * trace ? block[c * width + c] : 0;
+    }
+    FS_TRY(fs_find_idle_unknowns(pool, &a->given, blocks, &a->is_idle, failure, error));
+    if (a->distribution) // only our own smoothers need the blocks
+        FS_RELEASE(pool, a->base.diagonal);
+    return FS_OK;
+}
+
+static bool is_finite(const fs_block_matrix *matrix)
+{
+    if (!matrix->values)
+        return true;
+    const size_t blocks = (size_t)matrix->pattern.start[matrix->pattern.count];
+    return isfinite(fs_largest_magnitude(blocks * matrix->height * matrix->width, matrix->values));
+}
+
+// Up to the last one that a piece has.
+static fs_index count_body_nodes(const fs_piece_layout *layout)
+{
+    fs_index count = layout->row_count;
+    while (layout->first_slots[count - 1] == fs_slot_count(layout) - 1)
+        count--;
+    return count;
+}
+
+fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
+                                   const fs_distribution *distribution, fs_operator_forms *a,
+                                   fs_failure *failure, fs_error *error)
+{
+    const fs_piece_layout *layout = given->pieces.layout;
+    const size_t size = (size_t)layout->row_count * layout->width;
+    *a = (fs_operator_forms){
+        {.equations = {size, multiply, reduce, expand, a, .force_components = layout->width},
+         .body_unknowns = distribution ? size : (size_t)count_body_nodes(layout) * layout->width,
+         .in_float = round_to_float,
+         .on_corners = assemble_coarsely,
+         .assemble = assemble},
+        *given,
+        view_of(given->added),
+        view_of(given->links),
+        .work = FS_NEW(pool, double, given->links.size > 0 ? size : 0),
+        .reply = FS_NEW(pool, fs_callback_reply, 1),
+        .distribution = distribution};
+    a->given.scale = given->scale == 0 ? 1 : given->scale;
+    if (!(a->given.scale > 0 && isfinite(a->given.scale)))
+        return fs_refuse_range("the scale is negative,", failure, error);
+    if (!is_finite(&a->added) || !is_finite(&a->links))
+        return fs_refuse_range("the added matrix or the links are", failure, error);
+    if (given->conditions.rows > 0)
+        FS_TRY(
+            fs_conditions_create(pool, &given->conditions, &a->base.equations.conditions, error));
+    const fs_index *start = given->pieces.data_start;
+    for (fs_index batch = 0; batch < fs_pieces_batch_count(layout); batch++)
+        if (start[batch + 1] - start[batch] > FS_MAX_LANES_DATA)
+            a->given.pieces.in_lanes = NULL;
+    return find_diagonal(pool, a, failure, error);
+}

@@ -1,0 +1,27 @@
+// A caller's operator in the forms that the solvers need. All of them are scaled like its pieces.
+#pragma once
+
+#include "sparse/core/forms.h"
+
+// What the caller's latest callback returned and wrote.
+typedef struct {
+    fs_status status;
+    fs_error error;
+} fs_callback_reply;
+
+typedef struct {
+    fs_forms base;
+    fs_operator given; // with its defaults filled in
+    fs_block_matrix added, links, transposed_links;
+    double *work;
+    bool *is_idle; // free unknowns without any stiffness; NULL if there are none
+    fs_callback_reply *reply;
+    const fs_distribution *distribution; // or NULL
+} fs_operator_forms;
+
+// The operator has passed its check. Fails with a cause if its numbers cannot serve.
+fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
+                                   const fs_distribution *distribution, fs_operator_forms *a,
+                                   fs_failure *failure, fs_error *error);
+
+fs_status fs_refuse_range(const char *what, fs_failure *failure, fs_error *error);

@@ -1,0 +1,236 @@
+#include "view/conditions.h"
+
+#include "mesh/measure.h"
+#include "mesh/select/ids.h"
+#include "mesh/topology.h"
+#include "solver/constraints/discrete.h"
+#include "solver/model/references.h"
+#include "solver/constraints/ties.h"
+#include "view/entry_details.h"
+#include "view/keys.h"
+
+// In units of the part's radius.
+static const double CONE_SPACING = 0.11, ARROW_SPACING = 0.11, BODY_ARROW_SPACING = 0.3;
+
+typedef struct {
+    fs_scene *scene;
+    const fs_model *model;
+    fs_error *error;
+    fs_vector3 *normals; // outwards, at the nodes of the skin
+    uint8_t *load_keys;  // of the nodes that a load on faces, edges or nodes acts on
+    uint8_t body_load_key;
+} painter;
+
+static void find_normals(const painter *p)
+{
+    const fs_skin *skin = p->scene->skin;
+    const fs_vector3 *x = skin->mesh->positions;
+    for (fs_index i = 0; i < skin->count; i++) {
+        fs_index nodes[6];
+        const int count = fs_face_nodes(skin->mesh, skin->faces[i], nodes);
+        const fs_vector3 normal =
+            fs_cross(fs_subtract(x[nodes[1]], x[nodes[0]]), fs_subtract(x[nodes[2]], x[nodes[0]]));
+        for (int k = 0; k < count; k++)
+            p->normals[nodes[k]] = fs_add(p->normals[nodes[k]], normal);
+    }
+}
+
+static void paint_materials(const painter *p)
+{
+    const fs_model *model = p->model;
+    uint8_t keys[FS_MOST_KEYS] = {0};
+    for (int i = 0; i < model->material_count && i < FS_MOST_KEYS; i++)
+        keys[i] = fs_key_named(p->scene, FS_KEY_BODY, model->materials[i].name,
+                               fs_material_detail(&model->materials[i], model->units).text);
+    for (fs_index element = 0; element < model->mesh->element_count; element++)
+        if (model->element_materials[element] < FS_MOST_KEYS)
+            p->scene->element_keys[element] = keys[model->element_materials[element]];
+}
+
+// On a quadratic face the mid-edge nodes carry an even load, and the corners next to nothing.
+static void mark_loaded_face(const painter *p, fs_face face, uint8_t key)
+{
+    fs_index nodes[6];
+    const int count = fs_face_nodes(p->model->mesh, face, nodes);
+    p->scene->face_keys[face.element][face.side] = key;
+    for (int k = count - 3; k < count; k++)
+        p->load_keys[nodes[k]] = key;
+}
+
+// The model has been built from the region, so it selects nothing only if it is not of this kind.
+static fs_status paint_region(const painter *p, const fs_region *region, uint8_t key, bool is_load)
+{
+    FS_SCRATCH(scratch);
+    fs_selection selection = {0};
+    fs_warnings known = {0};
+    const fs_status status =
+        !key || region->place_count == 0
+            ? FS_OK
+            : fs_select(&scratch, p->model->mesh, region, FS_SELECT_NODES_EDGES_FACES, &selection,
+                        &known, p->error);
+    fs_pool_release(&known.pool);
+    if (status != FS_OK)
+        return status == FS_BAD_INPUT ? FS_OK : status;
+    if (!is_load)
+        fs_paint_selection(p->scene, &selection, key);
+    for (fs_index i = 0; is_load && i < selection.face_count; i++)
+        mark_loaded_face(p, selection.faces[i], key);
+    for (fs_index i = 0; is_load && selection.face_count == 0 && i < selection.node_count; i++)
+        p->load_keys[selection.nodes[i]] = key;
+    return FS_OK;
+}
+
+static fs_status paint_entry(const painter *p, fs_key_kind kind, const fs_entry *entry,
+                             const char *detail)
+{
+    return paint_region(p, &entry->region, fs_key_named(p->scene, kind, entry->name, detail),
+                        false);
+}
+
+static fs_status paint_load(painter *p, const fs_load_entry *load)
+{
+    const fs_model *model = p->model;
+    const uint8_t key = fs_key_named(p->scene, FS_KEY_LOAD, load->entry.name,
+                                     fs_load_detail(load, model->units).text);
+    for (size_t i = 0; i < load->forces.count; i++) {
+        const fs_nodal_value *force = &load->forces.items[i];
+        const fs_index node = fs_find_deck_node(model, force->node, force->is_rotation);
+        if (node >= 0)
+            p->load_keys[node] = key;
+    }
+    fs_face face;
+    for (size_t i = 0; i < load->face_count; i++)
+        if (fs_find_face_by_id(model->mesh, load->faces[i].face, &face))
+            mark_loaded_face(p, face, key);
+
+    const fs_load_kind kind = load->kind;
+    if (kind == FS_LOAD_GRAVITY || kind == FS_LOAD_ACCELERATION || kind == FS_LOAD_SPIN)
+        p->body_load_key = key;
+    if (kind != FS_LOAD_FORCE && kind != FS_LOAD_PRESSURE && kind != FS_LOAD_TRACTION &&
+        kind != FS_LOAD_BEARING)
+        return FS_OK;
+    const int reference = fs_named_reference(model, &load->entry);
+    if (reference < 0)
+        return paint_region(p, &load->entry.region, key, true);
+    const fs_index node = fs_reference_node(model, reference);
+    p->load_keys[node] = p->load_keys[node + 1] = key;
+    return FS_OK;
+}
+
+static fs_status paint_entries(painter *p, const fs_description *description)
+{
+    for (int i = 0; i < description->tie_count; i++) {
+        const fs_tie_entry *tie = &description->ties[i];
+        const uint8_t key = fs_key_named(p->scene, FS_KEY_JOINT, tie->entry.name, "tie");
+        FS_TRY(paint_region(p, &tie->entry.region, key, false));
+        FS_TRY(paint_region(p, &tie->other_side, key, false));
+    }
+    for (int i = 0; i < description->coupling_count; i++)
+        FS_TRY(paint_entry(p, FS_KEY_JOINT, &description->couplings[i].entry,
+                           description->couplings[i].is_rigid ? "rigid coupling"
+                                                              : "distributing coupling"));
+    for (int i = 0; i < description->mass_count; i++)
+        FS_TRY(paint_entry(p, FS_KEY_JOINT, &description->masses[i].entry, "point mass"));
+    for (int i = 0; i < description->thermal_count; i++)
+        FS_TRY(paint_entry(
+            p, description->thermal[i].kind == FS_THERMAL_FILM ? FS_KEY_SUPPORT : FS_KEY_LOAD,
+            &description->thermal[i].entry, fs_thermal_detail(&description->thermal[i]).text));
+    for (int i = 0; i < description->support_count; i++)
+        FS_TRY(paint_entry(p, FS_KEY_SUPPORT, &description->supports[i].entry,
+                           fs_support_detail(&description->supports[i]).text));
+    for (int i = 0; i < description->load_count; i++)
+        FS_TRY(paint_load(p, &description->loads[i]));
+    return FS_OK;
+}
+
+// Nodes inside the part cannot be seen.
+static bool is_in_sight(const painter *p, fs_index node)
+{
+    return node >= p->model->mesh->node_count || fs_length(p->normals[node]) > 0;
+}
+
+// A cone for each held direction, which points at the node from outside.
+static void add_cones(const painter *p, const fs_held_node *held)
+{
+    const fs_model *model = p->model;
+    const fs_vector3 at = fs_model_position(model, held->node);
+    const bool is_rotation = fs_is_rotation_node(model, held->node);
+    fs_glyph cones[3];
+    int count = 0;
+    for (int k = 0; k < held->count && held->supports[k] >= 0; k++) {
+        const fs_colour colour = fs_key_colour(
+            p->scene, fs_key_named(p->scene, FS_KEY_SUPPORT,
+                                   model->support_names[held->supports[k]], "support"));
+        const double outwards = fs_dot(held->directions[k], p->normals[held->node]);
+        const double sense =
+            outwards > 0.1 * fs_length(p->normals[held->node]) || is_rotation ? -1 : 1;
+        if (held->node >= model->mesh->node_count ||
+            fs_has_room_for_glyph(p->scene, at, colour, CONE_SPACING))
+            cones[count++] = (fs_glyph){FS_GLYPH_CONE, at, fs_scale(sense, held->directions[k]),
+                                        .size = 1, .colour = colour};
+    }
+    for (int i = 0; i < count; i++)
+        fs_add_glyph(p->scene, cones[i]);
+}
+
+// It lies outside the part: a pull starts at the node, and a push ends there.
+static void add_arrow(const painter *p, fs_index node, uint8_t key, double spacing, double size)
+{
+    const fs_model *model = p->model;
+    const fs_vector3 direction = fs_unit(model->load_case.forces[node]);
+    const fs_glyph arrow = {
+        fs_is_rotation_node(model, node) ? FS_GLYPH_DOUBLE_ARROW : FS_GLYPH_ARROW,
+        fs_model_position(model, node),
+        direction,
+        fs_dot(direction, p->normals[node]) >= -0.1 * fs_length(p->normals[node]),
+        size,
+        fs_key_colour(p->scene, key)};
+    if (node >= model->mesh->node_count ||
+        fs_has_room_for_glyph(p->scene, arrow.at, arrow.colour, spacing))
+        fs_add_glyph(p->scene, arrow);
+}
+
+static void add_arrows(const painter *p)
+{
+    const fs_mesh *mesh = p->model->mesh;
+    const fs_vector3 *forces = p->model->load_case.forces;
+    const fs_index count = forces ? fs_model_node_count(p->model) : 0;
+    double largest[FS_MOST_KEYS + 1] = {0};
+    for (fs_index node = 0; node < count; node++)
+        largest[p->load_keys[node]] = fmax(largest[p->load_keys[node]], fs_length(forces[node]));
+    // A body load pulls the corners of quadratic elements backwards.
+    const fs_index first_of_body = mesh->nodes_per_element > 4 ? mesh->corner_count : 0;
+    for (fs_index node = 0; node < count; node++) {
+        const uint8_t key = p->load_keys[node];
+        if (fs_length(forces[node]) <= 1e-3 * largest[key] || !is_in_sight(p, node))
+            continue;
+        if (key)
+            add_arrow(p, node, key, ARROW_SPACING, 1);
+        else if (p->body_load_key && node >= first_of_body)
+            add_arrow(p, node, p->body_load_key, BODY_ARROW_SPACING, 0.65);
+    }
+}
+
+fs_status fs_show_conditions(fs_scene *scene, const fs_description *description,
+                             const fs_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_index count = fs_model_node_count(model);
+    painter p = {scene, model, error, FS_NEW(&scratch, fs_vector3, count),
+                 FS_NEW(&scratch, uint8_t, count)};
+    FS_CHECK_MEMORY(&scratch, error);
+    const bool is_thermal = description->thermal_count > 0 && description->support_count == 0;
+    FS_TRY(fs_begin_keys(scene, is_thermal ? "Thermal conditions" : "Supports and loads", error));
+    scene->length_unit = model->units ? model->units->length : NULL;
+    find_normals(&p);
+    paint_materials(&p);
+    FS_TRY(paint_entries(&p, description));
+    for (int i = 0; i < model->reference_count; i++)
+        fs_add_glyph(scene, (fs_glyph){FS_GLYPH_DOT, model->references[i].position, fs_axis(2),
+                                       .size = 1.3, .colour = FS_INK});
+    add_arrows(&p);
+    for (fs_index i = 0; i < model->held_count; i++)
+        if (is_in_sight(&p, model->held[i].node))
+            add_cones(&p, &model->held[i]);
+    return FS_OK;
+}
