@@ -1,8 +1,8 @@
 // How far each result of a job can be trusted, and what it means for the limits.
 #pragma once
 
-#include "solver/analysis/modes/analyses.h"
 #include "app/job.h"
+#include "solver/analysis/modes/analyses.h"
 
 // Gives the modes their error bars, and reads them for the limits. Their shapes must live.
 fs_status fs_assess_modes(fs_job *job, int result, const fs_mode_request *request);

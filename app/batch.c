@@ -1,7 +1,7 @@
 #include "app/batch.h"
 
-#include "io/case/deck.h"
 #include "app/outputs.h"
+#include "io/case/deck.h"
 
 #include <string.h>
 

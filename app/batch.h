@@ -1,8 +1,8 @@
 // The jobs that one command line asks for: each input, or each variant of each.
 #pragma once
 
-#include "io/case/sweep.h"
 #include "app/options.h"
+#include "io/case/sweep.h"
 
 enum { FS_MAX_JOBS = 100000 };
 

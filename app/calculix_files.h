@@ -1,8 +1,8 @@
 // The JOB.frd and JOB.dat of fesolve-ccx. Each call does nothing in a job that wants neither.
 #pragma once
 
-#include "io/calculix/frd.h"
 #include "app/job.h"
+#include "io/calculix/frd.h"
 
 // Starts zeroed but for the job.
 typedef struct {

@@ -2,9 +2,9 @@
 // each mode.
 #pragma once
 
-#include "solver/model/study_description.h"
-#include "io/report/json.h"
 #include "app/outputs.h"
+#include "io/report/json.h"
+#include "solver/model/study_description.h"
 
 // With several results, these and NAME.pvd take the place of NAME.vtu. Touches no file.
 fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, fs_outputs *outputs,

@@ -1,7 +1,7 @@
 #include "app/clashes.h"
 
-#include "io/case/deck.h"
 #include "app/case_files.h"
+#include "io/case/deck.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // What a job needs beyond the usual, to run on a cluster.
 #pragma once
 
-#include "solver/fem/cluster.h"
 #include "io/case/case.h"
+#include "solver/fem/cluster.h"
 
 // It must ask for no modes, and each rank must have read the same files, with the same changes.
 fs_status fs_check_case_for_cluster(const fs_cluster *cluster, const fs_case *input,

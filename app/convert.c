@@ -1,11 +1,11 @@
 #include "app/convert.h"
 
+#include "app/display.h"
+#include "app/ownership.h"
 #include "base/printable.h"
 #include "mesh/cad.h"
 #include "mesh/label.h"
 #include "mesh/write/export.h"
-#include "app/display.h"
-#include "app/ownership.h"
 
 #include <string.h>
 

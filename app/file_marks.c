@@ -1,8 +1,8 @@
 #include "app/file_marks.h"
 
 #include "base/printable.h"
-#include "mesh/write/export.h"
 #include "io/market/write.h"
+#include "mesh/write/export.h"
 #include "view/page/html.h"
 #include "view/png_file.h"
 

@@ -1,19 +1,19 @@
 // One input on its way from file to results.
 #pragma once
 
-#include "mesh/features.h"
-#include "mesh/quality.h"
-#include "solver/analysis/heat/study.h"
-#include "io/case/case.h"
-#include "solver/analysis/study.h"
-#include "solver/results/modes.h"
-#include "view/page/gallery.h"
 #include "app/display.h"
 #include "app/mesh_supply.h"
 #include "app/outputs.h"
+#include "io/case/case.h"
+#include "mesh/features.h"
+#include "mesh/quality.h"
+#include "solver/analysis/heat/study.h"
+#include "solver/analysis/stability/second_order.h"
+#include "solver/analysis/study.h"
+#include "solver/results/modes.h"
 #include "solver/results/results.h"
 #include "solver/results/verdict/limits.h"
-#include "solver/analysis/stability/second_order.h"
+#include "view/page/gallery.h"
 #include "view/sparsity.h"
 
 // How far a job has come; each stage says which of its parts can be read.

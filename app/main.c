@@ -1,5 +1,5 @@
-#include "solver/fem/memory_need.h"
 #include "app/calculix_command.h"
+#include "solver/fem/memory_need.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 #include "app/matrix_command.h"
 
+#include "app/display.h"
+#include "app/outputs.h"
 #include "base/whole_file.h"
 #include "io/market/read.h"
 #include "io/market/write.h"
 #include "solver/fem/memory_need.h"
-#include "app/display.h"
-#include "app/outputs.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // a job on the same mesh as the last one gets it ready prepared.
 #pragma once
 
-#include "mesh/quality.h"
 #include "io/case/case.h"
+#include "mesh/quality.h"
 
 #include <threads.h>
 

@@ -1,9 +1,9 @@
 #include "app/options.h"
 
-#include "base/platform.h"
-#include "base/suggest.h"
 #include "app/device_test.h"
 #include "app/usage.h"
+#include "base/platform.h"
+#include "base/suggest.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // The command line.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
 #include "io/case/chosen_cases.h"
 #include "io/case/overrides.h"
+#include "solver/analysis/equilibrium.h"
 #include "view/request.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 #include "app/outputs.h"
 
-#include "io/case/deck.h"
 #include "app/piece_files.h"
+#include "io/case/deck.h"
 
 #include <string.h>
 

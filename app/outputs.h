@@ -2,10 +2,10 @@
 // their real names together, so that results appear whole or not at all.
 #pragma once
 
-#include "base/platform.h"
-#include "base/printable.h"
 #include "app/batch.h"
 #include "app/ownership.h"
+#include "base/platform.h"
+#include "base/printable.h"
 
 // In the order in which they appear: the report vouches for those before it.
 typedef enum {

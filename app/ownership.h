@@ -2,8 +2,8 @@
 // wrote it, and the reports in its folder for which job.
 #pragma once
 
-#include "base/error.h"
 #include "app/file_marks.h"
+#include "base/error.h"
 
 typedef struct {
     fs_file_role role;

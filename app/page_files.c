@@ -1,10 +1,10 @@
 #include "app/page_files.h"
 
 #include "base/whole_file.h"
-#include "view/page/html.h"
-#include "view/page/page.h"
 #include "io/report/report.h"
 #include "solver/results/verdict/decision.h"
+#include "view/page/html.h"
+#include "view/page/page.h"
 
 fs_status fs_draft_page(fs_job *job, fs_error *error)
 {

@@ -1,7 +1,7 @@
 #include "app/piece_files.h"
 
-#include "mesh/write/piece.h"
 #include "app/case_files.h"
+#include "mesh/write/piece.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 // 3.CASE.vtu or 3.post.res; the leader lists them in NAME.pvtu, NAME.CASE.pvtu and NAME.post.lst.
 #pragma once
 
-#include "mesh/write/grid.h"
 #include "app/outputs.h"
+#include "mesh/write/grid.h"
 
 // Refuses what would fail only after the solve, or replace the mesh.
 fs_status fs_check_piece_names(const fs_outputs *outputs, const char *mesh_path, fs_error *error);

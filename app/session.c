@@ -1,7 +1,5 @@
 #include "app/session.h"
 
-#include "base/printable.h"
-#include "solver/fem/memory_need.h"
 #include "app/case_files.h"
 #include "app/clashes.h"
 #include "app/convert.h"
@@ -10,10 +8,12 @@
 #include "app/first_case.h"
 #include "app/matrix_command.h"
 #include "app/page_files.h"
-#include "io/report/report.h"
-#include "io/report/summary.h"
 #include "app/table.h"
 #include "app/view_command.h"
+#include "base/printable.h"
+#include "io/report/report.h"
+#include "io/report/summary.h"
+#include "solver/fem/memory_need.h"
 
 #include <omp.h>
 #include <string.h>

@@ -1,15 +1,15 @@
 #include "app/solutions.h"
 
-#include "solver/constraints/joints/questions.h"
-#include "solver/analysis/load_case.h"
-#include "solver/loads/bolts.h"
-#include "solver/loads/solved_temperatures.h"
-#include "solver/analysis/modes/families.h"
-#include "solver/analysis/modes/preloads.h"
 #include "app/assessment.h"
 #include "app/calculix_files.h"
 #include "app/matrix_files.h"
 #include "io/report/result_files.h"
+#include "solver/analysis/load_case.h"
+#include "solver/analysis/modes/families.h"
+#include "solver/analysis/modes/preloads.h"
+#include "solver/constraints/joints/questions.h"
+#include "solver/loads/bolts.h"
+#include "solver/loads/solved_temperatures.h"
 
 // What lasts from one result to the next.
 typedef struct {

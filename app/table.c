@@ -1,9 +1,9 @@
 #include "app/table.h"
 
+#include "app/solutions.h"
 #include "base/csv.h"
 #include "base/whole_file.h"
 #include "solver/model/doubts.h"
-#include "app/solutions.h"
 #include "solver/results/verdict/decision.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // A batch at a glance: one row for each job, on the screen and as CSV.
 #pragma once
 
-#include "mesh/label.h"
 #include "app/job.h"
+#include "mesh/label.h"
 
 // The numbers are the extremes over the job's results, and NAN where it has none.
 typedef struct {

@@ -1,7 +1,7 @@
 #include "mesh/box_tree.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 
 // The mid-edge nodes of an element that counts as straight lie within this share of a run's size.
 static const double MARGIN = 1e-3;

@@ -1,9 +1,9 @@
 // Finds the point of a mesh that is nearest to a position.
 #include "mesh/locate.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "mesh/select/marks.h"
-#include "mesh/element/tetrahedron.h"
 
 #include <string.h>
 
@@ -220,7 +220,7 @@ fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
                                  : as_mesh_point(fs_locate_on_surface(mesh, position, NULL));
 }
 
-fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[4])
+fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[])
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
     const fs_vector3 origin = mesh->positions[nodes[0]];

@@ -2,20 +2,21 @@
 // see fs_mesh_locate.
 #pragma once
 
-#include "mesh/select.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/select.h"
 
 typedef struct {
     fs_face face;
-    double point[3]; // barycentric
+    double point[FS_MAX_FACE_CORNERS];
     double distance; // infinite if every face is skipped
 } fs_surface_point;
 
-static inline fs_mesh_point fs_point_in_element(fs_surface_point on_face)
+static inline fs_mesh_point fs_point_in_element(const fs_mesh *mesh, fs_surface_point on_face)
 {
     fs_mesh_point inside = {on_face.face.element, .distance = on_face.distance};
-    for (int a = 0; a < 3; a++)
-        inside.point[FS_FACE_NODES[on_face.face.side][a]] = on_face.point[a];
+    const fs_element_side *side = fs_side_of(mesh, on_face.face);
+    for (int a = 0; a < side->corner_count; a++)
+        inside.point[side->nodes[a]] = on_face.point[a];
     return inside;
 }
 
@@ -36,4 +37,4 @@ fs_status fs_elements_near_line(fs_pool *pool, const fs_mesh *mesh, fs_vector3 f
 // if they have none.
 fs_mesh_point fs_locate_among(const fs_mesh *mesh, fs_element_set set, fs_vector3 position);
 
-fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[4]);
+fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[]);

@@ -1,39 +1,64 @@
 #include "mesh/measure.h"
 
-#include "mesh/element/quadrature.h"
+#include "mesh/element/map.h"
 #include "mesh/topology.h"
 
 #include <string.h>
 
-// A shape function times the cubic Jacobian has degree 5.
-static void curved_element_shares(const fs_mesh *mesh, fs_index element, double volumes[10])
+void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volumes[])
 {
-    memset(volumes, 0, 10 * sizeof *volumes);
-    for (int q = 0; q < FS_VOLUME_RULE_POINTS; q++) {
-        double point[4], values[10];
-        const double weight = fs_volume_rule(q, point);
-        const double volume = weight * fs_element_map_at(mesh, element, point).volume;
-        fs_shape_values(10, point, values);
-        for (int a = 0; a < 10; a++)
-            volumes[a] += values[a] * volume;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    if (fs_is_tetrahedron(type) && !mesh->curved[element]) {
+        const double volume = fs_corner_volume(mesh, element);
+        for (int a = 0; a < type->node_count; a++)
+            volumes[a] = volume * (type->node_count == 4 ? 0.25 : a < 4 ? -0.05 : 0.2);
+        return;
+    }
+    memset(volumes, 0, (size_t)type->node_count * sizeof *volumes);
+    double volume = 0;
+    for (int q = 0; q < type->precise.count; q++) {
+        const fs_quadrature_point *at = &type->precise.points[q];
+        if (q == 0 || mesh->curved[element])
+            volume = fs_element_map_from(mesh, element, &at->basis).volume;
+        for (int a = 0; a < type->node_count; a++)
+            volumes[a] += at->basis.values[a] * at->weight * volume;
     }
 }
 
-void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volumes[])
+// Of the shape that the element's first nodes give, as many as the type has.
+static double integrate_volume(const fs_mesh *mesh, fs_index element, const fs_element_type *type,
+                               fs_quadrature rule)
 {
-    if (mesh->curved[element]) {
-        curved_element_shares(mesh, element, volumes);
-        return;
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_vector3 x[FS_MAX_NODES_PER_ELEMENT];
+    for (int a = 1; a < type->node_count; a++)
+        x[a] = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
+    double sum = 0;
+    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
+        fs_vector3 t1 = {0}, t2 = {0}, t3 = {0};
+        for (int a = 1; a < type->node_count; a++) {
+            t1 = fs_add_scaled(t1, at->basis.slopes[a].x, x[a]);
+            t2 = fs_add_scaled(t2, at->basis.slopes[a].y, x[a]);
+            t3 = fs_add_scaled(t3, at->basis.slopes[a].z, x[a]);
+        }
+        sum += at->weight * fs_dot(t1, fs_cross(t2, t3));
     }
-    const double volume = fs_corner_volume(mesh, element);
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        volumes[a] = volume * (mesh->nodes_per_element == 4 ? 0.25 : a < 4 ? -0.05 : 0.2);
+    return type->measure * sum;
+}
+
+double fs_integrate_corner_volume(const fs_mesh *mesh, fs_index element)
+{
+    const fs_element_type *linear = fs_type(fs_element_type_of(mesh, element)->linear);
+    return integrate_volume(mesh, element, linear, linear->gauss);
 }
 
 double fs_element_volume(const fs_mesh *mesh, fs_index element)
 {
-    if (!mesh->curved[element])
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    if (!mesh->curved[element] || !fs_is_quadratic(type))
         return fs_corner_volume(mesh, element);
+    if (!fs_is_tetrahedron(type))
+        return integrate_volume(mesh, element, type, type->precise);
     // The rule of five points, exact for the cubic Jacobian.
     const double centre[4] = {0.25, 0.25, 0.25, 0.25};
     double volume = -0.8 * fs_element_map_at(mesh, element, centre).volume;
@@ -63,18 +88,37 @@ double fs_mesh_volume(const fs_mesh *mesh)
     return volume;
 }
 
-fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[3],
+static fs_vector3 quadrilateral_map(const fs_mesh *mesh, const fs_element_type *type,
+                                    const fs_index nodes[], const double point[],
+                                    fs_vector3 tangents[2])
+{
+    fs_basis basis;
+    fs_basis_at(type, point, &basis);
+    fs_vector3 offset = tangents[0] = tangents[1] = (fs_vector3){0};
+    for (int a = 1; a < type->node_count; a++) {
+        const fs_vector3 x = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
+        offset = fs_add_scaled(offset, basis.values[a], x);
+        tangents[0] = fs_add_scaled(tangents[0], basis.slopes[a].x, x);
+        tangents[1] = fs_add_scaled(tangents[1], basis.slopes[a].y, x);
+    }
+    return offset;
+}
+
+fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[],
                           fs_vector3 tangents[2])
 {
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int count = fs_face_nodes(mesh, face, nodes);
+    if (fs_side_of(mesh, face)->corner_count == 4)
+        return quadrilateral_map(mesh, fs_side_of(mesh, face)->type, nodes, point, tangents);
+
     // x = sum of La xa + sum of 4 La Lb bulge(ab)
-    fs_index nodes[6];
-    fs_face_nodes(mesh, face, nodes);
     fs_vector3 offset = {0}, slopes[3]; // dx/dL
     for (int a = 0; a < 3; a++) {
         slopes[a] = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
         offset = fs_add_scaled(offset, point[a], slopes[a]);
     }
-    for (int a = 0; a < 3 && mesh->curved[face.element]; a++) {
+    for (int a = 0; a < count - 3 && mesh->curved[face.element]; a++) {
         const int b = (a + 1) % 3;
         const fs_vector3 bulge = fs_edge_bulge(mesh, nodes[a], nodes[b], nodes[3 + a]);
         offset = fs_add_scaled(offset, 4 * point[a] * point[b], bulge);
@@ -86,36 +130,34 @@ fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[
     return offset;
 }
 
-fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3])
+fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[])
 {
     fs_vector3 tangents[2];
     fs_face_map_at(mesh, face, point, tangents);
-    return fs_scale(0.5, fs_cross(tangents[0], tangents[1]));
+    return fs_scale(fs_side_of(mesh, face)->type->measure, fs_cross(tangents[0], tangents[1]));
 }
 
-// A shape function times the normal has degree 4.
-static void curved_face_shares(const fs_mesh *mesh, fs_face face, double areas[6],
-                               fs_vector3 normals[6])
+static void integrate_face_shares(const fs_mesh *mesh, fs_face face, double areas[],
+                                  fs_vector3 normals[])
 {
-    memset(areas, 0, 6 * sizeof *areas);
-    memset(normals, 0, 6 * sizeof *normals);
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3];
-        const double weight = fs_face_rule(q, point);
-        const fs_vector3 normal = fs_scale(weight, fs_face_normal(mesh, face, point));
-        for (int a = 0; a < 6; a++) {
-            const double value = fs_face_shape_value(6, a, point);
-            areas[a] += value * fs_length(normal);
-            normals[a] = fs_add_scaled(normals[a], value, normal);
+    const fs_element_type *type = fs_side_of(mesh, face)->type;
+    memset(areas, 0, (size_t)type->node_count * sizeof *areas);
+    memset(normals, 0, (size_t)type->node_count * sizeof *normals);
+    for (int q = 0; q < type->precise.count; q++) {
+        const fs_quadrature_point *at = &type->precise.points[q];
+        const fs_vector3 normal = fs_scale(at->weight, fs_face_normal(mesh, face, at->point));
+        for (int a = 0; a < type->node_count; a++) {
+            areas[a] += at->basis.values[a] * fs_length(normal);
+            normals[a] = fs_add_scaled(normals[a], at->basis.values[a], normal);
         }
     }
 }
 
-int fs_face_node_shares(const fs_mesh *mesh, fs_face face, double areas[6], fs_vector3 normals[6])
+int fs_face_node_shares(const fs_mesh *mesh, fs_face face, double areas[], fs_vector3 normals[])
 {
-    const int count = mesh->nodes_per_element == 4 ? 3 : 6;
-    if (mesh->curved[face.element]) {
-        curved_face_shares(mesh, face, areas, normals);
+    const int count = fs_side_of(mesh, face)->node_count;
+    if (mesh->curved[face.element] || fs_side_of(mesh, face)->corner_count == 4) {
+        integrate_face_shares(mesh, face, areas, normals);
         return count;
     }
     // The last three nodes carry a third each, and the corners of a 6-node face nothing.
@@ -130,8 +172,8 @@ int fs_face_node_shares(const fs_mesh *mesh, fs_face face, double areas[6], fs_v
 
 double fs_face_area(const fs_mesh *mesh, fs_face face)
 {
-    double areas[6], area = 0;
-    fs_vector3 normals[6];
+    double areas[FS_MAX_FACE_NODES], area = 0;
+    fs_vector3 normals[FS_MAX_FACE_NODES];
     const int count = fs_face_node_shares(mesh, face, areas, normals);
     for (int a = 0; a < count; a++)
         area += areas[a];

@@ -14,13 +14,21 @@ static inline fs_vector3 fs_element_centre(const fs_mesh *mesh, fs_index element
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
     const fs_vector3 *x = mesh->positions;
-    return fs_scale(0.25,
-                    fs_add(fs_add(x[nodes[0]], x[nodes[3]]), fs_add(x[nodes[1]], x[nodes[2]])));
+    const int count = fs_element_type_of(mesh, element)->corner_count;
+    fs_vector3 sum = fs_add(fs_add(x[nodes[0]], x[nodes[3]]), fs_add(x[nodes[1]], x[nodes[2]]));
+    for (int a = 4; a < count; a++)
+        sum = fs_add(sum, x[nodes[a]]);
+    return fs_scale(1.0 / count, sum);
 }
 
-// The volume between the corners; negative if they are left-handed.
+// The volume that the element would have if its edges were straight; negative if it is left-handed.
+double fs_integrate_corner_volume(const fs_mesh *mesh, fs_index element);
+
+// The same, at once for a tetrahedron.
 static inline double fs_corner_volume(const fs_mesh *mesh, fs_index element)
 {
+    if (!fs_is_tetrahedron(fs_element_type_of(mesh, element)))
+        return fs_integrate_corner_volume(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
     const fs_vector3 *x = mesh->positions, origin = x[nodes[0]];
     return fs_dot(fs_subtract(x[nodes[1]], origin),
@@ -41,21 +49,21 @@ static inline double fs_position_rounding(fs_vector3 position)
     return 4 * DBL_EPSILON * (fabs(position.x) + fabs(position.y) + fabs(position.z));
 }
 
-// Where a point of a face, in barycentric coordinates, lies relative to the face's corner 0; and
-// the derivatives of that towards corners 1 and 2.
-fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[3],
+// Where a point of a face lies relative to the face's corner 0; and the derivatives of that along
+// the face's reference coordinates, which on a triangle run towards corners 1 and 2.
+fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[],
                           fs_vector3 tangents[2]);
 
 // The outward normal there. Its length is the area that the face would have if it were stretched
 // like this all over.
-fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[3]);
+fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[]);
 
 // The integral of each node's shape function over the element: its share of the volume.
 void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volumes[]);
 
-// The same over a face, in the order of FS_FACE_NODES: the share of the area, and the share of the
-// area times the outward normal. Returns the number of nodes, 3 or 6.
-int fs_face_node_shares(const fs_mesh *mesh, fs_face face, double areas[6], fs_vector3 normals[6]);
+// The same over a face, in the order of its nodes: the share of the area, and the share of the
+// area times the outward normal. Returns the number of nodes.
+int fs_face_node_shares(const fs_mesh *mesh, fs_face face, double areas[], fs_vector3 normals[]);
 
 // The same over an edge, for its ends and then its middle. Returns the number of nodes, 2 or 3.
 int fs_edge_node_shares(const fs_mesh *mesh, fs_edge edge, double lengths[3]);

@@ -1,8 +1,9 @@
-// A mesh of tetrahedra with its named groups.
+// A mesh of solid elements with its named groups.
 #pragma once
 
 #include "base/lists.h"
 #include "base/vector3.h"
+#include "mesh/element/type.h"
 #include "mesh/read/id_map.h"
 
 enum { FS_MAX_ELEMENTS = 50000000, FS_MAX_NODES = 100000000 };
@@ -13,14 +14,26 @@ typedef struct {
     const char *name; // a group without a name goes by its number: "361"
     int dimension;
     fs_index count;
-    // Dimension 3: elements. Otherwise dimension + 1 nodes for each member: the corners of a
-    // triangle in either winding, the ends of an edge, or a node. No member is listed twice.
+    // Dimension 3: elements. Otherwise fs_group_width nodes for each member: the corners of a
+    // face in either winding, the ends of an edge, or a node. No member is listed twice.
     fs_index *members;
     bool is_node_set; // nodes that stand for the edges and faces between them too, as points do not
     // Another way to select solids that have a group under their own name: "solid 2" beside "lid",
     // or "nut" beside "nut 1" and "nut 2". Messages and lists of bodies pass over it.
     bool is_alias;
+    bool has_quadrilaterals; // so each face has four places, and a triangle's last is -1
 } fs_group;
+
+static inline int fs_group_width(const fs_group *group)
+{
+    return group->dimension == 3 ? 1 : group->dimension + 1 + group->has_quadrilaterals;
+}
+
+// Consecutive elements of one type.
+typedef struct {
+    const fs_element_type *type;
+    fs_index first, count;
+} fs_element_block;
 
 typedef struct {
     bool is_known, has_creases;
@@ -44,8 +57,10 @@ typedef struct {
     bool is_of_cad_file; // so those faces are known to have no sharp edges inside
 
     fs_index element_count;
-    int nodes_per_element;   // 4, or 10 in the order of mesh/element/tetrahedron.h
-    fs_index *element_nodes; // nodes_per_element for each element
+    fs_type_id element_type; // of all elements, unless there are `element_types`
+    uint8_t *element_types;  // an fs_type_id for each element, if they differ
+    int nodes_per_element;   // the most that an element has
+    fs_index *element_nodes; // that many places for each element; those beyond its nodes hold -1
     int64_t *element_ids;
     int32_t *material_numbers; // for each element; NULL if the file has none
 
@@ -53,14 +68,18 @@ typedef struct {
     fs_group *groups;
 
     // The rest is set by fs_mesh_prepare.
-    fs_index corner_count;       // corners come first, then the mid-edge nodes
-    fs_index (*edge_ends)[2];    // the corners, lower first, around node corner_count + i
-    bool has_added_nodes;        // the file has no mid-edge nodes, but the mesh has
-    bool *curved;                // for each element: a mid-edge node is off the middle of its edge
-    fs_lists corner_elements;    // the elements at each corner, ascending
-    fs_index (*neighbours)[4];   // the element across each face, or -1 at the outside
-    fs_cad_verdict *cad_verdict; // what fs_has_smooth_cad_faces found
-    fs_vector3 lower, upper;     // the bounding box
+    int block_count;
+    fs_element_block blocks[FS_SOLID_TYPE_COUNT]; // one for each type that occurs
+    fs_index corner_count;                        // corners come first, then the mid-edge nodes
+    fs_index (*edge_ends)[2]; // the corners, lower first, around node corner_count + i
+    bool has_added_nodes;     // the file has no mid-edge nodes, but the mesh has
+    bool *curved;             // for each element: its map is not affine
+    fs_lists corner_elements; // the elements at each corner, ascending
+    // The element across each of an element's sides, or -1 at the outside. Places beyond its sides
+    // hold the element itself.
+    fs_index (*neighbours)[FS_MAX_SIDES];
+    fs_cad_verdict *cad_verdict;             // what fs_has_smooth_cad_faces found
+    fs_vector3 lower, upper;                 // the bounding box
     const struct fs_box_tree *element_boxes; // finds the elements near a place
 
     fs_id_map node_map, element_map; // from ids to indices; set by fs_mesh_map_ids
@@ -71,8 +90,13 @@ static inline const fs_index *fs_element_nodes(const fs_mesh *mesh, fs_index ele
     return mesh->element_nodes + (size_t)element * (size_t)mesh->nodes_per_element;
 }
 
+static inline const fs_element_type *fs_element_type_of(const fs_mesh *mesh, fs_index element)
+{
+    return fs_type(mesh->element_types ? mesh->element_types[element] : mesh->element_type);
+}
+
 // Reads a mesh file, telling its format by content. Nodes and elements stay in the file's order and
-// handedness, and nodes that no tetrahedron uses are still there. An element that the file repeats
+// handedness, and nodes that no element uses are still there. An element that the file repeats
 // for each of its groups is kept once. `named_at` is the place that names the file, if any.
 fs_status fs_mesh_read(const char *path, fs_location named_at, fs_mesh *mesh, fs_warnings *warnings,
                        fs_error *error);
@@ -81,7 +105,8 @@ enum { FS_ORDER_AS_READ = 0 };
 
 // Makes a mesh ready for analysis: drops unused nodes, makes every element right-handed, renumbers
 // elements and nodes so that neighbours in space are neighbours in memory, adds (order 2) or drops
-// (order 1) mid-edge nodes, and finds the topology. The result depends on the input alone.
+// (order 1) mid-edge nodes, and finds the topology. With an order, each element takes its shape's
+// `linear` or `quadratic` type. The result depends on the input alone.
 fs_status fs_mesh_prepare(fs_mesh *mesh, int order, fs_warnings *warnings, fs_error *error);
 
 // Lets the nodes and elements of a prepared mesh be found by id.

@@ -1,8 +1,8 @@
 #include "mesh/quality.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/element/tetrahedron.h"
 
 #define POOR_SHAPE 0.1
 

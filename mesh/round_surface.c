@@ -1,8 +1,8 @@
 #include "mesh/round_surface.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 #include "mesh/topology.h"
 
 #include <lapack.h>

@@ -44,12 +44,28 @@ typedef struct {
 
 typedef struct {
     fs_index element;
-    int side; // a row of FS_FACE_NODES
+    int side; // of the element's type
 } fs_face;
+
+static inline const fs_element_side *fs_side_of(const fs_mesh *mesh, fs_face face)
+{
+    return &fs_element_type_of(mesh, face.element)->sides[face.side];
+}
+
+// Numbers the faces of all elements, with gaps, up to FS_MAX_SIDES times the count of elements.
+static inline int64_t fs_face_key(fs_face face)
+{
+    return FS_MAX_SIDES * (int64_t)face.element + face.side;
+}
+
+static inline fs_face fs_face_with_key(int64_t key)
+{
+    return (fs_face){(fs_index)(key / FS_MAX_SIDES), (int)(key % FS_MAX_SIDES)};
+}
 
 typedef struct {
     fs_index ends[2];
-    fs_index middle; // -1 in a linear mesh
+    fs_index middle; // -1 between linear elements
 } fs_edge;
 
 // Each list is ascending and free of repeats. An inner face is listed from one of its sides.
@@ -59,14 +75,14 @@ typedef struct {
     fs_edge *edges;  // found only if there are no faces
     fs_face *faces; // outer faces whose corners all match, and the faces of a group, inner ones too
     fs_index *elements; // by their centre, or from a group of volumes
-    // Or NULL. At 4 * element + side, the share of each face that other bodies cover.
+    // Or NULL. At fs_face_key, the share of each face that other bodies cover.
     const double *covered;
 } fs_selection;
 
 // The share of a selected face's area that counts.
 static inline double fs_exposed_share(const fs_selection *selection, fs_face face)
 {
-    return selection->covered ? 1 - selection->covered[4 * (size_t)face.element + face.side] : 1;
+    return selection->covered ? 1 - selection->covered[fs_face_key(face)] : 1;
 }
 
 // What the caller will use: the other lists stay empty.
@@ -88,7 +104,7 @@ static inline void fs_keep_outer_faces(const fs_mesh *mesh, fs_selection *select
 
 typedef struct {
     fs_index element;
-    double point[4]; // barycentric
+    double point[FS_MAX_CORNERS];
     double distance; // from the given position; 0 inside the mesh
 } fs_mesh_point;
 

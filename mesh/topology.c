@@ -1,14 +1,32 @@
 #include "mesh/topology.h"
 
-#include "mesh/element/tetrahedron.h"
-
-int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[6])
+int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[])
 {
     const fs_index *element_nodes = fs_element_nodes(mesh, face.element);
-    const int count = mesh->nodes_per_element == 4 ? 3 : 6;
-    for (int a = 0; a < count; a++)
-        nodes[a] = element_nodes[FS_FACE_NODES[face.side][a]];
-    return count;
+    const fs_element_side *side = fs_side_of(mesh, face);
+    for (int a = 0; a < side->node_count; a++)
+        nodes[a] = element_nodes[side->nodes[a]];
+    return side->node_count;
+}
+
+// The first side but `other` that has all corners of a set of bits; or -1.
+static int side_with(const fs_element_type *type, unsigned corners, int other)
+{
+    for (int side = 0; side < type->side_count; side++)
+        if (side != other && (type->sides[side].corner_bits & corners) == corners)
+            return side;
+    return -1;
+}
+
+// The side of an element that has three corners of the mesh; or -1.
+static int side_at(const fs_mesh *mesh, fs_index element, const fs_index corners[3])
+{
+    const int a = fs_corner_position(mesh, element, corners[0]);
+    const int b = fs_corner_position(mesh, element, corners[1]);
+    const int c = fs_corner_position(mesh, element, corners[2]);
+    return (a | b | c) < 0
+               ? -1
+               : side_with(fs_element_type_of(mesh, element), 1U << a | 1U << b | 1U << c, -1);
 }
 
 int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[], int limit)
@@ -25,21 +43,26 @@ int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[
     }
     int count = 0;
     for (fs_index k = stars->start[pivot]; k < stars->start[pivot + 1] && count < limit; k++) {
-        const fs_index element = stars->items[k];
-        const int a = fs_corner_position(mesh, element, corners[0]);
-        const int b = fs_corner_position(mesh, element, corners[1]);
-        const int c = fs_corner_position(mesh, element, corners[2]);
-        if ((a | b | c) >= 0)
-            faces[count++] = (fs_face){element, 6 - a - b - c};
+        const fs_face face = {stars->items[k], side_at(mesh, stars->items[k], corners)};
+        if (face.side >= 0)
+            faces[count++] = face;
     }
     return count;
+}
+
+fs_face fs_opposite_face(const fs_mesh *mesh, fs_face face)
+{
+    fs_index nodes[FS_MAX_FACE_NODES] = {0};
+    fs_face_nodes(mesh, face, nodes);
+    const fs_index next = mesh->neighbours[face.element][face.side];
+    return (fs_face){next, side_at(mesh, next, nodes)};
 }
 
 fs_index fs_outer_face_count(const fs_mesh *mesh)
 {
     fs_index count = 0;
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
             count += mesh->neighbours[element][side] < 0;
     return count;
 }
@@ -48,24 +71,24 @@ bool fs_has_edge(const fs_mesh *mesh, fs_index a, fs_index b)
 {
     if (a < 0 || b < 0 || a >= mesh->corner_count || b >= mesh->corner_count || a == b)
         return false;
-    for (fs_index k = mesh->corner_elements.start[a]; k < mesh->corner_elements.start[a + 1]; k++)
-        if (fs_corner_position(mesh, mesh->corner_elements.items[k], b) >= 0)
+    for (fs_index k = mesh->corner_elements.start[a]; k < mesh->corner_elements.start[a + 1]; k++) {
+        const fs_index element = mesh->corner_elements.items[k];
+        const int end = fs_corner_position(mesh, element, b);
+        if (end >= 0 && fs_edge_between(fs_element_type_of(mesh, element),
+                                        fs_corner_position(mesh, element, a), end) >= 0)
             return true;
+    }
     return false;
 }
 
 fs_face fs_outer_face_across(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
     for (;;) {
-        // The element's other face at the edge lies opposite the third corner of this one.
-        face.side = 6 - face.side - fs_corner_position(mesh, face.element, a) -
-                    fs_corner_position(mesh, face.element, b);
-        const fs_index next = mesh->neighbours[face.element][face.side];
-        if (next < 0)
+        const unsigned ends = 1U << fs_corner_position(mesh, face.element, a) |
+                              1U << fs_corner_position(mesh, face.element, b);
+        face.side = side_with(fs_element_type_of(mesh, face.element), ends, face.side);
+        if (mesh->neighbours[face.element][face.side] < 0)
             return face;
-        int side = 0;
-        while (mesh->neighbours[next][side] != face.element)
-            side++;
-        face = (fs_face){next, side};
+        face = fs_opposite_face(mesh, face);
     }
 }

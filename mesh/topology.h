@@ -3,19 +3,27 @@
 
 #include "mesh/select.h"
 
-// Which corner of the element, 0 to 3, a node is; -1 if none.
+// Which of an element's corners a node is; -1 if none.
 static inline int fs_corner_position(const fs_mesh *mesh, fs_index element, fs_index node)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    return (nodes[0] == node) + 2 * (nodes[1] == node) + 3 * (nodes[2] == node) +
-           4 * (nodes[3] == node) - 1;
+    int position = (nodes[0] == node) + 2 * (nodes[1] == node) + 3 * (nodes[2] == node) +
+                   4 * (nodes[3] == node) - 1;
+    for (int a = 4, count = fs_element_type_of(mesh, element)->corner_count; a < count; a++)
+        position = nodes[a] == node ? a : position;
+    return position;
 }
 
-// A face's nodes in the order of FS_FACE_NODES. Returns their number, 3 or 6.
-int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[6]);
+// A face's nodes in the order of its fs_element_side. Returns their number: 3 or 6 for a triangle,
+// and 4 or 8 for a quadrilateral.
+int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[]);
 
-// The first `limit` faces that have these corners, by ascending element. Returns how many it found.
+// The first `limit` faces that have these among their corners, by ascending element. Returns how
+// many it found.
 int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[], int limit);
+
+// An inner face as the neighbour has it.
+fs_face fs_opposite_face(const fs_mesh *mesh, fs_face face);
 
 fs_index fs_outer_face_count(const fs_mesh *mesh);
 

@@ -1,8 +1,8 @@
 #include "mesh/walk.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "mesh/select/wing.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 // Far more than a line crosses in any mesh; rounding could send it round an edge for ever.

@@ -4,8 +4,8 @@
 #include "mesh/select/ids.h"
 #include "mesh/topology.h"
 #include "solver/constraints/discrete.h"
-#include "solver/model/references.h"
 #include "solver/constraints/ties.h"
+#include "solver/model/references.h"
 #include "view/entry_details.h"
 #include "view/keys.h"
 

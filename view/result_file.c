@@ -1,7 +1,7 @@
 #include "view/result_file.h"
 
-#include "mesh/read/vtu_results.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/read/vtu_results.h"
 
 #include <string.h>
 

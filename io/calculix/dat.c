@@ -1,9 +1,9 @@
 #include "io/calculix/dat.h"
 
 #include "base/printable.h"
-#include "mesh/write/text.h"
 #include "io/calculix/frd.h"
 #include "io/calculix/section.h"
+#include "mesh/write/text.h"
 #include "solver/results/recovery/steps.h"
 
 #include <string.h>

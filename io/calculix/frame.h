@@ -1,10 +1,10 @@
 // One state of a model, and CalculiX's variables in it.
 #pragma once
 
+#include "io/case/deck_requests.h"
 #include "mesh/element/tetrahedron.h"
 #include "solver/model/analysis.h"
 #include "solver/results/heat/results.h"
-#include "io/case/deck_requests.h"
 #include "solver/results/modes.h"
 #include "solver/results/results.h"
 

@@ -3,8 +3,8 @@
 #include "io/calculix/section.h"
 
 #include "base/printable.h"
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "mesh/select/ids.h"
 #include "mesh/topology.h"
 #include "mesh/write/text.h"

@@ -1,11 +1,11 @@
 // CalculiX's variables, with the meaning that it gives them.
-#include "mesh/measure.h"
 #include "io/calculix/frame.h"
+#include "mesh/measure.h"
+#include "solver/constraints/springs.h"
 #include "solver/fem/element_flux.h"
+#include "solver/fem/element_stress.h"
 #include "solver/fem/gather.h"
 #include "solver/model/references.h"
-#include "solver/constraints/springs.h"
-#include "solver/fem/element_stress.h"
 #include "solver/results/recovery/steps.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 // A case file or a deck, read and checked as far as is possible without a prepared mesh.
 #pragma once
 
-#include "mesh/cad.h"
 #include "io/case/deck_requests.h"
 #include "io/case/overrides.h"
+#include "mesh/cad.h"
 #include "solver/model/study_description.h"
 
 static const double FS_DEFAULT_TOLERANCE = 1e-6;

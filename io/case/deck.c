@@ -1,8 +1,8 @@
 #include "io/case/deck.h"
 
-#include "mesh/read/growing.h"
 #include "io/inp/inp.h"
 #include "io/nastran/read.h"
+#include "mesh/read/growing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "io/inp/inp.h"
 
-#include "mesh/read/formats.h"
 #include "io/inp/reader.h"
+#include "mesh/read/formats.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // The keywords that are supported, with their parameters. Anything else is refused.
-#include "io/inp/reader.h"
 #include "io/case/refusals.h"
+#include "io/inp/reader.h"
 
 typedef enum { ANYWHERE, OUTSIDE_STEPS, IN_STEP } placing;
 

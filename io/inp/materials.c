@@ -1,8 +1,8 @@
 // *MATERIAL with its options, and *SOLID SECTION. Each section becomes a material of the model.
 #include "base/numeric/symmetric.h"
-#include "solver/model/doubts.h"
 #include "io/inp/reader.h"
 #include "solver/material/orthotropy.h"
+#include "solver/model/doubts.h"
 
 enum { MOST_CONSTANTS = 9, FIELDS_IN_LINE = 8 };
 

@@ -1,9 +1,9 @@
 // What the readers of a deck's cards share.
 #pragma once
 
-#include "mesh/read/inp/assembly.h"
 #include "io/case/case.h"
 #include "io/inp/history.h"
+#include "mesh/read/inp/assembly.h"
 #include "solver/constraints/ties.h"
 
 #define FS_INP_CONDUCTING                                                                          \

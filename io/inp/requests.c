@@ -1,6 +1,6 @@
 // Output requests. Those that CalculiX's files can meet are kept, and all others listed.
-#include "solver/model/doubts.h"
 #include "io/inp/reader.h"
+#include "solver/model/doubts.h"
 
 #include <stdlib.h>
 

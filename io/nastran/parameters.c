@@ -1,6 +1,6 @@
 // PARAM, and the cards that say which modes are wanted.
-#include "solver/model/doubts.h"
 #include "io/nastran/reader.h"
+#include "solver/model/doubts.h"
 
 // These steer Nastran's output, its solvers, shells, or solutions other than ours. A star stands
 // for any further letters. Small field cuts a name to eight.

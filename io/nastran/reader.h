@@ -4,9 +4,9 @@
 // and are read when a subcase selects theirs.
 #pragma once
 
-#include "mesh/read/nastran/mesh_cards.h"
 #include "io/case/case.h"
 #include "io/case/refusals.h"
+#include "mesh/read/nastran/mesh_cards.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 // The smooth faces of a mesh and the extents of its groups, as `info` shows them.
 #pragma once
 
+#include "io/report/json.h"
 #include "mesh/features.h"
 #include "mesh/label.h"
-#include "io/report/json.h"
 
 #include <stdio.h>
 

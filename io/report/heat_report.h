@@ -1,9 +1,9 @@
 // Temperatures, heat fluxes and the heat balance in the summary, the report and the result files.
 #pragma once
 
+#include "io/report/json.h"
 #include "mesh/write/grid.h"
 #include "solver/results/heat/results.h"
-#include "io/report/json.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "io/report/joint_report.h"
 
 #include "base/printable.h"
-#include "solver/constraints/joints/joints.h"
 #include "io/report/json.h"
 #include "io/report/rows.h"
+#include "solver/constraints/joints/joints.h"
 
 // A result's summary shows so many; `check` and the report have all.
 enum { MOST_PRINTED = 20 };

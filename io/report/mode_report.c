@@ -1,10 +1,10 @@
 #include "io/report/mode_report.h"
 
-#include "solver/constraints/symmetry.h"
-#include "solver/analysis/modes/preloads.h"
 #include "app/case_files.h"
-#include "io/report/rows.h"
 #include "app/solutions.h"
+#include "io/report/rows.h"
+#include "solver/analysis/modes/preloads.h"
+#include "solver/constraints/symmetry.h"
 
 // A share of the total mass that is the solver's error, and is printed as 0.
 static const double NOISE = 5e-4;

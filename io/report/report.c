@@ -1,7 +1,7 @@
 #include "io/report/report.h"
 
-#include "io/report/accuracy_notes.h"
 #include "app/case_files.h"
+#include "io/report/accuracy_notes.h"
 #include "io/report/feature_report.h"
 #include "io/report/heat_report.h"
 #include "io/report/joint_report.h"

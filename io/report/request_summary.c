@@ -1,8 +1,8 @@
 #include "io/report/request_summary.h"
 
 #include "base/printable.h"
-#include "solver/results/heat/results.h"
 #include "io/report/rows.h"
+#include "solver/results/heat/results.h"
 
 static void print_probe_place(FILE *out, const char *title, const fs_probe *probe)
 {

@@ -1,8 +1,8 @@
 #include "io/report/result_files.h"
 
 #include "app/case_files.h"
-#include "io/report/heat_report.h"
 #include "app/piece_files.h"
+#include "io/report/heat_report.h"
 #include "io/report/requested_fields.h"
 
 #include <omp.h>

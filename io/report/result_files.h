@@ -1,14 +1,14 @@
 // Results as fields on a grid, for ParaView and GiD.
 #pragma once
 
+#include "app/outputs.h"
 #include "mesh/quality.h"
 #include "mesh/write/grid.h"
-#include "solver/results/envelope.h"
 #include "solver/model/study_description.h"
+#include "solver/results/envelope.h"
 #include "solver/results/modes.h"
-#include "view/page/gallery.h"
-#include "app/outputs.h"
 #include "solver/results/results.h"
+#include "view/page/gallery.h"
 
 // Starts zeroed but for the first three.
 typedef struct {

@@ -1,9 +1,9 @@
 #include "io/report/study_report.h"
 
-#include "base/printable.h"
 #include "app/case_files.h"
-#include "io/report/rows.h"
 #include "app/solutions.h"
+#include "base/printable.h"
+#include "io/report/rows.h"
 
 static void report_extremes(cJSON *parent, const fs_job *job, const bool covers[])
 {

@@ -1,10 +1,10 @@
 // Envelopes and the extremes over all results, in the report and in the summary.
 #pragma once
 
-#include "base/printable.h"
-#include "mesh/label.h"
 #include "app/job.h"
+#include "base/printable.h"
 #include "io/report/json.h"
+#include "mesh/label.h"
 
 void fs_report_study(cJSON *report, const fs_job *job);
 void fs_print_study(FILE *out, const fs_job *job);

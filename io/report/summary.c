@@ -1,9 +1,9 @@
 #include "io/report/summary.h"
 
-#include "base/printable.h"
-#include "mesh/label.h"
-#include "io/report/accuracy_notes.h"
 #include "app/case_files.h"
+#include "app/view_command.h"
+#include "base/printable.h"
+#include "io/report/accuracy_notes.h"
 #include "io/report/feature_report.h"
 #include "io/report/heat_report.h"
 #include "io/report/joint_report.h"
@@ -14,7 +14,7 @@
 #include "io/report/rows.h"
 #include "io/report/study_report.h"
 #include "io/report/verdict_report.h"
-#include "app/view_command.h"
+#include "mesh/label.h"
 
 static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
 

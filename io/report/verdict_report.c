@@ -1,9 +1,9 @@
 #include "io/report/verdict_report.h"
 
 #include "base/printable.h"
-#include "solver/model/doubts.h"
 #include "io/report/rows.h"
 #include "io/report/study_report.h"
+#include "solver/model/doubts.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/verdict/decision.h"
 

@@ -1,10 +1,10 @@
 #include "mesh/cad/unfold.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/quality.h"
 #include "mesh/select/marks.h"
-#include "mesh/element/tetrahedron.h"
 
 // A node keeps this share of its bulge each time. Moving it may fold a neighbour in turn.
 static const double KEPT_BULGE = 0.7;

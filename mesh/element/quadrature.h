@@ -40,15 +40,3 @@ static inline double fs_face_shape_value(int node_count, int node, const double 
         return 4 * point[node - 3] * point[(node + 1) % 3];
     return node_count == 3 ? point[node] : point[node] * (2 * point[node] - 1);
 }
-
-// The position at which the element's shape functions have these values.
-static inline fs_vector3 fs_element_position(const fs_mesh *mesh, fs_index element,
-                                             const double values[])
-{
-    const fs_index *nodes = fs_element_nodes(mesh, element);
-    const fs_vector3 origin = mesh->positions[nodes[0]];
-    fs_vector3 offset = {0};
-    for (int a = 1; a < mesh->nodes_per_element; a++)
-        offset = fs_add_scaled(offset, values[a], fs_subtract(mesh->positions[nodes[a]], origin));
-    return fs_add(origin, offset);
-}

@@ -4,7 +4,7 @@
 // nodes 4-9 lie on the edges in VTK's order.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/element/map.h"
 
 enum { FS_MAX_ELEMENT_NODES = 10, FS_GAUSS_POINTS = 4 };
 
@@ -23,15 +23,6 @@ static const double FS_GAUSS_COORDINATES[FS_GAUSS_POINTS][4] = {
     {FS_GAUSS_FAR, FS_GAUSS_NEAR, FS_GAUSS_FAR, FS_GAUSS_FAR},
     {FS_GAUSS_FAR, FS_GAUSS_FAR, FS_GAUSS_NEAR, FS_GAUSS_FAR},
     {FS_GAUSS_FAR, FS_GAUSS_FAR, FS_GAUSS_FAR, FS_GAUSS_NEAR}};
-
-// The map from the reference tetrahedron at one point.
-typedef struct {
-    fs_vector3 gradients[4]; // of L0..L3 in space; 1-3 are the rows of the inverse Jacobian
-    double volume;           // det J / 6: the element's volume if the map is affine
-} fs_element_map;
-
-// An element that is not `curved` has the same map at every point.
-fs_element_map fs_element_map_at(const fs_mesh *mesh, fs_index element, const double point[4]);
 
 static inline fs_vector3 fs_shape_gradient(int node_count, int node, const double point[4],
                                            const fs_element_map *map)

@@ -1,9 +1,9 @@
 // Numbers the mid-edge nodes. Edges follow their higher corner, and so share the corners' order in
 // space.
+#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/prepare/star.h"
 #include "mesh/prepare/steps.h"
-#include "mesh/element/tetrahedron.h"
 
 #include <inttypes.h>
 

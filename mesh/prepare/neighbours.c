@@ -22,7 +22,7 @@ static unsigned faces_below(unsigned lower, int local_corner)
     return FACES[lower] & ~(1U << local_corner);
 }
 
-// Faces are numbered 4 * element + side.
+// Faces are numbered FS_MAX_SIDES * element + side.
 enum { NO_FACE = INT32_MAX };
 
 // Pairs the faces whose highest corner is the given one. Returns a face at fault, or NO_FACE.
@@ -38,7 +38,7 @@ static fs_index pair_faces(fs_mesh *mesh, fs_star_table table, fs_index corner)
             const int side = __builtin_ctz(sides);
             const fs_index b = corners[OTHER_CORNERS[a][side][0]];
             const fs_index c = corners[OTHER_CORNERS[a][side][1]];
-            const fs_index face = 4 * element + side, winding = b < c;
+            const fs_index face = FS_MAX_SIDES * element + side, winding = b < c;
             fs_index *first =
                 fs_star_value(table, corner, (uint64_t)FS_MAX(b, c) << 32 | (uint64_t)FS_MIN(b, c));
             if (*first < 0) {
@@ -51,10 +51,10 @@ static fs_index pair_faces(fs_mesh *mesh, fs_star_table table, fs_index corner)
             const fs_index other = *first >> 1;
             if (across[other] >= 0 ||
                 ((*first & 1) == winding && fs_element_is_valid(mesh, element) &&
-                 fs_element_is_valid(mesh, other >> 2)))
+                 fs_element_is_valid(mesh, other / FS_MAX_SIDES)))
                 return face;
             across[other] = element;
-            across[face] = other >> 2;
+            across[face] = other / FS_MAX_SIDES;
         }
     }
     return NO_FACE;
@@ -102,9 +102,13 @@ fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
     FS_SCRATCH(scratch);
     fs_star_table tables;
     FS_TRY(fs_star_tables_create(&scratch, mesh, &tables, error));
-    mesh->neighbours = FS_NEW(&mesh->pool, fs_index[4], mesh->element_count);
+    mesh->neighbours = FS_NEW(&mesh->pool, fs_index[FS_MAX_SIDES], mesh->element_count);
     FS_CHECK_MEMORY(&mesh->pool, error);
 
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
+            mesh->neighbours[element][side] = element;
     fs_index at_fault = NO_FACE;
 #pragma omp parallel for reduction(min : at_fault)
     for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
@@ -112,6 +116,6 @@ fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
         at_fault = FS_MIN(at_fault, face);
     }
     if (at_fault != NO_FACE)
-        return reject_face(mesh, (fs_face){at_fault / 4, at_fault % 4}, error);
+        return reject_face(mesh, fs_face_with_key(at_fault), error);
     return FS_OK;
 }

@@ -1,7 +1,7 @@
 // Marks the curved elements, and makes all right-handed.
+#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "mesh/prepare/steps.h"
-#include "mesh/element/tetrahedron.h"
 
 static bool is_curved(const fs_mesh *mesh, const fs_index nodes[10])
 {

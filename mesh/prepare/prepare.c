@@ -70,6 +70,9 @@ fs_status fs_mesh_prepare(fs_mesh *mesh, int order, fs_warnings *warnings, fs_er
     fs_renumbering renumbering = {.scratch = &scratch, .input = &input};
     if (order != FS_ORDER_AS_READ)
         mesh->nodes_per_element = order == 1 ? 4 : 10;
+    mesh->element_type = mesh->nodes_per_element == 4 ? FS_TET4 : FS_TET10;
+    mesh->block_count = 1;
+    mesh->blocks[0] = (fs_element_block){fs_type(mesh->element_type), 0, mesh->element_count};
     mesh->has_added_nodes = mesh->nodes_per_element > input.nodes_per_element;
     FS_TRY(renumber(mesh, &renumbering, error));
     find_bounds(mesh);

@@ -5,9 +5,9 @@
 // is any element of the file: only tetrahedra become elements of the mesh.
 #pragma once
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/read/id_map.h"
 #include "mesh/read/rows.h"
-#include "mesh/element/tetrahedron.h"
 
 typedef enum {
     FS_POINT,

@@ -151,6 +151,7 @@ fs_status fs_builder_collect_elements(fs_builder *builder)
 
     const int node_count = counts[FS_TETRAHEDRON_4] > 0 ? 4 : 10;
     mesh->nodes_per_element = node_count;
+    mesh->element_type = node_count == 4 ? FS_TET4 : FS_TET10;
     mesh->element_count = counts[FS_TETRAHEDRON_4] + counts[FS_TETRAHEDRON_10];
     mesh->element_ids = FS_NEW(&mesh->pool, int64_t, mesh->element_count);
     mesh->element_nodes = FS_NEW(&mesh->pool, fs_index, mesh->element_count * node_count);

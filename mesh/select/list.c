@@ -1,6 +1,6 @@
 // Turns marks into ascending lists.
-#include "mesh/select/marks.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/select/marks.h"
 
 fs_status fs_flag_marked_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_marks *marks,
                                fs_marks *flags, fs_error *error)

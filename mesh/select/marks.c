@@ -1,9 +1,9 @@
 // Sets marks.
 #include "mesh/select/marks.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
 #include "mesh/select/node_set.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 fs_marks fs_no_marks(fs_pool *pool, fs_index count)

@@ -1,7 +1,7 @@
 #include "mesh/select/node_set.h"
 
-#include "mesh/select/smooth_face.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/select/smooth_face.h"
 #include "mesh/topology.h"
 
 static bool lists_only_corners(const fs_mesh *mesh)

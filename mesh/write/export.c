@@ -182,6 +182,7 @@ fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
     *copy = (fs_mesh){.path = mesh->path,
                       .node_count = mesh->node_count,
                       .element_count = mesh->element_count,
+                      .element_type = mesh->element_type,
                       .nodes_per_element = mesh->nodes_per_element};
     copy->node_ids = copy_ids(&copy->pool, mesh->node_ids, mesh->node_count);
     copy->element_ids = copy_ids(&copy->pool, mesh->element_ids, mesh->element_count);

@@ -1,14 +1,14 @@
 #include "solver/model/description.h"
 
+#include "solver/constraints/discrete.h"
+#include "solver/constraints/equations.h"
 #include "solver/constraints/joints/questions.h"
+#include "solver/constraints/ties.h"
 #include "solver/loads/body.h"
 #include "solver/loads/bolts.h"
 #include "solver/loads/free_body.h"
-#include "solver/constraints/discrete.h"
-#include "solver/constraints/equations.h"
 #include "solver/model/find_requests.h"
 #include "solver/model/steps.h"
-#include "solver/constraints/ties.h"
 
 fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, fs_model *model,
                         fs_warnings *warnings, fs_error *error)

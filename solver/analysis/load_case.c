@@ -1,11 +1,11 @@
 #include "solver/analysis/load_case.h"
 
 #include "base/numeric/host_vector.h"
-#include "solver/constraints/joints/shared_nodes.h"
-#include "solver/loads/free_body.h"
-#include "solver/fem/initial_strain.h"
 #include "solver/analysis/tightening.h"
 #include "solver/constraints/free_motions.h"
+#include "solver/constraints/joints/shared_nodes.h"
+#include "solver/fem/initial_strain.h"
+#include "solver/loads/free_body.h"
 
 static size_t unknowns_of(const fs_model *model)
 {

@@ -1,9 +1,9 @@
 #include "solver/analysis/study.h"
 
-#include "solver/loads/held_loads.h"
 #include "solver/constraints/same_constraints.h"
-#include "solver/model/steps.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/loads/held_loads.h"
+#include "solver/model/steps.h"
 
 #include <string.h>
 

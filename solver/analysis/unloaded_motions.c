@@ -1,9 +1,9 @@
 #include "solver/analysis/unloaded_motions.h"
 
-#include "solver/loads/kinds.h"
+#include "solver/analysis/modes/preloads.h"
 #include "solver/constraints/anchors.h"
 #include "solver/constraints/neutral_motions.h"
-#include "solver/analysis/modes/preloads.h"
+#include "solver/loads/kinds.h"
 
 enum { MOST_NAMED = 8 };
 

@@ -2,11 +2,11 @@
 // u = u0 + rotation x (x - x0). Distributing: the point follows the nodes, with the weights by
 // which they would carry a force and a moment from it.
 #include "base/numeric/symmetric.h"
-#include "solver/loads/carrier.h"
 #include "solver/constraints/equations.h"
+#include "solver/constraints/symmetry.h"
+#include "solver/loads/carrier.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/constraints/symmetry.h"
 
 // In radii of the selection. A longer one would hide the rotation in the rounding of the rest.
 enum { LONGEST_LEVER = 1000 };

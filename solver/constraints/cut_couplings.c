@@ -1,10 +1,10 @@
 #include "solver/constraints/cut_couplings.h"
 
 #include "solver/constraints/equations.h"
-#include "solver/model/references.h"
 #include "solver/constraints/relation_forces.h"
-#include "solver/model/steps.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/model/references.h"
+#include "solver/model/steps.h"
 
 // The angle within which another support holds the same direction.
 static const double SAME_DIRECTION = 1e-3;

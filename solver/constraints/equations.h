@@ -1,10 +1,10 @@
 // Relations that make a node's displacement follow those of other nodes.
 #pragma once
 
-#include "mesh/read/growing.h"
 #include "base/blocks.h"
-#include "solver/model/description.h"
+#include "mesh/read/growing.h"
 #include "solver/constraints/turning.h"
+#include "solver/model/description.h"
 
 // u[node] = sum of weight * u[master]. Unless it is general, it holds for every rigid motion of its
 // nodes, so scalar weights sum to 1 and reproduce the node's position, but for a gap.

@@ -1,7 +1,7 @@
 #include "solver/constraints/free_motions.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 #include "solver/loads/free_body.h"
 #include "solver/model/references.h"
 

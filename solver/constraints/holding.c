@@ -1,8 +1,8 @@
 #include "solver/constraints/holding.h"
 
+#include "solver/constraints/symmetry.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
-#include "solver/constraints/symmetry.h"
 
 // Directions are the same if the sine between them is below this; values, if they differ by less
 // than this share of their size.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "mesh/read/growing.h"
-#include "solver/model/description.h"
 #include "solver/constraints/seats.h"
+#include "solver/model/description.h"
 
 // direction . u[node] = value
 typedef struct {

@@ -1,9 +1,9 @@
 // A link joins chosen components of nodes to a centre. With q the centre's displacement and its
 // rotation times the point's length, a rigid motion gives each component of a member as g . q.
 // A rigid link imposes that. A mean takes the q that fits best: (sum of w g g') q = sum of w g u.
-#include "solver/loads/carrier.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
+#include "solver/loads/carrier.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

@@ -1,9 +1,9 @@
 #include "solver/constraints/springs.h"
 
-#include "mesh/measure.h"
-#include "mesh/element/quadrature.h"
-#include "mesh/topology.h"
 #include "base/blocks.h"
+#include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
+#include "mesh/topology.h"
 #include "solver/loads/carrier.h"
 #include "solver/model/references.h"
 

@@ -1,10 +1,10 @@
 // Springs: at a node, spread over a face, or between two nodes.
 #pragma once
 
-#include "mesh/read/growing.h"
 #include "base/blocks.h"
-#include "solver/model/description.h"
+#include "mesh/read/growing.h"
 #include "mesh/surface/normals.h"
+#include "solver/model/description.h"
 
 // Between its nodes a and b, with normals n and projections P = I - n n', it has the stiffness
 // overlaps[a][b] (diagonal(along_axes) + normal n_a n_b' + tangential P_a P_b).

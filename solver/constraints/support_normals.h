@@ -1,8 +1,8 @@
 // The normals of the faces that a support selects.
 #pragma once
 
-#include "solver/model/description.h"
 #include "mesh/surface/normals.h"
+#include "solver/model/description.h"
 
 // Starts zeroed but for the first three members.
 typedef struct {

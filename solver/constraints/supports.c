@@ -6,11 +6,11 @@
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/elimination.h"
 #include "solver/constraints/holding.h"
-#include "solver/model/references.h"
 #include "solver/constraints/springs.h"
-#include "solver/model/steps.h"
 #include "solver/constraints/support_normals.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/model/references.h"
+#include "solver/model/steps.h"
 
 // A direction runs along a face if the sine between it and the normal is above this.
 static const double ALONG_FACE = 1e-3;

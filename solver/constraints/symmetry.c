@@ -1,10 +1,10 @@
 #include "solver/constraints/symmetry.h"
 
 #include "base/numeric/symmetric.h"
+#include "mesh/surface/normals.h"
 #include "mesh/topology.h"
 #include "solver/constraints/cut_couplings.h"
 #include "solver/model/references.h"
-#include "mesh/surface/normals.h"
 
 #include <stdlib.h>
 

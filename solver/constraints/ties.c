@@ -1,12 +1,12 @@
 // A tie is one interface for each pair of its parts that touch.
 #include "solver/constraints/ties.h"
 
-#include "solver/model/doubts.h"
 #include "solver/constraints/joints/tied_faces.h"
-#include "solver/model/steps.h"
 #include "solver/constraints/mortar/faceting.h"
 #include "solver/constraints/mortar/sides.h"
 #include "solver/constraints/mortar/weights.h"
+#include "solver/model/doubts.h"
+#include "solver/model/steps.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 #include "solver/fem/elastic_operator.h"
 
 #include "base/platform.h"
-#include "solver/model/references.h"
 #include "solver/fem/assembly.h"
 #include "solver/fem/corner_level.h"
 #include "solver/fem/handover.h"
 #include "solver/fem/interpolation.h"
+#include "solver/model/references.h"
 
 // A block's vectors take about this much of the host's memory, and a third as much of a GPU's. On
 // larger meshes they would crowd many a GPU that has room for single columns.

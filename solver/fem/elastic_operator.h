@@ -1,9 +1,9 @@
 // The operator of elasticity: T' (K + springs) T, never assembled.
 #pragma once
 
-#include "solver/fem/field_solver.h"
 #include "solver/fem/conditions.h"
 #include "solver/fem/constraints.h"
+#include "solver/fem/field_solver.h"
 #include "solver/fem/stiffness.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "mesh/element/tetrahedron.h"
-#include "solver/model/model.h"
 #include "solver/material/stress.h"
+#include "solver/model/model.h"
 
 typedef struct {
     fs_stress at_nodes[FS_MAX_ELEMENT_NODES]; // a linear field; all ten for a 4-node element too

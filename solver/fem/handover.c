@@ -7,6 +7,7 @@ void fs_take_share(const fs_model *whole, fs_rank rank, fs_model_share *own)
     own->mesh = (fs_mesh){.node_count = mesh->node_count,
                           .positions = mesh->positions,
                           .element_count = run.count,
+                          .element_type = mesh->element_type,
                           .nodes_per_element = mesh->nodes_per_element,
                           .element_nodes =
                               mesh->element_nodes + (size_t)run.first * mesh->nodes_per_element,

@@ -1,8 +1,8 @@
 #include "solver/fem/heat_operator.h"
 
 #include "mesh/label.h"
-#include "solver/fem/heat_matrices.h"
 #include "solver/fem/handover.h"
+#include "solver/fem/heat_matrices.h"
 
 typedef struct {
     fs_model_share share;

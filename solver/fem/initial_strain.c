@@ -4,8 +4,8 @@
 // force that does work on d is the axial force.
 #include "solver/fem/initial_strain.h"
 
-#include "solver/loads/bolts.h"
 #include "solver/fem/gather.h"
+#include "solver/loads/bolts.h"
 
 static fs_strain symmetric_dyad(fs_vector3 a, fs_vector3 b)
 {

@@ -2,10 +2,10 @@
 
 #include "base/numeric/symmetric.h"
 #include "base/simd.h"
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
-#include "solver/loads/carrier.h"
+#include "mesh/measure.h"
 #include "solver/fem/gather.h"
+#include "solver/loads/carrier.h"
 #include "solver/model/references.h"
 
 #include <string.h>

@@ -1,12 +1,12 @@
 // Loads become consistent nodal forces: f_a is the integral of N_a times the load's density.
 // Temperatures and pretensions become initial strain instead.
 #include "base/numeric/host_vector.h"
+#include "solver/constraints/discrete.h"
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/loads/free_body.h"
 #include "solver/loads/kinds.h"
-#include "solver/constraints/discrete.h"
-#include "solver/model/steps.h"
 #include "solver/loads/section_loads.h"
+#include "solver/model/steps.h"
 
 typedef fs_status face_loader(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
                               fs_error *error);

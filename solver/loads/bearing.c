@@ -3,10 +3,10 @@
 #include "solver/loads/bearing.h"
 
 #include "mesh/label.h"
-#include "solver/model/doubts.h"
-#include "solver/loads/kinds.h"
-#include "solver/model/held.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/loads/kinds.h"
+#include "solver/model/doubts.h"
+#include "solver/model/held.h"
 
 // Of the radius: how far a corner may lie off the cylinder.
 static const double LARGEST_MISFIT = 0.05;

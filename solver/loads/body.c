@@ -1,18 +1,18 @@
 #include "solver/loads/body.h"
 
 #include "base/numeric/symmetric.h"
+#include "mesh/element/quadrature.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/element/quadrature.h"
+#include "solver/constraints/discrete.h"
 #include "solver/constraints/joints/shared_nodes.h"
-#include "solver/loads/carrier.h"
 #include "solver/fem/gather.h"
+#include "solver/loads/carrier.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/loaded_masses.h"
-#include "solver/constraints/discrete.h"
+#include "solver/loads/section_loads.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/loads/section_loads.h"
 
 typedef struct {
     const fs_model *model;

@@ -1,9 +1,9 @@
 #include "solver/loads/bolts.h"
 
 #include "base/suggest.h"
+#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
 #include "mesh/label.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 #include "solver/loads/kinds.h"
 #include "solver/model/steps.h"

@@ -4,14 +4,14 @@
 #include "solver/loads/carrier.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/model/doubts.h"
+#include "solver/constraints/symmetry.h"
 #include "solver/loads/face_points.h"
+#include "solver/model/doubts.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/constraints/symmetry.h"
 
 // A lever that is shorter than this share of the carrier's size is the rounding of coordinates.
 static const double SHORTEST_LEVER = 1e-5;

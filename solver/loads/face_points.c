@@ -1,7 +1,7 @@
 #include "solver/loads/face_points.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/loads/rough_cells.h"

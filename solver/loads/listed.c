@@ -3,9 +3,9 @@
 #include "mesh/read/nastran/frames.h"
 #include "mesh/select/ids.h"
 #include "mesh/topology.h"
+#include "solver/constraints/discrete.h"
 #include "solver/loads/face_points.h"
 #include "solver/loads/kinds.h"
-#include "solver/constraints/discrete.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

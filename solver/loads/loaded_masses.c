@@ -1,8 +1,8 @@
 #include "solver/loads/loaded_masses.h"
 
 #include "mesh/label.h"
-#include "solver/model/doubts.h"
 #include "solver/constraints/equations.h"
+#include "solver/model/doubts.h"
 #include "solver/model/references.h"
 
 // Where nodes lie: a set of these.

@@ -1,6 +1,6 @@
 // Temperatures at nodes, taken to the Gauss points by the elements' shape functions.
-#include "mesh/label.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/label.h"
 #include "solver/loads/kinds.h"
 
 void fs_spread_temperatures(const fs_mesh *mesh, const fs_temperature_field *field, double values[])

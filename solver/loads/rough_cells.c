@@ -3,8 +3,8 @@
 // all the points at which the formula is known.
 #include "solver/loads/rough_cells.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "solver/model/switches.h"
 
 // The halvings for all cells together, and the bounds on each one's share. Cuts may take that

@@ -1,7 +1,7 @@
 // Forces, moments, pressures and tractions.
+#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
-#include "mesh/element/tetrahedron.h"
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/loads/carrier.h"

@@ -1,6 +1,6 @@
 // The rise in temperature is kept at the Gauss points, so it may jump from element to element.
-#include "mesh/label.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/label.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/rough_cells.h"
 #include "solver/loads/solved_temperatures.h"

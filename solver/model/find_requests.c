@@ -1,7 +1,7 @@
 #include "solver/model/find_requests.h"
 
-#include "mesh/label.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/label.h"
 
 // A chord across 60 degrees of a curved surface lies 0.13 of its length below it. The second
 // bound, a share of the part's diagonal, keeps a very coarse mesh from reaching far.

@@ -1,7 +1,7 @@
 // One material for each element.
 #include "mesh/label.h"
-#include "solver/model/steps.h"
 #include "solver/material/orthotropy.h"
+#include "solver/model/steps.h"
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
 

@@ -1,8 +1,8 @@
 // The conditions of steady heat conduction as an input describes them.
 #pragma once
 
-#include "solver/model/formula.h"
 #include "solver/model/entry.h"
+#include "solver/model/formula.h"
 
 // Heat that enters the body is positive.
 typedef enum {

@@ -1,7 +1,7 @@
 #include "solver/model/unit_slips.h"
 
-#include "solver/model/units.h"
 #include "solver/material/orthotropy.h"
+#include "solver/model/units.h"
 
 // All bounds are in SI units.
 

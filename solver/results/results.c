@@ -1,7 +1,7 @@
 #include "solver/results/results.h"
 
-#include "solver/results/joints/forces.h"
 #include "solver/model/references.h"
+#include "solver/results/joints/forces.h"
 #include "solver/results/recovery/steps.h"
 
 static fs_status find_reference_motions(fs_pool *pool, const fs_model *model, fs_results *results,

@@ -4,8 +4,8 @@
 // C, P M P' solves with them, and at least as well. It is symmetric whatever errors Y has.
 #pragma once
 
-#include "sparse/krylov/conjugate_gradients.h"
 #include "sparse/eigen/tall.h"
+#include "sparse/krylov/conjugate_gradients.h"
 
 // L U of a small dense matrix.
 typedef struct {

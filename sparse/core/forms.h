@@ -1,9 +1,9 @@
 // The forms in which the solvers need a matrix, be it stored or an operator.
 #pragma once
 
-#include "sparse/multigrid/aggregation.h"
 #include "sparse/core/matrix.h"
 #include "sparse/krylov/refinement.h"
+#include "sparse/multigrid/aggregation.h"
 
 // What the solver's costs are predicted from. A node is a row of blocks.
 typedef struct {

@@ -1,11 +1,11 @@
 // The linear solver and the eigensolver for a caller's operator. They work in units, powers of two,
 // that keep every square within the range of double.
 #include "base/numeric/noise.h"
-#include "sparse/krylov/definiteness.h"
 #include "sparse/core/device.h"
 #include "sparse/core/loose.h"
 #include "sparse/core/operator.h"
 #include "sparse/core/operator_check.h"
+#include "sparse/krylov/definiteness.h"
 #include "sparse/multigrid/setup.h"
 
 #include <float.h>

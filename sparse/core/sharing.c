@@ -1,8 +1,8 @@
 #include "sparse/core/sharing.h"
 
 #include "base/platform.h"
-#include "sparse/cpu/open.h"
 #include "sparse/core/device.h"
+#include "sparse/cpu/open.h"
 
 #include <math.h>
 

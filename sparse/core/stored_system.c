@@ -6,8 +6,8 @@
 #include "base/numeric/noise.h"
 #include "sparse/core/csr.h"
 #include "sparse/core/device.h"
-#include "sparse/multigrid/setup.h"
 #include "sparse/core/stored_operator.h"
+#include "sparse/multigrid/setup.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 // never depends on timings or threads.
 #pragma once
 
-#include "sparse/direct/cholesky.h"
 #include "sparse/core/forms.h"
+#include "sparse/direct/cholesky.h"
 
 // In rising order of robustness.
 typedef enum {

@@ -1,9 +1,9 @@
 // The direct solver: a factor of the whole system, under the same refinement as the rest.
 #pragma once
 
-#include "sparse/direct/cholesky.h"
 #include "sparse/core/conditions.h"
 #include "sparse/core/forms.h"
+#include "sparse/direct/cholesky.h"
 
 // The bytes that solving needs beside the iterative solver's.
 double fs_factor_bytes(fs_factor_cost cost);

@@ -178,7 +178,8 @@ void fs_generate_pass(const fs_shader_form *form, fs_source *source)
         if (form->matrices[m].kind != FS_BLOCK_DIAGONAL)
             continue;
         fs_source_print(source, "#define PRODUCT diagonal%d\n#define VALUES read_values%d\n", m, m);
-        fs_source_include(source, "shaders/algebra/diagonal_product.glsl", fs_shader_diagonal_product);
+        fs_source_include(source, "shaders/algebra/diagonal_product.glsl",
+                          fs_shader_diagonal_product);
     }
     print_row(pass, source);
 }

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/numeric/host_vector.h"
-#include "sparse/krylov/error_estimate.h"
 #include "sparse/core/vector.h"
+#include "sparse/krylov/error_estimate.h"
 
 // A u = f for u = T v + g, as T' A u = T' f. T leaves the entries of v in place and fills in the
 // others. Vectors are a pool's memory.

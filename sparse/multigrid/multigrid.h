@@ -1,9 +1,9 @@
 // A multigrid V-cycle in float, built on the host and run on any device.
 #pragma once
 
-#include "sparse/multigrid/aggregation.h"
 #include "sparse/direct/cholesky.h"
 #include "sparse/krylov/conjugate_gradients.h"
+#include "sparse/multigrid/aggregation.h"
 #include "sparse/multigrid/dense_inverse.h"
 #include "sparse/multigrid/smoother.h"
 

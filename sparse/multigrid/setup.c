@@ -1,12 +1,12 @@
 #include "sparse/multigrid/setup.h"
 
-#include "sparse/krylov/bicgstab.h"
 #include "sparse/core/conditions.h"
-#include "sparse/cpu/open.h"
 #include "sparse/core/device.h"
 #include "sparse/core/distributed.h"
-#include "sparse/multigrid/multigrid.h"
 #include "sparse/core/sharing.h"
+#include "sparse/cpu/open.h"
+#include "sparse/krylov/bicgstab.h"
+#include "sparse/multigrid/multigrid.h"
 
 #include <math.h>
 #include <omp.h>

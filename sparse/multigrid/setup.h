@@ -4,10 +4,10 @@
 #pragma once
 
 #include "sparse/core/device.h"
+#include "sparse/core/strategy.h"
 #include "sparse/direct/direct.h"
 #include "sparse/eigen/eigen.h"
 #include "sparse/krylov/iterative.h"
-#include "sparse/core/strategy.h"
 
 // Work that needs approximate solves with the operator.
 typedef struct {

@@ -1,9 +1,9 @@
 // The peer "plain GAMG": one solve by PETSc's CG and GAMG with the rigid-body modes, at their
 // defaults but for a tolerance of 1e-6. It takes cases whose supports hold nodes at zero.
-#include "base/platform.h"
-#include "io/case/case.h"
 #include "app/petsc/krylov.h"
 #include "app/petsc/levels.h"
+#include "base/platform.h"
+#include "io/case/case.h"
 #include "solver/fem/elastic_operator.h"
 
 #include <petscksp.h>

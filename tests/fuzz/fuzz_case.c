@@ -1,6 +1,6 @@
 // Reads the input as a case file and, if that succeeds, builds its models on a small mesh.
-#include "solver/analysis/heat/study.h"
 #include "io/case/case.h"
+#include "solver/analysis/heat/study.h"
 #include "solver/analysis/study.h"
 #include "tests/fuzz/write_file.h"
 

@@ -1,8 +1,8 @@
 // Lists the input as a report and as a collection, and makes a cut figure of it as a VTU file.
+#include "tests/fuzz/write_file.h"
 #include "view/annotation.h"
 #include "view/request.h"
 #include "view/result_steps.h"
-#include "tests/fuzz/write_file.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // The constraint map must allow exactly the displacements that the supports and relations allow.
-#include "solver/constraints/mechanism.h"
 #include "solver/constraints/elimination.h"
+#include "solver/constraints/mechanism.h"
 #include "solver/model/held.h"
 #include "solver/model/steps.h"
 #include "tests/unit/support/meshes.h"

@@ -1,5 +1,5 @@
-#include "mesh/select.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/select.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/testing.h"
 

@@ -1,5 +1,5 @@
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/testing.h"

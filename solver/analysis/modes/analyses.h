@@ -1,8 +1,8 @@
 // Finding the modes of a load case or combination.
 #pragma once
 
-#include "solver/results/modes.h"
 #include "solver/analysis/modes/load_stiffness.h"
+#include "solver/results/modes.h"
 
 typedef struct {
     const fs_analysis *analysis;

@@ -1,11 +1,11 @@
-#include "solver/model/doubts.h"
-#include "solver/fem/initial_strain.h"
-#include "solver/constraints/free_motions.h"
 #include "solver/analysis/modes/band.h"
 #include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/motion.h"
 #include "solver/analysis/modes/questions.h"
 #include "solver/analysis/modes/shapes.h"
+#include "solver/constraints/free_motions.h"
+#include "solver/fem/initial_strain.h"
+#include "solver/model/doubts.h"
 
 // About where metals yield.
 static const double LARGE_STRAIN = 0.005;

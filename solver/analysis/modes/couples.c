@@ -6,9 +6,9 @@
 
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/discrete.h"
+#include "solver/constraints/symmetry.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
-#include "solver/constraints/symmetry.h"
 
 // Of the largest moment of inertia: nodes with less about an axis lie on it.
 static const double LEAST_INERTIA = 1e-10;

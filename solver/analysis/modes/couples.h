@@ -1,8 +1,8 @@
 // Moments on reference points, as couples of forces that keep their directions.
 #pragma once
 
-#include "solver/constraints/relation_forces.h"
 #include "solver/analysis/modes/lever_stiffness.h"
+#include "solver/constraints/relation_forces.h"
 
 // Adds the load's moments, times the factor. `moments` has one for each reference point.
 void fs_gather_applied_moments(const fs_model *model, const fs_load_entry *load, double factor,

@@ -4,11 +4,11 @@
 
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/model/doubts.h"
 #include "solver/constraints/equations.h"
+#include "solver/constraints/springs.h"
+#include "solver/model/doubts.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
-#include "solver/constraints/springs.h"
 
 // An angle, and a share of the mesh's diagonal, that rounded coordinates explain.
 static const double TILT = 1e-3, OFFSET = 1e-4;

@@ -1,8 +1,8 @@
 // Planes at which the part may be cut, but whose antisymmetric modes cannot be found.
 #pragma once
 
-#include "solver/model/study_description.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/model/study_description.h"
 
 #define FS_REMEDY_FOR_CUTS                                                                         \
     "If the part is cut there, model all of it, or use kind = \"symmetry\" in a case "             \

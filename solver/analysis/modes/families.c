@@ -2,11 +2,11 @@
 // then lies among the lowest of all may have more there, and is asked again.
 #include "solver/analysis/modes/families.h"
 
-#include "solver/model/doubts.h"
-#include "solver/constraints/symmetry.h"
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/family.h"
 #include "solver/analysis/modes/shapes.h"
+#include "solver/constraints/symmetry.h"
+#include "solver/model/doubts.h"
 
 enum { MOST_FAMILIES = 1 << FS_MAX_MIRRORS, FREE_BODY_MOTIONS = 6 };
 

@@ -1,12 +1,12 @@
 #include "solver/analysis/modes/family.h"
 
 #include "base/numeric/host_vector.h"
-#include "solver/model/doubts.h"
 #include "solver/constraints/anchors.h"
 #include "solver/constraints/cut_couplings.h"
+#include "solver/constraints/symmetry.h"
+#include "solver/model/doubts.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
-#include "solver/constraints/symmetry.h"
 
 // A smaller share of the loads, or of the work that they could do in a motion, may come
 // from the mesh.

@@ -1,14 +1,14 @@
 #include "solver/analysis/modes/load_stiffness.h"
 
 #include "base/numeric/symmetric.h"
-#include "solver/loads/bearing.h"
-#include "solver/loads/body.h"
-#include "solver/loads/carrier.h"
-#include "solver/loads/loaded_masses.h"
 #include "solver/analysis/modes/couples.h"
 #include "solver/analysis/modes/pressure_stiffness.h"
 #include "solver/analysis/modes/seat_stiffness.h"
 #include "solver/fem/stress_stiffness.h"
+#include "solver/loads/bearing.h"
+#include "solver/loads/body.h"
+#include "solver/loads/carrier.h"
+#include "solver/loads/loaded_masses.h"
 
 static fs_status add_mass_levers(fs_load_stiffness *stiffness, const fs_load_entry *load,
                                  double factor, fs_warnings *warnings, fs_error *error)

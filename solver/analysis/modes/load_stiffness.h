@@ -4,10 +4,10 @@
 #pragma once
 
 #include "solver/analysis/equilibrium.h"
-#include "solver/model/study_description.h"
-#include "solver/fem/element_layout.h"
 #include "solver/analysis/modes/lever_stiffness.h"
 #include "solver/analysis/modes/spin_softening.h"
+#include "solver/fem/element_layout.h"
+#include "solver/model/study_description.h"
 
 // A load case or combination with its static solution.
 typedef struct {

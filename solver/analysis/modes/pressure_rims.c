@@ -2,13 +2,13 @@
 // rim, whose tangent is t. It vanishes where a direction across the rim is held.
 #include "solver/analysis/modes/pressure_rims.h"
 
+#include "base/blocks.h"
 #include "base/disjoint_sets.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "base/blocks.h"
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/model/held.h"
 
 #include <stdlib.h>
 

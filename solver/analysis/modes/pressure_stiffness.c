@@ -2,9 +2,9 @@
 // that by -p a(b) x u, with a(b) = t1 dN_b/d2 - t2 dN_b/d1.
 #include "solver/analysis/modes/pressure_stiffness.h"
 
+#include "base/blocks.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "base/blocks.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/loads/kinds.h"
 

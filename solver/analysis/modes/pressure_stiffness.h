@@ -1,8 +1,8 @@
 // The stiffness of a pressure that stays normal to its face as the face moves.
 #pragma once
 
-#include "solver/model/load_entries.h"
 #include "solver/analysis/modes/pressure_rims.h"
+#include "solver/model/load_entries.h"
 
 // The faces that a pressure or a bearing load acts on.
 fs_status fs_select_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,

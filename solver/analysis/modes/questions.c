@@ -1,8 +1,8 @@
 #include "solver/analysis/modes/questions.h"
 
-#include "solver/model/doubts.h"
 #include "solver/analysis/modes/couples.h"
 #include "solver/analysis/modes/motion.h"
+#include "solver/model/doubts.h"
 
 // Of the first value: as much may be the mesh's error.
 static const double NOTABLE_SHARE_OF_COUPLES = 0.02;

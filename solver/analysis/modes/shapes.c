@@ -2,8 +2,8 @@
 
 #include "base/numeric/host_vector.h"
 #include "mesh/element/tetrahedron.h"
-#include "solver/loads/free_body.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/loads/free_body.h"
 
 // A smaller share of the total mass says nothing about a mode's direction.
 static const double NEGLIGIBLE_MASS = 1e-6;

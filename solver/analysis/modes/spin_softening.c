@@ -1,9 +1,9 @@
 #include "solver/analysis/modes/spin_softening.h"
 
-#include "solver/loads/body.h"
-#include "solver/loads/loaded_masses.h"
 #include "solver/constraints/discrete.h"
 #include "solver/fem/mass.h"
+#include "solver/loads/body.h"
+#include "solver/loads/loaded_masses.h"
 
 // The sine between axes that count as parallel.
 static const double PARALLEL = 1e-12;

@@ -2,9 +2,9 @@
 // -w^2 M across the axis.
 #pragma once
 
-#include "solver/model/load_entries.h"
-#include "solver/fem/element_layout.h"
 #include "solver/analysis/modes/node_stiffness.h"
+#include "solver/fem/element_layout.h"
+#include "solver/model/load_entries.h"
 
 // Starts zeroed.
 typedef struct {

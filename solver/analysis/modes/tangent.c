@@ -1,13 +1,13 @@
 #include "solver/analysis/modes/tangent.h"
 
-#include "base/numeric/host_vector.h"
 #include "base/blocks.h"
-#include "solver/model/doubts.h"
-#include "solver/loads/free_body.h"
-#include "solver/constraints/free_motions.h"
-#include "solver/fem/element_assembly.h"
+#include "base/numeric/host_vector.h"
 #include "solver/analysis/modes/motion.h"
+#include "solver/constraints/free_motions.h"
 #include "solver/fem/elastic_operator.h"
+#include "solver/fem/element_assembly.h"
+#include "solver/loads/free_body.h"
+#include "solver/model/doubts.h"
 
 #include <string.h>
 

@@ -3,11 +3,11 @@
 // * M.
 #include "base/numeric/host_vector.h"
 #include "mesh/measure.h"
-#include "solver/loads/loaded_masses.h"
-#include "solver/constraints/mechanism.h"
 #include "solver/analysis/modes/band.h"
 #include "solver/analysis/modes/questions.h"
 #include "solver/analysis/modes/shapes.h"
+#include "solver/constraints/mechanism.h"
+#include "solver/loads/loaded_masses.h"
 
 enum { MOST_SHIFTS = 8 };
 

@@ -3,9 +3,9 @@
 // The error of f . u is then the product of both solutions' errors, place by place.
 #include "solver/analysis/stability/displacement_error.h"
 
+#include "solver/analysis/stability/rough_solve.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/excess_stiffness.h"
-#include "solver/analysis/stability/rough_solve.h"
 
 // The load falls with this power of the displacement, so that it is no point load.
 enum { FOCUS = 8 };

@@ -5,13 +5,13 @@
 #include "solver/analysis/stability/second_order.h"
 
 #include "base/numeric/host_vector.h"
+#include "solver/analysis/stability/rough_solve.h"
+#include "solver/constraints/equations.h"
 #include "solver/fem/gather.h"
 #include "solver/fem/initial_strain.h"
-#include "solver/constraints/equations.h"
 #include "solver/model/references.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/displacement_gradient.h"
-#include "solver/analysis/stability/rough_solve.h"
 #include "solver/results/verdict/stretching.h"
 
 // A cantilever that turns by this much on average deflects 5% less than linear theory says.

@@ -1,8 +1,8 @@
 #include "solver/constraints/joints/buried.h"
 
 #include "mesh/box_tree.h"
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 
 #include <stdlib.h>
 

@@ -6,10 +6,10 @@
 #include "mesh/cad.h"
 #include "mesh/label.h"
 #include "mesh/topology.h"
-#include "solver/model/doubts.h"
 #include "solver/constraints/joints/patches.h"
 #include "solver/constraints/joints/unjoined.h"
 #include "solver/constraints/ties.h"
+#include "solver/model/doubts.h"
 
 // Shares of the bodies' size: a gap that may be a flaw, and one that is none.
 static const double NARROW = 0.02, HAIRLINE = 1e-4;

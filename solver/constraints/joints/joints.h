@@ -4,8 +4,8 @@
 #include "mesh/element/quadrature.h"
 #include "mesh/read/growing.h"
 #include "solver/constraints/joints/bodies.h"
-#include "solver/model/entry.h"
 #include "solver/constraints/mortar/segments.h"
+#include "solver/model/entry.h"
 
 typedef enum { FS_BONDED, FS_TIED, FS_UNJOINED } fs_joint_kind;
 

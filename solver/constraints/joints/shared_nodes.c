@@ -1,7 +1,7 @@
 #include "solver/constraints/joints/shared_nodes.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "mesh/select/marks.h"
 #include "mesh/topology.h"
 

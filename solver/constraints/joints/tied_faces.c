@@ -62,7 +62,8 @@ static fs_status add_covers(fs_model *model, fs_overlaps overlaps, fs_error *err
 {
     fs_joints *joints = model->joints;
     if (!joints->covered)
-        joints->covered = FS_NEW(&model->pool, double, 4 * (size_t)model->mesh->element_count);
+        joints->covered =
+            FS_NEW(&model->pool, double, FS_MAX_SIDES *(size_t)model->mesh->element_count);
     FS_CHECK_MEMORY(&model->pool, error);
     for (int pass = 0; pass < 3; pass++)
         for (fs_index k = 0; k < 2 * overlaps.count; k++) {
@@ -130,9 +131,10 @@ static int compare_covers(const void *left, const void *right)
 void fs_settle_tied_faces(fs_model *model)
 {
     fs_joints *joints = model->joints;
-    for (size_t key = 0; joints->covered && key < 4 * (size_t)model->mesh->element_count; key++)
+    for (size_t key = 0; joints->covered && key < FS_MAX_SIDES * (size_t)model->mesh->element_count;
+         key++)
         if (joints->covered[key] > 0)
-            mark_rim(model, (fs_face){(fs_index)(key / 4), (int)(key % 4)});
+            mark_rim(model, fs_face_with_key((int64_t)key));
 
     // One entry for each face.
     fs_partial_cover *covers = joints->partial_covers.items;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "solver/constraints/joints/joints.h"
-#include "solver/loads/face_points.h"
 #include "solver/constraints/mortar/search.h"
+#include "solver/loads/face_points.h"
 
 // Adds the joints of an interface, and what it covers.
 fs_status fs_add_tied_joints(fs_model *model, const struct fs_tie_entry *tie, fs_overlaps overlaps,

@@ -1,7 +1,7 @@
 #include "solver/constraints/kinematics/restraint.h"
 
-#include "mesh/incidence.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/incidence.h"
 #include "solver/model/references.h"
 
 #include <lapack.h>

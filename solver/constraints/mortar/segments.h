@@ -3,11 +3,6 @@
 
 #include "mesh/select.h"
 
-static inline int64_t fs_face_key(fs_face face)
-{
-    return 4 * (int64_t)face.element + face.side;
-}
-
 typedef struct {
     fs_face face;
     fs_index part; // faces of one part are never tied to each other

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "mesh/box_tree.h"
-#include "solver/constraints/ties.h"
 #include "solver/constraints/mortar/segments.h"
+#include "solver/constraints/ties.h"
 
 enum { FS_FACES_IN_BOX = 32 };
 

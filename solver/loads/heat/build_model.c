@@ -1,5 +1,5 @@
-#include "solver/loads/heat/steps.h"
 #include "solver/constraints/equations.h"
+#include "solver/loads/heat/steps.h"
 
 #include <string.h>
 

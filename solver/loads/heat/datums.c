@@ -1,9 +1,9 @@
 // Bodies that share nodes or ties form a cluster. Its datum is one of its fixed temperatures or,
 // without any, the uniform temperature at which its films would carry off its heat.
 #include "mesh/label.h"
-#include "solver/loads/heat/steps.h"
-#include "solver/constraints/joints/joints.h"
 #include "solver/constraints/equations.h"
+#include "solver/constraints/joints/joints.h"
+#include "solver/loads/heat/steps.h"
 
 typedef struct {
     fs_index parent; // a body of the same cluster; the rest is set at the root

@@ -1,9 +1,9 @@
 // Fixed temperatures, and the ties between temperatures.
 #include "solver/model/held.h"
 #include "mesh/label.h"
+#include "solver/constraints/elimination.h"
 #include "solver/loads/heat/steps.h"
 #include "solver/loads/heat/targets.h"
-#include "solver/constraints/elimination.h"
 #include "solver/model/steps.h"
 
 // Two entries agree at a node to within these shares of their size, and of a formula's range.

@@ -2,12 +2,12 @@
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/loads/heat/steps.h"
-#include "solver/loads/heat/targets.h"
+#include "solver/constraints/equations.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/loads/face_points.h"
+#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/targets.h"
 #include "solver/loads/rough_cells.h"
-#include "solver/constraints/equations.h"
 
 // A source is integrated over this many elements at a time, side by side, and added up in order.
 enum { ELEMENTS_AT_ONCE = 16384, SMALLEST_THREADED = 1024 };

@@ -2,8 +2,8 @@
 #include "base/numeric/host_vector.h"
 #include "solver/fem/element_flux.h"
 #include "solver/fem/heat_operator.h"
-#include "solver/results/heat/results.h"
 #include "solver/fem/reliability.h"
+#include "solver/results/heat/results.h"
 #include "solver/results/recovery/steps.h"
 
 typedef struct {

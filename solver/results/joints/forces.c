@@ -7,14 +7,14 @@
 // with p such that each body is in balance, and p = 0 for the bodies that the support holds.
 #include "solver/results/joints/forces.h"
 
-#include "mesh/measure.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
+#include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/relation_forces.h"
 #include "solver/fem/element_stress.h"
+#include "solver/model/held.h"
 
 // What rounding leaves of a load when all its parts have been counted.
 static const double NO_LOAD = 1e-12;

@@ -3,14 +3,14 @@
 #include "solver/constraints/joints/questions.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/label.h"
 #include "mesh/element/quadrature.h"
+#include "mesh/label.h"
 #include "mesh/topology.h"
-#include "solver/model/doubts.h"
 #include "solver/constraints/joints/patches.h"
 #include "solver/constraints/joints/unjoined.h"
 #include "solver/constraints/symmetry.h"
 #include "solver/fem/element_stress.h"
+#include "solver/model/doubts.h"
 #include "solver/results/verdict/limits.h"
 
 // Set free, the tension in a bond goes to the bolt, and prying may double it. So a joint opens when

@@ -1,7 +1,7 @@
 // The recovered stress at a point is the mean of its elements' stresses there, weighted by their
 // reliability: on a well-shaped mesh, the plain mean.
-#include "solver/results/recovery/corner_ranges.h"
 #include "solver/fem/element_stress.h"
+#include "solver/results/recovery/corner_ranges.h"
 #include "solver/results/recovery/steps.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // The total force and moment of the loads, and of each support's reactions.
 #include "solver/constraints/cut_couplings.h"
-#include "solver/model/references.h"
 #include "solver/constraints/springs.h"
+#include "solver/model/references.h"
 #include "solver/results/recovery/steps.h"
 
 // What the loads leave of the internal force; `indirect` may be NULL.

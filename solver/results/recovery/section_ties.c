@@ -1,8 +1,8 @@
 #include "solver/results/recovery/section_ties.h"
 
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
 #include "solver/loads/section_loads.h"
+#include "solver/model/held.h"
 
 // What one relation of a tie exerts on the node that follows.
 typedef struct {

@@ -1,10 +1,10 @@
 // The force and moment through a section, by equilibrium: the forces that the cut elements take
 // from their nodes above the plane balance all that acts on the nodes above it.
-#include "solver/model/held.h"
 #include "solver/fem/element_stress.h"
+#include "solver/loads/section_loads.h"
+#include "solver/model/held.h"
 #include "solver/results/recovery/section_ties.h"
 #include "solver/results/recovery/steps.h"
-#include "solver/loads/section_loads.h"
 
 typedef struct {
     const fs_model *model;

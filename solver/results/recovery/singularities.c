@@ -1,10 +1,10 @@
 #include "solver/results/recovery/singularities.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
 #include "mesh/notch.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/wing.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 // Materials that differ by less, as two steels do, leave a singularity too weak to see.

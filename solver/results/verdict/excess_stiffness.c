@@ -5,8 +5,8 @@
 
 #include "base/numeric/host_vector.h"
 #include "mesh/measure.h"
-#include "solver/results/recovery/corner_ranges.h"
 #include "solver/fem/element_stress.h"
+#include "solver/results/recovery/corner_ranges.h"
 #include "solver/results/recovery/energy_norm.h"
 #include "solver/results/recovery/steps.h"
 

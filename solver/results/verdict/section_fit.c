@@ -1,8 +1,8 @@
 #include "solver/results/verdict/section_fit.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/measure.h"
 #include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 #include "solver/results/recovery/steps.h"
 
 // A larger section is cut short, which bounds the work for each.

@@ -4,9 +4,9 @@
 // too narrow for them, the stress is linearised over the section under it.
 #include "solver/results/verdict/structural_stress.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/wing.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 #include "mesh/walk.h"
 #include "solver/results/recovery/singularities.h"
@@ -81,8 +81,8 @@ static bool extrapolate(const fs_singular_field *f, const ray *along, estimate *
         end = walk(f, along, fmax(end.distance - size, 0));
     if (end.distance < fmax(first + size / 2, 1.25 * first))
         return false;
-    const estimate near = sample(f, fs_point_in_element(walk(f, along, first))),
-                   far = sample(f, fs_point_in_element(end));
+    const estimate near = sample(f, fs_point_in_element(f->mesh, walk(f, along, first))),
+                   far = sample(f, fs_point_in_element(f->mesh, end));
     found->stress = fs_stress_between(&near.stress, &far.stress, first / (first - end.distance));
     found->value = von_mises_of(&found->stress);
     found->error = (near.error + far.error) / 2 + fabs(found->value - near.value) / 4;
@@ -91,7 +91,8 @@ static bool extrapolate(const fs_singular_field *f, const ray *along, estimate *
 
 static fs_vector3 position_of(const fs_mesh *mesh, fs_surface_point on_face)
 {
-    return fs_mesh_point_position(mesh, on_face.face.element, fs_point_in_element(on_face).point);
+    return fs_mesh_point_position(mesh, on_face.face.element,
+                                  fs_point_in_element(mesh, on_face).point);
 }
 
 // Of the section a little way along the ray, and square to it.
@@ -201,7 +202,7 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
         if (!extrapolate(f, &along, &side)) {
             is_fitted = is_fitted || fit_section(f, &along, &fit);
             side = is_fitted ? linearised(mesh, &fit, &along)
-                             : sample(f, fs_point_in_element(along.start));
+                             : sample(f, fs_point_in_element(f->mesh, along.start));
         }
         add_side(side, &along, fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a])),
                  &found[point_of(f, face, places[k])]);
