@@ -18,7 +18,7 @@ fs_element_map fs_element_map_at(const fs_mesh *mesh, fs_index element, const do
 fs_element_map fs_element_map_from(const fs_mesh *mesh, fs_index element, const fs_basis *basis);
 
 // The gradient in space of a function with this slope along the reference coordinates.
-static inline fs_vector3 fs_gradient_of(const fs_element_map *map, fs_vector3 slope)
+static inline fs_vector3 fs_spatial_gradient(const fs_element_map *map, fs_vector3 slope)
 {
     return fs_add_scaled(
         fs_add_scaled(fs_scale(slope.x, map->gradients[1]), slope.y, map->gradients[2]), slope.z,

@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-static int64_t key_of(fs_face face)
-{
-    return 4 * (int64_t)face.element + face.side;
-}
-
 static int compare_keys(const void *first, const void *second)
 {
     const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
@@ -26,7 +21,7 @@ static fs_facet describe_facet(const fs_mesh *mesh, const fs_id_map *positions, 
         const fs_index a = facet.nodes[k], b = facet.nodes[(k + 1) % 3];
         const fs_face next = fs_outer_face_across(mesh, face, a, b);
         facet.across[k] =
-            fs_meet_smoothly(mesh, face, next, a, b) ? fs_id_map_find(positions, key_of(next)) : -1;
+            fs_meet_smoothly(mesh, face, next, a, b) ? fs_id_map_find(positions, fs_face_key(next)) : -1;
         if (mesh->curved[face.element]) {
             const fs_vector3 normal =
                 fs_face_normal(mesh, face, (double[3]){k == 0, k == 1, k == 2});
@@ -43,7 +38,7 @@ fs_status fs_patch_build(fs_pool *pool, const fs_mesh *mesh, const fs_face faces
     *patch = (fs_patch){mesh, count, FS_NEW(pool, fs_facet, count)};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index i = 0; i < count; i++)
-        keys[i] = key_of(faces[i]);
+        keys[i] = fs_face_key(faces[i]);
     qsort(keys, (size_t)count, sizeof *keys, compare_keys);
     fs_id_map positions;
     FS_TRY(fs_id_map_build(pool, keys, count, &positions, error));

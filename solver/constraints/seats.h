@@ -2,6 +2,7 @@
 // slide.
 #pragma once
 
+#include "base/lists.h"
 #include "mesh/read/growing.h"
 #include "mesh/surface/curvature.h"
 

@@ -81,8 +81,8 @@ static bool extrapolate(const fs_singular_field *f, const ray *along, estimate *
         end = walk(f, along, fmax(end.distance - size, 0));
     if (end.distance < fmax(first + size / 2, 1.25 * first))
         return false;
-    const estimate near = sample(f, fs_point_in_element(f->mesh, walk(f, along, first))),
-                   far = sample(f, fs_point_in_element(f->mesh, end));
+    const estimate near = sample(f, fs_point_in_element(f->model->mesh, walk(f, along, first))),
+                   far = sample(f, fs_point_in_element(f->model->mesh, end));
     found->stress = fs_stress_between(&near.stress, &far.stress, first / (first - end.distance));
     found->value = von_mises_of(&found->stress);
     found->error = (near.error + far.error) / 2 + fabs(found->value - near.value) / 4;
@@ -202,7 +202,7 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
         if (!extrapolate(f, &along, &side)) {
             is_fitted = is_fitted || fit_section(f, &along, &fit);
             side = is_fitted ? linearised(mesh, &fit, &along)
-                             : sample(f, fs_point_in_element(f->mesh, along.start));
+                             : sample(f, fs_point_in_element(f->model->mesh, along.start));
         }
         add_side(side, &along, fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a])),
                  &found[point_of(f, face, places[k])]);
