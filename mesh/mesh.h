@@ -95,6 +95,15 @@ static inline const fs_element_type *fs_element_type_of(const fs_mesh *mesh, fs_
     return fs_type(mesh->element_types ? mesh->element_types[element] : mesh->element_type);
 }
 
+// The stride of values at the Gauss points of a prepared mesh's elements.
+static inline int fs_most_gauss_points(const fs_mesh *mesh)
+{
+    int most = 0;
+    for (int b = 0; b < mesh->block_count; b++)
+        most = FS_MAX(most, mesh->blocks[b].type->gauss.count);
+    return most;
+}
+
 // Reads a mesh file, telling its format by content. Nodes and elements stay in the file's order and
 // handedness, and nodes that no element uses are still there. An element that the file repeats
 // for each of its groups is kept once. `named_at` is the place that names the file, if any.
