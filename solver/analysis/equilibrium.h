@@ -2,22 +2,7 @@
 #pragma once
 
 #include "solver/fem/field_solver.h"
-
-typedef struct {
-    fs_vector3 *displacements;   // this and the next: for all of the model's nodes
-    fs_vector3 *internal_forces; // K u of the elements alone, less the initial forces
-    double strain_energy;        // u'K u / 2, of the elements alone
-    int iterations;              // of conjugate gradients, in all
-    double solver_error;         // estimated, relative: the larger of displacement and energy norm
-    const char *backend;         // "gl", "cpu" or "petsc"
-    const char *device;
-    size_t gpu_bytes;
-    const char *solver; // "iterative" or "direct"
-} fs_equilibrium;
-
-// f - (K + springs) u at each of the model's nodes: what supports and links must take.
-void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
-                               fs_vector3 unbalanced[]);
+#include "solver/model/state.h"
 
 // Sets the iterations, error, device and solver of the latest solve, and clears the rest.
 fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibrium *solve,

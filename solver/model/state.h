@@ -1,0 +1,25 @@
+// The state of a model after a step: the fields that were solved for. The model does not change,
+// and every result is read from the two together.
+#pragma once
+
+#include "solver/model/model.h"
+
+// A field that the step did not solve for is NULL.
+typedef struct {
+    fs_vector3 *displacements;   // this and the next: for all of the model's nodes
+    fs_vector3 *internal_forces; // K u of the elements alone, less the initial forces
+    double strain_energy;        // u'K u / 2, of the elements alone
+    double *temperatures;        // for the mesh's nodes
+
+    // How it was found.
+    int iterations;      // of conjugate gradients, in all
+    double solver_error; // estimated, relative: the larger of displacement and energy norm
+    const char *backend; // "gl", "cpu" or "petsc"
+    const char *device;
+    size_t gpu_bytes;
+    const char *solver; // "iterative" or "direct"
+} fs_equilibrium;
+
+// f - (K + springs) u at each of the model's nodes: what supports and constraints must take.
+void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
+                               fs_vector3 unbalanced[]);
