@@ -1,6 +1,5 @@
 #include "mesh/box_tree.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 
 // The mid-edge nodes of an element that counts as straight lie within this share of a run's size.
@@ -15,17 +14,29 @@ struct fs_box_tree {
 static const fs_bounds NOTHING = {{INFINITY, INFINITY, INFINITY},
                                   {-INFINITY, -INFINITY, -INFINITY}};
 
+// A point of the surface is a mean of the corners, plus a share of each bulge. On a triangle, it is
+// a mean of the corners and the edges' control points; on a quadrilateral the shares sum to 2.
 static inline fs_bounds add_element(fs_bounds box, const fs_mesh *mesh, fs_index element)
 {
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    for (int a = 0; a < (mesh->curved[element] ? 10 : 4); a++) {
-        fs_vector3 x = mesh->positions[nodes[a]];
-        if (a >= 4)
-            x = fs_add(x, fs_edge_bulge(mesh, nodes[FS_EDGE_CORNERS[a - 4][0]],
-                                        nodes[FS_EDGE_CORNERS[a - 4][1]], nodes[a]));
-        box = fs_unite_bounds(box, (fs_bounds){x, x});
+    fs_bounds own = NOTHING, bulges = {0};
+    for (int a = 0; a < type->corner_count; a++)
+        own =
+            fs_unite_bounds(own, (fs_bounds){mesh->positions[nodes[a]], mesh->positions[nodes[a]]});
+    if (!mesh->curved[element])
+        return fs_unite_bounds(box, own);
+    for (int a = type->corner_count; a < type->node_count; a++) {
+        const int *ends = type->edges[a - type->corner_count];
+        const fs_vector3 bulge = fs_edge_bulge(mesh, nodes[ends[0]], nodes[ends[1]], nodes[a]),
+                         control = fs_add(mesh->positions[nodes[a]], bulge);
+        if (fs_is_tetrahedron(type))
+            own = fs_unite_bounds(own, (fs_bounds){control, control});
+        else
+            bulges = fs_unite_bounds(bulges, (fs_bounds){bulge, bulge});
     }
-    return box;
+    return fs_unite_bounds(box, (fs_bounds){fs_add_scaled(own.lower, 2, bulges.lower),
+                                            fs_add_scaled(own.upper, 2, bulges.upper)});
 }
 
 fs_bounds fs_element_bounds(const fs_mesh *mesh, fs_index element)

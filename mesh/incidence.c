@@ -101,7 +101,7 @@ fs_status fs_mesh_find_bodies(fs_pool *pool, const fs_mesh *mesh, fs_bodies *bod
         atomic_init(&parents[element], element);
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < FS_MAX_SIDES; side++) {
             const fs_index neighbour = mesh->neighbours[element][side];
             if (neighbour >= 0 && neighbour < element)
                 unite(parents, element, neighbour);

@@ -25,31 +25,46 @@ void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volume
     }
 }
 
-// Of the shape that the element's first nodes give, as many as the type has.
-static double integrate_volume(const fs_mesh *mesh, fs_index element, const fs_element_type *type,
-                               fs_quadrature rule)
+bool fs_has_curved_edges(const fs_mesh *mesh, fs_index element)
 {
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    fs_vector3 x[FS_MAX_NODES_PER_ELEMENT];
-    for (int a = 1; a < type->node_count; a++)
-        x[a] = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
-    double sum = 0;
-    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
-        fs_vector3 t1 = {0}, t2 = {0}, t3 = {0};
-        for (int a = 1; a < type->node_count; a++) {
-            t1 = fs_add_scaled(t1, at->basis.slopes[a].x, x[a]);
-            t2 = fs_add_scaled(t2, at->basis.slopes[a].y, x[a]);
-            t3 = fs_add_scaled(t3, at->basis.slopes[a].z, x[a]);
-        }
-        sum += at->weight * fs_dot(t1, fs_cross(t2, t3));
+    const fs_vector3 *x = mesh->positions;
+    for (int middle = type->corner_count; middle < type->node_count; middle++) {
+        const int *ends = type->edges[middle - type->corner_count];
+        const fs_index a = nodes[ends[0]], b = nodes[ends[1]];
+        if (fs_exceeds_rounding(fs_edge_bulge(mesh, a, b, nodes[middle]), fs_subtract(x[b], x[a]),
+                                x[nodes[0]]))
+            return true;
     }
-    return type->measure * sum;
+    return false;
 }
 
+// Gauss's theorem: a third of the sum of centre . area over the faces, warped ones too.
 double fs_integrate_corner_volume(const fs_mesh *mesh, fs_index element)
 {
-    const fs_element_type *linear = fs_type(fs_element_type_of(mesh, element)->linear);
-    return integrate_volume(mesh, element, linear, linear->gauss);
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_vector3 x[FS_MAX_CORNERS];
+    for (int a = 0; a < type->corner_count; a++)
+        x[a] = fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]);
+    double sum = 0;
+    for (const fs_element_side *side = type->sides; side < type->sides + type->side_count; side++) {
+        const fs_vector3 a = x[side->nodes[0]], b = x[side->nodes[1]], c = x[side->nodes[2]],
+                         d = x[side->nodes[side->corner_count - 1]];
+        sum += fs_dot(fs_add(fs_add(a, b), fs_add(c, d)),
+                      fs_cross(fs_subtract(c, a), fs_subtract(d, b)));
+    }
+    return sum / 24;
+}
+
+static double integrate_volume(const fs_mesh *mesh, fs_index element, fs_quadrature rule)
+{
+    double volume = 0;
+    for (int q = 0; q < rule.count; q++)
+        volume += rule.points[q].weight *
+                  fs_element_map_from(mesh, element, &rule.points[q].basis).volume;
+    return volume;
 }
 
 double fs_element_volume(const fs_mesh *mesh, fs_index element)
@@ -58,7 +73,8 @@ double fs_element_volume(const fs_mesh *mesh, fs_index element)
     if (!mesh->curved[element] || !fs_is_quadratic(type))
         return fs_corner_volume(mesh, element);
     if (!fs_is_tetrahedron(type))
-        return integrate_volume(mesh, element, type, type->precise);
+        return !fs_has_curved_edges(mesh, element) ? fs_corner_volume(mesh, element)
+                                                   : integrate_volume(mesh, element, type->precise);
     // The rule of five points, exact for the cubic Jacobian.
     const double centre[4] = {0.25, 0.25, 0.25, 0.25};
     double volume = -0.8 * fs_element_map_at(mesh, element, centre).volume;

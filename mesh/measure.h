@@ -49,6 +49,16 @@ static inline double fs_position_rounding(fs_vector3 position)
     return 4 * DBL_EPSILON * (fabs(position.x) + fabs(position.y) + fabs(position.z));
 }
 
+// Whether a node's deviation from an edge near a position is more than rounding would give.
+static inline bool fs_exceeds_rounding(fs_vector3 deviation, fs_vector3 edge, fs_vector3 position)
+{
+    const double rounding = 2 * fs_position_rounding(position);
+    return fs_dot(deviation, deviation) > 1e-18 * fs_dot(edge, edge) + rounding * rounding;
+}
+
+// Whether a mid-edge node is off the middle of its edge.
+bool fs_has_curved_edges(const fs_mesh *mesh, fs_index element);
+
 // Where a point of a face lies relative to the face's corner 0; and the derivatives of that along
 // the face's reference coordinates, which on a triangle run towards corners 1 and 2.
 fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[],

@@ -1,6 +1,6 @@
 #include "mesh/quality.h"
 
-#include "mesh/element/tetrahedron.h"
+#include "mesh/element/map.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 
@@ -14,13 +14,13 @@ typedef struct {
     element_condition condition;
 } element_quality;
 
-// The corner at which the Jacobian is smallest, and det J / 6 there.
+// The corner at which the Jacobian is smallest, and the volume that it stands for.
 static int weakest_corner(const fs_mesh *mesh, fs_index element, double *volume)
 {
     int weakest = 0;
     *volume = INFINITY;
-    for (int corner = 0; corner < 4; corner++) {
-        double point[4] = {0};
+    for (int corner = 0; corner < fs_element_type_of(mesh, element)->corner_count; corner++) {
+        double point[FS_MAX_CORNERS] = {0};
         point[corner] = 1;
         const double here = fs_element_map_at(mesh, element, point).volume;
         if (here < *volume) {
@@ -33,8 +33,14 @@ static int weakest_corner(const fs_mesh *mesh, fs_index element, double *volume)
 
 static element_condition curved_condition(const fs_mesh *mesh, fs_index element, double rounding)
 {
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        const double volume = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]).volume;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_quadrature rule =
+        fs_type(fs_is_quadratic(type) ? type->quadratic : type->linear)->gauss;
+    for (int q = 0; q < rule.count; q++) {
+        const double volume = (fs_is_tetrahedron(type) || rule.count != type->gauss.count
+                                   ? fs_element_map_at(mesh, element, rule.points[q].point)
+                                   : fs_element_map_from(mesh, element, &rule.points[q].basis))
+                                  .volume;
         if (!(volume > rounding))
             return volume < -rounding ? FOLDED : FLAT;
     }
@@ -43,7 +49,7 @@ static element_condition curved_condition(const fs_mesh *mesh, fs_index element,
     return volume < -rounding ? INVERTED_AT_CORNER : SOUND;
 }
 
-static element_quality assess(const fs_mesh *mesh, fs_index element)
+static element_quality assess_tetrahedron(const fs_mesh *mesh, fs_index element)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
     const fs_vector3 origin = mesh->positions[nodes[0]];
@@ -80,6 +86,44 @@ static element_quality assess(const fs_mesh *mesh, fs_index element)
     return quality;
 }
 
+// The shape is the least scaled Jacobian: at a corner, the volume that the unit vectors along its
+// three edges span, over that in a regular element. Stretching does not harm such elements.
+static element_quality assess_by_corners(const fs_mesh *mesh, fs_index element)
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    element_quality quality = {.shape = 1, .shortest_edge = INFINITY};
+    fs_vector3 along[FS_MAX_EDGES];
+    for (int edge = 0; edge < type->edge_count; edge++) {
+        const fs_vector3 chord = fs_subtract(mesh->positions[nodes[type->edges[edge][1]]],
+                                             mesh->positions[nodes[type->edges[edge][0]]]);
+        const double length = fs_length(chord);
+        along[edge] = fs_scale(length > 0 ? 1 / length : 0, chord);
+        quality.shortest_edge = FS_MIN(quality.shortest_edge, length);
+        quality.longest_edge = FS_MAX(quality.longest_edge, length);
+    }
+    for (const fs_element_corner *at = type->corners; at < type->corners + type->corner_count; at++)
+        if (at->regular_volume != 0)
+            quality.shape =
+                fmin(quality.shape, fs_dot(along[at->edges[0]],
+                                           fs_cross(along[at->edges[1]], along[at->edges[2]])) /
+                                        at->regular_volume);
+    quality.shape = fmax(quality.shape, 0);
+
+    const double size = quality.longest_edge;
+    const double rounding =
+        size * size * (fs_position_rounding(mesh->positions[nodes[0]]) + 2 * DBL_EPSILON * size);
+    if (quality.shape < POOR_SHAPE || (mesh->curved[element] && fs_has_curved_edges(mesh, element)))
+        quality.condition = curved_condition(mesh, element, rounding);
+    return quality;
+}
+
+static element_quality assess(const fs_mesh *mesh, fs_index element)
+{
+    return fs_is_tetrahedron(fs_element_type_of(mesh, element)) ? assess_tetrahedron(mesh, element)
+                                                                : assess_by_corners(mesh, element);
+}
+
 bool fs_element_is_valid(const fs_mesh *mesh, fs_index element)
 {
     return assess(mesh, element).condition < FOLDED;
@@ -106,7 +150,7 @@ static survey survey_elements(const fs_mesh *mesh, fs_index start, fs_index end)
         }
         quality->mean_shape += one.shape;
         quality->poor_count += one.shape < POOR_SHAPE;
-        quality->curved_count += mesh->curved[element];
+        quality->curved_count += mesh->curved[element] && fs_has_curved_edges(mesh, element);
         quality->shortest_edge = FS_MIN(quality->shortest_edge, one.shortest_edge);
         quality->longest_edge = FS_MAX(quality->longest_edge, one.longest_edge);
         if (found.counts[one.condition]++ == 0)

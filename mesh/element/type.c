@@ -12,7 +12,7 @@ typedef struct {
     const char *name, *plural;
     fs_type_id linear, quadratic;
     void (*evaluate)(const fs_element_type *type, fs_vector3 coordinates, fs_basis *basis);
-    double measure;
+    double measure, regular_volume;
     fs_rule_recipe precise;
     int corner_count, edge_count, side_count;
     fs_vector3 corners[FS_MAX_CORNERS];
@@ -23,14 +23,15 @@ typedef struct {
 
 // clang-format off
 static const shape TETRAHEDRON = {
-    "tetrahedron", "tetrahedra", FS_TET4, FS_TET10, fs_simplex_basis, 1.0 / 6, {.tetrahedron = 14},
+    "tetrahedron", "tetrahedra", FS_TET4, FS_TET10, fs_simplex_basis, 1.0 / 6,
+    M_SQRT1_2, {.tetrahedron = 14},
     4, 6, 4,
     {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
     {{0, 1}, {1, 2}, {0, 2}, {0, 3}, {1, 3}, {2, 3}},
     {{1, 2, 3, NO_CORNER}, {0, 3, 2, NO_CORNER}, {0, 1, 3, NO_CORNER}, {0, 2, 1, NO_CORNER}},
     {0, 2, 1, 3}};
 static const shape HEXAHEDRON = {
-    "hexahedron", "hexahedra", FS_HEX8_INCOMPATIBLE, FS_HEX20, fs_cube_basis, 8,
+    "hexahedron", "hexahedra", FS_HEX8_INCOMPATIBLE, FS_HEX20, fs_cube_basis, 8, 1,
     {.lines = {3, 3, 3}}, 8, 12, 6,
     {{-1, -1, -1}, {1, -1, -1}, {1, 1, -1}, {-1, 1, -1},
      {-1, -1, 1}, {1, -1, 1}, {1, 1, 1}, {-1, 1, 1}},
@@ -38,14 +39,14 @@ static const shape HEXAHEDRON = {
     {{0, 3, 2, 1}, {4, 5, 6, 7}, {0, 1, 5, 4}, {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}},
     {0, 3, 2, 1, 4, 7, 6, 5}};
 static const shape WEDGE = {
-    "wedge", "wedges", FS_WEDGE6, FS_WEDGE15, fs_wedge_basis, 1,
+    "wedge", "wedges", FS_WEDGE6, FS_WEDGE15, fs_wedge_basis, 1, 0.86602540378443865,
     {.triangle = 7, .lines = {0, 0, 3}}, 6, 9, 5,
     {{0, 0, -1}, {1, 0, -1}, {0, 1, -1}, {0, 0, 1}, {1, 0, 1}, {0, 1, 1}},
     {{0, 1}, {1, 2}, {2, 0}, {3, 4}, {4, 5}, {5, 3}, {0, 3}, {1, 4}, {2, 5}},
     {{0, 2, 1, NO_CORNER}, {3, 4, 5, NO_CORNER}, {0, 1, 4, 3}, {1, 2, 5, 4}, {2, 0, 3, 5}},
     {0, 2, 1, 3, 5, 4}};
 static const shape PYRAMID = {
-    "pyramid", "pyramids", FS_PYRAMID5, FS_PYRAMID13, fs_pyramid_basis, 4.0 / 3,
+    "pyramid", "pyramids", FS_PYRAMID5, FS_PYRAMID13, fs_pyramid_basis, 4.0 / 3, M_SQRT1_2,
     {.lines = {3, 3, 3}, .is_collapsed = true}, 5, 8, 5,
     {{-1, -1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 1, 0}, {0, 0, 1}},
     {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 4}, {1, 4}, {2, 4}, {3, 4}},
@@ -53,11 +54,12 @@ static const shape PYRAMID = {
      {3, 0, 4, NO_CORNER}},
     {0, 3, 2, 1, 4}};
 static const shape TRIANGLE = {
-    "triangle", "triangles", FS_TRI3, FS_TRI6, fs_simplex_basis, 0.5, {.triangle = 7}, 3, 3, 0,
+    "triangle", "triangles", FS_TRI3, FS_TRI6, fs_simplex_basis, 0.5, 0, {.triangle = 7},
+    3, 3, 0,
     {{0, 0}, {1, 0}, {0, 1}}, {{0, 1}, {1, 2}, {2, 0}}, .mirrored = {0, 2, 1}};
 static const shape QUADRILATERAL = {
-    "quadrilateral", "quadrilaterals", FS_QUAD4, FS_QUAD8, fs_cube_basis, 4, {.lines = {3, 3}},
-    4, 4, 0,
+    "quadrilateral", "quadrilaterals", FS_QUAD4, FS_QUAD8, fs_cube_basis, 4, 0,
+    {.lines = {3, 3}}, 4, 4, 0,
     {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}}, {{0, 1}, {1, 2}, {2, 3}, {3, 0}},
     .mirrored = {0, 3, 2, 1}};
 // clang-format on
@@ -87,16 +89,6 @@ static const struct {
 
 fs_element_type fs_element_types[FS_ELEMENT_TYPE_COUNT];
 
-int fs_edge_between(const fs_element_type *type, int a, int b)
-{
-    for (int edge = 0; edge < type->edge_count; edge++) {
-        const int *ends = type->edges[edge];
-        if ((ends[0] == a && ends[1] == b) || (ends[0] == b && ends[1] == a))
-            return edge;
-    }
-    return -1;
-}
-
 void fs_point_at_coordinates(const fs_element_type *type, fs_vector3 coordinates, double point[])
 {
     fs_basis basis;
@@ -120,6 +112,24 @@ static fs_element_side side_with_corners(const fs_element_type *type, const int 
     return side;
 }
 
+static fs_element_corner describe_corner(const shape *s, int corner)
+{
+    fs_element_corner found = {0};
+    fs_vector3 along[3];
+    int count = 0;
+    for (int edge = 0; edge < s->edge_count; edge++) {
+        const int *ends = s->edges[edge];
+        if ((ends[0] == corner || ends[1] == corner) && count++ < 3) {
+            found.edges[count - 1] = edge;
+            along[count - 1] = fs_subtract(s->corners[ends[1]], s->corners[ends[0]]);
+        }
+    }
+    if (count == 3)
+        found.regular_volume =
+            copysign(s->regular_volume, fs_dot(along[0], fs_cross(along[1], along[2])));
+    return found;
+}
+
 static void describe_nodes(fs_type_id id, fs_element_type *type)
 {
     const shape *s = TYPES[id].shape;
@@ -137,12 +147,21 @@ static void describe_nodes(fs_type_id id, fs_element_type *type)
     memcpy(type->coordinates, s->corners, sizeof s->corners);
     memcpy(type->edges, s->edges, sizeof s->edges);
     memcpy(type->mirrored, s->mirrored, sizeof s->mirrored);
+    memset(type->edge_between, -1, sizeof type->edge_between);
+    for (int edge = 0; edge < s->edge_count; edge++)
+        for (int end = 0; end < 2; end++) {
+            const int a = s->edges[edge][end], b = s->edges[edge][1 - end];
+            type->edge_between[a][b] = (int8_t)edge;
+            type->adjacent[a] |= 1U << b;
+        }
     for (int edge = 0; edge < s->edge_count; edge++) {
         const int a = s->edges[edge][0], b = s->edges[edge][1], node = s->corner_count + edge;
         type->coordinates[node] = fs_scale(0.5, fs_add(s->corners[a], s->corners[b]));
         type->mirrored[node] =
             s->corner_count + fs_edge_between(type, s->mirrored[a], s->mirrored[b]);
     }
+    for (int corner = 0; corner < s->corner_count; corner++)
+        type->corners[corner] = describe_corner(s, corner);
     for (int side = 0; side < s->side_count; side++)
         type->sides[side] = side_with_corners(type, s->sides[side]);
 }

@@ -8,6 +8,7 @@
 #include "base/vector3.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // Types of one shape and order differ in how their stiffness is integrated.
 typedef enum {
@@ -69,6 +70,13 @@ typedef struct {
     unsigned corner_bits; // one for each of the element's corners that it has
 } fs_element_side;
 
+// The edges at a corner. In an element whose edges are all equal, their unit vectors span the
+// `regular_volume`, with its sign; that is 0 at a pyramid's apex, which has four.
+typedef struct {
+    int edges[3];
+    double regular_volume;
+} fs_element_corner;
+
 typedef struct fs_element_type {
     fs_type_id id;
     const char *name, *plural;    // of the shape: "hexahedron", "hexahedra"
@@ -77,6 +85,9 @@ typedef struct fs_element_type {
     double measure; // the volume, or the area, of the reference element
     fs_vector3 coordinates[FS_MAX_NODES_PER_ELEMENT];
     int edges[FS_MAX_EDGES][2]; // the corners around node corner_count + i, if there is that node
+    int8_t edge_between[FS_MAX_CORNERS][FS_MAX_CORNERS];
+    unsigned adjacent[FS_MAX_CORNERS]; // a bit for each corner that an edge leads to
+    fs_element_corner corners[FS_MAX_CORNERS];
     fs_element_side sides[FS_MAX_SIDES]; // in Abaqus's order; a tetrahedron's lie opposite corners
     int mirrored[FS_MAX_NODES_PER_ELEMENT]; // the nodes in an order of the other handedness
 
@@ -129,4 +140,7 @@ static inline void fs_centre_point(const fs_element_type *type, double point[])
 }
 
 // The edge between two corners, or -1.
-int fs_edge_between(const fs_element_type *type, int a, int b);
+static inline int fs_edge_between(const fs_element_type *type, int a, int b)
+{
+    return type->edge_between[a][b];
+}

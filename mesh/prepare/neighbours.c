@@ -7,40 +7,52 @@
 
 #include <inttypes.h>
 
-// For a corner and a face that has it, the face's other corners, anticlockwise from that one.
-static const int OTHER_CORNERS[4][4][2] = {{{0, 0}, {3, 2}, {1, 3}, {2, 1}},
-                                           {{2, 3}, {0, 0}, {3, 0}, {0, 2}},
-                                           {{3, 1}, {0, 3}, {0, 0}, {1, 0}},
-                                           {{1, 2}, {2, 0}, {0, 1}, {0, 0}}};
+// What each corner of a type needs to know of the faces at it.
+typedef struct {
+    // The sides whose other corners are all in a set of lower corners.
+    uint8_t sides_below[FS_MAX_CORNERS][1 << FS_MAX_CORNERS];
+    // The next corner of a side, anticlockwise, and the one before.
+    uint8_t beside[FS_MAX_CORNERS][FS_MAX_SIDES][2];
+} corner_tables;
 
-// The faces whose other corners are both in a set of lower corners, which lacks the corner itself.
-// With three lower corners these are the faces opposite them; with two, the face opposite the
-// fourth.
-static unsigned faces_below(unsigned lower, int local_corner)
+static void tabulate(const fs_element_type *type, corner_tables *tables)
 {
-    static const unsigned char FACES[16] = {0, 0, 0, 12, 0, 10, 9, 7, 0, 6, 5, 11, 3, 13, 14, 0};
-    return FACES[lower] & ~(1U << local_corner);
+    for (int s = 0; s < type->side_count; s++) {
+        const fs_element_side *side = &type->sides[s];
+        for (int i = 0, count = side->corner_count; i < count; i++) {
+            const int a = side->nodes[i];
+            tables->beside[a][s][0] = (uint8_t)side->nodes[(i + 1) % count];
+            tables->beside[a][s][1] = (uint8_t)side->nodes[(i + count - 1) % count];
+            for (unsigned lower = 0; lower < 1U << type->corner_count; lower++)
+                if ((side->corner_bits & ~lower) == 1U << a)
+                    tables->sides_below[a][lower] |= (uint8_t)(1U << s);
+        }
+    }
 }
 
-// Faces are numbered FS_MAX_SIDES * element + side.
+// Faces go by fs_face_key.
 enum { NO_FACE = INT32_MAX };
 
 // Pairs the faces whose highest corner is the given one. Returns a face at fault, or NO_FACE.
-static fs_index pair_faces(fs_mesh *mesh, fs_star_table table, fs_index corner)
+static fs_index pair_faces(fs_mesh *mesh, const corner_tables types[], fs_star_table table,
+                           fs_index corner)
 {
     const fs_lists *stars = &mesh->corner_elements;
     fs_index *across = (fs_index *)mesh->neighbours;
     for (fs_index k = stars->start[corner], end = stars->start[corner + 1]; k < end; k++) {
         const fs_index element = stars->items[k], *corners = fs_element_nodes(mesh, element);
-        const int a = fs_local_corner(corners, corner);
-        for (unsigned sides = faces_below(fs_lower_corners(corners, corner), a); sides;
-             sides &= sides - 1) {
+        const fs_element_type *type = fs_element_type_of(mesh, element);
+        const corner_tables *known = &types[type->id];
+        const fs_corner_view view = fs_view_from_corner(corners, type->corner_count, corner);
+        for (unsigned sides = known->sides_below[view.own][view.lower]; sides; sides &= sides - 1) {
             const int side = __builtin_ctz(sides);
-            const fs_index b = corners[OTHER_CORNERS[a][side][0]];
-            const fs_index c = corners[OTHER_CORNERS[a][side][1]];
+            const fs_index b = corners[known->beside[view.own][side][0]];
+            const fs_index c = corners[known->beside[view.own][side][1]];
             const fs_index face = FS_MAX_SIDES * element + side, winding = b < c;
-            fs_index *first =
-                fs_star_value(table, corner, (uint64_t)FS_MAX(b, c) << 32 | (uint64_t)FS_MIN(b, c));
+            // A triangle never pairs with the quadrilateral that it is half of.
+            const uint64_t key = (uint64_t)type->sides[side].corner_count << 63 |
+                                 (uint64_t)FS_MAX(b, c) << 32 | (uint64_t)FS_MIN(b, c);
+            fs_index *first = fs_star_value(table, corner, key);
             if (*first < 0) {
                 *first = 2 * face + winding;
                 across[face] = -1;
@@ -62,7 +74,7 @@ static fs_index pair_faces(fs_mesh *mesh, fs_star_table table, fs_index corner)
 
 static bool have_same_corners(const fs_mesh *mesh, fs_index first, fs_index second)
 {
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < fs_element_type_of(mesh, second)->corner_count; a++)
         if (fs_corner_position(mesh, first, fs_element_nodes(mesh, second)[a]) < 0)
             return false;
     return true;
@@ -70,7 +82,7 @@ static bool have_same_corners(const fs_mesh *mesh, fs_index first, fs_index seco
 
 static fs_status reject_face(const fs_mesh *mesh, fs_face face, fs_error *error)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     fs_face sharing[3];
     fs_face_nodes(mesh, face, nodes);
     const int count = fs_find_faces(mesh, nodes, sharing, 3);
@@ -103,7 +115,11 @@ fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
     fs_star_table tables;
     FS_TRY(fs_star_tables_create(&scratch, mesh, &tables, error));
     mesh->neighbours = FS_NEW(&mesh->pool, fs_index[FS_MAX_SIDES], mesh->element_count);
+    corner_tables *types = FS_NEW(&scratch, corner_tables, FS_SOLID_TYPE_COUNT);
     FS_CHECK_MEMORY(&mesh->pool, error);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (int b = 0; b < mesh->block_count; b++)
+        tabulate(mesh->blocks[b].type, &types[mesh->blocks[b].type->id]);
 
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
@@ -112,7 +128,7 @@ fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
     fs_index at_fault = NO_FACE;
 #pragma omp parallel for reduction(min : at_fault)
     for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
-        const fs_index face = pair_faces(mesh, fs_star_table_of_thread(tables), corner);
+        const fs_index face = pair_faces(mesh, types, fs_star_table_of_thread(tables), corner);
         at_fault = FS_MIN(at_fault, face);
     }
     if (at_fault != NO_FACE)

@@ -55,7 +55,7 @@ static fs_index count_shared_corners(const clustering *clusters, const fs_index 
                                      fs_index cluster, fs_index *uses)
 {
     for (fs_index i = clusters->start[cluster], end = clusters->start[cluster + 1]; i < end; i++)
-        for (int a = 0; a < 4; a++)
+        for (int a = fs_element_type_of(clusters->mesh, clusters->order[i])->corner_count; a-- > 0;)
             uses[owners[fs_element_nodes(clusters->mesh, clusters->order[i])[a]]]++;
     fs_index met = 0;
     for (fs_index other = 0; other < cluster; other++)

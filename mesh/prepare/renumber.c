@@ -19,20 +19,34 @@ void fs_find_first_uses(const fs_mesh *mesh, const fs_index *order, fs_index *fi
         first_uses[node] = mesh->element_count;
 #pragma omp parallel for
     for (fs_index i = 0; i < mesh->element_count; i++)
-        for (int a = 0; a < 4; a++)
+        for (int a = fs_element_type_of(mesh, order[i])->corner_count; a-- > 0;)
             lower_atomically((_Atomic fs_index *)&first_uses[fs_element_nodes(mesh, order[i])[a]],
                              i);
+}
+
+static fs_status allocate_corners(fs_pool *pool, const fs_mesh *mesh, fs_lists *corners,
+                                  fs_error *error)
+{
+    *corners = (fs_lists){mesh->element_count, .length = fs_type(mesh->element_type)->corner_count};
+    if (!mesh->element_types) {
+        corners->items = FS_NEW(pool, fs_index, (size_t)corners->count * corners->length);
+        FS_CHECK_MEMORY(pool, error);
+        return FS_OK;
+    }
+    corners->start = FS_NEW(pool, fs_index, corners->count + 1);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index element = 0; element < corners->count; element++)
+        corners->start[element + 1] = fs_element_type_of(mesh, element)->corner_count;
+    return fs_lists_allocate_items(pool, corners, error);
 }
 
 fs_status fs_number_corners(fs_mesh *mesh, fs_renumbering *renumbering, fs_error *error)
 {
     const fs_mesh *input = renumbering->input;
     const fs_index *order = renumbering->element_order;
-    fs_pool *corner_pool = mesh->nodes_per_element == 4 ? &mesh->pool : renumbering->scratch;
-    fs_index(*corners)[4] = FS_NEW(corner_pool, fs_index[4], mesh->element_count);
+    fs_lists *corners = &renumbering->corners;
     fs_index *numbers = FS_NEW(renumbering->scratch, fs_index, input->node_count);
-    FS_CHECK_MEMORY(corner_pool, error);
-    FS_CHECK_MEMORY(renumbering->scratch, error);
+    FS_TRY(allocate_corners(renumbering->scratch, mesh, corners, error));
 
     // Sorted by first use, the corners come before all other nodes.
     fs_lists by_first_use;
@@ -45,37 +59,49 @@ fs_status fs_number_corners(fs_mesh *mesh, fs_renumbering *renumbering, fs_error
     for (fs_index node = 0; node < input->node_count; node++)
         numbers[by_first_use.items[node]] = node < mesh->corner_count ? node : -1;
 #pragma omp parallel for
-    for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < 4; a++)
-            corners[element][a] = numbers[fs_element_nodes(input, order[element])[a]];
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        const fs_index *given = fs_element_nodes(input, order[element]);
+        fs_index *row = corners->items + fs_list_start(corners, element);
+        for (int a = fs_element_type_of(mesh, element)->corner_count; a-- > 0;)
+            row[a] = numbers[given[a]];
+    }
 
     renumbering->node_numbers = numbers;
     renumbering->node_origins = by_first_use.items;
-    renumbering->corners = corners;
-    if (mesh->nodes_per_element == 4)
-        mesh->element_nodes = (fs_index *)corners;
-    const fs_lists element_corners = {mesh->element_count, .items = (fs_index *)corners,
-                                      .length = 4};
-    return fs_lists_transpose(&mesh->pool, &element_corners, mesh->corner_count,
-                              &mesh->corner_elements, NULL, error);
+    return fs_lists_transpose(&mesh->pool, corners, mesh->corner_count, &mesh->corner_elements,
+                              NULL, error);
 }
 
-static fs_status add_mid_edge_nodes(fs_mesh *mesh, fs_error *error)
+// An added node takes its id from its edge's number, after all the file's ids.
+static fs_status place_mid_edge_nodes(fs_mesh *mesh, const fs_renumbering *renumbering,
+                                      fs_error *error)
 {
+    const fs_mesh *input = renumbering->input;
     const fs_index edge_count = mesh->node_count - mesh->corner_count;
-    if (mesh->largest_node_id > INT64_MAX - edge_count)
+    const bool has_ids_left = mesh->largest_node_id <= INT64_MAX - edge_count;
+    bool has_added = false;
+#pragma omp parallel for reduction(| : has_added)
+    for (fs_index edge = 0; edge < edge_count; edge++) {
+        const fs_index *ends = mesh->edge_ends[edge], node = mesh->corner_count + edge;
+        const fs_index origin =
+            renumbering->edge_origins ? renumbering->edge_origins[edge] - 1 : -1;
+        has_added |= origin < 0;
+        if (origin >= 0) {
+            mesh->positions[node] = input->positions[origin];
+            mesh->node_ids[node] = input->node_ids[origin];
+        } else if (has_ids_left) {
+            mesh->positions[node] =
+                fs_scale(0.5, fs_add(mesh->positions[ends[0]], mesh->positions[ends[1]]));
+            mesh->node_ids[node] = mesh->largest_node_id + edge + 1;
+        }
+    }
+    if (has_added && !has_ids_left)
         return FS_REJECT(error, fs_mesh_location(mesh),
                          "node id %" PRId64 " leaves no ids for the mid-edge nodes\n"
                          "Renumber the nodes from 1.",
                          mesh->largest_node_id);
-#pragma omp parallel for
-    for (fs_index edge = 0; edge < edge_count; edge++) {
-        const fs_index *ends = mesh->edge_ends[edge];
-        mesh->positions[mesh->corner_count + edge] =
-            fs_scale(0.5, fs_add(mesh->positions[ends[0]], mesh->positions[ends[1]]));
-        mesh->node_ids[mesh->corner_count + edge] = mesh->largest_node_id + edge + 1;
-    }
-    mesh->largest_node_id += edge_count;
+    mesh->has_added_nodes = has_added;
+    mesh->largest_node_id += has_added ? edge_count : 0;
     return FS_OK;
 }
 
@@ -100,13 +126,12 @@ fs_status fs_carry_over_values(fs_mesh *mesh, const fs_renumbering *renumbering,
         if (input->material_numbers)
             mesh->material_numbers[element] = input->material_numbers[origin];
     }
-    const fs_index kept = input->nodes_per_element == 10 ? mesh->node_count : mesh->corner_count;
 #pragma omp parallel for
-    for (fs_index node = 0; node < kept; node++) {
+    for (fs_index node = 0; node < mesh->corner_count; node++) {
         mesh->positions[node] = input->positions[renumbering->node_origins[node]];
         mesh->node_ids[node] = input->node_ids[renumbering->node_origins[node]];
-        if (input->cad_sites && node < mesh->corner_count)
+        if (input->cad_sites)
             mesh->cad_sites[node] = input->cad_sites[renumbering->node_origins[node]];
     }
-    return kept < mesh->node_count ? add_mid_edge_nodes(mesh, error) : FS_OK;
+    return place_mid_edge_nodes(mesh, renumbering, error);
 }

@@ -10,7 +10,7 @@ typedef struct {
     fs_index value;
 } fs_star_entry;
 
-// A hash table for each thread, with room for three entries for each element of the largest star.
+// A hash table for each thread, with room for four entries for each element of the largest star.
 typedef struct {
     fs_star_entry *entries;
     int bits;
@@ -33,15 +33,22 @@ static inline fs_index *fs_star_value(fs_star_table table, fs_index corner, uint
     return &entry->value;
 }
 
-// Which of an element's corners is the given one.
-static inline int fs_local_corner(const fs_index corners[4], fs_index corner)
-{
-    return (corners[1] == corner) + 2 * (corners[2] == corner) + 3 * (corners[3] == corner);
-}
+// An element as one of its corners sees it.
+typedef struct {
+    int own;        // that corner's place
+    unsigned lower; // a bit for each corner with a lower number
+} fs_corner_view;
 
-// A bit for each of an element's corners that is below the given one.
-static inline unsigned fs_lower_corners(const fs_index corners[4], fs_index corner)
+static inline fs_corner_view fs_view_from_corner(const fs_index corners[], int count,
+                                                 fs_index corner)
 {
-    return (corners[0] < corner) | (corners[1] < corner) << 1 | (corners[2] < corner) << 2 |
-           (corners[3] < corner) << 3;
+    fs_corner_view view = {(corners[1] == corner) + 2 * (corners[2] == corner) +
+                               3 * (corners[3] == corner),
+                           (corners[0] < corner) | (corners[1] < corner) << 1 |
+                               (corners[2] < corner) << 2 | (corners[3] < corner) << 3};
+    for (int a = 4; a < count; a++) {
+        view.own += a * (corners[a] == corner);
+        view.lower |= (unsigned)(corners[a] < corner) << a;
+    }
+    return view;
 }

@@ -3,6 +3,12 @@
 
 #include "mesh/mesh.h"
 
+// Gives an element whose corners repeat the shape that it has, and refuses one that has none.
+fs_status fs_collapse_elements(fs_mesh *mesh, fs_error *error);
+
+// Keeps the first of each, in their order. Returns how many there are.
+int fs_drop_repeated_corners(fs_index corners[], int count);
+
 // An order lists the elements by their present numbers. This one follows a Hilbert curve through
 // their centres.
 typedef struct {
@@ -27,17 +33,23 @@ typedef struct {
     const fs_mesh *input;
     fs_index *element_order; // the input's number of each element
     fs_index *node_numbers;  // the new number of each of the input's nodes, or -1
-    fs_index *node_origins;  // the input's number of each node that it has
-    fs_index (*corners)[4];  // of each element, in the new numbers
+    fs_index *node_origins;  // the input's number of each corner
+    fs_index *edge_origins;  // and of each mid-edge node, plus one; NULL if it has none
+    fs_lists corners;        // of each element, in the new numbers
 } fs_renumbering;
+
+// Sorts the order by the elements' new types, and keeps it within each.
+fs_status fs_form_blocks(fs_mesh *mesh, int order, fs_renumbering *renumbering, fs_error *error);
 
 // Numbers the corners by first use, and lists the elements at each.
 fs_status fs_number_corners(fs_mesh *mesh, fs_renumbering *renumbering, fs_error *error);
 
-// Numbers the edges, and fills in the ten nodes of each element and the ends of each edge.
+// Numbers the edges of quadratic elements, and fills in the nodes of each element and the ends of
+// each edge.
 fs_status fs_number_edges(fs_mesh *mesh, const fs_renumbering *renumbering, fs_error *error);
 
-// Finds the input's node on each edge, and refuses nodes that do not belong to exactly one.
+// Finds the input's node on each edge that has one, and refuses nodes that do not belong to exactly
+// one.
 fs_status fs_match_mid_edge_nodes(const fs_mesh *mesh, fs_renumbering *renumbering,
                                   fs_error *error);
 
@@ -48,10 +60,10 @@ fs_status fs_carry_over_values(fs_mesh *mesh, const fs_renumbering *renumbering,
 void fs_straighten_rounded_edges(fs_mesh *mesh);
 
 // Marks the curved elements, and makes all right-handed.
-fs_status fs_orient_elements(fs_mesh *mesh, bool may_be_curved, fs_error *error);
+fs_status fs_orient_elements(fs_mesh *mesh, bool may_have_curved_edges, fs_error *error);
 
 fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error);
 
-// Renumbers the groups' members, and refuses triangles that are no face of a tetrahedron.
+// Renumbers the groups' members, and refuses faces that belong to no element.
 fs_status fs_renumber_groups(fs_mesh *mesh, const fs_renumbering *renumbering,
                              fs_warnings *warnings, fs_error *error);
