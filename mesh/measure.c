@@ -25,7 +25,7 @@ void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volume
     }
 }
 
-bool fs_has_curved_edges(const fs_mesh *mesh, fs_index element)
+bool fs_find_curved_edge(const fs_mesh *mesh, fs_index element)
 {
     const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
@@ -70,11 +70,10 @@ static double integrate_volume(const fs_mesh *mesh, fs_index element, fs_quadrat
 double fs_element_volume(const fs_mesh *mesh, fs_index element)
 {
     const fs_element_type *type = fs_element_type_of(mesh, element);
-    if (!mesh->curved[element] || !fs_is_quadratic(type))
+    if (!fs_has_curved_edges(mesh, element))
         return fs_corner_volume(mesh, element);
     if (!fs_is_tetrahedron(type))
-        return !fs_has_curved_edges(mesh, element) ? fs_corner_volume(mesh, element)
-                                                   : integrate_volume(mesh, element, type->precise);
+        return integrate_volume(mesh, element, type->precise);
     // The rule of five points, exact for the cubic Jacobian.
     const double centre[4] = {0.25, 0.25, 0.25, 0.25};
     double volume = -0.8 * fs_element_map_at(mesh, element, centre).volume;
@@ -151,6 +150,15 @@ fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[
     fs_vector3 tangents[2];
     fs_face_map_at(mesh, face, point, tangents);
     return fs_scale(fs_side_of(mesh, face)->type->measure, fs_cross(tangents[0], tangents[1]));
+}
+
+fs_vector3 fs_face_normal_at_node(const fs_mesh *mesh, fs_face face, int node)
+{
+    const int corners = fs_side_of(mesh, face)->corner_count;
+    double point[FS_MAX_FACE_CORNERS] = {0};
+    point[node % corners] += 0.5;
+    point[(node + (node >= corners)) % corners] += 0.5;
+    return fs_face_normal(mesh, face, point);
 }
 
 static void integrate_face_shares(const fs_mesh *mesh, fs_face face, double areas[],

@@ -57,16 +57,32 @@ static inline bool fs_exceeds_rounding(fs_vector3 deviation, fs_vector3 edge, fs
 }
 
 // Whether a mid-edge node is off the middle of its edge.
-bool fs_has_curved_edges(const fs_mesh *mesh, fs_index element);
+bool fs_find_curved_edge(const fs_mesh *mesh, fs_index element);
+
+// The same, but quicker, once the mesh is prepared.
+static inline bool fs_has_curved_edges(const fs_mesh *mesh, fs_index element)
+{
+    return mesh->curved[element] && (fs_is_tetrahedron(fs_element_type_of(mesh, element)) ||
+                                     fs_find_curved_edge(mesh, element));
+}
 
 // Where a point of a face lies relative to the face's corner 0; and the derivatives of that along
 // the face's reference coordinates, which on a triangle run towards corners 1 and 2.
 fs_vector3 fs_face_map_at(const fs_mesh *mesh, fs_face face, const double point[],
                           fs_vector3 tangents[2]);
 
-// The outward normal there. Its length is the area that the face would have if it were stretched
-// like this all over.
+// The point in the middle of a face.
+static inline const double *fs_face_centre(const fs_mesh *mesh, fs_face face)
+{
+    static const double CENTRES[2][FS_MAX_FACE_CORNERS] = {{1.0 / 3, 1.0 / 3, 1.0 / 3},
+                                                           {0.25, 0.25, 0.25, 0.25}};
+    return CENTRES[fs_side_of(mesh, face)->corner_count - 3];
+}
+
+// The outward normal at a point. Its length is the area that the face would have if it were
+// stretched like this all over.
 fs_vector3 fs_face_normal(const fs_mesh *mesh, fs_face face, const double point[]);
+fs_vector3 fs_face_normal_at_node(const fs_mesh *mesh, fs_face face, int node);
 
 // The integral of each node's shape function over the element: its share of the volume.
 void fs_element_node_shares(const fs_mesh *mesh, fs_index element, double volumes[]);

@@ -113,7 +113,7 @@ static element_quality assess_by_corners(const fs_mesh *mesh, fs_index element)
     const double size = quality.longest_edge;
     const double rounding =
         size * size * (fs_position_rounding(mesh->positions[nodes[0]]) + 2 * DBL_EPSILON * size);
-    if (quality.shape < POOR_SHAPE || (mesh->curved[element] && fs_has_curved_edges(mesh, element)))
+    if (quality.shape < POOR_SHAPE || fs_has_curved_edges(mesh, element))
         quality.condition = curved_condition(mesh, element, rounding);
     return quality;
 }
@@ -150,7 +150,7 @@ static survey survey_elements(const fs_mesh *mesh, fs_index start, fs_index end)
         }
         quality->mean_shape += one.shape;
         quality->poor_count += one.shape < POOR_SHAPE;
-        quality->curved_count += mesh->curved[element] && fs_has_curved_edges(mesh, element);
+        quality->curved_count += fs_has_curved_edges(mesh, element);
         quality->shortest_edge = FS_MIN(quality->shortest_edge, one.shortest_edge);
         quality->longest_edge = FS_MAX(quality->longest_edge, one.longest_edge);
         if (found.counts[one.condition]++ == 0)
@@ -201,10 +201,11 @@ static void warn_of_inverted_corners(const fs_mesh *mesh, const survey *found,
     double volume;
     const fs_index node = fs_element_nodes(mesh, element)[weakest_corner(mesh, element, &volume)];
     fs_warn(warnings, fs_mesh_location(mesh),
-            "%s is so curved that its Jacobian is negative at a corner, %s (%d such in all)\n"
+            "%s is so %s that its Jacobian is negative at a corner, %s (%d such in all)\n"
             "It is solved, but refine the mesh there if the stress nearby matters.",
-            fs_element_label(mesh, element).text, fs_node_label(mesh, node).text,
-            found->counts[INVERTED_AT_CORNER]);
+            fs_element_label(mesh, element).text,
+            fs_has_curved_edges(mesh, element) ? "curved" : "distorted",
+            fs_node_label(mesh, node).text, found->counts[INVERTED_AT_CORNER]);
 }
 
 static fs_status reject_invalid(const fs_mesh *mesh, const survey *found, fs_error *error)
@@ -219,10 +220,11 @@ static fs_status reject_invalid(const fs_mesh *mesh, const survey *found, fs_err
     if (found->quality.invalid_count > 1)
         fs_error_append(error, "; in all, %d elements are flat or folded",
                         found->quality.invalid_count);
-    fs_error_append(error, found->counts[FLAT] > 0
-                               ? "\nMesh the part again with the mesher's optimisation on."
-                               : "\nRefine the mesh where the surface curves tightly, or optimise "
-                                 "its high-order elements (Mesh.HighOrderOptimize in Gmsh).");
+    fs_error_append(error,
+                    found->counts[FLAT] > 0 || !fs_has_curved_edges(mesh, found->firsts[FOLDED])
+                        ? "\nMesh the part again with the mesher's optimisation on."
+                        : "\nRefine the mesh where the surface curves tightly, or optimise "
+                          "its high-order elements (Mesh.HighOrderOptimize in Gmsh).");
     return FS_BAD_INPUT;
 }
 

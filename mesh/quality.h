@@ -4,7 +4,8 @@
 #include "mesh/mesh.h"
 
 typedef struct {
-    // Shape is 3 times the inradius over the circumradius of the corners: 1 is regular, 0 is flat.
+    // A shape of 1 is regular, and 0 is flat. A tetrahedron's is 3 times its inradius over its
+    // circumradius; that of other elements is the least scaled Jacobian at a corner.
     double worst_shape, mean_shape;
     fs_index worst_element;
     fs_index poor_count; // shape below 0.1

@@ -9,6 +9,14 @@ int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[])
     return side->node_count;
 }
 
+int fs_face_corners(const fs_mesh *mesh, fs_face face, fs_index corners[FS_MAX_FACE_CORNERS])
+{
+    const fs_element_side *side = fs_side_of(mesh, face);
+    for (int a = 0; a < side->corner_count; a++)
+        corners[a] = fs_element_nodes(mesh, face.element)[side->nodes[a]];
+    return side->corner_count;
+}
+
 // The first side but `other` that has all corners of a set of bits; or -1.
 static int side_with(const fs_element_type *type, unsigned corners, int other)
 {

@@ -18,6 +18,9 @@ static inline int fs_corner_position(const fs_mesh *mesh, fs_index element, fs_i
 // and 4 or 8 for a quadrilateral.
 int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[]);
 
+// The same for the corners alone.
+int fs_face_corners(const fs_mesh *mesh, fs_face face, fs_index corners[FS_MAX_FACE_CORNERS]);
+
 // The first `limit` faces that have these among their corners, by ascending element. Returns how
 // many it found.
 int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[], int limit);

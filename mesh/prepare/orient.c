@@ -55,7 +55,7 @@ fs_status fs_orient_elements(fs_mesh *mesh, bool may_have_curved_edges, fs_error
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++) {
         const fs_element_type *type = fs_element_type_of(mesh, element);
-        const bool has_curved_edges = may_have_curved_edges && fs_has_curved_edges(mesh, element);
+        const bool has_curved_edges = may_have_curved_edges && fs_find_curved_edge(mesh, element);
         mesh->curved[element] =
             has_curved_edges || (!fs_is_tetrahedron(type) && is_warped(mesh, element));
         if (is_left_handed(mesh, element, has_curved_edges))

@@ -20,8 +20,9 @@ static fs_facet describe_facet(const fs_mesh *mesh, const fs_id_map *positions, 
     for (int k = 0; k < 3; k++) {
         const fs_index a = facet.nodes[k], b = facet.nodes[(k + 1) % 3];
         const fs_face next = fs_outer_face_across(mesh, face, a, b);
-        facet.across[k] =
-            fs_meet_smoothly(mesh, face, next, a, b) ? fs_id_map_find(positions, fs_face_key(next)) : -1;
+        facet.across[k] = fs_meet_smoothly(mesh, face, next, a, b)
+                              ? fs_id_map_find(positions, fs_face_key(next))
+                              : -1;
         if (mesh->curved[face.element]) {
             const fs_vector3 normal =
                 fs_face_normal(mesh, face, (double[3]){k == 0, k == 1, k == 2});
@@ -44,8 +45,7 @@ fs_status fs_patch_build(fs_pool *pool, const fs_mesh *mesh, const fs_face faces
     FS_TRY(fs_id_map_build(pool, keys, count, &positions, error));
 #pragma omp parallel for if (count > 256)
     for (fs_index i = 0; i < count; i++)
-        patch->facets[i] = describe_facet(mesh, &positions,
-                                          (fs_face){(fs_index)(keys[i] / 4), (int)(keys[i] % 4)});
+        patch->facets[i] = describe_facet(mesh, &positions, fs_face_with_key(keys[i]));
     return FS_OK;
 }
 
