@@ -26,6 +26,9 @@ typedef struct {
 // The area in which the plane meets a cut element, curved or not.
 fs_region_measure fs_cut_area(const fs_mesh *mesh, const fs_plane *plane, fs_index element);
 
-// What lies above the plane of a flat triangle or tetrahedron, in units of the whole.
-fs_region_measure fs_share_above(const fs_mesh *mesh, const fs_plane *plane,
-                                 const fs_index corners[], int corner_count);
+// What lies above the plane, in units of the whole, of an element or of the face with these three
+// or four corners. Both take edges as straight.
+fs_region_measure fs_element_share_above(const fs_mesh *mesh, const fs_plane *plane,
+                                         fs_index element);
+fs_region_measure fs_face_share_above(const fs_mesh *mesh, const fs_plane *plane,
+                                      const fs_index corners[], int corner_count);

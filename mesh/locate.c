@@ -1,7 +1,8 @@
 // Finds the point of a mesh that is nearest to a position.
 #include "mesh/locate.h"
 
-#include "mesh/element/tetrahedron.h"
+#include "mesh/box_tree.h"
+#include "mesh/element/map.h"
 #include "mesh/measure.h"
 #include "mesh/select/marks.h"
 
@@ -20,102 +21,153 @@ static double distance_to_hull(const fs_mesh *mesh, fs_index element, fs_vector3
     return fs_distance_to_bounds(fs_element_bounds(mesh, element), position);
 }
 
-// Newton's method for x(point) = position, from the given point. Returns whether it ends inside the
-// element, as far as rounding can tell.
-static bool invert_map(const fs_mesh *mesh, fs_index element, fs_vector3 position, double point[4])
+// The type whose shape functions give the element's geometry.
+static const fs_element_type *geometric_type(const fs_mesh *mesh, fs_index element)
 {
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    return mesh->curved[element] ? type : fs_type(type->linear);
+}
+
+// From the element's corner 0, which keeps the digits of a part far from the origin.
+static fs_vector3 offset_at(const fs_mesh *mesh, fs_index element, fs_vector3 coordinates)
+{
+    const fs_element_type *type = geometric_type(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    const fs_vector3 origin = mesh->positions[nodes[0]];
-    const int node_count = mesh->curved[element] ? 10 : 4;
+    fs_basis basis;
+    type->evaluate(type, coordinates, &basis);
+    fs_vector3 offset = {0};
+    for (int a = 1; a < type->node_count; a++)
+        offset = fs_add_scaled(offset, basis.values[a],
+                               fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]]));
+    return offset;
+}
+
+// The slope, along the reference coordinates, of the linear function that is 0 on a side and 1 at
+// the corner furthest from it.
+static fs_vector3 depth_slope(const fs_element_type *type, const fs_element_side *side)
+{
+    const fs_vector3 *x = type->coordinates, origin = x[side->nodes[0]];
+    const fs_vector3 inward =
+        fs_cross(fs_subtract(x[side->nodes[2]], origin), fs_subtract(x[side->nodes[1]], origin));
+    double deepest = 0;
+    for (int a = 0; a < type->corner_count; a++)
+        deepest = fmax(deepest, fs_dot(inward, fs_subtract(x[a], origin)));
+    return fs_scale(1 / deepest, inward);
+}
+
+// Newton's method for x(point) = position, from the given reference coordinates. Returns whether it
+// ends inside the element, as far as rounding can tell.
+static bool invert_map(const fs_mesh *mesh, fs_index element, fs_vector3 position, fs_vector3 at,
+                       double point[])
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_vector3 origin = mesh->positions[fs_element_nodes(mesh, element)[0]];
+    fs_vector3 slopes[FS_MAX_SIDES];
+    for (int side = 0; side < type->side_count; side++)
+        slopes[side] = depth_slope(type, &type->sides[side]);
     for (int step = 0; step < MOST_STEPS; step++) {
-        double values[10], changes[4], largest = 0;
-        fs_shape_values(node_count, point, values);
-        fs_vector3 miss = fs_subtract(position, origin);
-        for (int a = 1; a < node_count; a++)
-            miss = fs_add_scaled(miss, -values[a], fs_subtract(mesh->positions[nodes[a]], origin));
+        fs_point_at_coordinates(type, at, point);
         const fs_element_map map = fs_element_map_at(mesh, element, point);
-        for (int a = 0; a < 4; a++) {
-            changes[a] = fs_dot(map.gradients[a], miss);
-            largest = fmax(largest, fabs(changes[a]));
-        }
         if (!(fabs(map.volume) > 0))
             return false;
+        const fs_vector3 miss =
+            fs_subtract(fs_subtract(position, origin), offset_at(mesh, element, at));
+        const fs_vector3 change = {fs_dot(map.gradients[1], miss), fs_dot(map.gradients[2], miss),
+                                   fs_dot(map.gradients[3], miss)};
+        double largest = 0;
+        for (int side = 0; side < type->side_count; side++)
+            largest = fmax(largest, fabs(fs_dot(slopes[side], change)));
+        // Long steps would leave the region in which a curved map can be inverted.
+        at = fs_add_scaled(at, mesh->curved[element] ? 1 / fmax(1, 2 * largest) : 1, change);
+        if (largest >= 1e-8)
+            continue;
         bool inside = true;
-        for (int a = 0; a < 4; a++) {
-            // Long steps would leave the region in which a curved map can be inverted.
-            point[a] += changes[a] / (mesh->curved[element] ? fmax(1, 2 * largest) : 1);
-            inside &=
-                point[a] >= -1e-12 - fs_position_rounding(origin) * fs_length(map.gradients[a]);
+        for (int side = 0; side < type->side_count; side++) {
+            const fs_vector3 on_side = type->coordinates[type->sides[side].nodes[0]];
+            inside &= fs_dot(slopes[side], fs_subtract(at, on_side)) >=
+                      -1e-12 - fs_position_rounding(origin) *
+                                   fs_length(fs_spatial_gradient(&map, slopes[side]));
         }
-        if (largest < 1e-8)
-            return inside;
+        fs_point_at_coordinates(type, at, point);
+        return inside;
     }
     return false;
 }
 
-static bool contains(const fs_mesh *mesh, fs_index element, fs_vector3 position, double point[4])
+static bool contains(const fs_mesh *mesh, fs_index element, fs_vector3 position, double point[])
 {
     if (distance_to_hull(mesh, element, position) > fs_position_rounding(position))
         return false;
-    for (int q = 0; q < (mesh->curved[element] ? FS_GAUSS_POINTS : 1); q++) {
-        memcpy(point, FS_GAUSS_COORDINATES[q], sizeof FS_GAUSS_COORDINATES[q]);
-        if (invert_map(mesh, element, position, point))
+    const fs_quadrature starts = fs_type(fs_element_type_of(mesh, element)->linear)->gauss;
+    for (int q = 0; q < (mesh->curved[element] ? starts.count : 1); q++)
+        if (invert_map(mesh, element, position, starts.points[q].coordinates, point))
             return true;
-    }
     return false;
 }
 
-// The point of a flat triangle that is nearest to the origin.
-static void nearest_on_triangle(const fs_vector3 corners[3], double point[3])
+// The point nearest to the origin of a flat face, x = start + sum of coordinate times tangent.
+static void nearest_on_flat_face(const fs_element_type *type, fs_vector3 start,
+                                 const fs_vector3 tangents[2], double point[])
 {
-    const fs_vector3 normal =
-        fs_cross(fs_subtract(corners[1], corners[0]), fs_subtract(corners[2], corners[0]));
+    const int count = type->corner_count;
+    const fs_vector3 normal = fs_cross(tangents[0], tangents[1]);
+    const double inverse = 1 / fs_dot(normal, normal);
+    fs_point_at_coordinates(type,
+                            (fs_vector3){inverse * fs_dot(normal, fs_cross(tangents[1], start)),
+                                         inverse * fs_dot(normal, fs_cross(start, tangents[0]))},
+                            point);
     bool inside = true;
-    for (int a = 0; a < 3; a++) {
-        const fs_vector3 from = corners[(a + 1) % 3],
-                         along = fs_subtract(corners[(a + 2) % 3], from);
-        point[a] = fs_dot(normal, fs_cross(from, along)) / fs_dot(normal, normal);
+    fs_vector3 corners[FS_MAX_FACE_CORNERS];
+    for (int a = 0; a < count; a++) {
         inside &= point[a] >= 0;
+        corners[a] = fs_add_scaled(fs_add_scaled(start, type->coordinates[a].x, tangents[0]),
+                                   type->coordinates[a].y, tangents[1]);
     }
     double shortest = INFINITY;
-    for (int a = 0; a < 3 && !inside; a++) {
-        const fs_vector3 along = fs_subtract(corners[(a + 1) % 3], corners[a]);
+    for (int a = 0; a < count && !inside; a++) {
+        const fs_vector3 along = fs_subtract(corners[(a + 1) % count], corners[a]);
         const double t = fmin(1, fmax(0, -fs_dot(corners[a], along) / fs_dot(along, along)));
         const double distance = fs_length(fs_add_scaled(corners[a], t, along));
         if (distance < shortest) {
             shortest = distance;
+            memset(point, 0, (size_t)count * sizeof *point);
             point[a] = 1 - t;
-            point[(a + 1) % 3] = t;
-            point[(a + 2) % 3] = 0;
+            point[(a + 1) % count] = t;
         }
     }
 }
 
-// The Gauss-Newton method: move towards the nearest point of the triangle that is tangent to the
-// face, and halve the step whenever that leads further away.
+// The Gauss-Newton method: move towards the nearest point of the flat face that is tangent to this
+// one, and halve the step whenever that leads further away.
 static fs_surface_point nearest_on_face(const fs_mesh *mesh, fs_face face, fs_vector3 position)
 {
-    const fs_index first = fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][0]];
+    const fs_element_side *side = fs_side_of(mesh, face);
+    const fs_index first = fs_element_nodes(mesh, face.element)[side->nodes[0]];
     const fs_vector3 target = fs_subtract(position, mesh->positions[first]);
-    fs_surface_point best = {face, {1.0 / 3, 1.0 / 3, 1.0 / 3}, INFINITY};
-    double goal[3] = {1.0 / 3, 1.0 / 3, 1.0 / 3}, share = 1;
+    fs_surface_point best = {face, .distance = INFINITY}, goal = best;
+    fs_centre_point(side->type, best.point);
+    fs_centre_point(side->type, goal.point);
+    double share = 1;
     for (int step = 0; step < (mesh->curved[face.element] ? MOST_STEPS : 2) && share > 1e-4;
          step++) {
-        double point[3];
-        for (int a = 0; a < 3; a++)
-            point[a] = (1 - share) * best.point[a] + share * goal[a];
+        fs_surface_point next = {face};
+        for (int a = 0; a < side->corner_count; a++)
+            next.point[a] = (1 - share) * best.point[a] + share * goal.point[a];
+        const fs_vector3 at = fs_reference_coordinates(side->type, next.point);
+        if (share < 1)
+            fs_point_at_coordinates(side->type, at, next.point);
         fs_vector3 tangents[2];
-        const fs_vector3 miss = fs_subtract(fs_face_map_at(mesh, face, point, tangents), target);
-        if (fs_length(miss) >= best.distance) {
+        const fs_vector3 miss =
+            fs_subtract(fs_face_map_at(mesh, face, next.point, tangents), target);
+        next.distance = fs_length(miss);
+        if (next.distance >= best.distance) {
             share /= 2;
             continue;
         }
-        best = (fs_surface_point){face, {point[0], point[1], point[2]}, fs_length(miss)};
-        const fs_vector3 corner =
-            fs_add_scaled(fs_add_scaled(miss, -point[1], tangents[0]), -point[2], tangents[1]);
-        nearest_on_triangle(
-            (fs_vector3[3]){corner, fs_add(corner, tangents[0]), fs_add(corner, tangents[1])},
-            goal);
+        best = next;
+        nearest_on_flat_face(
+            side->type, fs_add_scaled(fs_add_scaled(miss, -at.x, tangents[0]), -at.y, tangents[1]),
+            tangents, goal.point);
     }
     return best;
 }
@@ -148,7 +200,7 @@ static void try_inside(point_search *s, fs_index element)
 // Between faces that are as near, the first wins.
 static void try_outer_faces(point_search *s, fs_index element)
 {
-    for (int side = 0; side < 4; side++) {
+    for (int side = 0; side < FS_MAX_SIDES; side++) {
         if (s->mesh->neighbours[element][side] >= 0 ||
             (s->skipped_sides && s->skipped_sides[element] >> side & 1) ||
             distance_to_hull(s->mesh, element, s->position) > s->outer.distance)
@@ -191,14 +243,6 @@ fs_surface_point fs_locate_on_surface(const fs_mesh *mesh, fs_vector3 position,
     return s.outer;
 }
 
-static fs_mesh_point as_mesh_point(fs_surface_point outer)
-{
-    fs_mesh_point found = {.element = outer.face.element, .distance = outer.distance};
-    for (int a = 0; a < 3; a++)
-        found.point[FS_FACE_NODES[outer.face.side][a]] = outer.point[a];
-    return found;
-}
-
 fs_mesh_point fs_locate_among(const fs_mesh *mesh, fs_element_set set, fs_vector3 position)
 {
     point_search s = search_for(mesh, position);
@@ -208,7 +252,7 @@ fs_mesh_point fs_locate_among(const fs_mesh *mesh, fs_element_set set, fs_vector
         return s.inside;
     for (fs_index i = 0; i < set.count; i++)
         try_outer_faces(&s, element_of(set, i));
-    return as_mesh_point(s.outer);
+    return fs_point_in_element(mesh, s.outer);
 }
 
 fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
@@ -216,21 +260,16 @@ fs_mesh_point fs_mesh_locate(const fs_mesh *mesh, fs_vector3 position)
     point_search s = search_for(mesh, position);
     fs_search_runs(mesh, fs_position_rounding(position),
                    (fs_run_search){distance_to_box, try_inside_run, &s});
-    return s.inside.element >= 0 ? s.inside
-                                 : as_mesh_point(fs_locate_on_surface(mesh, position, NULL));
+    return s.inside.element >= 0
+               ? s.inside
+               : fs_point_in_element(mesh, fs_locate_on_surface(mesh, position, NULL));
 }
 
 fs_vector3 fs_mesh_point_position(const fs_mesh *mesh, fs_index element, const double point[])
 {
-    const fs_index *nodes = fs_element_nodes(mesh, element);
-    const fs_vector3 origin = mesh->positions[nodes[0]];
-    const int node_count = mesh->curved[element] ? 10 : 4;
-    double shapes[FS_MAX_ELEMENT_NODES];
-    fs_shape_values(node_count, point, shapes);
-    fs_vector3 offset = {0};
-    for (int a = 1; a < node_count; a++)
-        offset = fs_add_scaled(offset, shapes[a], fs_subtract(mesh->positions[nodes[a]], origin));
-    return fs_add(origin, offset);
+    const fs_vector3 at = fs_reference_coordinates(fs_element_type_of(mesh, element), point);
+    return fs_add(mesh->positions[fs_element_nodes(mesh, element)[0]],
+                  offset_at(mesh, element, at));
 }
 
 // By the sphere around the hull.

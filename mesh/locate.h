@@ -2,7 +2,6 @@
 // see fs_mesh_locate.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/select.h"
 
 typedef struct {

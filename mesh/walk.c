@@ -1,6 +1,5 @@
 #include "mesh/walk.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "mesh/select/wing.h"
 #include "mesh/topology.h"
@@ -8,98 +7,134 @@
 // Far more than a line crosses in any mesh; rounding could send it round an edge for ever.
 enum { MOST_STEPS = 10000 };
 
-// Moves barycentric coordinates at the given rates until one is 0, or `most` is covered. Returns
-// that coordinate, or -1. The one that it entered by does not count.
-static int advance(int count, double point[], const double rates[], int entry, double most,
-                   double *covered)
+// A face with straight edges, and the plane that fits it best. Positions are relative to the start
+// of the walk.
+typedef struct {
+    int count;
+    fs_index nodes[FS_MAX_FACE_NODES];
+    fs_vector3 corners[FS_MAX_FACE_CORNERS], centre, outward;
+} polygon;
+
+static polygon polygon_of(const fs_mesh *mesh, fs_face face, fs_vector3 origin)
 {
-    int exit = -1;
-    for (int k = 0; k < count; k++)
-        if (k != entry && rates[k] < 0 && point[k] < -rates[k] * most) {
-            most = fmax(point[k], 0) / -rates[k];
-            exit = k;
-        }
-    for (int k = 0; k < count; k++)
-        point[k] = k == exit ? 0 : point[k] + most * rates[k];
-    *covered += most;
-    return exit;
+    polygon p = {.count = fs_side_of(mesh, face)->corner_count};
+    fs_face_nodes(mesh, face, p.nodes);
+    for (int a = 0; a < p.count; a++) {
+        p.corners[a] = fs_subtract(mesh->positions[p.nodes[a]], origin);
+        p.centre = fs_add_scaled(p.centre, 1.0 / p.count, p.corners[a]);
+    }
+    p.outward = fs_cross(fs_subtract(p.corners[2], p.corners[0]),
+                         fs_subtract(p.corners[p.count - 1], p.corners[1]));
+    return p;
 }
 
-// The same point, in the coordinates of a neighbour. Returns the corner that only this one has.
-static int pass_on(int count, const fs_index from[], const fs_index to[], double point[])
+static fs_vector3 first_corner(const fs_mesh *mesh, fs_face face)
 {
-    double shared[4] = {0};
-    int entry = -1;
-    for (int k = 0; k < count; k++) {
-        int a = 0;
-        while (a < count && from[a] != to[k])
-            a++;
-        shared[k] = a < count ? point[a] : 0;
-        entry = a < count ? entry : k;
+    return mesh->positions[fs_element_nodes(mesh, face.element)[fs_side_of(mesh, face)->nodes[0]]];
+}
+
+// Shortens `*reach` and returns true if a line leaves a half-space before it has covered that.
+static bool leaves_sooner(fs_vector3 to_boundary, fs_vector3 outward, fs_vector3 direction,
+                          double *reach)
+{
+    const double rate = fs_dot(outward, direction), gap = fs_dot(outward, to_boundary);
+    if (!(rate > 0 && gap < rate * *reach))
+        return false;
+    *reach = fmax(gap, 0) / rate;
+    return true;
+}
+
+// Newton's method for the weights of the corners at a position; a triangle takes one step.
+static void find_point(const fs_element_type *type, const polygon *face, fs_vector3 position,
+                       double point[])
+{
+    fs_centre_point(type, point);
+    fs_vector3 at = fs_reference_coordinates(type, point);
+    for (int step = 0; step < 8; step++) {
+        fs_basis basis;
+        type->evaluate(type, at, &basis);
+        fs_vector3 miss = position, first = {0}, second = {0};
+        for (int a = 0; a < face->count; a++) {
+            miss = fs_add_scaled(miss, -basis.values[a], face->corners[a]);
+            first = fs_add_scaled(first, basis.slopes[a].x, face->corners[a]);
+            second = fs_add_scaled(second, basis.slopes[a].y, face->corners[a]);
+        }
+        const double area = fs_dot(face->outward, fs_cross(first, second));
+        const fs_vector3 change = {fs_dot(face->outward, fs_cross(miss, second)) / area,
+                                   fs_dot(face->outward, fs_cross(first, miss)) / area};
+        at = fs_add(at, change);
+        if (fs_length(change) < 1e-8)
+            break;
     }
-    for (int k = 0; k < count; k++)
-        point[k] = shared[k];
-    return entry;
+    fs_point_at_coordinates(type, at, point);
 }
 
 fs_surface_point fs_walk_on_surface(const fs_mesh *mesh, fs_surface_point from,
                                     fs_vector3 direction, double length, fs_barrier *ends_at,
                                     const void *context)
 {
-    const fs_vector3 *x = mesh->positions;
-    fs_surface_point at = from;
-    at.distance = 0;
-    for (int step = 0, entry = -1; step < MOST_STEPS; step++) {
-        fs_index nodes[6], next_nodes[6];
-        fs_face_nodes(mesh, at.face, nodes);
-        const fs_vector3 normal =
-            fs_cross(fs_subtract(x[nodes[1]], x[nodes[0]]), fs_subtract(x[nodes[2]], x[nodes[0]]));
-        double rates[3];
-        for (int k = 0; k < 3; k++) {
-            const fs_vector3 opposite = fs_subtract(x[nodes[(k + 2) % 3]], x[nodes[(k + 1) % 3]]);
-            rates[k] = fs_dot(fs_cross(normal, opposite), direction) / fs_dot(normal, normal);
+    const fs_vector3 origin = first_corner(mesh, from.face);
+    fs_surface_point at = {from.face};
+    polygon face = polygon_of(mesh, at.face, origin);
+    fs_vector3 position = {0};
+    for (int k = 0; k < face.count; k++)
+        position = fs_add_scaled(position, from.point[k], face.corners[k]);
+    fs_index a = -1, b = -1; // the edge last crossed, in the winding of the face before it
+    for (int step = 0; step < MOST_STEPS; step++) {
+        double reach = length - at.distance;
+        int exit = -1;
+        for (int k = 0; k < face.count; k++) {
+            const int end = (k + 1) % face.count;
+            const fs_vector3 outward =
+                fs_cross(fs_subtract(face.corners[end], face.corners[k]), face.outward);
+            if ((face.nodes[k] != b || face.nodes[end] != a) &&
+                leaves_sooner(fs_subtract(face.corners[k], position), outward, direction, &reach))
+                exit = k;
         }
-        const int exit = advance(3, at.point, rates, entry, length - at.distance, &at.distance);
+        position = fs_add_scaled(position, reach, direction);
+        at.distance += reach;
         if (exit < 0)
             break;
-        const fs_index a = nodes[(exit + 1) % 3], b = nodes[(exit + 2) % 3];
+        const int end = (exit + 1) % face.count;
+        const fs_vector3 start = face.corners[exit],
+                         along = fs_unit(fs_subtract(face.corners[end], start));
+        position = fs_add_scaled(start, fs_dot(fs_subtract(position, start), along), along);
+        a = face.nodes[exit];
+        b = face.nodes[end];
         const fs_face next = fs_outer_face_across(mesh, at.face, a, b);
         if (ends_at(context, at.face, next, a, b))
             break;
         // The next face is unfolded about the edge.
         const double across = -fs_dot(direction, fs_wing_at(mesh, at.face, a, b).away);
-        const fs_vector3 along = fs_unit(fs_subtract(x[b], x[a]));
         direction = fs_add_scaled(fs_scale(fs_dot(direction, along), along), across,
                                   fs_wing_at(mesh, next, a, b).away);
-        fs_face_nodes(mesh, next, next_nodes);
-        entry = pass_on(3, nodes, next_nodes, at.point);
         at.face = next;
+        face = polygon_of(mesh, next, origin);
     }
+    find_point(fs_type(fs_side_of(mesh, at.face)->type->linear), &face, position, at.point);
     return at;
 }
 
 double fs_thickness_under(const fs_mesh *mesh, fs_face face)
 {
-    const fs_vector3 *x = mesh->positions, inward = fs_scale(-1, fs_middle_normal(mesh, face));
-    double point[4] = {1.0 / 3, 1.0 / 3, 1.0 / 3, 1.0 / 3}, depth = 0;
-    point[face.side] = 0;
-    fs_index element = face.element;
-    for (int step = 0, entry = face.side; step < MOST_STEPS; step++) {
-        const fs_index *nodes = fs_element_nodes(mesh, element);
-        const double volume = fs_corner_volume(mesh, element);
-        double rates[4];
-        for (int k = 0; k < 4; k++) {
-            const int *corners = FS_FACE_NODES[k];
-            const fs_vector3 origin = x[nodes[corners[0]]],
-                             outward = fs_cross(fs_subtract(x[nodes[corners[1]]], origin),
-                                                fs_subtract(x[nodes[corners[2]]], origin));
-            rates[k] = -fs_dot(outward, inward) / (6 * volume);
+    const fs_vector3 origin = first_corner(mesh, face),
+                     start = polygon_of(mesh, face, origin).centre,
+                     inward = fs_scale(-1, fs_middle_normal(mesh, face));
+    double depth = 0;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        const fs_vector3 position = fs_add_scaled(start, depth, inward);
+        double reach = INFINITY;
+        fs_face exit = {face.element, -1};
+        for (int side = 0; side < fs_element_type_of(mesh, face.element)->side_count; side++) {
+            const polygon wall = polygon_of(mesh, (fs_face){face.element, side}, origin);
+            if (side != face.side &&
+                leaves_sooner(fs_subtract(wall.centre, position), wall.outward, inward, &reach))
+                exit.side = side;
         }
-        const int exit = advance(4, point, rates, entry, INFINITY, &depth);
-        if (exit < 0 || mesh->neighbours[element][exit] < 0)
+        depth += reach;
+        if (exit.side < 0 || mesh->neighbours[exit.element][exit.side] < 0)
             break;
-        element = mesh->neighbours[element][exit];
-        entry = pass_on(4, nodes, fs_element_nodes(mesh, element), point);
+        face = fs_opposite_face(mesh, exit);
     }
     return depth;
 }

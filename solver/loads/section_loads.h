@@ -4,7 +4,6 @@
 // from.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
 #include "solver/constraints/springs.h"
 
 // Adds a force at a node, if that lies above the plane.
@@ -26,8 +25,9 @@ typedef struct {
     const void *context;
 } fs_force_source;
 
-// An even load goes in thirds to three nodes of a face: its mid-edge nodes, if it has them.
-fs_index fs_bearing_node(const fs_mesh *mesh, fs_face face, int third);
+// The nodes that take most of an even load on a face, one for each corner: its mid-edge nodes, if
+// it has them.
+fs_index fs_bearing_node(const fs_mesh *mesh, fs_face face, int index);
 
 // A face of a cut element counts if it is an outer one and the source acts on its bearing nodes.
 void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, fs_face face,

@@ -1,6 +1,5 @@
 #include "solver/model/find_requests.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 
 // A chord across 60 degrees of a curved surface lies 0.13 of its length below it. The second
@@ -16,8 +15,9 @@ double fs_longest_edge(const fs_mesh *mesh, fs_index element)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
     double longest = 0;
-    for (int edge = 0; edge < 6; edge++) {
-        const int *ends = FS_EDGE_CORNERS[edge];
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    for (int edge = 0; edge < type->edge_count; edge++) {
+        const int *ends = type->edges[edge];
         longest = fmax(longest, fs_length(fs_subtract(mesh->positions[nodes[ends[0]]],
                                                       mesh->positions[nodes[ends[1]]])));
     }

@@ -71,7 +71,7 @@ static bool are_joined(const fs_model *model, fs_index first, fs_index second)
 {
     const fs_mesh *mesh = model->mesh;
     bool share_a_corner = false;
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < fs_element_type_of(mesh, second)->corner_count; a++)
         share_a_corner |= fs_place_in_element(mesh, fs_element_nodes(mesh, first),
                                               fs_element_nodes(mesh, second)[a]) >= 0;
     return share_a_corner && model->element_materials[first] == model->element_materials[second];

@@ -45,7 +45,7 @@ static fs_status mark_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_selecti
     section->node_bits = FS_NEW(pool, uint8_t, mesh->node_count / 8 + 1);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index i = 0; i < within->element_count; i++)
-        for (int a = 0; a < mesh->nodes_per_element; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, within->elements[i])->node_count; a++) {
             const fs_index node = fs_element_nodes(mesh, within->elements[i])[a];
             section->node_bits[node / 8] |= (uint8_t)(1 << node % 8);
         }

@@ -49,11 +49,11 @@ static fs_resultant through_element(const fs_model *model, const fs_equilibrium 
 {
     const fs_mesh *mesh = model->mesh;
     fs_resultant sum = {0};
-    fs_vector3 forces[FS_MAX_ELEMENT_NODES];
+    fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT];
     fs_element_forces_of(model, equilibrium->displacements, element, forces);
-    for (int a = 0; a < mesh->nodes_per_element; a++)
+    for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
         fs_add_force_above(mesh, section, fs_element_nodes(mesh, element)[a], forces[a], &sum);
-    for (int side = 0; side < 4; side++)
+    for (int side = 0; side < FS_MAX_SIDES; side++)
         if (mesh->neighbours[element][side] < 0)
             add_lacking_reactions(model, equilibrium, section, (fs_face){element, side}, &sum);
     return sum;
