@@ -14,7 +14,7 @@ static fs_status read_fields(const fs_settings *from, fs_setting *list,
     static const char *const fields[] = {"strain"};
     for (int i = 0, field = 0; i < fs_item_count(list); i++) {
         FS_TRY(fs_read_choice(from, fs_item(list, i), "extra field", fields, 1, &field));
-        requests->strain_field = true;
+        requests->optional_fields |= 1U << field;
     }
     return FS_OK;
 }

@@ -54,7 +54,7 @@ fs_status fs_add_requested_fields(fs_pool *pool, const fs_model *model, const fs
         return FS_OK;
     if (results->safety_factors)
         fields[(*count)++] = (fs_field){"safety_factor", FS_ON_POINTS, 1, results->safety_factors};
-    if (model->requests.strain_field)
+    if (model->requests.optional_fields)
         FS_TRY(strain_field(pool, model, results, &fields[(*count)++], error));
     if (model->requests.cylinder.is_given) {
         FS_TRY(cylindrical_fields(pool, model, results, &fields[*count], error));

@@ -53,7 +53,7 @@ fs_status fs_place_requests(const fs_request_entries *entries, fs_model *model,
                             fs_warnings *warnings, fs_error *error)
 {
     fs_requests *requests = &model->requests;
-    *requests = (fs_requests){.strain_field = entries->strain_field,
+    *requests = (fs_requests){.optional_fields = entries->optional_fields,
                               .cylinder = entries->cylinder,
                               .section_count = entries->section_count,
                               .path_count = entries->path_count,

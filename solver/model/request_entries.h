@@ -21,7 +21,7 @@ typedef struct {
 } fs_path_entry;
 
 typedef struct {
-    bool strain_field;
+    unsigned optional_fields; // a bit for each that `fields` names
     fs_cylinder_axis cylinder;
     int section_count, path_count;
     fs_section_entry *sections;

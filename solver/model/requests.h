@@ -43,7 +43,7 @@ typedef struct {
 } fs_path;
 
 typedef struct {
-    bool strain_field;
+    unsigned optional_fields; // a bit for each that `fields` names
     fs_cylinder_axis cylinder;
     int section_count, path_count;
     fs_section *sections;
