@@ -227,23 +227,23 @@ void fs_device_listen(fs_device *device, fs_listener listener);
 // many threads are best for preparing that solver's matrix meanwhile.
 int fs_device_expect(fs_device *device, fs_solver_choice solver, int32_t node_count, int width);
 
-// ---- Pieces: a matrix that is never assembled, as a sum of finite elements is
+// ---- Elements: a matrix that is never assembled, but kept as sets of small matrices
 
 enum {
-    FS_BATCH = 16, // pieces that a kernel takes at once, one to a lane
+    FS_BATCH = 16, // elements that a kernel takes at once, one to a lane
     FS_SLOT = 4,   // room for a node's unknowns
-    FS_MAX_PIECE_NODES = 10,
+    FS_MAX_NODES_IN_ELEMENT = 27,
 };
 
-// Which nodes each piece has; `nodes` lists them piece after piece, and is borrowed. Piece p is
-// lane p % FS_BATCH of batch p / FS_BATCH. A vector has `width` entries for each node in turn.
-typedef struct fs_piece_layout fs_piece_layout;
-fs_status fs_piece_layout_new(int32_t piece_count, int nodes_per_piece, const int32_t *nodes,
-                              int32_t node_count, int width, fs_piece_layout **layout,
-                              fs_error *error);
-void fs_piece_layout_free(fs_piece_layout *layout); // NULL is fine
+// Which nodes each element of a set has; `nodes` lists them element after element, and is borrowed.
+// Element p is lane p % FS_BATCH of batch p / FS_BATCH. A vector has `width` entries for each node
+// in turn.
+typedef struct fs_layout fs_layout;
+fs_status fs_layout_new(int32_t element_count, int nodes_per_element, const int32_t *nodes,
+                        int32_t node_count, int width, fs_layout **layout, fs_error *error);
+void fs_layout_free(fs_layout *layout); // NULL is fine
 
-// results[a][lane] = the sum over the piece's nodes b of block(a, b) * values[b][lane]. A lane's
+// results[a][lane] = the sum over the element's nodes b of block(a, b) * values[b][lane]. A lane's
 // number k is data[k * FS_BATCH + lane]. Results start unset; past the width, values are arbitrary
 // and results ignored. Several threads call a kernel at once.
 typedef void fs_double_kernel(const double *data, int data_count,
@@ -253,8 +253,9 @@ typedef void fs_float_kernel(const float *data, int data_count, float values[][F
                              float results[][FS_BATCH][FS_SLOT]);
 typedef void fs_lanes_kernel(const float *data, int data_count, float lanes[][FS_SLOT][FS_BATCH]);
 
+// A set of elements with the same number of nodes and the same kernels.
 typedef struct {
-    fs_piece_layout *layout;
+    fs_layout *layout;
     // Batch b's data begin at data[data_start[b] * FS_BATCH], and end where the next one's begin.
     // The last batch has data for all its lanes too.
     const int32_t *data_start;
@@ -262,14 +263,26 @@ typedef struct {
     fs_double_kernel *in_double;
     // The same arithmetic for a solver:
     fs_float_kernel *in_float;
-    const char *glsl;          // for one piece: from values[] and DATA(k) to results[]
+    const char *glsl;          // for one element: from values[] and DATA(k) to results[]
     fs_lanes_kernel *in_lanes; // in place. If given, FS_COLUMNS loads are solved at once
-} fs_pieces;
+} fs_elements;
 
-// y = A x in double, on the host; a NULL x is zero. A layout serves one product at a time.
-void fs_pieces_multiply(const fs_pieces *pieces, const double *x, double *y);
+// y = A x in double, on the host, for the sum of one or more sets whose layouts have the same
+// node_count and width. A NULL x is zero. A layout serves one set of one product at a time.
+void fs_elements_multiply(int set_count, const fs_elements sets[], const double *x, double *y);
 
-// ---- Operators: pieces under constraints
+// Other names for the same, in which an element is a piece.
+typedef fs_layout fs_piece_layout;
+typedef fs_elements fs_pieces;
+#define FS_MAX_PIECE_NODES FS_MAX_NODES_IN_ELEMENT
+#define fs_piece_layout_new fs_layout_new
+#define fs_piece_layout_free fs_layout_free
+static inline void fs_pieces_multiply(const fs_pieces *pieces, const double *x, double *y)
+{
+    fs_elements_multiply(1, pieces, x, y);
+}
+
+// ---- Operators: elements under constraints
 
 // Each entry of `csr` is a block of `size` x `size` values, row by row. Columns ascend. Absent if
 // `size` is 0.
@@ -290,18 +303,18 @@ typedef struct {
     void *memory;
 } fs_assembly;
 
-// A = pieces / scale + added, for unknowns u = T v + g with T = (I + L) F. F projects each held
+// A = elements / scale + added, for unknowns u = T v + g with T = (I + L) F. F projects each held
 // node onto its free directions, and the links L make held directions follow free ones. T'A T must
 // be symmetric, and positive definite in the free directions. Zero is the default of each member.
 typedef struct {
-    fs_pieces pieces;
-    double scale; // a power of two that brings their entries near 1; 1
+    fs_elements pieces; // the elements, if they are all one set; else see `sets`
+    double scale;       // a power of two that brings their entries near 1; 1
     fs_blocks added, links;
     int32_t held_count;
     const int32_t *held_nodes; // ascending
     const double *projectors;  // their blocks of F; all directions are held
 
-    // Sets the pieces' diagonal blocks, node after node. They start as zeros.
+    // Sets the elements' diagonal blocks, node after node. They start as zeros.
     fs_status (*find_diagonal)(void *context, double *blocks, fs_error *error);
     // Fills an empty assembly. Unless `may_coarsen`, it must have no interpolation.
     fs_status (*assemble)(void *context, bool may_coarsen, fs_assembly *assembly, fs_error *error);
@@ -312,6 +325,9 @@ typedef struct {
     // but the diagonal and the assembly must be so without them: add a weak stiffness there. Each
     // costs a vector of memory, and solves start from g alone.
     fs_csr conditions;
+    // In the place of `pieces`: sets to be summed, each with a layout of its own on the same nodes.
+    int set_count;
+    const fs_elements *sets;
 } fs_operator;
 
 // Borrows all that the operator points to. The set-up follows at the first solve. Free the solver
@@ -329,7 +345,7 @@ typedef struct {
     void *listener;
 } fs_rough_solve;
 
-// An operator whose pieces are divided among processes. Each has its own pieces, and all else
+// An operator whose elements are divided among processes. Each has its own elements, and all else
 // whole: the added matrix, constraints, loads and solutions. All make the same calls.
 typedef struct {
     void (*sum)(void *context, double *values, size_t count); // over the processes, in place

@@ -69,7 +69,7 @@ fs_status fs_add_linked_diagonal(const fs_block_matrix *links, const fs_block_ma
 }
 
 typedef struct {
-    fs_matrix whole, pieces, added, links, transposed_links;
+    fs_matrix whole, elements, added, links, transposed_links;
     fs_work_vector expanded, product, result;
 } float_operator;
 
@@ -82,7 +82,7 @@ static fs_vector *apply_in_float(void *context, fs_device *device, fs_vector *x)
         x = expanded;
     }
     fs_vector *product = fs_work_with(&a->product, x->columns);
-    FS_ASSIGN(device, product, fs_product(1, &a->pieces, x),
+    FS_ASSIGN(device, product, fs_product(1, &a->elements, x),
               fs_product(1, &a->added, a->added.rows > 0 ? x : NULL));
     if (a->transposed_links.rows == 0)
         return product;
@@ -102,17 +102,17 @@ static fs_status round_added(fs_pool *pool, const fs_block_matrix *added, double
     return fs_matrix_from_blocks(pool, &scaled, 0, rounded, error);
 }
 
-fs_status fs_link_in_float(fs_pool *pool, const fs_matrix *pieces, const fs_block_matrix *added,
+fs_status fs_link_in_float(fs_pool *pool, const fs_matrix *elements, const fs_block_matrix *added,
                            double scale, const fs_block_matrix *links,
                            const fs_block_matrix *transposed_links, fs_matrix **matrix,
                            fs_error *error)
 {
-    const fs_index rows = pieces->rows;
-    const int width = pieces->width;
+    const fs_index rows = elements->rows;
+    const int width = elements->width;
     float_operator *a = FS_NEW(pool, float_operator, 1);
     FS_CHECK_MEMORY(pool, error);
-    a->pieces = *pieces;
-    *matrix = &a->pieces;
+    a->elements = *elements;
+    *matrix = &a->elements;
     if (!transposed_links->values && !added->values)
         return FS_OK;
 

@@ -1,5 +1,5 @@
-// What links and an added matrix do to an operator's pieces, for blocks of any size: the operator
-// is (I + L)' (pieces + scale * added) (I + L). A matrix without values is absent.
+// What links and an added matrix do to an operator's elements, for blocks of any size: the operator
+// is (I + L)' (elements + scale * added) (I + L). A matrix without values is absent.
 #pragma once
 
 #include "sparse/core/matrix.h"
@@ -15,7 +15,7 @@ void fs_add_diagonal(const fs_block_matrix *added, double scale, double *diagona
 fs_status fs_add_linked_diagonal(const fs_block_matrix *links, const fs_block_matrix *transposed,
                                  double *diagonal, fs_error *error);
 
-fs_status fs_link_in_float(fs_pool *pool, const fs_matrix *pieces, const fs_block_matrix *added,
+fs_status fs_link_in_float(fs_pool *pool, const fs_matrix *elements, const fs_block_matrix *added,
                            double scale, const fs_block_matrix *links,
                            const fs_block_matrix *transposed_links, fs_matrix **matrix,
                            fs_error *error);

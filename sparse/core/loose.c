@@ -2,7 +2,7 @@
 
 #include "base/numeric/block.h"
 #include "base/numeric/host_vector.h"
-#include "sparse/core/pieces.h"
+#include "sparse/core/elements.h"
 
 #include <math.h>
 
@@ -41,8 +41,8 @@ static int loose_axis(int width, const double *block, const double *projector)
 fs_status fs_find_idle_unknowns(fs_pool *pool, const fs_operator *a, const double *diagonal,
                                 bool **is_idle, fs_failure *failure, fs_error *error)
 {
-    const int width = a->pieces.layout->width;
-    const size_t nodes = (size_t)a->pieces.layout->row_count, size = (size_t)width * width;
+    const int width = fs_width_of(a);
+    const size_t nodes = (size_t)fs_node_count_of(a), size = (size_t)width * width;
     FS_SCRATCH(scratch);
     const double **projectors = FS_NEW(&scratch, const double *, nodes);
     bool *marks = FS_NEW(pool, bool, nodes *width), any_idle = false;

@@ -96,25 +96,27 @@ fs_status fs_matrix_from_inverses(fs_pool *pool, fs_index rows, int block_size,
     return FS_OK;
 }
 
-fs_status fs_matrix_from_pieces(fs_pool *pool, const fs_pieces *pieces, fs_matrix *matrix,
-                                fs_error *error)
+fs_status fs_matrix_from_elements(fs_pool *pool, int set_count, const fs_elements sets[],
+                                  fs_matrix *matrix, fs_error *error)
 {
-    const fs_piece_layout *layout = pieces->layout;
-    const size_t count = (size_t)pieces->data_start[fs_pieces_batch_count(layout)] * FS_BATCH;
-    *matrix = (fs_matrix){
-        FS_PIECES,
-        layout->row_count,
-        layout->row_count,
-        layout->width,
-        layout->width,
-        .values = host_array(pool, count),
-        .pieces = *pieces,
-        .slots = {pool, {fs_slot_count(layout), FS_SLOT}, {fs_slot_count(layout), layout->width}}};
-    FS_CHECK_MEMORY(pool, error);
-    float *values = matrix->values.host;
+    fs_rounded_set *rounded = FS_NEW(pool, fs_rounded_set, set_count);
+    fs_index slots = 0;
+    for (int s = 0; s < set_count; s++) {
+        const size_t count = (size_t)sets[s].data_start[fs_batch_count(sets[s].layout)] * FS_BATCH;
+        const fs_array data = host_array(pool, count);
+        FS_CHECK_MEMORY(pool, error);
+        rounded[s] = (fs_rounded_set){sets[s], data, slots};
+        slots += fs_slot_count(sets[s].layout);
 #pragma omp parallel for
-    for (size_t i = 0; i < count; i++)
-        values[i] = (float)pieces->data[i];
+        for (size_t i = 0; i < count; i++)
+            ((float *)data.host)[i] = (float)sets[s].data[i];
+    }
+    const fs_layout *nodes = sets->layout;
+    *matrix =
+        (fs_matrix){FS_ELEMENTS,      nodes->row_count,
+                    nodes->row_count, nodes->width,
+                    nodes->width,     .set_count = set_count,
+                    .sets = rounded,  .slots = {pool, {slots, FS_SLOT}, {slots, nodes->width}}};
     return FS_OK;
 }
 
@@ -128,7 +130,7 @@ static fs_matrix full_matrix(fs_pool *pool, fs_index rows, fs_index columns, boo
                        transposed ? rows : columns,
                        1,
                        1,
-                       .slots = fs_work_vector_of(pool, entries * layout.pieces, 1),
+                       .slots = fs_work_vector_of(pool, entries * layout.segments, 1),
                        .layout = layout};
 }
 

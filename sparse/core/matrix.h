@@ -2,18 +2,25 @@
 #pragma once
 
 #include "base/numeric/block_matrix.h"
+#include "sparse/core/elements.h"
 #include "sparse/core/full.h"
-#include "sparse/core/pieces.h"
 
 typedef enum {
     FS_SPARSE,
     FS_DENSE, // of blocks, and small
     FS_BLOCK_DIAGONAL,
-    FS_PIECES,
+    FS_ELEMENTS,
     FS_FULL, // see sparse/core/full.h; it takes vectors of width 1 and one column
     FS_FULL_TRANSPOSED,
     FS_COMPOSED,
 } fs_matrix_kind;
+
+// A set of elements in float. The CPU's slots of all sets lie in one array.
+typedef struct {
+    fs_elements given;
+    fs_array data;
+    fs_index first_slot;
+} fs_rounded_set;
 
 struct fs_matrix {
     fs_matrix_kind kind;
@@ -30,9 +37,9 @@ struct fs_matrix {
     int differenced;
     fs_array row_sums; // height x differenced for each row, column by column
 
-    // FS_PIECES; `values` is their data.
-    fs_pieces pieces;
-    fs_work_vector slots; // partial sums: the CPU's of pieces, and any device's of a full matrix
+    int set_count; // FS_ELEMENTS
+    fs_rounded_set *sets;
+    fs_work_vector slots; // partial sums: the CPU's of elements, and any device's of a full matrix
 
     fs_full_layout layout;
 
@@ -58,8 +65,8 @@ fs_status fs_matrix_from_inverses(fs_pool *pool, fs_index rows, int block_size,
                                   const double *blocks, fs_matrix *matrix, fs_error *error);
 
 // Rounds the data, and borrows the rest.
-fs_status fs_matrix_from_pieces(fs_pool *pool, const fs_pieces *pieces, fs_matrix *matrix,
-                                fs_error *error);
+fs_status fs_matrix_from_elements(fs_pool *pool, int set_count, const fs_elements sets[],
+                                  fs_matrix *matrix, fs_error *error);
 
 // FS_FULL, from entries that lie row by row.
 fs_status fs_matrix_from_rows(fs_pool *pool, fs_index rows, fs_index columns, const double *entries,
@@ -86,7 +93,7 @@ static inline fs_array *fs_full_values(const fs_matrix *matrix)
 // Whether a product passes through room of the matrix's own, which holds one at a time.
 static inline bool fs_matrix_has_one_product(const fs_matrix *matrix)
 {
-    return matrix->kind == FS_PIECES || matrix->kind == FS_COMPOSED || fs_matrix_is_full(matrix);
+    return matrix->kind == FS_ELEMENTS || matrix->kind == FS_COMPOSED || fs_matrix_is_full(matrix);
 }
 
 static inline bool fs_matrix_has_scalar_blocks(const fs_matrix *matrix)
@@ -100,6 +107,6 @@ static inline fs_index fs_matrix_row_length(const fs_matrix *matrix)
     if (matrix->kind == FS_SPARSE)
         return (fs_index)(matrix->block_columns.count / (size_t)FS_MAX(matrix->rows, 1));
     if (fs_matrix_is_full(matrix))
-        return matrix->layout.pieces;
+        return matrix->layout.segments;
     return matrix->kind == FS_DENSE ? matrix->columns : 1;
 }

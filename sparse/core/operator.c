@@ -25,7 +25,7 @@ static fs_block_matrix view_of(fs_blocks blocks)
 // Multiplies each held node's block of width x `columns` numbers by F from the left.
 static void hold(const fs_operator *a, int columns, double *blocks)
 {
-    const int width = a->pieces.layout->width;
+    const int width = fs_width_of(a);
     for (size_t h = 0; h < (size_t)a->held_count; h++) {
         double *block = blocks + (size_t)a->held_nodes[h] * width * columns;
         if (a->projectors)
@@ -45,7 +45,7 @@ static void sum_over_processes(const fs_operator_forms *a, double *values, size_
 static void multiply(void *context, const double *x, double *y)
 {
     const fs_operator_forms *a = context;
-    fs_pieces_multiply(&a->given.pieces, x, y);
+    fs_elements_multiply(a->given.set_count, a->given.sets, x, y);
     sum_over_processes(a, y, a->base.equations.size);
     if (a->added.values)
         fs_block_matrix_accumulate(&a->added, a->given.scale, x, y);
@@ -72,12 +72,12 @@ static fs_status round_to_float(fs_pool *pool, const fs_forms *base, fs_matrix *
 {
     const fs_operator_forms *a = (const fs_operator_forms *)base;
     FS_SCRATCH(scratch);
-    fs_matrix pieces;
+    fs_matrix elements;
     fs_block_matrix reducing = a->transposed_links;
-    FS_TRY(fs_matrix_from_pieces(pool, &a->given.pieces, &pieces, error));
+    FS_TRY(fs_matrix_from_elements(pool, a->given.set_count, a->given.sets, &elements, error));
     FS_TRY(fs_drop_skew_reactions(&scratch, &a->given, &reducing, error));
-    return fs_link_in_float(pool, &pieces, &a->added, a->given.scale, &a->links, &reducing, matrix,
-                            error);
+    return fs_link_in_float(pool, &elements, &a->added, a->given.scale, &a->links, &reducing,
+                            matrix, error);
 }
 
 // With a message for a callback that fails without one.
@@ -168,7 +168,7 @@ fs_status fs_refuse_range(const char *what, fs_failure *failure, fs_error *error
 // D = F D F
 static void hold_diagonal(const fs_operator *a, double *blocks)
 {
-    const int width = a->pieces.layout->width;
+    const int width = fs_width_of(a);
     hold(a, width, blocks);
     for (size_t h = 0; a->projectors && h < (size_t)a->held_count; h++) {
         double *block = blocks + (size_t)a->held_nodes[h] * width * width;
@@ -179,7 +179,7 @@ static void hold_diagonal(const fs_operator *a, double *blocks)
 static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *failure,
                                fs_error *error)
 {
-    const size_t size = a->base.equations.size, width = (size_t)a->given.pieces.layout->width;
+    const size_t size = a->base.equations.size, width = (size_t)fs_width_of(&a->given);
     double *blocks = a->base.diagonal = FS_NEW(pool, double, size *width),
            *entries = FS_NEW(pool, double, size);
     a->base.equations.diagonal = entries;
@@ -220,24 +220,51 @@ static bool is_finite(const fs_block_matrix *matrix)
     return isfinite(fs_largest_magnitude(blocks * matrix->height * matrix->width, matrix->values));
 }
 
-// Up to the last one that a piece has.
-static fs_index count_body_nodes(const fs_piece_layout *layout)
+// Up to the last one that an element has.
+static fs_index count_body_nodes(const fs_operator *a)
 {
-    fs_index count = layout->row_count;
-    while (layout->first_slots[count - 1] == fs_slot_count(layout) - 1)
-        count--;
-    return count;
+    fs_index most = 0;
+    for (int s = 0; s < a->set_count; s++) {
+        const fs_layout *layout = a->sets[s].layout;
+        fs_index count = layout->row_count;
+        while (layout->first_slots[count - 1] == fs_slot_count(layout) - 1)
+            count--;
+        most = FS_MAX(most, count);
+    }
+    return most;
+}
+
+static bool takes_blocks(const fs_elements *set)
+{
+    bool takes = set->in_lanes;
+    for (fs_index batch = 0; batch < fs_batch_count(set->layout); batch++)
+        takes &= set->data_start[batch + 1] - set->data_start[batch] <= FS_MAX_LANES_DATA;
+    return takes;
+}
+
+// Whether the caller gave `pieces` or `sets`, the solver has a copy as sets.
+static fs_status copy_sets(fs_pool *pool, fs_operator_forms *a, fs_error *error)
+{
+    fs_elements *sets = FS_NEW(pool, fs_elements, a->given.set_count);
+    FS_CHECK_MEMORY(pool, error);
+    a->columns = FS_COLUMNS;
+    for (int s = 0; s < a->given.set_count; s++) {
+        sets[s] = a->given.sets[s];
+        a->columns = takes_blocks(&sets[s]) ? a->columns : 1;
+    }
+    a->given.sets = sets;
+    return FS_OK;
 }
 
 fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
                                    const fs_distribution *distribution, fs_operator_forms *a,
                                    fs_failure *failure, fs_error *error)
 {
-    const fs_piece_layout *layout = given->pieces.layout;
+    const fs_layout *layout = given->sets->layout;
     const size_t size = (size_t)layout->row_count * layout->width;
     *a = (fs_operator_forms){
         {.equations = {size, multiply, reduce, expand, a, .force_components = layout->width},
-         .body_unknowns = distribution ? size : (size_t)count_body_nodes(layout) * layout->width,
+         .body_unknowns = distribution ? size : (size_t)count_body_nodes(given) * layout->width,
          .in_float = round_to_float,
          .on_corners = assemble_coarsely,
          .assemble = assemble},
@@ -255,9 +282,6 @@ fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
     if (given->conditions.rows > 0)
         FS_TRY(
             fs_conditions_create(pool, &given->conditions, &a->base.equations.conditions, error));
-    const fs_index *start = given->pieces.data_start;
-    for (fs_index batch = 0; batch < fs_pieces_batch_count(layout); batch++)
-        if (start[batch + 1] - start[batch] > FS_MAX_LANES_DATA)
-            a->given.pieces.in_lanes = NULL;
+    FS_TRY(copy_sets(pool, a, error));
     return find_diagonal(pool, a, failure, error);
 }

@@ -1,4 +1,4 @@
-// A caller's operator in the forms that the solvers need. All of them are scaled like its pieces.
+// A caller's operator in the forms that the solvers need. All of them are scaled like its elements.
 #pragma once
 
 #include "sparse/core/forms.h"
@@ -13,6 +13,7 @@ typedef struct {
     fs_forms base;
     fs_operator given; // with its defaults filled in
     fs_block_matrix added, links, transposed_links;
+    int columns; // of loads that are solved at once
     double *work;
     bool *is_idle; // free unknowns without any stiffness; NULL if there are none
     fs_callback_reply *reply;

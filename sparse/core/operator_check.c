@@ -3,7 +3,7 @@
 #include "base/numeric/host_vector.h"
 #include "base/numeric/noise.h"
 #include "sparse/core/csr.h"
-#include "sparse/core/pieces.h"
+#include "sparse/core/elements.h"
 
 #include <math.h>
 
@@ -65,23 +65,48 @@ static fs_status check_blocks(const char *name, fs_blocks blocks, fs_index rows,
     return check_pattern(name, csr, kind, error);
 }
 
-static fs_status check_pieces(const fs_pieces *pieces, bool needs_glsl, fs_error *error)
+static fs_status check_elements(const fs_elements *elements, bool needs_glsl, fs_error *error)
 {
-    if (!pieces->layout || !pieces->data_start || !pieces->data || !pieces->in_double ||
-        !pieces->in_float)
+    if (!elements->layout || !elements->data_start || !elements->data || !elements->in_double ||
+        !elements->in_float)
         return FS_FAIL(error, FS_BAD_INPUT,
-                       "the pieces' layout, data_start, data, in_double or in_float is NULL");
-    if (needs_glsl && !pieces->glsl)
-        return FS_FAIL(error, FS_BAD_INPUT,
-                       "the pieces have no GLSL\nGive it, or open the device with FS_BACKEND_CPU.");
-    const fs_index *start = pieces->data_start;
-    for (fs_index batch = 0; batch < fs_pieces_batch_count(pieces->layout); batch++)
+                       "the elements' layout, data_start, data, in_double or in_float is NULL");
+    if (needs_glsl && !elements->glsl)
+        return FS_FAIL(
+            error, FS_BAD_INPUT,
+            "the elements have no GLSL\nGive it, or open the device with FS_BACKEND_CPU.");
+    const fs_index *start = elements->data_start;
+    for (fs_index batch = 0; batch < fs_batch_count(elements->layout); batch++)
         if (start[batch] < 0 || start[batch + 1] < start[batch])
             return FS_FAIL(error, FS_BAD_INPUT,
                            "data_start goes from %d to %d at batch %d\nGive each batch's start, "
                            "and last the end.",
                            start[batch], start[batch + 1], batch);
     return FS_OK;
+}
+
+static fs_status check_sets(const fs_operator *a, bool needs_glsl, fs_error *error)
+{
+    if (a->set_count < 1 || !a->sets || a->pieces.layout)
+        return FS_FAIL(error, FS_BAD_INPUT,
+                       "set_count is negative, sets is NULL, or pieces is given beside them");
+    int64_t total = 0;
+    for (int s = 0; s < a->set_count; s++) {
+        const fs_layout *layout = a->sets[s].layout;
+        FS_TRY(check_elements(&a->sets[s], needs_glsl, error));
+        bool fits = layout->row_count == fs_node_count_of(a) && layout->width == fs_width_of(a);
+        for (int other = 0; other < s; other++)
+            fits &= a->sets[other].layout != layout;
+        if (!fits)
+            return FS_FAIL(error, FS_BAD_INPUT,
+                           "the layout of set %d does not fit\nGive each set one of its own, with "
+                           "the same node_count and width.",
+                           s);
+        total += (int64_t)layout->rows.count * layout->rows.length + 1;
+    }
+    return total < INT32_MAX ? FS_OK
+                             : FS_FAIL(error, FS_BAD_INPUT,
+                                       "the sets list 2^31 nodes or more in all\nGive fewer.");
 }
 
 // F F = F = F', as far as rounding allows.
@@ -98,7 +123,7 @@ static bool is_projector(int width, const double *block)
 
 static fs_status check_held(const fs_operator *a, fs_error *error)
 {
-    const fs_piece_layout *layout = a->pieces.layout;
+    const fs_layout *layout = a->sets->layout;
     if (a->held_count < 0 || (a->held_count > 0 && !a->held_nodes))
         return FS_FAIL(error, FS_BAD_INPUT, "held_count is negative, or held_nodes is NULL");
     for (fs_index h = 0, last = -1; h < a->held_count; last = a->held_nodes[h++]) {
@@ -181,14 +206,25 @@ static fs_status check_conditions(const fs_csr *conditions, size_t unknowns, fs_
     return FS_OK;
 }
 
+fs_operator fs_operator_in_sets(const fs_operator *given)
+{
+    fs_operator a = given ? *given : (fs_operator){0};
+    if (given && a.set_count == 0) {
+        a.set_count = 1;
+        a.sets = &given->pieces;
+        a.pieces = (fs_elements){0};
+    }
+    return a;
+}
+
 fs_status fs_check_operator(const fs_operator *a, bool needs_glsl, fs_error *error)
 {
-    if (!a || !a->find_diagonal || !a->assemble)
+    if (!a->find_diagonal || !a->assemble)
         return FS_FAIL(error, FS_BAD_INPUT,
                        "the operator, its find_diagonal or its assemble is NULL");
-    FS_TRY(check_pieces(&a->pieces, needs_glsl, error));
-    const fs_index nodes = a->pieces.layout->row_count;
-    const int width = a->pieces.layout->width;
+    FS_TRY(check_sets(a, needs_glsl, error));
+    const fs_index nodes = fs_node_count_of(a);
+    const int width = fs_width_of(a);
     if (a->coarse_node_count < 0 || a->coarse_node_count > nodes)
         return FS_FAIL(error, FS_BAD_INPUT, "coarse_node_count is %d\nGive one from 0 to %d.",
                        a->coarse_node_count, nodes);
@@ -205,8 +241,8 @@ fs_status fs_check_operator(const fs_operator *a, bool needs_glsl, fs_error *err
 fs_status fs_check_assembly(const fs_operator *a, bool may_coarsen, const fs_assembly *assembly,
                             fs_error *error)
 {
-    const fs_index nodes = a->pieces.layout->row_count;
-    const int width = a->pieces.layout->width;
+    const fs_index nodes = fs_node_count_of(a);
+    const int width = fs_width_of(a);
     const fs_blocks *p = &assembly->interpolation;
     const bool is_coarse = p->size != 0;
     if (is_coarse && !may_coarsen)

@@ -26,18 +26,22 @@ static fs_status take_operator(fs_linear_solver *s, const fs_operator *matrix, f
     return FS_OK;
 }
 
-static fs_status make_solver(fs_device *device, const fs_operator *matrix, fs_solver_choice choice,
+static fs_status make_solver(fs_device *device, const fs_operator *given, fs_solver_choice choice,
                              const fs_distribution *distribution, fs_linear_solver **solver,
                              fs_error *error)
 {
     *solver = NULL;
+    const fs_operator in_sets = fs_operator_in_sets(given), *matrix = &in_sets;
     FS_TRY(fs_check_operator(matrix, !distribution && device->backend.choice != FS_BACKEND_CPU,
                              error));
-    const fs_piece_layout *layout = matrix->pieces.layout;
+    const fs_layout *layout = matrix->sets->layout;
     const fs_index nodes = layout->row_count;
-    const fs_operator_size size = {
-        nodes, matrix->coarse_node_count > 0 ? matrix->coarse_node_count : nodes, layout->width,
-        pow(layout->width * layout->rows.length, 2) * layout->rows.count};
+    fs_operator_size size = {
+        nodes, matrix->coarse_node_count > 0 ? matrix->coarse_node_count : nodes, layout->width};
+    for (int s = 0; s < matrix->set_count; s++) {
+        const fs_lists *rows = &matrix->sets[s].layout->rows;
+        size.assembled_entries += pow(layout->width * rows->length, 2) * rows->count;
+    }
     // Like a factor, a distributed solver has no use for our GPU.
     FS_TRY(fs_setup_begin(device, distribution ? FS_SOLVER_DIRECT : choice, size,
                           fs_setup_unknowns(nodes, layout->width), nodes, solver, error));
@@ -81,7 +85,7 @@ static const fs_operator *operator_of(const fs_linear_solver *s)
 
 static int columns_of(const fs_linear_solver *s)
 {
-    return operator_of(s)->pieces.in_lanes ? FS_COLUMNS : 1;
+    return forms_of(s)->columns;
 }
 
 static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_arguments,

@@ -1,6 +1,6 @@
 #include "sparse/core/skew.h"
 
-#include "sparse/core/pieces.h"
+#include "sparse/core/elements.h"
 
 static bool is_diagonal(int width, const double *block)
 {
@@ -13,8 +13,8 @@ static bool is_diagonal(int width, const double *block)
 fs_status fs_drop_skew_reactions(fs_pool *pool, const fs_operator *given, fs_block_matrix *matrix,
                                  fs_error *error)
 {
-    const fs_index rows = given->pieces.layout->row_count;
-    const int width = given->pieces.layout->width;
+    const fs_index rows = fs_node_count_of(given);
+    const int width = fs_width_of(given);
     const size_t size = (size_t)width * width;
     fs_index *skew = FS_NEW(pool, fs_index, given->held_count), count = 0;
     FS_CHECK_MEMORY(pool, error);

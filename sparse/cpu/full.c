@@ -12,7 +12,7 @@ static fs_index entries_in_chunk(const fs_matrix *matrix)
 
 fs_index fs_cpu_full_chunk_count(const fs_matrix *matrix)
 {
-    return ((matrix->rows - 1) / entries_in_chunk(matrix) + 1) * matrix->layout.pieces;
+    return ((matrix->rows - 1) / entries_in_chunk(matrix) + 1) * matrix->layout.segments;
 }
 
 FS_SIMD_CLONES static float dot(size_t count, const float *a, const float *x)
@@ -34,11 +34,11 @@ FS_SIMD_CLONES static void add_row(size_t count, float factor, const float *rest
 void fs_cpu_multiply_full_chunk(const fs_matrix *matrix, fs_index chunk, const float *x)
 {
     const fs_full_layout layout = matrix->layout;
-    const size_t pieces = (size_t)layout.pieces, piece = (size_t)chunk % pieces,
-                 first = (size_t)chunk / pieces * entries_in_chunk(matrix),
+    const size_t segments = (size_t)layout.segments, segment = (size_t)chunk % segments,
+                 first = (size_t)chunk / segments * entries_in_chunk(matrix),
                  count = FS_MIN((size_t)entries_in_chunk(matrix), matrix->rows - first),
                  span = (size_t)layout.span * (matrix->kind == FS_FULL ? FS_QUAD : 1),
-                 begin = FS_MIN(piece * span, (size_t)matrix->columns),
+                 begin = FS_MIN(segment * span, (size_t)matrix->columns),
                  end = FS_MIN(begin + span, (size_t)matrix->columns),
                  step = (size_t)layout.quads * FS_QUAD;
     const float *values = fs_full_values(matrix)->host;
@@ -50,17 +50,17 @@ void fs_cpu_multiply_full_chunk(const fs_matrix *matrix, fs_index chunk, const f
     for (size_t row = begin; row < end && matrix->kind != FS_FULL; row++)
         add_row(count, x[row], values + row * step + first, sums);
     for (size_t i = 0; i < count; i++)
-        slots[(first + i) * pieces + piece] = sums[i];
+        slots[(first + i) * segments + segment] = sums[i];
 }
 
 void fs_cpu_gather_full(const fs_matrix *matrix, fs_index first, fs_index count, float *y)
 {
-    const size_t pieces = (size_t)matrix->layout.pieces;
-    const float *slots = (const float *)matrix->slots.single.values.host + first * pieces;
+    const size_t segments = (size_t)matrix->layout.segments;
+    const float *slots = (const float *)matrix->slots.single.values.host + first * segments;
     for (size_t i = 0; i < (size_t)count; i++) {
         double sum = 0;
-        for (size_t piece = 0; piece < pieces; piece++)
-            sum += slots[i * pieces + piece];
+        for (size_t segment = 0; segment < segments; segment++)
+            sum += slots[i * segments + segment];
         y[i] = (float)sum;
     }
 }

@@ -4,7 +4,7 @@
 
 #define NUMBER float
 #define KERNEL fs_float_kernel
-#include "sparse/cpu/pieces_template.h"
+#include "sparse/cpu/elements_template.h"
 
 // A column of a block fills the front of a SIMD register; the lanes behind it read on into the next
 // column, and what they give is overwritten by the next row.
@@ -142,7 +142,7 @@ FS_SIMD_CLONES static void multiply_stored(strip s, int components)
 }
 
 // Rows of a block lie too far apart, and in too loose an order, for the processor to foresee.
-enum { PIECES_AHEAD = 6, ROWS_AHEAD = 24 };
+enum { ELEMENTS_AHEAD = 6, ROWS_AHEAD = 24 };
 
 FS_SPECIALISED void prefetch_row(const fs_columns *row, size_t width)
 {
@@ -150,41 +150,50 @@ FS_SPECIALISED void prefetch_row(const fs_columns *row, size_t width)
     __builtin_prefetch(row + width - 1);
 }
 
-enum { PIECES_AT_ONCE = FS_BATCH / FS_COLUMNS };
+enum { ELEMENTS_AT_ONCE = FS_BATCH / FS_COLUMNS };
 
-FS_SPECIALISED void multiply_pieces(const fs_matrix *matrix, size_t length, size_t width,
-                                    fs_index chunk, const fs_columns *x)
+static fs_columns *block_slots(const fs_matrix *matrix, const fs_rounded_set *set)
 {
-    const fs_piece_layout *layout = matrix->pieces.layout;
+    return (fs_columns *)matrix->slots.block.values.host + (size_t)set->first_slot * matrix->width;
+}
+
+static float *single_slots(const fs_matrix *matrix, const fs_rounded_set *set)
+{
+    return (float *)matrix->slots.single.values.host + (size_t)set->first_slot * FS_SLOT;
+}
+
+FS_SPECIALISED void multiply_elements(const fs_rounded_set *set, size_t length, size_t width,
+                                      fs_index chunk, const fs_columns *x, fs_columns *slots)
+{
+    const fs_layout *layout = set->given.layout;
     const fs_index *slot_start = layout->chunk_start + chunk, *rows = layout->rows.items;
-    const float *data = matrix->values.host;
-    fs_columns *slots = (fs_columns *)matrix->slots.block.values.host + slot_start[0] * width;
+    const float *data = set->data.host;
+    slots += slot_start[0] * width;
     memset(slots, 0, (slot_start[1] - slot_start[0]) * width * sizeof *slots);
-    _Alignas(64) fs_columns lanes[FS_MAX_PIECE_NODES][FS_SLOT][PIECES_AT_ONCE] = {{{{0}}}};
-    _Alignas(64) float own_data[FS_MAX_LANES_DATA][PIECES_AT_ONCE][FS_COLUMNS];
+    _Alignas(64) fs_columns lanes[FS_MAX_NODES_IN_ELEMENT][FS_SLOT][ELEMENTS_AT_ONCE] = {{{{0}}}};
+    _Alignas(64) float own_data[FS_MAX_LANES_DATA][ELEMENTS_AT_ONCE][FS_COLUMNS];
 
     const size_t last = (size_t)layout->rows.count - 1,
                  end = FS_MIN(last + 1, ((size_t)chunk + 1) * FS_CHUNK);
-    for (size_t first = (size_t)chunk * FS_CHUNK; first < end; first += PIECES_AT_ONCE) {
-        const fs_index *start = matrix->pieces.data_start + first / FS_BATCH;
+    for (size_t first = (size_t)chunk * FS_CHUNK; first < end; first += ELEMENTS_AT_ONCE) {
+        const fs_index *start = set->given.data_start + first / FS_BATCH;
         const size_t data_count = (size_t)(start[1] - start[0]);
-        for (size_t p = 0; p < PIECES_AT_ONCE; p++) {
-            const size_t piece = FS_MIN(first + p, last),
-                         ahead = FS_MIN(piece + PIECES_AHEAD, last);
+        for (size_t p = 0; p < ELEMENTS_AT_ONCE; p++) {
+            const size_t element = FS_MIN(first + p, last),
+                         ahead = FS_MIN(element + ELEMENTS_AHEAD, last);
             for (size_t a = 0; a < length; a++) {
                 prefetch_row(x + rows[ahead * length + a] * width, width);
                 for (size_t c = 0; c < width; c++)
-                    lanes[a][c][p] = x[rows[piece * length + a] * width + c];
+                    lanes[a][c][p] = x[rows[element * length + a] * width + c];
             }
             for (size_t k = 0; k < data_count; k++)
                 for (size_t c = 0; c < FS_COLUMNS; c++)
-                    own_data[k][p][c] = data[(start[0] + k) * FS_BATCH + piece % FS_BATCH];
-            for (size_t k = piece % FS_BATCH; k < data_count; k += FS_BATCH)
+                    own_data[k][p][c] = data[(start[0] + k) * FS_BATCH + element % FS_BATCH];
+            for (size_t k = element % FS_BATCH; k < data_count; k += FS_BATCH)
                 __builtin_prefetch(data + (start[1] + k) * FS_BATCH); // about the next batch's
         }
-        matrix->pieces.in_lanes(own_data[0][0], (int)data_count,
-                                (float(*)[FS_SLOT][FS_BATCH])lanes);
-        for (size_t p = 0; p < FS_MIN(PIECES_AT_ONCE, end - first); p++)
+        set->given.in_lanes(own_data[0][0], (int)data_count, (float(*)[FS_SLOT][FS_BATCH])lanes);
+        for (size_t p = 0; p < FS_MIN(ELEMENTS_AT_ONCE, end - first); p++)
             for (size_t a = 0; a < length; a++) {
                 fs_columns *sums = slots + layout->slots[(first + p) * length + a] * width;
                 for (size_t c = 0; c < width; c++)
@@ -193,28 +202,33 @@ FS_SPECIALISED void multiply_pieces(const fs_matrix *matrix, size_t length, size
     }
 }
 
-FS_SIMD_CLONES static void multiply_block_chunk(const fs_matrix *matrix, fs_index chunk,
-                                                const fs_columns *x)
+FS_SIMD_CLONES static void multiply_block_chunk(const fs_matrix *matrix, const fs_rounded_set *set,
+                                                fs_index chunk, const fs_columns *x)
 {
-    const int length = matrix->pieces.layout->rows.length;
-    if (length == FS_MAX_PIECE_NODES && matrix->width == 3)
-        multiply_pieces(matrix, FS_MAX_PIECE_NODES, 3, chunk, x);
+    const size_t length = (size_t)set->given.layout->rows.length;
+    fs_columns *slots = block_slots(matrix, set);
+    if (length == 10 && matrix->width == 3)
+        multiply_elements(set, 10, 3, chunk, x, slots);
+    else if (matrix->width == 3)
+        multiply_elements(set, length, 3, chunk, x, slots);
     else
-        multiply_pieces(matrix, (size_t)length, (size_t)matrix->width, chunk, x);
+        multiply_elements(set, length, (size_t)matrix->width, chunk, x, slots);
 }
 
-FS_SPECIALISED void gather_rows(const fs_matrix *matrix, size_t width, fs_index first,
-                                fs_index count, fs_columns *restrict sums)
+FS_SPECIALISED void gather_rows(const fs_layout *layout, const fs_columns *slots, size_t width,
+                                fs_index first, fs_index count, bool adds,
+                                fs_columns *restrict sums)
 {
-    const fs_piece_layout *layout = matrix->pieces.layout;
-    const fs_columns *slots = matrix->slots.block.values.host;
     const fs_index *own = layout->first_slots, *further = layout->further_slots.items,
                    *start = layout->further_slots.start, *rows = layout->further_rows;
     const fs_index last_row = layout->row_count - 1, last_further = start[last_row + 1] - 1;
     for (fs_index i = 0; i < count; i++) {
         prefetch_row(slots + own[FS_MIN(first + i + ROWS_AHEAD, last_row)] * width, width);
         for (size_t c = 0; c < width; c++)
-            sums[i * width + c] = slots[own[first + i] * width + c];
+            if (adds)
+                sums[i * width + c] += slots[own[first + i] * width + c];
+            else
+                sums[i * width + c] = slots[own[first + i] * width + c];
     }
     for (fs_index k = start[first], end = start[first + count]; k < end; k++) {
         prefetch_row(slots + further[FS_MIN(k + ROWS_AHEAD, last_further)] * width, width);
@@ -226,32 +240,55 @@ FS_SPECIALISED void gather_rows(const fs_matrix *matrix, size_t width, fs_index 
 FS_SIMD_CLONES static void gather_block_slots(const fs_matrix *matrix, fs_index first,
                                               fs_index count, fs_columns *sums)
 {
-    if (matrix->width == 3)
-        gather_rows(matrix, 3, first, count, sums);
-    else
-        gather_rows(matrix, (size_t)matrix->width, first, count, sums);
+    for (int s = 0; s < matrix->set_count; s++) {
+        const fs_layout *layout = matrix->sets[s].given.layout;
+        const fs_columns *slots = block_slots(matrix, &matrix->sets[s]);
+        if (matrix->width == 3 && s == 0)
+            gather_rows(layout, slots, 3, first, count, false, sums);
+        else
+            gather_rows(layout, slots, (size_t)matrix->width, first, count, s > 0, sums);
+    }
+}
+
+static void gather_single_slots(const fs_matrix *matrix, fs_index first, fs_index count, float *y)
+{
+    slot_value padded[FS_STRIP];
+    for (int s = 0; s < matrix->set_count; s++)
+        gather_slots(matrix->sets[s].given.layout, single_slots(matrix, &matrix->sets[s]), first,
+                     count, s > 0, padded);
+    pack_rows(padded, count, (size_t)matrix->width, y);
 }
 
 size_t fs_cpu_product_size(const fs_matrix *matrix)
 {
-    return (fs_matrix_is_full(matrix) ? fs_full_values(matrix) : &matrix->values)->count;
+    size_t size = (fs_matrix_is_full(matrix) ? fs_full_values(matrix) : &matrix->values)->count;
+    for (int s = 0; s < matrix->set_count; s++)
+        size += matrix->sets[s].data.count;
+    return size;
 }
 
 fs_index fs_cpu_chunk_count(const fs_matrix *matrix)
 {
-    return fs_matrix_is_full(matrix) ? fs_cpu_full_chunk_count(matrix)
-                                     : fs_pieces_chunk_count(matrix->pieces.layout);
+    fs_index count = fs_matrix_is_full(matrix) ? fs_cpu_full_chunk_count(matrix) : 0;
+    for (int s = 0; s < matrix->set_count; s++)
+        count += fs_chunk_count(matrix->sets[s].given.layout);
+    return count;
 }
 
 void fs_cpu_multiply_chunk(const fs_matrix *matrix, int columns, fs_index chunk, const float *x)
 {
-    if (fs_matrix_is_full(matrix))
+    if (fs_matrix_is_full(matrix)) {
         fs_cpu_multiply_full_chunk(matrix, chunk, x);
-    else if (columns > 1)
-        multiply_block_chunk(matrix, chunk, (const fs_columns *)x);
+        return;
+    }
+    const fs_rounded_set *set = matrix->sets;
+    for (; chunk >= fs_chunk_count(set->given.layout); set++)
+        chunk -= fs_chunk_count(set->given.layout);
+    if (columns > 1)
+        multiply_block_chunk(matrix, set, chunk, (const fs_columns *)x);
     else
-        multiply_chunk(&matrix->pieces, matrix->pieces.in_float, matrix->values.host, chunk, x,
-                       matrix->slots.single.values.host);
+        multiply_chunk(&set->given, set->given.in_float, set->data.host, chunk, x,
+                       single_slots(matrix, set));
 }
 
 void fs_cpu_multiply_strip(const fs_matrix *matrix, int width, int columns, const float *x,
@@ -259,11 +296,11 @@ void fs_cpu_multiply_strip(const fs_matrix *matrix, int width, int columns, cons
 {
     if (fs_matrix_is_full(matrix))
         fs_cpu_gather_full(matrix, first, count, y);
-    else if (matrix->kind != FS_PIECES)
+    else if (matrix->kind != FS_ELEMENTS)
         multiply_stored((strip){matrix, columns, x, matrix->first_row + first, count, y},
                         width / matrix->height);
     else if (columns > 1)
         gather_block_slots(matrix, first, count, (fs_columns *)y);
     else
-        gather_slots(matrix->pieces.layout, matrix->slots.single.values.host, first, count, y);
+        gather_single_slots(matrix, first, count, y);
 }

@@ -44,7 +44,7 @@ struct fs_shader_form {
         bool scalar_blocks, has_long_rows;
     } matrices[FS_PASS_MATRICES];
 
-    int piece_rows;
+    int element_nodes;
     const char *kernel;
 };
 

@@ -27,7 +27,7 @@ static void print_product(const fs_shader_form *form, int p, fs_source *source)
         fs_source_print(
             source, "#define ROW_START read_start%d\n#define COLUMN(k, begin) read_columns%d(k)\n",
             m, m);
-    if (kind == FS_PIECES || is_full)
+    if (kind == FS_ELEMENTS || is_full)
         fs_source_print(source, "#define VALUES(k) 1.0\n#define X(i) read_values%d(IN_COLUMN(i))\n",
                         m);
     else
@@ -190,14 +190,15 @@ void fs_generate_finish_sum(const fs_shader_form *form, fs_source *source)
     fs_source_include(source, "shaders/algebra/finish_sum.comp", fs_shader_finish_sum);
 }
 
-void fs_generate_pieces(const fs_shader_form *form, fs_source *source)
+void fs_generate_elements(const fs_shader_form *form, fs_source *source)
 {
-    fs_source_print(source, "#define WIDTH %d\n#define PIECE_ROWS %d\n#define BATCH %d\n",
-                    form->pass.width, form->piece_rows, FS_BATCH);
-    fs_source_include(source, "shaders/algebra/pieces.comp", fs_shader_pieces);
-    fs_source_print(source, "void apply_piece(int data_offset, int data_count, Numbers values, out "
-                            "Numbers results) {\n");
-    fs_source_include(source, "the pieces' GLSL", form->kernel);
+    fs_source_print(source, "#define WIDTH %d\n#define ELEMENT_NODES %d\n#define BATCH %d\n",
+                    form->pass.width, form->element_nodes, FS_BATCH);
+    fs_source_include(source, "shaders/algebra/elements.comp", fs_shader_elements);
+    fs_source_print(source,
+                    "void apply_element(int data_offset, int data_count, Numbers values, out "
+                    "Numbers results) {\n");
+    fs_source_include(source, "the elements' GLSL", form->kernel);
     fs_source_print(source, "}\n");
 }
 

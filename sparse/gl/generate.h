@@ -11,5 +11,5 @@ void fs_generate_pass(const fs_shader_form *form, fs_source *source);
 void fs_generate_finish_sum(const fs_shader_form *form, fs_source *source);
 
 // Operands: rows, data_start, data, x, results.
-void fs_generate_pieces(const fs_shader_form *form, fs_source *source);
+void fs_generate_elements(const fs_shader_form *form, fs_source *source);
 void fs_generate_full(const fs_shader_form *form, fs_source *source);

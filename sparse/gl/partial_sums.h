@@ -1,4 +1,4 @@
-// The dispatch that comes before a pass with a matrix of pieces or a full one.
+// The dispatch that comes before a pass with a matrix of elements or a full one.
 #pragma once
 
 #include "sparse/gl/state.h"
@@ -11,6 +11,9 @@ typedef struct {
 // Applies the matrix to x, and gives what each row is then to add up.
 fs_status fs_gl_partial_sums(fs_gl_device *gl, fs_matrix *matrix, fs_vector *x, fs_row_arrays *rows,
                              fs_error *error);
+
+// Of a matrix of elements: one for each node of each.
+size_t fs_gl_result_count(const fs_matrix *matrix);
 
 // Frees what the device keeps for the matrices in the pool, or for all if it is NULL.
 void fs_gl_drop_gatherings(fs_gl_device *gl, const fs_pool *pool);

@@ -21,7 +21,7 @@ static int lanes_per_row(const fs_pass *pass)
     int lanes = 1;
     for (int m = 0; m < pass->form.matrix_count; m++) {
         const fs_matrix *matrix = pass->matrices[m];
-        if (matrix->kind == FS_PIECES || matrix->kind == FS_BLOCK_DIAGONAL)
+        if (matrix->kind == FS_ELEMENTS || matrix->kind == FS_BLOCK_DIAGONAL)
             continue;
         const int64_t slices = (int64_t)fs_matrix_row_length(matrix) * matrix->width;
         while (lanes * pass->columns < FS_GROUP_SIZE && SLICES_PER_LANE * lanes < slices &&
@@ -50,17 +50,18 @@ static fs_status add_matrix(fs_gl_device *gl, const fs_pass *pass, int m, fs_dis
                                       &rows, error));
 
     dispatch->form.matrices[m].kind = matrix->kind;
-    dispatch->form.matrices[m].width = matrix->kind == FS_PIECES ? 1 : matrix->width;
+    dispatch->form.matrices[m].width = matrix->kind == FS_ELEMENTS ? 1 : matrix->width;
     dispatch->form.matrices[m].differenced = matrix->differenced;
     dispatch->form.matrices[m].scalar_blocks =
-        matrix->kind == FS_PIECES ||
+        matrix->kind == FS_ELEMENTS ||
         (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
     dispatch->form.matrices[m].has_long_rows =
         matrix->longest_row > FS_LONG_ROW &&
         lanes_per_row(pass) * pass->columns < FS_GROUP_SIZE / 4;
-    dispatch->integers[3 + m] = fs_matrix_is_full(matrix) ? matrix->layout.pieces : matrix->columns;
+    dispatch->integers[3 + m] =
+        fs_matrix_is_full(matrix) ? matrix->layout.segments : matrix->columns;
     fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, rows.values);
-    if (matrix->kind == FS_SPARSE || matrix->kind == FS_PIECES) {
+    if (matrix->kind == FS_SPARSE || matrix->kind == FS_ELEMENTS) {
         fs_dispatch_add(dispatch, "start", m, FS_READS_INDICES, rows.row_start);
         fs_dispatch_add(dispatch, "columns", m, FS_READS_INDICES, rows.columns);
     }
@@ -176,12 +177,12 @@ static size_t textures_of(const fs_gl_storage *storage, const fs_matrix *matrix,
     if (fs_matrix_is_full(matrix))
         return fs_gl_segment_count(storage, (size_t)matrix->slots.single.rows);
     size_t values = matrix->values.count, indices = matrix->block_columns.count;
-    if (matrix->kind == FS_PIECES) {
-        indices = (size_t)matrix->pieces.layout->rows.count * matrix->pieces.layout->rows.length;
+    if (matrix->kind == FS_ELEMENTS) {
+        indices = fs_gl_result_count(matrix);
         values = indices * matrix->width * columns;
     }
     const size_t count = fs_gl_segment_count(storage, values);
-    if (matrix->kind != FS_SPARSE && matrix->kind != FS_PIECES)
+    if (matrix->kind != FS_SPARSE && matrix->kind != FS_ELEMENTS)
         return count;
     return count + fs_gl_segment_count(storage, indices) +
            fs_gl_segment_count(storage, (size_t)matrix->rows + 1) +

@@ -122,11 +122,11 @@ static void a_shader_error_names_its_file_and_line(void **state)
 {
     uint64_t seed = 3;
     fs_matrix *matrix = &pieces_test_matrix(&seed, 10, 1, 5)->matrix;
-    matrix->pieces.glsl = "results = values;\n\nresults[0] = undeclared;\nresults[1] = 0.0;\n";
+    matrix->sets->given.glsl = "results = values;\n\nresults[0] = undeclared;\nresults[1] = 0.0;\n";
     fs_vector *y = new_vector(10, 1, 1);
     FS_ASSIGN(*state, y, fs_product(1, matrix, new_vector(10, 1, 1)));
     assert_fails_and_recovers(*state, y);
-    assert_message("the pieces' GLSL:3: ");
+    assert_message("the elements' GLSL:3: ");
     assert_message("results[0] = undeclared;");
 }
 

@@ -291,6 +291,67 @@ static void loads_of_any_size_give_their_solutions(void **state)
     }
 }
 
+// The same spring between the first and the last of the most nodes that an element can have.
+enum { LAST = FS_MAX_NODES_IN_ELEMENT - 1 };
+#define LONG_KERNEL(name, real, kernel)                                                            \
+    static void name(const real *data, int count, real values[][FS_BATCH][FS_SLOT],                \
+                     real results[][FS_BATCH][FS_SLOT])                                            \
+    {                                                                                              \
+        memcpy(values[1], values[LAST], sizeof *values);                                           \
+        kernel(data, count, values, results);                                                      \
+        memcpy(results[LAST], results[1], sizeof *results);                                        \
+        memset(results[1], 0, (LAST - 1) * sizeof *results);                                       \
+    }
+LONG_KERNEL(long_in_double, double, in_double)
+LONG_KERNEL(long_in_float, float, in_float)
+
+static void long_in_lanes(const float *data, int count, float lanes[][FS_SLOT][FS_BATCH])
+{
+    memcpy(lanes[1], lanes[LAST], sizeof *lanes);
+    in_lanes(data, count, lanes);
+    memcpy(lanes[LAST], lanes[1], sizeof *lanes);
+    memset(lanes[1], 0, (LAST - 1) * sizeof *lanes);
+}
+
+static const char LONG_GLSL[] =
+    "const int last = (ELEMENT_NODES - 1) * WIDTH;\n"
+    "for (int k = 0; k < PIECE_ROWS * WIDTH; k++)\n"
+    "    results[k] = k < WIDTH   ? DATA(0) * (values[k] - values[last + k % WIDTH])\n"
+    "                 : k >= last ? DATA(0) * (values[k] - values[k % WIDTH]) : 0.0;\n";
+
+static void sets_of_different_elements_add_up(void **state)
+{
+    enum { SHORT = 20 * FS_BATCH, LONG = EDGES - SHORT };
+    static int32_t nodes[LONG][LAST + 1];
+    static fs_elements sets[2];
+    make_grid(state, 2, false);
+    for (int e = 0; e < LONG; e++)
+        for (int a = 0; a <= LAST; a++)
+            nodes[e][a] = a % LAST == 0 ? grid.nodes[2 * (SHORT + e) + a / LAST] : (e + a) % NODES;
+    sets[0] = (fs_elements){NULL, grid.data_start, grid.data, in_double, in_float, GLSL, in_lanes};
+    sets[1] = (fs_elements){NULL,          grid.data_start, grid.data + SHORT, long_in_double,
+                            long_in_float, LONG_GLSL,       long_in_lanes};
+    assert_ok(fs_layout_new(SHORT, 2, grid.nodes, NODES, 2, &sets[0].layout, &test_error));
+    grid.matrix.set_count = 2;
+    grid.matrix.sets = sets;
+    assert_int_equal(make_solver(*state, FS_SOLVER_ITERATIVE), FS_BAD_INPUT);
+    assert_message("pieces is given beside them");
+    fs_layout_free(grid.matrix.pieces.layout);
+    grid.matrix.pieces = (fs_elements){0};
+    sets[1].layout = sets[0].layout;
+    assert_int_equal(make_solver(*state, FS_SOLVER_ITERATIVE), FS_BAD_INPUT);
+    assert_message("set 1 does not fit");
+
+    assert_ok(fs_layout_new(LONG, LAST + 1, nodes[0], NODES, 2, &sets[1].layout, &test_error));
+    assert_ok(make_solver(*state, FS_SOLVER_ITERATIVE));
+    assert_solves(FS_COLUMNS);
+    assert_solves(1);
+    assert_int_equal(grid.assemblies, 1);
+    release_grid(state);
+    fs_layout_free(sets[0].layout);
+    fs_layout_free(sets[1].layout);
+}
+
 #if FESOLVE_DIRECT
 static void a_factor_leaves_the_callers_matrix_alone(void **state)
 {
@@ -503,9 +564,9 @@ static void mistakes_are_refused_by_name(void **state)
     assert_int_equal(fs_piece_layout_new(EDGES, 2, grid.nodes, NODES - 1, 1, &layout, &test_error),
                      FS_BAD_INPUT);
     assert_message("Count from 0");
-    assert_int_equal(fs_piece_layout_new(1, 11, grid.nodes, NODES, 1, &layout, &test_error),
+    assert_int_equal(fs_piece_layout_new(1, 28, grid.nodes, NODES, 1, &layout, &test_error),
                      FS_BAD_INPUT);
-    assert_message("1 to 10 nodes");
+    assert_message("1 to 27 nodes");
 }
 
 // Stands for a second process with the same pieces as ours, each half as stiff as the whole.
@@ -640,6 +701,8 @@ int main(void)
         GRID_TEST(a_callback_or_a_shared_array_fails_only_its_call, use_cpu),
         GRID_TEST(mistakes_are_refused_by_name, use_gl),
         GRID_TEST(a_distributed_solver_is_refined_and_asked_for_its_factor, use_cpu),
+        GRID_TEST(sets_of_different_elements_add_up, use_cpu),
+        GRID_TEST(sets_of_different_elements_add_up, use_gl),
         GRID_TEST(conditions_hold_under_every_solver, use_cpu),
         GRID_TEST(conditions_hold_under_every_solver, use_gl),
 #if FESOLVE_DIRECT

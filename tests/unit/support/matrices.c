@@ -201,7 +201,7 @@ test_matrix *pieces_test_matrix(uint64_t *seed, fs_index rows, int width, fs_ind
     fs_on_release(&test_pool, free_layout, pieces.layout);
 
     test_matrix *made = new_matrix((size_t)piece_count * 9 * width);
-    assert_ok(fs_matrix_from_pieces(&test_pool, &pieces, &made->matrix, &test_error));
+    assert_ok(fs_matrix_from_elements(&test_pool, 1, &pieces, &made->matrix, &test_error));
     for (fs_index p = 0; p < piece_count; p++)
         for (int k = 0; k < 9; k++)
             for (int c = 0; c < width; c++)

@@ -1,14 +1,15 @@
-#include "sparse/core/pieces.h"
+#include "sparse/core/elements.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define NUMBER double
 #define KERNEL fs_double_kernel
-#include "sparse/cpu/pieces_template.h"
+#include "sparse/cpu/elements_template.h"
 
-enum { HASH_BITS = 14 };
-_Static_assert(FS_CHUNK *FS_MAX_PIECE_NODES < 1 << HASH_BITS, "a chunk's rows must fit the table");
+enum { HASH_BITS = 15 };
+_Static_assert(FS_CHUNK *FS_MAX_NODES_IN_ELEMENT < 1 << HASH_BITS,
+               "a chunk's rows must fit the table");
 
 // Gives the rows of a chunk their slots, in order of first use. Returns the number of slots.
 static fs_index assign_chunk(const fs_index *rows, fs_index count, uint16_t *slots)
@@ -29,7 +30,7 @@ static fs_index assign_chunk(const fs_index *rows, fs_index count, uint16_t *slo
     return slot_count;
 }
 
-static fs_status split_row_slots(fs_pool *pool, const fs_lists *row_slots, fs_piece_layout *layout,
+static fs_status split_row_slots(fs_pool *pool, const fs_lists *row_slots, fs_layout *layout,
                                  fs_error *error)
 {
     const fs_index rows = row_slots->count, slot_count = row_slots->start[rows];
@@ -57,12 +58,11 @@ static fs_status split_row_slots(fs_pool *pool, const fs_lists *row_slots, fs_pi
     return FS_OK;
 }
 
-static fs_status assign_slots(fs_piece_layout *layout, fs_error *error)
+static fs_status assign_slots(fs_layout *layout, fs_error *error)
 {
     fs_pool *pool = &layout->pool;
     const fs_index total = fs_list_start(&layout->rows, layout->rows.count);
-    const fs_index per_chunk = FS_CHUNK * layout->rows.length,
-                   chunks = fs_pieces_chunk_count(layout);
+    const fs_index per_chunk = FS_CHUNK * layout->rows.length, chunks = fs_chunk_count(layout);
     layout->slots = FS_NEW(pool, uint16_t, total);
     layout->chunk_start = FS_NEW(pool, fs_index, chunks + 1);
     FS_CHECK_MEMORY(pool, error);
@@ -88,19 +88,19 @@ static fs_status assign_slots(fs_piece_layout *layout, fs_error *error)
     return split_row_slots(pool, &row_slots, layout, error);
 }
 
-static fs_status check_nodes(const fs_piece_layout *layout, fs_error *error)
+static fs_status check_nodes(const fs_layout *layout, fs_error *error)
 {
     const fs_lists *rows = &layout->rows;
-    if (rows->length < 1 || rows->length > FS_MAX_PIECE_NODES || layout->width < 1 ||
+    if (rows->length < 1 || rows->length > FS_MAX_NODES_IN_ELEMENT || layout->width < 1 ||
         layout->width > FS_SLOT)
         return FS_FAIL(error, FS_BAD_INPUT,
-                       "a piece has %d nodes of %d unknowns\nGive 1 to %d nodes of 1 to %d.",
-                       rows->length, layout->width, FS_MAX_PIECE_NODES, FS_SLOT);
+                       "an element has %d nodes of %d unknowns\nGive 1 to %d nodes of 1 to %d.",
+                       rows->length, layout->width, FS_MAX_NODES_IN_ELEMENT, FS_SLOT);
     if (rows->count < 1 || layout->row_count < 1 || !rows->items ||
         rows->count > INT32_MAX / rows->length - FS_CHUNK ||
         layout->row_count > INT32_MAX / FS_SLOT)
         return FS_FAIL(error, FS_BAD_INPUT,
-                       "there are %d pieces on %d nodes%s\nGive at least one of each, fewer than "
+                       "there are %d elements on %d nodes%s\nGive at least one of each, fewer than "
                        "2^29 nodes, and a list of fewer than 2^31.",
                        rows->count, layout->row_count,
                        rows->items ? "" : ", and their list is NULL");
@@ -108,22 +108,21 @@ static fs_status check_nodes(const fs_piece_layout *layout, fs_error *error)
                    wrong = fs_first_outside(rows->items, total, layout->row_count);
     if (wrong < total)
         return FS_FAIL(error, FS_BAD_INPUT,
-                       "piece %d has node %d, and there are %d nodes\nCount from 0.",
+                       "element %d has node %d, and there are %d nodes\nCount from 0.",
                        wrong / rows->length, rows->items[wrong], layout->row_count);
     return FS_OK;
 }
 
-fs_status fs_piece_layout_new(int32_t piece_count, int nodes_per_piece, const int32_t *nodes,
-                              int32_t node_count, int width, fs_piece_layout **layout,
-                              fs_error *error)
+fs_status fs_layout_new(int32_t element_count, int nodes_per_element, const int32_t *nodes,
+                        int32_t node_count, int width, fs_layout **layout, fs_error *error)
 {
     *layout = NULL;
-    const fs_piece_layout given = {
-        .rows = {piece_count, .items = (fs_index *)nodes, .length = nodes_per_piece},
+    const fs_layout given = {
+        .rows = {element_count, .items = (fs_index *)nodes, .length = nodes_per_element},
         node_count,
         width};
     FS_TRY(check_nodes(&given, error));
-    fs_piece_layout *made = malloc(sizeof *made);
+    fs_layout *made = malloc(sizeof *made);
     if (!made)
         return FS_OUT_OF_MEMORY(error);
     *made = given;
@@ -131,32 +130,38 @@ fs_status fs_piece_layout_new(int32_t piece_count, int nodes_per_piece, const in
     if (status == FS_OK)
         *layout = made;
     else
-        fs_piece_layout_free(made);
+        fs_layout_free(made);
     return status;
 }
 
-void fs_piece_layout_free(fs_piece_layout *layout)
+void fs_layout_free(fs_layout *layout)
 {
     if (layout)
         fs_pool_release(&layout->pool);
     free(layout);
 }
 
-void fs_pieces_multiply(const fs_pieces *pieces, const double *x, double *y)
+void fs_elements_multiply(int set_count, const fs_elements sets[], const double *x, double *y)
 {
-    const fs_piece_layout *layout = pieces->layout;
-#pragma omp parallel if (layout->rows.count > FS_CHUNK)
+    const fs_layout *nodes = sets->layout;
+#pragma omp parallel if (nodes->rows.count > FS_CHUNK || nodes->row_count > 4 * FS_CHUNK)
     {
-#pragma omp for
-        for (fs_index chunk = 0; chunk < fs_pieces_chunk_count(layout); chunk++)
-            multiply_chunk(pieces, pieces->in_double, pieces->data, chunk, x, layout->sums);
+        for (const fs_elements *set = sets; set < sets + set_count; set++) {
 #pragma omp for nowait
-        for (fs_index first = 0; first < layout->row_count; first += FS_STRIP) {
+            for (fs_index chunk = 0; chunk < fs_chunk_count(set->layout); chunk++)
+                multiply_chunk(set, set->in_double, set->data, chunk, x, set->layout->sums);
+        }
+#pragma omp barrier
+#pragma omp for nowait
+        for (fs_index first = 0; first < nodes->row_count; first += FS_STRIP) {
+            slot_value padded[FS_STRIP];
             double sums[FS_STRIP * FS_SLOT];
-            const fs_index count = FS_MIN(FS_STRIP, layout->row_count - first);
-            gather_slots(layout, layout->sums, first, count, sums);
-            memcpy(y + (size_t)first * layout->width, sums,
-                   (size_t)count * layout->width * sizeof *y);
+            const fs_index count = FS_MIN(FS_STRIP, nodes->row_count - first);
+            for (int s = 0; s < set_count; s++)
+                gather_slots(sets[s].layout, sets[s].layout->sums, first, count, s > 0, padded);
+            pack_rows(padded, count, (size_t)nodes->width, sums);
+            memcpy(y + (size_t)first * nodes->width, sums,
+                   (size_t)count * nodes->width * sizeof *y);
         }
     }
 }
