@@ -3,9 +3,10 @@
 
 #include "mesh/mesh.h"
 
-// The face of an element that lies opposite one of its corners.
+// A face by the ids of its element and of its corners, in any order; a triangle repeats one. These
+// stay true when the element is mirrored, or collapses into another shape.
 typedef struct {
-    int64_t element, opposite_node;
+    int64_t element, corners[FS_MAX_FACE_CORNERS];
 } fs_face_id;
 
 // Nodes, elements and faces by id, in any order. Ids that the mesh lacks are passed over. Nodes

@@ -26,7 +26,7 @@ fs_deck_reader *fs_find_deck_reader(const char *path)
     return NULL;
 }
 
-enum { UNUSED, IN_TETRAHEDRON, POINT };
+enum { UNUSED, IN_ELEMENT, POINT };
 
 typedef struct {
     fs_id_map nodes;
@@ -80,7 +80,7 @@ static int compare_points(const void *first, const void *second)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-// The mesh drops the nodes that no tetrahedron uses, so those that matter become points.
+// The mesh drops the nodes that no solid element uses, so those that matter become points.
 static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_discrete_parts *parts,
                              fs_error *error)
 {
@@ -90,7 +90,8 @@ static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_discrete_par
     point_search search = {.roles = FS_NEW(&scratch, uint8_t, mesh->node_count), .error = error};
     FS_TRY(fs_id_map_build(&scratch, mesh->node_ids, mesh->node_count, &search.nodes, error));
     for (size_t i = 0; i < (size_t)mesh->element_count * (size_t)mesh->nodes_per_element; i++)
-        search.roles[mesh->element_nodes[i]] = IN_TETRAHEDRON;
+        if (mesh->element_nodes[i] >= 0)
+            search.roles[mesh->element_nodes[i]] = IN_ELEMENT;
     FS_TRY(name_nodes(&search, parts));
 
     FS_GROWING(fs_point_entry) points = {0};

@@ -1,22 +1,39 @@
 // *PRE-TENSION SECTION. The bolt is the layer of elements around the surface.
 #include "io/inp/reader.h"
 
+static fs_vector3 mean_position(const fs_inp_assembly *mesh, const fs_index nodes[], int count)
+{
+    fs_vector3 mean = {0};
+    for (int a = 0; a < count; a++)
+        mean = fs_add_scaled(mean, 1.0 / count, mesh->positions[nodes[a]]);
+    return mean;
+}
+
+static fs_vector3 centre_of(const fs_inp_assembly *mesh, fs_index element)
+{
+    return mean_position(mesh, fs_inp_element_nodes(mesh, element),
+                         fs_type(mesh->types[element]->solid)->corner_count);
+}
+
 // Marks the surface's corners, and finds its centre and its mean normal.
 static void survey(const fs_inp_assembly *mesh, const fs_inp_set *surface, bool on_surface[],
                    fs_bolt_entry *bolt)
 {
     const fs_vector3 *x = mesh->positions;
     for (size_t i = 0; i < surface->members.count; i++) {
-        const fs_index face = surface->members.items[i], *nodes = mesh->element_nodes[face / 4];
-        const int *corners = FS_FACE_NODES[face % 4];
-        const fs_vector3 first = x[nodes[corners[0]]],
-                         area = fs_cross(fs_subtract(x[nodes[corners[1]]], first),
-                                         fs_subtract(x[nodes[corners[2]]], first));
-        bolt->axis = fs_add_scaled(
-            bolt->axis, copysign(1, fs_dot(area, fs_subtract(first, x[nodes[face % 4]]))), area);
-        bolt->point = fs_add_scaled(bolt->point, 1.0 / (double)surface->members.count, first);
-        for (int a = 0; a < 3; a++)
-            on_surface[nodes[corners[a]]] = true;
+        const fs_index face = surface->members.items[i];
+        fs_index nodes[FS_MAX_FACE_NODES];
+        const int count = fs_inp_face_nodes(mesh, face, nodes)->corner_count;
+        const fs_vector3 first = x[nodes[0]],
+                         area = fs_cross(fs_subtract(x[nodes[2]], first),
+                                         fs_subtract(x[nodes[count - 1]], x[nodes[1]]));
+        const fs_vector3 outwards = fs_subtract(mean_position(mesh, nodes, count),
+                                                centre_of(mesh, fs_face_with_key(face).element));
+        bolt->axis = fs_add_scaled(bolt->axis, copysign(1, fs_dot(area, outwards)), area);
+        bolt->point = fs_add_scaled(bolt->point, 1.0 / (double)surface->members.count,
+                                    mean_position(mesh, nodes, count));
+        for (int a = 0; a < count; a++)
+            on_surface[nodes[a]] = true;
     }
 }
 
@@ -30,10 +47,10 @@ static fs_status find_layer(fs_inp_reader *reader, const fs_inp_set *surface, fs
     survey(mesh, surface, on_surface, bolt);
     FS_GROWING(fs_index) layer = {0};
     for (fs_index element = 0; element < count; element++) {
-        const fs_index *nodes = mesh->element_nodes[element];
-        if (mesh->types[element]->role == FS_INP_SOLID &&
-            (on_surface[nodes[0]] || on_surface[nodes[1]] || on_surface[nodes[2]] ||
-             on_surface[nodes[3]]))
+        bool touches = false;
+        for (int a = 0; a < mesh->types[element]->node_count; a++)
+            touches |= on_surface[fs_inp_element_nodes(mesh, element)[a]];
+        if (touches && mesh->types[element]->role == FS_INP_SOLID)
             FS_APPEND(&scratch, reader->error, layer, element);
     }
     return fs_inp_region_of(reader, FS_INP_ELEMENTS, layer.items, layer.count, bolt->entry.where,

@@ -62,6 +62,19 @@ static fs_status take_face_values(load_row *row, double levels[2])
     return FS_OK;
 }
 
+// In the order of fs_inp_face_id.
+static void find_corner_pressures(const fs_inp_assembly *mesh, const double levels[2],
+                                  fs_inp_record *record)
+{
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int count = fs_inp_face_nodes(mesh, record->target, nodes)->corner_count;
+    const double per_depth = record->values[0] / (levels[1] - levels[0]);
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++) {
+        const double depth = mesh->positions[nodes[a % count]].z - levels[0];
+        record->values[a] = depth * (levels[1] - levels[0]) < 0 ? 0 : per_depth * depth;
+    }
+}
+
 static fs_status record_faces(load_row *row)
 {
     const fs_inp_assembly *mesh = &row->recorder.reader->mesh;
@@ -76,13 +89,8 @@ static fs_status record_faces(load_row *row)
         if (!names_surface)
             FS_TRY(fs_inp_face_of(mesh, record.target, row->label.text, row->recorder.rows.where,
                                   &record.target));
-        for (int a = 0; a < 3 && record.variant == FS_INP_HYDROSTATIC; a++) {
-            const fs_index corner =
-                mesh->element_nodes[record.target / 4][FS_FACE_NODES[record.target % 4][a]];
-            record.values[a] =
-                row->record.values[0] *
-                fmax((mesh->positions[corner].z - levels[0]) / (levels[1] - levels[0]), 0);
-        }
+        if (record.variant == FS_INP_HYDROSTATIC)
+            find_corner_pressures(mesh, levels, &record);
         FS_TRY(fs_inp_add_record(&row->recorder, row->list, record));
     }
     return FS_OK;

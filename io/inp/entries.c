@@ -17,6 +17,16 @@ fs_status fs_inp_entry_of(fs_inp_reader *reader, const fs_inp_placed *placed, co
     return FS_OK;
 }
 
+fs_face_id fs_inp_face_id(const fs_inp_reader *reader, fs_index face)
+{
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int count = fs_inp_face_nodes(&reader->mesh, face, nodes)->corner_count;
+    fs_face_id id = {reader->mesh.tables[FS_INP_ELEMENTS].ids[fs_face_with_key(face).element]};
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
+        id.corners[a] = fs_inp_node_id(reader, nodes[a % count]);
+    return id;
+}
+
 fs_status fs_inp_region_of(fs_inp_reader *reader, fs_inp_kind kind, const fs_index rows[],
                            size_t count, fs_location where, fs_region *region)
 {

@@ -123,7 +123,8 @@ fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list
     FS_TRY(fs_inp_spend(&reader->mesh, records->count, reader->step.card->where));
     *values = (fs_inp_records){FS_NEW(pool, fs_inp_record, records->count), records->count};
     FS_CHECK_MEMORY(pool, reader->error);
-    const int scaled = list == FS_INP_FILMS || list == FS_INP_SURFACE_FILMS ? 1 : 3;
+    const int scaled =
+        list == FS_INP_FILMS || list == FS_INP_SURFACE_FILMS ? 1 : FS_MAX_FACE_CORNERS;
     for (size_t i = 0; i < records->count; i++) {
         fs_inp_record *value = &values->items[i];
         *value = records->items[i];
@@ -133,7 +134,7 @@ fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list
             value->values[k] *= fs_inp_amplitude_at(amplitude, &reader->step);
         if (amplitude && !fs_inp_outlasts_step(amplitude))
             records->items[i] = *value;
-        if (!isfinite(value->values[0] + value->values[1] + value->values[2]))
+        if (!isfinite(value->values[0] + value->values[1] + value->values[2] + value->values[3]))
             return FS_REJECT(reader->error, fs_inp_label_at(reader, value).where,
                              "a value is too large to compute with\nCheck it and its amplitude.");
     }

@@ -41,7 +41,8 @@ typedef struct {
     int label, step;
     int body_load; // its number in the history
     size_t order;
-    double values[3]; // an amplitude scales them all, but for a film's coefficient, values[1]
+    // An amplitude scales them all, but for a film's coefficient, values[1].
+    double values[FS_MAX_FACE_CORNERS];
     const fs_inp_amplitude *amplitude;
 } fs_inp_record;
 

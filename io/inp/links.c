@@ -56,12 +56,13 @@ static fs_status add_nodes_of(link_draft *draft, const fs_inp_set *set, unsigned
     bool *is_taken = FS_NEW(&scratch, bool, mesh->tables[FS_INP_NODES].count);
     FS_CHECK_MEMORY(&scratch, draft->reader->error);
     for (size_t i = 0; i < set->members.count; i++) {
-        const fs_index member = set->members.items[i],
-                       element = set->has_faces ? member / 4 : member;
-        const int node_count = mesh->types[element]->node_count;
-        for (int a = 0; a < (!set->has_faces ? node_count : node_count == 4 ? 3 : 6); a++) {
+        const fs_index member = set->members.items[i];
+        fs_index on_face[FS_MAX_FACE_NODES];
+        const int count = set->has_faces ? fs_inp_face_nodes(mesh, member, on_face)->node_count
+                                         : mesh->types[member]->node_count;
+        for (int a = 0; a < count; a++) {
             const fs_index node =
-                mesh->element_nodes[element][set->has_faces ? FS_FACE_NODES[member % 4][a] : a];
+                (set->has_faces ? on_face : fs_inp_element_nodes(mesh, member))[a];
             if (!is_taken[node])
                 FS_TRY(add_member(draft, node, components, 1));
             is_taken[node] = true;
@@ -219,7 +220,8 @@ fs_status fs_inp_read_distributing_coupling(fs_inp_reader *reader, const fs_inp_
     const fs_index element = fs_inp_member(&elements, 0);
     reader->has_property[element] = true;
     link_draft draft;
-    FS_TRY(begin_link(reader, placed, reader->mesh.element_nodes[element][0], false, &draft));
+    FS_TRY(
+        begin_link(reader, placed, fs_inp_element_nodes(&reader->mesh, element)[0], false, &draft));
     for (fs_inp_rows rows = fs_inp_rows_of(placed->card, reader->error); fs_inp_next_row(&rows);) {
         fs_inp_members nodes;
         double weight = 1;

@@ -79,19 +79,15 @@ static fs_status add_pretensions(load_list *list)
 
 static fs_face_load face_load_of(const fs_inp_reader *reader, const fs_inp_record *record)
 {
-    const fs_index face = record->target;
-    const fs_vector3 traction = {record->values[0], record->values[1], record->values[2]};
-    fs_face_load load = {fs_inp_face_id(reader, face),
-                         .varies = record->variant == FS_INP_HYDROSTATIC};
-    for (int a = 0; a < 3; a++) {
-        load.values[a] = record->values[a];
-        load.corners[a] = fs_inp_node_id(
-            reader, reader->mesh.element_nodes[face / 4][FS_FACE_NODES[face % 4][a]]);
+    fs_face_load load = {fs_inp_face_id(reader, record->target)};
+    double size = record->values[0];
+    if (record->variant == FS_INP_TRACTION) {
+        const fs_vector3 traction = {record->values[0], record->values[1], record->values[2]};
+        size = fs_length(traction);
+        load.direction = size > 0 ? fs_unit(traction) : traction;
     }
-    if (record->variant == FS_INP_TRACTION && fs_length(traction) > 0) {
-        load.values[0] = fs_length(traction);
-        load.direction = fs_unit(traction);
-    }
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
+        load.values[a] = record->variant == FS_INP_HYDROSTATIC ? record->values[a] : size;
     return load;
 }
 
@@ -128,7 +124,7 @@ static fs_status load_masses(load_list *list, const fs_load_entry *body, const f
         const double mass = reader->element_masses[elements[i]];
         if (mass == 0)
             continue;
-        const fs_index node = reader->mesh.element_nodes[elements[i]][0];
+        const fs_index node = fs_inp_element_nodes(&reader->mesh, elements[i])[0];
         const fs_vector3 arm = fs_subtract(reader->mesh.positions[node], body->point),
                          force = fs_scale(
                              mass, spins ? fs_cross(fs_cross(body->vector, arm), body->vector)

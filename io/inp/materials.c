@@ -203,7 +203,7 @@ static fs_status question_modified(fs_inp_reader *reader, const fs_material_entr
     return fs_raise_doubt(
         reader->warnings,
         (fs_doubt){"plain_elements", FS_ALL_RESULTS, FS_OF_MECHANICS,
-                   reader->mesh.positions[reader->mesh.element_nodes[element][0]],
+                   reader->mesh.positions[fs_inp_element_nodes(&reader->mesh, element)[0]],
                    "Use 10-node elements, and refine the mesh until the answer settles."},
         reader->error,
         "the hybrid or modified elements of material \"%s\" are solved as plain C3D%d, which are "

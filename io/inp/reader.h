@@ -122,11 +122,7 @@ static inline int64_t fs_inp_node_id(const fs_inp_reader *reader, fs_index node)
     return reader->mesh.tables[FS_INP_NODES].ids[node];
 }
 
-static inline fs_face_id fs_inp_face_id(const fs_inp_reader *reader, fs_index face)
-{
-    return (fs_face_id){reader->mesh.tables[FS_INP_ELEMENTS].ids[face / 4],
-                        fs_inp_node_id(reader, reader->mesh.element_nodes[face / 4][face % 4])};
-}
+fs_face_id fs_inp_face_id(const fs_inp_reader *reader, fs_index face);
 
 // The entry of a card, named by the parameter if it has that, or else by its keyword and line.
 fs_status fs_inp_entry_of(fs_inp_reader *reader, const fs_inp_placed *placed, const char *parameter,

@@ -31,7 +31,7 @@ static fs_status place_ends(fs_inp_reader *reader, fs_index element, const fs_in
                             const int64_t freedoms[2], fs_spring_entry *spring)
 {
     const fs_inp_type *type = reader->mesh.types[element];
-    const fs_index *nodes = reader->mesh.element_nodes[element];
+    const fs_index *nodes = fs_inp_element_nodes(&reader->mesh, element);
     const fs_vector3 *x = reader->mesh.positions;
     spring->end_count = type->node_count;
     spring->is_axial = type->role == FS_INP_AXIAL_SPRING;
@@ -100,9 +100,11 @@ fs_status fs_inp_read_mass(fs_inp_reader *reader, const fs_inp_placed *placed)
         const fs_index element = fs_inp_member(&elements, i);
         FS_TRY(claim(reader, placed, element, reader->mesh.types[element]->role == FS_INP_MASS));
         reader->element_masses[element] = mass;
-        FS_APPEND(reader->kept, reader->error, reader->masses,
-                  (fs_nodal_mass){
-                      entry, fs_inp_node_id(reader, reader->mesh.element_nodes[element][0]), mass});
+        FS_APPEND(
+            reader->kept, reader->error, reader->masses,
+            (fs_nodal_mass){entry,
+                            fs_inp_node_id(reader, fs_inp_element_nodes(&reader->mesh, element)[0]),
+                            mass});
     }
     return FS_OK;
 }

@@ -164,7 +164,7 @@ static fs_status read_mpc(link_list *list, fs_card *card, int64_t set)
     return add_equation(list, entry, terms);
 }
 
-// Grids outside the tetrahedra have rotations, and so have the centres of links.
+// Grids outside the solid elements have rotations, and so have the centres of links.
 static fs_status find_rotating_grids(fs_bdf *deck)
 {
     const fs_mesh *mesh = deck->mesh;
@@ -172,7 +172,8 @@ static fs_status find_rotating_grids(fs_bdf *deck)
     FS_CHECK_MEMORY(deck->scratch, deck->error);
     memset(deck->rotates, true, (size_t)mesh->node_count);
     for (size_t i = 0; i < (size_t)mesh->element_count * (size_t)mesh->nodes_per_element; i++)
-        deck->rotates[mesh->element_nodes[i]] = false;
+        if (mesh->element_nodes[i] >= 0)
+            deck->rotates[mesh->element_nodes[i]] = false;
     return FS_OK;
 }
 

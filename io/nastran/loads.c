@@ -46,27 +46,6 @@ static fs_status read_force(load_list *list, fs_card *card)
     return FS_OK;
 }
 
-// From G1 on, the corners run anticlockwise seen from outside.
-static bool find_corners(const fs_bdf *deck, fs_index element, fs_index first, fs_index opposite,
-                         int64_t corners[3])
-{
-    const fs_index *nodes = fs_element_nodes(deck->mesh, element);
-    fs_index others[4];
-    int count = 0;
-    for (int a = 0; a < 4; a++)
-        if (nodes[a] != first && nodes[a] != opposite)
-            others[count++] = nodes[a];
-    if (count != 2)
-        return false;
-    const fs_vector3 normal =
-        fs_cross(fs_bdf_between(deck, first, others[0]), fs_bdf_between(deck, first, others[1]));
-    const bool faces_inwards = fs_dot(normal, fs_bdf_between(deck, first, opposite)) > 0;
-    corners[0] = deck->mesh->node_ids[first];
-    corners[1] = deck->mesh->node_ids[others[faces_inwards]];
-    corners[2] = deck->mesh->node_ids[others[!faces_inwards]];
-    return true;
-}
-
 static fs_status take_direction(const fs_bdf *deck, fs_card *card, fs_face_load *load)
 {
     const fs_frame *frame = fs_bdf_take_frame(deck, card, "CID");
@@ -95,22 +74,16 @@ static fs_status read_pload4(load_list *list, fs_card *card)
         FS_TRY(fs_id_map_build(deck->scratch, mesh->element_ids, mesh->element_count,
                                &deck->element_map, deck->error));
     fs_face_load load = {{fs_card_id(card, "EID")}};
-    const double first_value = fs_card_real(card, "P1", 0);
-    for (int a = 0; a < 3; a++) {
-        const double value = a == 0 ? first_value : fs_card_real(card, "P2 or P3", first_value);
-        load.values[a] = list->set->factor * value;
-        load.varies |= value != first_value;
+    double values[FS_MAX_FACE_CORNERS] = {fs_card_real(card, "P1", 0)};
+    for (int a = 1; a < FS_MAX_FACE_CORNERS; a++)
+        values[a] = fs_card_real(card, "P2, P3 or P4", values[0]);
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    const int count = fs_bdf_take_face(deck, card, load.face.element, corners);
+    FS_TRY(card->status);
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++) {
+        load.face.corners[a] = mesh->node_ids[corners[a % count]];
+        load.values[a] = list->set->factor * values[a % count];
     }
-    fs_card_real(card, "P4", 0);
-    const fs_index element = fs_id_map_find(&deck->element_map, load.face.element);
-    const fs_index first = fs_bdf_take_grid(deck, card, "G1, a corner on the face"),
-                   opposite = fs_bdf_take_grid(deck, card, "G4, the corner off the face");
-    if (element < 0 || !find_corners(deck, element, first, opposite, load.corners))
-        fs_card_fail(card,
-                     "needs a CTETRA %" PRId64 " of which G1 and G4 are two corners\nGive a corner "
-                     "on the face as G1, and the corner off it as G4.",
-                     load.face.element);
-    load.face.opposite_node = mesh->node_ids[opposite];
     FS_TRY(take_direction(deck, card, &load));
     list->faces_at = list->faces.count == 0 ? card->where : list->faces_at;
     FS_APPEND(deck->pool, deck->error, list->faces, load);

@@ -77,7 +77,7 @@ typedef struct {
     FS_GROWING(fs_bdf_set_card) families[FS_FAMILY_COUNT]; // by set, then in the file's order
     bool spins, enforces;                                  // there is an RFORCE, an SPCD
     fs_line_list rigid_elements, springs_and_masses;
-    bool *rotates;         // for each grid; NULL if the deck has nothing but tetrahedra
+    bool *rotates;         // for each grid; NULL if the deck has nothing but solid elements
     fs_id_map element_map; // built for the first load that needs it
 } fs_bdf;
 
@@ -134,6 +134,11 @@ fs_index fs_bdf_find_grid(const fs_bdf *deck, fs_card *card, int64_t id);
 fs_index fs_bdf_take_grid(const fs_bdf *deck, fs_card *card, const char *name);
 const fs_frame *fs_bdf_find_frame(const fs_bdf *deck, fs_card *card, int64_t id);
 const fs_frame *fs_bdf_take_frame(const fs_bdf *deck, fs_card *card, const char *name);
+
+// Takes the two grids by which a PLOAD4 names a face of an element. Gives its corners from the
+// first of those on, anticlockwise as seen from outside, and returns their count.
+int fs_bdf_take_face(const fs_bdf *deck, fs_card *card, int64_t element_id,
+                     fs_index corners[FS_MAX_FACE_CORNERS]);
 
 typedef FS_GROWING(fs_index) fs_grid_list;
 

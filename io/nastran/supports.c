@@ -78,7 +78,8 @@ static fs_status read_triples(support_list *list, fs_card *card, bool enforcing)
         const double value = fs_card_real(card, "a displacement", 0);
         if (value != 0 && !(components & FS_TRANSLATIONS) && !has_rotations(deck, grid))
             fs_card_fail(card,
-                         "turns grid %" PRId64 ", but the grids of tetrahedra have no rotations\n"
+                         "turns grid %" PRId64
+                         ", but the grids of solid elements have no rotations\n"
                          "Join them by an RBE2, and turn its centre.",
                          deck->mesh->node_ids[grid]);
         if (!enforcing)

@@ -14,10 +14,19 @@ fs_status fs_mesh_map_ids(fs_mesh *mesh, fs_error *error)
 
 bool fs_find_face_by_id(const fs_mesh *mesh, fs_face_id id, fs_face *face)
 {
-    const fs_index element = fs_id_map_find(&mesh->element_map, id.element),
-                   corner = fs_id_map_find(&mesh->node_map, id.opposite_node);
-    *face = (fs_face){element, element < 0 ? -1 : fs_corner_position(mesh, element, corner)};
-    return face->side >= 0;
+    const fs_index element = fs_id_map_find(&mesh->element_map, id.element);
+    if (element < 0)
+        return false;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    unsigned corners = 0;
+    for (int a = 0; a < type->corner_count; a++)
+        for (int k = 0; k < FS_MAX_FACE_CORNERS; k++)
+            corners |= (unsigned)(mesh->node_ids[nodes[a]] == id.corners[k]) << a;
+    for (*face = (fs_face){element, 0}; face->side < type->side_count; face->side++)
+        if (type->sides[face->side].corner_bits == corners)
+            return true;
+    return false;
 }
 
 void fs_flag_listed_elements(const fs_mesh *mesh, const fs_id_lists *ids, fs_marks *flags)

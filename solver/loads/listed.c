@@ -9,8 +9,6 @@
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 
-#include <inttypes.h>
-
 fs_status fs_apply_nodal_forces(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
                                 fs_error *error)
 {
@@ -20,7 +18,7 @@ fs_status fs_apply_nodal_forces(const fs_load_entry *load, fs_model *model, fs_w
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_select_valued_nodes(&scratch, model, "load", &load->entry, load->forces, &selection,
                                   warnings, error));
-    for (fs_index i = 0, nodes[6]; i < selection.face_count; i++)
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection.face_count; i++)
         for (int a = fs_face_nodes(model->mesh, selection.faces[i], nodes); a-- > 0;)
             on_face[nodes[a]] = true;
 
@@ -41,8 +39,8 @@ fs_status fs_apply_nodal_forces(const fs_load_entry *load, fs_model *model, fs_w
 
 static double value_at_corner(const fs_face_load *load, int64_t node)
 {
-    for (int a = 1; a < 3 && load->varies; a++)
-        if (load->corners[a] == node)
+    for (int a = 1; a < FS_MAX_FACE_CORNERS; a++)
+        if (load->face.corners[a] == node)
             return load->values[a];
     return load->values[0];
 }
@@ -59,7 +57,7 @@ static fs_vector3 direction_at(const fs_face_load *load, fs_vector3 position)
 static void load_points(const fs_mesh *mesh, const fs_face_load *load, fs_face face,
                         const fs_vector3 positions[], const fs_vector3 areas[], fs_vector3 forces[])
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     fs_face_nodes(mesh, face, nodes);
     const bool is_pressure = fs_length(load->direction) == 0;
     for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
@@ -76,23 +74,21 @@ static void load_points(const fs_mesh *mesh, const fs_face_load *load, fs_face f
 fs_status fs_load_listed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_load_entry *load,
                                fs_selection *listed, fs_face_points *points, fs_error *error)
 {
-    *listed = (fs_selection){.face_count = (fs_index)load->face_count,
-                             .faces = FS_NEW(pool, fs_face, load->face_count)};
+    FS_SCRATCH(scratch);
+    size_t *rows = FS_NEW(&scratch, size_t, load->face_count); // of the load, for each listed face
+    *listed = (fs_selection){.faces = FS_NEW(pool, fs_face, load->face_count)};
+    FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
-    for (size_t i = 0; i < load->face_count; i++) {
-        const fs_face_id id = load->faces[i].face;
-        if (!fs_find_face_by_id(mesh, id, &listed->faces[i]))
-            return FS_REJECT(error, load->entry.where,
-                             "load \"%s\" acts on element %" PRId64 ", which is no tetrahedron "
-                             "with the corner %" PRId64 "\nCheck both numbers.",
-                             load->entry.name, id.element, id.opposite_node);
-    }
+    for (size_t i = 0; i < load->face_count; i++)
+        if (fs_find_face_by_id(mesh, load->faces[i].face, &listed->faces[listed->face_count]))
+            rows[listed->face_count++] = i;
     FS_TRY(fs_find_face_points(pool, mesh, listed, points, error));
 #pragma omp parallel for if (load->face_count > 1024)
-    for (size_t i = 0; i < load->face_count; i++)
-        load_points(
-            mesh, &load->faces[i], listed->faces[i], points->positions + FS_FACE_RULE_POINTS * i,
-            points->areas + FS_FACE_RULE_POINTS * i, points->forces + FS_FACE_RULE_POINTS * i);
+    for (size_t i = 0; i < (size_t)listed->face_count; i++)
+        load_points(mesh, &load->faces[rows[i]], listed->faces[i],
+                    points->positions + FS_FACE_RULE_POINTS * i,
+                    points->areas + FS_FACE_RULE_POINTS * i,
+                    points->forces + FS_FACE_RULE_POINTS * i);
     return FS_OK;
 }
 

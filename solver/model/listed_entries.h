@@ -1,6 +1,6 @@
 // What a deck gives node by node and face by face. Everything is named by the deck's own ids.
 //
-// Nodes of tetrahedra have no rotations. Any other node that a link, an equation, a spring or a
+// Nodes of solid elements have no rotations. Any other node that a link, an equation, a spring or a
 // mass names becomes a reference point with six components, as does the centre of every link.
 // Components of such a point that nothing acts on are held at zero.
 #pragma once
@@ -31,9 +31,7 @@ typedef struct {
 typedef struct {
     fs_face_id face;
     fs_vector3 direction; // zero for a pressure, of which a positive one pushes on the element
-    double values[3];
-    bool varies;           // if not, values[0] holds everywhere
-    int64_t corners[3];    // if it varies: the node of each value
+    double values[FS_MAX_FACE_CORNERS]; // at the corners, as `face` lists them
     const fs_frame *frame; // or NULL; with it, `direction` is along its axes at each point
 } fs_face_load;
 

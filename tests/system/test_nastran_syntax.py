@@ -212,7 +212,7 @@ BAD_CARDS = {
     "PARAM,INREL,-1": "only as -2",
     "SUPORT,1,123": "SUPORT",
     "PLOAD2,2,1.,1": "PLOAD2 is not a supported load",
-    "PLOAD4,2,1,1.,,,,1,1": "G1 and G4 are two corners",
+    "PLOAD4,2,1,1.,,,,1,1": "names no face of tetrahedron 1",
     "FORCE,2,777,,1.,1.": "names grid 777",
     "FORCE,2,1,5,1.,1.": "names coordinate system 5",
     "FORCE,2,1,,1.,1.,0.,0.,3.": 'has "3." beyond',

@@ -4,6 +4,7 @@
 #include "mesh/read/builder.h"
 #include "mesh/read/inp/fields.h"
 #include "mesh/read/inp/names.h"
+#include "mesh/select.h"
 
 // Right-handed and orthonormal.
 typedef struct {
@@ -69,9 +70,10 @@ typedef struct {
     fs_shape shape;
     fs_inp_role role;
     fs_inp_variant variant;
+    fs_type_id solid; // if that is its role
 } fs_inp_type;
 
-// A member is a row of the nodes or the elements. A face is 4 * element + the corner opposite it.
+// A member is a row of the nodes or the elements. A face is its fs_face_key.
 typedef struct fs_inp_set {
     const char *name; // as first written, with its instance
     const char *key;  // as compared
@@ -103,7 +105,8 @@ typedef struct {
     fs_inp_table tables[2]; // of nodes and of elements
     fs_vector3 *positions;
     const fs_inp_type **types;
-    fs_index (*element_nodes)[FS_MAX_ELEMENT_NODES];
+    int nodes_per_element; // the most that any has, and the stride of `element_nodes`
+    fs_index *element_nodes;
 
     fs_inp_names set_names[FS_INP_SET_KINDS];
     FS_GROWING(fs_inp_set *) sets;
@@ -111,6 +114,15 @@ typedef struct {
     const fs_inp_set *last_filled[FS_INP_SET_KINDS];
     int64_t spent;
 } fs_inp_assembly;
+
+static inline fs_index *fs_inp_element_nodes(const fs_inp_assembly *assembly, fs_index element)
+{
+    return assembly->element_nodes + (size_t)element * (size_t)assembly->nodes_per_element;
+}
+
+// Gives a face's nodes in the order of the side that it returns.
+const fs_element_side *fs_inp_face_nodes(const fs_inp_assembly *assembly, fs_index face,
+                                         fs_index nodes[FS_MAX_FACE_NODES]);
 
 fs_status fs_inp_assemble(fs_inp_assembly *assembly, const fs_file *file);
 
@@ -166,6 +178,6 @@ void *fs_inp_find_scoped(const fs_inp_assembly *assembly, const fs_inp_scope *sc
                          const fs_inp_names *names, const char *word);
 fs_inp_word fs_inp_scoped_name(const fs_inp_scope *scope, const char *word);
 
-// The face of a tetrahedron that a label such as "S2" names by its last character.
+// The face of a solid that a label such as "S2" names by its last character.
 fs_status fs_inp_face_of(const fs_inp_assembly *assembly, fs_index element, const char *label,
                          fs_location where, fs_index *face);

@@ -8,10 +8,10 @@
 static const fs_inp_type TYPES[] = {
     {"C3D4,C3D4T,DC3D4", 4, FS_TETRAHEDRON_4, FS_INP_SOLID},
     {"C3D4H", 4, FS_TETRAHEDRON_4, FS_INP_SOLID, FS_INP_MODIFIED},
-    {"C3D10,DC3D10", 10, FS_TETRAHEDRON_10, FS_INP_SOLID},
-    {"C3D10T", 10, FS_TETRAHEDRON_10, FS_INP_SOLID, FS_INP_LINEAR_TEMPERATURE},
+    {"C3D10,DC3D10", 10, FS_TETRAHEDRON_10, FS_INP_SOLID, .solid = FS_TET10},
+    {"C3D10T", 10, FS_TETRAHEDRON_10, FS_INP_SOLID, FS_INP_LINEAR_TEMPERATURE, FS_TET10},
     {"C3D10H,C3D10HS,C3D10I,C3D10M,C3D10MH,C3D10MT,C3D10MHT", 10, FS_TETRAHEDRON_10, FS_INP_SOLID,
-     FS_INP_MODIFIED},
+     FS_INP_MODIFIED, FS_TET10},
     {"CPS3,CPE3,S3,S3R,STRI3,M3D3,R3D3,SFM3D3", 3, FS_TRIANGLE, FS_INP_MARKER},
     {"CPS6,CPE6,S6,STRI65,M3D6,SFM3D6", 6, FS_TRIANGLE, FS_INP_MARKER},
     {"T3D2,T2D2,B31,B31R,B31H", 2, FS_LINE, FS_INP_MARKER},
@@ -125,7 +125,8 @@ static fs_status parse_fields(fs_inp_assembly *assembly, const fs_inp_batch *bat
             slot++;
         }
         for (; slot <= type->node_count && fs_inp_has_more(&rows); slot++)
-            FS_TRY(take_node(assembly, batch, &rows, &assembly->element_nodes[element][slot - 1]));
+            FS_TRY(take_node(assembly, batch, &rows,
+                             &fs_inp_element_nodes(assembly, (fs_index)element)[slot - 1]));
         if (fs_inp_has_more(&rows))
             return FS_REJECT(error, rows.where,
                              "this line has too many fields, or the one before too few: the "
@@ -165,6 +166,7 @@ fs_status fs_inp_read_elements(fs_inp_assembly *assembly)
         if (!fs_inp_is(placed->card->keyword, "ELEMENT") || placed->card->block_count == 0)
             continue;
         FS_TRY(find_type(assembly, placed->card, &type));
+        assembly->nodes_per_element = FS_MAX(assembly->nodes_per_element, type->node_count);
         FS_TRY(fs_inp_queue_card(assembly, &queue, placed, type));
     }
     fs_inp_count_batches(&queue);
@@ -178,7 +180,8 @@ fs_status fs_inp_read_elements(fs_inp_assembly *assembly)
     }
     const fs_index count = assembly->tables[FS_INP_ELEMENTS].count;
     assembly->types = FS_NEW(assembly->text.scratch, const fs_inp_type *, count);
-    assembly->element_nodes = FS_NEW(assembly->text.scratch, fs_index[FS_MAX_ELEMENT_NODES], count);
+    assembly->element_nodes = FS_NEW(assembly->text.scratch, fs_index,
+                                     (size_t)count * (size_t)assembly->nodes_per_element);
     FS_TRY(fs_inp_parse_batches(assembly, &queue));
     return check_ids(assembly);
 }

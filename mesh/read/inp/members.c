@@ -109,13 +109,30 @@ fs_status fs_inp_named_members(fs_inp_assembly *assembly, const fs_inp_placed *p
 fs_status fs_inp_face_of(const fs_inp_assembly *assembly, fs_index element, const char *label,
                          fs_location where, fs_index *face)
 {
-    static const int OPPOSITE_CORNERS[4] = {3, 2, 0, 1};
-    const char *digit = label + strcspn(label, "0123456789");
-    if (assembly->types[element]->role != FS_INP_SOLID || *digit < '1' || *digit > '4' || digit[1])
+    static const int TETRAHEDRON_SIDES[] = {3, 2, 0, 1}; // the other shapes' are in Abaqus's order
+    if (assembly->types[element]->role != FS_INP_SOLID)
         return FS_REJECT(assembly->text.error, where,
-                         "\"%s\" is no face of a tetrahedron\nName tetrahedra, and one of their "
-                         "faces 1 to 4.",
+                         "\"%s\" is no face of a solid element\nName only solid elements here.",
                          label);
-    *face = 4 * element + OPPOSITE_CORNERS[*digit - '1'];
+    const fs_element_type *type = fs_type(assembly->types[element]->solid);
+    const char *digit = label + strcspn(label, "0123456789");
+    const int number = *digit - '1';
+    if (number < 0 || number >= type->side_count || digit[1])
+        return FS_REJECT(assembly->text.error, where,
+                         "\"%s\" is no face of a %s\nName one of its faces 1 to %d.", label,
+                         type->name, type->side_count);
+    *face = (fs_index)fs_face_key(
+        (fs_face){element, fs_is_tetrahedron(type) ? TETRAHEDRON_SIDES[number] : number});
     return FS_OK;
+}
+
+const fs_element_side *fs_inp_face_nodes(const fs_inp_assembly *assembly, fs_index face,
+                                         fs_index nodes[FS_MAX_FACE_NODES])
+{
+    const fs_face named = fs_face_with_key(face);
+    const fs_element_side *side =
+        &fs_type(assembly->types[named.element]->solid)->sides[named.side];
+    for (int a = 0; a < side->node_count; a++)
+        nodes[a] = fs_inp_element_nodes(assembly, named.element)[side->nodes[a]];
+    return side;
 }

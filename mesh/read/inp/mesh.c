@@ -44,12 +44,11 @@ static fs_index node_in_mesh(const fs_inp_assembly *assembly, const fs_builder *
 static void fill_member(const fs_inp_assembly *assembly, const fs_inp_set *set, fs_index member,
                         fs_builder *builder, fs_index cell)
 {
+    fs_index nodes[FS_MAX_FACE_NODES] = {member};
+    const int count = set->has_faces ? fs_inp_face_nodes(assembly, member, nodes)->corner_count : 1;
     builder->cells.shapes[cell] = set->has_faces ? FS_TRIANGLE : FS_POINT;
-    for (int a = 0; a < (set->has_faces ? 3 : 1); a++)
-        builder->cells.nodes[cell][a] = node_in_mesh(
-            assembly, builder,
-            set->has_faces ? assembly->element_nodes[member / 4][FS_FACE_NODES[member % 4][a]]
-                           : member);
+    for (int a = 0; a < count; a++)
+        builder->cells.nodes[cell][a] = node_in_mesh(assembly, builder, nodes[a]);
 }
 
 static fs_status fill_cells(void *context, fs_builder *builder)
@@ -64,7 +63,7 @@ static fs_status fill_cells(void *context, fs_builder *builder)
         builder->cells.ids[cell] = table->ids[cell];
         builder->cells.shapes[cell] = (uint8_t)type->shape;
         for (int a = 0; a < type->node_count; a++)
-            nodes[a] = node_in_mesh(assembly, builder, assembly->element_nodes[cell][a]);
+            nodes[a] = node_in_mesh(assembly, builder, fs_inp_element_nodes(assembly, cell)[a]);
         if (type->shape == FS_LINE)
             nodes[1] = nodes[type->node_count - 1]; // a middle node stands between the ends
     }
@@ -89,7 +88,7 @@ static bool has_narrower_namesake(const fs_inp_assembly *assembly, const fs_inp_
     for (size_t i = 0; nodes && i < set->members.count; i++)
         for (int a = 0; a < assembly->types[set->members.items[i]]->node_count; a++)
             is_narrower |=
-                holders[assembly->element_nodes[set->members.items[i]][a]] != nodes->number;
+                holders[fs_inp_element_nodes(assembly, set->members.items[i])[a]] != nodes->number;
     return is_narrower;
 }
 

@@ -19,7 +19,7 @@ static fs_status hold_members(fs_inp_assembly *assembly, const fs_inp_set *set, 
     if (!assembly->holders[kind])
         assembly->holders[kind] =
             FS_NEW(assembly->text.scratch, int32_t,
-                   ((size_t[]){nodes, elements, FS_MAX(nodes, 4 * elements)})[kind]);
+                   ((size_t[]){nodes, elements, FS_MAX(nodes, FS_MAX_SIDES * elements)})[kind]);
     FS_CHECK_MEMORY(assembly->text.scratch, assembly->text.error);
     if (assembly->last_filled[kind] == set)
         return FS_OK;
@@ -142,7 +142,7 @@ static fs_status add_nodes_of_elements(const filling *job)
     for (size_t i = 0; i < elements.count; i++) {
         const fs_index element = fs_inp_member(&elements, i);
         for (int a = 0; a < job->assembly->types[element]->node_count; a++)
-            FS_TRY(add(job, job->assembly->element_nodes[element][a]));
+            FS_TRY(add(job, fs_inp_element_nodes(job->assembly, element)[a]));
     }
     job->set->has_repeats = had_repeats;
     return FS_OK;
