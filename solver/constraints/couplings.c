@@ -3,8 +3,8 @@
 // which they would carry a force and a moment from it.
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/equations.h"
-#include "solver/constraints/symmetry.h"
 #include "solver/loads/carrier.h"
+#include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

@@ -2,7 +2,7 @@
 
 #include "solver/constraints/equations.h"
 #include "solver/constraints/relation_forces.h"
-#include "solver/constraints/symmetry.h"
+#include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

@@ -1,8 +1,8 @@
 // A coupling that a mirror cuts is a share of one coupling of the whole part.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
 #include "solver/constraints/holding.h"
+#include "solver/model/state.h"
 
 // Gives the model equations of its own, in which the couplings suit its mirrors and its family.
 fs_status fs_renew_couplings(const fs_description *description, fs_model *model,

@@ -36,7 +36,7 @@ fs_status fs_require_deck_node(const fs_model *model, const fs_entry *entry, int
     if (fs_find_deck_node(model, id, false) >= 0)
         return FS_REJECT(error, entry->where,
                          "\"%s\" acts on a rotation of node %" PRId64 ", but the nodes of "
-                         "tetrahedra have none\nJoin them to a reference node, and use that.",
+                         "solid elements have none\nJoin them to a reference node, and use that.",
                          entry->name, id);
     return FS_REJECT(error, entry->where,
                      "\"%s\" acts on node %" PRId64 ", which no element or constraint uses\n"

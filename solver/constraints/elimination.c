@@ -2,9 +2,9 @@
 // of the links as they are. Only the rest need Gaussian elimination.
 #include "solver/constraints/elimination.h"
 
-#include "solver/constraints/springs.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
+#include "solver/model/springs.h"
 
 // Prescribed values agree if they differ by less than this share of their size.
 static const double SAME_VALUE = 1e-5;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/constraints/equations.h"
+#include "solver/model/long_relations.h"
 
 // Extends model->held, which the supports have filled, by the directions that the relations take,
 // and sets the links. Supports that hold the same directions as in the last call share its links,
@@ -19,19 +20,6 @@ typedef struct {
 fs_status fs_resolve_relations(fs_model *model, fs_contradiction *found, fs_error *error);
 
 // The rest is between the steps of that.
-
-// coefficient . u[node]
-typedef struct {
-    fs_index node;
-    fs_vector3 coefficient;
-} fs_equation_term;
-
-// A sum of terms that comes from a relation.
-typedef struct {
-    const fs_relation *relation;
-    fs_index count;
-    fs_equation_term *terms;
-} fs_sum;
 
 typedef struct {
     fs_held_node held;

@@ -8,7 +8,7 @@
 
 // u[node] = sum of weight * u[master]. Unless it is general, it holds for every rigid motion of its
 // nodes, so scalar weights sum to 1 and reproduce the node's position, but for a gap.
-typedef struct {
+typedef struct fs_relation {
     const char *role; // of the entry that made it, for messages: "tie"
     const fs_entry *entry;
     fs_index node;

@@ -1,6 +1,5 @@
 #include "solver/constraints/free_motions.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "solver/loads/free_body.h"
 #include "solver/model/references.h"
@@ -97,9 +96,9 @@ static void weigh_nodes(const fs_model *model, double weights[])
 {
     const fs_mesh *mesh = model->mesh;
     for (fs_index element = 0; element < mesh->element_count; element++) {
-        double shares[FS_MAX_ELEMENT_NODES];
+        double shares[FS_MAX_NODES_PER_ELEMENT];
         fs_element_node_shares(mesh, element, shares);
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
             weights[fs_element_nodes(mesh, element)[a]] += shares[a];
     }
     for (fs_index node = mesh->node_count; node < fs_model_node_count(model); node++)

@@ -1,7 +1,7 @@
 #include "solver/constraints/holding.h"
 
-#include "solver/constraints/symmetry.h"
 #include "solver/model/held.h"
+#include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 
 // Directions are the same if the sine between them is below this; values, if they differ by less

@@ -1,7 +1,7 @@
 #include "solver/constraints/long_relations.h"
 
-#include "solver/constraints/springs.h"
 #include "solver/model/held.h"
+#include "solver/model/springs.h"
 
 enum { FEWEST_MASTERS = 24, MOST_CONDITIONS = 1024 };
 

@@ -1,23 +1,7 @@
-// A relation among m nodes, once eliminated, joins each of them to all others wherever its follower
-// has stiffness: m^2 blocks, and a follower that no smoother can keep up with. So the solver gets
-// the longest relations as conditions instead. The model's own links still give the prescribed
-// displacements and the reactions.
+// Chooses the relations that reach the solver as conditions.
 #pragma once
 
 #include "solver/constraints/elimination.h"
-
-// Sums of terms that must vanish. They name only directions that are free without them, and each
-// begins with its follower.
-typedef struct {
-    fs_index count;
-    fs_sum *sums;
-
-    // The model's constraints without those conditions.
-    fs_index held_count;
-    fs_held_node *held;
-    fs_block_matrix links;
-    fs_block_matrix stiff_links; // less the long rows that no stiffness depends on
-} fs_long_relations;
 
 // Leaves the count at 0 where the model's links serve as they are.
 fs_status fs_set_long_relations_apart(fs_pool *pool, const fs_model *model,

@@ -1,7 +1,7 @@
 // The forces that ties, couplings and equations carry: their Lagrange multipliers.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
+#include "solver/model/state.h"
 
 typedef struct {
     // What each relation takes from its node. Each master gets the transpose of its weight times

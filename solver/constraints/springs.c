@@ -1,7 +1,6 @@
 #include "solver/constraints/springs.h"
 
 #include "base/blocks.h"
-#include "mesh/element/quadrature.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "solver/loads/carrier.h"
@@ -9,38 +8,13 @@
 
 enum { SMALLEST_THREADED = 256 };
 
-static fs_vector3 tangential_part(fs_vector3 normal, fs_vector3 vector)
-{
-    return fs_add_scaled(vector, -fs_dot(normal, vector), normal);
-}
-
-fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 displacement)
-{
-    const fs_vector3 k = spring->along_axes, u = displacement, *normals = spring->normals;
-    fs_vector3 force = {k.x * u.x, k.y * u.y, k.z * u.z};
-    force = fs_add_scaled(force, spring->normal * fs_dot(normals[b], u), normals[a]);
-    force = fs_add_scaled(force, spring->tangential,
-                          tangential_part(normals[a], tangential_part(normals[b], u)));
-    return fs_scale(spring->overlaps[a][b], force);
-}
-
-fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[])
-{
-    fs_vector3 force = {0};
-    for (int b = 0; b < spring->node_count; b++)
-        force = fs_add(force, fs_spring_force(spring, a, b, displacements[spring->nodes[b]]));
-    return force;
-}
-
 static void integrate_face(const fs_mesh *mesh, fs_face face, double share, fs_spring *spring)
 {
     const int count = spring->node_count = fs_face_nodes(mesh, face, spring->nodes);
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3], values[6];
-        const double weight = fs_face_rule(q, point);
-        const double area = share * weight * fs_length(fs_face_normal(mesh, face, point));
-        for (int a = 0; a < count; a++)
-            values[a] = fs_face_shape_value(count, a, point);
+    const fs_quadrature rule = fs_side_of(mesh, face)->type->precise;
+    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
+        const double area = share * at->weight * fs_length(fs_face_normal(mesh, face, at->point));
+        const double *values = at->basis.values;
         for (int a = 0; a < count; a++)
             for (int b = 0; b < count; b++)
                 spring->overlaps[a][b] += area * (values[a] * values[b]);
@@ -92,8 +66,8 @@ fs_status fs_add_springs(fs_pool *pool, const fs_mesh *mesh, const fs_support_en
     for (fs_index i = 0; i < selection->face_count; i++) {
         integrate_face(mesh, selection->faces[i], fs_exposed_share(selection, selection->faces[i]),
                        &added[i]);
-        if (normals)
-            memcpy(added[i].normals, normals[i].at_nodes, sizeof added[i].normals);
+        for (int a = 0; normals && a < added[i].node_count; a++)
+            added[i].normals[a] = normals[i].at_nodes[a];
     }
     return FS_OK;
 }
@@ -150,24 +124,4 @@ fs_status fs_assemble_springs(const fs_spring_list *springs, fs_model *model, fs
         for (fs_index k = at_nodes.start[node]; k < at_nodes.start[node + 1]; k++)
             add_to_row(&kept[at_nodes.items[k]], node, matrix);
     return FS_OK;
-}
-
-static bool has_springs(const fs_model *model, fs_index node)
-{
-    const fs_index *start = model->springs.pattern.start;
-    return model->springs.values && start[node + 1] > start[node];
-}
-
-bool fs_has_stiffness(const fs_model *model, fs_index node)
-{
-    return node < model->mesh->node_count || has_springs(model, node);
-}
-
-double fs_spring_stiffness_along(const fs_model *model, fs_index node, fs_vector3 direction)
-{
-    if (!has_springs(model, node))
-        return 0;
-    const fs_block_matrix *springs = &model->springs;
-    const double *block = fs_block(springs, fs_block_position(&springs->pattern, node, node));
-    return fs_dot(direction, fs_block_times(block, direction));
 }

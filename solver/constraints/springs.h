@@ -1,30 +1,10 @@
-// Springs: at a node, spread over a face, or between two nodes.
+// Makes the spring elements of elastic supports, and assembles them.
 #pragma once
 
 #include "base/blocks.h"
-#include "mesh/read/growing.h"
 #include "mesh/surface/normals.h"
 #include "solver/model/description.h"
-
-// Between its nodes a and b, with normals n and projections P = I - n n', it has the stiffness
-// overlaps[a][b] (diagonal(along_axes) + normal n_a n_b' + tangential P_a P_b).
-typedef struct fs_spring {
-    int support, node_count;
-    fs_index nodes[6];
-    fs_vector3 normals[6];
-    double overlaps[6][6]; // on a face, the integral of the product of two shape functions
-    fs_vector3 along_axes;
-    double normal, tangential;
-    bool joins_nodes; // to each other, and not to the ground
-} fs_spring;
-
-typedef FS_GROWING(fs_spring) fs_spring_list;
-
-// The force that it takes from node a when node b moves.
-fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 displacement);
-
-// The same when all its nodes move; `displacements` are those of the whole model.
-fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[]);
+#include "solver/model/springs.h"
 
 // Only a foundation needs the normals.
 fs_status fs_add_springs(fs_pool *pool, const fs_mesh *mesh, const fs_support_entry *support,
@@ -37,9 +17,3 @@ fs_status fs_add_reference_springs(fs_pool *pool, const fs_model *model,
 
 // Gives the model a copy of the list, and its matrix.
 fs_status fs_assemble_springs(const fs_spring_list *springs, fs_model *model, fs_error *error);
-
-// Whether elements or the model's springs act on the node.
-bool fs_has_stiffness(const fs_model *model, fs_index node);
-
-// Of the model's springs, when the node alone moves along a unit vector.
-double fs_spring_stiffness_along(const fs_model *model, fs_index node, fs_vector3 direction);

@@ -45,7 +45,7 @@ static bool clamps(const fs_support_entry *support, const fs_mesh *mesh, fs_face
         return true;
     if (support->kind == FS_SUPPORT_CYLINDRICAL)
         return support->directions[0].x == 0;
-    const fs_vector3 normal = fs_face_normal(mesh, face, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3});
+    const fs_vector3 normal = fs_face_normal(mesh, face, fs_face_centre(mesh, face));
     return fs_length(fs_cross(support->directions[0], normal)) > ALONG_FACE * fs_length(normal);
 }
 
@@ -59,7 +59,7 @@ static void mark_singularities(support_job *job, const fs_support_entry *support
         return;
 
     bool has_clamp = false;
-    for (fs_index i = 0, nodes[6]; i < selection->face_count; i++) {
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection->face_count; i++) {
         const bool is_clamped = clamps(support, mesh, selection->faces[i]);
         has_clamp |= is_clamped;
         for (int a = 0, count = fs_face_nodes(mesh, selection->faces[i], nodes); a < count; a++) {
@@ -104,7 +104,7 @@ static fs_status hold_normals(support_job *job, const fs_selection *selection,
     const fs_model *model = job->holding.model;
     const fs_mesh *mesh = model->mesh;
     const fs_support_entry *support = job->support;
-    for (fs_index i = 0, nodes[6]; i < selection->face_count; i++) {
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection->face_count; i++) {
         const int count = fs_face_nodes(mesh, selection->faces[i], nodes);
         if (support->kind == FS_SUPPORT_SYMMETRY && !normals[i].is_flat)
             return FS_REJECT(

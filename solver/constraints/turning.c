@@ -1,7 +1,7 @@
 #include "solver/constraints/turning.h"
 
 #include "base/blocks.h"
-#include "solver/constraints/symmetry.h"
+#include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 
 const fs_turning *fs_keep_turning(fs_pool *pool, fs_turning turning)

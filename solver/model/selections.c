@@ -1,6 +1,6 @@
 // What an entry selects, and its count, size and bounds.
 #include "mesh/measure.h"
-#include "solver/constraints/joints/tied_faces.h"
+#include "solver/model/covered_faces.h"
 #include "solver/model/steps.h"
 
 // Sums run over this many parts whatever the number of threads, so that they round alike.
@@ -50,8 +50,9 @@ static extent measure_part(const fs_mesh *mesh, const fs_selection *selection, i
          i < part_start(selection->element_count, part + 1); i++) {
         const fs_index element = selection->elements[i];
         found.volume += fs_element_volume(mesh, element);
+        const fs_element_type *type = fs_element_type_of(mesh, element);
         enclose_nodes(&found, mesh, fs_element_nodes(mesh, element),
-                      mesh->curved[element] ? mesh->nodes_per_element : 4);
+                      mesh->curved[element] ? type->node_count : type->corner_count);
     }
     return found;
 }

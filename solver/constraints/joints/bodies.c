@@ -157,7 +157,7 @@ static void measure_bodies(const fs_mesh *mesh, fs_named_bodies *bodies)
     for (fs_index element = 0; element < mesh->element_count; element++) {
         fs_named_body *body = &bodies->items[bodies->of_elements[element]];
         body->volume += fabs(fs_corner_volume(mesh, element));
-        for (int a = 0; a < 4; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, element)->corner_count; a++) {
             const fs_vector3 x = mesh->positions[fs_element_nodes(mesh, element)[a]],
                              low = body->lower, high = body->upper;
             body->lower = (fs_vector3){FS_MIN(low.x, x.x), FS_MIN(low.y, x.y), FS_MIN(low.z, x.z)};

@@ -1,12 +1,13 @@
 #include "solver/constraints/joints/buried.h"
 
 #include "mesh/box_tree.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
+#include "solver/constraints/face_geometry.h"
 
 #include <stdlib.h>
 
-// How far, in barycentric coordinates, the straight faces of a curved element may stand out.
+// As a share of its depth, how far the planes through the corners of a curved element may stand
+// out.
 static const double CURVED_MARGIN = 0.1;
 
 typedef struct {
@@ -19,13 +20,16 @@ typedef struct {
 static bool contains(const fs_mesh *mesh, fs_index element, fs_vector3 x)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    const double margin =
-        (mesh->curved[element] ? CURVED_MARGIN : -1e-9) * 6 * fs_corner_volume(mesh, element);
-    for (int side = 0; side < 4; side++) {
-        const fs_vector3 a = mesh->positions[nodes[FS_FACE_NODES[side][0]]],
-                         b = mesh->positions[nodes[FS_FACE_NODES[side][1]]],
-                         c = mesh->positions[nodes[FS_FACE_NODES[side][2]]];
-        if (fs_dot(fs_cross(fs_subtract(b, a), fs_subtract(c, a)), fs_subtract(a, x)) < margin)
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const double margin = fs_has_curved_edges(mesh, element) ? CURVED_MARGIN : -1e-9;
+    for (fs_face face = {element}; face.side < type->side_count; face.side++) {
+        const fs_element_side *side = &type->sides[face.side];
+        const fs_vector3 area = fs_corner_area(mesh, face);
+        double inside = INFINITY; // times the area; a warped face counts by its innermost corner
+        for (int a = 0; a < side->corner_count; a++)
+            inside =
+                fmin(inside, fs_dot(area, fs_subtract(mesh->positions[nodes[side->nodes[a]]], x)));
+        if (inside < margin * fs_length(area) * fs_depth_behind(mesh, face))
             return false;
     }
     return true;
@@ -58,7 +62,7 @@ static fs_index host_of(const fs_model *model, fs_index guest)
 
 static int outer_side(const fs_mesh *mesh, fs_index element)
 {
-    int side = 3;
+    int side = FS_MAX_SIDES - 1;
     while (side >= 0 && mesh->neighbours[element][side] >= 0)
         side--;
     return side;
@@ -83,16 +87,16 @@ static fs_facet buried_facet(const fs_model *model, fs_index guest, fs_index hos
     const fs_named_bodies *bodies = &model->joints->bodies;
     const fs_face face = {guest, outer_side(model->mesh, guest)};
     const int side = bodies->of_elements[guest] > bodies->of_elements[host];
-    const double third = 1.0 / 3;
-    fs_facet facet = {.points = {{third, third, third}, {third, third, third}},
-                      .centre = fs_element_centre(model->mesh, guest),
+    fs_facet facet = {.centre = fs_element_centre(model->mesh, guest),
                       .area = fs_face_area(model->mesh, face) / 2}; // each body has its own
-    facet.normal =
-        fs_scale(side ? -1 : 1, fs_unit(fs_face_normal(model->mesh, face, facet.points[0])));
     facet.faces[side] = face;
     facet.faces[!side] = (fs_face){host};
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         facet.bodies[i] = bodies->of_elements[facet.faces[i].element];
+        fs_centre_point(fs_side_of(model->mesh, facet.faces[i])->type, facet.points[i]);
+    }
+    facet.normal =
+        fs_scale(side ? -1 : 1, fs_unit(fs_face_normal(model->mesh, face, facet.points[side])));
     facet.gap = -least_width(
         common_bounds(&bodies->items[facet.bodies[0]], &bodies->items[facet.bodies[1]]));
     return facet;

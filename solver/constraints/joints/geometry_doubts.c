@@ -101,17 +101,20 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
     size_t most = 0;
     for (const fs_joint *joint = list; joint < end; joint++)
         most += (size_t)joint->facet_count;
-    fs_lists corners = {.items = FS_NEW(pool, fs_index, 6 * most), .length = 3};
+    fs_lists corners = {.start = FS_NEW(pool, fs_index, 2 * most + 1),
+                        .items = FS_NEW(pool, fs_index, 2 * most * FS_MAX_FACE_CORNERS)};
     around->joints = FS_NEW(pool, const fs_joint *, most);
     around->stamps = FS_NEW(pool, fs_index, model->joints->bodies.count);
     around->is_linked = FS_NEW(pool, bool, fs_model_node_count(model));
     FS_CHECK_MEMORY(pool, error);
     for (const fs_joint *joint = list; joint < end; joint++)
-        for (fs_index k = 0, nodes[6]; k < 2 * joint->facet_count; k++) {
+        for (fs_index k = 0; k < 2 * joint->facet_count; k++) {
             if (joint->facets[k / 2].area == 0)
                 continue;
-            fs_face_nodes(model->mesh, joint->facets[k / 2].faces[k % 2], nodes);
-            memcpy(corners.items + 3 * (size_t)corners.count, nodes, 3 * sizeof *nodes);
+            const fs_index start = corners.start[corners.count];
+            corners.start[corners.count + 1] =
+                start + fs_face_corners(model->mesh, joint->facets[k / 2].faces[k % 2],
+                                        corners.items + start);
             around->joints[corners.count++ / 2] = joint;
         }
     for (size_t i = 0; i < model->equations->relations.count; i++) {
@@ -153,12 +156,12 @@ static borders borders_of(surroundings *around, const fs_joint *joint, const fs_
     borders found = {0};
     around->stamp++;
     for (int side = 0; side < 2; side++)
-        for (fs_index i = 0, nodes[6]; i < count; i++)
+        for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < count; i++)
             for (int a = fs_face_nodes(around->model->mesh, joint->facets[facets[i]].faces[side],
                                        nodes);
                  a-- > 0;) {
                 found.is_linked[side] |= around->is_linked[nodes[a]];
-                if (a < 3)
+                if (nodes[a] < around->model->mesh->corner_count)
                     note_corner(around, joint, side, nodes[a], &found);
             }
     return found;

@@ -90,11 +90,12 @@ fs_facet fs_facet_of(const fs_model *model, const fs_overlap *overlap, int depen
                          normal = fs_cross(tangents[0], tangents[1]);
         facet.bodies[side] = model->joints->bodies.of_elements[faces[i]->face.element];
         facet.faces[side] = faces[i]->face;
-        memcpy(facet.points[side], points[i], sizeof facet.points[side]);
+        memcpy(facet.points[side], points[i], sizeof overlap->centre.master);
         facet.centre =
             fs_add_scaled(facet.centre, 0.5, fs_add(mesh->positions[faces[i]->nodes[0]], offset));
         facet.normal = fs_add_scaled(facet.normal, side == 0 ? 1 : -1, fs_unit(normal));
-        facet.area += overlap->shares[i] * fs_length(normal) / 4;
+        facet.area += overlap->shares[i] * fs_length(normal) *
+                      fs_side_of(mesh, faces[i]->face)->type->measure / 2;
     }
     facet.normal = fs_unit(facet.normal);
     return facet;

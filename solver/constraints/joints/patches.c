@@ -20,18 +20,18 @@ fs_status fs_find_patches(fs_pool *pool, const fs_mesh *mesh, const fs_joint *jo
 {
     FS_SCRATCH(scratch);
     const fs_facet *facets = joint->facets;
-    incidence *all = FS_NEW(&scratch, incidence, 3 * (size_t)joint->facet_count);
+    incidence *all = FS_NEW(&scratch, incidence, FS_MAX_FACE_CORNERS * (size_t)joint->facet_count);
     fs_index *labels = FS_NEW(&scratch, fs_index, joint->facet_count);
     FS_CHECK_MEMORY(&scratch, error);
     size_t count = 0;
-    for (fs_index i = 0, nodes[6]; i < joint->facet_count; i++) {
+    for (fs_index i = 0, corners[FS_MAX_FACE_CORNERS]; i < joint->facet_count; i++) {
         // The facets of one face follow each other.
         const bool repeats =
             i > 0 && fs_face_key(facets[i].faces[0]) == fs_face_key(facets[i - 1].faces[0]);
         labels[i] = repeats ? labels[i - 1] : i;
-        fs_face_nodes(mesh, facets[i].faces[0], nodes);
-        for (int a = 0; a < 3 && !repeats && facets[i].area > 0; a++)
-            all[count++] = (incidence){nodes[a], i};
+        const int corner_count = fs_face_corners(mesh, facets[i].faces[0], corners);
+        for (int a = 0; a < corner_count && !repeats && facets[i].area > 0; a++)
+            all[count++] = (incidence){corners[a], i};
     }
     qsort(all, count, sizeof *all, compare_incidences);
     for (size_t i = 0; i < count; i++)

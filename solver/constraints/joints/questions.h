@@ -3,7 +3,6 @@
 
 #include "solver/constraints/joints/joints.h"
 #include "solver/model/study_description.h"
-#include "solver/results/results.h"
 
 // Further doubts of one kind about one result would tell nothing new; the joints are all listed.
 enum { FS_MOST_JOINT_DOUBTS = 10 };
@@ -13,8 +12,4 @@ enum { FS_MOST_JOINT_DOUBTS = 10 };
 fs_status fs_question_joints(const fs_description *description, fs_model *model,
                              fs_warnings *warnings, fs_error *error);
 
-// Those of one static result: "open_joint", "slipping_joint", "bonded_pin", and "unjoined" for a
-// gap that closes.
-fs_status fs_question_joint_results(const fs_study_description *study, int result,
-                                    const fs_model *model, const fs_results *results,
-                                    fs_warnings *warnings, fs_error *error);
+#include "solver/results/joints/result_doubts.h" // until its callers include it themselves

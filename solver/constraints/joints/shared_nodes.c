@@ -1,6 +1,5 @@
 #include "solver/constraints/joints/shared_nodes.h"
 
-#include "mesh/element/quadrature.h"
 #include "mesh/measure.h"
 #include "mesh/select/marks.h"
 #include "mesh/topology.h"
@@ -46,18 +45,18 @@ void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, f
 void fs_sum_on_shared_nodes(const fs_model *model, fs_element_forces *forces_of,
                             const void *context, fs_vector3 sums[])
 {
-    enum { RUN = 256 };
+    enum { RUN = 128 };
     const fs_index element_count = sums ? model->joints->element_count : 0;
-#pragma omp parallel for ordered schedule(static, 1) if (element_count > 4 * RUN)
+#pragma omp parallel for ordered schedule(static, 1) if (element_count > 8 * RUN)
     for (fs_index first = 0; first < element_count; first += RUN) {
-        fs_index places[RUN * FS_MAX_ELEMENT_NODES], count = 0;
-        fs_vector3 terms[RUN * FS_MAX_ELEMENT_NODES];
+        fs_index places[RUN * FS_MAX_NODES_PER_ELEMENT], count = 0;
+        fs_vector3 terms[RUN * FS_MAX_NODES_PER_ELEMENT];
         for (fs_index i = first; i < FS_MIN(first + RUN, element_count); i++) {
             const fs_index element = model->joints->elements_at_shared[i];
-            fs_vector3 forces[FS_MAX_ELEMENT_NODES] = {{0}};
+            fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT] = {{0}};
             if (!forces_of(context, element, forces))
                 continue;
-            for (int a = 0; a < model->mesh->nodes_per_element; a++) {
+            for (int a = 0; a < fs_element_type_of(model->mesh, element)->node_count; a++) {
                 places[count] =
                     find_sum(model->joints, element, fs_element_nodes(model->mesh, element)[a]);
                 terms[count] = forces[a];
@@ -82,9 +81,10 @@ fs_status fs_junction_create(fs_pool *pool, const fs_model *model, fs_junction *
         most_elements =
             FS_MAX(most_elements, (size_t)(around->start[corner + 1] - around->start[corner]));
     }
-    *junction = (fs_junction){.faces = FS_NEW(pool, struct fs_junction_face, 3 * most_elements),
-                              .weights = FS_NEW(pool, double, most_bodies *most_bodies),
-                              .roots = FS_NEW(pool, int, most_bodies)};
+    *junction = (fs_junction){
+        .faces = FS_NEW(pool, struct fs_junction_face, (FS_MAX_SIDES - 1) * most_elements),
+        .weights = FS_NEW(pool, double, most_bodies *most_bodies),
+        .roots = FS_NEW(pool, int, most_bodies)};
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }
@@ -94,12 +94,13 @@ static void list_faces(const fs_model *model, fs_index element, fs_junction *jun
     const fs_mesh *mesh = model->mesh;
     const fs_index *bodies = model->joints->bodies.of_elements;
     const int own = fs_place_in_element(mesh, fs_element_nodes(mesh, element), junction->node);
-    for (int side = 0; own >= 0 && side < 4; side++) {
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    for (int side = 0; own >= 0 && side < type->side_count; side++) {
         const fs_index neighbour = mesh->neighbours[element][side];
         if (neighbour >= 0 && bodies[neighbour] == bodies[element])
             continue;
-        for (int place = 0; place < 6; place++)
-            if (FS_FACE_NODES[side][place] == own)
+        for (int place = 0; place < type->sides[side].node_count; place++)
+            if (type->sides[side].nodes[place] == own)
                 junction->faces[junction->face_count++] = (struct fs_junction_face){
                     {element, side},
                     place,
@@ -184,25 +185,23 @@ static fs_status list_shared_nodes(fs_model *model, fs_error *error)
 static fs_facet shared_face(const fs_model *model, fs_face face)
 {
     const fs_mesh *mesh = model->mesh;
-    fs_face other = {mesh->neighbours[face.element][face.side]};
-    while (mesh->neighbours[other.element][other.side] != face.element)
-        other.side++;
+    const fs_face other = fs_opposite_face(mesh, face);
+    const fs_element_type *type = fs_side_of(mesh, face)->type;
     const fs_index *bodies = model->joints->bodies.of_elements;
-    const double third = 1.0 / 3;
-    fs_facet facet = {{bodies[face.element], bodies[other.element]},
-                      {face, other},
-                      {{third, third, third}, {third, third, third}}};
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3];
+    fs_facet facet = {{bodies[face.element], bodies[other.element]}, {face, other}};
+    for (int side = 0; side < 2; side++)
+        fs_centre_point(type, facet.points[side]);
+    for (int q = 0; q < type->precise.count; q++) {
+        const fs_quadrature_point *at = &type->precise.points[q];
         fs_vector3 tangents[2];
-        const double weight = fs_face_rule(q, point) / 2;
-        const fs_vector3 offset = fs_face_map_at(mesh, face, point, tangents),
-                         area = fs_scale(weight, fs_cross(tangents[0], tangents[1]));
+        const fs_vector3 offset = fs_face_map_at(mesh, face, at->point, tangents),
+                         area = fs_scale(at->weight * type->measure,
+                                         fs_cross(tangents[0], tangents[1]));
         facet.area += fs_length(area);
         facet.normal = fs_add(facet.normal, area);
         facet.centre = fs_add_scaled(facet.centre, fs_length(area), offset);
     }
-    const fs_index corner = fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][0]];
+    const fs_index corner = fs_element_nodes(mesh, face.element)[fs_side_of(mesh, face)->nodes[0]];
     facet.centre = fs_add_scaled(mesh->positions[corner], 1 / facet.area, facet.centre);
     facet.normal = fs_unit(facet.normal);
     return facet;
@@ -216,7 +215,7 @@ static fs_status add_hinges(fs_pool *pool, const fs_model *model, facet_list *fa
     bool *is_on_face = FS_NEW(pool, bool, model->mesh->node_count);
     FS_TRY(fs_junction_create(pool, model, &junction, error));
     for (size_t i = 0; i < facets->count; i++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         for (int a = fs_face_nodes(model->mesh, facets->items[i].faces[0], nodes); a-- > 0;)
             is_on_face[nodes[a]] = true;
     }
@@ -242,7 +241,8 @@ fs_status fs_find_shared_nodes(fs_model *model, fs_error *error)
     const fs_index *bodies = joints->bodies.of_elements;
     facet_list facets = {0};
     for (fs_index i = 0; i < joints->element_count; i++)
-        for (fs_face face = {joints->elements_at_shared[i]}; face.side < 4; face.side++) {
+        for (fs_face face = {joints->elements_at_shared[i]}; face.side < FS_MAX_SIDES;
+             face.side++) {
             const fs_index neighbour = model->mesh->neighbours[face.element][face.side];
             if (neighbour >= 0 && bodies[neighbour] > bodies[face.element])
                 FS_APPEND(&scratch, error, facets, shared_face(model, face));

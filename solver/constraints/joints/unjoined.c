@@ -38,7 +38,7 @@ static bool is_bare(const fs_model *model, fs_face face)
 {
     return model->mesh->neighbours[face.element][face.side] < 0 &&
            covered_share(model->joints, face) <
-               (model->mesh->curved[face.element] ? 1 - ROUND_RIM : 1);
+               (fs_has_curved_edges(model->mesh, face.element) ? 1 - ROUND_RIM : 1);
 }
 
 // No pair is larger than the second largest body.
@@ -59,7 +59,7 @@ static fs_status list_faces(fs_pool *pool, facing_search *search, fs_error *erro
     fs_index *places = FS_NEW(pool, fs_index, bodies->count + 1);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
             places[bodies->of_elements[element] + 1] +=
                 is_bare(search->model, (fs_face){element, side});
     for (fs_index body = 0; body < bodies->count; body++)
@@ -70,7 +70,7 @@ static fs_status list_faces(fs_pool *pool, facing_search *search, fs_error *erro
     search->nearest = FS_NEW(pool, const fs_overlap *, search->count);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (fs_face face = {element}; face.side < 4; face.side++)
+        for (fs_face face = {element}; face.side < FS_MAX_SIDES; face.side++)
             if (is_bare(search->model, face))
                 search->faces[places[bodies->of_elements[element]]++].face = face;
 
@@ -82,7 +82,8 @@ static fs_status list_faces(fs_pool *pool, facing_search *search, fs_error *erro
         *face = fs_tie_face_of(mesh, face->face, body, 0);
         search->depths[i] = face->reach;
         face->reach += NEAR * cbrt(fmin(bodies->items[body].volume, largest));
-        for (int a = 0; search->displacements && a < 3; a++)
+        for (int a = 0; search->displacements && a < fs_side_of(mesh, face->face)->corner_count;
+             a++)
             face->reach = fmax(face->reach, 2 * fs_length(search->displacements[face->nodes[a]]));
     }
     return FS_OK;

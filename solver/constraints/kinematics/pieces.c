@@ -1,7 +1,7 @@
 #include "solver/constraints/kinematics/pieces.h"
 
 #include "solver/constraints/kinematics/joints.h"
-#include "solver/constraints/springs.h"
+#include "solver/model/springs.h"
 
 // A round of merging can let the next one merge more. What the last leaves is judged as linkages.
 enum { MERGING_ROUNDS = 8 };

@@ -1,7 +1,7 @@
 #include "solver/constraints/kinematics/restraint.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
+#include "solver/constraints/face_geometry.h"
 #include "solver/model/references.h"
 
 #include <lapack.h>
@@ -17,14 +17,14 @@ static double diagonal(const fs_mesh *mesh)
     return fs_length(fs_subtract(mesh->upper, mesh->lower));
 }
 
-// The least height: a barycentric coordinate rises by 1 over the height of its corner.
+// The least height of the element over one of its sides.
 static double thickness(const fs_mesh *mesh, fs_index element)
 {
-    const fs_element_map map = fs_element_map_at(mesh, element, (double[]){0.25, 0.25, 0.25, 0.25});
-    double steepest = 0;
-    for (int a = 0; a < 4; a++)
-        steepest = FS_MAX(steepest, fs_dot(map.gradients[a], map.gradients[a]));
-    return 1 / sqrt(steepest);
+    double least = INFINITY;
+    for (fs_face face = {element}; face.side < fs_element_type_of(mesh, element)->side_count;
+         face.side++)
+        least = fmin(least, fs_depth_behind(mesh, face));
+    return least;
 }
 
 static double node_play(const fs_mesh *mesh, fs_index node)

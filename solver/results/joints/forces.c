@@ -7,7 +7,6 @@
 // with p such that each body is in balance, and p = 0 for the bodies that the support holds.
 #include "solver/results/joints/forces.h"
 
-#include "mesh/element/quadrature.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "solver/constraints/equations.h"
@@ -70,15 +69,14 @@ static fs_vector3 estimate_force(const balance *job, const struct fs_junction_fa
     fs_element_stress stress;
     fs_element_stress_of(job->model, job->displacements, at->face.element, &stress);
     fs_vector3 force = {0};
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3];
-        double weight = fs_face_rule(q, point);
-        weight *= fs_face_shape_value(mesh->nodes_per_element == 4 ? 3 : 6, at->place, point);
-        const fs_vector3 normal = fs_face_normal(mesh, at->face, point);
-        for (int a = 0; a < 3; a++)
-            force = fs_add_scaled(
-                force, weight * point[a],
-                fs_traction(&stress.at_nodes[FS_FACE_NODES[at->face.side][a]], normal));
+    const fs_element_side *side = fs_side_of(mesh, at->face);
+    for (int q = 0; q < side->type->precise.count; q++) {
+        const fs_quadrature_point *point = &side->type->precise.points[q];
+        const double weight = point->weight * point->basis.values[at->place];
+        const fs_vector3 normal = fs_face_normal(mesh, at->face, point->point);
+        for (int a = 0; a < side->corner_count; a++)
+            force = fs_add_scaled(force, weight * point->point[a],
+                                  fs_traction(&stress.at_nodes[side->nodes[a]], normal));
     }
     return force;
 }
@@ -151,10 +149,11 @@ static void ground_bodies(const balance *job, unsigned causes, fs_vector3 direct
     bool any = false;
     memset(job->is_grounded, 0, (size_t)junction->body_count);
     for (int i = 0; causes && i < junction->face_count; i++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         const int count = fs_face_nodes(job->model->mesh, junction->faces[i].face, nodes);
         bool bears = junction->faces[i].other < 0;
-        for (int a = count - 3; bears && a < count; a++)
+        for (int a = count - fs_side_of(job->model->mesh, junction->faces[i].face)->corner_count;
+             bears && a < count; a++)
             bears = is_under(job, nodes[a], causes, direction);
         job->is_grounded[junction->faces[i].own] |= bears;
         any |= bears;
@@ -251,7 +250,7 @@ static void mark_side(const fs_model *model, fs_joint_range range, int side, boo
 {
     const fs_joint *joints = model->joints->list.items + range.first;
     for (const fs_joint *joint = joints; joint < joints + range.count; joint++)
-        for (fs_index i = 0, nodes[6]; i < joint->facet_count; i++)
+        for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < joint->facet_count; i++)
             for (int a = fs_face_nodes(model->mesh, joint->facets[i].faces[side], nodes); a-- > 0;)
                 marks[nodes[a]] = sets ? joint : NULL;
 }

@@ -1,16 +1,16 @@
 // A bond carries tension, and a gap lets bodies pass through each other. Contact does neither, so a
 // result is in doubt where it relies on one of them.
-#include "solver/constraints/joints/questions.h"
+#include "solver/results/joints/result_doubts.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/quadrature.h"
 #include "mesh/label.h"
 #include "mesh/topology.h"
 #include "solver/constraints/joints/patches.h"
+#include "solver/constraints/joints/questions.h"
 #include "solver/constraints/joints/unjoined.h"
-#include "solver/constraints/symmetry.h"
 #include "solver/fem/element_stress.h"
 #include "solver/model/doubts.h"
+#include "solver/model/mirrors.h"
 #include "solver/results/verdict/limits.h"
 
 // Set free, the tension in a bond goes to the bolt, and prying may double it. So a joint opens when
@@ -61,11 +61,10 @@ static double add_facet(const inquiry *job, const fs_facet *facet, load *sum)
         fs_element_stress stress;
         fs_element_stress_of(job->model, job->results->equilibrium->displacements,
                              facet->faces[side].element, &stress);
-        for (int a = 0; a < 3; a++)
-            traction = fs_add_scaled(
-                traction, facet->points[side][a] / 2,
-                fs_traction(&stress.at_nodes[FS_FACE_NODES[facet->faces[side].side][a]],
-                            facet->normal));
+        const fs_element_side *face = fs_side_of(job->model->mesh, facet->faces[side]);
+        for (int a = 0; a < face->corner_count; a++)
+            traction = fs_add_scaled(traction, facet->points[side][a] / 2,
+                                     fs_traction(&stress.at_nodes[face->nodes[a]], facet->normal));
     }
     const double normal_stress = fs_dot(traction, facet->normal);
     sum->area += facet->area;
@@ -348,10 +347,13 @@ static double approach_of(const inquiry *job, const fs_facet *facet)
 {
     double approach = 0;
     for (int side = 0; side < 2; side++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
+        fs_basis basis;
+        fs_basis_at(fs_side_of(job->model->mesh, facet->faces[side])->type, facet->points[side],
+                    &basis);
         const int count = fs_face_nodes(job->model->mesh, facet->faces[side], nodes);
         for (int a = 0; a < count; a++)
-            approach += (side ? -1 : 1) * fs_face_shape_value(count, a, facet->points[side]) *
+            approach += (side ? -1 : 1) * basis.values[a] *
                         fs_dot(job->results->equilibrium->displacements[nodes[a]], facet->normal);
     }
     return approach;

@@ -1,0 +1,46 @@
+#include "solver/model/springs.h"
+
+#include "base/blocks.h"
+
+static fs_vector3 tangential_part(fs_vector3 normal, fs_vector3 vector)
+{
+    return fs_add_scaled(vector, -fs_dot(normal, vector), normal);
+}
+
+fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 displacement)
+{
+    const fs_vector3 k = spring->along_axes, u = displacement, *normals = spring->normals;
+    fs_vector3 force = {k.x * u.x, k.y * u.y, k.z * u.z};
+    force = fs_add_scaled(force, spring->normal * fs_dot(normals[b], u), normals[a]);
+    force = fs_add_scaled(force, spring->tangential,
+                          tangential_part(normals[a], tangential_part(normals[b], u)));
+    return fs_scale(spring->overlaps[a][b], force);
+}
+
+fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[])
+{
+    fs_vector3 force = {0};
+    for (int b = 0; b < spring->node_count; b++)
+        force = fs_add(force, fs_spring_force(spring, a, b, displacements[spring->nodes[b]]));
+    return force;
+}
+
+static bool has_springs(const fs_model *model, fs_index node)
+{
+    const fs_index *start = model->springs.pattern.start;
+    return model->springs.values && start[node + 1] > start[node];
+}
+
+bool fs_has_stiffness(const fs_model *model, fs_index node)
+{
+    return node < model->mesh->node_count || has_springs(model, node);
+}
+
+double fs_spring_stiffness_along(const fs_model *model, fs_index node, fs_vector3 direction)
+{
+    if (!has_springs(model, node))
+        return 0;
+    const fs_block_matrix *springs = &model->springs;
+    const double *block = fs_block(springs, fs_block_position(&springs->pattern, node, node));
+    return fs_dot(direction, fs_block_times(block, direction));
+}
