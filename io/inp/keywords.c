@@ -32,6 +32,9 @@ static const keyword KEYWORDS[] = {
      "ZERO,TYPE=ISO,TYPE=ORTHO"},
     {"CONDUCTIVITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_conductivity, "TYPE"},
     {"SPECIFICHEAT,DAMPING", OUTSIDE_STEPS},
+    // These act only through the keywords of contact, which are refused.
+    {"SURFACEINTERACTION,SURFACEBEHAVIOR,FRICTION,CONTACTDAMPING,GAPCONDUCTANCE,"
+     "GAPHEATGENERATION", OUTSIDE_STEPS},
     {"ORIENTATION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_orientation,
      "NAME,SYSTEM=R,SYSTEM=RECTANGULAR,SYSTEM=C,SYSTEM=CYLINDRICAL,DEFINITION=COORDINATES"},
     {"TRANSFORM", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_transform, "NSET,TYPE=R,TYPE=C"},
@@ -60,7 +63,7 @@ static const keyword KEYWORDS[] = {
     {"MPC", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_mpc, "INPUT"},
     {"SPRING", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_spring, "ELSET,ORIENTATION"},
     {"MASS", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_mass, "ELSET,ALPHA,COMPOSITE,TYPE=ISOTROPIC"},
-    {"INITIALCONDITIONS", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_initial_conditions,
+    {"INITIALCONDITIONS", ANYWHERE, FS_INP_MODEL, fs_inp_read_initial_conditions,
      "TYPE=TEMPERATURE,INPUT"},
 
     {"STEP", OUTSIDE_STEPS, FS_INP_HISTORY, fs_inp_begin_step,

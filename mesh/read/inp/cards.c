@@ -58,10 +58,10 @@ static fs_status take_data(fs_inp_text *text, open_file *file, const char *end, 
     file->where.line += line_count;
     if (first >= end)
         return FS_OK;
-    if (text->cards.count == 0)
-        return FS_REJECT(text->error, block.where,
-                         "there is text before the first keyword\n"
-                         "Start a comment with **, and a title with *HEADING.");
+    if (text->cards.count == 0) {
+        text->preamble = text->preamble.file ? text->preamble : block.where;
+        return FS_OK;
+    }
     fs_inp_card *card = &text->cards.items[text->cards.count - 1];
     fs_inp_block *last = card->block_count ? &text->blocks.items[text->blocks.count - 1] : NULL;
     if (last && last->end == block.start && end - last->start < PIECE_BYTES) {

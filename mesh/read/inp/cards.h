@@ -51,6 +51,7 @@ typedef struct {
     FS_GROWING(const char *) files;
     FS_GROWING(fs_inp_card) cards;
     FS_GROWING(fs_inp_block) blocks;
+    fs_location preamble; // of text before the first keyword; without a file if there is none
 } fs_inp_text;
 
 // Cuts a file, and those that it includes, into cards.

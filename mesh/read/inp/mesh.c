@@ -3,7 +3,7 @@
 #include "mesh/read/formats.h"
 #include "mesh/read/inp/assembly.h"
 
-enum { FEWEST_THREADED = 16384 };
+enum { FEWEST_THREADED = 16384, LINES_THAT_TELL = 100 };
 
 typedef struct {
     const fs_inp_assembly *assembly;
@@ -165,9 +165,19 @@ fs_status fs_inp_queue_mesh(fs_inp_assembly *assembly, bool with_groups, fs_buil
     return FS_OK;
 }
 
+// Text may stand before the first keyword.
 bool fs_inp_recognise(fs_scanner scanner)
 {
-    return *scanner.at == '*';
+    const char *line = scanner.at;
+    for (int seen = 0; seen < LINES_THAT_TELL && line < scanner.end; seen++) {
+        const char *first = fs_skip_blanks(line);
+        if (*first == '*' &&
+            (seen == 0 || fs_inp_is_listed(fs_inp_word_of(first, strcspn(first, ",\n")).text,
+                                           "*HEADING,*NODE,*PART,*INCLUDE")))
+            return true;
+        line += strcspn(line, "\n") + 1;
+    }
+    return false;
 }
 
 fs_status fs_inp_read_mesh(fs_builder *builder)

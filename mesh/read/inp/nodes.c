@@ -48,6 +48,24 @@ static int64_t count_rows(const fs_inp_batch *batch)
     return count;
 }
 
+// The coordinates may be followed by the normal of a shell, or by zeros in its place. Any other
+// number there is a coordinate that a stray or a decimal comma has moved.
+static fs_status pass_normal(fs_inp_rows *rows)
+{
+    fs_inp_rows after = *rows;
+    double squares = 0;
+    int given = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double cosine = 0;
+        given += fs_inp_at_number(&after);
+        FS_TRY(fs_inp_take_optional(&after, "the end of the line", &cosine));
+        squares += cosine * cosine;
+    }
+    const bool has_point = memchr(rows->at, '.', (size_t)(rows->row_end - rows->at)) != NULL;
+    const bool is_normal = squares == 0 || (given == 3 && fabs(squares - 1) < 0.01);
+    return fs_inp_end_row(has_point && is_normal ? &after : rows);
+}
+
 static fs_status parse_rows(fs_inp_assembly *assembly, const fs_inp_batch *batch, fs_error *error)
 {
     const node_layout *layout = batch->layout;
@@ -58,7 +76,8 @@ static fs_status parse_rows(fs_inp_assembly *assembly, const fs_inp_batch *batch
         table->places[node] = rows.where;
         FS_TRY(fs_inp_take_integer(&rows, "a node id", 0, FS_MAX_ID, &table->ids[node]));
         FS_TRY(fs_inp_take_vector(&rows, position));
-        FS_TRY(fs_inp_end_row(&rows));
+        if (fs_inp_has_more(&rows))
+            FS_TRY(pass_normal(&rows));
         if (!layout->is_moved)
             continue;
         *position = place_node(layout, batch->placed->scope, *position);

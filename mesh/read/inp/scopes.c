@@ -170,6 +170,10 @@ fs_status fs_inp_outline(fs_inp_assembly *assembly, const fs_file *file)
 fs_status fs_inp_assemble(fs_inp_assembly *assembly, const fs_file *file)
 {
     FS_TRY(fs_inp_outline(assembly, file));
+    if (assembly->text.preamble.file)
+        fs_warn(assembly->warnings, assembly->text.preamble,
+                "the text before the first keyword is passed over\n"
+                "Start a comment with **, and a title with *HEADING.");
     for (size_t i = 0; i < assembly->cards.count; i++) {
         const fs_inp_card *card = assembly->cards.items[i].card;
         if (fs_inp_is_listed(card->keyword, "NGEN,NFILL,NCOPY,NMAP,ELGEN,ELCOPY,IMPORT,PARAMETER"))
