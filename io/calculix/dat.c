@@ -34,9 +34,9 @@ typedef struct {
     double *nodal_values; // NULL in a table of elements
 } listing;
 
-// Returns the count of lines. A node that nothing uses has zeros, and what is no tetrahedron no
+// Returns the count of lines. A node that nothing uses has zeros, and what is no solid element no
 // line.
-static int values_of(const listing *table, int64_t id, fs_stress values[FS_GAUSS_POINTS])
+static int values_of(const listing *table, int64_t id, fs_stress values[FS_MAX_RULE_POINTS])
 {
     const fs_ccx_frame *frame = table->frame;
     if (!table->nodal_values) {
@@ -81,7 +81,7 @@ static char *put_member(const void *context, fs_index row, char *text)
     const listing *table = context;
     const fs_ccx_naming *names = &FS_CCX_NAMES[table->variable];
     const int64_t id = table->request->ids[row];
-    fs_stress values[FS_GAUSS_POINTS];
+    fs_stress values[FS_MAX_RULE_POINTS];
     for (int line = 0, count = values_of(table, id, values); line < count; line++) {
         text = fs_put_integer_column(text, id, FS_CCX_ID_WIDTH);
         if (names->place == FS_AT_GAUSS_POINTS)
@@ -116,8 +116,9 @@ static fs_status write_members(fs_output *output, listing table, fs_error *error
     const fs_ccx_naming *names = &FS_CCX_NAMES[table.variable];
     FS_TRY(find_nodal_values(&scratch, &table, table.request->is_global, error));
     FS_TRY(write_title(output, &table, names->title, error));
+    const int most_lines = table.nodal_values ? 1 : fs_most_gauss_points(table.frame->model->mesh);
     return fs_write_rows(output, (fs_index)table.request->id_count,
-                         FS_GAUSS_POINTS * (2 + names->component_count), put_member, &table, error);
+                         most_lines * (2 + names->component_count), put_member, &table, error);
 }
 
 // A total is in global axes.
@@ -133,7 +134,7 @@ static fs_status write_total(fs_output *output, listing table, fs_error *error)
     for (fs_index chunk = 0; chunk < chunk_count; chunk++) {
         for (fs_index i = chunk * FS_SUM_CHUNK; i < FS_MIN(count, (chunk + 1) * FS_SUM_CHUNK);
              i++) {
-            fs_stress values[FS_GAUSS_POINTS];
+            fs_stress values[FS_MAX_RULE_POINTS];
             if (values_of(&table, table.request->ids[i], values) > 0)
                 fs_stress_accumulate(&chunks[chunk], 1, &values[0]);
         }

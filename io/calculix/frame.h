@@ -2,7 +2,6 @@
 #pragma once
 
 #include "io/case/deck_requests.h"
-#include "mesh/element/tetrahedron.h"
 #include "solver/model/analysis.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/modes.h"
@@ -70,4 +69,4 @@ fs_status fs_ccx_nodal_values(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_v
 
 // The same for each Gauss point of an element, or the first for the whole. Returns their count.
 int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
-                          fs_index element, fs_stress values[FS_GAUSS_POINTS]);
+                          fs_index element, fs_stress values[FS_MAX_RULE_POINTS]);

@@ -11,6 +11,7 @@ enum {
     TYPE_WIDTH = 5,
     REAL_WIDTH = 12,
     REAL_DIGITS = 6,
+    NODES_IN_LINE = 10,
     TEXT_WIDTH = 66,
     VALUE_COLUMN = 18
 };
@@ -39,19 +40,42 @@ static char *put_node(const void *context, fs_index row, char *text)
     return text + 1;
 }
 
+// An element as the file has it: its code, and which of our nodes stands at each place.
+typedef struct {
+    int code, node_count;
+    uint8_t nodes[FS_MAX_NODES_PER_ELEMENT];
+} frd_element;
+
+// By our count of nodes. The file has no pyramids, so those are hexahedra whose top is a point.
+static const frd_element ELEMENTS[FS_MAX_NODES_PER_ELEMENT + 1] = {
+    [4] = {3, 4, {0, 1, 2, 3}},
+    [10] = {6, 10, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}},
+    [8] = {1, 8, {0, 1, 2, 3, 4, 5, 6, 7}},
+    [20] = {4, 20, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16, 17, 18, 19, 12, 13, 14, 15}},
+    [6] = {2, 6, {0, 1, 2, 3, 4, 5}},
+    [15] = {5, 15, {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 13, 14, 9, 10, 11}},
+    [5] = {1, 8, {0, 1, 2, 3, 4, 4, 4, 4}},
+    [13] = {4, 20, {0, 1, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 4, 4, 4, 4}},
+};
+
 static char *put_element(const void *context, fs_index row, char *text)
 {
     const frd_rows *rows = context;
     const fs_mesh *mesh = rows->model->mesh;
     const fs_index element = rows->listed[row], *nodes = fs_element_nodes(mesh, element);
+    const frd_element *written = &ELEMENTS[fs_element_type_of(mesh, element)->node_count];
     text = fs_put_integer_column(put_key(text, -1), mesh->element_ids[element], FS_CCX_ID_WIDTH);
-    text = fs_put_integer_column(text, mesh->nodes_per_element == 4 ? 3 : 6, TYPE_WIDTH);
+    text = fs_put_integer_column(text, written->code, TYPE_WIDTH);
     text = fs_put_integer_column(text, 0, TYPE_WIDTH);
     text = fs_put_integer_column(text, rows->model->element_materials[element] + 1, TYPE_WIDTH);
-    *text = '\n';
-    text = put_key(text + 1, -2);
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        text = fs_put_integer_column(text, mesh->node_ids[nodes[a]], FS_CCX_ID_WIDTH);
+    for (int a = 0; a < written->node_count; a++) {
+        if (a % NODES_IN_LINE == 0) {
+            *text = '\n';
+            text = put_key(text + 1, -2);
+        }
+        text =
+            fs_put_integer_column(text, mesh->node_ids[nodes[written->nodes[a]]], FS_CCX_ID_WIDTH);
+    }
     return text + 1;
 }
 

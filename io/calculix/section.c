@@ -3,7 +3,7 @@
 #include "io/calculix/section.h"
 
 #include "base/printable.h"
-#include "mesh/element/quadrature.h"
+#include "mesh/element/rules.h"
 #include "mesh/measure.h"
 #include "mesh/select/ids.h"
 #include "mesh/topology.h"
@@ -25,24 +25,34 @@ bool fs_ccx_is_section_variable(const char *key)
     return strcmp(key, "SOF") == 0 || strcmp(key, "SOM") == 0 || strcmp(key, "SOAREA") == 0;
 }
 
-// CalculiX's rules: the centre of a 3-node face, or three points of a 6-node one.
+// CalculiX's rules, which on a quadrilateral have as many points each way as the element's.
+static fs_rule_recipe rule_on(const fs_mesh *mesh, fs_face face)
+{
+    const fs_element_type *type = fs_element_type_of(mesh, face.element);
+    if (fs_side_of(mesh, face)->corner_count < FS_MAX_FACE_CORNERS)
+        return (fs_rule_recipe){.triangle = fs_is_quadratic(type) ? 3 : 1};
+    const int along = (int)lround(cbrt(type->gauss.count));
+    return (fs_rule_recipe){.lines = {along, along}};
+}
+
 static void add_face(const fs_mesh *mesh, const fs_stress stresses[], fs_face face,
                      section_sums *sums)
 {
-    fs_index nodes[6];
-    const int node_count = fs_face_nodes(mesh, face, nodes), point_count = node_count == 3 ? 1 : 3;
-    for (int q = 0; q < point_count; q++) {
-        const double least = point_count == 1 ? 1.0 / 3 : 1.0 / 6;
-        double point[3] = {least, least, least};
-        point[q] = 1 - 2 * least;
-        fs_vector3 tangents[2];
-        const fs_vector3 position =
-            fs_add(mesh->positions[nodes[0]], fs_face_map_at(mesh, face, point, tangents));
-        const fs_vector3 area = fs_scale(0.5 / point_count, fs_cross(tangents[0], tangents[1]));
+    const fs_element_type *type = fs_side_of(mesh, face)->type;
+    fs_quadrature_point points[FS_MAX_RULE_POINTS];
+    fs_index nodes[FS_MAX_FACE_NODES];
+    fs_face_nodes(mesh, face, nodes);
+    const int count = fs_make_rule(rule_on(mesh, face), points);
+    for (fs_quadrature_point *at = points; at < points + count; at++) {
+        fs_point_at_coordinates(type, at->coordinates, at->point);
+        type->evaluate(type, at->coordinates, &at->basis);
+        const fs_vector3 area = fs_scale(at->weight, fs_face_normal(mesh, face, at->point));
+        fs_vector3 position = {0};
         fs_stress stress = {0};
-        for (int a = 0; a < node_count; a++)
-            fs_stress_accumulate(&stress, fs_face_shape_value(node_count, a, point),
-                                 &stresses[nodes[a]]);
+        for (int a = 0; a < type->node_count; a++) {
+            position = fs_add_scaled(position, at->basis.values[a], mesh->positions[nodes[a]]);
+            fs_stress_accumulate(&stress, at->basis.values[a], &stresses[nodes[a]]);
+        }
         fs_resultant_accumulate(&sums->load, 1,
                                 fs_resultant_of(fs_traction(&stress, area), position));
         sums->area += fs_length(area);

@@ -212,19 +212,21 @@ static fs_strain total_strain(const fs_model *model, const fs_material *material
     const double *rises = model->load_case.temperature_rises;
     const fs_strain per_degree = fs_thermal_strain(material);
     if (rises)
-        fs_stress_accumulate(&elastic, rises[FS_GAUSS_POINTS * (size_t)element + point],
+        fs_stress_accumulate(&elastic,
+                             rises[fs_most_gauss_points(model->mesh) * (size_t)element + point],
                              &per_degree);
     return elastic;
 }
 
 // For the energy, what the element would hold if it were all like the point.
 static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
-                            fs_index element, fs_stress values[FS_GAUSS_POINTS])
+                            fs_index element, fs_stress values[FS_MAX_RULE_POINTS])
 {
     const fs_model *model = frame->model;
     const fs_material *material = &model->materials[model->element_materials[element]];
     fs_gauss_point_stresses(model, frame->results->equilibrium->displacements, element, values);
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
+    const fs_quadrature *gauss = &fs_element_type_of(model->mesh, element)->gauss;
+    for (int q = 0; q < gauss->count; q++) {
         const fs_strain elastic = fs_strain_from_stress(material, &values[q]);
         if (variable == FS_CCX_STRAIN_ENERGY) {
             const fs_strain engineering = fs_scale_shear(2, elastic);
@@ -232,7 +234,7 @@ static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable,
             for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
                 work += values[q].values[i] * engineering.values[i];
             const double volume =
-                fs_element_map_at(model->mesh, element, FS_GAUSS_COORDINATES[q]).volume;
+                fs_element_map_from(model->mesh, element, &gauss->points[q].basis).volume;
             values[q] = (fs_stress){{work / 2 * volume}};
             continue;
         }
@@ -245,9 +247,10 @@ static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable,
 }
 
 int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
-                          fs_index element, fs_stress values[FS_GAUSS_POINTS])
+                          fs_index element, fs_stress values[FS_MAX_RULE_POINTS])
 {
     const fs_mesh *mesh = frame->model->mesh;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     if (variable == FS_CCX_VOLUME) {
         values[0] = (fs_stress){{fs_element_volume(mesh, element)}};
         return 1;
@@ -260,11 +263,12 @@ int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, b
     } else {
         sample_stresses(frame, variable, is_global, element, values);
     }
-    if (FS_CCX_NAMES[variable].place == FS_AT_GAUSS_POINTS && mesh->nodes_per_element == 10)
-        return FS_GAUSS_POINTS;
+    // CalculiX gives a 4-node tetrahedron one point.
+    if (FS_CCX_NAMES[variable].place == FS_AT_GAUSS_POINTS && type->id != FS_TET4)
+        return type->gauss.count;
     fs_stress mean = {0};
-    for (int q = 0; q < FS_GAUSS_POINTS; q++)
-        fs_stress_accumulate(&mean, 1.0 / FS_GAUSS_POINTS, &values[q]);
+    for (int q = 0; q < type->gauss.count; q++)
+        fs_stress_accumulate(&mean, type->gauss.points[q].weight, &values[q]);
     values[0] = mean;
     return 1;
 }

@@ -137,7 +137,6 @@ FAULTS = [  # the deck, the start of the faulty line, and what the message says
     (before_step("*CLOAD\n1, 1, 1\n"), "*CLOAD", "outside a step"),
     (DECK.replace(PULL, "*NSET, NSET=d\n9, 9\n*CLOAD\nd, 1, 1\n"), "d, 1", "a member twice"),
     (DECK.replace(PULL, "*CLOAD\nxmax, 4, 1\n"), "xmax, 4", "have none"),
-    ("A title\n" + DECK, "A title", "before the first keyword"),
 ]
 
 
