@@ -85,7 +85,7 @@ static fs_status add_loads(fs_pool *pool, double factor, const fs_model *model, 
     sum->forces = add_array(pool, unknowns, sum->forces, factor, term->forces);
     sum->initial_forces =
         add_array(pool, unknowns, sum->initial_forces, factor, term->initial_forces);
-    sum->temperature_rises = add_array(pool, FS_GAUSS_POINTS * (size_t)model->mesh->element_count,
+    sum->temperature_rises = add_array(pool, fs_gauss_value_count(model->mesh),
                                        sum->temperature_rises, factor, term->temperature_rises);
     sum->section_loads =
         add_array(pool, model->requests.section_count * sizeof(fs_resultant) / sizeof(double),

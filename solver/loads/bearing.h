@@ -2,8 +2,8 @@
 #pragma once
 
 #include "mesh/round_surface.h"
-#include "solver/loads/face_points.h"
-#include "solver/model/load_entries.h"
+#include "solver/fem/face_points.h"
+#include "solver/model/description.h"
 
 // Fits the bore to the selection's faces, and sets the forces at their points.
 fs_status fs_find_bearing_forces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,

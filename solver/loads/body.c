@@ -1,13 +1,13 @@
 #include "solver/loads/body.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/quadrature.h"
+#include "mesh/element/map.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/joints/shared_nodes.h"
+#include "solver/fem/distribution.h"
 #include "solver/fem/gather.h"
-#include "solver/loads/carrier.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/loaded_masses.h"
 #include "solver/loads/section_loads.h"
@@ -19,6 +19,9 @@ typedef struct {
     const fs_force_field *field;
     const bool *is_loaded;
     bool varies;
+    // For the mesh's types: the mean of each shape function times each corner's weight.
+    double means[FS_SOLID_TYPE_COUNT][FS_MAX_NODES_PER_ELEMENT][FS_MAX_CORNERS];
+    double shares[FS_SOLID_TYPE_COUNT][FS_MAX_NODES_PER_ELEMENT]; // the means of the functions
 } body_load;
 
 fs_vector3 fs_field_at(const fs_force_field *field, fs_vector3 position)
@@ -27,38 +30,46 @@ fs_vector3 fs_field_at(const fs_force_field *field, fs_vector3 position)
                   fs_rows_times(field->gradient, fs_subtract(position, field->origin)));
 }
 
-// The field is linear in the corners' values, and the integrals of N_a L_c are known.
-static void integrate_straight(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
-                               double density, fs_vector3 forces[])
+static fs_vector3 force_in(const body_load *load, fs_index element, fs_vector3 position)
 {
+    return load->field->in_elements ? load->field->in_elements[element]
+                                    : fs_field_at(load->field, position);
+}
+
+// The field is linear in position, so under an affine map the corners' values interpolate it.
+static void integrate_affine(const body_load *load, fs_index element, double density,
+                             fs_vector3 forces[])
+{
+    const fs_mesh *mesh = load->model->mesh;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
     const double mass = density * fs_corner_volume(mesh, element);
-    fs_vector3 corners[4], sum = {0};
-    for (int a = 0; a < 4; a++) {
-        corners[a] = fs_scale(mass, fs_field_at(field, mesh->positions[nodes[a]]));
-        sum = fs_add(sum, corners[a]);
-    }
-    for (int a = 0; a < 4; a++)
-        forces[a] = mesh->nodes_per_element == 4 ? fs_scale(1.0 / 20, fs_add(corners[a], sum))
-                                                 : fs_scale(1.0 / 60, fs_subtract(corners[a], sum));
-    for (int edge = 0; edge < mesh->nodes_per_element - 4; edge++) {
-        const int *ends = FS_EDGE_CORNERS[edge];
-        forces[4 + edge] =
-            fs_scale(1.0 / 30, fs_add(sum, fs_add(corners[ends[0]], corners[ends[1]])));
+    for (int c = 0; c < (load->varies ? type->corner_count : 1); c++) {
+        const fs_vector3 force = fs_scale(mass, force_in(load, element, mesh->positions[nodes[c]]));
+        for (int a = 0; a < type->node_count; a++)
+            forces[a] = fs_add_scaled(
+                forces[a], load->varies ? load->means[type->id][a][c] : load->shares[type->id][a],
+                force);
     }
 }
 
-static void integrate_curved(const fs_mesh *mesh, const fs_force_field *field, fs_index element,
-                             double density, fs_vector3 forces[])
+// The Gauss rule of a linear shape is exact for a uniform field.
+static void integrate_curved(const body_load *load, fs_index element, double density,
+                             fs_vector3 forces[])
 {
-    for (int q = 0; q < FS_VOLUME_RULE_POINTS; q++) {
-        double point[4], values[FS_MAX_ELEMENT_NODES];
-        const double weight = fs_volume_rule(q, point);
-        const double volume = fs_element_map_at(mesh, element, point).volume;
-        fs_shape_values(mesh->nodes_per_element, point, values);
-        const fs_vector3 force = fs_field_at(field, fs_element_position(mesh, element, values));
-        for (int a = 0; a < mesh->nodes_per_element; a++)
-            forces[a] = fs_add_scaled(forces[a], density * weight * volume * values[a], force);
+    const fs_mesh *mesh = load->model->mesh;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_quadrature rule =
+        load->varies || fs_is_quadratic(type) ? type->precise : fs_type(type->linear)->gauss;
+    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
+        const double *values = at->basis.values;
+        const fs_vector3 position =
+            load->varies ? fs_element_position(mesh, element, values) : (fs_vector3){0};
+        const fs_vector3 force =
+            fs_scale(density * at->weight * fs_element_map_from(mesh, element, &at->basis).volume,
+                     force_in(load, element, position));
+        for (int a = 0; a < type->node_count; a++)
+            forces[a] = fs_add_scaled(forces[a], values[a], force);
     }
 }
 
@@ -71,18 +82,10 @@ static bool element_forces(const void *context, fs_index element, fs_vector3 for
     const double density = load->field->is_per_volume
                                ? 1
                                : model->materials[model->element_materials[element]].density;
-    if (load->varies) {
-        if (model->mesh->curved[element])
-            integrate_curved(model->mesh, load->field, element, density, forces);
-        else
-            integrate_straight(model->mesh, load->field, element, density, forces);
-        return true;
-    }
-    double volumes[FS_MAX_ELEMENT_NODES];
-    fs_element_node_shares(model->mesh, element, volumes);
-    const fs_vector3 *own = load->field->in_elements;
-    for (int a = 0; a < model->mesh->nodes_per_element; a++)
-        forces[a] = fs_scale(density * volumes[a], own ? own[element] : load->field->uniform);
+    if (model->mesh->curved[element])
+        integrate_curved(load, element, density, forces);
+    else
+        integrate_affine(load, element, density, forces);
     return true;
 }
 
@@ -92,6 +95,16 @@ static body_load body_load_of(const fs_model *model, const fs_force_field *field
     body_load load = {model, field, is_loaded};
     for (int i = 0; i < 3; i++)
         load.varies |= fs_length(field->gradient[i]) > 0;
+    for (int b = 0; b < model->mesh->block_count; b++) {
+        const fs_element_type *type = model->mesh->blocks[b].type;
+        for (int q = 0; q < type->precise.count; q++)
+            for (int a = 0; a < type->node_count; a++) {
+                const fs_quadrature_point *at = &type->precise.points[q];
+                load.shares[type->id][a] += at->weight * at->basis.values[a];
+                for (int c = 0; c < type->corner_count; c++)
+                    load.means[type->id][a][c] += at->weight * at->basis.values[a] * at->point[c];
+            }
+    }
     return load;
 }
 
@@ -103,7 +116,7 @@ void fs_count_body_load_in_sections(fs_model *model, const fs_force_field *field
     for (int i = 0; i < model->requests.section_count; i++) {
         const fs_section *section = &model->requests.sections[i];
         for (fs_index k = 0; k < section->element_count; k++) {
-            fs_vector3 forces[FS_MAX_ELEMENT_NODES] = {0};
+            fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT] = {0};
             if (element_forces(&load, section->elements[k], forces))
                 fs_add_lacking_body_force(model->mesh, section, section->elements[k], forces,
                                           &model->load_case.section_loads[i]);

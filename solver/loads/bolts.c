@@ -1,7 +1,6 @@
 #include "solver/loads/bolts.h"
 
 #include "base/suggest.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
 #include "mesh/label.h"
 #include "mesh/topology.h"
@@ -24,7 +23,8 @@ static bool straddle(const fs_mesh *mesh, const fs_bolt *bolt, const fs_index no
 
 static bool is_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index element)
 {
-    return straddle(mesh, bolt, fs_element_nodes(mesh, element), mesh->nodes_per_element);
+    return straddle(mesh, bolt, fs_element_nodes(mesh, element),
+                    fs_element_type_of(mesh, element)->node_count);
 }
 
 static fs_status reject_joint(const fs_mesh *mesh, const fs_bolt *bolt, fs_index element,
@@ -45,7 +45,7 @@ static fs_status find_cut_elements(const fs_selection *selection, fs_bolt *bolt,
     for (fs_index i = 0; i < selection->element_count; i++) {
         const fs_index *nodes = fs_element_nodes(mesh, selection->elements[i]);
         count += is_cut(mesh, bolt, selection->elements[i]);
-        for (int a = 0; a < 4; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, selection->elements[i])->corner_count; a++) {
             const double distance = fs_distance_from_cut(mesh, bolt, nodes[a]);
             first = FS_MIN(first, distance);
             last = FS_MAX(last, distance);
@@ -87,14 +87,15 @@ static fs_status check_clearance(const fs_model *model, int index, fs_index elem
     const fs_mesh *mesh = model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    for (int corner = 0; corner < 4; corner++)
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    for (int corner = 0; corner < type->corner_count; corner++)
         for (fs_index k = around->start[nodes[corner]]; k < around->start[nodes[corner] + 1]; k++) {
             const fs_index other = around->items[k];
             if (model->element_cuts[other] == index + 1)
                 continue;
-            fs_index shared[FS_MAX_ELEMENT_NODES];
+            fs_index shared[FS_MAX_NODES_PER_ELEMENT];
             int count = 0;
-            for (int a = 0; a < mesh->nodes_per_element; a++)
+            for (int a = 0; a < type->node_count; a++)
                 if (fs_place_in_element(mesh, fs_element_nodes(mesh, other), nodes[a]) >= 0)
                     shared[count++] = nodes[a];
             if (straddle(mesh, &model->bolts[index], shared, count))
@@ -115,7 +116,7 @@ static fs_status check_one_cut(const fs_model *model, int index, bool reached[],
     queue[0] = bolt->cut_elements[0];
     reached[queue[0]] = true;
     for (fs_index i = 0; i < count; i++)
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < FS_MAX_SIDES; side++) {
             const fs_index next = mesh->neighbours[queue[i]][side];
             if (next >= 0 && !reached[next] && model->element_cuts[next] == index + 1) {
                 reached[next] = true;
@@ -183,20 +184,22 @@ static bool resists(const fs_model *model, const attachment attachments[], fs_in
     return found || (model->springs.values && springs->start[node + 1] > springs->start[node]);
 }
 
-// A cut is bridged where the plane crosses an outer face that is attached at the three nodes that
-// carry its area.
+// A cut is bridged where the plane crosses an outer face that is attached at the nodes that carry
+// its area: those on its edges if it has them, or else its corners.
 static fs_status check_cut_faces(const fs_model *model, const fs_bolt *bolt,
                                  const attachment attachments[], fs_error *error)
 {
     const fs_mesh *mesh = model->mesh;
     for (fs_index i = 0; i < bolt->cut_count; i++)
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < fs_element_type_of(mesh, bolt->cut_elements[i])->side_count;
+             side++) {
             const fs_index element = bolt->cut_elements[i];
-            fs_index nodes[6];
+            fs_index nodes[FS_MAX_FACE_NODES];
             const int count = fs_face_nodes(mesh, (fs_face){element, side}, nodes);
             bool bridged =
                 mesh->neighbours[element][side] < 0 && straddle(mesh, bolt, nodes, count);
-            for (int a = count - 3; a < count; a++)
+            for (int a = count - fs_side_of(mesh, (fs_face){element, side})->corner_count;
+                 a < count; a++)
                 bridged = bridged && resists(model, attachments, nodes[a], bolt->axis);
             if (bridged)
                 return reject_joint(mesh, bolt, element, "held, tied or coupled", error);

@@ -3,17 +3,6 @@
 
 #include "solver/model/description.h"
 
-static inline double fs_distance_from_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index node)
-{
-    return fs_dot(fs_subtract(mesh->positions[node], bolt->point), bolt->axis);
-}
-
-// Nodes on the plane count as behind it.
-static inline bool fs_is_ahead_of_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index node)
-{
-    return fs_distance_from_cut(mesh, bolt, node) > bolt->tolerance;
-}
-
 // Finds the elements that each bolt's plane cuts.
 fs_status fs_cut_bolts(const fs_description *description, fs_model *model, fs_warnings *warnings,
                        fs_error *error);

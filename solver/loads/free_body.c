@@ -9,17 +9,6 @@ enum { RIGID_MOTIONS = 6, ANCHORS = 3, CHUNKS = 64 };
 // A radius of gyration below this share of the mesh's diagonal counts as none.
 static const double LEAST_GYRATION = 1e-6;
 
-fs_vector3 fs_motion_of_node(const fs_model *model, fs_body_motion motion, fs_vector3 centre,
-                             fs_index node)
-{
-    const fs_index beyond = node - model->mesh->node_count;
-    if (beyond >= 0 && beyond % 2 == 1)
-        return fs_scale(model->references[beyond / 2].length, motion.angular);
-    const fs_vector3 position =
-        beyond < 0 ? model->mesh->positions[node] : model->references[beyond / 2].position;
-    return fs_add(motion.linear, fs_cross(motion.angular, fs_subtract(position, centre)));
-}
-
 static fs_body_motion add_motions(fs_body_motion a, fs_body_motion b)
 {
     return (fs_body_motion){fs_add(a.linear, b.linear), fs_add(a.angular, b.angular)};

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "mesh/element/tetrahedron.h"
-#include "solver/loads/face_points.h"
+#include "solver/fem/face_points.h"
 #include "solver/model/description.h"
+
+// Adds the points' forces to the load case, through the shape functions.
+void fs_apply_face_points(const fs_face_points *points, fs_model *model);
 
 fs_status fs_apply_force(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
                          fs_error *error);

@@ -51,7 +51,7 @@ fs_status fs_find_loaded_masses(fs_pool *pool, const fs_model *model, const fs_l
     FS_CHECK_MEMORY(&scratch, error);
     memset(places, OUTSIDE, (size_t)mesh->node_count);
     for (fs_index i = 0; i < part->element_count; i++)
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < fs_element_type_of(mesh, part->elements[i])->node_count; a++)
             places[fs_element_nodes(mesh, part->elements[i])[a]] = INSIDE;
     place_references(model, places);
     for (int i = 0; i < model->point_mass_count; i++) {

@@ -1,10 +1,9 @@
-// A cell is halved until a switch is nearly linear in each piece, and the pieces are cut where it
-// is 0. The formula is then smooth in every piece. A switch also shows a patch that lies between
-// all the points at which the formula is known.
+// The reference element of a cell is divided into triangles or tetrahedra. These are halved until a
+// switch is nearly linear in each, and then cut where it is 0. The formula is then smooth in every
+// simplex. A switch also shows a patch that lies between all the points at which the formula is
+// known.
 #include "solver/loads/rough_cells.h"
 
-#include "mesh/element/quadrature.h"
-#include "mesh/measure.h"
 #include "solver/model/switches.h"
 
 // The halvings for all cells together, and the bounds on each one's share. Cuts may take that
@@ -16,23 +15,36 @@ enum { SMALLEST_THREADED = 1024 };
 // A switch is linear enough if it bows by this share of its range: in a face, and in an element.
 static const double STRAIGHT_FACE = 0.004, STRAIGHT_ELEMENT = 0.01;
 
-// Within a piece, it strays from its corners' values by at most this many times its bow.
+// Within a simplex, it strays from its corners' values by at most this many times its bow.
 static const double STRAY = 3;
 
 // Beyond the first, exp and tanh have all but settled. One rule can follow them over the second.
 static const double SETTLED = 12, GENTLE = 2;
 
-// Shares of a piece, and of a coordinate, that count as rounding.
+// Shares of a simplex, and of a coordinate, that count as rounding.
 static const double INSET = 1e-9, ROUNDING = 1e-12;
 
+// A hexahedron is divided into the most simplices.
+enum { SIMPLEX_CORNERS = 4, SIMPLEX_EDGES = 6, MOST_SIMPLICES = 6 };
+
 // Those of a triangle come first.
-static const int EDGES[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
+static const int EDGES[SIMPLEX_EDGES][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
 
 typedef struct {
-    double corners[4][4]; // barycentric in the cell
+    fs_vector3 corners[SIMPLEX_CORNERS]; // in the cell's reference coordinates
     double weight;
     int next; // the first switch that may still cross it
-} piece;
+} simplex;
+
+typedef struct {
+    int count;
+    simplex parts[MOST_SIMPLICES];
+} division;
+
+// The map from a cell's reference element, at one point.
+typedef struct {
+    fs_vector3 position, tangents[3];
+} cell_map;
 
 typedef struct {
     fs_cells cells;
@@ -42,6 +54,7 @@ typedef struct {
     fs_sample_taker *take;
     void *context;
     int most_splits; // for a cell
+    division divisions[FS_ELEMENT_TYPE_COUNT];
 } sampling;
 
 // What a thread needs.
@@ -49,10 +62,13 @@ typedef struct {
     const sampling *job;
     fs_vector3 position;    // at which the evaluators look
     fs_evaluator *of_texts; // the switches, then the formulas
-    piece *queue;           // halves wait their turn, so that a cell is refined evenly
+    simplex *queue;         // halves wait their turn, so that a cell is refined evenly
     int queued, splits;
     fs_sample sample;
-    int undefined; // 1 + the formula that has no value at `undefined_at`, or 0
+    fs_vector3 nodes[FS_MAX_NODES_PER_ELEMENT]; // the cell's positions
+    bool is_curved;
+    cell_map at_origin; // of the reference element, if the map is affine
+    int undefined;      // 1 + the formula that has no value at `undefined_at`, or 0
     fs_vector3 undefined_at;
 } sampler;
 
@@ -60,42 +76,102 @@ typedef enum { KEEP, HALVE, CUT } treatment;
 
 // The corners, then the middles of the edges.
 typedef struct {
-    fs_vector3 at[10];
+    fs_vector3 at[SIMPLEX_CORNERS + SIMPLEX_EDGES];
 } outline;
 
-static fs_vector3 position_in(const sampler *s, const piece *part, const double shares[4],
-                              double point[4])
+// Adds the simplex from the type's corner 0 to these others.
+static void add_simplex(const fs_element_type *type, const int others[], int count, division *made)
 {
-    const fs_cells *cells = &s->job->cells;
-    for (int i = 0; i < 4; i++) {
-        point[i] = 0;
-        for (int c = 0; c < s->job->corner_count; c++)
-            point[i] += shares[c] * part->corners[c][i];
+    simplex *part = &made->parts[made->count++];
+    fs_vector3 edges[3] = {[2] = fs_axis(2)};
+    part->corners[0] = type->coordinates[0];
+    for (int c = 0; c < count; c++) {
+        part->corners[1 + c] = type->coordinates[others[c]];
+        edges[c] = fs_subtract(part->corners[1 + c], part->corners[0]);
     }
-    if (cells->faces) {
-        const fs_face face = cells->faces[s->sample.cell];
-        const fs_index first =
-            fs_element_nodes(cells->mesh, face.element)[FS_FACE_NODES[face.side][0]];
-        fs_vector3 tangents[2];
-        return fs_add(cells->mesh->positions[first],
-                      fs_face_map_at(cells->mesh, face, point, tangents));
-    }
-    double shapes[FS_MAX_ELEMENT_NODES];
-    fs_shape_values(cells->mesh->nodes_per_element, point, shapes);
-    return fs_element_position(cells->mesh, cells->elements[s->sample.cell], shapes);
+    part->weight =
+        fabs(fs_dot(edges[0], fs_cross(edges[1], edges[2]))) / (count == 2 ? 2 : 6) / type->measure;
 }
 
-// It lies a little inside, clear of the jumps along the piece's sides.
-static outline outline_of(const sampler *s, const piece *part)
+// A fan from corner 0: over a face's other edges, or over a solid's other sides.
+static division divide(const fs_element_type *type)
+{
+    division made = {0};
+    for (int a = 2; type->side_count == 0 && a < type->corner_count; a++)
+        add_simplex(type, (int[]){a - 1, a}, 2, &made);
+    for (const fs_element_side *side = type->sides; side < type->sides + type->side_count; side++)
+        for (int a = 2; !(side->corner_bits & 1) && a < side->corner_count; a++)
+            add_simplex(type, (int[]){side->nodes[0], side->nodes[a - 1], side->nodes[a]}, 3,
+                        &made);
+    return made;
+}
+
+static cell_map map_by_basis(const sampler *s, const fs_basis *basis, int node_count)
+{
+    cell_map map = {0};
+    for (int a = 1; a < node_count; a++) {
+        const fs_vector3 x = fs_subtract(s->nodes[a], s->nodes[0]);
+        map.position = fs_add_scaled(map.position, basis->values[a], x);
+        map.tangents[0] = fs_add_scaled(map.tangents[0], basis->slopes[a].x, x);
+        map.tangents[1] = fs_add_scaled(map.tangents[1], basis->slopes[a].y, x);
+        map.tangents[2] = fs_add_scaled(map.tangents[2], basis->slopes[a].z, x);
+    }
+    map.position = fs_add(s->nodes[0], map.position);
+    return map;
+}
+
+static cell_map map_at(const sampler *s, fs_vector3 coordinates)
+{
+    if (s->is_curved) {
+        fs_basis basis;
+        s->sample.type->evaluate(s->sample.type, coordinates, &basis);
+        return map_by_basis(s, &basis, s->sample.type->node_count);
+    }
+    cell_map map = s->at_origin;
+    for (int i = 0; i < 3; i++)
+        map.position = fs_add_scaled(map.position, fs_component(coordinates, i), map.tangents[i]);
+    return map;
+}
+
+// Returns the simplices of the cell.
+static const division *enter_cell(sampler *s, fs_index cell)
+{
+    const fs_cells *cells = &s->job->cells;
+    const fs_element_type *type = fs_cell_type(cells, cell), *linear = fs_type(type->linear);
+    const fs_index element = cells->faces ? cells->faces[cell].element : cells->elements[cell],
+                   *nodes = fs_element_nodes(cells->mesh, element);
+    const int *places = cells->faces ? fs_side_of(cells->mesh, cells->faces[cell])->nodes : NULL;
+    s->sample = (fs_sample){cell, true, type};
+    s->is_curved = cells->mesh->curved[element];
+    for (int a = 0; a < (s->is_curved ? type->node_count : type->corner_count); a++)
+        s->nodes[a] = cells->mesh->positions[nodes[places ? places[a] : a]];
+    if (!s->is_curved) {
+        const fs_quadrature_point *at = linear->gauss.points;
+        s->at_origin = map_by_basis(s, &at->basis, linear->node_count);
+        s->at_origin = map_at(s, fs_scale(-1, at->coordinates));
+    }
+    return &s->job->divisions[type->id];
+}
+
+static fs_vector3 coordinates_in(const sampler *s, const simplex *part, const double shares[])
+{
+    fs_vector3 sum = {0};
+    for (int c = 0; c < s->job->corner_count; c++)
+        sum = fs_add_scaled(sum, shares[c], part->corners[c]);
+    return sum;
+}
+
+// It lies a little inside, clear of the jumps along the simplex's sides.
+static outline outline_of(const sampler *s, const simplex *part)
 {
     const int corner_count = s->job->corner_count;
     outline made = {0};
     for (int k = 0; k < corner_count + s->job->edge_count; k++) {
-        double shares[4] = {INSET, INSET, INSET, INSET}, point[4];
+        double shares[SIMPLEX_CORNERS] = {INSET, INSET, INSET, INSET};
         for (int end = 0; end < 2; end++)
             shares[k < corner_count ? k : EDGES[k - corner_count][end]] +=
                 (1 - corner_count * INSET) / 2;
-        made.at[k] = position_in(s, part, shares, point);
+        made.at[k] = map_at(s, coordinates_in(s, part, shares)).position;
     }
     return made;
 }
@@ -107,7 +183,7 @@ static double value_at(sampler *s, int text, fs_vector3 position)
 }
 
 // A switch without a value belongs to a branch that is not taken.
-static treatment judge(sampler *s, const outline *points, int which, double values[4])
+static treatment judge(sampler *s, const outline *points, int which, double values[SIMPLEX_CORNERS])
 {
     const sampling *job = s->job;
     double low = INFINITY, high = -INFINITY, bow = 0, sum = 0;
@@ -134,15 +210,19 @@ static treatment judge(sampler *s, const outline *points, int which, double valu
     return bow > (job->cells.faces ? STRAIGHT_FACE : STRAIGHT_ELEMENT) * (high - low) ? HALVE : CUT;
 }
 
-static void sample_piece(sampler *s, const piece *part)
+static void sample_simplex(sampler *s, const simplex *part)
 {
     const sampling *job = s->job;
     const bool is_face = job->cells.faces;
-    for (int q = 0; q < (is_face ? FS_FACE_RULE_POINTS : FS_VOLUME_RULE_POINTS); q++) {
-        double shares[4] = {0};
-        s->sample.weight =
-            part->weight * (is_face ? fs_face_rule(q, shares) : fs_volume_rule(q, shares));
-        const fs_vector3 position = position_in(s, part, shares, s->sample.point);
+    const fs_quadrature rule = fs_type(is_face ? FS_TRI3 : FS_TET4)->precise;
+    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
+        s->sample.coordinates = coordinates_in(s, part, at->point);
+        const cell_map map = map_at(s, s->sample.coordinates);
+        const fs_vector3 position = map.position,
+                         normal = fs_cross(map.tangents[0], map.tangents[1]);
+        s->sample.weight = part->weight * at->weight;
+        s->sample.size = s->sample.weight * s->sample.type->measure *
+                         (is_face ? fs_length(normal) : fs_dot(normal, map.tangents[2]));
         for (int i = 0; i < job->formula_count; i++) {
             s->sample.values[i] = job->formulas[i].text
                                       ? value_at(s, job->switches.count + i, position)
@@ -158,15 +238,15 @@ static void sample_piece(sampler *s, const piece *part)
 }
 
 // What is left when a corner moves that share of the way to another.
-static piece shortened(piece part, int corner, int towards, double share)
+static simplex shortened(simplex part, int corner, int towards, double share)
 {
-    for (int i = 0; i < 4; i++)
-        part.corners[corner][i] += share * (part.corners[towards][i] - part.corners[corner][i]);
+    part.corners[corner] = fs_add_scaled(part.corners[corner], share,
+                                         fs_subtract(part.corners[towards], part.corners[corner]));
     part.weight *= 1 - share;
     return part;
 }
 
-static void halve(sampler *s, const piece *part, const outline *points)
+static void halve(sampler *s, const simplex *part, const outline *points)
 {
     const int *ends = EDGES[0];
     double longest = 0;
@@ -181,9 +261,9 @@ static void halve(sampler *s, const piece *part, const outline *points)
         s->queue[s->queued++] = shortened(*part, ends[end], ends[1 - end], 0.5);
 }
 
-static void visit(sampler *s, piece part);
+static void visit(sampler *s, simplex part);
 
-static void cut(sampler *s, const piece *part, const double values[4])
+static void cut(sampler *s, const simplex *part, const double values[SIMPLEX_CORNERS])
 {
     for (int e = 0; e < s->job->edge_count; e++) {
         const int *ends = EDGES[e];
@@ -192,9 +272,9 @@ static void cut(sampler *s, const piece *part, const double values[4])
         s->splits++;
         for (int end = 0; end < 2; end++) {
             const int from = ends[end], to = ends[1 - end];
-            const piece side =
+            const simplex side =
                 shortened(*part, from, to, values[from] / (values[from] - values[to]));
-            double left[4] = {values[0], values[1], values[2], values[3]};
+            double left[SIMPLEX_CORNERS] = {values[0], values[1], values[2], values[3]};
             left[from] = 0;
             cut(s, &side, left);
         }
@@ -203,13 +283,13 @@ static void cut(sampler *s, const piece *part, const double values[4])
     visit(s, *part);
 }
 
-static void visit(sampler *s, piece part)
+static void visit(sampler *s, simplex part)
 {
     const sampling *job = s->job;
     const outline points = part.next < job->switches.count ? outline_of(s, &part) : (outline){0};
     for (; part.next < job->switches.count && s->splits < CUTS_PER_HALVING * job->most_splits;
          part.next++) {
-        double values[4] = {0};
+        double values[SIMPLEX_CORNERS] = {0};
         const treatment needed = judge(s, &points, part.next, values);
         if (needed == HALVE && s->splits < job->most_splits) {
             halve(s, &part, &points);
@@ -221,27 +301,27 @@ static void visit(sampler *s, piece part)
             return;
         }
     }
-    sample_piece(s, &part);
+    sample_simplex(s, &part);
 }
-
-static const piece WHOLE = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}, 1, 0};
 
 static bool is_rough(sampler *s, fs_index cell)
 {
-    s->sample.cell = cell;
-    const outline points = outline_of(s, &WHOLE);
-    double values[4];
-    for (int which = 0; which < s->job->switches.count; which++)
-        if (judge(s, &points, which, values) != KEEP)
-            return true;
+    const division *whole = enter_cell(s, cell);
+    for (int i = 0; i < whole->count; i++) {
+        const outline points = outline_of(s, &whole->parts[i]);
+        double values[SIMPLEX_CORNERS];
+        for (int which = 0; which < s->job->switches.count; which++)
+            if (judge(s, &points, which, values) != KEEP)
+                return true;
+    }
     return false;
 }
 
 static void sample_cell(sampler *s, fs_index cell)
 {
-    s->sample = (fs_sample){cell, true};
-    s->queue[0] = WHOLE;
-    s->queued = 1;
+    const division *whole = enter_cell(s, cell);
+    for (s->queued = 0; s->queued < whole->count; s->queued++)
+        s->queue[s->queued] = whole->parts[s->queued];
     s->splits = s->undefined = 0;
     for (int i = 0; i < s->queued; i++)
         visit(s, s->queue[i]);
@@ -251,7 +331,7 @@ static bool open_sampler(fs_pool *pool, sampler *s)
 {
     const sampling *job = s->job;
     s->of_texts = FS_NEW(pool, fs_evaluator, job->switches.count + job->formula_count);
-    s->queue = FS_NEW(pool, piece, 2 * job->most_splits + 1);
+    s->queue = FS_NEW(pool, simplex, 2 * job->most_splits + MOST_SIMPLICES);
     if (fs_pool_failed(pool)) {
         s->of_texts = NULL;
         return false;
@@ -326,6 +406,8 @@ fs_status fs_sample_rough_cells(fs_cells cells, int count, const fs_formula form
     FS_TRY(fs_find_switches(&scratch, count, texts, &job.switches, error));
     if (job.switches.count == 0)
         return FS_OK;
+    for (int id = 0; id < FS_ELEMENT_TYPE_COUNT; id++)
+        job.divisions[id] = divide(fs_type(id));
     bool *marks = FS_NEW(&scratch, bool, cells.count);
     fs_index *rough = FS_NEW(&scratch, fs_index, cells.count), rough_count = 0;
     FS_CHECK_MEMORY(&scratch, error);

@@ -14,11 +14,19 @@ typedef struct {
     const fs_index *elements;
 } fs_cells;
 
+static inline const fs_element_type *fs_cell_type(const fs_cells *cells, fs_index cell)
+{
+    return cells->faces ? fs_side_of(cells->mesh, cells->faces[cell])->type
+                        : fs_element_type_of(cells->mesh, cells->elements[cell]);
+}
+
 typedef struct {
-    fs_index cell;   // its place in the list
-    bool is_first;   // of that cell
-    double point[4]; // barycentric
-    double weight;   // those of a cell sum to 1
+    fs_index cell; // its place in the list
+    bool is_first; // of that cell
+    const fs_element_type *type;
+    fs_vector3 coordinates; // in the reference element
+    double weight;          // those of a cell sum to 1
+    double size;            // the area or the volume that it stands for
     double values[FS_MOST_SAMPLED_FORMULAS];
 } fs_sample;
 

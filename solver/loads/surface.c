@@ -1,20 +1,38 @@
 // Forces, moments, pressures and tractions.
-#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
+#include "mesh/topology.h"
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/joints/tied_faces.h"
-#include "solver/loads/carrier.h"
-#include "solver/loads/face_points.h"
+#include "solver/fem/distribution.h"
 #include "solver/loads/kinds.h"
+#include "solver/loads/point_values.h"
 #include "solver/model/steps.h"
 
 enum { SMALLEST_THREADED = 1024 };
 
 typedef struct {
     int count;
-    fs_vector3 forces[6];
+    fs_vector3 forces[FS_MAX_FACE_NODES];
 } face_forces;
+
+void fs_apply_face_points(const fs_face_points *points, fs_model *model)
+{
+    fs_vector3 *forces = model->load_case.forces;
+    for (fs_index i = 0; i < points->selection->face_count; i++) {
+        const fs_face face = points->selection->faces[i];
+        const fs_quadrature rule = fs_face_quadrature(model->mesh, face);
+        fs_index nodes[FS_MAX_FACE_NODES];
+        for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++) {
+            fs_vector3 force = {0};
+            for (int q = 0; q < rule.count; q++)
+                force = fs_add_scaled(force, rule.points[q].basis.values[a],
+                                      points->forces[points->stride * i + q]);
+            forces[nodes[a]] = fs_add(forces[nodes[a]], force);
+            fs_count_load_in_joints(model, face.element, nodes[a], force);
+        }
+    }
+}
 
 static fs_status load_exposed_parts(fs_model *model, const fs_selection *selection,
                                     fs_vector3 traction, double pressure, fs_error *error)
@@ -42,8 +60,8 @@ static fs_status load_faces(fs_model *model, const fs_selection *selection, fs_v
 
 #pragma omp parallel for if (selection->face_count > SMALLEST_THREADED)
     for (fs_index i = 0; i < selection->face_count; i++) {
-        double areas[6];
-        fs_vector3 normals[6];
+        double areas[FS_MAX_FACE_NODES];
+        fs_vector3 normals[FS_MAX_FACE_NODES];
         loads[i].count = fs_face_node_shares(model->mesh, selection->faces[i], areas, normals);
         for (int a = 0; a < loads[i].count; a++)
             loads[i].forces[a] = fs_add_scaled(fs_scale(areas[a], traction), -pressure, normals[a]);
@@ -52,7 +70,7 @@ static fs_status load_faces(fs_model *model, const fs_selection *selection, fs_v
         const fs_face face = selection->faces[i];
         const fs_index *nodes = fs_element_nodes(model->mesh, face.element);
         for (int a = 0; a < loads[i].count; a++) {
-            const fs_index node = nodes[FS_FACE_NODES[face.side][a]];
+            const fs_index node = nodes[fs_side_of(model->mesh, face)->nodes[a]];
             model->load_case.forces[node] =
                 fs_add(model->load_case.forces[node], loads[i].forces[a]);
             fs_count_load_in_joints(model, face.element, node, loads[i].forces[a]);
@@ -99,8 +117,8 @@ static fs_status count_carried_in_joints(const fs_load_entry *load, fs_vector3 p
     FS_SCRATCH(scratch);
     fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, model->mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
-    carrier.share_count /= selection->face_count;
     for (fs_index i = 0; i < selection->face_count; i++, carrier.shares += carrier.share_count) {
+        carrier.share_count = fs_side_of(model->mesh, selection->faces[i])->node_count;
         fs_carry(model, &carrier, point, load->vector, load->moment, forces);
         for (fs_index a = 0; a < carrier.share_count; a++) {
             const fs_index node = carrier.shares[a].node;

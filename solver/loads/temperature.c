@@ -1,8 +1,7 @@
 // The rise in temperature is kept at the Gauss points, so it may jump from element to element.
-#include "mesh/element/quadrature.h"
 #include "mesh/label.h"
 #include "solver/loads/kinds.h"
-#include "solver/loads/rough_cells.h"
+#include "solver/loads/point_values.h"
 #include "solver/loads/solved_temperatures.h"
 #include "solver/model/steps.h"
 
@@ -36,55 +35,31 @@ static fs_status check_elements(const fs_description *description, const fs_load
     return FS_OK;
 }
 
-static void find_gauss_points(const fs_mesh *mesh, const fs_selection *selection,
-                              fs_vector3 positions[])
+// A 4-node tetrahedron has one strain, so it takes the mean: any variation would be false stress.
+static void add_element_rises(const fs_element_type *type, const double values[], double reference,
+                              double rises[])
 {
-    double values[FS_GAUSS_POINTS][FS_MAX_ELEMENT_NODES];
-    for (int q = 0; q < FS_GAUSS_POINTS; q++)
-        fs_shape_values(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], values[q]);
-#pragma omp parallel for if (selection->element_count > SMALLEST_THREADED)
-    for (fs_index i = 0; i < selection->element_count; i++)
-        for (int q = 0; q < FS_GAUSS_POINTS; q++)
-            positions[FS_GAUSS_POINTS * (size_t)i + q] =
-                fs_element_position(mesh, selection->elements[i], values[q]);
+    double mean = 0;
+    for (int q = 0; q < type->gauss.count; q++)
+        mean += type->gauss.points[q].weight * values[q];
+    for (int q = 0; q < type->gauss.count; q++)
+        rises[q] += (type->id == FS_TET4 ? mean : values[q]) - reference;
 }
 
-// Where a formula is rough, the Gauss points take the linear field that does the same work.
-static void project_sample(void *context, const fs_sample *sample)
-{
-    double *values = (double *)context + FS_GAUSS_POINTS * (size_t)sample->cell;
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        double dual = 0;
-        for (int c = 0; c < 4; c++)
-            dual += FS_GAUSS_COORDINATES[q][c] * (20 * sample->point[c] - 4);
-        values[q] = (sample->is_first ? 0 : values[q]) + sample->weight * dual * sample->values[0];
-    }
-}
-
-// A 4-node element has one strain, so it takes the mean: any variation would be false stress.
 static fs_status add_rises(const fs_load_entry *load, const fs_selection *selection,
                            fs_model *model, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const size_t count = FS_GAUSS_POINTS * (size_t)selection->element_count;
-    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, count);
-    double *values = FS_NEW(&scratch, double, count);
-    FS_CHECK_MEMORY(&scratch, error);
-    find_gauss_points(model->mesh, selection, positions);
-    FS_TRY(fs_evaluate_formula(&load->values[0], count, positions, values, error));
     const fs_cells cells = {model->mesh, selection->element_count, .elements = selection->elements};
-    FS_TRY(fs_sample_rough_cells(cells, 1, &load->values[0], project_sample, values, error));
-
-#pragma omp parallel for if (selection->element_count > SMALLEST_THREADED)
-    for (fs_index i = 0; i < selection->element_count; i++) {
-        const double *own = values + FS_GAUSS_POINTS * (size_t)i;
-        const double mean = (own[0] + own[1] + own[2] + own[3]) / 4;
-        double *rises =
-            model->load_case.temperature_rises + FS_GAUSS_POINTS * (size_t)selection->elements[i];
-        for (int q = 0; q < FS_GAUSS_POINTS; q++)
-            rises[q] +=
-                (model->mesh->nodes_per_element == 4 ? mean : own[q]) - load->reference_temperature;
-    }
+    const size_t stride = (size_t)fs_most_gauss_points(model->mesh);
+    double *values = FS_NEW(&scratch, double, stride *(size_t)cells.count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_evaluate_at_gauss_points(cells, &load->values[0], values, error));
+#pragma omp parallel for if (cells.count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < cells.count; i++)
+        add_element_rises(fs_cell_type(&cells, i), values + stride * (size_t)i,
+                          load->reference_temperature,
+                          model->load_case.temperature_rises + stride * (size_t)cells.elements[i]);
     return FS_OK;
 }
 
@@ -92,7 +67,7 @@ fs_status fs_begin_temperature_rises(fs_model *model, fs_error *error)
 {
     if (!model->load_case.temperature_rises)
         model->load_case.temperature_rises =
-            FS_NEW(&model->pool, double, FS_GAUSS_POINTS *(size_t)model->mesh->element_count);
+            FS_NEW(&model->pool, double, fs_gauss_value_count(model->mesh));
     FS_CHECK_MEMORY(&model->pool, error);
     return FS_OK;
 }

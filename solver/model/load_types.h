@@ -1,8 +1,13 @@
 // What a model keeps of its point masses, its bolts and the inertia of a free body.
 #pragma once
 
-#include "base/lists.h"
-#include "base/vector3.h"
+#include "mesh/mesh.h"
+
+// The length of an array with a value for each Gauss point, such as the temperature rises.
+static inline size_t fs_gauss_value_count(const fs_mesh *mesh)
+{
+    return (size_t)fs_most_gauss_points(mesh) * (size_t)mesh->element_count;
+}
 
 // Nodes that share a force and a moment as the traction t = a + b x (x - centre) would.
 typedef struct {
@@ -38,6 +43,17 @@ typedef struct {
     fs_index cut_count;
     fs_index *cut_elements; // ascending
 } fs_bolt;
+
+static inline double fs_distance_from_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index node)
+{
+    return fs_dot(fs_subtract(mesh->positions[node], bolt->point), bolt->axis);
+}
+
+// Nodes on the plane count as behind it.
+static inline bool fs_is_ahead_of_cut(const fs_mesh *mesh, const fs_bolt *bolt, fs_index node)
+{
+    return fs_distance_from_cut(mesh, bolt, node) > bolt->tolerance;
+}
 
 typedef struct {
     bool is_tightened; // to `force`; if not, it is locked and the solution gives the force

@@ -11,10 +11,10 @@
 // At each point of the face rule: the film coefficient times the point's area, and the ambient.
 typedef struct {
     fs_face face;
-    int flow;                  // its place among the model's flows
-    double ambient;            // at one point
-    double inflows[6];         // into each node, while the face is at that temperature
-    double conductances[6][6]; // the integrals of h N_a N_b
+    int flow;                          // its place among the model's flows
+    double ambient;                    // at one point
+    double inflows[FS_MAX_FACE_NODES]; // into each node, while the face is at that temperature
+    double conductances[FS_MAX_FACE_NODES][FS_MAX_FACE_NODES]; // the integrals of h N_a N_b
 } fs_film_face;
 
 // The heat that enters through the entries of one name.

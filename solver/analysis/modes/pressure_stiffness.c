@@ -7,6 +7,7 @@
 #include "mesh/topology.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/loads/kinds.h"
+#include "solver/loads/point_values.h"
 
 #include <stdlib.h>
 

@@ -70,9 +70,9 @@ static void sum_conditions(const fs_thermal_model *model, const clusters *all)
     for (fs_index i = 0; i < model->film_count; i++) {
         const fs_film_face *film = &model->films[i];
         cluster *own = root_of(all, all->bodies.of_elements[film->face.element]);
-        for (int a = 0; a < 6; a++) {
+        for (int a = 0; a < FS_MAX_FACE_NODES; a++) {
             double conductance = 0;
-            for (int b = 0; b < 6; b++)
+            for (int b = 0; b < FS_MAX_FACE_NODES; b++)
                 conductance += film->conductances[a][b];
             own->conductance += conductance;
             own->inflow_at_zero += conductance * film->ambient + film->inflows[a];

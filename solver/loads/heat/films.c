@@ -5,18 +5,13 @@
 #include "mesh/topology.h"
 #include "solver/loads/heat/steps.h"
 
-static int face_node_count(const fs_mesh *mesh)
-{
-    return mesh->nodes_per_element == 4 ? 3 : 6;
-}
-
 // Adds what a face gives the row of its node `own`.
 static void add_face(fs_thermal_model *model, const fs_film_face *film, const fs_index nodes[],
                      int own)
 {
     const fs_index row = nodes[own];
     model->inflows[row] += film->inflows[own];
-    for (int a = 0; a < face_node_count(model->part.mesh); a++) {
+    for (int a = 0; a < fs_side_of(model->part.mesh, film->face)->node_count; a++) {
         const double entry = film->conductances[own][a];
         model->inflows[row] += entry * (film->ambient - model->datums[row]);
         model->film_matrix.values[fs_block_position(&model->film_matrix.pattern, row, nodes[a])] +=
@@ -30,14 +25,14 @@ fs_status fs_assemble_films(fs_thermal_model *model, fs_error *error)
         return FS_OK;
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->part.mesh;
-    const int length = face_node_count(mesh);
     const fs_lists face_nodes = {
-        model->film_count, .items = FS_NEW(&scratch, fs_index, (size_t)length * model->film_count),
-        .length = length};
+        model->film_count, FS_NEW(&scratch, fs_index, model->film_count + 1),
+        FS_NEW(&scratch, fs_index, FS_MAX_FACE_NODES * (size_t)model->film_count)};
     FS_CHECK_MEMORY(&scratch, error);
-#pragma omp parallel for
+    fs_index *start = face_nodes.start;
     for (fs_index i = 0; i < model->film_count; i++)
-        fs_face_nodes(mesh, model->films[i].face, face_nodes.items + (size_t)length * i);
+        start[i + 1] =
+            start[i] + fs_face_nodes(mesh, model->films[i].face, face_nodes.items + start[i]);
 
     fs_lists node_faces;
     fs_index *places = NULL;
@@ -50,9 +45,11 @@ fs_status fs_assemble_films(fs_thermal_model *model, fs_error *error)
     FS_TRY(fs_block_matrix_allocate(&model->part.pool, matrix, error));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index row = 0; row < mesh->node_count; row++)
-        for (fs_index k = node_faces.start[row]; k < node_faces.start[row + 1]; k++)
-            add_face(model, &model->films[node_faces.items[k]],
-                     face_nodes.items + (size_t)length * node_faces.items[k], places[k] % length);
+        for (fs_index k = node_faces.start[row]; k < node_faces.start[row + 1]; k++) {
+            const fs_index film = node_faces.items[k];
+            add_face(model, &model->films[film], face_nodes.items + start[film],
+                     places[k] - start[film]);
+        }
     return FS_OK;
 }
 
@@ -60,7 +57,7 @@ void fs_add_film_flows(const fs_thermal_model *model, const double *rises, fs_he
 {
     for (fs_index i = 0; i < model->film_count; i++) {
         const fs_film_face *film = &model->films[i];
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         const int count = fs_face_nodes(model->part.mesh, film->face, nodes);
         double flow = 0;
         for (int a = 0; a < count; a++) {

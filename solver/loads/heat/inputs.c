@@ -1,13 +1,13 @@
 // Heat becomes consistent nodal flows: q_a is the integral of N_a times the flux or the source.
+#include "mesh/element/map.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/tied_faces.h"
-#include "solver/loads/face_points.h"
 #include "solver/loads/heat/steps.h"
 #include "solver/loads/heat/targets.h"
-#include "solver/loads/rough_cells.h"
+#include "solver/loads/point_values.h"
 
 // A source is integrated over this many elements at a time, side by side, and added up in order.
 enum { ELEMENTS_AT_ONCE = 16384, SMALLEST_THREADED = 1024 };
@@ -66,15 +66,15 @@ static fs_status select_faces(fs_pool *pool, const input_job *job, fs_thermal_ta
 static void add_flux(const input_job *job, const fs_face_points *points, const double fluxes[])
 {
     for (fs_index i = 0; i < points->selection->face_count; i++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         const int count = fs_face_nodes(job->model->part.mesh, points->selection->faces[i], nodes);
-        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-            const size_t k = FS_FACE_RULE_POINTS * (size_t)i + q;
+        const fs_quadrature rule =
+            fs_face_quadrature(job->model->part.mesh, points->selection->faces[i]);
+        for (int q = 0; q < rule.count; q++) {
+            const size_t k = points->stride * i + q;
             const double flow = fluxes[k] * fs_length(points->areas[k]);
-            double point[3];
-            fs_face_rule(q, point);
             for (int a = 0; a < count; a++)
-                add_inflow(job, nodes[a], fs_face_shape_value(count, a, point) * flow);
+                add_inflow(job, nodes[a], rule.points[q].basis.values[a] * flow);
         }
     }
 }
@@ -86,7 +86,7 @@ static const double GREATEST_BIOT_NUMBER = 1e9;
 static fs_status check_film(const input_job *job, fs_face face, double coefficient,
                             const fs_face_points *points, size_t point, fs_error *error)
 {
-    const double size = sqrt(FS_FACE_RULE_POINTS * fs_length(points->areas[point]));
+    const double size = sqrt((double)points->stride * fs_length(points->areas[point]));
     if (coefficient >= 0 &&
         coefficient * size <= GREATEST_BIOT_NUMBER * fs_conductivity(job->model, face.element))
         return FS_OK;
@@ -98,13 +98,10 @@ static fs_status check_film(const input_job *job, fs_face face, double coefficie
                         : "That holds the face at the ambient. Give a `temperature` instead.");
 }
 
-static void add_to_film(const fs_mesh *mesh, const double point[3], double conductance,
+static void add_to_film(const fs_element_type *type, const double shapes[], double conductance,
                         double ambient, fs_film_face *film)
 {
-    const int count = mesh->nodes_per_element == 4 ? 3 : 6;
-    double shapes[6];
-    for (int a = 0; a < count; a++)
-        shapes[a] = fs_face_shape_value(count, a, point);
+    const int count = type->node_count;
     for (int a = 0; a < count; a++) {
         film->inflows[a] += conductance * shapes[a] * (ambient - film->ambient);
         for (int b = 0; b < count; b++)
@@ -113,7 +110,6 @@ static void add_to_film(const fs_mesh *mesh, const double point[3], double condu
 }
 
 typedef struct {
-    const fs_mesh *mesh;
     const fs_selection *selection;
     fs_film_face *films;
     double *least; // of the coefficient, on each face
@@ -125,11 +121,10 @@ static void add_film_sample(void *context, const fs_sample *sample)
     fs_film_face *film = &rough->films[sample->cell];
     if (sample->is_first)
         *film = (fs_film_face){film->face, film->flow, film->ambient};
-    fs_vector3 tangents[2];
-    fs_face_map_at(rough->mesh, film->face, sample->point, tangents);
-    const double area = sample->weight * fs_exposed_share(rough->selection, film->face) *
-                        fs_length(fs_cross(tangents[0], tangents[1])) / 2;
-    add_to_film(rough->mesh, sample->point, area * sample->values[0], sample->values[1], film);
+    fs_basis basis;
+    sample->type->evaluate(sample->type, sample->coordinates, &basis);
+    const double area = sample->size * fs_exposed_share(rough->selection, film->face);
+    add_to_film(sample->type, basis.values, area * sample->values[0], sample->values[1], film);
     rough->least[sample->cell] = fmin(rough->least[sample->cell], sample->values[0]);
 }
 
@@ -140,30 +135,29 @@ static fs_status add_film(fs_pool *pool, input_job *job, const fs_face_points *p
     const fs_cells faces = {mesh, points->selection->face_count, points->selection->faces};
     const fs_formula formulas[2] = {job->thermal->value, job->thermal->ambient};
     double *coefficients = NULL, *ambients = NULL;
-    FS_TRY(fs_thermal_values(pool, &formulas[0], targets->values, FS_FACE_RULE_POINTS,
-                             points->count, points->positions, &coefficients, error));
-    FS_TRY(fs_thermal_values(pool, &formulas[1], targets->ambients, FS_FACE_RULE_POINTS,
-                             points->count, points->positions, &ambients, error));
+    FS_TRY(fs_thermal_values(pool, &formulas[0], targets->values, points->stride, points->count,
+                             points->positions, &coefficients, error));
+    FS_TRY(fs_thermal_values(pool, &formulas[1], targets->ambients, points->stride, points->count,
+                             points->positions, &ambients, error));
     for (fs_index i = 0; i < faces.count; i++) {
-        const size_t first = FS_FACE_RULE_POINTS * (size_t)i;
+        const size_t first = points->stride * (size_t)i;
         fs_film_face film = {faces.faces[i], job->flow, ambients[first]};
-        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
+        const fs_element_type *type = fs_cell_type(&faces, i);
+        for (int q = 0; q < type->precise.count; q++) {
             const size_t k = first + q;
-            double point[3];
-            fs_face_rule(q, point);
             FS_TRY(check_film(job, film.face, coefficients[k], points, k, error));
-            add_to_film(mesh, point, coefficients[k] * fs_length(points->areas[k]), ambients[k],
-                        &film);
+            add_to_film(type, type->precise.points[q].basis.values,
+                        coefficients[k] * fs_length(points->areas[k]), ambients[k], &film);
         }
         FS_APPEND(&job->model->part.pool, error, job->films, film);
     }
-    rough_films rough = {mesh, points->selection, job->films.items + job->films.count - faces.count,
+    rough_films rough = {points->selection, job->films.items + job->films.count - faces.count,
                          FS_NEW(pool, double, faces.count)};
     FS_CHECK_MEMORY(pool, error);
     FS_TRY(fs_sample_rough_cells(faces, 2, formulas, add_film_sample, &rough, error));
     for (fs_index i = 0; i < faces.count; i++)
-        FS_TRY(check_film(job, faces.faces[i], rough.least[i], points,
-                          FS_FACE_RULE_POINTS * (size_t)i, error));
+        FS_TRY(check_film(job, faces.faces[i], rough.least[i], points, points->stride * (size_t)i,
+                          error));
     return FS_OK;
 }
 
@@ -180,65 +174,64 @@ static fs_status apply_to_faces(input_job *job, fs_error *error)
     double *fluxes = FS_NEW(&scratch, double, points.count);
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t k = 0; targets.values && k < points.count; k++)
-        fluxes[k] = targets.values[k / FS_FACE_RULE_POINTS];
+        fluxes[k] = targets.values[k / points.stride];
     if (!targets.values)
         FS_TRY(fs_evaluate_on_faces(mesh, &job->thermal->value, &points, fluxes, error));
     add_flux(job, &points, fluxes);
     return FS_OK;
 }
 
-typedef double element_flows[FS_MAX_ELEMENT_NODES];
-
-typedef struct {
-    fs_cells cells;
-    element_flows *flows;
-} rough_sources;
+typedef double element_flows[FS_MAX_NODES_PER_ELEMENT];
 
 static void add_source_sample(void *context, const fs_sample *sample)
 {
-    const rough_sources *rough = context;
-    const fs_mesh *mesh = rough->cells.mesh;
-    const fs_index element = rough->cells.elements[sample->cell];
-    const double volume = mesh->curved[element]
-                              ? fs_element_map_at(mesh, element, sample->point).volume
-                              : fs_corner_volume(mesh, element);
-    double shapes[FS_MAX_ELEMENT_NODES], *flows = rough->flows[sample->cell];
-    fs_shape_values(mesh->nodes_per_element, sample->point, shapes);
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        flows[a] = (sample->is_first ? 0 : flows[a]) +
-                   sample->weight * volume * sample->values[0] * shapes[a];
+    double *flows = ((element_flows *)context)[sample->cell];
+    fs_basis basis;
+    sample->type->evaluate(sample->type, sample->coordinates, &basis);
+    for (int a = 0; a < sample->type->node_count; a++)
+        flows[a] =
+            (sample->is_first ? 0 : flows[a]) + sample->size * sample->values[0] * basis.values[a];
+}
+
+static void integrate_source(const fs_mesh *mesh, fs_index element, const double values[],
+                             double flows[])
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    double volume = 0;
+    for (int q = 0; q < type->precise.count; q++) {
+        const fs_quadrature_point *at = &type->precise.points[q];
+        if (q == 0 || mesh->curved[element])
+            volume = fs_element_map_from(mesh, element, &at->basis).volume;
+        for (int a = 0; a < type->node_count; a++)
+            flows[a] += at->weight * volume * values[q] * at->basis.values[a];
+    }
 }
 
 static fs_status integrate_formula(const fs_mesh *mesh, const fs_formula *source,
                                    const fs_index elements[], fs_index count, element_flows flows[],
                                    fs_error *error)
 {
-    enum { POINTS = FS_VOLUME_RULE_POINTS };
     FS_SCRATCH(scratch);
-    double points[POINTS][4], weights[POINTS], shapes[POINTS][FS_MAX_ELEMENT_NODES], *values = NULL;
-    for (int q = 0; q < POINTS; q++) {
-        weights[q] = fs_volume_rule(q, points[q]);
-        fs_shape_values(mesh->nodes_per_element, points[q], shapes[q]);
-    }
-    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, POINTS * count);
+    size_t *first = FS_NEW(&scratch, size_t, count + 1); // of each element's points
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index i = 0; i < count; i++)
+        first[i + 1] = first[i] + (size_t)fs_element_type_of(mesh, elements[i])->precise.count;
+    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, first[count]);
+    double *values = FS_NEW(&scratch, double, first[count]);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for if (count > SMALLEST_THREADED)
-    for (fs_index k = 0; k < POINTS * count; k++)
-        positions[k] = fs_element_position(mesh, elements[k / POINTS], shapes[k % POINTS]);
-    FS_TRY(fs_thermal_values(&scratch, source, NULL, POINTS, POINTS * (size_t)count, positions,
-                             &values, error));
-#pragma omp parallel for if (count > SMALLEST_THREADED)
     for (fs_index i = 0; i < count; i++) {
-        double volume = 0;
-        for (int q = 0; q < POINTS; q++) {
-            if (q == 0 || mesh->curved[elements[i]])
-                volume = fs_element_map_at(mesh, elements[i], points[q]).volume;
-            for (int a = 0; a < mesh->nodes_per_element; a++)
-                flows[i][a] += weights[q] * volume * values[POINTS * i + q] * shapes[q][a];
-        }
+        const fs_quadrature rule = fs_element_type_of(mesh, elements[i])->precise;
+        for (int q = 0; q < rule.count; q++)
+            positions[first[i] + q] =
+                fs_element_position(mesh, elements[i], rule.points[q].basis.values);
     }
-    rough_sources rough = {{mesh, count, .elements = elements}, flows};
-    return fs_sample_rough_cells(rough.cells, 1, source, add_source_sample, &rough, error);
+    FS_TRY(fs_evaluate_formula(source, first[count], positions, values, error));
+#pragma omp parallel for if (count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < count; i++)
+        integrate_source(mesh, elements[i], values + first[i], flows[i]);
+    const fs_cells cells = {mesh, count, .elements = elements};
+    return fs_sample_rough_cells(cells, 1, source, add_source_sample, flows, error);
 }
 
 static fs_status add_source(const input_job *job, const fs_index elements[], const double listed[],
@@ -259,7 +252,7 @@ static fs_status add_source(const input_job *job, const fs_index elements[], con
     double total = 0;
     for (fs_index i = 0; i < count; i++) {
         const double factor = listed ? listed[i] : source->text ? 1 : source->value;
-        for (int a = 0; a < mesh->nodes_per_element; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, elements[i])->node_count; a++) {
             job->model->inflows[fs_element_nodes(mesh, elements[i])[a]] += factor * flows[i][a];
             total += factor * flows[i][a];
         }

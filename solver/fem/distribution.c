@@ -1,14 +1,13 @@
 // With r = x - centre, the traction a + b x r has the resultant a and the moment J b, where J is
 // the mean of (r.r) I - r r'. On a plane face it is the stress of a beam in tension, bending and
 // shear.
-#include "solver/loads/carrier.h"
+#include "solver/fem/distribution.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/quadrature.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 #include "solver/constraints/symmetry.h"
-#include "solver/loads/face_points.h"
+#include "solver/fem/face_points.h"
 #include "solver/model/doubts.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
@@ -34,18 +33,16 @@ static fs_status share_over_faces(const fs_mesh *mesh, const fs_selection *selec
     fs_face_points points;
     FS_TRY(fs_find_face_points(&scratch, mesh, selection, &points, error));
     for (fs_index i = 0; i < selection->face_count; i++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         const int count = fs_face_nodes(mesh, selection->faces[i], nodes);
         fs_share *shares = carrier->shares + carrier->share_count;
         carrier->share_count += count;
-        for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-            const size_t k = FS_FACE_RULE_POINTS * (size_t)i + q;
+        const fs_quadrature rule = fs_face_quadrature(mesh, selection->faces[i]);
+        for (int q = 0; q < rule.count; q++) {
+            const size_t k = points.stride * i + q;
             const fs_vector3 lever = fs_subtract(points.positions[k], carrier->centre);
-            double point[3];
-            fs_face_rule(q, point);
             for (int a = 0; a < count; a++) {
-                const double weight =
-                    fs_length(points.areas[k]) * fs_face_shape_value(count, a, point);
+                const double weight = fs_length(points.areas[k]) * rule.points[q].basis.values[a];
                 shares[a] = (fs_share){nodes[a], shares[a].weight + weight,
                                        fs_add_scaled(shares[a].lever, weight, lever)};
             }
@@ -117,10 +114,10 @@ fs_status fs_share_selection(fs_pool *pool, const fs_mesh *mesh, const fs_select
 {
     *carrier = (fs_carrier){.reference = -1};
     carrier->centre = mesh->positions[selection->nodes[0]];
-    carrier->shares =
-        FS_NEW(pool, fs_share,
-               FS_MAX(6 * (size_t)selection->face_count + 3 * (size_t)selection->edge_count,
-                      (size_t)selection->node_count));
+    carrier->shares = FS_NEW(pool, fs_share,
+                             FS_MAX(FS_MAX_FACE_NODES * (size_t)selection->face_count +
+                                        3 * (size_t)selection->edge_count,
+                                    (size_t)selection->node_count));
     FS_CHECK_MEMORY(pool, error);
     if (selection->face_count > 0)
         FS_TRY(share_over_faces(mesh, selection, carrier, error));
