@@ -14,24 +14,6 @@ double fs_hollowness(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a
     return fs_dot(other.normal, tangent) * (fs_dot(tangent, own.away) > 0 ? 1 : -1);
 }
 
-// An element that is only warped stands for facets, like a straight one.
-static bool has_bent_edge(const fs_mesh *mesh, fs_index element)
-{
-    const fs_element_type *type = fs_element_type_of(mesh, element);
-    if (!mesh->curved[element] || fs_is_tetrahedron(type))
-        return mesh->curved[element];
-    const fs_index *nodes = fs_element_nodes(mesh, element);
-    for (int a = type->corner_count; a < type->node_count; a++) {
-        const int *ends = type->edges[a - type->corner_count];
-        const fs_index from = nodes[ends[0]], to = nodes[ends[1]];
-        const fs_vector3 chord = fs_subtract(mesh->positions[to], mesh->positions[from]);
-        if (fs_length(fs_cross(chord, fs_edge_bulge(mesh, from, to, nodes[a]))) >
-            1e-4 * fs_dot(chord, chord))
-            return true;
-    }
-    return false;
-}
-
 // The derivatives of both tangents along a reference axis, in the middle of the face. A central
 // difference is exact for them.
 static void differentiate_tangents(const fs_mesh *mesh, fs_face face, int axis,
@@ -39,8 +21,7 @@ static void differentiate_tangents(const fs_mesh *mesh, fs_face face, int axis,
 {
     const fs_element_type *type = fs_side_of(mesh, face)->type;
     double point[FS_MAX_FACE_CORNERS];
-    fs_centre_point(type, point);
-    const fs_vector3 centre = fs_reference_coordinates(type, point);
+    const fs_vector3 centre = fs_reference_coordinates(type, fs_face_centre(mesh, face));
     fs_vector3 tangents[2][2];
     for (int end = 0; end < 2; end++) {
         fs_point_at_coordinates(type, fs_add_scaled(centre, end - 0.5, fs_axis(axis)), point);
@@ -54,10 +35,8 @@ static void differentiate_tangents(const fs_mesh *mesh, fs_face face, int axis,
 static fs_notch of_curved_face(const fs_mesh *mesh, fs_face face)
 {
     const fs_element_type *type = fs_side_of(mesh, face)->type;
-    double centre[FS_MAX_FACE_CORNERS];
-    fs_centre_point(type, centre);
     fs_vector3 t[2], rates[2][2];
-    fs_face_map_at(mesh, face, centre, t);
+    fs_face_map_at(mesh, face, fs_face_centre(mesh, face), t);
     differentiate_tangents(mesh, face, 0, rates[0]);
     differentiate_tangents(mesh, face, 1, rates[1]);
     const fs_vector3 normal = fs_unit(fs_cross(t[0], t[1]));
@@ -81,7 +60,7 @@ static fs_notch of_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index 
 {
     const fs_face next = fs_outer_face_across(mesh, face, a, b);
     const double turn = fs_hollowness(mesh, face, next, a, b);
-    if (has_bent_edge(mesh, next.element) || !(turn > FS_FLAT_ANGLE) ||
+    if (fs_has_curved_edges(mesh, next.element) || !(turn > FS_FLAT_ANGLE) ||
         !fs_meet_smoothly(mesh, face, next, a, b))
         return (fs_notch){0};
     return (fs_notch){
@@ -99,7 +78,7 @@ fs_notch fs_notch_at(const fs_mesh *mesh, fs_index node)
         bool has_node = false;
         for (int a = 0, count = fs_face_nodes(mesh, face, nodes); a < count; a++)
             has_node |= nodes[a] == node;
-        const bool is_curved = has_bent_edge(mesh, face.element);
+        const bool is_curved = fs_has_curved_edges(mesh, face.element);
         const int corners = fs_side_of(mesh, face)->corner_count;
         for (int a = 0; has_node && a < (is_curved ? 1 : corners); a++) {
             const fs_notch own = is_curved

@@ -1,7 +1,7 @@
 // The natural modes or the buckling modes of one load case.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
+#include "solver/model/state.h"
 
 // Unit motions of the whole model: along x, y and z, then about those axes through the origin.
 enum { FS_MODE_DIRECTIONS = 6 };

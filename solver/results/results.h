@@ -1,8 +1,8 @@
 // What an engineer reads from a solved load case.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
 #include "solver/material/elasticity.h"
+#include "solver/model/state.h"
 
 enum { FS_GREATEST_SAFETY_FACTOR = 1000000, FS_MAX_HOT_SPOTS = 10 };
 

@@ -1,6 +1,7 @@
 // The error that the mesh leaves in the largest displacement of some nodes.
 #pragma once
 
+#include "solver/fem/field_solver.h"
 #include "solver/results/results.h"
 
 // By how much it may be too small, relative to itself. `applies` marks the nodes' stress points. It

@@ -1,6 +1,7 @@
 // Solving a thermal model, and what an engineer reads from it.
 #pragma once
 
+#include "solver/analysis/equilibrium.h"
 #include "solver/model/thermal_model.h"
 #include "solver/results/results.h"
 

@@ -41,10 +41,11 @@ static fs_status list_summits(fs_pool *pool, const fs_mesh *mesh, const fs_resul
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++) {
         const fs_index *points = fs_element_points(mesh, &results->points, element);
+        const int node_count = fs_element_node_count(mesh, element);
         double highest = 0;
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < node_count; a++)
             highest = FS_MAX(highest, von_mises[points[a]]);
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < node_count; a++)
             if (von_mises[points[a]] < highest)
                 atomic_store_explicit(&is_lower[points[a]], true, memory_order_relaxed);
     }
@@ -82,7 +83,7 @@ static bool joins_higher_spot(const ridges *r, const summit summits[], fs_index 
              k++) {
             const fs_index *points = fs_element_points(mesh, all, around->items[k]),
                            *nodes = fs_element_nodes(mesh, around->items[k]);
-            for (int a = 0; a < mesh->nodes_per_element; a++) {
+            for (int a = 0; a < fs_element_node_count(mesh, around->items[k]); a++) {
                 if (r->results->von_mises[points[a]] < RIDGE_HEIGHT * top)
                     continue;
                 const fs_index corner = fs_node_corner(mesh, nodes[a]);

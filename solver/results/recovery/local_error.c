@@ -26,12 +26,13 @@ fs_element_error fs_element_error_of(const fs_model *model, const fs_results *re
         return (fs_element_error){.reliability = 1};
     fs_element_stress stress;
     fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+    const int count = fs_element_node_count(mesh, element);
     double squares = 0;
-    for (int a = 0; a < mesh->nodes_per_element; a++) {
+    for (int a = 0; a < count; a++) {
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
     }
-    return (fs_element_error){unit * sqrt(squares / mesh->nodes_per_element), stress.reliability};
+    return (fs_element_error){unit * sqrt(squares / count), stress.reliability};
 }
 
 // Weighted by reliability.
@@ -70,7 +71,7 @@ static double hidden_by_coarse_notch(const fs_mesh *mesh, const fs_results *resu
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
         double furthest = 0;
-        for (int a = 0; a < 4; a++)
+        for (int a = 0; a < fs_element_type_of(mesh, around->items[k])->corner_count; a++)
             furthest = fmax(furthest,
                             fs_length(fs_cross(notch.axis, fs_subtract(mesh->positions[nodes[a]],
                                                                        mesh->positions[corner]))));

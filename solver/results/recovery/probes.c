@@ -1,5 +1,4 @@
 // Displacement, recovered stress and strain between the nodes, by the element's shape functions.
-#include "mesh/element/tetrahedron.h"
 #include "solver/results/recovery/cylindrical.h"
 #include "solver/results/recovery/steps.h"
 
@@ -7,11 +6,12 @@ fs_stress fs_stress_at(const fs_model *model, const fs_results *results, const f
 {
     const fs_mesh *mesh = model->mesh;
     const fs_index *points = fs_element_points(mesh, &results->points, at->element);
-    double shapes[FS_MAX_ELEMENT_NODES];
-    fs_shape_values(mesh->nodes_per_element, at->point, shapes);
+    const fs_element_type *type = fs_element_type_of(mesh, at->element);
+    fs_basis basis;
+    fs_basis_at(type, at->point, &basis);
     fs_stress stress = {0};
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        fs_stress_accumulate(&stress, shapes[a], &results->stresses[points[a]]);
+    for (int a = 0; a < type->node_count; a++)
+        fs_stress_accumulate(&stress, basis.values[a], &results->stresses[points[a]]);
     return stress;
 }
 
@@ -21,14 +21,15 @@ fs_probe_result fs_values_at(const fs_model *model, const fs_results *results,
     const fs_mesh *mesh = model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, at->element);
     const fs_index *points = fs_element_points(mesh, &results->points, at->element);
-    double shapes[FS_MAX_ELEMENT_NODES];
-    fs_shape_values(mesh->nodes_per_element, at->point, shapes);
+    const fs_element_type *type = fs_element_type_of(mesh, at->element);
+    fs_basis basis;
+    fs_basis_at(type, at->point, &basis);
     fs_probe_result values = {.stress = fs_stress_at(model, results, at)};
-    for (int a = 0; a < mesh->nodes_per_element; a++) {
-        values.displacement = fs_add_scaled(values.displacement, shapes[a],
+    for (int a = 0; a < type->node_count; a++) {
+        values.displacement = fs_add_scaled(values.displacement, basis.values[a],
                                             results->equilibrium->displacements[nodes[a]]);
         const fs_strain strain = fs_total_strain(model, results, points[a]);
-        fs_stress_accumulate(&values.strain, shapes[a], &strain);
+        fs_stress_accumulate(&values.strain, basis.values[a], &strain);
     }
     values.von_mises = fs_stress_invariants_of(&values.stress).von_mises;
     values.safety_factor = fs_safety_factor(

@@ -2,7 +2,7 @@
 // forces on those above the plane do not cancel: the tie carries the rest across it.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
+#include "solver/model/state.h"
 
 // Adds what the nodal forces of the cut elements lack, for each of the model's sections.
 fs_status fs_add_tie_forces(const fs_model *model, const fs_equilibrium *equilibrium,

@@ -1,11 +1,11 @@
 #include "solver/results/recovery/singularities.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/incidence.h"
 #include "mesh/notch.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/wing.h"
 #include "mesh/topology.h"
+#include "solver/model/held.h"
 
 // Materials that differ by less, as two steels do, leave a singularity too weak to see.
 static const double NOTABLE_CONTRAST = 0.1, NOTABLE_POISSON = 0.05;
@@ -39,7 +39,7 @@ static bool materials_differ(const fs_model *model, fs_index element, fs_index o
 
 bool fs_face_is_marked(const fs_model *model, fs_face face)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
         if (model->singularities[nodes[a]] == FS_SMOOTH)
             return false;
@@ -53,24 +53,11 @@ static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_in
 }
 
 // A face that slides, as a plane of symmetry does, mirrors an interface instead of ending it.
-static bool is_held(const fs_model *model, fs_index node)
-{
-    fs_index low = 0, high = model->held_count;
-    while (low < high) {
-        const fs_index middle = low + (high - low) / 2;
-        if (model->held[middle].node < node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < model->held_count && model->held[low].node == node;
-}
-
 static bool is_free(const fs_model *model, fs_face face)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
-        if (!is_held(model, nodes[a]))
+        if (!fs_find_held(model->held, model->held_count, nodes[a]))
             return true;
     return false;
 }
@@ -89,11 +76,12 @@ static fs_singularity of_geometry(const fs_model *model, fs_face face, fs_face n
 // The mid-edge node, or in a mesh without those an end.
 static fs_index middle_of(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
-    fs_index nodes[6];
-    if (fs_face_nodes(mesh, face, nodes) == 3)
+    const fs_element_type *type = fs_element_type_of(mesh, face.element);
+    if (!fs_is_quadratic(type))
         return a;
-    const int apex = nodes[0] != a && nodes[0] != b ? 0 : nodes[1] != a && nodes[1] != b ? 1 : 2;
-    return nodes[3 + (apex + 1) % 3];
+    const int edge = fs_edge_between(type, fs_corner_position(mesh, face.element, a),
+                                     fs_corner_position(mesh, face.element, b));
+    return fs_element_nodes(mesh, face.element)[type->corner_count + edge];
 }
 
 fs_singularity fs_singularity_along(const fs_model *model, fs_face face, fs_face next, fs_index a,
@@ -113,9 +101,10 @@ static bool has_kinked_interface(const fs_model *model, fs_index corner)
     const fs_lists *around = &mesh->corner_elements;
     fs_vector3 first = {0};
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < fs_element_type_of(mesh, around->items[k])->side_count; side++) {
             const fs_index element = around->items[k], other = mesh->neighbours[element][side];
-            if (other < 0 || fs_element_nodes(mesh, element)[side] == corner ||
+            const unsigned corners = fs_side_of(mesh, (fs_face){element, side})->corner_bits;
+            if (other < 0 || !(corners >> fs_corner_position(mesh, element, corner) & 1) ||
                 model->element_materials[element] >= model->element_materials[other] ||
                 !materials_differ(model, element, other))
                 continue;
@@ -131,9 +120,12 @@ static bool has_kinked_interface(const fs_model *model, fs_index corner)
 // once.
 static fs_index corner_after(const fs_mesh *mesh, fs_face face, fs_index corner)
 {
-    fs_index nodes[6];
-    fs_face_nodes(mesh, face, nodes);
-    return nodes[nodes[0] == corner ? 1 : nodes[1] == corner ? 2 : 0];
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    const int count = fs_face_corners(mesh, face, corners);
+    int place = 0;
+    while (corners[place] != corner)
+        place++;
+    return corners[(place + 1) % count];
 }
 
 static bool is_inside_clamp(const fs_model *model, fs_index corner)
@@ -184,7 +176,7 @@ fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
         const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
         if (fs_place_in_element(mesh, nodes, node) < 0)
             continue;
-        for (int a = 0; a < mesh->nodes_per_element; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, around->items[k])->node_count; a++) {
             const double distance =
                 fs_length(fs_subtract(mesh->positions[nodes[a]], mesh->positions[node]));
             const fs_singularity there =

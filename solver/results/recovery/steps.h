@@ -39,6 +39,11 @@ static inline const fs_index *fs_element_points(const fs_mesh *mesh, const fs_st
     return points->element_points + (size_t)element * (size_t)mesh->nodes_per_element;
 }
 
+static inline int fs_element_node_count(const fs_mesh *mesh, fs_index element)
+{
+    return fs_element_type_of(mesh, element)->node_count;
+}
+
 static inline int fs_point_material(const fs_stress_points *points, fs_index point)
 {
     return points->materials ? points->materials[point] : 0;

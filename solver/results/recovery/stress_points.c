@@ -48,7 +48,9 @@ fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (size_t place = row * element; place < row * (element + 1); place++)
             element_points[place] =
-                point_of(&node_materials, mesh->element_nodes[place], materials[element]);
+                mesh->element_nodes[place] < 0
+                    ? -1
+                    : point_of(&node_materials, mesh->element_nodes[place], materials[element]);
     *points = (fs_stress_points){count, extra_nodes, element_points, point_materials};
     return FS_OK;
 }

@@ -4,7 +4,7 @@
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/steps.h"
 
-// Up to here the bulk modulus is at most 100 times the shear modulus, and 10-node elements cope.
+// Up to here the bulk modulus is at most 100 times the shear modulus, and quadratic elements cope.
 static const double NEARLY_INCOMPRESSIBLE = 0.495;
 
 // Of the material's stress, both as root mean squares.
@@ -29,12 +29,13 @@ static fs_status question_material(fs_questioned about, const fs_results *result
             continue;
         fs_element_stress stress;
         fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
-        for (int a = 0; a < 4; a++) {
+        const int corners = fs_element_type_of(mesh, element)->corner_count;
+        for (int a = 0; a < corners; a++) {
             const fs_stress *recovered =
                 &results->stresses[fs_element_points(mesh, &results->points, element)[a]];
             const double miss = fabs(mean_stress(&stress.at_nodes[a]) - mean_stress(recovered));
-            noise += stress.volume * miss * miss;
-            size += stress.volume * fs_contract(recovered, recovered);
+            noise += stress.volume / corners * miss * miss;
+            size += stress.volume / corners * fs_contract(recovered, recovered);
             noisiest = miss > worst ? element : noisiest;
             worst = fmax(worst, miss);
         }
@@ -94,7 +95,7 @@ fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs
         about.warnings,
         (fs_doubt){"coarse_mesh", about.result, 0,
                    mesh->positions[fs_furthest_node(mesh, mode->shape)],
-                   "Use 10-node elements, and refine the mesh where the mode bends."},
+                   "Use quadratic elements, and refine the mesh where the mode bends."},
         error, "the mesh is too stiff for mode %d, whose value of %.4g may be as low as %.2g",
         mode->number, mode->value, mode->value * (1 - mode->error));
 }

@@ -1,10 +1,10 @@
 // The doubts that a result raises by its own fields or modes.
 #pragma once
 
-#include "solver/analysis/stability/second_order.h"
 #include "solver/model/doubts.h"
 #include "solver/results/modes.h"
 #include "solver/results/verdict/limits.h"
+#include "solver/results/verdict/second_order_effect.h"
 
 typedef struct {
     int result;

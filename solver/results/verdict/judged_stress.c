@@ -54,14 +54,15 @@ static void find_owners(const survey *s, fs_index queue[])
             const fs_index *points = fs_element_points(mesh, &s->results->points, around->items[k]);
             if (fs_place_in_element(mesh, points, from) < 0)
                 continue;
-            for (int a = 0; a < mesh->nodes_per_element; a++) {
+            const fs_element_type *type = fs_element_type_of(mesh, around->items[k]);
+            for (int a = 0; a < type->node_count; a++) {
                 s->is_spoiled[points[a]] |= from == owner;
                 const double distance = distance_between(s, points[a], owner);
                 const fs_index rival = owners[points[a]];
                 if ((from != owner && distance > s->structural[owner].reach) ||
                     (rival >= 0 && distance >= distance_between(s, points[a], rival)))
                     continue;
-                if (rival < 0 && a < 4)
+                if (rival < 0 && a < type->corner_count)
                     queue[count++] = points[a];
                 owners[points[a]] = owner;
             }
@@ -79,7 +80,7 @@ static fs_index highest_around(const survey *s, fs_index point)
         const fs_index *points = fs_element_points(mesh, &s->results->points, around->items[k]);
         if (fs_place_in_element(mesh, points, point) < 0)
             continue;
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < fs_element_node_count(mesh, around->items[k]); a++)
             if (s->results->von_mises[points[a]] > s->results->von_mises[highest])
                 highest = points[a];
     }

@@ -2,9 +2,9 @@
 // and then the lowest node id govern.
 #pragma once
 
-#include "solver/analysis/stability/second_order.h"
 #include "solver/results/modes.h"
 #include "solver/results/verdict/limits.h"
+#include "solver/results/verdict/second_order_effect.h"
 
 // What linear theory leaves out joins the error bars. `displacement_errors` is NULL, or has for
 // each check the relative error of its displacement, or NAN where the mesh error will do.

@@ -1,7 +1,8 @@
 #include "solver/results/verdict/section_fit.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/tetrahedron.h"
+#include "mesh/element/map.h"
+#include "mesh/locate.h"
 #include "mesh/measure.h"
 #include "solver/results/recovery/steps.h"
 
@@ -31,7 +32,8 @@ static int list_cells(const fs_mesh *mesh, const fs_plane *plane, fs_index first
         const fs_region_measure cut = fs_cut_area(mesh, plane, own->element);
         own->area = cut.size;
         own->offset = fs_scale(cut.size > 0 ? 1 / cut.size : 0, cut.moment);
-        for (int side = 0; side < 4 && count < MOST_ELEMENTS && fs_length(own->offset) < radius;
+        for (int side = 0;
+             side < FS_MAX_SIDES && count < MOST_ELEMENTS && fs_length(own->offset) < radius;
              side++) {
             const fs_index next = mesh->neighbours[own->element][side];
             if (next >= 0 && !is_listed(cells, count, next) && fs_is_cut(mesh, plane, next))
@@ -41,16 +43,100 @@ static int list_cells(const fs_mesh *mesh, const fs_plane *plane, fs_index first
     return count;
 }
 
-// As if the element's edges were straight.
+// As if the element's map were that at its centre.
 static fs_mesh_point locate_in(const fs_mesh *mesh, fs_index element, fs_vector3 position)
 {
-    const fs_element_map map =
-        fs_element_map_at(mesh, element, (double[4]){0.25, 0.25, 0.25, 0.25});
-    const fs_vector3 offset = fs_subtract(position, fs_element_centre(mesh, element));
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     fs_mesh_point at = {element};
-    for (int a = 0; a < 4; a++)
-        at.point[a] = 0.25 + fs_dot(map.gradients[a], offset);
+    fs_centre_point(type, at.point);
+    const fs_element_map map = fs_element_map_at(mesh, element, at.point);
+    const fs_vector3 offset = fs_subtract(position, fs_element_centre(mesh, element));
+    fs_point_at_coordinates(
+        type,
+        fs_add(fs_reference_coordinates(type, at.point), fs_rows_times(&map.gradients[1], offset)),
+        at.point);
     return at;
+}
+
+// Integrals over the section, with x measured from the plane's point.
+typedef struct {
+    double area, error;
+    fs_vector3 first, second[3];  // of x, and of x x'
+    fs_stress stress, moments[3]; // of the stress, and of that times x
+} integrals;
+
+static void add_sample(integrals *sum, double area, fs_vector3 x, fs_stress stress)
+{
+    sum->area += area;
+    sum->first = fs_add_scaled(sum->first, area, x);
+    fs_add_dyad(sum->second, area, x, x);
+    fs_stress_accumulate(&sum->stress, area, &stress);
+    for (int axis = 0; axis < 3; axis++)
+        fs_stress_accumulate(&sum->moments[axis], area * fs_component(x, axis), &stress);
+}
+
+// The reference coordinates at which the plane crosses the element's edges.
+static int list_crossings(const fs_mesh *mesh, const fs_plane *plane, fs_index element,
+                          fs_vector3 crossings[FS_MAX_EDGES])
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    int count = 0;
+    for (int edge = 0; edge < type->edge_count; edge++) {
+        const int a = type->edges[edge][0], b = type->edges[edge][1];
+        const double from = fs_height_above(plane, mesh->positions[nodes[a]]),
+                     to = fs_height_above(plane, mesh->positions[nodes[b]]);
+        if ((from > 0) != (to > 0))
+            crossings[count++] =
+                fs_add_scaled(type->coordinates[a], from / (from - to),
+                              fs_subtract(type->coordinates[b], type->coordinates[a]));
+    }
+    return count;
+}
+
+// A wall has several tetrahedra across it, so their centroids show its bending. Any other element
+// may span the wall alone, and is sampled towards each corner of its cut, as by Gauss's rule.
+static void add_cell(const fs_model *model, const fs_results *results, const fs_plane *plane,
+                     const cell *own, integrals *sum)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_element_type *type = fs_element_type_of(mesh, own->element);
+    fs_vector3 crossings[FS_MAX_EDGES], centre = {0};
+    const int count =
+        fs_is_tetrahedron(type) ? 0 : list_crossings(mesh, plane, own->element, crossings);
+    if (count == 0) {
+        const fs_mesh_point at = locate_in(mesh, own->element, fs_add(plane->point, own->offset));
+        add_sample(sum, own->area, own->offset, fs_stress_at(model, results, &at));
+    }
+    for (int k = 0; k < count; k++)
+        centre = fs_add_scaled(centre, 1.0 / count, crossings[k]);
+    for (int k = 0; k < count; k++) {
+        fs_mesh_point at = {own->element};
+        fs_point_at_coordinates(
+            type, fs_add_scaled(centre, 1 / sqrt(3), fs_subtract(crossings[k], centre)), at.point);
+        add_sample(sum, own->area / count,
+                   fs_subtract(fs_mesh_point_position(mesh, at.element, at.point), plane->point),
+                   fs_stress_at(model, results, &at));
+    }
+}
+
+static fs_section_fit solve_fit(const fs_plane *plane, integrals sum)
+{
+    const fs_vector3 centre = fs_scale(1 / sum.area, sum.first);
+    fs_section_fit fit = {fs_add(plane->point, centre), .error = sum.error / sum.area};
+    fs_stress_accumulate(&fit.membrane, 1 / sum.area, &sum.stress);
+    const double before = sum.second[0].x + sum.second[1].y + sum.second[2].z;
+    fs_add_dyad(sum.second, -sum.area, centre, centre);
+    const double spread = sum.second[0].x + sum.second[1].y + sum.second[2].z;
+    fs_vector3 inverse[3], null_space[3];
+    fs_pseudo_inverse(sum.second, 1e-6 * spread + 1e-12 * before, inverse, null_space);
+    for (int j = 0; j < 3; j++) {
+        fs_stress_accumulate(&sum.moments[j], -fs_component(centre, j), &sum.stress);
+        for (int axis = 0; axis < 3; axis++)
+            fs_stress_accumulate(&fit.slopes[axis], fs_component(inverse[axis], j),
+                                 &sum.moments[j]);
+    }
+    return fit;
 }
 
 bool fs_fit_section(const fs_model *model, const fs_results *results, const double errors[],
@@ -60,37 +146,19 @@ bool fs_fit_section(const fs_model *model, const fs_results *results, const doub
     cell cells[MOST_ELEMENTS];
     const int count =
         fs_is_cut(mesh, plane, element) ? list_cells(mesh, plane, element, radius, cells) : 0;
-    double area = 0;
-    fs_vector3 centre = {0}, inertia[3] = {{0}}, inverse[3], null_space[3];
-    for (int i = 0; i < count; i++) {
-        cells[i].area *=
-            model->element_materials[cells[i].element] == model->element_materials[element];
-        area += cells[i].area;
-        centre = fs_add_scaled(centre, cells[i].area, cells[i].offset);
-    }
-    if (!(area > 0))
-        return false;
-    centre = fs_scale(1 / area, centre);
-    for (int i = 0; i < count; i++) {
-        const fs_vector3 lever = fs_subtract(cells[i].offset, centre);
-        fs_add_dyad(inertia, cells[i].area / area, lever, lever);
-    }
-    fs_pseudo_inverse(inertia, 1e-6 * (inertia[0].x + inertia[1].y + inertia[2].z), inverse,
-                      null_space);
-
-    *fit = (fs_section_fit){fs_add(plane->point, centre)};
+    integrals sum = {0};
     for (const cell *own = cells; own < cells + count; own++) {
-        const fs_mesh_point at = locate_in(mesh, own->element, fs_add(plane->point, own->offset));
-        const fs_stress stress = fs_stress_at(model, results, &at);
-        const fs_vector3 weights = fs_rows_times(inverse, fs_subtract(own->offset, centre));
-        const double share = own->area / area;
-        fs_stress_accumulate(&fit->membrane, share, &stress);
-        for (int axis = 0; axis < 3; axis++)
-            fs_stress_accumulate(&fit->slopes[axis], share * fs_component(weights, axis), &stress);
-        for (int a = 0; a < 4; a++)
-            fit->error +=
-                share / 4 * errors[fs_element_points(mesh, &results->points, own->element)[a]];
+        if (model->element_materials[own->element] != model->element_materials[element])
+            continue;
+        add_cell(model, results, plane, own, &sum);
+        const fs_index *points = fs_element_points(mesh, &results->points, own->element);
+        const int corners = fs_element_type_of(mesh, own->element)->corner_count;
+        for (int a = 0; a < corners; a++)
+            sum.error += own->area / corners * errors[points[a]];
     }
+    if (!(sum.area > 0))
+        return false;
+    *fit = solve_fit(plane, sum);
     return true;
 }
 

@@ -4,7 +4,7 @@
 // too narrow for them, the stress is linearised over the section under it.
 #include "solver/results/verdict/structural_stress.h"
 
-#include "mesh/element/tetrahedron.h"
+#include "mesh/measure.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/wing.h"
 #include "mesh/topology.h"
@@ -59,16 +59,18 @@ static estimate sample(const fs_singular_field *f, fs_mesh_point at)
     const fs_index *points = fs_element_points(f->model->mesh, &f->results->points, at.element);
     estimate found = {fs_stress_at(f->model, f->results, &at)};
     found.value = von_mises_of(&found.stress);
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < fs_element_type_of(f->model->mesh, at.element)->corner_count; a++)
         found.error += at.point[a] * f->errors[points[a]];
     return found;
 }
 
 static bool touches_singularity(const fs_singular_field *f, fs_face face)
 {
-    fs_index nodes[6];
-    fs_face_nodes(f->model->mesh, face, nodes);
-    return f->singularities[nodes[0]] || f->singularities[nodes[1]] || f->singularities[nodes[2]];
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    for (int a = 0, count = fs_face_corners(f->model->mesh, face, corners); a < count; a++)
+        if (f->singularities[corners[a]] != FS_SMOOTH)
+            return true;
+    return false;
 }
 
 // False where the face is too narrow.
@@ -149,36 +151,38 @@ static double distance_between(const fs_mesh *mesh, fs_index a, fs_index b)
 // From a point of the edge a-b, squarely into the face.
 static ray ray_from_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b, double share)
 {
-    fs_index nodes[6];
-    fs_face_nodes(mesh, face, nodes);
-    const fs_wing wing = fs_wing_at(mesh, face, a, b);
-    ray made = {{face},
-                wing.away,
-                fmax(distance_between(mesh, a, wing.apex), distance_between(mesh, b, wing.apex))};
-    for (int k = 0; k < 3; k++)
-        made.start.point[k] = nodes[k] == a ? 1 - share : nodes[k] == b ? share : 0;
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    const int count = fs_face_corners(mesh, face, corners);
+    ray made = {{face}, fs_wing_at(mesh, face, a, b).away};
+    for (int k = 0; k < count; k++) {
+        const fs_index own = corners[k], next = corners[(k + 1) % count];
+        made.start.point[k] = own == a ? 1 - share : own == b ? share : 0;
+        if ((own == a || own == b) != (next == a || next == b)) // an edge that leads away
+            made.element_size = fmax(made.element_size, distance_between(mesh, own, next));
+    }
     return made;
 }
 
 static fs_index point_of(const fs_singular_field *f, fs_face face, int place)
 {
     return fs_element_points(f->model->mesh, &f->results->points,
-                             face.element)[FS_FACE_NODES[face.side][place]];
+                             face.element)[fs_side_of(f->model->mesh, face)->nodes[place]];
 }
 
 static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
                         fs_structural_stress found[])
 {
     const fs_mesh *mesh = f->model->mesh;
-    fs_index nodes[6];
-    const int count = fs_face_nodes(mesh, face, nodes) == 6 ? 3 : 2;
-    const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int corners = fs_side_of(mesh, face)->corner_count,
+              count = fs_face_nodes(mesh, face, nodes) > corners ? 3 : 2; // the edge's nodes
+    const fs_index a = nodes[edge], b = nodes[(edge + 1) % corners];
     if (f->singularities[a] == FS_SMOOTH || f->singularities[b] == FS_SMOOTH)
         return;
     const fs_face next = fs_outer_face_across(mesh, face, a, b);
     if (fs_singularity_along(f->model, face, next, a, b) == FS_SMOOTH)
         return;
-    const int places[3] = {edge, (edge + 1) % 3, 3 + edge};
+    const int places[3] = {edge, (edge + 1) % corners, corners + edge};
     for (int k = 0; k < count; k++) {
         fs_structural_stress *on_line = &found[point_of(f, face, places[k])];
         on_line->is_on_line = true;
@@ -214,19 +218,21 @@ static void survey_node(const fs_singular_field *f, fs_face face, int place,
                         fs_structural_stress found[])
 {
     const fs_mesh *mesh = f->model->mesh;
-    fs_index nodes[6];
-    if (place >= fs_face_nodes(mesh, face, nodes) || f->singularities[nodes[place]] == FS_SMOOTH ||
-        found[point_of(f, face, place)].is_on_line || fs_face_is_marked(f->model, face))
+    fs_index nodes[FS_MAX_FACE_NODES];
+    fs_face_nodes(mesh, face, nodes);
+    if (f->singularities[nodes[place]] == FS_SMOOTH || found[point_of(f, face, place)].is_on_line ||
+        fs_face_is_marked(f->model, face))
         return;
     ray along = {{face}};
-    along.start.point[place % 3] = place < 3 ? 1 : 0.5;
-    along.start.point[(place + 1) % 3] = place < 3 ? 0 : 0.5;
-    for (int k = 0; k < 3; k++) {
+    const int corners = fs_side_of(mesh, face)->corner_count;
+    along.start.point[place % corners] = place < corners ? 1 : 0.5;
+    along.start.point[(place + 1) % corners] = place < corners ? 0 : 0.5;
+    for (int k = 0; k < corners; k++) {
         along.direction =
-            fs_add_scaled(along.direction, 1 - 3 * along.start.point[k],
+            fs_add_scaled(along.direction, 1 - corners * along.start.point[k],
                           fs_subtract(mesh->positions[nodes[k]], mesh->positions[nodes[0]]));
         along.element_size =
-            fmax(along.element_size, distance_between(mesh, nodes[k], nodes[(k + 1) % 3]));
+            fmax(along.element_size, distance_between(mesh, nodes[k], nodes[(k + 1) % corners]));
     }
     along.direction = fs_unit(along.direction);
     double depth = INFINITY;
@@ -245,7 +251,11 @@ void fs_find_structural_stresses(const fs_singular_field *field, fs_structural_s
     const fs_mesh *mesh = field->model->mesh;
     for (int pass = 0; pass < 2; pass++)
         for (fs_index element = 0; element < mesh->element_count; element++)
-            for (int side = 0; side < 4; side++)
-                for (int k = 0; mesh->neighbours[element][side] < 0 && k < (pass ? 6 : 3); k++)
-                    (pass ? survey_node : survey_edge)(field, (fs_face){element, side}, k, found);
+            for (fs_face face = {element, 0}; face.side < FS_MAX_SIDES; face.side++) {
+                if (mesh->neighbours[element][face.side] >= 0)
+                    continue;
+                const fs_element_side *side = fs_side_of(mesh, face);
+                for (int k = 0; k < (pass ? side->node_count : side->corner_count); k++)
+                    (pass ? survey_node : survey_edge)(field, face, k, found);
+            }
 }

@@ -1,0 +1,13 @@
+// What linear theory has left out of a static result.
+#pragma once
+
+typedef struct {
+    double effect;               // relative, in the energy norm; infinite for large rotations
+    double *stress_errors;       // for each element, the von Mises value of the change; or NULL
+    double *displacement_errors; // for each node, the change in its distance; or NULL
+    double rotation;             // the root mean square, in radians
+} fs_second_order;
+
+// From the first of these on, linear theory is a poor guide to the part. From the second on, the
+// estimate is too poor for an error bar.
+static const double FS_LARGE_EFFECT = 0.2, FS_UNBOUNDED_EFFECT = 0.5;
