@@ -51,20 +51,7 @@ fs_status fs_select_outer_faces(fs_pool *pool, fs_model *model, const fs_entry *
 void fs_spread_temperatures(const fs_mesh *mesh, const fs_temperature_field *field,
                             double values[]);
 
-// The weights that take the temperatures of an element's nodes to its Gauss points.
-typedef struct {
-    double plain[FS_GAUSS_POINTS][FS_MAX_ELEMENT_NODES],
-        linear[FS_GAUSS_POINTS][FS_MAX_ELEMENT_NODES];
-    bool *is_linear; // for each element, or NULL
-} fs_temperature_shapes;
-
-fs_status fs_find_temperature_shapes(fs_pool *pool, const fs_mesh *mesh,
-                                     const fs_temperature_field *field,
-                                     fs_temperature_shapes *shapes, fs_error *error);
-
-static inline const double *fs_temperature_weights(const fs_temperature_shapes *shapes,
-                                                   fs_index element, int point)
-{
-    return shapes->is_linear && shapes->is_linear[element] ? shapes->linear[point]
-                                                           : shapes->plain[point];
-}
+// Adds a temperature for each node to the rises in the selected elements, or in all if the
+// selection has only a count. Of the field, only its list of `linear` elements is read.
+fs_status fs_add_nodal_rises(const double temperatures[], const fs_temperature_field *field,
+                             const fs_selection *selection, fs_model *model, fs_error *error);

@@ -85,24 +85,6 @@ fs_status fs_apply_temperature(const fs_description *description, const fs_load_
     return add_rises(load, &selection, model, error);
 }
 
-static void add_nodal_field(const double temperatures[], const fs_temperature_shapes *shapes,
-                            const fs_selection *selection, fs_model *model)
-{
-    const fs_mesh *mesh = model->mesh;
-#pragma omp parallel for if (selection->element_count > SMALLEST_THREADED)
-    for (fs_index i = 0; i < selection->element_count; i++) {
-        const fs_index element = selection->elements ? selection->elements[i] : i,
-                       *nodes = fs_element_nodes(mesh, element);
-        double *rises = model->load_case.temperature_rises + FS_GAUSS_POINTS * (size_t)element;
-        for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-            const double *weights = fs_temperature_weights(shapes, element, q);
-            rises[q] += temperatures[nodes[0]];
-            for (int a = 1; a < mesh->nodes_per_element; a++)
-                rises[q] += weights[a] * (temperatures[nodes[a]] - temperatures[nodes[0]]);
-        }
-    }
-}
-
 fs_status fs_add_solved_temperatures(const fs_description *description, const double temperatures[],
                                      fs_model *model, fs_warnings *warnings, fs_error *error)
 {
@@ -115,10 +97,7 @@ fs_status fs_add_solved_temperatures(const fs_description *description, const do
         if (load->entry.region.place_count > 0)
             FS_TRY(fs_select(&scratch, model->mesh, &load->entry.region, FS_SELECT_ELEMENTS,
                              &selection, warnings, error));
-        fs_temperature_shapes shapes;
-        FS_TRY(
-            fs_find_temperature_shapes(&scratch, model->mesh, &load->temperatures, &shapes, error));
-        add_nodal_field(temperatures, &shapes, &selection, model);
+        FS_TRY(fs_add_nodal_rises(temperatures, &load->temperatures, &selection, model, error));
     }
     return FS_OK;
 }
