@@ -6,10 +6,10 @@
 
 enum { SMALLEST_THREADED = 1024, CORNERS_IN_BLOCK = 512, SMALL_SHARE = 16 };
 
-static bool has_corner_between(const fs_index nodes[], fs_index first, fs_index end)
+static bool has_corner_between(const fs_index nodes[], int count, fs_index first, fs_index end)
 {
     bool found = false;
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < count; a++)
         found |= nodes[a] >= first && nodes[a] < end;
     return found;
 }
@@ -24,12 +24,14 @@ static void gather_block(const fs_mesh *mesh, fs_element_forces *forces_of, cons
     for (fs_index corner = first; corner < end; corner++)
         for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
             const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
-            if (has_corner_between(nodes, first, corner))
+            const fs_element_type *type = fs_element_type_of(mesh, element);
+            if (has_corner_between(nodes, type->corner_count, first, corner))
                 continue;
-            fs_vector3 own[FS_MAX_ELEMENT_NODES] = {{0}};
+            fs_vector3 own[FS_MAX_NODES_PER_ELEMENT];
+            memset(own, 0, type->node_count * sizeof *own);
             if (!forces_of(context, element, own))
                 continue;
-            for (int a = 0; a < mesh->nodes_per_element; a++) {
+            for (int a = 0; a < type->node_count; a++) {
                 const fs_index owner = fs_node_corner(mesh, nodes[a]);
                 if (owner >= first && owner < end)
                     forces[nodes[a]] = fs_add(forces[nodes[a]], own[a]);
@@ -67,9 +69,9 @@ void fs_gather_chosen_forces(const fs_mesh *mesh, const bool chosen[], fs_elemen
     for (fs_index e = next_chosen(mesh, chosen, 0); e < count;
          e = next_chosen(mesh, chosen, e + 1)) {
         const fs_index *nodes = fs_element_nodes(mesh, e);
-        fs_vector3 own[FS_MAX_ELEMENT_NODES] = {{0}};
+        fs_vector3 own[FS_MAX_NODES_PER_ELEMENT] = {{0}};
         if (forces_of(context, e, own))
-            for (int a = 0; a < mesh->nodes_per_element; a++)
+            for (int a = 0; a < fs_element_type_of(mesh, e)->node_count; a++)
                 forces[nodes[a]] = fs_add(forces[nodes[a]], own[a]);
     }
 }

@@ -1,7 +1,7 @@
 // Adds up the nodal forces of elements, alike for any number of threads.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
+#include "mesh/mesh.h"
 
 // Fills in the element's forces, which start zeroed, or returns false if it has none.
 typedef bool fs_element_forces(const void *context, fs_index element, fs_vector3 forces[]);

@@ -3,6 +3,7 @@
 
 #include "mesh/element/tetrahedron.h"
 #include "solver/material/elasticity.h"
+#include "solver/model/model.h"
 
 static inline bool fs_has_initial_strain(const fs_model *model)
 {

@@ -1,9 +1,7 @@
 // Hooke's law: stress = C (strain - thermal strain).
 #pragma once
 
-#include "solver/material/orthotropy.h"
-#include "solver/material/stress.h"
-#include "solver/model/model.h"
+#include "solver/material/material.h"
 
 // The tensor's components, in the order of a stress: a shear is half the engineering shear.
 typedef fs_stress fs_strain;

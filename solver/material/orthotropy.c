@@ -79,15 +79,31 @@ static void tensor_rotation(const fs_vector3 rows[3], double t[6][6])
         }
 }
 
-static void turn_into_model(const fs_vector3 axes[3], double u[6][6],
-                            const fs_orthotropy *constants, fs_anisotropy *law)
+static void rotation_into_model(const fs_vector3 axes[3], double t[6][6])
 {
-    const fs_vector3 columns[3] = {{axes[0].x, axes[1].x, axes[2].x},
+    tensor_rotation((fs_vector3[]){{axes[0].x, axes[1].x, axes[2].x},
                                    {axes[0].y, axes[1].y, axes[2].y},
-                                   {axes[0].z, axes[1].z, axes[2].z}};
-    double there[6][6], back[6][6], inverse[6][6] = {{0}}, g[6][6];
+                                   {axes[0].z, axes[1].z, axes[2].z}},
+                    t);
+}
+
+fs_stress fs_turn_tensor(const fs_stress *tensor, const fs_vector3 axes[3])
+{
+    double back[6][6];
+    fs_stress turned;
+    rotation_into_model(axes, back);
+    fs_block_multiply(6, 6, 1, (double *)back, tensor->values, turned.values);
+    return turned;
+}
+
+void fs_turn_anisotropy(const fs_orthotropy *constants, const fs_vector3 axes[3],
+                        fs_anisotropy *law)
+{
+    double u[6][6] = {{0}}, there[6][6], back[6][6], inverse[6][6] = {{0}}, g[6][6];
+    *law = (fs_anisotropy){0};
+    factorise_compliance(constants, u);
     tensor_rotation(axes, there);
-    tensor_rotation(columns, back);
+    rotation_into_model(axes, back);
     invert_triangle(u, inverse);
     fs_block_multiply(6, 6, 6, (double *)u, (double *)there, (double *)law->compliance_root);
     fs_block_multiply(6, 6, 6, (double *)back, (double *)inverse, (double *)g);
@@ -106,8 +122,38 @@ static void turn_into_model(const fs_vector3 axes[3], double u[6][6],
     }
 }
 
-fs_status fs_orient_orthotropy(const fs_orthotropy *constants, const char *name, fs_location where,
-                               fs_anisotropy *law, fs_error *error)
+void fs_material_axes(const fs_orthotropy *constants, fs_vector3 position, fs_vector3 axes[3])
+{
+    const fs_vector3 *given = constants->axes;
+    if (!constants->is_cylindrical) {
+        axes[0] = fs_unit(given[0]);
+        axes[2] = fs_unit(fs_cross(axes[0], fs_unit(given[1])));
+        axes[1] = fs_cross(axes[2], axes[0]);
+        return;
+    }
+    axes[2] = fs_unit(fs_subtract(given[1], given[0]));
+    const fs_vector3 arm = fs_subtract(position, given[0]);
+    fs_vector3 around = fs_cross(axes[2], arm);
+    if (!(fs_length(around) > LEAST_PIVOT * fs_length(arm))) // on the line, any radius serves
+        around = fs_cross(axes[2], fs_axis(fabs(axes[2].x) > 0.7));
+    axes[0] = fs_unit(fs_cross(around, axes[2]));
+    axes[1] = fs_cross(axes[2], axes[0]);
+}
+
+bool fs_tensor_root(const fs_stress *tensor, fs_vector3 rows[3])
+{
+    const double *t = tensor->values;
+    double matrix[6][6] = {{t[0], t[3], t[5]}, {0, t[1], t[4]}, {[2] = t[2]},
+                           {[3] = 1},          {[4] = 1},       {[5] = 1}},
+           u[6][6] = {{0}};
+    const bool is_definite = factorise(matrix, u);
+    for (int i = 0; i < 3; i++)
+        rows[i] = (fs_vector3){u[i][0], u[i][1], u[i][2]};
+    return is_definite;
+}
+
+static fs_status check_elasticity(const fs_orthotropy *constants, const char *name,
+                                  fs_location where, fs_error *error)
 {
     for (int i = 0; i < 3; i++)
         if (fs_component(constants->young, i) <= 0 || fs_component(constants->shear, i) <= 0)
@@ -123,15 +169,32 @@ fs_status fs_orient_orthotropy(const fs_orthotropy *constants, const char *name,
             "deform without resistance\nGive poisson = (nu12, nu13, nu23), where nu12 is the "
             "contraction along 2 under a pull along 1; nu21 = nu12 * E2 / E1.",
             name);
-    const fs_vector3 first = fs_unit(constants->axes[0]),
-                     across = fs_cross(first, fs_unit(constants->axes[1]));
-    if (!(fs_length(across) > LEAST_SINE))
+    return FS_OK;
+}
+
+fs_status fs_check_orthotropy(const fs_orthotropy *constants, const char *name, fs_location where,
+                              fs_error *error)
+{
+    if (!constants->only_conducts)
+        FS_TRY(check_elasticity(constants, name, where, error));
+    fs_vector3 root[3];
+    if (fs_contract(&constants->conductivity, &constants->conductivity) != 0 &&
+        !fs_tensor_root(&constants->conductivity, root))
+        return FS_REJECT(error, where,
+                         "the conductivity of material \"%s\" is not above 0 in every direction\n"
+                         "Give a positive number for each of its three axes.",
+                         name);
+    const fs_vector3 *axes = constants->axes;
+    if (constants->is_cylindrical && !(fs_length(fs_subtract(axes[1], axes[0])) > 0))
+        return FS_REJECT(error, where,
+                         "the cylindrical `orientation` of material \"%s\" has no axis\n"
+                         "Give it an axis whose length is not zero.",
+                         name);
+    if (!constants->is_cylindrical &&
+        !(fs_length(fs_cross(fs_unit(axes[0]), fs_unit(axes[1]))) > LEAST_SINE))
         return FS_REJECT(error, where,
                          "the `orientation` of material \"%s\" spans no plane\n"
                          "Give two directions that are neither zero nor parallel.",
                          name);
-    *law = (fs_anisotropy){0};
-    turn_into_model((fs_vector3[]){first, fs_cross(fs_unit(across), first), fs_unit(across)}, u,
-                    constants, law);
     return FS_OK;
 }

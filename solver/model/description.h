@@ -16,6 +16,7 @@ typedef struct {
     struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
     const char *orientation;          // in a deck: the name of its axes, in capitals; or NULL
     double conductivity;              // 0 if not given
+    bool has_pointwise_pressure;      // as in fs_material
     double reference_temperature;     // for FS_LOAD_NODAL_TEMPERATURES
 } fs_material_entry;
 

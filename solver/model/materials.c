@@ -1,6 +1,5 @@
 // One material for each element.
 #include "mesh/label.h"
-#include "solver/material/orthotropy.h"
 #include "solver/model/steps.h"
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
@@ -9,7 +8,7 @@ enum { NO_MATERIAL = FS_MAX_MATERIALS };
 static fs_status check_constants(const fs_material_entry *material, fs_error *error)
 {
     const fs_entry *entry = &material->entry;
-    if (material->young <= 0 && !material->orthotropy)
+    if (material->young <= 0 && (!material->orthotropy || material->orthotropy->only_conducts))
         return FS_REJECT(error, entry->where,
                          "material \"%s\" has young = %g\nYoung's modulus must be above 0.",
                          entry->name, material->young);
@@ -40,13 +39,24 @@ static fs_status reject_overlap(const fs_mesh *mesh, fs_index element, const fs_
 static fs_status orient(fs_pool *pool, const fs_material_entry *entry, fs_material *material,
                         fs_error *error)
 {
-    if (!entry->orthotropy)
+    const fs_orthotropy *constants = entry->orthotropy;
+    if (!constants)
         return FS_OK;
-    fs_anisotropy *law = FS_NEW(pool, fs_anisotropy, 1);
+    FS_TRY(fs_check_orthotropy(constants, entry->entry.name, entry->entry.where, error));
+    fs_material_room *room = FS_NEW(pool, fs_material_room, 1);
     FS_CHECK_MEMORY(pool, error);
-    material->anisotropy = law;
-    return fs_orient_orthotropy(entry->orthotropy, entry->entry.name, entry->entry.where, law,
-                                error);
+    fs_vector3 axes[3];
+    fs_material_axes(constants, (fs_vector3){0}, axes);
+    if (!constants->only_conducts) {
+        fs_turn_anisotropy(constants, axes, &room->anisotropy);
+        material->anisotropy = &room->anisotropy;
+    }
+    if (constants->conductivity.values[0] > 0) {
+        room->conductivities = fs_turn_tensor(&constants->conductivity, axes);
+        material->conductivities = &room->conductivities;
+    }
+    material->cylindrical = constants->is_cylindrical ? constants : NULL;
+    return FS_OK;
 }
 
 static fs_status assign(const fs_description *description, int index, fs_model *model,
@@ -67,12 +77,15 @@ static fs_status assign(const fs_description *description, int index, fs_model *
                                   error);
         *assigned = (uint16_t)index;
     }
-    model->materials[index] = (fs_material){.name = material->entry.name,
-                                            .young = material->young,
-                                            .poisson = material->poisson,
-                                            .density = material->density};
-    model->materials[index].yield_strength = material->yield_strength;
-    model->materials[index].expansion = material->expansion;
+    model->materials[index] =
+        (fs_material){.name = material->entry.name,
+                      .young = material->young,
+                      .poisson = material->poisson,
+                      .density = material->density,
+                      .yield_strength = material->yield_strength,
+                      .expansion = material->expansion,
+                      .conductivity = material->conductivity,
+                      .has_pointwise_pressure = material->has_pointwise_pressure};
     const double volume = model->selections[model->selection_count - 1].volume;
     model->volume += volume;
     model->mass += material->density * volume;

@@ -3,32 +3,12 @@
 
 #include "base/numeric/block_matrix.h"
 #include "mesh/select.h"
+#include "solver/material/material.h"
 #include "solver/model/load_types.h"
 #include "solver/model/requests.h"
 #include "solver/model/resultant.h"
 
 enum { FS_MAX_MATERIALS = 65535 };
-
-typedef struct {
-    const char *name;
-    double young, poisson;
-    double density;        // 0 if not given
-    double yield_strength; // 0 if not given
-    double expansion;      // per degree; read it through fs_thermal_strain
-    // Or NULL. With it, `young` is the largest modulus and serves only as a scale.
-    const struct fs_anisotropy *anisotropy;
-} fs_material;
-
-// Lamé's constants: stress = lambda tr(strain) I + 2 mu strain.
-static inline double fs_lame_lambda(const fs_material *m)
-{
-    return m->young * m->poisson / ((1 + m->poisson) * (1 - 2 * m->poisson));
-}
-
-static inline double fs_lame_mu(const fs_material *m)
-{
-    return m->young / (2 * (1 + m->poisson));
-}
 
 // A point outside the mesh that couplings tie to it. Point r has two nodes after the mesh's: number
 // 2r holds its displacement, and 2r + 1 its rotation times `length`, so that both are lengths. The

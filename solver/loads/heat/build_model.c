@@ -25,6 +25,8 @@ static fs_status keep_ties(const fs_model *part, fs_model *tied, fs_error *error
                        .solver_tolerance = part->solver_tolerance,
                        .trusts_slivers = part->trusts_slivers,
                        .volume = part->volume,
+                       .material_count = part->material_count,
+                       .materials = part->materials,
                        .element_materials = part->element_materials,
                        .joints = part->joints};
     tied->equations = FS_NEW(&tied->pool, fs_equations, 1);

@@ -1,0 +1,44 @@
+// A term is the linearisation of one integral of the weak form, on one block of elements: a matrix
+// that is applied element by element, and assembled only on request.
+#pragma once
+
+#include "mesh/share.h"
+#include "solver/fem/gauss_gradients.h"
+#include "solver/model/model.h"
+#include "sparse/algebra.h"
+
+// blocks[i * basis->count + j] is the `width` x `width` block of functions i and j, row by row. It
+// is set for each i whose bit is in `rows`. Elements are numbered as in the mesh. A call costs much
+// more than a further row does, so ask for all the rows that you need at once.
+struct fs_element_term;
+typedef void fs_element_matrix_function(const struct fs_element_term *term, fs_index element,
+                                        const fs_element_basis *basis, uint32_t rows,
+                                        double *blocks);
+
+typedef struct fs_element_term {
+    const fs_model *model;
+    fs_element_block block;
+    double scale; // as in fs_terms
+
+    // The kernels and their data. Element `block.first` is lane 0 of batch 0.
+    fs_pieces pieces;
+    // Kernels on the same data that ignore their values. A node's result c is the entry (c, c) of
+    // its block with itself, and (c, c + 1 mod 3). The second is NULL if the width is 1.
+    fs_double_kernel *diagonal, *beside_diagonal;
+    fs_element_matrix_function *element_matrix;
+} fs_element_term;
+
+// A matrix over a run of elements: one term for each of the mesh's blocks that the run meets.
+typedef struct {
+    int width;    // unknowns of a node
+    double scale; // a power of two: the terms are of scale * K, whose entries suit float
+    int count;
+    fs_element_term terms[FS_SOLID_TYPE_COUNT];
+} fs_terms;
+
+// These fill in everything but `pieces.layout`. The scale is the same for every run of one model.
+// The terms keep the pointer to the model, and read only its mesh and materials.
+fs_status fs_stiffness_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+                             fs_terms *terms, fs_error *error);
+fs_status fs_conduction_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+                              fs_terms *terms, fs_error *error);
