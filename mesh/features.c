@@ -4,13 +4,13 @@
 #include "mesh/measure.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
+#include "mesh/select/wing.h"
 #include "mesh/topology.h"
 
 #include <stdlib.h>
 
 enum { MOST_TRIALS = 16 };
 
-static const double CENTRE[3] = {1.0 / 3, 1.0 / 3, 1.0 / 3};
 static const fs_extent NOWHERE = {
     0, {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 
@@ -25,7 +25,7 @@ static void enclose(const fs_mesh *mesh, const fs_index nodes[], int count, fs_e
 
 static void add_face(const fs_mesh *mesh, fs_face face, fs_extent *extent)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     enclose(mesh, nodes, fs_face_nodes(mesh, face, nodes), extent);
     extent->size += fs_face_area(mesh, face);
 }
@@ -36,11 +36,12 @@ static fs_extent measure_group(const fs_mesh *mesh, const fs_group *group)
     for (fs_index k = 0; k < group->count; k++) {
         fs_face face;
         if (group->dimension == 3) {
-            enclose(mesh, fs_element_nodes(mesh, group->members[k]), mesh->nodes_per_element,
-                    &extent);
+            enclose(mesh, fs_element_nodes(mesh, group->members[k]),
+                    fs_element_type_of(mesh, group->members[k])->node_count, &extent);
             extent.size += fs_element_volume(mesh, group->members[k]);
         } else if (group->dimension == 2 &&
-                   fs_find_faces(mesh, group->members + 3 * (size_t)k, &face, 1) > 0) {
+                   fs_find_faces(mesh, group->members + fs_group_width(group) * (size_t)k, &face,
+                                 1) > 0) {
             add_face(mesh, face, &extent);
         }
     }
@@ -73,7 +74,7 @@ static fs_status find_patches(fs_pool *pool, const fs_mesh *mesh, patch **patche
     FS_CHECK_MEMORY(pool, error);
     fs_index end = 0;
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < FS_MAX_SIDES; side++) {
             if (mesh->neighbours[element][side] >= 0 || reached[element] >> side & 1)
                 continue;
             faces[end] = (fs_face){element, side};
@@ -99,7 +100,8 @@ static fs_face largest_face(const fs_mesh *mesh, const patch *whole)
     fs_face largest = whole->faces[0];
     double largest_area = 0;
     for (fs_index k = 0; k < whole->count; k++) {
-        const double area = fs_length(fs_face_normal(mesh, whole->faces[k], CENTRE));
+        const double area =
+            fs_length(fs_face_normal(mesh, whole->faces[k], fs_face_centre(mesh, whole->faces[k])));
         if (area > largest_area) {
             largest = whole->faces[k];
             largest_area = area;
@@ -120,18 +122,19 @@ static double round_to(double value, double step)
 static void try_point(const fs_mesh *mesh, const uint8_t *own_sides, fs_face face, double share,
                       fs_smooth_face *listed)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     fs_vector3 tangents[2];
     fs_extent box = NOWHERE;
     enclose(mesh, nodes, fs_face_nodes(mesh, face, nodes), &box);
     const fs_vector3 span = fs_scale(share, fs_subtract(box.upper, box.lower));
     const fs_vector3 centre =
-        fs_add(mesh->positions[nodes[0]], fs_face_map_at(mesh, face, CENTRE, tangents));
+        fs_add(mesh->positions[nodes[0]],
+               fs_face_map_at(mesh, face, fs_face_centre(mesh, face), tangents));
     const double least = 1e-3 * fs_length(span);
     listed->point = (fs_vector3){round_to(centre.x, fmax(span.x, least)),
                                  round_to(centre.y, fmax(span.y, least)),
                                  round_to(centre.z, fmax(span.z, least))};
-    listed->normal = fs_unit(fs_face_normal(mesh, face, CENTRE));
+    listed->normal = fs_middle_normal(mesh, face);
     listed->has_point =
         fs_locate_on_surface(mesh, listed->point, own_sides).distance >
         2 * (fs_length(fs_subtract(listed->point, centre)) + fs_default_tolerance(mesh));
@@ -151,7 +154,7 @@ static fs_smooth_face describe_patch(const fs_mesh *mesh, const patch *whole, ui
         try_point(mesh, own_sides, face, 1e-5, &listed);
     }
     for (fs_index k = 0; k < whole->count; k++) {
-        const fs_vector3 normal = fs_unit(fs_face_normal(mesh, whole->faces[k], CENTRE));
+        const fs_vector3 normal = fs_middle_normal(mesh, whole->faces[k]);
         listed.is_flat &= fs_length(fs_subtract(normal, listed.normal)) < 1e-4;
         own_sides[whole->faces[k].element] = 0;
     }

@@ -1,7 +1,6 @@
 #include "mesh/round_surface.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/tetrahedron.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 
@@ -22,22 +21,25 @@ static const double WEIGHT_OF_MIDDLES = 1e-6, MOST_MISSED_BULGE = 0.25;
 
 typedef struct {
     int corner_count, count; // the corners come first
-    fs_vector3 mean, offsets[6 * SAMPLED_FACES];
+    fs_vector3 mean, offsets[FS_MAX_FACE_NODES * SAMPLED_FACES];
     double size;
     double bulges; // the sum of the mid-edge nodes' distances from their chords
 } node_sample;
 
 static fs_vector3 corner_of(const fs_mesh *mesh, fs_face face, int corner)
 {
-    return mesh->positions[fs_element_nodes(mesh, face.element)[FS_FACE_NODES[face.side][corner]]];
+    return mesh
+        ->positions[fs_element_nodes(mesh, face.element)[fs_side_of(mesh, face)->nodes[corner]]];
 }
 
 static void sample_middles(const fs_mesh *mesh, fs_face face, node_sample *sample)
 {
-    fs_index nodes[6];
-    for (int a = 3, count = fs_face_nodes(mesh, face, nodes); a < count; a++) {
-        const fs_vector3 from = mesh->positions[nodes[a - 3]], middle = mesh->positions[nodes[a]],
-                         chord = fs_subtract(mesh->positions[nodes[(a + 1) % 3]], from);
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int corners = fs_side_of(mesh, face)->corner_count;
+    for (int a = corners, count = fs_face_nodes(mesh, face, nodes); a < count; a++) {
+        const fs_vector3 from = mesh->positions[nodes[a - corners]],
+                         middle = mesh->positions[nodes[a]],
+                         chord = fs_subtract(mesh->positions[nodes[(a + 1) % corners]], from);
         const double bulge = fs_length(fs_cross(fs_unit(chord), fs_subtract(middle, from)));
         if (bulge > LEAST_BULGE * fs_length(chord)) {
             sample->offsets[sample->count++] = middle;
@@ -50,13 +52,15 @@ static void sample_nodes(const fs_mesh *mesh, const fs_face faces[], fs_index co
                          node_sample *sample)
 {
     const int taken = FS_MIN(count, SAMPLED_FACES);
-    *sample = (node_sample){3 * taken, 3 * taken};
+    *sample = (node_sample){0};
     for (int i = 0; i < taken; i++) {
         const fs_face face = faces[(int64_t)i * count / taken];
-        for (int a = 0; a < 3; a++)
-            sample->offsets[3 * i + a] = corner_of(mesh, face, a);
-        sample_middles(mesh, face, sample);
+        for (int a = 0; a < fs_side_of(mesh, face)->corner_count; a++)
+            sample->offsets[sample->count++] = corner_of(mesh, face, a);
     }
+    sample->corner_count = sample->count;
+    for (int i = 0; i < taken; i++)
+        sample_middles(mesh, faces[(int64_t)i * count / taken], sample);
     for (int i = 0; i < sample->corner_count; i++)
         sample->mean = fs_add_scaled(sample->mean, 1.0 / sample->corner_count, sample->offsets[i]);
     for (int i = 0; i < sample->count; i++) {
@@ -95,8 +99,7 @@ static fs_vector3 guess_axis(const fs_mesh *mesh, const fs_face faces[], fs_inde
     enum { WORK_SIZE = 16 };
     fs_vector3 spread[3] = {{0}};
     for (fs_index i = 0; i < count; i++) {
-        const fs_vector3 normal =
-            fs_face_normal(mesh, faces[i], (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3});
+        const fs_vector3 normal = fs_face_normal(mesh, faces[i], fs_face_centre(mesh, faces[i]));
         fs_add_dyad(spread, 1 / fs_length(normal), normal, normal);
     }
     double values[3], work[WORK_SIZE];
@@ -159,7 +162,7 @@ static fs_round_surface judged(const fs_mesh *mesh, const fs_face faces[], fs_in
                          ? missed / (sample->count - sample->corner_count)
                          : 0;
     for (fs_index i = 0; is_round && i < count; i++)
-        for (int a = 0; a < 3; a++) {
+        for (int a = 0; a < fs_side_of(mesh, faces[i])->corner_count; a++) {
             const fs_vector3 radius = fs_radius_to(&surface, corner_of(mesh, faces[i], a));
             surface.misfit = fmax(surface.misfit, fabs(fs_length(radius) - surface.radius));
         }

@@ -20,9 +20,9 @@ static bool shows_crease(const fs_mesh *mesh, fs_index corner)
     const int32_t *sites = mesh->cad_sites;
     const bool is_bent = !is_level(mesh, corner, FS_SHARP_ANGLE);
     fs_face face;
-    for (fs_index cursor = 0, nodes[6]; fs_next_outer_face_at(mesh, corner, &cursor, &face);) {
-        fs_face_nodes(mesh, face, nodes);
-        for (int a = 0; a < 3; a++)
+    for (fs_index cursor = 0; fs_next_outer_face_at(mesh, corner, &cursor, &face);) {
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        for (int a = fs_face_corners(mesh, face, nodes); a-- > 0;)
             if (sites[nodes[a]] < 0 && (sites[nodes[a]] != sites[corner] ||
                                         (is_bent && is_level(mesh, nodes[a], FS_FLAT_ANGLE))))
                 return true;
@@ -56,6 +56,16 @@ bool fs_is_inside_cad_face(const fs_mesh *mesh, fs_index a, fs_index b)
            (sites[a] != 0 && sites[b] != 0 && sites[a] != sites[b]);
 }
 
+static fs_index corner_after(const fs_mesh *mesh, fs_face face, fs_index corner)
+{
+    fs_index corners[FS_MAX_FACE_CORNERS] = {0};
+    const int count = fs_face_corners(mesh, face, corners);
+    for (int a = 1; a < count; a++)
+        if (corners[a - 1] == corner)
+            return corners[a];
+    return corners[0];
+}
+
 // A curve's corners are evenly spaced: of the edges at one, the two that go on most alike are its.
 static bool leads_along_curve(const fs_mesh *mesh, fs_index corner, fs_index to)
 {
@@ -63,10 +73,9 @@ static bool leads_along_curve(const fs_mesh *mesh, fs_index corner, fs_index to)
     fs_index ends[MOST_CANDIDATES];
     int count = 0;
     fs_face face;
-    for (fs_index cursor = 0, nodes[6];
+    for (fs_index cursor = 0;
          count < MOST_CANDIDATES && fs_next_outer_face_at(mesh, corner, &cursor, &face);) {
-        fs_face_nodes(mesh, face, nodes);
-        ends[count] = nodes[nodes[0] == corner ? 1 : nodes[1] == corner ? 2 : 0];
+        ends[count] = corner_after(mesh, face, corner);
         count += !fs_is_inside_cad_face(mesh, corner, ends[count]);
     }
     double least = INFINITY;
@@ -98,7 +107,7 @@ static bool is_listed(const fs_face faces[], int count, fs_face face)
     return false;
 }
 
-// The triangles of one CAD face nearest to a wing.
+// The facets of one CAD face nearest to a wing.
 typedef struct {
     int count;
     fs_face faces[MOST_WALKED_FACES];
@@ -110,10 +119,10 @@ static surroundings surroundings_of(const fs_mesh *mesh, const fs_wing *side)
     surroundings near = {1, {side->face}};
     for (int k = 0; k < near.count; k++) {
         const fs_vector3 normal = fs_middle_normal(mesh, near.faces[k]);
-        fs_index nodes[6];
-        fs_face_nodes(mesh, near.faces[k], nodes);
-        for (int edge = 0; edge < 3; edge++) {
-            const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, near.faces[k], nodes);
+        for (int edge = 0; edge < corners; edge++) {
+            const fs_index a = nodes[edge], b = nodes[(edge + 1) % corners];
             const fs_face next = fs_outer_face_across(mesh, near.faces[k], a, b);
             const double cosine = fs_dot(fs_middle_normal(mesh, next), normal);
             if (!fs_is_inside_cad_face(mesh, a, b) && cosine <= cos(FS_FLAT_ANGLE))
@@ -134,9 +143,9 @@ static bool follows_cylinder(const fs_mesh *mesh, const fs_wing *side, fs_vector
     const surroundings near = surroundings_of(mesh, side);
     bool bends = false;
     for (int k = 0; k < near.count; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, near.faces[k], nodes);
-        for (int a = 0; a < 3; a++) {
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, near.faces[k], nodes);
+        for (int a = 0; a < corners; a++) {
             const fs_vector3 at = fs_offset_from_edge(mesh, side->ends, nodes[a]);
             if (!(fabs(fs_length(fs_subtract(at, centre)) - radius) <= slack))
                 return false;
@@ -173,10 +182,9 @@ bool fs_step_along_curve(const fs_mesh *mesh, fs_index ends[2], fs_face *beside)
     const fs_index from = ends[0], at = ends[1];
     double straightest = -INFINITY;
     fs_face face;
-    for (fs_index cursor = 0, nodes[6];
+    for (fs_index cursor = 0;
          mesh->cad_sites[at] > 0 && fs_next_outer_face_at(mesh, at, &cursor, &face);) {
-        fs_face_nodes(mesh, face, nodes);
-        const fs_index to = nodes[nodes[0] == at ? 1 : nodes[1] == at ? 2 : 0];
+        const fs_index to = corner_after(mesh, face, at);
         const double cosine = fs_dot(direction(mesh, from, at), direction(mesh, at, to));
         if (to == from || fs_is_inside_cad_face(mesh, at, to) || !(cosine > straightest))
             continue;

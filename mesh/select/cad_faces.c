@@ -23,8 +23,8 @@ typedef struct {
 static bool is_inside(const fs_patch *patch, const void *context, fs_index facet, int edge)
 {
     (void)context;
-    const fs_index *nodes = patch->facets[facet].nodes;
-    return !fs_is_on_cad_curve(patch->mesh, nodes[edge], nodes[(edge + 1) % 3]);
+    const fs_facet *own = &patch->facets[facet];
+    return !fs_is_on_cad_curve(patch->mesh, own->nodes[edge], fs_facet_corner(own, edge + 1));
 }
 
 static cad_face describe_face(const cad_division *division, fs_index part, fs_face buffer[])
@@ -52,7 +52,7 @@ static bool lies_on(const cad_division *division, fs_index part, const fs_round_
     if (!(surface->misfit <= slack))
         return false;
     for (fs_index k = lists->start[part]; k < lists->start[part + 1]; k++)
-        for (int a = 0; a < 3; a++) {
+        for (int a = 0; a < division->patch->facets[lists->items[k]].corner_count; a++) {
             const fs_index corner = division->patch->facets[lists->items[k]].nodes[a];
             if (fs_distance_from(surface, division->patch->mesh->positions[corner]) > slack)
                 return false;
@@ -82,10 +82,15 @@ static rim rim_from(const cad_division *division, fs_index facet, fs_index point
     const fs_patch *patch = division->patch;
     const fs_index *part_of = division->parts.part_of, part = part_of[facet];
     for (int turns = 0; facet >= 0 && part_of[facet] == part && turns < MOST_RIM_CORNERS; turns++) {
-        const fs_index *nodes = patch->facets[facet].nodes;
-        const int k = nodes[0] == from ? 0 : nodes[1] == from ? 1 : 2;
-        from = nodes[(k + 1) % 3] == point ? nodes[(k + 2) % 3] : nodes[(k + 1) % 3];
-        facet = patch->facets[facet].across[(k + 1) % 3];
+        // Of the facet's two edges at the point, take the one that does not lead to `from`.
+        const fs_facet *own = &patch->facets[facet];
+        int at = 0;
+        while (at + 1 < own->corner_count && own->nodes[at] != point)
+            at++;
+        const int before = (at + own->corner_count - 1) % own->corner_count;
+        const bool goes_on = own->nodes[before] == from;
+        from = fs_facet_corner(own, goes_on ? at + 1 : before);
+        facet = own->across[goes_on ? at : before];
     }
     rim found = {0};
     if (facet >= 0 && (part_of[facet] == beyond || part_of[facet] == part))
@@ -126,7 +131,7 @@ static bool is_meridian_seam(const cad_division *division, fs_index facet, int e
 {
     const fs_facet *own = &division->patch->facets[facet];
     const fs_index next = own->across[edge], *part_of = division->parts.part_of;
-    const fs_index point = own->nodes[edge], from = own->nodes[(edge + 1) % 3];
+    const fs_index point = own->nodes[edge], from = fs_facet_corner(own, edge + 1);
     // The facet beyond has this edge the other way round, and looks at its other end.
     return division->patch->mesh->cad_sites[point] == 0 &&
            continue_one_circle((rim[2]){rim_from(division, facet, point, from, part_of[next]),
@@ -136,7 +141,7 @@ static bool is_meridian_seam(const cad_division *division, fs_index facet, int e
 // Facets of a very coarse bore point almost anywhere, and no cylinder is fitted to them.
 static bool is_steep_seam(const fs_patch *patch, const fs_facet *own, int edge)
 {
-    const fs_index a = own->nodes[edge], b = own->nodes[(edge + 1) % 3];
+    const fs_index a = own->nodes[edge], b = fs_facet_corner(own, edge + 1);
     const fs_wing sides[2] = {fs_wing_at(patch->mesh, own->face, a, b),
                               fs_wing_at(patch->mesh, patch->facets[own->across[edge]].face, a, b)};
     return fs_dot(sides[0].normal, sides[1].normal) < cos(FS_SHARP_ANGLE) &&
@@ -183,7 +188,7 @@ fs_status fs_label_cad_faces(const fs_patch *patch, fs_index labels[], fs_error 
     for (fs_index part = 0; lists->count > 1 && part < lists->count; part++)
         faces[part] = describe_face(&division, part, buffer);
     for (fs_index k = 0; k < patch->count; k++)
-        for (int edge = 0; edge < 3; edge++) {
+        for (int edge = 0; edge < patch->facets[lists->items[k]].corner_count; edge++) {
             const fs_index facet = lists->items[k], next = patch->facets[facet].across[edge];
             if (next < 0)
                 continue;

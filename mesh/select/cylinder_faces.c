@@ -19,19 +19,24 @@ typedef struct {
     fs_round_surface cylinder;
 } growing_cylinder;
 
+static const fs_facet *member(const growing_cylinder *growing, fs_index k)
+{
+    return &growing->patch->facets[growing->members[k]];
+}
+
 // The distance of a facet's farthest corner from the cylinder, over the facet's size.
 static double departure(const growing_cylinder *growing, fs_index index)
 {
     const fs_facet *facet = &growing->patch->facets[index];
     double distance = 0;
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < facet->corner_count; a++)
         distance =
             fmax(distance, fs_distance_from(&growing->cylinder,
                                             growing->patch->mesh->positions[facet->nodes[a]]));
     double longest = 0;
-    for (int edge = 0; edge < 3; edge++)
+    for (int edge = 0; edge < facet->corner_count; edge++)
         longest = fmax(longest, fs_facet_edge_length(growing->patch, facet, edge));
-    return distance * longest / (2 * facet->area);
+    return distance * longest * (facet->corner_count - 2) / (2 * facet->area);
 }
 
 static void add_member(growing_cylinder *growing, fs_index facet)
@@ -45,8 +50,9 @@ static void add_member(growing_cylinder *growing, fs_index facet)
 static void spread(growing_cylinder *growing, fs_index most, bool on_cylinder)
 {
     for (fs_index k = 0; k < growing->count; k++)
-        for (int edge = 0; edge < 3 && growing->count < most; edge++) {
-            const fs_index next = growing->patch->facets[growing->members[k]].across[edge];
+        for (int edge = 0; edge < member(growing, k)->corner_count && growing->count < most;
+             edge++) {
+            const fs_index next = member(growing, k)->across[edge];
             if (next >= 0 && !growing->is_member[next] && growing->labels[next] == 0 &&
                 (!on_cylinder || departure(growing, next) < FS_COPLANAR_ANGLE))
                 add_member(growing, next);
@@ -65,10 +71,12 @@ static bool has_enough_lines(const growing_cylinder *growing)
     fs_vector3 lines[LEAST_LINES];
     int count = 0;
     for (fs_index k = 0; k < growing->count && count < LEAST_LINES; k++) {
-        const fs_facet *facet = &growing->patch->facets[growing->members[k]];
+        const fs_facet *facet = member(growing, k);
         const double slack = FS_COPLANAR_ANGLE * sqrt(facet->area),
                      spacing = fmax(10 * slack, LINE_ANGLE * cylinder->radius);
-        for (int a = 0; a < (facet->bend > 0 ? 6 : 3) && count < LEAST_LINES; a++) {
+        for (int a = 0;
+             a < (facet->bend > 0 ? facet->node_count : facet->corner_count) && count < LEAST_LINES;
+             a++) {
             const fs_vector3 x = growing->patch->mesh->positions[facet->nodes[a]];
             bool is_new = fs_distance_from(cylinder, x) < slack;
             lines[count] = fs_radius_to(cylinder, x);
@@ -86,8 +94,8 @@ static bool ends_abruptly(const growing_cylinder *growing)
     fs_index neighbour_count = 0;
     for (fs_index k = 0; k < growing->count; k++) {
         inside += departure(growing, growing->members[k]) / growing->count;
-        for (int edge = 0; edge < 3; edge++) {
-            const fs_index next = growing->patch->facets[growing->members[k]].across[edge];
+        for (int edge = 0; edge < member(growing, k)->corner_count; edge++) {
+            const fs_index next = member(growing, k)->across[edge];
             if (next < 0 || growing->is_member[next] || growing->labels[next] != 0)
                 continue;
             // The geometric mean, so that one abrupt side does not excuse a gradual one.
@@ -138,10 +146,10 @@ fs_status fs_label_cylinders(const fs_patch *patch, fs_index first_label, fs_ind
             continue;
         const bool fits = fit_seed(&growing, seed), is_cylinder = fits && grow(&growing);
         for (fs_index k = 0; k < growing.count; k++) {
-            const fs_index member = growing.members[k];
-            growing.is_member[member] = false;
-            is_tried[member] |= fits || k < spoken_for;
-            labels[member] = is_cylinder ? label : 0;
+            const fs_index facet = growing.members[k];
+            growing.is_member[facet] = false;
+            is_tried[facet] |= fits || k < spoken_for;
+            labels[facet] = is_cylinder ? label : 0;
         }
         label += is_cylinder;
         growing.count = 0;

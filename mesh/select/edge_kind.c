@@ -4,8 +4,6 @@
 #include "mesh/select/cad_edge.h"
 #include "mesh/topology.h"
 
-#include <string.h>
-
 // Up to here an edge counts as sharp, but could be one between the facets of a coarser bore still.
 #define WIDEST_DOUBTFUL_ANGLE (80 * FS_DEGREE)
 // A fillet of two facets or more leaves its faces at less than this, however its triangles lie.
@@ -68,11 +66,11 @@ static flatness flatness_beyond(const fs_mesh *mesh, const fs_wing *side)
     flatness found = NOT_FLAT;
     fs_face face;
     for (fs_index cursor = 0; fs_next_outer_face_at(mesh, side->apex, &cursor, &face);) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, face, nodes);
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, face, nodes);
         if (fs_dot(fs_middle_normal(mesh, face), side->normal) < cos(FS_FLAT_ANGLE))
             continue;
-        for (int k = 0; k < 3; k++) {
+        for (int k = 0; k < corners; k++) {
             if (fs_stays_within(mesh, nodes[k], side->normal, FS_FLAT_ANGLE))
                 return FLAT_EXPANSE;
             if (fs_dot(fs_offset_from_edge(mesh, side->ends, nodes[k]), side->away) >
@@ -85,7 +83,8 @@ static flatness flatness_beyond(const fs_mesh *mesh, const fs_wing *side)
 
 static bool is_curved(const fs_mesh *mesh, const fs_wing sides[2])
 {
-    return mesh->curved[sides[0].face.element] || mesh->curved[sides[1].face.element];
+    return fs_has_curved_edges(mesh, sides[0].face.element) ||
+           fs_has_curved_edges(mesh, sides[1].face.element);
 }
 
 // A surface that was made of an STL file may have sharp edges inside. Beside them it is calm.
@@ -98,7 +97,7 @@ static bool is_crease(const fs_mesh *mesh, const fs_wing sides[2])
            fs_stays_within(mesh, sides[1].apex, sides[1].normal, FS_SHARP_ANGLE);
 }
 
-// By the triangles alone. Curved elements have the true normals, and no facets.
+// By the faces alone. Curved elements have the true normals, and no facets.
 static bool looks_smooth(const fs_mesh *mesh, const fs_wing sides[2])
 {
     return cosine_of(sides) > cos(FS_SHARP_ANGLE) ||
@@ -158,11 +157,12 @@ static int count_hollow_turns(const fs_mesh *mesh, const fs_wing sides[2], doubl
 // A curved element that reaches this far round has no true normals.
 static bool is_overbent(const fs_mesh *mesh, const fs_wing *side)
 {
-    fs_vector3 normals[3];
-    for (int a = 0; a < 3; a++)
-        normals[a] = fs_unit(fs_face_normal(mesh, side->face, (double[3]){a == 0, a == 1, a == 2}));
-    for (int a = 0; a < 3; a++)
-        if (fs_dot(normals[a], normals[(a + 1) % 3]) < cos(WIDEST_DOUBTFUL_ANGLE))
+    const int corners = fs_side_of(mesh, side->face)->corner_count;
+    fs_vector3 normals[FS_MAX_FACE_CORNERS];
+    for (int a = 0; a < corners; a++)
+        normals[a] = fs_unit(fs_face_normal_at_node(mesh, side->face, a));
+    for (int a = 0; a < corners; a++)
+        if (fs_dot(normals[a], normals[(a + 1) % corners]) < cos(WIDEST_DOUBTFUL_ANGLE))
             return true;
     return false;
 }
@@ -195,6 +195,14 @@ static bool is_fold_in_cad_face(const fs_mesh *mesh, const fs_wing sides[2])
            lean(&sides[0], sides[1].normal) > 0 && cosine_of(sides) > cos(WIDEST_DOUBTFUL_ANGLE);
 }
 
+static bool follows_curves(const fs_mesh *mesh)
+{
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        if (fs_has_curved_edges(mesh, element))
+            return true;
+    return false;
+}
+
 bool fs_may_be_facets(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
     const fs_wing sides[2] = {fs_wing_at(mesh, face, a, b), fs_wing_at(mesh, next, a, b)};
@@ -205,5 +213,5 @@ bool fs_may_be_facets(const fs_mesh *mesh, fs_face face, fs_face next, fs_index 
                              is_fold_in_cad_face(mesh, sides) ||
                              (looks_like_facets(mesh, sides) && !is_plain_rim(mesh, sides));
     // In a mesh that follows curves, what is straight is meant to be.
-    return is_doubtful && !memchr(mesh->curved, true, (size_t)mesh->element_count);
+    return is_doubtful && !follows_curves(mesh);
 }

@@ -1,6 +1,5 @@
 #include "mesh/select/ids.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/topology.h"
 
 enum { SMALLEST_THREADED = 4096 };
@@ -42,14 +41,15 @@ void fs_flag_listed_elements(const fs_mesh *mesh, const fs_id_lists *ids, fs_mar
 // A uniform load leaves nothing for the corners of a 6-node face, so its mid-edge nodes decide.
 static void mark_covered_faces(const fs_mesh *mesh, fs_marks *marks)
 {
-    const int first = mesh->nodes_per_element == 10 ? 3 : 0;
     FS_FOR_MARKED (element, marks) {
-        for (int side = 0; side < 4; side++) {
-            const int *nodes = FS_FACE_NODES[side] + first;
-            const fs_mark_bits needed = 1U << nodes[0] | 1U << nodes[1] | 1U << nodes[2];
+        const fs_element_type *type = fs_element_type_of(mesh, element);
+        for (int s = 0; s < type->side_count; s++) {
+            const fs_element_side *side = &type->sides[s];
+            const fs_mark_bits needed =
+                fs_marks_of_side_nodes(side, side->node_count - side->corner_count);
             if ((fs_marks_at(marks, element) & needed) == needed &&
-                mesh->neighbours[element][side] < 0)
-                fs_add_marks(marks, element, 1U << (FS_FIRST_FACE_MARK + side));
+                mesh->neighbours[element][s] < 0)
+                fs_add_marks(marks, element, fs_mark(FS_FIRST_FACE_MARK + s));
         }
     }
 }
@@ -68,6 +68,7 @@ void fs_mark_listed(const fs_mesh *mesh, const fs_id_lists *ids, fs_marks *marks
         fs_face face;
         if (fs_find_face_by_id(mesh, ids->faces[i], &face))
             fs_add_marks(marks, face.element,
-                         fs_marks_between(FS_ALL_CORNERS & ~(1U << face.side)));
+                         fs_marks_between(fs_element_type_of(mesh, face.element),
+                                          fs_side_of(mesh, face)->corner_bits));
     }
 }

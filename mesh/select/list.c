@@ -1,16 +1,16 @@
 // Turns marks into ascending lists.
-#include "mesh/element/tetrahedron.h"
 #include "mesh/select/marks.h"
+#include "mesh/topology.h"
 
 fs_status fs_flag_marked_nodes(fs_pool *pool, const fs_mesh *mesh, const fs_marks *marks,
                                fs_marks *flags, fs_error *error)
 {
-    const fs_mark_bits node_marks = (1U << mesh->nodes_per_element) - 1;
+    const fs_mark_bits node_marks = fs_mark(FS_FIRST_EDGE_MARK) - 1;
     *flags = fs_no_marks(pool, mesh->node_count);
     FS_CHECK_MEMORY(pool, error);
     FS_FOR_MARKED (element, marks) {
         for (fs_mark_bits left = fs_marks_at(marks, element) & node_marks; left; left &= left - 1) {
-            const fs_index node = fs_element_nodes(mesh, element)[__builtin_ctz(left)];
+            const fs_index node = fs_element_nodes(mesh, element)[__builtin_ctzll(left)];
             if (!fs_marks_at(flags, node))
                 fs_add_marks(flags, node, 1);
         }
@@ -53,10 +53,9 @@ fs_status fs_list_flags(fs_pool *pool, const bool *flags, fs_index count, fs_ind
 static bool is_listed_by_neighbour(const fs_mesh *mesh, const fs_marks *marks, fs_face face)
 {
     const fs_index neighbour = mesh->neighbours[face.element][face.side];
-    for (int side = 0; side < 4 && neighbour >= 0 && neighbour < face.element; side++)
-        if (mesh->neighbours[neighbour][side] == face.element)
-            return fs_marks_at(marks, neighbour) >> (FS_FIRST_FACE_MARK + side) & 1;
-    return false;
+    return neighbour >= 0 && neighbour < face.element &&
+           fs_marks_at(marks, neighbour) &
+               fs_mark(FS_FIRST_FACE_MARK + fs_opposite_face(mesh, face).side);
 }
 
 // Counts the faces, and lists them if there is room.
@@ -66,7 +65,7 @@ static fs_index find_faces(const fs_mesh *mesh, const fs_marks *marks, fs_face *
     FS_FOR_MARKED (element, marks) {
         for (fs_mark_bits left = fs_marks_at(marks, element) >> FS_FIRST_FACE_MARK; left;
              left &= left - 1) {
-            const fs_face face = {element, __builtin_ctz(left)};
+            const fs_face face = {element, __builtin_ctzll(left)};
             if (is_listed_by_neighbour(mesh, marks, face))
                 continue;
             if (faces)
@@ -83,27 +82,31 @@ static fs_index insert_edge(fs_edge *edges, fs_index count, fs_edge edge)
     fs_index at = count;
     while (at > 0 && edges[at - 1].ends[1] > edge.ends[1])
         at--;
-    if (at > 0 && edges[at - 1].ends[1] == edge.ends[1])
+    if (at > 0 && edges[at - 1].ends[1] == edge.ends[1]) {
+        edges[at - 1].middle = FS_MAX(edges[at - 1].middle, edge.middle);
         return count;
+    }
     for (fs_index k = count; k > at; k--)
         edges[k] = edges[k - 1];
     edges[at] = edge;
     return count + 1;
 }
 
-// The marked edges from a corner to higher ones: at most three for each element at the corner.
+// The marked edges from a corner to higher ones: at most four for each element at the corner.
 static fs_index find_edges(const fs_mesh *mesh, const fs_marks *marks, fs_index corner,
                            fs_edge *edges)
 {
     const fs_lists *stars = &mesh->corner_elements;
     fs_index count = 0;
     for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++) {
+        const fs_element_type *type = fs_element_type_of(mesh, stars->items[k]);
         const fs_index *nodes = fs_element_nodes(mesh, stars->items[k]);
-        for (fs_mark_bits left = fs_marks_at(marks, stars->items[k]) >> FS_FIRST_EDGE_MARK & 63;
+        for (fs_mark_bits left = fs_marks_at(marks, stars->items[k]) >> FS_FIRST_EDGE_MARK &
+                                 (fs_mark(type->edge_count) - 1);
              left; left &= left - 1) {
-            const int edge = __builtin_ctz(left);
-            const fs_index a = nodes[FS_EDGE_CORNERS[edge][0]], b = nodes[FS_EDGE_CORNERS[edge][1]];
-            const fs_index middle = mesh->nodes_per_element == 10 ? nodes[4 + edge] : -1;
+            const int edge = __builtin_ctzll(left);
+            const fs_index a = nodes[type->edges[edge][0]], b = nodes[type->edges[edge][1]];
+            const fs_index middle = fs_is_quadratic(type) ? nodes[type->corner_count + edge] : -1;
             if (FS_MIN(a, b) == corner)
                 count = insert_edge(edges, count, (fs_edge){{corner, FS_MAX(a, b)}, middle});
         }
@@ -122,7 +125,7 @@ static fs_status list_edges(fs_pool *pool, const fs_mesh *mesh, const fs_marks *
     fs_index corner_count = 0;
     for (fs_index i = 0; i < selection->node_count && corners[i] < mesh->corner_count; i++)
         starts[++corner_count] =
-            starts[i] + 3 * (size_t)(star_start[corners[i] + 1] - star_start[corners[i]]);
+            starts[i] + 4 * (size_t)(star_start[corners[i] + 1] - star_start[corners[i]]);
     fs_edge *found = FS_NEW(&scratch, fs_edge, starts[corner_count]);
     FS_CHECK_MEMORY(&scratch, error);
 

@@ -5,11 +5,25 @@
 #include "mesh/box_tree.h"
 #include "mesh/select.h"
 
-typedef uint32_t fs_mark_bits;
+typedef uint64_t fs_mark_bits;
 
-// Bit a is node a; then come the edges and the faces in the order of mesh/element/tetrahedron.h.
-enum { FS_FIRST_EDGE_MARK = 10, FS_FIRST_FACE_MARK = 16 };
-enum { FS_ALL_CORNERS = 15 };
+// Bit a is node a; then come the edges and the faces in the order of the element's type.
+enum {
+    FS_FIRST_EDGE_MARK = FS_MAX_NODES_PER_ELEMENT,
+    FS_FIRST_FACE_MARK = FS_FIRST_EDGE_MARK + FS_MAX_EDGES
+};
+
+static inline fs_mark_bits fs_mark(int place)
+{
+    return (fs_mark_bits)1 << place;
+}
+
+// Of an edge and the node in its middle, if there is one.
+static inline fs_mark_bits fs_edge_marks(const fs_element_type *type, int edge)
+{
+    return fs_mark(FS_FIRST_EDGE_MARK + edge) |
+           (fs_is_quadratic(type) ? fs_mark(type->corner_count + edge) : 0);
+}
 
 // The bits of each element; or of each node, as a flag. Only runs that have some take memory, so a
 // small selection of a large mesh is cheap. Several threads may add at once; a failure marks the
@@ -63,7 +77,10 @@ static inline fs_index fs_next_marked(const fs_marks *marks, fs_index index)
          (index) = fs_next_marked(marks, (index) + 1))
 
 // The corners in a set of bits, with the edges, mid-edge nodes and faces between them.
-fs_mark_bits fs_marks_between(unsigned corners);
+fs_mark_bits fs_marks_between(const fs_element_type *type, unsigned corners);
+
+// Of the nodes of a side, from one of them on.
+fs_mark_bits fs_marks_of_side_nodes(const fs_element_side *side, int first);
 
 // All nodes and edges of an element, and its outer faces.
 fs_mark_bits fs_marks_of_element(const fs_mesh *mesh, fs_index element);
@@ -71,10 +88,10 @@ fs_mark_bits fs_marks_of_element(const fs_mesh *mesh, fs_index element);
 // Marks a node in every element that has it.
 void fs_mark_node(const fs_mesh *mesh, fs_index node, fs_marks *marks);
 
-// Marks an edge or a triangle, given by 2 or 3 corners, in the elements that have all of it. With
+// Marks an edge or a face, given by its corners, in the elements that have all of it. With
 // `touching`, which an intersection needs, elements that have a part of it get that part marked.
-void fs_mark_simplex(const fs_mesh *mesh, const fs_index corners[], int count, bool touching,
-                     fs_marks *marks);
+void fs_mark_edge_or_face(const fs_mesh *mesh, const fs_index corners[], int count, bool touching,
+                          fs_marks *marks);
 
 fs_status fs_mark_group(const fs_mesh *mesh, const fs_group *group, bool touching, fs_marks *marks,
                         fs_error *error);

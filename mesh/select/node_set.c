@@ -1,35 +1,35 @@
 #include "mesh/select/node_set.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/select/smooth_face.h"
 #include "mesh/topology.h"
 
 static bool lists_only_corners(const fs_mesh *mesh)
 {
-    return mesh->nodes_per_element == 4 || mesh->has_added_nodes;
+    return mesh->node_count == mesh->corner_count || mesh->has_added_nodes;
 }
 
 // The edges and outer faces of an element whose nodes are all marked. Added nodes follow their
 // edge.
 static fs_mark_bits marks_among(const fs_mesh *mesh, fs_index element, fs_mark_bits nodes)
 {
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     fs_mark_bits marks =
-        fs_marks_between(nodes & FS_ALL_CORNERS) & fs_marks_of_element(mesh, element);
+        fs_marks_between(type, (unsigned)(nodes & (fs_mark(type->corner_count) - 1))) &
+        fs_marks_of_element(mesh, element);
     if (lists_only_corners(mesh))
         return marks;
-    for (int edge = 0; edge < 6; edge++) {
-        const unsigned ends = 1U << FS_EDGE_CORNERS[edge][0] | 1U << FS_EDGE_CORNERS[edge][1];
-        // The edge lies on the faces opposite the other two corners.
-        if (!(nodes >> (4 + edge) & 1))
-            marks &= ~(fs_marks_between(ends) & ~ends) &
-                     ~((FS_ALL_CORNERS & ~ends) << FS_FIRST_FACE_MARK);
-    }
+    for (int a = type->corner_count; a < type->node_count; a++)
+        if (!(nodes & fs_mark(a)))
+            marks &= ~fs_edge_marks(type, a - type->corner_count);
+    for (int side = 0; side < type->side_count; side++)
+        if (fs_marks_of_side_nodes(&type->sides[side], 0) & ~nodes)
+            marks &= ~fs_mark(FS_FIRST_FACE_MARK + side);
     return marks | nodes;
 }
 
 static fs_mark_bits mark_of(fs_face face)
 {
-    return 1U << (FS_FIRST_FACE_MARK + face.side);
+    return fs_mark(FS_FIRST_FACE_MARK + face.side);
 }
 
 // Takes the faces of one smooth face. If all are marked, it flags their corners; if not, it moves
@@ -44,9 +44,9 @@ static fs_index sort_smooth_face(const fs_mesh *mesh, const fs_marks *marks, fs_
     if (marked < count)
         return marked;
     for (fs_index k = 0; k < count; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, faces[k], nodes);
-        on_whole_face[nodes[0]] = on_whole_face[nodes[1]] = on_whole_face[nodes[2]] = true;
+        fs_index corners[FS_MAX_FACE_CORNERS];
+        for (int a = fs_face_corners(mesh, faces[k], corners); a-- > 0;)
+            on_whole_face[corners[a]] = true;
     }
     return 0;
 }
@@ -62,7 +62,7 @@ static fs_status drop_stray_faces(const fs_mesh *mesh, fs_marks *marks, fs_error
     FS_CHECK_MEMORY(&scratch, error);
     fs_index doubtful = 0;
     FS_FOR_MARKED (element, marks) {
-        for (fs_face face = {element, 0}; face.side < 4; face.side++) {
+        for (fs_face face = {element, 0}; face.side < FS_MAX_SIDES; face.side++) {
             if (!(fs_marks_at(marks, element) & mark_of(face)) || reached[element] >> face.side & 1)
                 continue;
             faces[doubtful] = face;
@@ -71,9 +71,11 @@ static fs_status drop_stray_faces(const fs_mesh *mesh, fs_marks *marks, fs_error
         }
     }
     for (fs_index k = 0; k < doubtful; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, faces[k], nodes);
-        if (on_whole_face[nodes[0]] && on_whole_face[nodes[1]] && on_whole_face[nodes[2]])
+        fs_index corners[FS_MAX_FACE_CORNERS];
+        bool is_stray = true;
+        for (int a = fs_face_corners(mesh, faces[k], corners); a-- > 0;)
+            is_stray &= on_whole_face[corners[a]];
+        if (is_stray)
             fs_replace_marks(marks, faces[k].element,
                              fs_marks_at(marks, faces[k].element) & ~mark_of(faces[k]));
     }

@@ -16,16 +16,16 @@ static fs_facet describe_facet(const fs_mesh *mesh, const fs_id_map *positions, 
 {
     fs_facet facet = {face, .normal = fs_middle_normal(mesh, face),
                       .area = fs_face_area(mesh, face)};
-    fs_face_nodes(mesh, face, facet.nodes);
-    for (int k = 0; k < 3; k++) {
-        const fs_index a = facet.nodes[k], b = facet.nodes[(k + 1) % 3];
+    facet.corner_count = fs_side_of(mesh, face)->corner_count;
+    facet.node_count = fs_face_nodes(mesh, face, facet.nodes);
+    for (int k = 0; k < facet.corner_count; k++) {
+        const fs_index a = facet.nodes[k], b = fs_facet_corner(&facet, k + 1);
         const fs_face next = fs_outer_face_across(mesh, face, a, b);
         facet.across[k] = fs_meet_smoothly(mesh, face, next, a, b)
                               ? fs_id_map_find(positions, fs_face_key(next))
                               : -1;
-        if (mesh->curved[face.element]) {
-            const fs_vector3 normal =
-                fs_face_normal(mesh, face, (double[3]){k == 0, k == 1, k == 2});
+        if (fs_has_curved_edges(mesh, face.element)) {
+            const fs_vector3 normal = fs_face_normal_at_node(mesh, face, k);
             facet.bend = fmax(facet.bend, fs_angle_between(normal, facet.normal));
         }
     }
@@ -64,7 +64,7 @@ fs_status fs_patch_divide(fs_pool *pool, const fs_patch *patch, fs_facet_link *l
             continue;
         part_of[items[end++] = seed] = count;
         for (fs_index k = start[count]; k < end; k++)
-            for (int edge = 0; edge < 3; edge++) {
+            for (int edge = 0; edge < patch->facets[items[k]].corner_count; edge++) {
                 const fs_index next = patch->facets[items[k]].across[edge];
                 if (next >= 0 && part_of[next] < 0 && links(patch, context, items[k], edge))
                     part_of[items[end++] = next] = count;

@@ -9,12 +9,20 @@
 
 typedef struct {
     fs_face face;
-    fs_index nodes[6];
-    fs_index across[3]; // the facet beyond the edge from corner k to k + 1; -1 at a sharp edge
-    fs_vector3 normal;  // of unit length, in the middle
+    int corner_count, node_count;
+    fs_index nodes[FS_MAX_FACE_NODES];
+    fs_index across[FS_MAX_FACE_CORNERS]; // the facet beyond the edge from corner k to k + 1; -1 at
+                                          // a sharp edge
+    fs_vector3 normal;                    // of unit length, in the middle
     double area;
     double bend; // the widest angle between that normal and those at the corners
 } fs_facet;
+
+// Counted round and round.
+static inline fs_index fs_facet_corner(const fs_facet *facet, int place)
+{
+    return facet->nodes[place % facet->corner_count];
+}
 
 typedef struct {
     const fs_mesh *mesh;
@@ -53,7 +61,7 @@ static inline double fs_angle_between(fs_vector3 a, fs_vector3 b)
 static inline double fs_facet_edge_length(const fs_patch *patch, const fs_facet *facet, int edge)
 {
     const fs_vector3 *x = patch->mesh->positions;
-    return fs_length(fs_subtract(x[facet->nodes[edge]], x[facet->nodes[(edge + 1) % 3]]));
+    return fs_length(fs_subtract(x[facet->nodes[edge]], x[fs_facet_corner(facet, edge + 1)]));
 }
 
 static inline double fs_distance_from(const fs_round_surface *surface, fs_vector3 position)

@@ -146,7 +146,7 @@ static fs_status check_group(const fs_mesh *mesh, const fs_place *place, fs_sele
     if (dimension < 0)
         return FS_REJECT(
             error, place->where,
-            "group \"%s\" holds nothing that belongs to a tetrahedron\n"
+            "group \"%s\" holds nothing that belongs to a solid element\n"
             "Embed its points or lines in the volume before meshing, or select by place.",
             place->group);
     if (kind == FS_SELECT_ELEMENTS && dimension < 3)

@@ -3,6 +3,7 @@
 
 #include "mesh/incidence.h"
 #include "mesh/label.h"
+#include "mesh/measure.h"
 #include "mesh/select/ids.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
@@ -146,15 +147,17 @@ static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_warnin
 // marked faces stay, wherever their middles lie.
 static fs_mark_bits drop_chords(const conditions *given, fs_index element, fs_mark_bits marks)
 {
+    const fs_element_type *type = fs_element_type_of(given->mesh, element);
     fs_mark_bits on_faces = 0;
-    for (int side = 0; side < 4; side++)
+    for (int side = 0; side < type->side_count; side++)
         if (marks >> (FS_FIRST_FACE_MARK + side) & 1)
-            on_faces |= fs_marks_between(FS_ALL_CORNERS & ~(1U << side));
+            on_faces |= fs_marks_between(type, type->sides[side].corner_bits);
     const fs_index *nodes = fs_element_nodes(given->mesh, element);
-    for (int edge = 0; edge < 6; edge++) {
-        const fs_mark_bits edge_marks = 1U << (4 + edge) | 1U << (FS_FIRST_EDGE_MARK + edge);
+    for (int edge = 0; edge < type->edge_count; edge++) {
+        const fs_mark_bits edge_marks = fs_edge_marks(type, edge);
         if (marks & ~on_faces & edge_marks &&
-            fs_place_distance(given->place, given->mesh->positions[nodes[4 + edge]]) >
+            fs_place_distance(given->place,
+                              given->mesh->positions[nodes[type->corner_count + edge]]) >
                 given->tolerance)
             marks &= ~edge_marks;
     }
@@ -167,18 +170,20 @@ static fs_mark_bits intersect(const conditions *given, fs_index element)
     const fs_place *place = given->place;
     if (!has_material(mesh, place, element))
         return 0;
+    const fs_element_type *type = fs_element_type_of(mesh, element);
     unsigned corners = 0;
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < type->corner_count; a++)
         corners |= (unsigned)is_in_shape(given, mesh->positions[fs_element_nodes(mesh, element)[a]])
                    << a;
     if (corners == 0)
         return 0;
-    fs_mark_bits marks = fs_marks_between(corners);
+    fs_mark_bits marks = fs_marks_between(type, corners);
     marks &=
         place->group ? fs_marks_at(&given->in_group, element) : fs_marks_of_element(mesh, element);
     if (place->on_face_at)
         return marks & fs_marks_at(&given->on_face, element);
-    if (mesh->curved[element] && !place->group && (place->in_sphere || place->in_cylinder))
+    if (!place->group && (place->in_sphere || place->in_cylinder) &&
+        fs_has_curved_edges(mesh, element))
         return drop_chords(given, element, marks);
     return marks;
 }
@@ -202,7 +207,7 @@ static void question_distance(const fs_mesh *mesh, const fs_place *place, fs_ind
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, node);
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
-        for (int a = 0; a < 4; a++) {
+        for (int a = 0; a < fs_element_type_of(mesh, around->items[k])->corner_count; a++) {
             const fs_vector3 other = mesh->positions[fs_element_nodes(mesh, around->items[k])[a]];
             if (distance <= fs_length(fs_subtract(other, mesh->positions[corner])))
                 return;

@@ -13,8 +13,8 @@ static const double CONTRAST = 5;
 enum { CONCAVE, CONVEX };
 
 typedef struct {
-    fs_index facet_count;
-    double width;   // the area over half the length of its smooth border
+    fs_index triangle_count; // a quadrilateral counts as two
+    double width;            // the area over half the length of its smooth border
     double breadth; // the same, but for a triangle or a square, whose border is long for its size
     bool is_flat;   // a gentle curve can hide in many small steps
     bool has_inner_corner;
@@ -50,15 +50,17 @@ static panel describe_panel(const panelling *all, fs_index part)
 {
     const fs_patch *patch = all->patch;
     const fs_lists *lists = &all->parts.facets;
-    panel found = {lists->start[part + 1] - lists->start[part], .neighbour = {-1, -1}};
+    panel found = {.neighbour = {-1, -1}};
+    for (fs_index k = lists->start[part]; k < lists->start[part + 1]; k++)
+        found.triangle_count += patch->facets[lists->items[k]].corner_count - 2;
     double area = 0, border = 0, curved_border = 0, turn = 0;
     for (fs_index k = lists->start[part]; k < lists->start[part + 1]; k++) {
         const fs_facet *own = &patch->facets[lists->items[k]];
         area += own->area;
-        for (int edge = 0; edge < 3; edge++) {
+        for (int edge = 0; edge < own->corner_count; edge++) {
             found.has_inner_corner =
                 found.has_inner_corner ||
-                (found.facet_count > 2 &&
+                (found.triangle_count > 2 &&
                  fs_stays_within(patch->mesh, own->nodes[edge], own->normal, FS_COPLANAR_ANGLE));
             const fs_index next = foreign_facet(all, lists->items[k], edge);
             if (next < 0)
@@ -74,7 +76,7 @@ static panel describe_panel(const panelling *all, fs_index part)
     found.breadth =
         sqrt(2 * area) < 5 * found.width ? fmax(sqrt(2 * area), found.width) : found.width;
     found.is_flat =
-        found.facet_count > 1 && bend < 2 * FS_COPLANAR_ANGLE && CONTRAST * bend * border < turn;
+        found.triangle_count > 1 && bend < 2 * FS_COPLANAR_ANGLE && CONTRAST * bend * border < turn;
     found.borders_curved_facets = curved_border > border / 2;
     return found;
 }
@@ -83,7 +85,7 @@ static fs_wing wing_beyond(const fs_patch *patch, fs_index facet, int edge)
 {
     const fs_facet *own = &patch->facets[facet];
     return fs_wing_at(patch->mesh, patch->facets[own->across[edge]].face, own->nodes[edge],
-                      own->nodes[(edge + 1) % 3]);
+                      fs_facet_corner(own, edge + 1));
 }
 
 static int sense_of_turn(const fs_patch *patch, fs_index facet, int edge)
@@ -114,10 +116,10 @@ static bool is_broad_plane(const panelling *all, fs_index part)
     if (!own->is_flat || own->borders_curved_facets || !own->has_inner_corner)
         return own->is_flat && own->borders_curved_facets;
     for (fs_index k = lists->start[part]; k < lists->start[part + 1]; k++)
-        for (int edge = 0; edge < 3; edge++) {
+        for (int edge = 0; edge < all->patch->facets[lists->items[k]].corner_count; edge++) {
             const fs_index next = foreign_facet(all, lists->items[k], edge);
             const panel *other = next < 0 ? NULL : &all->panels[all->parts.part_of[next]];
-            if (!other || other->facet_count == 1 || own->width >= WIDTH_RATIO * other->breadth)
+            if (!other || other->triangle_count == 1 || own->width >= WIDTH_RATIO * other->breadth)
                 continue;
             const int sense = sense_of_turn(all->patch, lists->items[k], edge);
             if (own->turns_twice[sense] || other->turns_twice[sense])
@@ -132,7 +134,7 @@ static bool is_narrow_plane(const panelling *all, fs_index part, const fs_index 
     const fs_lists *lists = &all->parts.facets;
     const panel *own = &all->panels[part];
     for (fs_index k = lists->start[part]; own->is_flat && k < lists->start[part + 1]; k++)
-        for (int edge = 0; edge < 3; edge++) {
+        for (int edge = 0; edge < all->patch->facets[lists->items[k]].corner_count; edge++) {
             const fs_index facet = lists->items[k], next = foreign_facet(all, facet, edge);
             if (labels[facet] != 0)
                 return false;
@@ -164,7 +166,7 @@ fs_status fs_label_shape_faces(const fs_patch *patch, fs_index labels[], fs_erro
     for (fs_index part = 0; part < count; part++)
         all.panels[part] = describe_panel(&all, part);
     for (fs_index facet = 0; facet < patch->count; facet++)
-        for (int edge = 0; edge < 3; edge++)
+        for (int edge = 0; edge < patch->facets[facet].corner_count; edge++)
             note_neighbour(&all, facet, edge);
 
     for (fs_index part = 0; part < count; part++)

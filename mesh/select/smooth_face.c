@@ -22,10 +22,10 @@ fs_index fs_spread_over_smooth_face(const fs_mesh *mesh, fs_face *faces, uint8_t
     fs_index count = 1;
     reached[faces[0].element] |= (uint8_t)(1 << faces[0].side);
     for (fs_index k = 0; k < count; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, faces[k], nodes);
-        for (int edge = 0; edge < 3; edge++) {
-            const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, faces[k], nodes);
+        for (int edge = 0; edge < corners; edge++) {
+            const fs_index a = nodes[edge], b = nodes[(edge + 1) % corners];
             const fs_face next = fs_outer_face_across(mesh, faces[k], a, b);
             if (is_reached(reached, next) || !fs_meet_smoothly(mesh, faces[k], next, a, b))
                 continue;
@@ -51,8 +51,8 @@ static fs_status label_faces(const fs_patch *patch, fs_index labels[], fs_error 
     const int32_t *sites = patch->mesh->cad_sites;
     bool has_sites = false, needs_shape = !patch->mesh->is_of_cad_file;
     for (const fs_facet *facet = patch->facets; facet < patch->facets + patch->count; facet++)
-        has_sites |=
-            sites && (sites[facet->nodes[0]] || sites[facet->nodes[1]] || sites[facet->nodes[2]]);
+        for (int a = 0; sites && a < facet->corner_count; a++)
+            has_sites |= sites[facet->nodes[a]] != 0;
     if (!has_sites || !fs_has_smooth_cad_faces(patch->mesh))
         return fs_label_shape_faces(patch, labels, error);
     FS_TRY(fs_label_cad_faces(patch, labels, error));
@@ -96,10 +96,10 @@ typedef struct {
 static bool find_doubtful_edge(const fs_mesh *mesh, smooth_face whole, fs_index ends[2])
 {
     for (fs_index k = whole.first; k < whole.end; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, whole.faces[k], nodes);
-        for (int edge = 0; edge < 3; edge++) {
-            const fs_index a = ends[0] = nodes[edge], b = ends[1] = nodes[(edge + 1) % 3];
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, whole.faces[k], nodes);
+        for (int edge = 0; edge < corners; edge++) {
+            const fs_index a = ends[0] = nodes[edge], b = ends[1] = nodes[(edge + 1) % corners];
             const fs_face next = fs_outer_face_across(mesh, whole.faces[k], a, b);
             if (!is_reached(whole.reached, next) &&
                 !fs_meet_smoothly(mesh, whole.faces[k], next, a, b) &&
@@ -116,13 +116,14 @@ static fs_status find_missed_corner(const fs_mesh *mesh, smooth_face whole, fs_i
 {
     FS_SCRATCH(scratch);
     bool *is_taken = FS_NEW(&scratch, bool, mesh->corner_count);
-    int64_t *numbers = FS_NEW(&scratch, int64_t, 3 * (size_t)(whole.end - whole.first));
+    int64_t *numbers =
+        FS_NEW(&scratch, int64_t, FS_MAX_FACE_CORNERS * (size_t)(whole.end - whole.first));
     FS_CHECK_MEMORY(&scratch, error);
     fs_index count = 0;
     for (fs_index k = 0; k < whole.count; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, whole.faces[k], nodes);
-        for (int a = 0; a < 3; a++) {
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, whole.faces[k], nodes);
+        for (int a = 0; a < corners; a++) {
             if (mesh->cad_sites[nodes[a]] < 0 && k >= whole.first && k < whole.end)
                 numbers[count++] = -mesh->cad_sites[nodes[a]];
             is_taken[nodes[a]] = true;
@@ -170,12 +171,12 @@ static fs_status question_extent(const fs_mesh *mesh, const fs_place *place, smo
 static fs_status check_distance(const fs_mesh *mesh, const fs_place *place,
                                 const fs_surface_point *nearest, fs_error *error)
 {
-    fs_index nodes[6];
-    fs_face_nodes(mesh, nearest->face, nodes);
+    fs_index nodes[FS_MAX_FACE_CORNERS];
+    const int corners = fs_face_corners(mesh, nearest->face, nodes);
     double reach = fs_place_tolerance(mesh, place);
-    for (int a = 0; a < 3; a++)
+    for (int a = 0; a < corners; a++)
         reach = fmax(reach, fs_length(fs_subtract(mesh->positions[nodes[a]],
-                                                  mesh->positions[nodes[(a + 1) % 3]])) /
+                                                  mesh->positions[nodes[(a + 1) % corners]])) /
                                 4);
     if (nearest->distance <= reach)
         return FS_OK;
@@ -233,9 +234,9 @@ fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool t
     FS_TRY(question_extent(mesh, place, whole, warnings, error));
 #pragma omp parallel for if (whole.end - whole.first > 256)
     for (fs_index k = whole.first; k < whole.end; k++) {
-        fs_index nodes[6];
-        fs_face_nodes(mesh, faces[k], nodes);
-        fs_mark_simplex(mesh, nodes, 3, touching, marks);
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, faces[k], nodes);
+        fs_mark_edge_or_face(mesh, nodes, corners, touching, marks);
     }
     return FS_OK;
 }

@@ -4,7 +4,7 @@
 #include "mesh/select/marks.h"
 
 // Marks the face of the geometry at place->face_at, or all of the smooth face if the place takes
-// tangent faces; `touching` is as for fs_mark_simplex. Refuses a point that is far from the
+// tangent faces; `touching` is as for fs_mark_edge_or_face. Refuses a point that is far from the
 // surface, or as near to one face as to another. Warns if the face may go on past an edge that was
 // taken for sharp, and refuses it if the file shows that it does.
 fs_status fs_mark_smooth_face(const fs_mesh *mesh, const fs_place *place, bool touching,

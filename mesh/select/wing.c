@@ -12,15 +12,20 @@ fs_vector3 fs_offset_from_edge(const fs_mesh *mesh, const fs_index ends[2], fs_i
 
 fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
-    fs_index nodes[6], apex = -1;
-    double middle[3];
-    fs_face_nodes(mesh, face, nodes);
-    for (int k = 0; k < 3; k++) {
-        const bool on_edge = nodes[k] == a || nodes[k] == b;
-        middle[k] = on_edge ? 0.5 : 0;
-        apex = on_edge ? apex : nodes[k];
+    fs_index corners[FS_MAX_FACE_CORNERS], apex = -1;
+    double middle[FS_MAX_FACE_CORNERS] = {0};
+    fs_vector3 across = {0};
+    for (int k = fs_face_corners(mesh, face, corners); k-- > 0;) {
+        if (corners[k] == a || corners[k] == b) {
+            middle[k] = 0.5;
+            continue;
+        }
+        const fs_vector3 offset = fs_offset_from_edge(mesh, (fs_index[2]){a, b}, corners[k]);
+        if (fs_dot(offset, offset) >= fs_dot(across, across)) {
+            across = offset;
+            apex = corners[k];
+        }
     }
-    const fs_vector3 across = fs_offset_from_edge(mesh, (fs_index[2]){a, b}, apex);
     return (fs_wing){face,
                      fs_unit(fs_face_normal(mesh, face, middle)),
                      fs_unit(across),
@@ -32,11 +37,14 @@ fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 bool fs_next_outer_face_at(const fs_mesh *mesh, fs_index corner, fs_index *cursor, fs_face *face)
 {
     const fs_lists *stars = &mesh->corner_elements;
-    while (*cursor / 4 < stars->start[corner + 1] - stars->start[corner]) {
-        *face = (fs_face){stars->items[stars->start[corner] + *cursor / 4], *cursor % 4};
+    while (*cursor / FS_MAX_SIDES < stars->start[corner + 1] - stars->start[corner]) {
+        *face = (fs_face){stars->items[stars->start[corner] + *cursor / FS_MAX_SIDES],
+                          *cursor % FS_MAX_SIDES};
         ++*cursor;
         if (mesh->neighbours[face->element][face->side] < 0 &&
-            fs_element_nodes(mesh, face->element)[face->side] != corner)
+            fs_side_of(mesh, *face)->corner_bits >>
+                    fs_corner_position(mesh, face->element, corner) &
+                1)
             return true;
     }
     return false;
@@ -44,7 +52,7 @@ bool fs_next_outer_face_at(const fs_mesh *mesh, fs_index corner, fs_index *curso
 
 fs_vector3 fs_middle_normal(const fs_mesh *mesh, fs_face face)
 {
-    return fs_unit(fs_face_normal(mesh, face, (double[3]){1.0 / 3, 1.0 / 3, 1.0 / 3}));
+    return fs_unit(fs_face_normal(mesh, face, fs_face_centre(mesh, face)));
 }
 
 bool fs_stays_within(const fs_mesh *mesh, fs_index corner, fs_vector3 normal, double angle)

@@ -8,7 +8,7 @@
 #define FS_SHARP_ANGLE (29 * FS_DEGREE)
 // Between the facets of a coarse bore: seven of them meet at 51 degrees, a hexagon's sides at 60.
 #define FS_WIDEST_FACET_ANGLE (56 * FS_DEGREE)
-// Triangles whose normals differ by less than this lie in one plane.
+// Faces whose normals differ by less than this lie in one plane.
 #define FS_FLAT_ANGLE (1 * FS_DEGREE)
 
 // One of the two faces at an edge, seen from that edge.
@@ -17,7 +17,7 @@ typedef struct {
     fs_vector3 normal;      // of unit length, at the middle of the edge
     fs_vector3 away;        // of unit length: in the face, square to the edge
     double width;           // along `away`, up to the apex
-    fs_index ends[2], apex; // the edge's corners, and the third
+    fs_index ends[2], apex; // the edge's corners, and the corner farthest from it
 } fs_wing;
 
 fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b);

@@ -42,36 +42,38 @@ static fs_index find_face(const fs_selection *selection, fs_face face)
                                                                 : -1;
 }
 
-// For each edge of each face, the selected face that it runs on into, or -1.
+// For each edge of a face, the selected face that it runs on into, or one of these.
+typedef fs_index edge_neighbours[FS_MAX_FACE_CORNERS];
+enum { AT_RIM = -1, NO_EDGE = -2 };
+
 static void find_neighbours(const fs_mesh *mesh, const fs_selection *selection,
-                            fs_index (*neighbours)[3])
+                            edge_neighbours neighbours[])
 {
 #pragma omp parallel for if (selection->face_count > 256)
     for (fs_index i = 0; i < selection->face_count; i++) {
         const fs_face face = selection->faces[i];
-        fs_index nodes[6];
-        fs_face_nodes(mesh, face, nodes);
-        for (int edge = 0; edge < 3; edge++) {
-            const fs_index a = nodes[edge], b = nodes[(edge + 1) % 3];
+        fs_index nodes[FS_MAX_FACE_CORNERS];
+        const int corners = fs_face_corners(mesh, face, nodes);
+        neighbours[i][FS_MAX_FACE_CORNERS - 1] = NO_EDGE;
+        for (int edge = 0; edge < corners; edge++) {
+            const fs_index a = nodes[edge], b = nodes[(edge + 1) % corners];
             const fs_face next = fs_outer_face_across(mesh, face, a, b);
             neighbours[i][edge] =
-                fs_meet_smoothly(mesh, face, next, a, b) ? find_face(selection, next) : -1;
+                fs_meet_smoothly(mesh, face, next, a, b) ? find_face(selection, next) : AT_RIM;
         }
     }
 }
 
 static fs_vector3 own_normal(const fs_mesh *mesh, fs_face face, int node)
 {
-    static const double POINTS[6][3] = {{1, 0, 0},     {0, 1, 0},     {0, 0, 1},
-                                        {0.5, 0.5, 0}, {0, 0.5, 0.5}, {0.5, 0, 0.5}};
-    return fs_unit(fs_face_normal(mesh, face, POINTS[node]));
+    return fs_unit(fs_face_normal_at_node(mesh, face, node));
 }
 
 // A node of the patch, and the largest distance of another from it.
 static double measure(patch part, fs_vector3 *origin)
 {
     double size = 0;
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     fs_face_nodes(part.mesh, part.faces[0], nodes);
     *origin = part.mesh->positions[nodes[0]];
     for (fs_index i = 0; i < part.count; i++)
@@ -92,21 +94,23 @@ static bool take_plane(patch part)
     const double size = measure(part, &origin), rounding = rounding_of(size, origin);
     for (fs_index i = 0; i < part.count; i++)
         normal = fs_add(normal, fs_face_normal(part.mesh, part.faces[i],
-                                               (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3}));
+                                               fs_face_centre(part.mesh, part.faces[i])));
     if (fs_length(normal) == 0)
         return false;
     normal = fs_unit(normal);
     for (int axis = 0; axis < 3; axis++)
         if (fs_length(fs_cross(normal, fs_axis(axis))) < ROUNDING_BY_DISTANCE)
             normal = fs_scale(copysign(1, fs_component(normal, axis)), fs_axis(axis));
-    for (fs_index i = 0, nodes[6]; i < part.count; i++)
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < part.count; i++)
         for (int a = 0, n = fs_face_nodes(part.mesh, part.faces[i], nodes); a < n; a++)
             if (fabs(fs_dot(fs_subtract(part.mesh->positions[nodes[a]], origin), normal)) >
                 rounding)
                 return false;
-    for (fs_index i = 0; i < part.count; i++)
-        part.normals[i] =
-            (fs_face_normals){{normal, normal, normal, normal, normal, normal}, .is_flat = true};
+    for (fs_index i = 0; i < part.count; i++) {
+        part.normals[i].is_flat = true;
+        for (int a = 0; a < FS_MAX_FACE_NODES; a++)
+            part.normals[i].at_nodes[a] = normal;
+    }
     return true;
 }
 
@@ -118,7 +122,7 @@ static bool take_round(patch part, fs_round_surface surface)
         return false;
     const double side = copysign(
         1, fs_dot(fs_radius_to(&surface, origin), own_normal(part.mesh, part.faces[0], 0)));
-    for (fs_index i = 0, nodes[6]; i < part.count; i++)
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < part.count; i++)
         for (int a = 0, n = fs_face_nodes(part.mesh, part.faces[i], nodes); a < n; a++) {
             const fs_vector3 radius = fs_radius_to(&surface, part.mesh->positions[nodes[a]]);
             part.normals[i].at_nodes[a] = fs_scale(side, fs_unit(radius));
@@ -128,13 +132,15 @@ static bool take_round(patch part, fs_round_surface surface)
     return true;
 }
 
-static double angle_at(const fs_mesh *mesh, const fs_index nodes[], int node)
+static double angle_at(const fs_mesh *mesh, fs_face face, int node)
 {
-    if (node >= 3)
+    fs_index nodes[FS_MAX_FACE_CORNERS];
+    const int corners = fs_face_corners(mesh, face, nodes);
+    if (node >= corners)
         return M_PI;
     const fs_vector3 *x = mesh->positions,
-                     a = fs_subtract(x[nodes[(node + 1) % 3]], x[nodes[node]]),
-                     b = fs_subtract(x[nodes[(node + 2) % 3]], x[nodes[node]]);
+                     a = fs_subtract(x[nodes[(node + 1) % corners]], x[nodes[node]]),
+                     b = fs_subtract(x[nodes[(node + corners - 1) % corners]], x[nodes[node]]);
     return atan2(fs_length(fs_cross(a, b)), fs_dot(a, b));
 }
 
@@ -143,17 +149,18 @@ static double angle_at(const fs_mesh *mesh, const fs_index nodes[], int node)
 static void take_averages(patch part, fs_vector3 sums[])
 {
     const fs_mesh *mesh = part.mesh;
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     for (fs_index i = 0; i < part.count; i++)
         for (int a = 0, n = fs_face_nodes(mesh, part.faces[i], nodes); a < n; a++)
-            sums[nodes[a]] = fs_add_scaled(sums[nodes[a]], angle_at(mesh, nodes, a),
+            sums[nodes[a]] = fs_add_scaled(sums[nodes[a]], angle_at(mesh, part.faces[i], a),
                                            own_normal(mesh, part.faces[i], a));
     double squares = 0;
     for (fs_index i = 0; i < part.count; i++)
         for (int a = 0, n = fs_face_nodes(mesh, part.faces[i], nodes); a < n; a++) {
             const fs_vector3 normal = part.normals[i].at_nodes[a] = fs_unit(sums[nodes[a]]),
                              off = fs_subtract(normal, own_normal(mesh, part.faces[i], a));
-            squares += (mesh->curved[part.faces[i].element] ? 1 : 0.25) * fs_dot(off, off) / n;
+            squares += (fs_has_curved_edges(mesh, part.faces[i].element) ? 1 : 0.25) *
+                       fs_dot(off, off) / n;
         }
     for (fs_index i = 0; i < part.count; i++) {
         part.normals[i].doubt = fmax(sqrt(squares / part.count), LEAST_DOUBT);
@@ -167,17 +174,31 @@ typedef struct {
     double area;
 } curvature_sum;
 
+// The mean over the triangles that fan out from corner 0.
+static fs_curvature face_curvature(const fs_mesh *mesh, fs_face face, const fs_vector3 normals[])
+{
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    const int count = fs_face_corners(mesh, face, corners);
+    const fs_vector3 *x = mesh->positions;
+    fs_curvature mean = {0};
+    for (int a = 2; a < count; a++) {
+        const fs_curvature own =
+            fs_triangle_curvature((fs_vector3[]){x[corners[0]], x[corners[a - 1]], x[corners[a]]},
+                                  (fs_vector3[]){normals[0], normals[a - 1], normals[a]});
+        fs_add_curvature(&mean, 1.0 / (count - 2), &own);
+    }
+    return mean;
+}
+
 // At each node, the mean by area of how the faces around it turn the averaged normals. `sums` has
 // a zero for every node, and is left so.
 static void average_curvatures(patch part, curvature_sum sums[])
 {
-    const fs_vector3 *x = part.mesh->positions;
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     for (fs_index i = 0; i < part.count; i++) {
         const int count = fs_face_nodes(part.mesh, part.faces[i], nodes);
         const double area = fs_face_area(part.mesh, part.faces[i]);
-        const fs_curvature own = fs_triangle_curvature(
-            (fs_vector3[]){x[nodes[0]], x[nodes[1]], x[nodes[2]]}, part.normals[i].at_nodes);
+        const fs_curvature own = face_curvature(part.mesh, part.faces[i], part.normals[i].at_nodes);
         for (int a = 0; a < count; a++) {
             fs_add_curvature(&sums[nodes[a]].curvature, area, &own);
             sums[nodes[a]].area += area;
@@ -211,10 +232,9 @@ static bool find_sliding(patch part, sliding *motion)
     enum { MOTIONS = 6, WORK_SIZE = 64 };
     double crossing[MOTIONS][MOTIONS] = {{0}}, moving[MOTIONS][MOTIONS] = {{0}};
     motion->size = measure(part, &motion->origin);
-    for (fs_index i = 0, nodes[6]; i < part.count; i++) {
+    for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < part.count; i++) {
         const fs_face_normals *normals = &part.normals[i];
-        fs_face_nodes(part.mesh, part.faces[i], nodes);
-        for (int a = 0; a < 3; a++) {
+        for (int a = 0, n = fs_face_corners(part.mesh, part.faces[i], nodes); a < n; a++) {
             const fs_vector3 lever = fs_scale(
                 1 / motion->size, fs_subtract(part.mesh->positions[nodes[a]], motion->origin));
             fs_vector3 velocities[MOTIONS];
@@ -259,7 +279,7 @@ static void free_face(const fs_mesh *mesh, fs_face face, const sliding *motion,
 {
     const fs_vector3 turn = fs_scale(1 / motion->size, motion->turn);
     const double speed_near_axis = NEAR_AXIS * sqrt(fs_face_area(mesh, face)) * fs_length(turn);
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     for (int a = 0, n = fs_face_nodes(mesh, face, nodes); a < n; a++) {
         fs_vector3 *normal = &normals->at_nodes[a];
         const fs_vector3 velocity = velocity_at(motion, mesh->positions[nodes[a]]);
@@ -289,7 +309,7 @@ static bool free_sliding(patch part)
 }
 
 // Lists the faces patch by patch.
-static void gather_patches(fs_index (*neighbours)[3], fs_index face_count, bool reached[],
+static void gather_patches(edge_neighbours neighbours[], fs_index face_count, bool reached[],
                            fs_lists *patches)
 {
     for (fs_index seed = 0, listed = 0; seed < face_count; seed++) {
@@ -298,7 +318,7 @@ static void gather_patches(fs_index (*neighbours)[3], fs_index face_count, bool 
         reached[seed] = true;
         patches->items[listed++] = seed;
         for (fs_index k = listed - 1; k < listed; k++)
-            for (int edge = 0; edge < 3; edge++) {
+            for (int edge = 0; edge < FS_MAX_FACE_CORNERS; edge++) {
                 const fs_index next = neighbours[patches->items[k]][edge];
                 if (next >= 0 && !reached[next]) {
                     reached[next] = true;
@@ -317,14 +337,16 @@ static patch patch_at(patch whole, const fs_lists *patches, fs_index index)
 }
 
 // A strip without inner corners, such as a chamfer, lies on a sphere without being one. It has as
-// many edges on its rim as faces, or more.
-static bool is_strip(fs_index (*neighbours)[3], const fs_lists *patches, fs_index index)
+// many edges on its rim as it has triangles, or more; a quadrilateral counts as two.
+static bool is_strip(edge_neighbours neighbours[], const fs_lists *patches, fs_index index)
 {
-    fs_index rim = 0;
+    fs_index rim = 0, triangles = 0;
     for (fs_index k = patches->start[index]; k < patches->start[index + 1]; k++)
-        for (int edge = 0; edge < 3; edge++)
-            rim += neighbours[patches->items[k]][edge] < 0;
-    return rim >= patches->start[index + 1] - patches->start[index];
+        for (int edge = 0; edge < FS_MAX_FACE_CORNERS; edge++) {
+            rim += neighbours[patches->items[k]][edge] == AT_RIM;
+            triangles += edge >= 2 && neighbours[patches->items[k]][edge] != NO_EDGE;
+        }
+    return rim >= triangles;
 }
 
 fs_status fs_find_normals(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
@@ -332,7 +354,7 @@ fs_status fs_find_normals(fs_pool *pool, const fs_mesh *mesh, const fs_selection
 {
     FS_SCRATCH(scratch);
     const fs_index count = selection->face_count;
-    fs_index(*neighbours)[3] = FS_NEW(&scratch, fs_index[3], count);
+    edge_neighbours *neighbours = FS_NEW(&scratch, edge_neighbours, count);
     fs_lists patches = {0, FS_NEW(&scratch, fs_index, count + 1),
                         FS_NEW(&scratch, fs_index, count)};
     bool *reached = FS_NEW(&scratch, bool, count);
@@ -352,7 +374,8 @@ fs_status fs_find_normals(fs_pool *pool, const fs_mesh *mesh, const fs_selection
         const patch part = patch_at(whole, &patches, p);
         if (take_plane(part))
             continue;
-        fs_curvature(*curvatures)[6] = FS_NEW(pool, fs_curvature[6], part.count);
+        fs_curvature(*curvatures)[FS_MAX_FACE_NODES] =
+            FS_NEW(pool, fs_curvature[FS_MAX_FACE_NODES], part.count);
         FS_CHECK_MEMORY(pool, error);
         for (fs_index i = 0; i < part.count; i++)
             part.normals[i].curvatures = curvatures[i];

@@ -5,9 +5,9 @@
 #include "mesh/surface/curvature.h"
 
 typedef struct {
-    // Outward and of unit length, in the order of FS_FACE_NODES. Faces that meet smoothly agree at
-    // their common nodes, and a rigid motion that slides the surface in itself is square to all.
-    fs_vector3 at_nodes[6];
+    // Outward and of unit length, in the order of the face's nodes. Faces that meet smoothly agree
+    // at their common nodes, and a rigid motion that slides the surface in itself is square to all.
+    fs_vector3 at_nodes[FS_MAX_FACE_NODES];
     double doubt; // the angle by which they may be off; 0 on a plane, a cylinder or a sphere
     bool is_flat;
     // At the same nodes, unless it is flat. They turn the normals with such a rigid motion.

@@ -116,7 +116,7 @@ static fs_status add_edges_and_faces(const exporter *job, const fs_group *group)
         return FS_OK;
     FS_FOR_MARKED (element, &marks)
         fs_replace_marks(&marks, element,
-                         fs_marks_at(&marks, element) & ((1U << FS_FIRST_FACE_MARK) - 1));
+                         fs_marks_at(&marks, element) & (fs_mark(FS_FIRST_FACE_MARK) - 1));
     selection = (fs_selection){0};
     FS_TRY(fs_list_marks(&scratch, mesh, &marks, &selection, job->error));
     return add_selection(job, group->name, &selection);
