@@ -60,7 +60,7 @@ static void faulty_connections_are_refused(void **state)
 {
     (void)state;
     make_elements(0, (fs_index[]){0});
-    assert_refused("no tetrahedra");
+    assert_refused("no solid elements");
     make_elements(2, (fs_index[]){0, 1, 2, 3, 0, 1, 4, 1});
     assert_refused("element 102 near (0.5, 0, -0.25) is flat: it names node 2 twice");
     make_elements(3, (fs_index[]){0, 1, 2, 3, 0, 1, 2, 4, 3, 1, 2, 0});
