@@ -17,6 +17,7 @@ void fs_builder_start(fs_builder *builder, fs_pool *scratch, const fs_file *file
         .node_rows = {.name = "nodes", .limit = FS_MAX_NODES},
         .position_rows = {.name = "node positions", .limit = FS_MAX_NODES},
         .cell_rows = {.name = "elements", .limit = FS_MAX_CELLS},
+        .node_order = &FS_ABAQUS_ORDER,
     };
 }
 
@@ -53,16 +54,6 @@ fs_status fs_read_counted_node_row(fs_scanner *scanner, const fs_row_layout *lay
     return fs_scan_position(scanner, builder, node, 3);
 }
 
-fs_shape fs_solid_with_nodes(int64_t count)
-{
-    static const fs_shape SOLIDS[] = {
-        [4] = FS_TETRAHEDRON_4, [10] = FS_TETRAHEDRON_10, [5] = FS_PYRAMID, [13] = FS_PYRAMID,
-        [6] = FS_PRISM,         [12] = FS_PRISM,          [15] = FS_PRISM,  [8] = FS_HEXAHEDRON,
-        [20] = FS_HEXAHEDRON,   [27] = FS_HEXAHEDRON};
-    const bool is_known = (size_t)count < sizeof SOLIDS / sizeof *SOLIDS && SOLIDS[count];
-    return is_known ? SOLIDS[count] : FS_OTHER_SHAPE;
-}
-
 fs_status fs_reject_missing_node(const fs_scanner *scanner, int64_t cell_id, int64_t node_id)
 {
     return FS_SCAN_REJECT(scanner,
@@ -74,9 +65,14 @@ fs_status fs_reject_missing_node(const fs_scanner *scanner, int64_t cell_id, int
 fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
                              fs_shape shape, int node_count)
 {
-    builder->cells.shapes[cell] = (uint8_t)shape;
+    // The last place takes the nodes that are only checked.
+    fs_index nodes[FS_MAX_NODES_PER_ELEMENT + 1];
     for (int i = 0; i < node_count; i++)
-        FS_TRY(fs_scan_cell_node(scanner, builder, cell, i));
+        FS_TRY(
+            fs_scan_cell_node(scanner, builder, cell, &nodes[FS_MIN(i, FS_MAX_NODES_PER_ELEMENT)]));
+    fs_store_cell(&builder->cells, cell,
+                  node_count < fs_kept_node_count(shape) ? FS_OTHER_SHAPE : shape, nodes,
+                  builder->node_order);
     return FS_OK;
 }
 
@@ -87,14 +83,6 @@ fs_status fs_scan_cell_tag(fs_scanner *scanner, fs_builder *builder, fs_index ce
     FS_TRY(fs_scan_integer(scanner, &field, &tag));
     builder->cells.tags[cell] = (int32_t)tag;
     return FS_OK;
-}
-
-void fs_builder_reorder_nodes(fs_builder *builder, fs_index cell, const int order[10])
-{
-    fs_index *nodes = builder->cells.nodes[cell], given[FS_MAX_ELEMENT_NODES];
-    memcpy(given, nodes, sizeof given);
-    for (int i = 0; i < FS_MAX_ELEMENT_NODES; i++)
-        nodes[i] = given[order[i]];
 }
 
 static fs_status check_repeated_nodes(const fs_builder *builder)
@@ -158,16 +146,20 @@ static fs_status parse_cells(fs_builder *builder)
 {
     const fs_index count = builder->cell_rows.count;
     builder->cells = (fs_cells){
+        .pool = builder->scratch,
+        .count = count,
         .ids = FS_NEW(builder->scratch, int64_t, count),
         .shapes = FS_NEW(builder->scratch, uint8_t, count),
         .tags = FS_NEW(builder->scratch, int32_t, count),
         .entities = FS_NEW(builder->scratch, int32_t, builder->cells_name_entities ? count : 0),
-        .nodes = FS_NEW(builder->scratch, fs_index[FS_MAX_ELEMENT_NODES], count),
+        .nodes = FS_NEW(builder->scratch, fs_index[FS_FIRST_CELL_NODES], count),
         .originals = FS_NEW(builder->scratch, fs_index, count),
         .elements = FS_NEW(builder->scratch, fs_index, count),
     };
     FS_CHECK_MEMORY(builder->scratch, builder->error);
-    return fs_table_parse(&builder->cell_rows, &builder->scanner, builder);
+    FS_TRY(fs_table_parse(&builder->cell_rows, &builder->scanner, builder));
+    FS_CHECK_MEMORY(builder->scratch, builder->error);
+    return FS_OK;
 }
 
 fs_status fs_builder_finish(fs_builder *builder)

@@ -1,37 +1,14 @@
 // Turns the tables of a file into a mesh, in the same way for every format.
 //
 // A format queues its rows of nodes and cells, and says which cells form which group. Then
-// fs_builder_finish has the rows parsed, nodes first, and merges, checks and collects them. A cell
-// is any element of the file: only tetrahedra become elements of the mesh.
+// fs_builder_finish has the rows parsed, nodes first, and merges, checks and collects them.
 #pragma once
 
 #include "mesh/element/tetrahedron.h"
+#include "mesh/mesh.h"
+#include "mesh/read/cells.h"
 #include "mesh/read/id_map.h"
 #include "mesh/read/rows.h"
-
-typedef enum {
-    FS_POINT,
-    FS_LINE,
-    FS_TRIANGLE,
-    FS_TETRAHEDRON_4,
-    FS_TETRAHEDRON_10,
-    FS_FIRST_REFUSED_SHAPE,
-    FS_HIGHER_TETRAHEDRON = FS_FIRST_REFUSED_SHAPE,
-    FS_HEXAHEDRON,
-    FS_PRISM,
-    FS_PYRAMID,
-    FS_QUADRANGLE,
-    FS_PARTICLE,
-    FS_POLYGON,
-    FS_POLYHEDRON,
-    FS_OTHER_SHAPE,
-    FS_SHAPE_COUNT
-} fs_shape;
-
-static inline int fs_shape_dimension(fs_shape shape)
-{
-    return shape < FS_TETRAHEDRON_4 ? (int)shape : 3;
-}
 
 // The file's groups and entities are told apart by dimension and a tag that is not negative.
 static inline int64_t fs_tag_key(int dimension, int64_t tag)
@@ -77,16 +54,6 @@ typedef struct {
     int64_t first_id, count;
 } fs_member_run;
 
-typedef struct {
-    int64_t *ids;
-    uint8_t *shapes;
-    int32_t *tags;     // the group that a row names for itself, or 0; it may be negative
-    int32_t *entities; // of the points, lines and triangles, if `cells_name_entities`
-    fs_index (*nodes)[FS_MAX_ELEMENT_NODES];
-    fs_index *originals; // the first cell with the same nodes
-    fs_index *elements;  // what a tetrahedron has become in the mesh
-} fs_cells;
-
 struct fs_builder {
     fs_pool *scratch;
     fs_scanner scanner;
@@ -104,13 +71,14 @@ struct fs_builder {
     FS_GROWING(fs_member_run) member_runs;
     FS_GROWING(fs_cell_span) cell_kinds;  // the key is the kind
     FS_GROWING(fs_cell_span) node_blocks; // of the geometry's curves and faces, by their keys
+    const fs_node_order *node_order;      // of its solids; ours unless it sets another
     bool cells_name_entities;
     bool tags_are_materials;
     bool points_are_nodes;          // cells of one node are the members of node sets
     bool may_list_unwritten_points; // sets may list ids below those of all cells
     bool names_are_materials;       // a group "material 2" gives its elements that number
     const char *empty_group_remedy; // without one, a name that no cell has is passed over
-    const char *volume_remedy;      // what to do if there are no tetrahedra
+    const char *volume_remedy;      // what to do if there are no solids
 
     fs_id_map node_map;
     fs_cells cells;
@@ -140,30 +108,20 @@ fs_status fs_read_node_row(fs_scanner *scanner, const fs_row_layout *layout, fs_
 fs_status fs_read_counted_node_row(fs_scanner *scanner, const fs_row_layout *layout, fs_index node,
                                    fs_builder *builder);
 
-// For formats that tell their solids apart by this alone.
-fs_shape fs_solid_with_nodes(int64_t count);
-
 fs_status fs_reject_missing_node(const fs_scanner *scanner, int64_t cell_id, int64_t node_id);
 
-// A node whose place lies beyond the tenth is only checked.
-static inline fs_status fs_scan_cell_node(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                                          int place)
+// The index of the cell's next node.
+static inline fs_status fs_scan_cell_node(fs_scanner *scanner, const fs_builder *builder,
+                                          fs_index cell, fs_index *node)
 {
     int64_t id;
     FS_TRY(fs_scan_integer(scanner, &FS_NODE_ID, &id));
-    const fs_index node = fs_id_map_find(&builder->node_map, id);
-    if (node < 0)
-        return fs_reject_missing_node(scanner, builder->cells.ids[cell], id);
-    if (place < FS_MAX_ELEMENT_NODES)
-        builder->cells.nodes[cell][place] = node;
-    return FS_OK;
+    *node = fs_id_map_find(&builder->node_map, id);
+    return *node < 0 ? fs_reject_missing_node(scanner, builder->cells.ids[cell], id) : FS_OK;
 }
 
 // A cell's material or boundary number.
 fs_status fs_scan_cell_tag(fs_scanner *scanner, fs_builder *builder, fs_index cell, bool is_size);
-
-// Puts the ten nodes of a cell in our order: node i is the file's node `order[i]`.
-void fs_builder_reorder_nodes(fs_builder *builder, fs_index cell, const int order[10]);
 
 // A new set, whose name lives in the mesh's pool. A member is given by its id, which is looked up
 // once the rows are parsed, or members as a range of cells that are known already.

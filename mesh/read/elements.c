@@ -1,4 +1,4 @@
-// Makes the mesh's elements of the file's tetrahedra, and refuses cells that cannot be solved.
+// Makes the mesh's elements of the file's solids, and refuses cells that cannot be solved.
 #include "mesh/read/builder.h"
 
 #include <inttypes.h>
@@ -7,11 +7,7 @@ enum { FEWEST_THREADED_CELLS = 16384 };
 
 // For one and for several.
 static const char *const REFUSED_NAMES[FS_SHAPE_COUNT][2] = {
-    [FS_HIGHER_TETRAHEDRON] = {"tetrahedron of order 3 or more", "tetrahedra of order 3 or more"},
-    [FS_HEXAHEDRON] = {"hexahedron", "hexahedra"},
-    [FS_PRISM] = {"prism", "prisms"},
-    [FS_PYRAMID] = {"pyramid", "pyramids"},
-    [FS_QUADRANGLE] = {"quadrangle", "quadrangles"},
+    [FS_HIGHER_SOLID] = {"solid element of order 3 or more", "solid elements of order 3 or more"},
     [FS_PARTICLE] = {"sphere or circle", "spheres or circles"},
     [FS_POLYGON] = {"polygon", "polygons"},
     [FS_POLYHEDRON] = {"polyhedron", "polyhedra"},
@@ -46,8 +42,8 @@ static fs_status refuse_other_shapes(const fs_builder *builder, const fs_index c
     }
     if (status != FS_OK)
         fs_error_append(builder->error,
-                        ", but only tetrahedra with 4 or 10 nodes can be solved\nMesh the whole "
-                        "volume with tetrahedra of order 1 or 2 (in Gmsh: without Recombine).");
+                        ", which cannot be solved\nMesh the volume with tetrahedra, hexahedra, "
+                        "wedges or pyramids, of order 1 or 2.");
     return status;
 }
 
@@ -55,44 +51,40 @@ static fs_status check_shapes(const fs_builder *builder, const fs_index counts[]
 {
     FS_TRY(refuse_other_shapes(builder, counts));
     const fs_location file = {builder->mesh->path, 0};
-    const fs_index linear = counts[FS_TETRAHEDRON_4], quadratic = counts[FS_TETRAHEDRON_10];
-    if (linear > 0 && quadratic > 0)
-        return FS_REJECT(
-            builder->error,
-            locate_first(builder, linear < quadratic ? FS_TETRAHEDRON_4 : FS_TETRAHEDRON_10),
-            "the mesh mixes tetrahedra: %d with 4 nodes and %d with 10\n"
-            "Mesh every volume with the same order.",
-            linear, quadratic);
-    if (linear + quadratic > FS_MAX_ELEMENTS)
+    if (builder->mesh->element_count > FS_MAX_ELEMENTS)
         return FS_REJECT(builder->error, file,
-                         "there are more than %d tetrahedra\nUse a coarser mesh.", FS_MAX_ELEMENTS);
-    if (linear + quadratic > 0)
+                         "there are more than %d solid elements\nUse a coarser mesh.",
+                         FS_MAX_ELEMENTS);
+    if (builder->mesh->element_count > 0)
         return FS_OK;
-    if (counts[FS_TRIANGLE] > 0)
+    const fs_index triangles = counts[FS_TRIANGLE], quadrangles = counts[FS_QUADRANGLE];
+    if (triangles + quadrangles > 0)
         return FS_REJECT(builder->error, file,
-                         "the mesh is only a surface: triangles (%d), but no tetrahedra\n%s",
-                         counts[FS_TRIANGLE], builder->volume_remedy);
-    return FS_REJECT(builder->error, file, "the mesh has no tetrahedra\n%s",
+                         "the mesh is only a surface: %s (%d), but no solid elements\n%s",
+                         !quadrangles ? "triangles"
+                         : !triangles ? "quadrilaterals"
+                                      : "triangles and quadrilaterals",
+                         triangles + quadrangles, builder->volume_remedy);
+    return FS_REJECT(builder->error, file, "the mesh has no solid elements\n%s",
                      builder->volume_remedy);
 }
 
-static bool is_tetrahedron(fs_shape shape)
+// Counts the distinct cells of each shape, and numbers the solids. Returns their count.
+static fs_index number_cells(const fs_cells *cells, fs_index counts[])
 {
-    return shape == FS_TETRAHEDRON_4 || shape == FS_TETRAHEDRON_10;
-}
-
-// Counts the distinct cells of each shape. A tetrahedron's place in that count is its element.
-static void number_cells(const fs_cells *cells, fs_index cell_count, fs_index counts[])
-{
-    for (fs_index cell = 0; cell < cell_count;) {
+    fs_index solid_count = 0;
+    for (fs_index cell = 0; cell < cells->count;) {
         const fs_shape shape = cells->shapes[cell];
-        fs_index count = counts[shape];
-        for (; cell < cell_count && cells->shapes[cell] == shape; cell++) {
+        fs_index next = solid_count;
+        for (; cell < cells->count && cells->shapes[cell] == shape; cell++) {
             const fs_index original = cells->originals[cell];
-            cells->elements[cell] = original == cell ? count++ : cells->elements[original];
+            cells->elements[cell] = original == cell ? next++ : cells->elements[original];
         }
-        counts[shape] = count;
+        counts[shape] += next - solid_count;
+        if (fs_is_solid(shape))
+            solid_count = next;
     }
+    return solid_count;
 }
 
 static fs_status collect_materials(const fs_builder *builder)
@@ -100,7 +92,7 @@ static fs_status collect_materials(const fs_builder *builder)
     fs_mesh *mesh = builder->mesh;
     const fs_cells *cells = &builder->cells;
     for (fs_index cell = 0; cell < builder->cell_rows.count; cell++) {
-        if (cells->tags[cell] == 0 || !is_tetrahedron(cells->shapes[cell]))
+        if (cells->tags[cell] == 0 || !fs_is_solid(cells->shapes[cell]))
             continue;
         if (!mesh->material_numbers) {
             mesh->material_numbers = FS_NEW(&mesh->pool, int32_t, mesh->element_count);
@@ -134,37 +126,55 @@ static fs_status make_ids_distinct(const fs_builder *builder)
     if (!map.has_repeats)
         return FS_OK;
     fs_warn(builder->warnings, (fs_location){mesh->path, 0},
-            "different tetrahedra share an id, so all are numbered from 1 in the file's order");
+            "different solid elements share an id, so all are numbered from 1 in the file's order");
     for (fs_index element = 0; element < mesh->element_count; element++)
         mesh->element_ids[element] = element + 1;
     return FS_OK;
+}
+
+static fs_status make_room_for_elements(fs_mesh *mesh, const fs_index counts[], fs_error *error)
+{
+    int type_count = 0;
+    for (fs_type_id type = 0; type < FS_SOLID_TYPE_COUNT; type++) {
+        if (counts[FS_SOLID_SHAPE(type)] == 0)
+            continue;
+        type_count++;
+        mesh->element_type = type;
+        mesh->nodes_per_element = FS_MAX(mesh->nodes_per_element, fs_type(type)->node_count);
+    }
+    const size_t count = (size_t)mesh->element_count;
+    mesh->element_types = type_count > 1 ? FS_NEW(&mesh->pool, uint8_t, count) : NULL;
+    mesh->element_ids = FS_NEW(&mesh->pool, int64_t, count);
+    mesh->element_nodes = FS_NEW(&mesh->pool, fs_index, count * mesh->nodes_per_element);
+    FS_CHECK_MEMORY(&mesh->pool, error);
+    return FS_OK;
+}
+
+static void copy_element(const fs_cells *cells, fs_index cell, fs_mesh *mesh)
+{
+    const fs_element_type *type = fs_solid_type(cells->shapes[cell]);
+    const fs_index element = cells->elements[cell];
+    const int width = mesh->nodes_per_element, node_count = type->node_count;
+    fs_index *nodes = mesh->element_nodes + (size_t)element * (size_t)width;
+    mesh->element_ids[element] = cells->ids[cell];
+    if (mesh->element_types)
+        mesh->element_types[element] = (uint8_t)type->id;
+    for (int a = 0; a < width; a++)
+        nodes[a] = a < node_count ? fs_cell_node(cells, cell, a) : -1;
 }
 
 fs_status fs_builder_collect_elements(fs_builder *builder)
 {
     fs_mesh *mesh = builder->mesh;
     const fs_cells *cells = &builder->cells;
-    const fs_index cell_count = builder->cell_rows.count;
     fs_index counts[FS_SHAPE_COUNT] = {0};
-    number_cells(cells, cell_count, counts);
+    mesh->element_count = number_cells(cells, counts);
     FS_TRY(check_shapes(builder, counts));
-
-    const int node_count = counts[FS_TETRAHEDRON_4] > 0 ? 4 : 10;
-    mesh->nodes_per_element = node_count;
-    mesh->element_type = node_count == 4 ? FS_TET4 : FS_TET10;
-    mesh->element_count = counts[FS_TETRAHEDRON_4] + counts[FS_TETRAHEDRON_10];
-    mesh->element_ids = FS_NEW(&mesh->pool, int64_t, mesh->element_count);
-    mesh->element_nodes = FS_NEW(&mesh->pool, fs_index, mesh->element_count * node_count);
-    FS_CHECK_MEMORY(&mesh->pool, builder->error);
-#pragma omp parallel for if (cell_count >= FEWEST_THREADED_CELLS)
-    for (fs_index cell = 0; cell < cell_count; cell++) {
-        if (cells->originals[cell] != cell || !is_tetrahedron(cells->shapes[cell]))
-            continue;
-        const fs_index element = cells->elements[cell];
-        mesh->element_ids[element] = cells->ids[cell];
-        for (int i = 0; i < node_count; i++)
-            mesh->element_nodes[element * node_count + i] = cells->nodes[cell][i];
-    }
+    FS_TRY(make_room_for_elements(mesh, counts, builder->error));
+#pragma omp parallel for if (cells->count >= FEWEST_THREADED_CELLS)
+    for (fs_index cell = 0; cell < cells->count; cell++)
+        if (cells->originals[cell] == cell && fs_is_solid(cells->shapes[cell]))
+            copy_element(cells, cell, mesh);
     if (builder->tags_are_materials)
         FS_TRY(collect_materials(builder));
     return make_ids_distinct(builder);

@@ -37,7 +37,8 @@ static void take_cells(const fs_builder *builder, int32_t sites[])
     const fs_cells *cells = &builder->cells;
     for (int dimension = 2; dimension >= 0; dimension--)
         for (fs_index cell = 0; cell < builder->cell_rows.count; cell++)
-            for (int a = 0; fs_shape_dimension(cells->shapes[cell]) == dimension && a <= dimension;
+            for (int a = 0; fs_shape_dimension(cells->shapes[cell]) == dimension &&
+                            a < fs_kept_node_count(cells->shapes[cell]);
                  a++)
                 sites[cells->nodes[cell][a]] = site_of(dimension, (uint32_t)cells->entities[cell]);
 }

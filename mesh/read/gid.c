@@ -4,6 +4,7 @@
 // A named block is a group under a tag above all material numbers.
 static const int64_t FIRST_BLOCK_TAG = (int64_t)INT32_MAX + 1;
 
+// A type's quadratic shape follows from its count of nodes.
 static const struct {
     const char *name;
     fs_shape shape;
@@ -13,11 +14,11 @@ static const struct {
     {"Linear", FS_LINE, 2, 3},
     {"Line", FS_LINE, 2, 3},
     {"Triangle", FS_TRIANGLE, 3, 6},
-    {"Tetrahedra", FS_TETRAHEDRON_4, 4, 10},
     {"Quadrilateral", FS_QUADRANGLE, 4, 9},
-    {"Hexahedra", FS_HEXAHEDRON, 8, 27},
-    {"Prism", FS_PRISM, 6, 18},
-    {"Pyramid", FS_PYRAMID, 5, 14},
+    {"Tetrahedra", FS_TETRAHEDRON_4, 4, 10},
+    {"Hexahedra", FS_HEXAHEDRON_8, 8, 27},
+    {"Prism", FS_WEDGE_6, 6, 18},
+    {"Pyramid", FS_PYRAMID_5, 5, 14},
     {"Sphere", FS_PARTICLE, 1, 1},
     {"Circle", FS_PARTICLE, 1, 1},
 };
@@ -46,12 +47,14 @@ static fs_status read_type(fs_scanner *scanner, block_header *header)
     FS_TRY(expect_key(scanner, "Nnode"));
     FS_TRY(fs_scan_integer(scanner, &nodes, &header->node_count));
     header->shape = TYPES[type].shape;
-    if (header->shape != FS_TETRAHEDRON_4 || header->node_count == 4)
+    if (!fs_is_solid(header->shape))
         return FS_OK;
-    header->shape = FS_TETRAHEDRON_10;
-    if (header->node_count != 10)
-        return FS_SCAN_REJECT(scanner, "a tetrahedron has 4 or 10 nodes, not %d\nCorrect Nnode.",
-                              (int)header->node_count);
+    const fs_element_type *linear = fs_solid_type(header->shape);
+    header->shape = fs_solid_with_nodes(header->node_count);
+    if (!fs_is_solid(header->shape) || fs_solid_type(header->shape)->linear != linear->id)
+        return FS_SCAN_REJECT(scanner, "a %s has %d or %d nodes, not %d\nCorrect Nnode.",
+                              linear->name, linear->node_count,
+                              fs_type(linear->quadratic)->node_count, (int)header->node_count);
     return FS_OK;
 }
 
@@ -80,7 +83,7 @@ static fs_status read_node(fs_scanner *scanner, const fs_row_layout *layout, fs_
     return fs_scan_position(scanner, builder, node, layout->kind);
 }
 
-// layout->kind is the shape and layout->extra the count of nodes, whose order is ours.
+// layout->kind is the shape and layout->extra the count of nodes.
 static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                               fs_builder *builder)
 {
@@ -142,8 +145,9 @@ bool fs_gid_recognise(fs_scanner scanner)
 fs_status fs_gid_read(fs_builder *builder)
 {
     builder->mesh->format = "GiD";
+    builder->node_order = &FS_GID_ORDER;
     builder->tags_are_materials = true;
-    builder->volume_remedy = "In GiD, make a volume of the surfaces and mesh it with tetrahedra.";
+    builder->volume_remedy = "In GiD, make a volume of the surfaces and mesh it.";
     FS_TRY(fs_row_index_build(builder->scratch, &builder->scanner, "EeMm", &builder->index));
     while (builder->scanner.at < builder->scanner.end)
         FS_TRY(read_block(builder));

@@ -18,14 +18,13 @@ static const fs_gmsh_type TYPES[] = {
     [21] = {FS_TRIANGLE, 10}, [22] = {FS_TRIANGLE, 12}, [23] = {FS_TRIANGLE, 15},
     [24] = {FS_TRIANGLE, 15}, [25] = {FS_TRIANGLE, 21},
     [4] = {FS_TETRAHEDRON_4, 4}, [11] = {FS_TETRAHEDRON_10, 10},
-    [29] = {FS_HIGHER_TETRAHEDRON, 20}, [30] = {FS_HIGHER_TETRAHEDRON, 35},
-    [31] = {FS_HIGHER_TETRAHEDRON, 56},
     [3] = {FS_QUADRANGLE, 4}, [16] = {FS_QUADRANGLE, 8}, [10] = {FS_QUADRANGLE, 9},
     [36] = {FS_QUADRANGLE, 16}, [37] = {FS_QUADRANGLE, 25},
-    [5] = {FS_HEXAHEDRON, 8}, [17] = {FS_HEXAHEDRON, 20}, [12] = {FS_HEXAHEDRON, 27},
-    [92] = {FS_HEXAHEDRON, 64}, [93] = {FS_HEXAHEDRON, 125},
-    [6] = {FS_PRISM, 6}, [18] = {FS_PRISM, 15}, [13] = {FS_PRISM, 18},
-    [7] = {FS_PYRAMID, 5}, [19] = {FS_PYRAMID, 13}, [14] = {FS_PYRAMID, 14},
+    [5] = {FS_HEXAHEDRON_8, 8}, [17] = {FS_HEXAHEDRON_20, 20}, [12] = {FS_HEXAHEDRON_20, 27},
+    [6] = {FS_WEDGE_6, 6}, [18] = {FS_WEDGE_15, 15}, [13] = {FS_WEDGE_15, 18},
+    [7] = {FS_PYRAMID_5, 5}, [19] = {FS_PYRAMID_13, 13}, [14] = {FS_PYRAMID_13, 14},
+    [29] = {FS_HIGHER_SOLID, 20}, [30] = {FS_HIGHER_SOLID, 35}, [31] = {FS_HIGHER_SOLID, 56},
+    [92] = {FS_HIGHER_SOLID, 64}, [93] = {FS_HIGHER_SOLID, 125},
 };
 // clang-format on
 
@@ -43,22 +42,14 @@ fs_status fs_gmsh_scan_type(fs_scanner *scanner, int *type)
     if ((size_t)number >= sizeof TYPES / sizeof *TYPES || TYPES[number].node_count == 0)
         return FS_SCAN_REJECT(scanner,
                               "elements of Gmsh's type %d cannot be solved\n"
-                              "Mesh the volume with tetrahedra of order 1 or 2.",
+                              "Mesh the volume with elements of order 1 or 2.",
                               *type);
     return FS_OK;
 }
 
 fs_status fs_gmsh_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell, int type)
 {
-    FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, TYPES[type].shape, TYPES[type].node_count));
-    if (TYPES[type].shape == FS_TETRAHEDRON_10) {
-        // Gmsh has the last two edges the other way round.
-        fs_index *nodes = builder->cells.nodes[cell];
-        const fs_index last = nodes[9];
-        nodes[9] = nodes[8];
-        nodes[8] = last;
-    }
-    return FS_OK;
+    return fs_scan_cell_nodes(scanner, builder, cell, TYPES[type].shape, TYPES[type].node_count);
 }
 
 fs_status fs_gmsh_begin_data(fs_gmsh *gmsh)
@@ -208,6 +199,7 @@ fs_status fs_gmsh_read(fs_builder *builder)
     fs_gmsh gmsh = {.builder = builder, .scanner = &builder->scanner};
     builder->volume_remedy = "Mesh the volume with gmsh -3. If the model has physical groups, the "
                              "volume must be in one, or Gmsh does not save it.";
+    builder->node_order = &FS_GMSH_ORDER;
     builder->names_are_materials = true;
     builder->empty_group_remedy = "Gmsh empties them if it saves all elements in format 2.2: use "
                                   "format 4.1, or select by place.";

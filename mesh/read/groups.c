@@ -154,19 +154,30 @@ static fs_status name_groups(const fs_builder *builder, catalogue *list, fs_list
 
 static fs_status make_room_for_members(const fs_builder *builder, fs_group *group, size_t count)
 {
-    const size_t width = group->dimension == 3 ? 1 : (size_t)group->dimension + 1;
+    const size_t width = (size_t)fs_group_width(group);
     group->members = FS_NEW(&builder->mesh->pool, fs_index, count * width);
     FS_CHECK_MEMORY(&builder->mesh->pool, builder->error);
     return FS_OK;
 }
 
+// The face of a hexahedron that has collapsed into an edge or a point.
+static bool has_no_area(const fs_cells *cells, fs_index cell)
+{
+    const fs_index *nodes = cells->nodes[cell];
+    return cells->shapes[cell] == FS_QUADRANGLE && (nodes[0] == nodes[1] || nodes[1] == nodes[2] ||
+                                                    nodes[2] == nodes[3] || nodes[3] == nodes[0]);
+}
+
 static void add_member(fs_group *group, const fs_cells *cells, fs_index cell)
 {
-    const size_t member = (size_t)group->count++, corners = (size_t)group->dimension + 1;
-    if (group->dimension == 3)
-        group->members[member] = cells->elements[cell];
-    else
-        memcpy(group->members + member * corners, cells->nodes[cell], corners * sizeof(fs_index));
+    if (group->dimension == 3) {
+        group->members[group->count++] = cells->elements[cell];
+    } else if (!has_no_area(cells, cell)) {
+        const int width = fs_group_width(group), corners = fs_kept_node_count(cells->shapes[cell]);
+        fs_index *member = group->members + (size_t)group->count++ * (size_t)width;
+        for (int a = 0; a < width; a++)
+            member[a] = a < corners ? cells->nodes[cell][a] : -1;
+    }
 }
 
 // For each node and each original cell, the last group that it joined, counted from 1.
@@ -197,10 +208,15 @@ static fs_status fill_group(const fs_builder *builder, const fs_lists *group_spa
 {
     const fs_cell_span *spans = builder->group_spans.items;
     const fs_index begin = group_spans->start[index], end = group_spans->start[index + 1];
-    size_t room = 0;
-    for (fs_index k = begin; k < end; k++)
-        room += (size_t)spans[group_spans->items[k]].count;
     fs_group group = builder->mesh->groups[index];
+    size_t room = 0;
+    for (fs_index k = begin; k < end; k++) {
+        const fs_cell_span span = spans[group_spans->items[k]];
+        room += (size_t)span.count;
+        if (group.dimension == 2 &&
+            memchr(builder->cells.shapes + span.first, FS_QUADRANGLE, (size_t)span.count))
+            group.has_quadrilaterals = true;
+    }
     FS_TRY(make_room_for_members(builder, &group, room));
     // A name's groups follow each other by dimension.
     group.is_node_set = index + 1 == builder->mesh->group_count ||
@@ -232,25 +248,32 @@ static fs_status take_material_number(const fs_builder *builder, const fs_group 
     return FS_OK;
 }
 
-static bool is_loose_triangle(const fs_cells *cells, const fs_index *joined, fs_index cell)
+static bool is_loose_face(const fs_cells *cells, const fs_index *joined, fs_index cell)
 {
-    return cells->shapes[cell] == FS_TRIANGLE && cells->originals[cell] == cell && !joined[cell];
+    return fs_shape_dimension(cells->shapes[cell]) == 2 && cells->originals[cell] == cell &&
+           !joined[cell];
 }
 
-// Triangles of no group are kept in one without a name, for fs_mesh_prepare to look for shells.
-static fs_status group_loose_triangles(const fs_builder *builder, const fs_index *joined)
+// Faces of no group are kept in one without a name, for fs_mesh_prepare to look for shells.
+static fs_status group_loose_faces(const fs_builder *builder, const fs_index *joined)
 {
+    const fs_cells *cells = &builder->cells;
     size_t count = 0;
-    for (fs_index cell = 0; cell < builder->cell_rows.count; cell++)
-        count += is_loose_triangle(&builder->cells, joined, cell);
+    bool has_quadrilaterals = false;
+    for (fs_index cell = 0; cell < cells->count; cell++) {
+        if (is_loose_face(cells, joined, cell)) {
+            count++;
+            has_quadrilaterals |= cells->shapes[cell] == FS_QUADRANGLE;
+        }
+    }
     if (count == 0)
         return FS_OK;
     fs_group *group = &builder->mesh->groups[builder->mesh->group_count++];
-    group->dimension = 2;
+    *group = (fs_group){.dimension = 2, .has_quadrilaterals = has_quadrilaterals};
     FS_TRY(make_room_for_members(builder, group, count));
-    for (fs_index cell = 0; (size_t)group->count < count; cell++)
-        if (is_loose_triangle(&builder->cells, joined, cell))
-            add_member(group, &builder->cells, cell);
+    for (fs_index cell = 0; cell < cells->count && (size_t)group->count < count; cell++)
+        if (is_loose_face(cells, joined, cell))
+            add_member(group, cells, cell);
     return FS_OK;
 }
 
@@ -271,5 +294,5 @@ fs_status fs_builder_collect_groups(fs_builder *builder)
         if (builder->names_are_materials)
             FS_TRY(take_material_number(builder, &builder->mesh->groups[group]));
     }
-    return group_loose_triangles(builder, joined.cells);
+    return group_loose_faces(builder, joined.cells);
 }

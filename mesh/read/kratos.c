@@ -30,7 +30,7 @@ static fs_status expect_end(fs_scanner *scanner, const char *block)
     return FS_OK;
 }
 
-// layout->kind is the shape and layout->extra the count of nodes, whose order is ours.
+// layout->kind is the shape and layout->extra the count of nodes.
 static fs_status read_geometry(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                                fs_builder *builder)
 {
@@ -38,13 +38,13 @@ static fs_status read_geometry(fs_scanner *scanner, const fs_row_layout *layout,
     return fs_scan_cell_nodes(scanner, builder, cell, (fs_shape)layout->kind, layout->extra);
 }
 
-// A tetrahedron's property is its material number.
+// A solid's property is its material number.
 static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                               fs_builder *builder)
 {
     FS_TRY(fs_scan_integer(scanner, &FS_CELL_ID, &builder->cells.ids[cell]));
     FS_TRY(fs_scan_cell_tag(scanner, builder, cell, false));
-    if (layout->kind < FS_TETRAHEDRON_4)
+    if (layout->kind < FS_FIRST_SOLID)
         builder->cells.tags[cell] = 0;
     return fs_scan_cell_nodes(scanner, builder, cell, (fs_shape)layout->kind, layout->extra);
 }
@@ -84,7 +84,8 @@ static int count_nodes(const char *name, cell_kind kind, fs_scanner first_row)
 // Element3D3N and the bare geometries that meshio writes have no stiffness or mass of their own.
 static bool is_bare(const char *name)
 {
-    static const char *const STARTS[] = {"Element", "Point3D", "Line3D", "Triangle3D"};
+    static const char *const STARTS[] = {"Element", "Point3D", "Line3D", "Triangle3D",
+                                         "Quadrilateral3D"};
     for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++)
         if (fs_find_in_either_case(name, STARTS[i]) == name)
             return true;
@@ -105,10 +106,10 @@ static fs_status read_cells(fs_builder *builder, cell_kind kind)
                                   .kind = (int)shape, .extra = node_count};
     FS_TRY(fs_builder_queue(builder, &builder->cell_rows, FS_ROWS_UP_TO_KEYWORD, layout));
     const fs_index count = builder->cell_rows.count - first;
-    if (kind == ELEMENTS && shape < FS_TETRAHEDRON_4 && count > 0 && !is_bare(name))
+    if (kind == ELEMENTS && shape < FS_FIRST_SOLID && count > 0 && !is_bare(name))
         return FS_SCAN_REJECT(&header,
                               "the mesh has %d of %s, but shells, beams and masses are not "
-                              "supported\nRemove them, or mesh those parts with tetrahedra.",
+                              "supported\nRemove them, or mesh those parts with solid elements.",
                               count, name);
     FS_APPEND(builder->scratch, builder->error, builder->cell_kinds,
               (fs_cell_span){kind, first, count});
@@ -204,8 +205,9 @@ bool fs_kratos_recognise(fs_scanner scanner)
 fs_status fs_kratos_read(fs_builder *builder)
 {
     builder->mesh->format = "Kratos";
+    builder->node_order = &FS_GID_ORDER;
     builder->tags_are_materials = true;
-    builder->volume_remedy = "Mesh the volume with tetrahedra, and assign it to a part.";
+    builder->volume_remedy = "Mesh the volume, and assign it to a part.";
     FS_TRY(fs_row_index_build(builder->scratch, &builder->scanner, "BbEe", &builder->index));
     while (builder->scanner.at < builder->scanner.end)
         FS_TRY(read_block(builder, -1, 0));

@@ -22,26 +22,26 @@ static const struct {
     {"TrianglesP4", 91, FS_TRIANGLE, 15},
     {"Tetrahedra", 8, FS_TETRAHEDRON_4, 4},
     {"TetrahedraP2", 30, FS_TETRAHEDRON_10, 10},
-    {"TetrahedraP3", 96, FS_HIGHER_TETRAHEDRON, 20},
-    {"TetrahedraP4", 97, FS_HIGHER_TETRAHEDRON, 35},
+    {"TetrahedraP3", 96, FS_HIGHER_SOLID, 20},
+    {"TetrahedraP4", 97, FS_HIGHER_SOLID, 35},
     {"Quadrilaterals", 7, FS_QUADRANGLE, 4},
     {"QuadrilateralsQ2", 27, FS_QUADRANGLE, 9},
     {"QuadrilateralsQ3", 88, FS_QUADRANGLE, 16},
     {"QuadrilateralsQ4", 89, FS_QUADRANGLE, 25},
-    {"Hexahedra", 10, FS_HEXAHEDRON, 8},
-    {"Hexaedra", 10, FS_HEXAHEDRON, 8},
-    {"HexahedraQ2", 33, FS_HEXAHEDRON, 27},
-    {"HexahedraQ3", 98, FS_HEXAHEDRON, 64},
-    {"HexahedraQ4", 99, FS_HEXAHEDRON, 125},
-    {"Prisms", 9, FS_PRISM, 6},
-    {"Pentahedra", 9, FS_PRISM, 6},
-    {"PrismsP2", 86, FS_PRISM, 18},
-    {"PrismsP3", 102, FS_PRISM, 40},
-    {"PrismsP4", 103, FS_PRISM, 75},
-    {"Pyramids", 49, FS_PYRAMID, 5},
-    {"PyramidsP2", 87, FS_PYRAMID, 14},
-    {"PyramidsP3", 100, FS_PYRAMID, 30},
-    {"PyramidsP4", 101, FS_PYRAMID, 55},
+    {"Hexahedra", 10, FS_HEXAHEDRON_8, 8},
+    {"Hexaedra", 10, FS_HEXAHEDRON_8, 8},
+    {"HexahedraQ2", 33, FS_HEXAHEDRON_20, 27},
+    {"HexahedraQ3", 98, FS_HIGHER_SOLID, 64},
+    {"HexahedraQ4", 99, FS_HIGHER_SOLID, 125},
+    {"Prisms", 9, FS_WEDGE_6, 6},
+    {"Pentahedra", 9, FS_WEDGE_6, 6},
+    {"PrismsP2", 86, FS_WEDGE_15, 18},
+    {"PrismsP3", 102, FS_HIGHER_SOLID, 40},
+    {"PrismsP4", 103, FS_HIGHER_SOLID, 75},
+    {"Pyramids", 49, FS_PYRAMID_5, 5},
+    {"PyramidsP2", 87, FS_PYRAMID_13, 14},
+    {"PyramidsP3", 100, FS_HIGHER_SOLID, 30},
+    {"PyramidsP4", 101, FS_HIGHER_SOLID, 55},
     {"Polyhedra", 46, FS_POLYHEDRON, 32},
 };
 enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS };
@@ -64,7 +64,7 @@ static fs_status read_cell(fs_scanner *scanner, const fs_row_layout *layout, fs_
     fs_shape shape = SECTIONS[layout->kind].shape;
     const int node_count = layout->bytes / scanner->size_bytes - 1;
     if (shape == FS_TETRAHEDRON_4 && node_count > 4)
-        shape = node_count == 10 ? FS_TETRAHEDRON_10 : FS_HIGHER_TETRAHEDRON;
+        shape = node_count == 10 ? FS_TETRAHEDRON_10 : FS_HIGHER_SOLID;
     builder->cells.ids[cell] = cell - layout->extra + 1;
     FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, shape, node_count));
     return fs_scan_cell_tag(scanner, builder, cell, scanner->size_bytes == 8);
@@ -177,6 +177,6 @@ bool fs_medit_recognise(fs_scanner scanner)
 fs_status fs_medit_read(fs_builder *builder)
 {
     builder->tags_are_materials = true;
-    builder->volume_remedy = "Mesh the volume with tetrahedra.";
+    builder->volume_remedy = "Mesh the volume.";
     return is_binary(&builder->scanner) ? read_binary(builder) : read_text(builder);
 }

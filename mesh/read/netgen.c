@@ -19,19 +19,15 @@ static fs_status read_surface_element(fs_scanner *scanner, const fs_row_layout *
     return FS_OK;
 }
 
-// layout->extra is the section's first cell. Netgen's tetrahedra are left-handed.
+// layout->extra is the section's first cell.
 static fs_status read_volume_element(fs_scanner *scanner, const fs_row_layout *layout,
                                      fs_index cell, fs_builder *builder)
 {
-    static const int ORDER[] = {0, 2, 1, 3, 5, 7, 4, 6, 9, 8};
     int64_t count;
     builder->cells.ids[cell] = cell - layout->extra + 1;
     FS_TRY(fs_scan_cell_tag(scanner, builder, cell, false));
     FS_TRY(fs_scan_integer(scanner, &NODE_COUNT, &count));
-    FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, fs_solid_with_nodes(count), (int)count));
-    if (count == 10)
-        fs_builder_reorder_nodes(builder, cell, ORDER);
-    return FS_OK;
+    return fs_scan_cell_nodes(scanner, builder, cell, fs_solid_with_nodes(count), (int)count);
 }
 
 static fs_status scan_count(fs_scanner *scanner, int64_t *count)
@@ -94,6 +90,7 @@ fs_status fs_netgen_read(fs_builder *builder)
 {
     fs_scanner *scanner = &builder->scanner;
     builder->mesh->format = "Netgen";
+    builder->node_order = &FS_NETGEN_ORDER;
     builder->tags_are_materials = true;
     builder->volume_remedy = "In Netgen, let the meshing run up to its last step, the volume.";
     FS_TRY(fs_row_index_build(builder->scratch, scanner, FS_LETTERS, &builder->index));

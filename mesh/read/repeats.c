@@ -1,5 +1,5 @@
 // Finds the cells that have the same nodes, in any order. Files repeat a cell for each of its
-// groups, and a tetrahedron counted twice would be twice as stiff.
+// groups, and a solid counted twice would be twice as stiff.
 #include "mesh/read/builder.h"
 
 enum { BATCH = 64, FEWEST_THREADED_CELLS = 8192 };
@@ -11,25 +11,14 @@ typedef struct {
     uint64_t mask;
 } cell_set;
 
-// Lines and triangles only mark places on the solid, for which their corners are enough.
-static int telling_node_count(fs_shape shape)
-{
-    static const int COUNTS[FS_SHAPE_COUNT] = {
-        [FS_POINT] = 1,           [FS_LINE] = 2,
-        [FS_TRIANGLE] = 3,        [FS_TETRAHEDRON_4] = 4,
-        [FS_TETRAHEDRON_10] = 10, [FS_HIGHER_TETRAHEDRON] = 4,
-        [FS_HEXAHEDRON] = 8,      [FS_PRISM] = 6,
-        [FS_PYRAMID] = 5,         [FS_QUADRANGLE] = 4,
-        [FS_PARTICLE] = 1,        [FS_POLYGON] = 10,
-        [FS_POLYHEDRON] = 10,     [FS_OTHER_SHAPE] = 10};
-    return COUNTS[shape];
-}
-
 static uint64_t hash_cell(const fs_cells *cells, fs_index cell)
 {
-    uint64_t sum = cells->shapes[cell];
-    for (int i = telling_node_count(cells->shapes[cell]) - 1; i >= 0; i--)
-        sum += fs_hash((uint64_t)cells->nodes[cell][i]);
+    const fs_shape shape = cells->shapes[cell];
+    if (shape >= FS_FIRST_REFUSED_SHAPE)
+        return fs_hash((uint64_t)cell);
+    uint64_t sum = shape;
+    for (int i = fs_kept_node_count(shape) - 1; i >= 0; i--)
+        sum += fs_hash((uint64_t)fs_cell_node(cells, cell, i));
     return sum;
 }
 
@@ -37,10 +26,14 @@ static bool same_cells(const fs_cells *cells, fs_index a, fs_index b)
 {
     if (cells->shapes[a] != cells->shapes[b])
         return false;
-    const int count = telling_node_count(cells->shapes[a]);
-    fs_index nodes[2][FS_MAX_ELEMENT_NODES];
-    memcpy(nodes[0], cells->nodes[a], sizeof nodes[0]);
-    memcpy(nodes[1], cells->nodes[b], sizeof nodes[1]);
+    const int count = fs_kept_node_count(cells->shapes[a]);
+    if (count == 0)
+        return a == b;
+    fs_index nodes[2][FS_MAX_NODES_PER_ELEMENT];
+    for (int i = 0; i < count; i++) {
+        nodes[0][i] = fs_cell_node(cells, a, i);
+        nodes[1][i] = fs_cell_node(cells, b, i);
+    }
     fs_indices_sort(nodes[0], count);
     fs_indices_sort(nodes[1], count);
     return memcmp(nodes[0], nodes[1], (size_t)count * sizeof(fs_index)) == 0;

@@ -30,12 +30,9 @@ static fs_status read_node(fs_scanner *scanner, const fs_row_layout *layout, fs_
 static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                               fs_builder *builder)
 {
-    static const int ORDER[] = {0, 1, 2, 3, 6, 7, 9, 5, 8, 4};
     const fs_shape shape = layout->kind == 4 ? FS_TETRAHEDRON_4 : FS_TETRAHEDRON_10;
     FS_TRY(fs_scan_integer(scanner, &FS_CELL_ID, &builder->cells.ids[cell]));
     FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, shape, layout->kind));
-    if (shape == FS_TETRAHEDRON_10)
-        fs_builder_reorder_nodes(builder, cell, ORDER);
     double region = 0;
     for (int i = 0; i < layout->extra; i++)
         FS_TRY(fs_scan_real(scanner, "an attribute", &region));
@@ -126,6 +123,7 @@ bool fs_tetgen_recognise(fs_scanner scanner)
 fs_status fs_tetgen_read(fs_builder *builder)
 {
     builder->mesh->format = "TetGen";
+    builder->node_order = &FS_TETGEN_ORDER;
     builder->tags_are_materials = true;
     builder->volume_remedy = "Mesh the volume with tetgen -p.";
     const fs_file *named = builder->scanner.file;

@@ -67,21 +67,25 @@ static bool is_beam(int64_t type)
     return type >= 11 && type <= 32;
 }
 
+// A parabolic face may end in a node at its middle, as Salome and Gmsh write it.
 static fs_shape shape_of(int64_t type, int64_t node_count)
 {
+    static const struct {
+        int type, node_count;
+    } SOLIDS[] = {{111, 4}, {118, 10}, {112, 6}, {101, 6}, {113, 15}, {115, 8},
+                  {104, 8}, {116, 20}, {119, 5}, {312, 5}, {114, 13}, {313, 13}};
     if (is_beam(type) && node_count > 1)
         return FS_LINE;
-    if (type >= 41 && type <= 96)
-        return node_count % 3 == 0 ? FS_TRIANGLE : FS_QUADRANGLE;
-    if (type == 111 && node_count == 4)
-        return FS_TETRAHEDRON_4;
-    if (type == 118 && node_count == 10)
-        return FS_TETRAHEDRON_10;
-    if ((type >= 101 && type <= 103) || (type >= 112 && type <= 114))
-        return FS_PRISM;
-    if ((type >= 104 && type <= 106) || (type >= 115 && type <= 117))
-        return FS_HEXAHEDRON;
-    return FS_OTHER_SHAPE;
+    if (type >= 41 && type <= 96 && node_count >= 3) {
+        const bool is_cubic_triangle = type % 10 == 3;
+        return node_count == 3 || node_count == 6 || node_count == 7 || is_cubic_triangle
+                   ? FS_TRIANGLE
+                   : FS_QUADRANGLE;
+    }
+    for (size_t i = 0; i < sizeof SOLIDS / sizeof *SOLIDS; i++)
+        if (SOLIDS[i].type == type && SOLIDS[i].node_count == node_count)
+            return fs_solid_with_nodes(node_count);
+    return type == 114 || type == 117 ? FS_HIGHER_SOLID : FS_OTHER_SHAPE;
 }
 
 typedef struct {
@@ -118,29 +122,29 @@ static fs_index pass_elements(fs_scanner *scanner, fs_index most)
     return pass_like_rows(scanner, first, most);
 }
 
-// Corners and mid-edge nodes take turns.
+// Along a line and around a face, the nodes of each edge stand between its corners.
 static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                               fs_builder *builder)
 {
-    static const int TETRAHEDRON_ORDER[] = {0, 2, 4, 9, 1, 3, 5, 6, 7, 8};
     (void)layout;
     element_header header;
     FS_TRY(scan_element_header(scanner, &header));
     const fs_shape shape = shape_of(header.type, header.node_count);
     const int count = (int)header.node_count;
     builder->cells.ids[cell] = header.id;
-    builder->cells.shapes[cell] = (uint8_t)shape;
-    builder->cells.tags[cell] = shape < FS_TETRAHEDRON_4 ? 0 : (int32_t)header.material;
-    const int step = shape == FS_LINE ? count - 1 : shape == FS_TRIANGLE ? count / 3 : 1;
-    for (int i = 0; i < count; i++) {
+    builder->cells.tags[cell] = shape < FS_FIRST_SOLID ? 0 : (int32_t)header.material;
+    const int kept = fs_kept_node_count(shape);
+    const int step = shape == FS_LINE ? count - 1 : shape < FS_FIRST_SOLID ? count / kept : 1;
+    fs_index nodes[FS_MAX_NODES_PER_ELEMENT];
+    for (int i = 0, place = 0; i < count; i++) {
+        fs_index node;
         if (i > 0 && i % NODES_ON_A_LINE == 0)
             FS_TRY(fs_scan_next_row(scanner));
-        const bool is_kept = step == 1 || i % step == 0;
-        const int place = step == 1 ? i : is_kept ? i / step : FS_MAX_ELEMENT_NODES;
-        FS_TRY(fs_scan_cell_node(scanner, builder, cell, place));
+        FS_TRY(fs_scan_cell_node(scanner, builder, cell, &node));
+        if (place < kept && i == place * step)
+            nodes[place++] = node;
     }
-    if (shape == FS_TETRAHEDRON_10)
-        fs_builder_reorder_nodes(builder, cell, TETRAHEDRON_ORDER);
+    fs_store_cell(&builder->cells, cell, shape, nodes, &FS_UNV_ORDER);
     return FS_OK;
 }
 
@@ -238,7 +242,7 @@ fs_status fs_unv_read(fs_builder *builder)
     builder->mesh->format = "UNV";
     builder->tags_are_materials = true;
     builder->may_list_unwritten_points = true; // as Gmsh does for its physical points
-    builder->volume_remedy = "Mesh the volume with tetrahedra, and export the whole mesh.";
+    builder->volume_remedy = "Mesh the volume, and export the whole mesh.";
     while (builder->scanner.at < builder->scanner.end) {
         FS_TRY(pass_delimiter(&builder->scanner));
         FS_TRY(read_data_set(builder));

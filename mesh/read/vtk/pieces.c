@@ -45,7 +45,7 @@ static fs_shape shape_of(int64_t type, int64_t points)
         [5] = {FS_TRIANGLE, 3, 3}, [22] = {FS_TRIANGLE, 6, 6}, [34] = {FS_TRIANGLE, 7, 7},
         [69] = {FS_TRIANGLE, 3},
         [10] = {FS_TETRAHEDRON_4, 4, 4}, [24] = {FS_TETRAHEDRON_10, 10, 10},
-        [71] = {FS_HIGHER_TETRAHEDRON, 4},
+        [71] = {FS_HIGHER_SOLID, 4},
         [6] = {FS_POLYGON, 1}, [7] = {FS_POLYGON, 1}, [41] = {FS_POLYHEDRON, 1},
         [42] = {FS_POLYHEDRON, 1},
         [8] = {FS_QUADRANGLE, 4}, [9] = {FS_QUADRANGLE, 4}, [23] = {FS_QUADRANGLE, 4},
