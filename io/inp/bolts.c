@@ -12,7 +12,7 @@ static fs_vector3 mean_position(const fs_inp_assembly *mesh, const fs_index node
 static fs_vector3 centre_of(const fs_inp_assembly *mesh, fs_index element)
 {
     return mean_position(mesh, fs_inp_element_nodes(mesh, element),
-                         fs_type(mesh->types[element]->solid)->corner_count);
+                         fs_inp_solid_type(mesh, element)->corner_count);
 }
 
 // Marks the surface's corners, and finds its centre and its mean normal.

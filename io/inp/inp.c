@@ -55,6 +55,11 @@ static fs_status build_mesh(fs_inp_reader *reader, fs_builder *builder)
     FS_TRY(fs_builder_finish(builder));
     for (fs_index element = 0; element < elements->count; element++) {
         const fs_index original = builder->cells.originals[element];
+        if (reader->mesh.types[element]->variant == FS_INP_WITH_INNER_NODES)
+            return FS_REJECT(
+                reader->error, elements->places[element],
+                "elements of 27 nodes cannot be solved as they are\nUse C3D20, or name "
+                "the deck as the `mesh` of a case file, which keeps 20 of the nodes.");
         if (original != element && reader->mesh.types[element]->role == FS_INP_SOLID)
             return FS_REJECT(reader->error, elements->places[element],
                              "element %" PRId64 " has the same nodes as element %" PRId64

@@ -244,7 +244,7 @@ fs_status fs_inp_read_section(fs_inp_reader *reader, const fs_inp_placed *placed
         reader->has_property[element] |= is_solid;
         solid_count += is_solid;
         const fs_inp_variant variant = reader->mesh.types[element]->variant;
-        modified = variant == FS_INP_MODIFIED ? element : modified;
+        modified = variant == FS_INP_MODIFIED || variant == FS_INP_HYBRID ? element : modified;
         if (variant == FS_INP_LINEAR_TEMPERATURE)
             FS_APPEND(reader->kept, reader->error, reader->with_linear_temperature,
                       reader->mesh.tables[FS_INP_ELEMENTS].ids[element]);

@@ -164,6 +164,23 @@ static fs_status read_mpc(link_list *list, fs_card *card, int64_t set)
     return add_equation(list, entry, terms);
 }
 
+static fs_status keep_edge_straight(link_list *list, const fs_bdf_added_node *added)
+{
+    const fs_bdf *deck = list->deck;
+    fs_entry *entry = FS_NEW(deck->pool, fs_entry, 1);
+    FS_CHECK_MEMORY(deck->pool, deck->error);
+    *entry = (fs_entry){{deck->input->path}, "missing mid-edge grids"};
+    for (int axis = 0; axis < 3; axis++) {
+        fs_value_list terms = {0};
+        FS_APPEND(deck->pool, deck->error, terms, (fs_nodal_value){added->id, fs_axis(axis), 2});
+        for (int end = 0; end < 2; end++)
+            FS_APPEND(deck->pool, deck->error, terms,
+                      (fs_nodal_value){deck->mesh->node_ids[added->ends[end]], fs_axis(axis), -1});
+        FS_TRY(add_equation(list, entry, terms));
+    }
+    return FS_OK;
+}
+
 // Grids outside the solid elements have rotations, and so have the centres of links.
 static fs_status find_rotating_grids(fs_bdf *deck)
 {
@@ -172,7 +189,7 @@ static fs_status find_rotating_grids(fs_bdf *deck)
     FS_CHECK_MEMORY(deck->scratch, deck->error);
     memset(deck->rotates, true, (size_t)mesh->node_count);
     for (size_t i = 0; i < (size_t)mesh->element_count * (size_t)mesh->nodes_per_element; i++)
-        if (mesh->element_nodes[i] >= 0)
+        if (mesh->element_nodes[i] >= 0 && mesh->element_nodes[i] < mesh->node_count)
             deck->rotates[mesh->element_nodes[i]] = false;
     return FS_OK;
 }
@@ -184,6 +201,9 @@ fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_discrete_parts *
     FS_TRY(fs_bdf_select(deck, FS_MPC_SETS, mpc, &sets));
     if (sets.count + deck->rigid_elements.count + deck->springs_and_masses.count > 0)
         FS_TRY(find_rotating_grids(deck));
+    for (size_t i = 0; i < deck->added_nodes.count; i++)
+        if (!deck->added_nodes.items[i].is_on_linear_element)
+            FS_TRY(keep_edge_straight(&list, &deck->added_nodes.items[i]));
     for (size_t i = 0; i < deck->rigid_elements.count; i++)
         FS_TRY(read_element(&list, deck->rigid_elements.items[i]));
     for (size_t i = 0; i < sets.count; i++)

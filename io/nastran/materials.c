@@ -7,6 +7,11 @@ typedef struct {
     const fs_frame *frame; // of an anisotropic one
 } used_material;
 
+// What a PSOLID's IN and ISOP say.
+typedef struct {
+    bool has_two_points, is_full;
+} integration;
+
 typedef struct {
     fs_bdf *deck;
     FS_GROWING(used_material) used;
@@ -78,8 +83,19 @@ static fs_status read_material(fs_bdf *deck, fs_card *card, const used_material 
     return fs_card_close(card);
 }
 
+// Whether the next field, which may be blank or any of `known`, is among `wanted`.
+static bool take_option(fs_card *property, const char *name, const char *known, const char *wanted)
+{
+    const fs_card_word word = fs_card_text(property);
+    if (*word.text && !fs_is_among(word.text, known))
+        fs_card_fail(property, "has %s as its %s\nLeave it blank, or use one of %s.", word.text,
+                     name, known);
+    return *word.text && fs_is_among(word.text, wanted);
+}
+
 // Opens the material's card.
-static fs_status read_property(fs_bdf *deck, fs_card *property, used_material *used, fs_card *card)
+static fs_status read_property(fs_bdf *deck, fs_card *property, used_material *used,
+                               integration *rule, fs_card *card)
 {
     *used = (used_material){fs_card_id(property, "MID")};
     FS_TRY(fs_bdf_open_only(deck, FS_MATERIALS, used->id, property, "material", card));
@@ -95,11 +111,34 @@ static fs_status read_property(fs_bdf *deck, fs_card *property, used_material *u
                          "turns its material's axes from element to element, which is not "
                          "supported\nGive a rectangular system as CORDM.");
     }
-    fs_card_skip(property, 3); // Nastran's integration points
+    rule->has_two_points = take_option(property, "IN", "0 1 2 3 BUBBLE TWO THREE", "2 TWO");
+    fs_card_skip(property, 1); // where stress is printed
+    rule->is_full = take_option(property, "ISOP", "0 1 REDUCED FULL", "1 FULL");
     const fs_card_word function = fs_card_text(property);
     if (*function.text && !fs_is_word(&function, "SMECH"))
         fs_card_fail(property, "describes a fluid, which is not supported\nBlank its FCTN.");
     return fs_card_close(property);
+}
+
+// Nastran keeps a linear CHEXA from locking in bending unless it is told to integrate it fully.
+static fs_status choose_hexahedra(const fs_bdf *deck, const fs_group *group, integration rule)
+{
+    fs_mesh *mesh = &deck->input->mesh;
+    for (fs_index i = 0; i < group->count && (rule.is_full || rule.has_two_points); i++) {
+        const fs_type_id given = fs_element_type_of(mesh, group->members[i])->id,
+                         chosen = given == FS_HEX8_INCOMPATIBLE && rule.is_full ? FS_HEX8
+                                  : given == FS_HEX20 && rule.has_two_points    ? FS_HEX20_REDUCED
+                                                                                : given;
+        if (chosen == given)
+            continue;
+        if (!mesh->element_types) {
+            mesh->element_types = FS_NEW(&mesh->pool, uint8_t, mesh->element_count);
+            FS_CHECK_MEMORY(&mesh->pool, deck->error);
+            memset(mesh->element_types, (int)given, (size_t)mesh->element_count);
+        }
+        mesh->element_types[group->members[i]] = (uint8_t)chosen;
+    }
+    return FS_OK;
 }
 
 // Properties with one material share its entry, so that the stress stays smooth between them.
@@ -112,7 +151,9 @@ static fs_status find_material(material_list *list, const fs_group *group, size_
     FS_TRY(fs_bdf_open_only(deck, FS_PROPERTIES, deck->mesh->material_numbers[element], &user,
                             "PSOLID", &property));
     used_material used;
-    FS_TRY(read_property(deck, &property, &used, &card));
+    integration rule;
+    FS_TRY(read_property(deck, &property, &used, &rule, &card));
+    FS_TRY(choose_hexahedra(deck, group, rule));
     bool is_turned = false;
     for (*index = 0; *index < list->used.count; ++*index) {
         const used_material *other = &list->used.items[*index];

@@ -181,15 +181,15 @@ static fs_status check_elements(const fs_bdf *deck, const fs_builder *builder)
         if (!is_repeated && cells->tags[cell] != 0)
             continue;
         const fs_line line = fs_card_table_line(&deck->source.bulk.cells, cell);
-        return FS_REJECT(deck->error, fs_line_location(&line), "CTETRA %" PRId64 " %s",
-                         cells->ids[cell],
+        return FS_REJECT(deck->error, fs_line_location(&line), "%s %" PRId64 " %s",
+                         fs_first_word(line.at).text, cells->ids[cell],
                          is_repeated ? "has the grids of an earlier one\nRemove one of the two."
                                      : "has no PID\nGive it the number of a PSOLID.");
     }
     if (memcmp(cells->ids, deck->mesh->element_ids,
                (size_t)deck->mesh->element_count * sizeof *cells->ids) != 0)
         return FS_REJECT(deck->error, (fs_location){deck->input->path},
-                         "different CTETRA have the same EID\nRenumber the elements.");
+                         "different elements have the same EID\nRenumber the elements.");
     return FS_OK;
 }
 
@@ -230,6 +230,7 @@ fs_status fs_read_nastran_deck(fs_case *input, fs_warnings *warnings, fs_error *
         return read_subcases(&deck);
     FS_TRY(fs_builder_finish(&builder));
     FS_TRY(check_elements(&deck, &builder));
+    FS_TRY(fs_bdf_find_missing_grids(&deck));
 
     fs_description *common = &input->description;
     FS_TRY(fs_bdf_read_materials(&deck, common));
@@ -238,5 +239,5 @@ fs_status fs_read_nastran_deck(fs_case *input, fs_warnings *warnings, fs_error *
     FS_TRY(fs_bdf_read_springs_and_masses(&deck, &common->discrete));
     FS_TRY(read_subcases(&deck));
     list_skipped(&deck);
-    return FS_OK;
+    return fs_bdf_append_added_nodes(&deck);
 }

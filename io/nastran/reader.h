@@ -51,6 +51,13 @@ typedef struct {
     const fs_bdf_set_card *cards;
 } fs_bdf_set;
 
+// A node in the place of a mid-edge grid that the deck leaves out.
+typedef struct {
+    int64_t id;
+    fs_index ends[2];
+    bool is_on_linear_element; // so the model keeps its edge straight anyway
+} fs_bdf_added_node;
+
 typedef FS_GROWING(fs_bdf_set) fs_bdf_sets;
 typedef FS_GROWING(fs_nodal_value) fs_value_list;
 
@@ -79,11 +86,13 @@ typedef struct {
     fs_line_list rigid_elements, springs_and_masses;
     bool *rotates;         // for each grid; NULL if the deck has nothing but solid elements
     fs_id_map element_map; // built for the first load that needs it
+    FS_GROWING(fs_bdf_added_node) added_nodes; // elements number them after the grids
 } fs_bdf;
 
 // The steps, in their order.
 fs_status fs_bdf_read_control(fs_bdf *deck);
 fs_status fs_bdf_sort_cards(fs_bdf *deck);
+fs_status fs_bdf_find_missing_grids(fs_bdf *deck);
 fs_status fs_bdf_read_materials(fs_bdf *deck, fs_description *description);
 fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_discrete_parts *parts);
 fs_status fs_bdf_read_springs_and_masses(fs_bdf *deck, fs_discrete_parts *parts);
@@ -92,6 +101,7 @@ fs_status fs_bdf_read_loads(fs_bdf *deck, const fs_bdf_subcase *subcase,
 fs_status fs_bdf_read_supports(fs_bdf *deck, fs_bdf_choice spc, fs_bdf_choice load,
                                fs_description *description);
 fs_status fs_bdf_read_method(fs_bdf *deck, fs_bdf_choice method, fs_analysis *analysis);
+fs_status fs_bdf_append_added_nodes(fs_bdf *deck);
 
 // The subcase's temperatures as a load.
 fs_status fs_bdf_read_temperatures(fs_bdf *deck, const fs_bdf_subcase *subcase,

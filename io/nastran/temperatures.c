@@ -1,12 +1,33 @@
 // TEMP and TEMPD.
 #include "io/nastran/reader.h"
 
+// A node that stands for a missing grid has the mean of its edge's ends.
+static fs_status list_added_nodes(const fs_bdf *deck, fs_nodal_temperature items[],
+                                  fs_temperature_field *field)
+{
+    FS_SCRATCH(scratch);
+    const fs_index grid_count = deck->added_nodes.count > 0 ? deck->mesh->node_count : 0;
+    double *values = FS_NEW(&scratch, double, grid_count);
+    FS_CHECK_MEMORY(&scratch, deck->error);
+    for (fs_index grid = 0; grid < grid_count; grid++)
+        values[grid] = field->elsewhere;
+    for (size_t i = 0; i < field->count && grid_count > 0; i++)
+        values[fs_id_map_find(&deck->source.builder->node_map, items[i].node)] = items[i].value;
+    for (size_t i = 0; i < deck->added_nodes.count; i++) {
+        const fs_bdf_added_node *added = &deck->added_nodes.items[i];
+        items[field->count++] = (fs_nodal_temperature){
+            added->id, (values[added->ends[0]] + values[added->ends[1]]) / 2};
+    }
+    return FS_OK;
+}
+
 static fs_status read_field(fs_bdf *deck, fs_bdf_choice choice, fs_temperature_field *field)
 {
     fs_bdf_sets sets;
     FS_TRY(fs_bdf_select(deck, FS_TEMPERATURE_SETS, choice, &sets));
     const fs_bdf_set *set = sets.items;
-    fs_nodal_temperature *items = FS_NEW(deck->pool, fs_nodal_temperature, 3 * set->count);
+    fs_nodal_temperature *items =
+        FS_NEW(deck->pool, fs_nodal_temperature, 3 * set->count + deck->added_nodes.count);
     FS_CHECK_MEMORY(deck->pool, deck->error);
     *field = (fs_temperature_field){0, items, NAN};
     for (size_t i = 0; i < set->count; i++) {
@@ -26,7 +47,7 @@ static fs_status read_field(fs_bdf *deck, fs_bdf_choice choice, fs_temperature_f
         }
         FS_TRY(fs_card_close(&card));
     }
-    return FS_OK;
+    return list_added_nodes(deck, items, field);
 }
 
 // Without initial temperatures, each material is free of stress at its TREF.

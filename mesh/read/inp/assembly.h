@@ -50,7 +50,7 @@ typedef struct {
 
 typedef enum {
     FS_INP_SOLID,
-    FS_INP_MARKER, // a triangle or a line: without a section, it only marks a place
+    FS_INP_MARKER, // a face or a line: without a section, it only marks a place
     FS_INP_AXIAL_SPRING,
     FS_INP_SPRING,
     FS_INP_MASS,
@@ -61,7 +61,9 @@ typedef enum {
 typedef enum {
     FS_INP_PLAIN,
     FS_INP_LINEAR_TEMPERATURE, // that of its thermal strain is linear between the corners
-    FS_INP_MODIFIED,           // with other shape functions, or a pressure of its own
+    FS_INP_HYBRID,             // it has a pressure of its own, and does not lock in rubber
+    FS_INP_MODIFIED,           // with other shape functions, which we take for the plain ones
+    FS_INP_WITH_INNER_NODES,   // which a mesh can do without, but not a deck that may load them
 } fs_inp_variant;
 
 typedef struct {
@@ -70,7 +72,6 @@ typedef struct {
     fs_shape shape;
     fs_inp_role role;
     fs_inp_variant variant;
-    fs_type_id solid; // if that is its role
 } fs_inp_type;
 
 // A member is a row of the nodes or the elements. A face is its fs_face_key.
@@ -115,6 +116,12 @@ typedef struct {
     int64_t spent;
 } fs_inp_assembly;
 
+static inline const fs_element_type *fs_inp_solid_type(const fs_inp_assembly *assembly,
+                                                       fs_index element)
+{
+    return fs_solid_type(assembly->types[element]->shape);
+}
+
 static inline fs_index *fs_inp_element_nodes(const fs_inp_assembly *assembly, fs_index element)
 {
     return assembly->element_nodes + (size_t)element * (size_t)assembly->nodes_per_element;
@@ -133,7 +140,7 @@ fs_status fs_inp_read_nodes(fs_inp_assembly *assembly);
 fs_status fs_inp_read_elements(fs_inp_assembly *assembly);
 fs_status fs_inp_read_sets(fs_inp_assembly *assembly);
 
-// Triangles and lines that have a section are shells and beams.
+// Faces and lines that have a section are shells and beams.
 fs_status fs_inp_refuse_structures(fs_inp_assembly *assembly);
 
 // Queues the nodes and elements, and with `with_groups` the sets too.

@@ -114,7 +114,7 @@ fs_status fs_inp_face_of(const fs_inp_assembly *assembly, fs_index element, cons
         return FS_REJECT(assembly->text.error, where,
                          "\"%s\" is no face of a solid element\nName only solid elements here.",
                          label);
-    const fs_element_type *type = fs_type(assembly->types[element]->solid);
+    const fs_element_type *type = fs_inp_solid_type(assembly, element);
     const char *digit = label + strcspn(label, "0123456789");
     const int number = *digit - '1';
     if (number < 0 || number >= type->side_count || digit[1])
@@ -130,8 +130,7 @@ const fs_element_side *fs_inp_face_nodes(const fs_inp_assembly *assembly, fs_ind
                                          fs_index nodes[FS_MAX_FACE_NODES])
 {
     const fs_face named = fs_face_with_key(face);
-    const fs_element_side *side =
-        &fs_type(assembly->types[named.element]->solid)->sides[named.side];
+    const fs_element_side *side = &fs_inp_solid_type(assembly, named.element)->sides[named.side];
     for (int a = 0; a < side->node_count; a++)
         nodes[a] = fs_inp_element_nodes(assembly, named.element)[side->nodes[a]];
     return side;

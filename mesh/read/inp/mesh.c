@@ -46,9 +46,10 @@ static void fill_member(const fs_inp_assembly *assembly, const fs_inp_set *set, 
 {
     fs_index nodes[FS_MAX_FACE_NODES] = {member};
     const int count = set->has_faces ? fs_inp_face_nodes(assembly, member, nodes)->corner_count : 1;
-    builder->cells.shapes[cell] = set->has_faces ? FS_TRIANGLE : FS_POINT;
     for (int a = 0; a < count; a++)
-        builder->cells.nodes[cell][a] = node_in_mesh(assembly, builder, nodes[a]);
+        nodes[a] = node_in_mesh(assembly, builder, nodes[a]);
+    const fs_shape shape = count == 1 ? FS_POINT : count == 3 ? FS_TRIANGLE : FS_QUADRANGLE;
+    fs_store_cell(&builder->cells, cell, shape, nodes, &FS_ABAQUS_ORDER);
 }
 
 static fs_status fill_cells(void *context, fs_builder *builder)
@@ -59,13 +60,13 @@ static fs_status fill_cells(void *context, fs_builder *builder)
 #pragma omp parallel for if (table->count > FEWEST_THREADED)
     for (fs_index cell = 0; cell < table->count; cell++) {
         const fs_inp_type *type = assembly->types[cell];
-        fs_index *nodes = builder->cells.nodes[cell];
+        fs_index nodes[FS_MAX_NODES_PER_ELEMENT];
         builder->cells.ids[cell] = table->ids[cell];
-        builder->cells.shapes[cell] = (uint8_t)type->shape;
-        for (int a = 0; a < type->node_count; a++)
+        for (int a = 0; a < FS_MIN(type->node_count, FS_MAX_NODES_PER_ELEMENT); a++)
             nodes[a] = node_in_mesh(assembly, builder, fs_inp_element_nodes(assembly, cell)[a]);
         if (type->shape == FS_LINE)
             nodes[1] = nodes[type->node_count - 1]; // a middle node stands between the ends
+        fs_store_cell(&builder->cells, cell, type->shape, nodes, &FS_ABAQUS_ORDER);
     }
     fs_index cell = table->count;
     for (size_t i = 0; i < from->with_cells.count; i++) {
@@ -150,7 +151,7 @@ fs_status fs_inp_queue_mesh(fs_inp_assembly *assembly, bool with_groups, fs_buil
     builder->mesh->format = "Abaqus";
     builder->mesh->has_few_digits = true;
     builder->points_are_nodes = true;
-    builder->volume_remedy = "Mesh the volume with C3D4 or C3D10 elements.";
+    builder->volume_remedy = "Mesh the volume with solid elements, such as C3D10 or C3D20R.";
     builder->node_rows.count = assembly->tables[FS_INP_NODES].count;
     builder->node_rows.own = (fs_own_rows){from, fill_nodes, locate_node};
     builder->cell_rows.count = assembly->tables[FS_INP_ELEMENTS].count;

@@ -6,22 +6,22 @@ enum { PIECE_BYTES = 32768, LONGEST_RUN = 512, FEWEST_THREADED_CARDS = 8192 };
 enum { MOST_FILES = 2000, DEEPEST_INCLUDE = 32 };
 
 static const fs_cell_card CELL_CARDS[] = {
-    {{"CTETRA"}, FS_TETRAHEDRON_4, 4},
-    {{"CTRIA3"}, FS_TRIANGLE, 3},
-    {{"CTRIA6"}, FS_TRIANGLE, 3},
-    {{"CTRIAR"}, FS_TRIANGLE, 3},
-    {{"CBAR"}, FS_LINE, 2},
-    {{"CBEAM"}, FS_LINE, 2},
-    {{"CROD"}, FS_LINE, 2},
-    {{"CQUAD4"}, FS_QUADRANGLE, 4},
-    {{"CQUAD8"}, FS_QUADRANGLE, 4},
-    {{"CQUADR"}, FS_QUADRANGLE, 4},
-    {{"CQUAD"}, FS_QUADRANGLE, 4},
-    {{"CSHEAR"}, FS_QUADRANGLE, 4},
-    {{"CHEXA"}, FS_HEXAHEDRON, 8},
-    {{"CPENTA"}, FS_PRISM, 6},
-    {{"CPYRAM"}, FS_PYRAMID, 5},
-    {{"CPYRA"}, FS_PYRAMID, 5},
+    {{"CTETRA"}, FS_TETRAHEDRON_4},
+    {{"CTRIA3"}, FS_TRIANGLE},
+    {{"CTRIA6"}, FS_TRIANGLE},
+    {{"CTRIAR"}, FS_TRIANGLE},
+    {{"CBAR"}, FS_LINE},
+    {{"CBEAM"}, FS_LINE},
+    {{"CROD"}, FS_LINE},
+    {{"CQUAD4"}, FS_QUADRANGLE},
+    {{"CQUAD8"}, FS_QUADRANGLE},
+    {{"CQUADR"}, FS_QUADRANGLE},
+    {{"CQUAD"}, FS_QUADRANGLE},
+    {{"CSHEAR"}, FS_QUADRANGLE},
+    {{"CHEXA"}, FS_HEXAHEDRON_8},
+    {{"CPENTA"}, FS_WEDGE_6},
+    {{"CPYRAM"}, FS_PYRAMID_5},
+    {{"CPYRA"}, FS_PYRAMID_5},
 };
 
 const fs_cell_card *fs_find_cell_card(const fs_card_word *name)

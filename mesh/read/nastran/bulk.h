@@ -44,8 +44,7 @@ fs_line fs_card_table_line(const fs_card_table *table, fs_index row);
 // The cards of elements that have a shape.
 typedef struct {
     fs_card_word name;
-    int shape; // an fs_shape
-    int corner_count;
+    int shape; // an fs_shape; that of a solid without its mid-edge grids
 } fs_cell_card;
 
 // NULL for any other name.

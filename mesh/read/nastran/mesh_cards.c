@@ -161,42 +161,41 @@ static fs_index take_node(fs_card *card, const fs_builder *builder, fs_index cel
     return node;
 }
 
-// Their order is ours.
-static fs_shape take_mid_edge_nodes(fs_card *card, const fs_builder *builder, fs_index cell)
+// With any mid-edge grid a solid is quadratic, and those that it lacks are -1. A mesh alone has no
+// way to keep their edges straight, so there it counts as linear.
+static fs_shape take_mid_edge_nodes(fs_card *card, const fs_nastran_mesh *source, fs_index cell,
+                                    fs_shape linear, fs_index nodes[])
 {
+    const fs_element_type *type = fs_solid_type(linear);
     int count = 0;
-    for (int i = 4; i < FS_MAX_ELEMENT_NODES; i++) {
-        builder->cells.nodes[cell][i] = take_node(card, builder, cell, false);
-        count += builder->cells.nodes[cell][i] >= 0;
+    for (int a = type->corner_count; a < type->corner_count + type->edge_count; a++) {
+        nodes[a] = take_node(card, source->builder, cell, false);
+        count += nodes[a] >= 0;
     }
-    if (count % 6 != 0)
-        fs_card_fail(card,
-                     "%" PRId64 " has %d grids, but only 4 or 10 are supported\nGive it all its "
-                     "mid-edge grids, and check that its continuation line is there.",
-                     builder->cells.ids[cell], 4 + count);
-    return count > 0 ? FS_TETRAHEDRON_10 : FS_TETRAHEDRON_4;
+    const int needed = source->is_deck ? 1 : type->edge_count;
+    return count >= needed ? FS_SOLID_SHAPE(type->quadratic) : linear;
 }
 
 static void read_cell(fs_card *card, fs_index cell, void *context)
 {
     const fs_nastran_mesh *source = context;
-    const fs_builder *builder = source->builder;
-    const fs_cells *cells = &builder->cells;
-    const fs_cell_card *kind = fs_find_cell_card(&card->name);
+    fs_cells *cells = &source->builder->cells;
+    fs_shape shape = (fs_shape)fs_find_cell_card(&card->name)->shape;
+    fs_index nodes[FS_MAX_NODES_PER_ELEMENT];
     cells->ids[cell] = fs_card_id(card, "EID");
     cells->tags[cell] = take_number(card, "PID", 0);
-    for (int i = 0; i < kind->corner_count; i++)
-        cells->nodes[cell][i] = take_node(card, builder, cell, true);
-    if (kind->shape == FS_TETRAHEDRON_4) {
-        cells->shapes[cell] = (uint8_t)take_mid_edge_nodes(card, builder, cell);
+    for (int a = 0; a < fs_kept_node_count(shape); a++)
+        nodes[a] = take_node(card, source->builder, cell, true);
+    if (fs_is_solid(shape))
+        shape = take_mid_edge_nodes(card, source, cell, shape, nodes);
+    fs_store_cell(cells, cell, shape, nodes, &FS_NASTRAN_ORDER);
+    if (fs_is_solid(shape))
         return;
-    }
-    cells->shapes[cell] = (uint8_t)kind->shape;
-    if (source->is_deck && kind->shape < FS_TETRAHEDRON_4)
+    if (source->is_deck)
         fs_card_fail(card,
                      "%" PRId64 " is a %s element, and those are not supported\nRemove it, or "
                      "name this file as the `mesh` of a case file, where it only marks a place.",
-                     cells->ids[cell], kind->shape == FS_LINE ? "beam or rod" : "shell");
+                     cells->ids[cell], shape == FS_LINE ? "beam or rod" : "shell");
     while (fs_card_has_more(card))
         fs_card_skip(card, 1);
 }
@@ -213,7 +212,7 @@ fs_status fs_nastran_queue(fs_builder *builder, fs_nastran_mesh *source)
     builder->mesh->format = "Nastran";
     builder->mesh->has_few_digits = true;
     builder->tags_are_materials = true;
-    builder->volume_remedy = "Mesh the volume with tetrahedra, which become CTETRA cards.";
+    builder->volume_remedy = "Mesh the volume with solids, such as CTETRA or CHEXA.";
     FS_TRY(fs_bulk_index(builder->scratch, builder->scanner.file, source->is_deck, &source->bulk,
                          builder->error));
     builder->node_rows.count = source->bulk.grids.count;
