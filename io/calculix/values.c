@@ -15,11 +15,14 @@ static fs_vector3 vector_in_axes(const fs_vector3 axes[3], fs_vector3 vector)
     return (fs_vector3){fs_dot(axes[0], vector), fs_dot(axes[1], vector), fs_dot(axes[2], vector)};
 }
 
-static fs_stress tensor_as_asked(const fs_material *material, bool is_global, fs_stress tensor)
+static fs_stress tensor_as_asked(const fs_ccx_frame *frame, int material, bool is_global,
+                                 fs_vector3 position, fs_stress tensor)
 {
-    if (is_global || !material->anisotropy)
+    const fs_orthotropy *orientation = frame->deck->section_axes[material].axes;
+    if (is_global || !orientation)
         return tensor;
-    const fs_vector3 *axes = material->anisotropy->axes;
+    fs_vector3 axes[3];
+    fs_material_axes(orientation, position, axes);
     fs_vector3 rows[3];
     for (int i = 0; i < 3; i++)
         rows[i] = vector_in_axes(axes, fs_traction(&tensor, axes[i]));
@@ -36,9 +39,13 @@ static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable varia
 {
     if (variable == FS_CCX_HEAT_FLUX)
         return as_components(frame->heat->fluxes[point]);
-    const fs_material *material = &frame->model->materials[fs_point_material(frame->points, point)];
+    const fs_mesh *mesh = frame->model->mesh;
+    const int index = fs_point_material(frame->points, point);
+    const fs_vector3 position = mesh->positions[fs_point_node(mesh, frame->points, point)];
+    fs_material_room room;
+    const fs_material *material = fs_material_at(&frame->model->materials[index], position, &room);
     const fs_stress *stress = &frame->results->stresses[point];
-    return tensor_as_asked(material, is_global,
+    return tensor_as_asked(frame, index, is_global, position,
                            variable == FS_CCX_STRESS ? *stress
                            : variable == FS_CCX_STRAIN
                                ? fs_total_strain(frame->model, frame->results, point)
@@ -223,10 +230,14 @@ static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable,
                             fs_index element, fs_stress values[FS_MAX_RULE_POINTS])
 {
     const fs_model *model = frame->model;
-    const fs_material *material = &model->materials[model->element_materials[element]];
+    const int index = model->element_materials[element];
     fs_gauss_point_stresses(model, frame->results->equilibrium->displacements, element, values);
     const fs_quadrature *gauss = &fs_element_type_of(model->mesh, element)->gauss;
     for (int q = 0; q < gauss->count; q++) {
+        const fs_vector3 position =
+            fs_element_position(model->mesh, element, gauss->points[q].basis.values);
+        fs_material_room room;
+        const fs_material *material = fs_material_at(&model->materials[index], position, &room);
         const fs_strain elastic = fs_strain_from_stress(material, &values[q]);
         if (variable == FS_CCX_STRAIN_ENERGY) {
             const fs_strain engineering = fs_scale_shear(2, elastic);
@@ -242,7 +253,7 @@ static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable,
             values[q] = variable == FS_CCX_STRAIN
                             ? total_strain(model, material, element, q, elastic)
                             : elastic;
-        values[q] = tensor_as_asked(material, is_global, values[q]);
+        values[q] = tensor_as_asked(frame, index, is_global, position, values[q]);
     }
 }
 

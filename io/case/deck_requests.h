@@ -40,6 +40,12 @@ typedef struct {
     fs_vector3 axes[3];
 } fs_node_axes;
 
+// The *ORIENTATION of a section, in which its tensors are printed. Both are NULL without one.
+typedef struct {
+    const char *name; // in capitals
+    const struct fs_orthotropy *axes;
+} fs_section_axes;
+
 // The translations of `node` stand for the rotations of the reference point `centre`.
 typedef struct {
     int64_t node, centre;
@@ -53,4 +59,5 @@ typedef struct {
     size_t node_axes_count, rotation_node_count;
     const fs_node_axes *node_axes; // by ascending node
     const fs_rotation_node *rotation_nodes;
+    const fs_section_axes *section_axes; // for each material
 } fs_deck_requests;

@@ -1,15 +1,14 @@
 // *MATERIAL with its options, and *SOLID SECTION. Each section becomes a material of the model.
-#include "base/numeric/symmetric.h"
 #include "io/inp/reader.h"
 #include "solver/material/orthotropy.h"
 #include "solver/model/doubts.h"
 
-enum { MOST_CONSTANTS = 9, FIELDS_IN_LINE = 8 };
+enum { MOST_CONSTANTS = 21, FIELDS_IN_LINE = 8 };
 
 typedef struct fs_inp_material {
     fs_material_entry entry;
-    fs_orthotropy constants; // without axes
-    bool is_orthotropic, has_elasticity;
+    fs_orthotropy constants;             // without axes
+    bool has_elasticity, is_anisotropic; // in its elasticity or its expansion
 } fs_inp_material;
 
 fs_status fs_inp_read_material(fs_inp_reader *reader, const fs_inp_placed *placed)
@@ -34,7 +33,7 @@ static bool has_decimal_comma(const char *field, const fs_inp_rows *after)
 static fs_status read_sample(fs_inp_rows *rows, int count, double values[], bool *is_doubtful)
 {
     for (int i = 0; i < count; i++) {
-        if (i == FIELDS_IN_LINE) {
+        if (i > 0 && i % FIELDS_IN_LINE == 0) {
             FS_TRY(fs_inp_end_row(rows));
             fs_inp_next_row(rows);
         }
@@ -82,46 +81,58 @@ static fs_status read_table(fs_inp_reader *reader, const fs_inp_card *card, int 
     return FS_OK;
 }
 
-// From D1111, D1122, D2222, D1133, D2233, D3333, D1212, D1313 and D2323.
-static void invert_stiffness(const double d[], fs_orthotropy *constants)
-{
-    const fs_vector3 rows[3] = {{d[0], d[1], d[3]}, {d[1], d[2], d[4]}, {d[3], d[4], d[5]}};
-    fs_vector3 compliance[3], null_space[3];
-    fs_pseudo_inverse(rows, 0, compliance, null_space);
-    const fs_vector3 young = {1 / compliance[0].x, 1 / compliance[1].y, 1 / compliance[2].z};
-    constants->young = young;
-    constants->poisson = (fs_vector3){-compliance[0].y * young.x, -compliance[0].z * young.x,
-                                      -compliance[1].z * young.y};
-    constants->shear = (fs_vector3){d[6], d[7], d[8]};
-}
-
-static bool is_isotropic(const fs_inp_card *card)
+// The first letter of its TYPE: isotropic, orthotropic, anisotropic or engineering constants.
+static char symmetry_of(const fs_inp_card *card)
 {
     const char *type = fs_inp_option(card, "TYPE");
-    return !type || *type == 'I';
+    return (char)(type ? *type : 'I');
+}
+
+// A deck counts 11 22 33 12 13 23, and we count 11 22 33 12 23 13.
+static const int COMPONENTS[FS_STRESS_COMPONENTS] = {0, 1, 2, 3, 5, 4};
+
+// The upper triangle comes column by column. An orthotropic one has only the diagonal for shear.
+static bool take_stiffness(const double values[], bool is_orthotropic, fs_orthotropy *constants)
+{
+    double stiffness[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS] = {{0}};
+    for (int j = 0; j < FS_STRESS_COMPONENTS; j++)
+        for (int i = is_orthotropic && j >= 3 ? j : 0; i <= j; i++)
+            stiffness[COMPONENTS[i]][COMPONENTS[j]] = stiffness[COMPONENTS[j]][COMPONENTS[i]] =
+                *values++;
+    return fs_take_stiffness(stiffness, constants);
 }
 
 fs_status fs_inp_read_elastic(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     const fs_inp_card *card = placed->card;
+    const char symmetry = symmetry_of(card);
     double v[MOST_CONSTANTS + 1];
-    FS_TRY(read_table(reader, card, is_isotropic(card) ? 2 : 9, reader->has_temperatures, v));
+    FS_TRY(read_table(reader, card,
+                      symmetry == 'I'   ? 2
+                      : symmetry == 'A' ? MOST_CONSTANTS
+                                        : 9,
+                      reader->has_temperatures, v));
     fs_inp_material *material = reader->material;
     fs_orthotropy *constants = &material->constants;
     material->has_elasticity = true;
-    material->is_orthotropic |= !is_isotropic(card);
-    if (is_isotropic(card)) {
+    material->is_anisotropic |= symmetry != 'I';
+    if (symmetry == 'I') {
         const double shear = v[0] / (2 * (1 + v[1]));
         material->entry.poisson = v[1];
         constants->young = (fs_vector3){v[0], v[0], v[0]};
         constants->poisson = (fs_vector3){v[1], v[1], v[1]};
         constants->shear = (fs_vector3){shear, shear, shear};
-    } else if (*fs_inp_option(card, "TYPE") == 'O') {
-        invert_stiffness(v, constants);
-    } else {
+    } else if (symmetry == 'E') {
         constants->young = (fs_vector3){v[0], v[1], v[2]};
         constants->poisson = (fs_vector3){v[3], v[4], v[5]};
         constants->shear = (fs_vector3){v[6], v[7], v[8]};
+    } else if (!take_stiffness(v, symmetry == 'O', constants)) {
+        return FS_REJECT(
+            reader->error, card->where,
+            "the stiffness of material \"%s\" is not positive definite: it would deform "
+            "without resistance\nCheck the order of its constants, which starts with "
+            "D1111, D1122, D2222, D1133.",
+            material->entry.entry.name);
     }
     material->entry.young = fmax(constants->young.x, fmax(constants->young.y, constants->young.z));
     return FS_OK;
@@ -136,16 +147,31 @@ fs_status fs_inp_read_density(fs_inp_reader *reader, const fs_inp_placed *placed
     return FS_OK;
 }
 
+// A symmetric tensor of one, three or six constants, of which the diagonal comes first.
+static fs_status read_tensor(fs_inp_reader *reader, const fs_inp_card *card, bool matters,
+                             fs_stress *tensor)
+{
+    const char symmetry = symmetry_of(card);
+    const int count = symmetry == 'I' ? 1 : symmetry == 'O' ? 3 : FS_STRESS_COMPONENTS;
+    double values[MOST_CONSTANTS + 1];
+    FS_TRY(read_table(reader, card, count, matters, values));
+    *tensor = (fs_stress){0};
+    for (int i = 0; i < FS_MAX(count, 3); i++)
+        tensor->values[COMPONENTS[i]] = values[i % count];
+    return FS_OK;
+}
+
 // With a constant coefficient, ZERO cancels between the actual and the initial temperature.
 fs_status fs_inp_read_expansion(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    const int count = is_isotropic(placed->card) ? 1 : 3;
-    double values[MOST_CONSTANTS + 1];
-    FS_TRY(read_table(reader, placed->card, count, reader->has_temperatures, values));
+    fs_stress tensor;
+    FS_TRY(read_tensor(reader, placed->card, reader->has_temperatures, &tensor));
+    const double *v = tensor.values;
     fs_inp_material *material = reader->material;
-    material->entry.expansion = values[0];
-    material->constants.expansion = (fs_vector3){values[0], values[1 % count], values[2 % count]};
-    material->is_orthotropic |= count > 1;
+    material->entry.expansion = v[0];
+    material->constants.expansion = (fs_vector3){v[0], v[1], v[2]};
+    material->constants.shear_expansion = (fs_vector3){2 * v[3], 2 * v[4], 2 * v[5]};
+    material->is_anisotropic |= symmetry_of(placed->card) != 'I';
     double origin = 0;
     FS_TRY(fs_inp_real_option(placed->card, "ZERO", &origin, reader->error));
     reader->has_expansion_origin |= origin != 0;
@@ -154,61 +180,102 @@ fs_status fs_inp_read_expansion(fs_inp_reader *reader, const fs_inp_placed *plac
 
 fs_status fs_inp_read_conductivity(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    double values[MOST_CONSTANTS + 1];
+    fs_stress tensor;
     if (!reader->conducts)
         return FS_OK;
-    if (!is_isotropic(placed->card))
-        return FS_REJECT(reader->error, placed->card->where,
-                         "%s that depends on the direction is not supported\nGive one value.",
-                         placed->card->text);
-    FS_TRY(read_table(reader, placed->card, 1, true, values));
-    reader->material->entry.conductivity = values[0];
+    FS_TRY(read_tensor(reader, placed->card, true, &tensor));
+    const double *k = tensor.values;
+    if (symmetry_of(placed->card) == 'A' && reader->is_for_abaqus) // 11 12 22 13 23 33
+        tensor = (fs_stress){{k[0], k[2], k[4], k[1], k[5], k[3]}};
+    reader->material->entry.conductivity = fmax(k[0], fmax(k[1], k[2]));
+    if (symmetry_of(placed->card) != 'I')
+        reader->material->constants.conductivity = tensor;
     return FS_OK;
 }
 
-// Without an orientation, the axes are the global ones.
+static bool conducts_by_direction(const fs_orthotropy *constants)
+{
+    const double *k = constants->conductivity.values;
+    return k[0] != 0 || k[1] != 0 || k[2] != 0;
+}
+
+// Without an orientation, the axes are the global ones. Those of an isotropic material only turn
+// what is printed.
 static fs_status orient(fs_inp_reader *reader, const fs_inp_placed *placed,
-                        const fs_inp_material *material, fs_material_entry *section)
+                        const fs_inp_material *material, fs_material_entry *section,
+                        fs_section_axes *printed)
 {
     const fs_inp_system *system;
     FS_TRY(fs_inp_find_orientation(reader, placed, &system));
-    if (!material->is_orthotropic || !material->has_elasticity)
-        return FS_OK;
-    if (system && system->is_cylindrical)
-        return FS_REJECT(reader->error, placed->card->where,
-                         "a cylindrical *ORIENTATION of an orthotropic material is not supported\n"
-                         "Divide the part into sections with rectangular ones.");
-    section->orthotropy = FS_NEW(reader->kept, fs_orthotropy, 1);
+    fs_orthotropy *constants = FS_NEW(reader->kept, fs_orthotropy, 1);
     if (system)
-        section->orientation =
-            fs_format(reader->kept, "%s", fs_inp_option(placed->card, "ORIENTATION"));
+        *printed = (fs_section_axes){
+            fs_format(reader->kept, "%s", fs_inp_option(placed->card, "ORIENTATION")), constants};
     FS_CHECK_MEMORY(reader->kept, reader->error);
-    *section->orthotropy = material->constants;
-    memcpy(section->orthotropy->axes, system ? system->frame.axes : FS_INP_GLOBAL.axes,
-           sizeof section->orthotropy->axes);
+    const fs_inp_frame *frame = system ? &system->frame : &FS_INP_GLOBAL;
+    *constants = material->constants;
+    constants->only_conducts = !material->is_anisotropic || !material->has_elasticity;
+    constants->is_cylindrical = system && system->is_cylindrical;
+    constants->axes[0] = constants->is_cylindrical ? frame->origin : frame->axes[0];
+    constants->axes[1] =
+        constants->is_cylindrical ? fs_add(frame->origin, frame->axes[2]) : frame->axes[1];
+    if (!constants->only_conducts || conducts_by_direction(constants))
+        section->orthotropy = constants;
     return FS_OK;
 }
 
-// Hybrid and modified elements are chosen because the plain ones lock in such a material.
-static fs_status question_modified(fs_inp_reader *reader, const fs_material_entry *section,
-                                   fs_index element)
+// Abaqus also gives its plain C3D8 one pressure.
+static bool has_own_pressure(const fs_inp_reader *reader, const fs_inp_type *type)
+{
+    return type->variant == FS_INP_HYBRID || type->variant == FS_INP_MODIFIED ||
+           (reader->is_for_abaqus && type->shape == FS_SOLID_SHAPE(FS_HEX8));
+}
+
+// A 4-node tetrahedron has one pressure as it is, and locks all the same.
+static fs_status question_type(fs_inp_reader *reader, const fs_material_entry *section,
+                               fs_index element)
 {
     static const double NEARLY_INCOMPRESSIBLE = 0.45;
-    const int node_count = reader->mesh.types[element]->node_count;
-    if (section->poisson <= NEARLY_INCOMPRESSIBLE) {
+    if (reader->mesh.types[element]->variant == FS_INP_MODIFIED)
         fs_warn(reader->warnings, (fs_location){reader->input->path},
-                "hybrid and modified elements are solved as plain C3D%d", node_count);
-        return FS_OK;
+                "modified tetrahedra are solved with the shape functions of C3D10");
+    else if (section->poisson > NEARLY_INCOMPRESSIBLE)
+        return fs_raise_doubt(
+            reader->warnings,
+            (fs_doubt){"plain_elements", FS_ALL_RESULTS, FS_OF_MECHANICS,
+                       reader->mesh.positions[fs_inp_element_nodes(&reader->mesh, element)[0]],
+                       "Use C3D10H or hexahedra."},
+            reader->error, "the C3D4H of material \"%s\" are too stiff at a Poisson's ratio of %g",
+            section->entry.name, section->poisson);
+    return FS_OK;
+}
+
+// Marks the section's solids, and gives it what their types ask for.
+static fs_status take_elements(fs_inp_reader *reader, const fs_inp_members *elements,
+                               fs_location where, fs_material_entry *section, size_t *count)
+{
+    fs_index questionable = -1;
+    section->has_pointwise_pressure = true;
+    for (size_t i = 0; i < elements->count; i++) {
+        const fs_index element = fs_inp_member(elements, i);
+        const fs_inp_type *type = reader->mesh.types[element];
+        if (type->role != FS_INP_SOLID)
+            continue;
+        if (reader->has_property[element])
+            return FS_REJECT(reader->error, where,
+                             "set \"%s\" has elements with a section already\nGive each one only.",
+                             elements->set->name);
+        reader->has_property[element] = true;
+        ++*count;
+        section->has_pointwise_pressure &= !has_own_pressure(reader, type);
+        if (type->variant == FS_INP_MODIFIED ||
+            (type->variant == FS_INP_HYBRID && type->shape == FS_TETRAHEDRON_4))
+            questionable = element;
+        if (type->variant == FS_INP_LINEAR_TEMPERATURE)
+            FS_APPEND(reader->kept, reader->error, reader->with_linear_temperature,
+                      reader->mesh.tables[FS_INP_ELEMENTS].ids[element]);
     }
-    return fs_raise_doubt(
-        reader->warnings,
-        (fs_doubt){"plain_elements", FS_ALL_RESULTS, FS_OF_MECHANICS,
-                   reader->mesh.positions[fs_inp_element_nodes(&reader->mesh, element)[0]],
-                   "Use 10-node elements, and refine the mesh until the answer settles."},
-        reader->error,
-        "the hybrid or modified elements of material \"%s\" are solved as plain C3D%d, which are "
-        "too stiff at a Poisson's ratio of %g",
-        section->entry.name, node_count, section->poisson);
+    return questionable < 0 ? FS_OK : question_type(reader, section, questionable);
 }
 
 fs_status fs_inp_read_section(fs_inp_reader *reader, const fs_inp_placed *placed)
@@ -230,28 +297,14 @@ fs_status fs_inp_read_section(fs_inp_reader *reader, const fs_inp_placed *placed
                          FS_MAX_MATERIALS);
     fs_material_entry section = material->entry;
     section.has_expansion = true;
-    FS_TRY(orient(reader, placed, material, &section));
+    fs_section_axes printed = {0};
+    FS_TRY(orient(reader, placed, material, &section, &printed));
     FS_TRY(fs_inp_region_of_set(reader, elements.set, where, &section.entry.region));
     size_t solid_count = 0;
-    fs_index modified = -1;
-    for (size_t i = 0; i < elements.count; i++) {
-        const fs_index element = fs_inp_member(&elements, i);
-        const bool is_solid = reader->mesh.types[element]->role == FS_INP_SOLID;
-        if (is_solid && reader->has_property[element])
-            return FS_REJECT(reader->error, where,
-                             "set \"%s\" has elements with a section already\nGive each one only.",
-                             elements.set->name);
-        reader->has_property[element] |= is_solid;
-        solid_count += is_solid;
-        const fs_inp_variant variant = reader->mesh.types[element]->variant;
-        modified = variant == FS_INP_MODIFIED || variant == FS_INP_HYBRID ? element : modified;
-        if (variant == FS_INP_LINEAR_TEMPERATURE)
-            FS_APPEND(reader->kept, reader->error, reader->with_linear_temperature,
-                      reader->mesh.tables[FS_INP_ELEMENTS].ids[element]);
-    }
-    if (modified >= 0)
-        FS_TRY(question_modified(reader, &section, modified));
-    if (solid_count > 0)
-        FS_APPEND(reader->kept, reader->error, reader->sections, section);
+    FS_TRY(take_elements(reader, &elements, where, &section, &solid_count));
+    if (solid_count == 0)
+        return FS_OK;
+    FS_APPEND(reader->kept, reader->error, reader->sections, section);
+    FS_APPEND(reader->kept, reader->error, reader->section_axes, printed);
     return FS_OK;
 }

@@ -51,6 +51,7 @@ typedef struct {
     double *element_masses;             // for each element; NULL without *MASS
 
     FS_GROWING(fs_material_entry) sections;
+    FS_GROWING(fs_section_axes) section_axes;
     FS_GROWING(fs_tie_entry) ties;
     FS_GROWING(fs_bolt_entry) bolts;
     FS_GROWING(fs_link_entry) links;

@@ -60,6 +60,14 @@ static void take_anisotropic(fs_card *card, fs_material_entry *material)
     constants->shear_expansion = fs_card_vector(card, "an expansion A");
 }
 
+static void take_axes(const fs_frame *frame, fs_orthotropy *constants)
+{
+    constants->is_cylindrical = frame->kind == FS_CYLINDRICAL;
+    constants->axes[0] = constants->is_cylindrical ? frame->origin : frame->axes[0];
+    constants->axes[1] =
+        constants->is_cylindrical ? fs_add(frame->origin, frame->axes[2]) : frame->axes[1];
+}
+
 static fs_status read_material(fs_bdf *deck, fs_card *card, const used_material *used,
                                fs_material_entry *material)
 {
@@ -67,6 +75,7 @@ static fs_status read_material(fs_bdf *deck, fs_card *card, const used_material 
         {card->where, fs_format(deck->pool, "%s %" PRId64, card->name.text, used->id)},
         .has_density = true,
         .has_expansion = true,
+        .has_pointwise_pressure = true,
         .orthotropy = used->frame ? FS_NEW(deck->pool, fs_orthotropy, 1) : NULL};
     FS_CHECK_MEMORY(deck->pool, deck->error);
     if (!used->frame) {
@@ -75,7 +84,7 @@ static fs_status read_material(fs_bdf *deck, fs_card *card, const used_material 
         (fs_is_word(&card->name, "MAT9") ? take_anisotropic : take_orthotropic)(card, material);
         const fs_vector3 young = material->orthotropy->young;
         material->young = fmax(young.x, fmax(young.y, young.z));
-        memcpy(material->orthotropy->axes, used->frame->axes, sizeof material->orthotropy->axes);
+        take_axes(used->frame, material->orthotropy);
     }
     material->density *= deck->mass_factor;
     material->reference_temperature = fs_card_real(card, "TREF", 0);
@@ -106,10 +115,10 @@ static fs_status read_property(fs_bdf *deck, fs_card *property, used_material *u
     const int64_t system = fs_card_integer(property, "CORDM", 0);
     if (!fs_is_word(&card->name, "MAT1")) {
         used->frame = fs_bdf_find_frame(deck, property, FS_MAX(system, 0));
-        if (system < 0 || used->frame->kind != FS_RECTANGULAR)
+        if (system < 0 || used->frame->kind == FS_SPHERICAL)
             fs_card_fail(property,
-                         "turns its material's axes from element to element, which is not "
-                         "supported\nGive a rectangular system as CORDM.");
+                         "gives its material spherical axes or those of each element, which is "
+                         "not supported\nGive a rectangular or cylindrical system as CORDM.");
     }
     rule->has_two_points = take_option(property, "IN", "0 1 2 3 BUBBLE TWO THREE", "2 TWO");
     fs_card_skip(property, 1); // where stress is printed
