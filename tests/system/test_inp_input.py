@@ -104,7 +104,7 @@ FAULTS = [  # the deck, the start of the faulty line, and what the message says
     (before_step("*TIE, NAME=t, CYCLIC SYMMETRY\na, b\n"), "*TIE", "CYCLIC SYMMETRY"),
     (DECK.replace("*STATIC", "*DYNAMIC"), "*DYNAMIC", "*DYNAMIC is not"),
     (DECK.replace("*STATIC", "*HEAT TRANSFER"), "*HEAT", "over time"),
-    (DECK.replace("*ELASTIC", "*ELASTIC, TYPE=ANISO"), "*ELASTIC", "TYPE=ANISO"),
+    (DECK.replace("*ELASTIC", "*ELASTIC, TYPE=LAMINA"), "*ELASTIC", "TYPE=LAMINA"),
     (DECK.replace(", P, ", ", PNU, "), "xmax_s, PNU", 'type "PNU"'),
     (before_step("*MPC\nMEANROT, 1, 2\n"), "MEANROT", "MEANROT is not"),
     (before_step("*INITIAL CONDITIONS, TYPE=STRESS\n"), "*INITIAL", "TYPE=STRESS"),
@@ -114,9 +114,9 @@ FAULTS = [  # the deck, the start of the faulty line, and what the message says
         "depends on the temperature",
     ),
     (
-        before_step("*ELEMENT, TYPE=C3D6\n91, 1, 2, 3,\n4, 5, 6\n92, 2, 3, 4, 5, 6, 7\n"),
-        "*ELEMENT, TYPE=C3D6",
-        "2 elements of type C3D6",
+        before_step("*ELEMENT, TYPE=AC3D6\n91, 1, 2, 3,\n4, 5, 6\n92, 2, 3, 4, 5, 6, 7\n"),
+        "*ELEMENT, TYPE=AC3D6",
+        "2 elements of type AC3D6",
     ),
     (
         before_step("*ELEMENT, TYPE=S3, ELSET=s\n91, 1, 2, 3\n*SHELL SECTION, ELSET=s\n1.\n"),
@@ -169,12 +169,14 @@ def test_one_run_names_all_that_is_refused(fesolve):
     assert "either: *Contact pair (), *STEP with NLGEOM ()." in message
 
 
-@pytest.mark.parametrize("poisson, doubts", [("0.3", []), ("0.49", ["plain_elements"])])
-def test_hybrid_elements_are_in_doubt_where_plain_ones_lock(fesolve, poisson, doubts):
-    mesh = re.sub(r"C3D\d+", r"\g<0>H", MESH)
+@pytest.mark.parametrize(
+    "order, poisson, doubts", [(1, "0.3", []), (1, "0.49", ["plain_elements"]), (2, "0.49", [])]
+)
+def test_hybrid_elements_are_in_doubt_where_they_lock(fesolve, order, poisson, doubts):
+    mesh = re.sub(r"C3D\d+", r"\g<0>H", mesh_cards(beam(order)))
     report = run_deck(fesolve, mesh + MODEL.replace("E5, 0.", f"E5, {poisson}") + step(PULL)).report
     assert [doubt["kind"] for doubt in report["doubts"]] == doubts
-    assert len(report["warnings"]) == 1 - len(doubts)
+    assert report["warnings"] == []
 
 
 def test_output_requests_are_listed(fesolve):
