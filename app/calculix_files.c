@@ -59,12 +59,12 @@ fs_status fs_begin_calculix_files(fs_calculix_files *files)
         return FS_OK;
     FS_TRY(check_deck(job));
     for (int step = 0; step < job->input.study.case_count; step++)
-        job->study.order[step] = step;
+        job->run.study.order[step] = step;
     fs_progress_begin(&job->progress, FS_PHASE_WRITE);
     files->is_open = true;
     files->frd.output = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_FRD);
     files->dat = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_DAT);
-    return fs_frd_begin(&files->frd, &job->input.deck_requests, &job->model, &job->error);
+    return fs_frd_begin(&files->frd, &job->input.deck_requests, &job->run.model, &job->error);
 }
 
 // Modes take no time, yet CalculiX prints natural ones a unit of it later.
@@ -86,8 +86,8 @@ static fs_ccx_frame frame_of(const fs_job *job, int step)
                           .analysis = job->input.study.cases[step].analysis.kind,
                           .time = time_at_end_of(&job->input, step),
                           .description = &job->input.study.cases[step].description,
-                          .model = &job->study.models[step],
-                          .points = &job->points};
+                          .model = &job->run.study.models[step],
+                          .points = &job->run.points};
 }
 
 static fs_status draft_frame(fs_calculix_files *files, const fs_ccx_frame *frame)

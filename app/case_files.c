@@ -132,10 +132,10 @@ fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, f
     return FS_OK;
 }
 
-void fs_report_case_file(cJSON *entry, const fs_case_files *files, int index)
+void fs_put_case_file(fs_row *row, const fs_case_files *files, int index)
 {
     if (fs_case_file_is_new(files, index))
-        fs_json_text(entry, "file", fs_file_name(files->paths[index]));
+        fs_put_text(row, FS_COLUMN("file"), fs_file_name(files->paths[index]));
 }
 
 // For what follows "NAME." in a file's name.

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "app/outputs.h"
-#include "io/report/json.h"
 #include "solver/model/study_description.h"
+#include "solver/results/frame/table.h"
 
 // With several results, these and NAME.pvd take the place of NAME.vtu. Touches no file.
 fs_status fs_name_case_files(fs_pool *pool, const fs_study_description *study, fs_outputs *outputs,
@@ -25,7 +25,7 @@ static inline bool fs_case_file_is_new(const fs_case_files *files, int index)
 }
 
 // Adds the key "file" if so.
-void fs_report_case_file(cJSON *entry, const fs_case_files *files, int index);
+void fs_put_case_file(fs_row *row, const fs_case_files *files, int index);
 
 // Lists those that earlier runs left. Call it before this run's files are published.
 fs_status fs_find_earlier_case_files(fs_pool *pool, fs_outputs *outputs, fs_error *error);

@@ -3,7 +3,7 @@
 #include "base/opengl/choice.h"
 #include "base/platform.h"
 #include "base/printable.h"
-#include "io/report/rows.h"
+#include "io/report/summary.h"
 #include "sparse/algebra.h"
 
 #include <string.h>
@@ -44,16 +44,16 @@ static void print_device(FILE *out, int number, const fs_gl_description *device)
                                         [FS_GL_DISCRETE] = "in hardware, discrete"};
     fprintf(out, "Device %d: %s\n", number, fs_printable(device->renderer).text);
     if (*device->unusable_because) {
-        fs_print_row(out, "Not usable", "%s\n", fs_printable(device->unusable_because).text);
+        fs_print_line(out, "Not usable", "%s\n", fs_printable(device->unusable_because).text);
         return;
     }
-    fs_print_row(out, "OpenGL", "%s, %s\n", fs_printable(device->version).text,
-                 KINDS[device->kind]);
+    fs_print_line(out, "OpenGL", "%s, %s\n", fs_printable(device->version).text,
+                  KINDS[device->kind]);
     if (device->kind == FS_GL_DISCRETE && device->memory_bytes > 0)
-        fs_print_row(out, "Memory", "%.1f GB\n", 1e-9 * (double)device->memory_bytes);
-    fs_print_row(out, "Limits", "%s a texture, %s a storage buffer\n",
-                 fs_count_label(device->texels_per_texture, "texel").text,
-                 fs_count_label(device->bytes_per_storage_buffer, "byte").text);
+        fs_print_line(out, "Memory", "%.1f GB\n", 1e-9 * (double)device->memory_bytes);
+    fs_print_line(out, "Limits", "%s a texture, %s a storage buffer\n",
+                  fs_count_label(device->texels_per_texture, "texel").text,
+                  fs_count_label(device->bytes_per_storage_buffer, "byte").text);
 }
 
 void fs_list_devices(FILE *out)

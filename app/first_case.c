@@ -1,7 +1,7 @@
 #include "app/first_case.h"
 
 #include "base/printable.h"
-#include "io/report/feature_report.h"
+#include "io/report/mesh_tables.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -154,20 +154,19 @@ static void put_entries(FILE *out, target held, target loaded)
 
 static void put_groups(FILE *out, const fs_job *job, int dimension)
 {
-    static const char *const KINDS[] = {"node", "edge", "face", "element"};
     for (int i = 0, shown = 0; i < job->mesh.group_count && shown < MOST_GROUPS; i++) {
         const fs_group *group = &job->mesh.groups[i];
         if (group->dimension != dimension || !is_offered(group))
             continue;
         if (shown++ == 0)
-            fprintf(out, "\n# Groups of %ss:\n", KINDS[dimension]);
+            fprintf(out, "\n# Groups of %ss:\n", FS_GROUP_MEMBERS[dimension]);
         fputs("#   ", out);
         put_selection(out, (target){group});
         fputs("  # ", out);
         if (dimension < 2)
-            fputs(fs_count_label(group->count, KINDS[dimension]).text, out);
+            fputs(fs_count_label(group->count, FS_GROUP_MEMBERS[dimension]).text, out);
         else
-            fs_print_extent(out, dimension, &job->features.groups[i]);
+            fputs(fs_extent_text(dimension, &job->features.groups[i]).text, out);
         fputc('\n', out);
     }
 }
@@ -185,7 +184,7 @@ static void put_faces(FILE *out, const fs_job *job)
         fputs("#   ", out);
         put_selection(out, (target){.face = face});
         fprintf(out, "  # %s, ", fs_face_shape_label(face).text);
-        fs_print_extent(out, 2, &face->extent);
+        fputs(fs_extent_text(2, &face->extent).text, out);
         fputc('\n', out);
     }
     fputs("# A plane is on = { z = 0; }; and several places are on = ({ x = 0; }, { x = 9; });\n",

@@ -4,16 +4,10 @@
 #include "app/case_files.h"
 #include "app/cluster_checks.h"
 #include "app/piece_files.h"
-#include "app/solutions.h"
-#include "io/report/csv_files.h"
-#include "io/report/result_files.h"
+#include "app/result_files.h"
+#include "app/sink.h"
 #include "mesh/measure.h"
-#include "solver/analysis/modes/requirements.h"
-#include "solver/analysis/unloaded_motions.h"
-#include "solver/constraints/mechanism.h"
 #include "solver/fem/memory_need.h"
-#include "solver/model/unit_slips.h"
-#include "solver/results/verdict/decision.h"
 
 #include <string.h>
 
@@ -126,64 +120,6 @@ fs_status fs_job_inspect_mesh(fs_job *job)
     return status;
 }
 
-void fs_job_name_failed_case(fs_job *job, int load_case)
-{
-    const fs_load_case_entry *entry = &job->input.study.cases[load_case];
-    if (job->input.study.lists_cases)
-        fs_error_append(&job->error, "\nThis concerns load case \"%s\" (%s:%ld).", entry->name,
-                        entry->where.file, entry->where.line);
-}
-
-static fs_status blame_free_case(fs_job *job, fs_status status, int load_case)
-{
-    if (status == FS_NO_ANSWER && job->input.study.case_count > 1)
-        fs_error_append(&job->error,
-                        "\nTo solve only a load case that is held, name it with --case.");
-    fs_job_name_failed_case(job, load_case);
-    return status;
-}
-
-// Once for each set of constraints that bears a load. A model may vibrate without being held.
-static fs_status check_mechanisms(fs_job *job)
-{
-    bool is_checked[FS_MAX_LOAD_CASES] = {false};
-    for (int i = 0; i < job->input.study.case_count; i++) {
-        const fs_analysis *analysis = &job->input.study.cases[i].analysis;
-        if (is_checked[job->study.leaders[i]] || !fs_has_static_solution(analysis))
-            continue;
-        is_checked[job->study.leaders[i]] = true;
-        const fs_status status = fs_check_mechanisms(&job->study.supported[i], &job->error);
-        if (status == FS_NO_ANSWER && analysis->kind == FS_MODAL)
-            fs_error_append(&job->error, "\nThe loads are a preload, which needs supports. Without "
-                                         "loads you get the modes of the free model.");
-        if (status != FS_OK)
-            return blame_free_case(job, status, i);
-    }
-    return FS_OK;
-}
-
-// The programs that write decks leave motions free where no load drives them.
-static fs_status anchor_mechanisms(fs_job *job)
-{
-    int failed_case = 0;
-    const fs_status status =
-        fs_anchor_unloaded_motions(&job->study, &failed_case, &job->warnings, &job->error);
-    return status == FS_OK ? FS_OK : blame_free_case(job, status, failed_case);
-}
-
-static fs_status check_heat(fs_job *job)
-{
-    for (int i = 0; i < job->input.study.case_count; i++) {
-        const fs_status status = fs_add_heat_case(&job->heat, &job->input.study, i, &job->model,
-                                                  &job->warnings, &job->error);
-        if (status != FS_OK) {
-            fs_job_name_failed_case(job, i);
-            return status;
-        }
-    }
-    return FS_OK;
-}
-
 static bool only_checks(const fs_job *job)
 {
     return job->options->as_calculix && job->input.deck_requests.only_checks;
@@ -204,23 +140,25 @@ fs_status fs_job_check_case(fs_job *job)
     if (cluster)
         FS_TRY(fs_check_mesh_for_cluster(cluster, &job->mesh, &job->error));
 
-    fs_progress_begin(&job->progress, FS_PHASE_ASSEMBLE);
-    FS_TRY(fs_build_study(&input->description, &input->study, &job->mesh, &job->model, &job->study,
-                          &job->warnings, &job->error));
-    fs_question_units(&input->study, &job->model, &job->warnings);
-    for (int i = 0; cluster && i < input->study.case_count; i++)
-        if (fs_has_static_solution(&input->study.cases[i].analysis))
-            FS_TRY(fs_check_memory_for_links(&job->study.supported[i], cluster, &job->error));
-    FS_TRY(fs_check_mode_requirements(&job->study, &job->error));
-    FS_TRY(fs_find_stress_points(&job->pool, &job->model, &job->points, &job->error));
-    FS_TRY(fs_prepare_checks(&job->pool, &input->study, &job->model, &job->points, &job->checks,
-                             &job->warnings, &job->error));
-    job->volume = job->model.volume;
+    job->run = (fs_study_run){&input->description,
+                              &input->study,
+                              &job->mesh,
+                              job->device,
+                              &job->progress,
+                              &job->warnings,
+                              &job->error,
+                              job->options->solver,
+                              cluster,
+                              .anchors_unloaded_motions = input->is_deck};
+    FS_TRY(fs_prepare_study(&job->run));
+    job->volume = job->run.model.volume;
     job->stage = FS_JOB_HAS_MODEL;
     if (only_checks(job)) // as a mesh without supports may be
         return FS_OK;
-    FS_TRY(check_heat(job));
-    return input->is_deck ? anchor_mechanisms(job) : check_mechanisms(job);
+    const fs_status status = fs_check_study(&job->run);
+    if (status == FS_NO_ANSWER && input->study.case_count > 1)
+        fs_error_append(&job->error, "\nTo solve only another load case, name it with --case.");
+    return status;
 }
 
 // The mesh stays the fault to report, whether or not the file can be written.
@@ -232,17 +170,6 @@ static void show_invalid_elements(fs_job *job)
                         job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
     else
         fs_warn(&job->warnings, (fs_location){0}, "%s", error.message);
-}
-
-static void question_heating(fs_job *job)
-{
-    for (int i = 0; i < job->input.study.case_count; i++) {
-        const fs_description *description = &job->input.study.cases[i].description;
-        const fs_heat_results *heat = job->solutions[i].results.heat;
-        if (heat)
-            fs_question_heating(description, heat->min_temperature.value,
-                                heat->max_temperature.value, &job->warnings);
-    }
 }
 
 fs_status fs_job_solve(fs_job *job, fs_status checked)
@@ -262,25 +189,18 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
     }
 
     fs_gallery_open(&job->gallery, &job->mesh, job->input.study.lists_cases, &job->progress);
-    const fs_status solved = fs_job_find_solutions(job);
+    const fs_status solved = fs_solve_into_files(job);
     fs_studio_await(job->gallery.studio); // the next job's METIS must not meet a driver that starts
     FS_TRY(solved);
-    question_heating(job);
-    FS_TRY(fs_draft_csv_files(job));
     job->stage = FS_JOB_HAS_RESULTS;
-    return fs_decide_checks(&job->pool, &job->checks, &job->mesh, &job->warnings, &job->error);
+    return fs_judge_study(&job->run);
 }
 
 void fs_job_release(fs_job *job)
 {
-    for (int i = 0; i < job->solution_count; i++)
-        fs_pool_release(&job->solutions[i].pool);
-    job->solution_count = 0;
-    fs_heat_study_release(&job->heat);
-    fs_study_release(&job->study);
+    fs_release_study_run(&job->run);
     fs_pool_release(&job->gallery.pool);
     fs_pool_release(&job->pool);
-    fs_pool_release(&job->model.pool);
     fs_pool_release(&job->mesh.pool);
     fs_case_release(&job->input);
     fs_pool_release(&job->warnings.pool);

@@ -5,34 +5,13 @@
 #include "app/mesh_supply.h"
 #include "app/outputs.h"
 #include "io/case/case.h"
-#include "mesh/features.h"
-#include "mesh/quality.h"
-#include "solver/analysis/heat/study.h"
-#include "solver/analysis/stability/second_order.h"
-#include "solver/analysis/study.h"
-#include "solver/results/modes.h"
-#include "solver/results/results.h"
-#include "solver/results/verdict/limits.h"
+#include "io/report/mesh_tables.h"
+#include "solver/analysis/run/run.h"
 #include "view/page/gallery.h"
 #include "view/sparsity.h"
 
 // How far a job has come; each stage says which of its parts can be read.
 typedef enum { FS_JOB_BEGUN, FS_JOB_HAS_MESH, FS_JOB_HAS_MODEL, FS_JOB_HAS_RESULTS } fs_job_stage;
-
-typedef struct {
-    int32_t number;
-    fs_index element_count;
-} fs_material_count;
-
-// A load case or combination. Its arrays over nodes, points and elements are gone once written.
-typedef struct {
-    fs_pool pool;
-    fs_equilibrium equilibrium;
-    fs_results results;
-    fs_modes modes;
-    fs_second_order second_order;
-    double *displacement_errors; // as fs_read_fields takes them
-} fs_solution;
 
 typedef struct {
     const fs_task *task;
@@ -57,13 +36,7 @@ typedef struct {
     int material_number_count;
     fs_material_count *material_numbers; // ascending; only fs_job_inspect_mesh counts them
     fs_features features; // for info and init, of a valid mesh; else without `groups`
-    fs_model model;       // what all load cases share
-    fs_study study;
-    fs_heat_study heat;
-    fs_stress_points points;
-    fs_checks checks;
-    int solution_count;
-    fs_solution *solutions; // one for each of the study's models
+    fs_study_run run;
     fs_gallery gallery;
     fs_numbering_cost numberings[FS_NUMBERINGS]; // for --sparsity
 } fs_job;
@@ -83,19 +56,11 @@ static inline bool fs_job_is_solved(const fs_job *job)
            (job->status == FS_OK || job->status == FS_LIMIT_EXCEEDED);
 }
 
-static inline int64_t fs_job_unknowns(const fs_job *job)
-{
-    return (fs_study_is_thermal(&job->input.study) ? 1 : 3) * (int64_t)job->mesh.node_count;
-}
-
 // Of any one rank.
 static inline size_t fs_job_peak_memory(const fs_job *job)
 {
     const size_t own = fs_peak_memory();
     return job->options->cluster ? FS_MAX(own, job->options->cluster->peak_bytes) : own;
 }
-
-// Adds to the job's error which load case it concerns.
-void fs_job_name_failed_case(fs_job *job, int load_case);
 
 void fs_job_release(fs_job *job);

@@ -70,7 +70,7 @@ fs_status fs_draft_matrix_case(fs_matrix_files *files, const fs_elastic_operator
     fs_job *job = files->job;
     if (!job->options->mtx)
         return FS_OK;
-    const fs_model *model = &job->study.models[index];
+    const fs_model *model = &job->run.study.models[index];
     const char *name = job->input.study.cases[index].name;
     fs_progress_begin(&job->progress, FS_PHASE_WRITE);
     if (files->count == 0) {

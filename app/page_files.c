@@ -1,7 +1,7 @@
 #include "app/page_files.h"
 
+#include "app/report.h"
 #include "base/whole_file.h"
-#include "io/report/report.h"
 #include "solver/results/verdict/decision.h"
 #include "view/page/html.h"
 #include "view/page/page.h"
@@ -13,13 +13,11 @@ fs_status fs_draft_page(fs_job *job, fs_error *error)
     if (!outputs->wanted[FS_OUTPUT_PAGE] || fs_is_folder(outputs->paths[FS_OUTPUT_PAGE]) ||
         !fs_may_replace(outputs->paths[FS_OUTPUT_PAGE], outputs->writer))
         return FS_OK;
-    const char *report;
-    FS_TRY(fs_report(&scratch, job, &report, error));
+    const fs_row *report = fs_tabulate_job(&scratch, job);
+    FS_CHECK_MEMORY(&scratch, error);
     fs_output draft = fs_outputs_begin_draft(outputs, FS_OUTPUT_PAGE);
-    const fs_status written = fs_write_page(report, &job->gallery, &draft, error);
-    FS_TRY(fs_outputs_end_draft(outputs, FS_OUTPUT_PAGE, &draft, error));
-    outputs->drafted[FS_OUTPUT_PAGE] = written == FS_OK;
-    return written;
+    fs_write_page(report, job->run.model.units, &job->gallery, &draft);
+    return fs_outputs_end_draft(outputs, FS_OUTPUT_PAGE, &draft, error);
 }
 
 fs_status fs_draft_picture_and_page(fs_job *job)
@@ -35,39 +33,24 @@ fs_status fs_draft_picture_and_page(fs_job *job)
 }
 
 typedef struct {
-    const fs_table *table;
+    const fs_batch_table *table;
     const char *path;
 } batch_index;
 
-static void put_verdict(fs_html *html, const fs_table *table)
+static void put_verdict(fs_html *html, const fs_batch_table *table)
 {
     fs_verdict gravest = FS_PASSES;
-    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++)
+    for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++)
         gravest = FS_MAX(gravest, row->status == FS_OK || row->verdict ? row->verdict : FS_FAILS);
     fs_html_put(html, "<p class=\"verdict %m\"><b>%s</b></p>\n", fs_verdict_name(gravest),
-                fs_table_tally(table).text);
+                fs_batch_table_tally(table).text);
 }
 
-static const char *const HEADINGS[] = {"Peak displacement",   "Peak von Mises",
-                                       "Least safety factor", "Highest temperature",
-                                       "Lowest frequency",    "Lowest buckling factor"};
-enum { COLUMNS = sizeof HEADINGS / sizeof *HEADINGS };
+static const char *const HEADINGS[FS_QUANTITY_COUNT] = {
+    "Peak displacement",   "Peak von Mises",   "Least safety factor",
+    "Highest temperature", "Lowest frequency", "Lowest buckling factor"};
 
-static double value_in(const fs_table_row *row, int column)
-{
-    return (double[COLUMNS]){
-        row->max_displacement, row->max_von_mises, row->min_safety_factor,
-        row->max_temperature,  row->min_frequency, row->min_buckling_factor}[column];
-}
-
-static const char *unit_in(const fs_table_row *row, int column)
-{
-    const fs_units *units = row->units;
-    return units ? (const char *[COLUMNS]){units->length, units->stress, NULL, NULL, "Hz"}[column]
-                 : NULL;
-}
-
-static void put_row(fs_html *html, const fs_table_row *row, const bool shown[], const char *address)
+static void put_row(fs_html *html, const fs_batch_row *row, const bool shown[], const char *address)
 {
     fs_html_put(html, "<tr><th>");
     if (address) {
@@ -84,11 +67,11 @@ static void put_row(fs_html *html, const fs_table_row *row, const bool shown[], 
                           : row->doubt_count > 0
                               ? "<td class=\"undecided\">solved, with doubts</td>"
                               : "<td>solved</td>");
-    for (int i = 0; i < COLUMNS; i++)
+    for (int i = 0; i < FS_QUANTITY_COUNT; i++)
         if (shown[i])
             fs_html_put(html,
-                        isnan(value_in(row, i)) ? "<td></td>" : "<td class=\"number\">%n %s</td>",
-                        value_in(row, i), unit_in(row, i));
+                        isnan(row->extremes[i]) ? "<td></td>" : "<td class=\"number\">%n %s</td>",
+                        row->extremes[i], fs_unit_of(row->units, fs_measure_of(i)).text);
     fs_html_put(html, "<td>%s</td></tr>\n", row->message);
 }
 
@@ -99,16 +82,16 @@ static fs_status write_index(const void *context, fs_output *output, fs_error *e
     fs_html_begin(&html, fs_file_name(index->path));
     put_verdict(&html, index->table);
     fs_html_put(&html, "<div class=\"scroll\"><table>\n<thead><tr><th>Job</th><th>Verdict</th>");
-    bool shown[COLUMNS] = {0};
-    for (int column = 0; column < COLUMNS; column++) {
+    bool shown[FS_QUANTITY_COUNT] = {0};
+    for (int column = 0; column < FS_QUANTITY_COUNT; column++) {
         for (int i = 0; i < index->table->count; i++)
-            shown[column] |= !isnan(value_in(&index->table->rows[i], column));
+            shown[column] |= !isnan(index->table->rows[i].extremes[column]);
         fs_html_put(&html, shown[column] ? "<th class=\"number\">%s</th>" : "", HEADINGS[column]);
     }
     fs_html_put(&html, "<th></th></tr></thead>\n");
     for (int i = 0; i < index->table->count; i++) {
         FS_SCRATCH(scratch);
-        const fs_table_row *row = &index->table->rows[i];
+        const fs_batch_row *row = &index->table->rows[i];
         put_row(&html, row, shown,
                 row->page ? fs_path_from(&scratch, index->path, row->page) : NULL);
         FS_CHECK_MEMORY(&scratch, error);
@@ -118,7 +101,7 @@ static fs_status write_index(const void *context, fs_output *output, fs_error *e
     return FS_OK;
 }
 
-fs_status fs_write_index_page(const fs_table *table, const char *path, fs_error *error)
+fs_status fs_write_index_page(const fs_batch_table *table, const char *path, fs_error *error)
 {
     return fs_write_whole_file(path, write_index, &(batch_index){table, path}, error);
 }

@@ -10,4 +10,4 @@ fs_status fs_draft_picture_and_page(fs_job *job);
 fs_status fs_draft_page(fs_job *job, fs_error *error);
 
 // Whole or not at all.
-fs_status fs_write_index_page(const fs_table *table, const char *path, fs_error *error);
+fs_status fs_write_index_page(const fs_batch_table *table, const char *path, fs_error *error);

@@ -8,11 +8,10 @@
 #include "app/first_case.h"
 #include "app/matrix_command.h"
 #include "app/page_files.h"
+#include "app/report.h"
 #include "app/table.h"
 #include "app/view_command.h"
 #include "base/printable.h"
-#include "io/report/report.h"
-#include "io/report/summary.h"
 #include "solver/fem/memory_need.h"
 
 #include <omp.h>
@@ -59,7 +58,7 @@ static void show_outcome(fs_job *job)
 {
     fs_display_warnings(&job->display, &job->warnings);
     if (!job->options->quiet && !job->options->json)
-        fs_print_summary(job->display.out, job);
+        fs_show_summary(job);
     if (job->status != FS_OK)
         fs_display_error(&job->display, &job->error);
 }
@@ -75,7 +74,7 @@ static fs_status inspect(fs_session *session)
     name_overrides(job);
     if (job->options->json) {
         const char *text;
-        if (fs_report(&session->pool, job, &text, &job->error) == FS_OK)
+        if (fs_report_as_json(&session->pool, job, &text, &job->error) == FS_OK)
             fputs(text, session->out);
         else
             job->status = FS_MACHINE_FAILED;
@@ -112,7 +111,7 @@ static fs_status publish_with_report(fs_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const char *text;
-    FS_TRY(fs_report(&scratch, job, &text, error));
+    FS_TRY(fs_report_as_json(&scratch, job, &text, error));
     fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_REPORT);
     fs_output_write(&draft, text, strlen(text));
     FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_REPORT, &draft, error));
@@ -230,14 +229,14 @@ static fs_status plan(fs_session *session, fs_batch *batch, fs_clash **clashes, 
 }
 
 static fs_status begin_batch(fs_session *session, fs_batch *batch, fs_clash **clashes,
-                             fs_table *table, fs_error *error)
+                             fs_batch_table *table, fs_error *error)
 {
     const fs_options *options = &session->options;
     if (options->folder)
         FS_TRY(fs_folder_create(options->folder, error));
     FS_TRY(plan(session, batch, clashes, error));
-    FS_TRY(fs_table_begin(&session->pool, batch, table, error));
-    return options->table ? fs_table_write(table, batch->table_path, error) : FS_OK;
+    FS_TRY(fs_batch_table_begin(&session->pool, batch, table, error));
+    return options->table ? fs_batch_table_write(table, batch->table_path, error) : FS_OK;
 }
 
 // Sets `outcome` to the lowest status of the jobs that fail.
@@ -247,7 +246,7 @@ static fs_status solve_all(fs_session *session, fs_status *outcome, fs_error *er
     const double began = fs_seconds();
     fs_batch batch = {0};
     fs_clash *clashes = NULL;
-    fs_table table = {0};
+    fs_batch_table table = {0};
     FS_TRY(
         fs_settle(options->cluster, begin_batch(session, &batch, &clashes, &table, error), error));
     mark_waiting_jobs(session, &batch, clashes);
@@ -260,14 +259,14 @@ static fs_status solve_all(fs_session *session, fs_status *outcome, fs_error *er
         if (status != FS_OK && (*outcome == FS_OK || status < *outcome))
             *outcome = status;
         if (batch.table_path)
-            table.rows[i] = fs_table_row_of(&session->pool, job);
+            table.rows[i] = fs_batch_row_of(&session->pool, job);
     }
     if (!batch.table_path)
         return FS_OK;
     if (!options->quiet)
-        fs_table_print(session->out, &table);
+        fs_batch_table_print(session->out, &table);
     FS_TRY(fs_check_owner(batch.table_path, (fs_writer){FS_BATCH_FILE}, error));
-    FS_TRY(fs_table_write(&table, batch.table_path, error));
+    FS_TRY(fs_batch_table_write(&table, batch.table_path, error));
     if (!options->quiet)
         fprintf(session->out, "The table is in %s\n", fs_printable(batch.table_path).text);
     if (!batch.index_path)

@@ -1,21 +1,25 @@
 #include "app/table.h"
 
-#include "app/solutions.h"
 #include "base/csv.h"
 #include "base/whole_file.h"
+#include "solver/analysis/run/study_tables.h"
 #include "solver/model/doubts.h"
 #include "solver/results/verdict/decision.h"
 
 #include <string.h>
 
-static fs_table_row empty_row(const fs_task *task, fs_status status, const char *message)
+static fs_batch_row empty_row(const fs_task *task, fs_status status, const char *message)
 {
-    return (fs_table_row){task, status, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, .message = message};
+    fs_batch_row row = {task, status, .unknowns = NAN, .seconds = NAN, .message = message};
+    for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++)
+        row.extremes[quantity] = NAN;
+    return row;
 }
 
-fs_status fs_table_begin(fs_pool *pool, const fs_batch *batch, fs_table *table, fs_error *error)
+fs_status fs_batch_table_begin(fs_pool *pool, const fs_batch *batch, fs_batch_table *table,
+                               fs_error *error)
 {
-    *table = (fs_table){batch->count, FS_NEW(pool, fs_table_row, batch->count)};
+    *table = (fs_batch_table){batch->count, FS_NEW(pool, fs_batch_row, batch->count)};
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < batch->count; i++)
         table->rows[i] = empty_row(&batch->tasks[i], FS_MACHINE_FAILED,
@@ -23,47 +27,37 @@ fs_status fs_table_begin(fs_pool *pool, const fs_batch *batch, fs_table *table, 
     return FS_OK;
 }
 
-static double value_of(fs_extreme extreme)
-{
-    return extreme.result ? extreme.value : NAN;
-}
-
 // Only then does the table have columns for them.
-static bool has_modes(const fs_table *table)
+static bool has_modes(const fs_batch_table *table)
 {
-    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++)
-        if (!isnan(row->min_frequency) || !isnan(row->min_buckling_factor))
+    for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++)
+        if (!isnan(row->extremes[FS_FREQUENCY]) || !isnan(row->extremes[FS_BUCKLING_FACTOR]))
             return true;
     return false;
 }
 
-fs_table_row fs_table_row_of(fs_pool *pool, const fs_job *job)
+fs_batch_row fs_batch_row_of(fs_pool *pool, const fs_job *job)
 {
     const char *message = job->status == FS_OK ? "" : job->error.message;
     const char *first_line = fs_format(pool, "%.*s", (int)strcspn(message, "\n"), message);
-    fs_table_row row = empty_row(job->task, job->status, first_line ? first_line : "out of memory");
+    fs_batch_row row = empty_row(job->task, job->status, first_line ? first_line : "out of memory");
     row.seconds = fs_seconds() - job->began;
     if (job->stage >= FS_JOB_HAS_MODEL)
-        row.unknowns = (double)fs_job_unknowns(job);
+        row.unknowns = (double)fs_study_unknowns(&job->run);
     if (job->outputs.published[FS_OUTPUT_PAGE])
         row.page = fs_format(pool, "%s", job->outputs.paths[FS_OUTPUT_PAGE]);
     if (!fs_job_is_solved(job))
         return row;
-    row.units = job->model.units;
-    const fs_job_digest digest = fs_job_digest_of(job);
-    row.max_displacement = value_of(digest.max_displacement);
-    row.max_von_mises = value_of(digest.max_von_mises);
-    row.min_safety_factor = value_of(digest.min_safety_factor);
-    row.max_temperature = value_of(digest.max_temperature);
-    row.min_frequency = value_of(digest.min_frequency);
-    row.min_buckling_factor = value_of(digest.min_buckling_factor);
-    row.verdict = job->checks.verdict;
+    row.units = job->run.model.units;
+    for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++)
+        row.extremes[quantity] = fs_study_extreme(&job->run, fs_quantity_key(quantity));
+    row.verdict = job->run.checks.verdict;
     row.doubt_count = fs_doubts_of(&job->warnings).count;
     return row;
 }
 
 // On the screen a sweep of one case needs only the variants' names.
-static const char *name_in(const fs_table *table, const fs_task *task)
+static const char *name_in(const fs_batch_table *table, const fs_task *task)
 {
     const bool is_one_case = table->rows[0].task->path == table->rows[table->count - 1].task->path;
     return task->variant && is_one_case ? task->variant->name : task->title;
@@ -86,18 +80,18 @@ static void print_number(FILE *out, int width, int digits, double value)
 }
 
 // Only a batch with heat has a column for it.
-static bool has_temperatures(const fs_table *table)
+static bool has_temperatures(const fs_batch_table *table)
 {
     for (int i = 0; i < table->count; i++)
-        if (!isnan(table->rows[i].max_temperature))
+        if (!isnan(table->rows[i].extremes[FS_TEMPERATURE]))
             return true;
     return false;
 }
 
-fs_label fs_table_tally(const fs_table *table)
+fs_label fs_batch_table_tally(const fs_batch_table *table)
 {
     int solved = 0, verdicts[FS_FAILS + 1] = {0};
-    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++) {
         solved += row->status == FS_OK || row->status == FS_LIMIT_EXCEEDED;
         verdicts[row->verdict]++;
     }
@@ -112,7 +106,7 @@ fs_label fs_table_tally(const fs_table *table)
     return tally;
 }
 
-void fs_table_print(FILE *out, const fs_table *table)
+void fs_batch_table_print(FILE *out, const fs_batch_table *table)
 {
     int width = (int)strlen("Name");
     for (int i = 0; i < table->count; i++) {
@@ -126,27 +120,27 @@ void fs_table_print(FILE *out, const fs_table *table)
             "Seconds\n",
             width, "Name", has_heat ? "  Temperature" : "",
             shows_modes ? "  Frequency   Buckling" : "");
-    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++) {
         const fs_text name = fs_printable(name_in(table, row->task));
         fprintf(out, "%s%*s  %6d", name.text, width - character_count(name.text), "", row->status);
         print_number(out, 8, 10, row->unknowns);
-        print_number(out, 12, 4, row->max_displacement);
-        print_number(out, 9, 4, row->max_von_mises);
-        print_number(out, 7, 3, row->min_safety_factor);
+        print_number(out, 12, 4, row->extremes[FS_DISPLACEMENT]);
+        print_number(out, 9, 4, row->extremes[FS_VON_MISES]);
+        print_number(out, 7, 3, row->extremes[FS_SAFETY_FACTOR]);
         if (has_heat)
-            print_number(out, 11, 6, row->max_temperature);
+            print_number(out, 11, 6, row->extremes[FS_TEMPERATURE]);
         if (shows_modes) {
-            print_number(out, 9, 4, row->min_frequency);
-            print_number(out, 9, 4, row->min_buckling_factor);
+            print_number(out, 9, 4, row->extremes[FS_FREQUENCY]);
+            print_number(out, 9, 4, row->extremes[FS_BUCKLING_FACTOR]);
         }
         fprintf(out, "  %9s  %6d  %7.3f%s%s\n", row->verdict ? fs_verdict_name(row->verdict) : "-",
                 row->doubt_count, row->seconds, *row->message ? "  " : "",
                 fs_printable(row->message).text);
     }
-    fprintf(out, "%s\n", fs_table_tally(table).text);
+    fprintf(out, "%s\n", fs_batch_table_tally(table).text);
 }
 
-static bool has_doubts(const fs_table *table)
+static bool has_doubts(const fs_batch_table *table)
 {
     for (int i = 0; i < table->count; i++)
         if (table->rows[i].doubt_count > 0)
@@ -157,7 +151,7 @@ static bool has_doubts(const fs_table *table)
 static fs_status write_rows(const void *context, fs_output *output, fs_error *error)
 {
     (void)error;
-    const fs_table *table = context;
+    const fs_batch_table *table = context;
     static const char *const headings[] = {"name",
                                            "input",
                                            "status",
@@ -181,24 +175,24 @@ static fs_status write_rows(const void *context, fs_output *output, fs_error *er
     if (shows_doubts)
         fs_csv_text(&csv, "doubts");
     fs_csv_end_row(&csv);
-    for (const fs_table_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++) {
         const fs_task *task = row->task;
         fs_csv_text(&csv, task->variant ? task->variant->name : fs_file_name(task->path));
         fs_csv_text(&csv, task->path);
         fs_csv_number(&csv, row->status);
         fs_csv_number(&csv, row->unknowns);
-        fs_csv_number(&csv, row->max_displacement);
-        fs_csv_number(&csv, row->max_von_mises);
-        fs_csv_number(&csv, row->min_safety_factor);
+        fs_csv_number(&csv, row->extremes[FS_DISPLACEMENT]);
+        fs_csv_number(&csv, row->extremes[FS_VON_MISES]);
+        fs_csv_number(&csv, row->extremes[FS_SAFETY_FACTOR]);
         fs_csv_text(&csv, fs_verdict_name(row->verdict));
         fs_csv_number(&csv, round(1e3 * row->seconds) / 1e3);
         fs_csv_text(&csv, row->message);
         if (shows_modes) {
-            fs_csv_number(&csv, row->min_frequency);
-            fs_csv_number(&csv, row->min_buckling_factor);
+            fs_csv_number(&csv, row->extremes[FS_FREQUENCY]);
+            fs_csv_number(&csv, row->extremes[FS_BUCKLING_FACTOR]);
         }
         if (has_heat)
-            fs_csv_number(&csv, row->max_temperature);
+            fs_csv_number(&csv, row->extremes[FS_TEMPERATURE]);
         if (shows_doubts)
             fs_csv_number(&csv, row->doubt_count);
         fs_csv_end_row(&csv);
@@ -207,7 +201,7 @@ static fs_status write_rows(const void *context, fs_output *output, fs_error *er
     return FS_OK;
 }
 
-fs_status fs_table_write(const fs_table *table, const char *path, fs_error *error)
+fs_status fs_batch_table_write(const fs_batch_table *table, const char *path, fs_error *error)
 {
     return fs_write_whole_file(path, write_rows, table, error);
 }

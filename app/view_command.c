@@ -2,7 +2,6 @@
 
 #include "base/suggest.h"
 #include "io/case/deck.h"
-#include "io/report/rows.h"
 #include "view/conditions.h"
 #include "view/keys.h"
 #include "view/png_file.h"
@@ -27,11 +26,11 @@ static fs_status show_load_case(model_steps *source, int index, fs_scene *scene,
     fs_job *job = source->job;
     const fs_study_description *study = &job->input.study;
     if (!source->has_loads[index])
-        FS_TRY(fs_study_restore_loads(&job->study, index, &job->warnings, error));
+        FS_TRY(fs_study_restore_loads(&job->run.study, index, &job->warnings, error));
     source->has_loads[index] = true;
     scene->step = study->lists_cases ? study->cases[index].name : NULL;
-    return fs_show_conditions(scene, &study->cases[index].description, &job->study.models[index],
-                              error);
+    return fs_show_conditions(scene, &study->cases[index].description,
+                              &job->run.study.models[index], error);
 }
 
 static fs_status load_model_step(void *context, int step, const fs_scene **scene, fs_error *error)
@@ -152,14 +151,4 @@ fs_status fs_job_draw_sparsity(fs_job *job)
     FS_TRY(fs_draw_sparsity(&scratch, &job->mesh, fs_file_name(job->task->path), &canvas,
                             job->numberings, &job->error));
     return fs_save_png(&canvas, job->options->sparsity, &job->error);
-}
-
-void fs_print_sparsity(FILE *out, const fs_job *job)
-{
-    for (int i = 0; i < FS_NUMBERINGS; i++) {
-        const fs_numbering_cost *cost = &job->numberings[i];
-        fs_print_row(out, i == 0 ? "Sparsity" : "",
-                     "%s: bandwidth %.0f, factor of %.0f entries, fill %.3g\n", cost->name,
-                     cost->bandwidth, cost->factor_entries, cost->fill);
-    }
 }

@@ -8,4 +8,3 @@ fs_status fs_job_view(fs_job *job);
 
 // Follows fs_job_inspect_mesh.
 fs_status fs_job_draw_sparsity(fs_job *job);
-void fs_print_sparsity(FILE *out, const fs_job *job);

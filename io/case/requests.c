@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "io/case/entries.h"
 #include "io/case/places.h"
+#include "solver/results/frame/frame.h"
 
 #include <string.h>
 
@@ -11,9 +12,10 @@ enum { DEFAULT_PATH_POINTS = 21 };
 static fs_status read_fields(const fs_settings *from, fs_setting *list,
                              fs_request_entries *requests)
 {
-    static const char *const fields[] = {"strain"};
+    const char *fields[FS_MAX_FIELDS];
+    const int count = fs_list_optional_fields(fields);
     for (int i = 0, field = 0; i < fs_item_count(list); i++) {
-        FS_TRY(fs_read_choice(from, fs_item(list, i), "extra field", fields, 1, &field));
+        FS_TRY(fs_read_choice(from, fs_item(list, i), "extra field", fields, count, &field));
         requests->optional_fields |= 1U << field;
     }
     return FS_OK;

@@ -2,7 +2,10 @@
 
 #include "base/printable.h"
 
+#include <cJSON.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 // cJSON allocates from this pool and accepts NULL for what it failed to make, so one check at the
 // end serves the whole report.
@@ -18,53 +21,86 @@ static void leave_to_pool(void *memory)
     (void)memory;
 }
 
-cJSON *fs_json_add(cJSON *parent, const char *key, cJSON *item)
+static cJSON *json_of_row(const fs_row *row);
+
+static cJSON *json_of_text(const char *text)
 {
-    if (key)
-        cJSON_AddItemToObject(parent, fs_valid_utf8(key).text, item);
+    return cJSON_CreateString(fs_valid_utf8(text).text);
+}
+
+static cJSON *json_of_list(const fs_cell *cell)
+{
+    cJSON *list = cJSON_CreateArray();
+    if (fs_is_table(cell))
+        for (const fs_row *row = cell->rows; row; row = row->next)
+            cJSON_AddItemToArray(list, json_of_row(row));
+    else if (cell->column.measure == FS_AS_BOUNDS)
+        for (int i = 0; i < cell->count; i += 3)
+            cJSON_AddItemToArray(list, cJSON_CreateDoubleArray(cell->numbers + i, 3));
     else
-        cJSON_AddItemToArray(parent, item);
-    return item;
+        for (int i = 0; i < cell->count; i++)
+            cJSON_AddItemToArray(list, cell->kind == FS_CELL_TEXTS
+                                           ? json_of_text(cell->texts[i])
+                                           : cJSON_CreateNumber(cell->numbers[i]));
+    return list;
 }
 
-void fs_json_text(cJSON *parent, const char *key, const char *text)
+static cJSON *json_of_cell(const fs_cell *cell)
 {
-    fs_json_add(parent, key, cJSON_CreateString(fs_valid_utf8(text).text));
+    switch (cell->kind) {
+    case FS_CELL_NUMBER:
+        return cJSON_CreateNumber(*cell->numbers);
+    case FS_CELL_ID: // a double would round a large one
+        return cJSON_CreateRaw(fs_format(&json_pool, "%" PRId64, cell->id));
+    case FS_CELL_FLAG:
+        return cJSON_CreateBool(cell->flag);
+    case FS_CELL_TEXT:
+        return json_of_text(*cell->texts);
+    case FS_CELL_NAMED_ROWS: {
+        cJSON *object = cJSON_CreateObject();
+        for (const fs_row *row = cell->rows; row; row = row->next)
+            cJSON_AddItemToObject(object, fs_valid_utf8(row->name).text, json_of_row(row));
+        return object;
+    }
+    default:
+        return json_of_list(cell);
+    }
 }
 
-void fs_json_number(cJSON *parent, const char *key, double value)
+static void add_member(cJSON *object, const char *key, cJSON *value)
 {
-    fs_json_add(parent, key, cJSON_CreateNumber(value));
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1) {
+        fs_label name;
+        snprintf(name.text, sizeof name.text, "%.*s", (int)(dot - key), key);
+        cJSON *inner = cJSON_GetObjectItemCaseSensitive(object, name.text);
+        object = inner ? inner : cJSON_AddObjectToObject(object, name.text);
+    }
+    cJSON_AddItemToObjectCS(object, key, value);
 }
 
-// A double would round a large id.
-void fs_json_id(cJSON *parent, const char *key, int64_t id)
+static void add_cells(cJSON *object, const fs_row *row)
 {
-    fs_json_add(parent, key, cJSON_CreateRaw(fs_format(&json_pool, "%" PRId64, id)));
+    for (const fs_cell *cell = row->cells; cell; cell = cell->next)
+        if (cell->kind == FS_CELL_PART)
+            add_cells(object, cell->rows);
+        else if (*cell->column.key != '_')
+            add_member(object, cell->column.key, json_of_cell(cell));
 }
 
-void fs_json_vector(cJSON *parent, const char *key, fs_vector3 v)
+static cJSON *json_of_row(const fs_row *row)
 {
-    fs_json_add(parent, key, cJSON_CreateDoubleArray((const double[]){v.x, v.y, v.z}, 3));
+    const fs_cell *alone = fs_find_cell(row, "");
+    if (alone)
+        return json_of_cell(alone);
+    cJSON *object = cJSON_CreateObject();
+    add_cells(object, row);
+    return object;
 }
 
-void fs_json_peak(cJSON *parent, const char *key, const char *place_key, const fs_mesh *mesh,
-                  fs_peak peak)
-{
-    fs_json_number(parent, key, peak.value);
-    cJSON *place = fs_json_add(parent, place_key, cJSON_CreateObject());
-    fs_json_id(place, "node", mesh->node_ids[peak.node]);
-    fs_json_vector(place, "position", mesh->positions[peak.node]);
-}
-
-void fs_json_begin(void)
+fs_status fs_format_json(fs_pool *pool, const fs_row *report, const char **text, fs_error *error)
 {
     cJSON_InitHooks(&(cJSON_Hooks){allocate, leave_to_pool});
-}
-
-fs_status fs_json_end(fs_pool *pool, const cJSON *root, const char **text, fs_error *error)
-{
-    const char *printed = cJSON_Print(root);
+    const char *printed = cJSON_Print(json_of_row(report));
     *text = printed && !fs_pool_failed(&json_pool) ? fs_format(pool, "%s\n", printed) : NULL;
     cJSON_InitHooks(NULL);
     fs_pool_release(&json_pool);

@@ -1,280 +1,271 @@
 #include "io/report/summary.h"
 
-#include "app/case_files.h"
-#include "app/view_command.h"
 #include "base/printable.h"
-#include "io/report/accuracy_notes.h"
-#include "io/report/feature_report.h"
-#include "io/report/heat_report.h"
-#include "io/report/joint_report.h"
-#include "io/report/load_results.h"
-#include "io/report/mode_report.h"
-#include "io/report/reference_results.h"
-#include "io/report/request_summary.h"
-#include "io/report/rows.h"
-#include "io/report/study_report.h"
-#include "io/report/verdict_report.h"
-#include "mesh/label.h"
 
-static const char *const MEMBERS[4] = {"node", "edge", "face", "element"}; // by dimension
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-static void print_mesh(FILE *out, const fs_job *job)
+enum { TITLE_WIDTH = 19, LINE_WIDTH = 100 };
+
+// The line that is being put together.
+typedef struct {
+    FILE *out;
+    const fs_units *units;
+    char text[4 * sizeof(fs_text)];
+    size_t length, words; // the words begin behind the title
+    bool has_prose, is_flush;
+} line_buffer;
+
+// What a wording may quote.
+typedef struct {
+    const fs_row *row;
+    const fs_cell *own; // or NULL
+} scope;
+
+// What stands between braces.
+typedef struct {
+    const fs_cell *cell; // or NULL
+    const char *name;    // the row's, in place of a cell
+    int first, end;      // of the cell's values
+    char format[32];
+} quote;
+
+void fs_print_line(FILE *out, const char *title, const char *format, ...)
 {
-    const fs_mesh *mesh = &job->mesh;
-    const fs_units units = fs_units_of(&job->model);
-    fs_print_row(out, "Mesh", "%s (%s)\n", fs_printable(mesh->path).text, mesh->format);
-    fs_print_row(out, "", "%s of %d nodes, %s", fs_count_label(mesh->element_count, "element").text,
-                 mesh->nodes_per_element, fs_count_label(mesh->node_count, "node").text);
-    if (job->stage >= FS_JOB_HAS_MODEL)
-        fprintf(out, ", %s", fs_count_label(fs_job_unknowns(job), "unknown").text);
-    fputc('\n', out);
-
-    const fs_vector3 size = fs_subtract(mesh->upper, mesh->lower);
-    fs_print_row(out, "Size", "%g x %g x %g%s, volume %g%s", size.x, size.y, size.z,
-                 fs_unit_label(units.length, "").text, job->volume,
-                 fs_unit_label(units.length, "^3").text);
-    if (job->model.mass > 0)
-        fprintf(out, ", mass %g%s", job->model.mass, fs_unit_label(units.mass, "").text);
-    fputc('\n', out);
+    fprintf(out, "  %-*s ", TITLE_WIDTH, title);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(out, format, arguments);
+    va_end(arguments);
 }
 
-static void print_bounds(FILE *out, const char *title, fs_vector3 lower, fs_vector3 upper)
+static void append(line_buffer *line, const char *format, ...) FS_PRINTF(2);
+
+static void append(line_buffer *line, const char *format, ...)
 {
-    fs_print_row(out, title, "from %s to %s\n", fs_position_label(lower).text,
-                 fs_position_label(upper).text);
+    const size_t room = sizeof line->text - line->length;
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t needed = (size_t)vsnprintf(line->text + line->length, room, format, arguments);
+    va_end(arguments);
+    line->length += FS_MIN(needed, room - 1);
 }
 
-static void print_quality(FILE *out, const fs_job *job)
+static void end_line(line_buffer *line)
 {
-    const fs_quality *quality = &job->quality;
-    print_bounds(out, "Bounds", job->mesh.lower, job->mesh.upper);
-    fs_print_row(out, "Edge length", "%g to %g%s; %s\n", quality->shortest_edge,
-                 quality->longest_edge, fs_unit_label(fs_units_of(&job->model).length, "").text,
-                 fs_count_label(quality->curved_count, "curved element").text);
-    fs_print_row(out, "Element shape", "mean %.2f, where 1 is regular and 0 is flat; %s, %s\n",
-                 quality->mean_shape, fs_count_label(quality->poor_count, "poor one").text,
-                 fs_count_label(quality->invalid_count, "invalid one").text);
-    fs_print_row(out, "", "worst %.2g: %s\n", quality->worst_shape,
-                 fs_element_label(&job->mesh, quality->worst_element).text);
-}
-
-static void print_groups(FILE *out, const fs_job *job)
-{
-    if (job->mesh.group_count == 0)
-        fs_print_row(out, "Groups", "none: select by place\n");
-    for (int i = 0; i < job->mesh.group_count; i++) {
-        const fs_group *group = &job->mesh.groups[i];
-        fs_print_row(out, i == 0 ? "Groups" : "", "\"%s\": %s", fs_printable(group->name).text,
-                     fs_count_label(group->count, MEMBERS[group->dimension]).text);
-        if (job->features.groups && job->features.groups[i].size > 0) {
-            fputs(", ", out);
-            fs_print_extent(out, group->dimension, &job->features.groups[i]);
-        }
-        fputc('\n', out);
+    line->text[line->length] = '\0';
+    const char *title = line->words > 0 ? line->text : "", *words = line->text + line->words;
+    const int room = line->has_prose ? LINE_WIDTH - TITLE_WIDTH - 3 : (int)sizeof line->text;
+    if (line->is_flush || line->length == 0)
+        fprintf(line->out, "%s\n", line->text);
+    for (; !line->is_flush && *words; title = "") {
+        int length = (int)strlen(words);
+        if (length > room)
+            for (length = room; length > 1 && words[length] != ' ';)
+                length--;
+        fs_print_line(line->out, title, "%.*s\n", length, words);
+        words += length + (words[length] == ' ');
     }
-    for (int i = 0; i < job->material_number_count; i++)
-        fs_print_row(out, i == 0 ? "Material numbers" : "", "%d: %s\n",
-                     job->material_numbers[i].number,
-                     fs_count_label(job->material_numbers[i].element_count, "element").text);
-    if (job->features.face_count > 0)
-        fs_print_smooth_faces(out, &job->features);
+    line->length = line->words = 0;
+    line->has_prose = line->is_flush = false;
 }
 
-static void print_selection(FILE *out, const fs_selection_summary *selection, const char *length)
+// `at` is an opening brace.
+static quote read_quote(scope from, const char *at)
 {
-    const fs_index counts[4] = {selection->node_count, selection->edge_count, selection->face_count,
-                                selection->element_count};
-    fs_print_row(out, selection->role, "\"%s\"", fs_printable(selection->name).text);
-    if (selection->load_case)
-        fprintf(out, " in \"%s\"", fs_printable(selection->load_case).text);
-    for (int dimension = 3, shown = 0; dimension >= 0; dimension--)
-        if (counts[dimension] > 0)
-            fprintf(out, "%s %s", shown++ ? "," : ":",
-                    fs_count_label(counts[dimension], MEMBERS[dimension]).text);
-    if (selection->area > 0)
-        fprintf(out, ", area %g%s", selection->area, fs_unit_label(length, "^2").text);
-    if (selection->gap > 0)
-        fprintf(out, ", gap up to %.3g%s", selection->gap, fs_unit_label(length, "").text);
-    if (selection->volume > 0)
-        fprintf(out, ", volume %g%s", selection->volume, fs_unit_label(length, "^3").text);
-    fputc('\n', out);
-    print_bounds(out, "", selection->lower, selection->upper);
-}
-
-static void print_selections(FILE *out, const fs_job *job)
-{
-    fputc('\n', out);
-    for (int i = 0; i < job->model.selection_count; i++)
-        print_selection(out, &job->model.selections[i], fs_units_of(&job->model).length);
-    fs_print_joints(out, &job->model, NULL);
-    fs_print_request_places(out, &job->model);
-    fs_print_doubts(out, job);
-    if (job->status == FS_OK)
-        fputs("\n  The case is ready to solve.\n", out);
-}
-
-// Rounding noise beside the largest force would only distract, so it shows as 0.
-static void print_force(FILE *out, const char *title, fs_vector3 force, double noise,
-                        const char *name)
-{
-    fs_print_row(out, title, "%s", "");
-    for (int axis = 0; axis < 3; axis++) {
-        const double component = fs_component(force, axis);
-        fprintf(out, "%13.6g", fabs(component) <= noise ? 0 : component);
+    char key[128];
+    const int length = (int)strcspn(++at, "#:}");
+    snprintf(key, sizeof key, "%.*s", length, at);
+    quote found = {length == 0 && from.own ? from.own : fs_find_cell(from.row, key)};
+    found.name = !found.cell && strcmp(key, "name") == 0 ? from.row->name : NULL;
+    found.end = found.cell ? found.cell->count : 0;
+    at += length;
+    if (*at == '#') {
+        found.first = at[1] - '0';
+        found.end = FS_MIN(found.end, found.first + 1);
+        at += 2;
     }
-    if (name)
-        fprintf(out, "   \"%s\"", fs_printable(name).text);
-    fputc('\n', out);
+    if (*at == ':')
+        snprintf(found.format, sizeof found.format, "%.*s", (int)strcspn(at + 1, "}"), at + 1);
+    return found;
 }
 
-static void print_balance(FILE *out, const fs_model *model, const fs_results *results)
+static void append_position(line_buffer *line, const fs_cell *cell, int first)
 {
-    fs_vector3 sum = results->applied.force;
-    double largest = fmax(fs_length(sum), model->load_case.initial_force_size);
-    for (int i = 0; i < model->support_count; i++) {
-        sum = fs_add(sum, results->reactions[i].force);
-        largest = fmax(largest, fs_length(results->reactions[i].force));
-    }
-    const char *unit = fs_units_of(model).force;
-    fs_label title;
-    snprintf(title.text, sizeof title.text, "Force%s%s", unit ? " in " : "", unit ? unit : "");
-    fs_print_row(out, title.text, "%13s%13s%13s\n", "x", "y", "z");
-    print_force(out, "  applied", results->applied.force, 1e-7 * largest, NULL);
-    for (int i = 0; i < model->support_count; i++)
-        print_force(out, "  reaction", results->reactions[i].force, 1e-7 * largest,
-                    model->support_names[i]);
-    fs_print_row(out, "  out of balance", "%13.1g%13.1g%13.1g\n", sum.x, sum.y, sum.z);
+    const fs_vector3 position = {fs_shown_number(cell, first), fs_shown_number(cell, first + 1),
+                                 fs_shown_number(cell, first + 2)};
+    append(line, "%s", fs_position_label(position).text);
 }
 
-static void print_peaks(FILE *out, const fs_model *model, const fs_results *results)
+static void append_numbers(line_buffer *line, const quote *quoted)
 {
-    const fs_units units = fs_units_of(model);
-    const fs_peak displacement = results->max_displacement, stress = results->max_von_mises;
-    fs_print_row(out, "Peak displacement", "%g%s, %s\n", displacement.value,
-                 fs_unit_label(units.length, "").text,
-                 fs_node_label(model->mesh, displacement.node).text);
-    fs_print_row(out, "Peak von Mises", "%g%s, %s\n", stress.value,
-                 fs_unit_label(units.stress, "").text,
-                 fs_node_label(model->mesh, stress.node).text);
-    if (stress.singularity != FS_SMOOTH)
-        fs_print_wrapped(out, "", fs_singularity_note(stress.singularity).text);
-    fs_print_hot_spots(out, model, results);
-    fs_print_row(out, "Strain energy", "%g%s\n", results->equilibrium->strain_energy,
-                 fs_unit_label(units.energy, "").text);
-    fs_print_references(out, model, results);
-    fs_print_requests(out, model, results);
-    fs_print_joints(out, model, results);
-}
-
-static void print_result(FILE *out, const fs_model *model, const fs_results *results)
-{
-    if (results->has_only_heat) {
-        fs_print_heat_case(out, model, results);
-        return;
-    }
-    fs_print_heat(out, model, results);
-    print_balance(out, model, results);
-    fs_print_load_results(out, model);
-    fputc('\n', out);
-    print_peaks(out, model, results);
-    fputc('\n', out);
-    fs_print_wrapped(out, "Accuracy",
-                     fs_solver_error_note(model, results->equilibrium->solver_error).text);
-    fs_print_wrapped(out, "", fs_mesh_error_note(results->mesh_error).text);
-}
-
-static void print_results(FILE *out, const fs_job *job)
-{
-    const fs_study_description *study = &job->input.study;
-    for (int i = 0; i < job->solution_count; i++) {
-        fputc('\n', out);
-        if (study->lists_cases)
-            fprintf(out, "%s \"%s\"\n", i < study->case_count ? "Load case" : "Combination",
-                    fs_printable(fs_result_name(study, i)).text);
-        if (!fs_result_has_only_modes(study, i))
-            print_result(out, &job->study.models[i], &job->solutions[i].results);
-        fs_print_modes(out, job, i);
-    }
-    fs_print_study(out, job);
-    fs_print_doubts(out, job);
-    fs_print_verdict(out, job);
-}
-
-static void print_method(FILE *out, const fs_job *job)
-{
-    const fs_equilibrium *first = &job->solutions[0].equilibrium;
-    int iterations = 0;
-    for (int i = 0; i < job->solution_count; i++)
-        iterations +=
-            job->solutions[i].equilibrium.iterations + job->solutions[i].modes.solve.iterations;
-    fs_print_row(out, "Solver", "%s, %s, on %s\n", first->solver,
-                 fs_count_label(iterations, "iteration").text, fs_printable(first->device).text);
-    fs_print_row(out, "Time", "%.3f s, with at most %.0f MB of memory", fs_seconds() - job->began,
-                 (double)fs_job_peak_memory(job) / 1e6);
-    for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++) {
-        const bool opens_row = phase == FS_PHASE_READ || phase == FS_PHASE_SOLVE;
-        fputs(opens_row ? "\n" : ", ", out);
-        if (opens_row)
-            fs_print_row(out, "", "%s", "");
-        fprintf(out, "%s %.3f", fs_phase_name(phase), job->progress.seconds[phase]);
-    }
-    fputc('\n', out);
-}
-
-// Only the first file of a list shows the title.
-static void print_file(FILE *out, const char **title, const char *path)
-{
-    fs_print_row(out, *title, "%s\n", fs_printable(path).text);
-    *title = "";
-}
-
-static void print_new_files(FILE *out, const fs_outputs *outputs)
-{
-    const char *title = "Written";
-    for (int i = 0; i < outputs->cases.count; i++)
-        if (fs_case_file_is_new(&outputs->cases, i))
-            print_file(out, &title, outputs->cases.paths[i]);
-    for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
-        if (fs_output_is_new(outputs, kind))
-            print_file(out, &title, outputs->paths[kind]);
-}
-
-static void print_stale_files(FILE *out, const fs_outputs *outputs)
-{
-    const char *title = "From an earlier run";
-    for (int i = 0; i < outputs->cases.earlier_count; i++)
-        if (fs_case_file_is_stale(&outputs->cases, i))
-            print_file(out, &title, outputs->cases.earlier[i]);
-    for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
-        if (fs_output_is_stale(outputs, kind))
-            print_file(out, &title, outputs->paths[kind]);
-}
-
-static void print_solve(FILE *out, const fs_job *job)
-{
-    if (fs_job_is_solved(job)) {
-        print_results(out, job);
-        print_method(out, job);
-    }
-    if (job->outputs.published[FS_OUTPUT_REPORT]) {
-        print_new_files(out, &job->outputs);
-        print_stale_files(out, &job->outputs);
-    }
-}
-
-void fs_print_summary(FILE *out, const fs_job *job)
-{
-    if (job->stage >= FS_JOB_HAS_MESH)
-        print_mesh(out, job);
-    if (job->options->command == FS_COMMAND_SOLVE) {
-        print_solve(out, job);
-    } else if (job->stage >= FS_JOB_HAS_MESH) {
-        print_quality(out, job);
-        if (job->stage == FS_JOB_HAS_MESH)
-            print_groups(out, job);
+    const fs_cell *cell = quoted->cell;
+    char *rest;
+    const int width = (int)strtol(quoted->format, &rest, 10);
+    const int digits = *rest == '.'              ? (int)strtol(rest + 1, &rest, 10)
+                       : cell->column.digits > 0 ? cell->column.digits
+                                                 : 6;
+    const bool is_vector = width == 0 && quoted->end - quoted->first > 1;
+    for (int i = quoted->first; i < quoted->end; i++) {
+        const double value = fs_shown_number(cell, i);
+        if (is_vector)
+            append(line, i == quoted->first ? "(" : ", ");
+        if (*rest == 'f' && (value != 0 || cell->column.noise == 0))
+            append(line, "%*.*f", width, digits, value);
         else
-            print_selections(out, job);
+            append(line, "%*.*g", width, digits, value);
     }
-    if (job->options->sparsity && job->status == FS_OK)
-        fs_print_sparsity(out, job);
+    if (is_vector)
+        append(line, ")");
+    const fs_label unit = fs_unit_of(line->units, cell->column.measure);
+    if (width == 0 && *unit.text)
+        append(line, "%s%s", cell->column.measure == FS_AS_PERCENTAGE ? "" : " ", unit.text);
+}
+
+static void append_quote(line_buffer *line, const quote *quoted)
+{
+    const fs_cell *cell = quoted->cell;
+    if (quoted->name)
+        append(line, "%s", fs_printable(quoted->name).text);
+    if (!cell || cell->kind == FS_CELL_FLAG || fs_is_table(cell))
+        return;
+    line->has_prose |= cell->column.measure == FS_AS_PROSE;
+    if (*quoted->format == 'u') {
+        append(line, "%s", fs_unit_of(line->units, cell->column.measure).text);
+    } else if (*quoted->format == '=') {
+        append(line, "%s", fs_count_label((int64_t)*cell->numbers, quoted->format + 1).text);
+    } else if (cell->kind == FS_CELL_ID) {
+        append(line, "%" PRId64, cell->id);
+    } else if (cell->kind == FS_CELL_TEXT || cell->kind == FS_CELL_TEXTS) {
+        for (int i = quoted->first; i < quoted->end; i++)
+            append(line, "%s%*s", i > quoted->first ? ", " : "",
+                   (int)strtol(quoted->format, NULL, 10), fs_printable(cell->texts[i]).text);
+    } else if (cell->column.measure == FS_AS_POSITION || cell->column.measure == FS_AS_BOUNDS) {
+        for (int i = 0; i < cell->count; i += 3) {
+            append(line, "%s", i > 0 ? " to " : "");
+            append_position(line, cell, i);
+        }
+    } else {
+        append_numbers(line, quoted);
+    }
+}
+
+// The bar or bracket that ends the choice which begins at `at`.
+static const char *end_of_choice(const char *at)
+{
+    for (int depth = 0; depth > 0 || (*at != '|' && *at != ']'); at++)
+        depth += (*at == '[') - (*at == ']');
+    return at;
+}
+
+static bool has_all_quoted(const line_buffer *line, scope from, const char *at, const char *end)
+{
+    for (int depth = 0; at < end; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (*at != '{' || depth > 0)
+            continue;
+        const quote quoted = read_quote(from, at);
+        const fs_cell *cell = quoted.cell;
+        if (!cell                   ? !quoted.name
+            : *quoted.format == 'u' ? !*fs_unit_of(line->units, cell->column.measure).text
+                                    : cell->kind == FS_CELL_FLAG && !cell->flag)
+            return false;
+    }
+    return true;
+}
+
+static void expand(line_buffer *line, scope from, const char *at, const char *end)
+{
+    for (; at < end; at++)
+        if (*at == '{') {
+            const quote quoted = read_quote(from, at);
+            append_quote(line, &quoted);
+            at = strchr(at, '}');
+        } else if (*at == '[') {
+            for (bool is_chosen = false; *at != ']';) {
+                const char *choice = at + 1;
+                at = end_of_choice(choice);
+                if (!is_chosen && has_all_quoted(line, from, choice, at)) {
+                    expand(line, from, choice, at);
+                    is_chosen = true;
+                }
+            }
+        } else if (*at == '\n') {
+            end_line(line);
+        } else if (*at == '\t') {
+            append(line, "%c", '\0');
+            line->words = line->length;
+        } else if (*at == '\r') {
+            line->is_flush = true;
+        } else if (*at == '\b') {
+            line->length -= FS_MIN(line->length, strlen(", "));
+        } else {
+            append(line, "%c", *at);
+        }
+}
+
+static void append_wording(line_buffer *line, scope from, const char *wording)
+{
+    expand(line, from, wording, wording + strlen(wording));
+}
+
+static void print_wording(line_buffer *line, scope from, const char *wording)
+{
+    append_wording(line, from, wording);
+    if (line->length > 0)
+        end_line(line);
+}
+
+// The value with the result that has it, its place and its note, as far as the row has them.
+static void print_fact(line_buffer *line, const fs_row *row, const fs_cell *cell)
+{
+    static const char *const REMARKS[][2] = {{"_case", " in \"{}\""},
+                                             {"_at.node", ", node {}"},
+                                             {"_at.position", " at {}"},
+                                             {"_note", "\n{}"}};
+    if (!cell->column.wording)
+        append(line, "%s", cell->column.title);
+    append_wording(line, (scope){row, cell}, cell->column.wording ? cell->column.wording : "\t");
+    append_wording(line, (scope){row, cell}, "{}");
+    for (size_t i = 0; i < sizeof REMARKS / sizeof *REMARKS; i++) {
+        const fs_cell *remark = fs_find_remark(row, cell, REMARKS[i][0]);
+        if (remark)
+            append_wording(line, (scope){row, remark}, REMARKS[i][1]);
+    }
+    end_line(line);
+}
+
+static void print_table(line_buffer *line, const fs_table *table)
+{
+    const char *heading = table->column.heading;
+    for (const fs_row *row = table->rows; row; row = row->next) {
+        if (row->is_unprinted)
+            continue;
+        if (heading)
+            append_wording(line, (scope){row}, heading);
+        heading = NULL;
+        print_wording(line, (scope){row}, table->column.wording);
+    }
+}
+
+static void print_row(line_buffer *line, const fs_row *row, bool is_chapter)
+{
+    for (const fs_cell *cell = row->is_unprinted ? NULL : row->cells; cell; cell = cell->next) {
+        const char *wording = cell->column.wording;
+        if (cell->kind == FS_CELL_CHAPTERS || cell->kind == FS_CELL_PART)
+            for (const fs_row *inner = cell->rows; inner; inner = inner->next)
+                print_row(line, inner, is_chapter || cell->kind == FS_CELL_CHAPTERS);
+        else if (fs_is_table(cell) && wording)
+            print_table(line, cell);
+        else if (wording && (!*wording || wording[strlen(wording) - 1] != '\t'))
+            print_wording(line, (scope){row, cell}, wording);
+        else if (is_chapter && cell->column.title && !fs_is_table(cell))
+            print_fact(line, row, cell);
+    }
+}
+
+void fs_print_summary(FILE *out, const fs_row *report, const fs_units *units)
+{
+    print_row(&(line_buffer){out, units}, report, false);
 }

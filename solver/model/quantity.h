@@ -42,9 +42,15 @@ static inline double fs_severity(fs_quantity quantity)
 
 // Whether a result's value is worse than that of its rival, which is negative if there is none. Of
 // equal values the first result governs, in whatever order they are solved.
+static inline bool fs_is_worse(double severity, double value, int result, double rival_value,
+                               int rival)
+{
+    return rival < 0 || severity * (value - rival_value) > 0 ||
+           (value == rival_value && result < rival);
+}
+
 static inline bool fs_governs(fs_quantity quantity, double value, int result, double rival_value,
                               int rival)
 {
-    return rival < 0 || fs_severity(quantity) * (value - rival_value) > 0 ||
-           (value == rival_value && result < rival);
+    return fs_is_worse(fs_severity(quantity), value, result, rival_value, rival);
 }

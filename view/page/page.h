@@ -1,8 +1,9 @@
 // A job's report as one page, for people.
 #pragma once
 
+#include "solver/results/frame/table.h"
 #include "view/page/gallery.h"
 
-// `report` is the text of the JSON report.
-fs_status fs_write_page(const char *report, const fs_gallery *gallery, fs_output *output,
-                        fs_error *error);
+// The units may be NULL. A failed write shows when the output is closed.
+void fs_write_page(const fs_row *report, const fs_units *units, const fs_gallery *gallery,
+                   fs_output *output);

@@ -2,191 +2,193 @@
 
 #include "view/round_numbers.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-const cJSON *fs_report_item(const cJSON *parent, const char *key)
-{
-    for (; parent && *key; key += *key == '.') {
-        char part[64];
-        const size_t length = strcspn(key, ".");
-        snprintf(part, sizeof part, "%.*s", (int)length, key);
-        parent = cJSON_IsArray(parent) ? cJSON_GetArrayItem(parent, *part - '0')
-                                       : cJSON_GetObjectItemCaseSensitive(parent, part);
-        key += length;
-    }
-    return parent;
-}
+enum { MOST_COLUMNS = 64 };
 
-double fs_size_of_value(const cJSON *value)
-{
-    double size = cJSON_IsNumber(value) ? fabs(value->valuedouble) : 0;
-    for (const cJSON *item = cJSON_IsArray(value) ? value->child : NULL; item; item = item->next)
-        size = fmax(size, fs_size_of_value(item));
-    return size;
-}
-
-void fs_put_value(fs_page *page, const cJSON *value, fs_measure measure, double size)
+static void show_number(fs_page *page, const fs_cell *cell, int index)
 {
     fs_html *html = &page->html;
-    if (cJSON_IsArray(value)) {
-        const bool is_vector = cJSON_IsNumber(value->child);
-        fs_html_put(html, is_vector ? "(" : "");
-        for (const cJSON *item = value->child; item; item = item->next) {
-            fs_put_value(page, item, measure, fmax(size, fs_size_of_value(value)));
-            fs_html_put(html, !item->next ? "" : cJSON_IsArray(item) ? " to " : ", ");
+    const fs_measure measure = cell->column.measure;
+    const double value = fs_shown_number(cell, index);
+    double size = 0; // beside a vector's largest component, rounding noise shows as 0
+    for (int i = 0; i < cell->count; i++)
+        size = fmax(size, fabs(cell->numbers[i]));
+    if (measure == FS_AS_COUNT)
+        fs_html_put(html, "%s", fs_precise_numeral(value, 15).text);
+    else if (measure == FS_AS_TEMPERATURE || measure == FS_AS_FREQUENCY)
+        fs_html_put(html, "%s", fs_precise_numeral(value, FS_MAX(cell->column.digits, 6)).text);
+    else if (measure == FS_AS_POSITION || measure == FS_AS_BOUNDS)
+        fs_html_put(html, "%s", fs_coordinate_numeral(value, page->part_size).text);
+    else if (measure == FS_AS_PERCENTAGE)
+        fs_html_put(html, value < 0 ? "−%f" : "%f", fabs(value));
+    else
+        fs_html_put(html, "%n", fs_without_noise(value, size));
+}
+
+void fs_show_cell(fs_page *page, const fs_cell *cell)
+{
+    fs_html *html = &page->html;
+    if (cell && cell->kind == FS_CELL_ID) {
+        fs_label digits;
+        snprintf(digits.text, sizeof digits.text, "%" PRId64, cell->id);
+        fs_html_put(html, "%s", digits.text);
+    } else if (cell && cell->kind == FS_CELL_NUMBER) {
+        show_number(page, cell, 0);
+    } else if (cell && cell->kind == FS_CELL_NUMBERS) {
+        for (int i = 0; i < cell->count; i++) {
+            const bool begins_corner = i == 3 && cell->column.measure == FS_AS_BOUNDS;
+            fs_html_put(html, i == 0 ? "(" : begins_corner ? ") to (" : ", ");
+            show_number(page, cell, i);
         }
-        fs_html_put(html, is_vector ? ")" : "");
-    } else if (!cJSON_IsNumber(value)) {
-        fs_html_put(html, "%s", cJSON_GetStringValue(value));
-    } else if (measure == FS_AS_COUNT) {
-        char digits[32];
-        snprintf(digits, sizeof digits, "%.0f", value->valuedouble);
-        fs_html_put(html, "%s", digits);
-    } else if (measure == FS_AS_TEMPERATURE || measure == FS_AS_FREQUENCY) {
-        fs_html_put(html, "%s", fs_precise_numeral(value->valuedouble, 6).text);
-    } else if (measure == FS_AS_POSITION) {
-        fs_html_put(html, "%s", fs_coordinate_numeral(value->valuedouble, page->part_size).text);
-    } else if (measure == FS_AS_PERCENTAGE) {
-        fs_html_put(html, value->valuedouble < 0 ? "−%f" : "%f", 100 * fabs(value->valuedouble));
-    } else {
-        fs_html_put(html, "%n", fs_without_noise(value->valuedouble, size));
+        fs_html_put(html, ")");
+    } else if (cell && (cell->kind == FS_CELL_TEXT || cell->kind == FS_CELL_TEXTS)) {
+        for (int i = 0; i < cell->count; i++)
+            fs_html_put(html, i == 0 ? "%s" : ", %s", cell->texts[i]);
     }
 }
 
-void fs_put_unit(fs_page *page, fs_measure measure)
+// With a blank before it, and with powers raised.
+static void show_unit(fs_page *page, fs_measure measure)
 {
-    fs_html *html = &page->html;
-    const fs_units *units = page->units;
-    if (measure == FS_AS_PERCENTAGE || measure == FS_AS_SECONDS)
-        fs_html_put(html, measure == FS_AS_SECONDS ? " s" : " %%");
-    if (!units)
-        return;
-    const char *const words[][2] = {[FS_AS_LENGTH] = {units->length},
-                                    [FS_AS_POSITION] = {units->length},
-                                    [FS_AS_AREA] = {units->length, "²"},
-                                    [FS_AS_VOLUME] = {units->length, "³"},
-                                    [FS_AS_MASS] = {units->mass},
-                                    [FS_AS_FORCE] = {units->force},
-                                    [FS_AS_MOMENT] = {units->force, units->length},
-                                    [FS_AS_STRESS] = {units->stress},
-                                    [FS_AS_ENERGY] = {units->energy},
-                                    [FS_AS_POWER] = {units->power},
-                                    [FS_AS_HEAT_FLUX] = {units->heat_flux},
-                                    [FS_AS_FREQUENCY] = {"Hz"},
-                                    [FS_AS_VERDICT] = {NULL}};
-    if (words[measure][0])
-        fs_html_put(html, measure == FS_AS_MOMENT ? " %s %s" : " %s%s", words[measure][0],
-                    words[measure][1]);
+    fs_label unit = fs_unit_of(page->units, measure);
+    char *power = strchr(unit.text, '^');
+    if (power)
+        *power = '\0';
+    if (*unit.text)
+        fs_html_put(&page->html, " %s", unit.text);
+    if (power)
+        fs_html_put(&page->html, "%m%s", power[1] == '2' ? "²" : "³", power + 2);
 }
 
-static const cJSON *remark(const cJSON *object, const char *key, const char *ending)
+static void show_remarks(fs_page *page, const fs_row *row, const fs_cell *cell)
 {
-    char path[128];
-    snprintf(path, sizeof path, "%s%s", key, ending);
-    return fs_report_item(object, path);
-}
-
-static void put_remarks(fs_page *page, const cJSON *object, const char *key)
-{
-    const cJSON *in = remark(object, key, "_case"), *at = remark(object, key, "_at");
+    const fs_cell *in = fs_find_remark(row, cell, "_case"),
+                  *at = fs_find_remark(row, cell, "_at.position");
     if (in)
-        fs_html_put(&page->html, "In “%s”%m", cJSON_GetStringValue(in), at ? ", at " : ". ");
+        fs_html_put(&page->html, "In “%s”%m", *in->texts, at ? ", at " : ". ");
     if (at) {
         fs_html_put(&page->html, in ? "" : "At ");
-        fs_put_value(page, fs_report_item(at, "position"), FS_AS_POSITION, 0);
+        fs_show_cell(page, at);
         fs_html_put(&page->html, ", node ");
-        fs_put_value(page, fs_report_item(at, "node"), FS_AS_COUNT, 0);
+        fs_show_cell(page, fs_find_remark(row, cell, "_at.node"));
         fs_html_put(&page->html, ". ");
     }
-    fs_html_put(&page->html, "%s", cJSON_GetStringValue(remark(object, key, "_note")));
+    fs_show_cell(page, fs_find_remark(row, cell, "_note"));
 }
 
-void fs_put_facts(fs_page *page, const cJSON *object, const fs_column facts[])
+static void show_fact_lines(fs_page *page, const fs_row *row)
 {
-    fs_html_put(&page->html, "<div class=\"scroll\"><table>\n");
-    for (const fs_column *fact = facts; fact->key; fact++) {
-        const cJSON *value = fs_report_item(object, fact->key);
-        if (!value)
+    for (const fs_cell *cell = row->cells; cell; cell = cell->next) {
+        if (cell->kind == FS_CELL_PART)
+            show_fact_lines(page, cell->rows);
+        if (!cell->column.title || fs_is_table(cell))
             continue;
-        fs_html_put(&page->html, "<tr><th>%s</th><td%m>", fact->title,
-                    cJSON_IsNumber(value) ? " class=\"value\"" : " colspan=\"2\"");
-        fs_put_value(page, value, fact->measure, 0);
-        fs_put_unit(page, fact->measure);
-        fs_html_put(&page->html, cJSON_IsNumber(value) ? "</td><td>" : "");
-        put_remarks(page, object, fact->key);
+        const bool is_number = cell->kind == FS_CELL_NUMBER;
+        fs_html_put(&page->html, "<tr><th>%s</th><td%m>", cell->column.title,
+                    is_number ? " class=\"value\"" : " colspan=\"2\"");
+        fs_show_cell(page, cell);
+        show_unit(page, cell->column.measure);
+        fs_html_put(&page->html, is_number ? "</td><td>" : "");
+        show_remarks(page, row, cell);
         fs_html_put(&page->html, "</td></tr>\n");
     }
+}
+
+void fs_show_facts(fs_page *page, const fs_row *row)
+{
+    fs_html_put(&page->html, "<div class=\"scroll\"><table>\n");
+    show_fact_lines(page, row);
     fs_html_put(&page->html, "</table></div>\n");
 }
 
-// NULL if no row has the column.
-static const cJSON *first_in_column(const cJSON *rows, const fs_column *column)
+// The first cell of each titled column. One that earlier rows lack follows its left neighbour.
+static int list_columns(const fs_table *table, const fs_cell *columns[MOST_COLUMNS])
 {
-    const cJSON *value = NULL;
-    for (const cJSON *row = rows->child; row && !value; row = row->next)
-        value = fs_report_item(row, column->key);
-    return value;
+    int count = 0;
+    for (const fs_row *row = table->rows; row; row = row->next) {
+        int next = 0;
+        for (const fs_cell *cell = row->cells; cell && count < MOST_COLUMNS; cell = cell->next) {
+            if (!cell->column.title || fs_is_table(cell))
+                continue;
+            int place = 0;
+            while (place < count && strcmp(columns[place]->column.key, cell->column.key) != 0)
+                place++;
+            if (place == count) {
+                for (count++; place > next; place--)
+                    columns[place] = columns[place - 1];
+                columns[place] = cell;
+            }
+            next = place + 1;
+        }
+    }
+    return count;
 }
 
-static const char *class_of(const cJSON *value)
+static bool is_split(const fs_cell *first)
 {
-    return cJSON_IsNumber(value) ? " class=\"number\"" : "";
+    return strchr(first->column.title, '|') != NULL;
 }
 
-// Forces and heat balance only to the solver's tolerance, so what is that small beside the others
-// is noise.
-static double noise_size(const cJSON *rows, const cJSON *row, const fs_column columns[],
-                         const fs_column *column)
+static const char *class_of(const fs_cell *first)
 {
-    if (column->measure != FS_AS_FORCE && column->measure != FS_AS_MOMENT &&
-        column->measure != FS_AS_POWER)
-        return 0;
-    double size = 0;
-    for (const cJSON *other = rows->child; other; other = other->next)
-        size = fmax(size, fs_size_of_value(fs_report_item(other, column->key)));
-    for (const fs_column *beside = columns; beside->key; beside++)
-        if (beside->measure == column->measure)
-            size = fmax(size, fs_size_of_value(fs_report_item(row, beside->key)));
-    return size;
+    return first->kind == FS_CELL_NUMBER || is_split(first) ? " class=\"number\"" : "";
 }
 
-static void put_row(fs_page *page, const cJSON *rows, const cJSON *row, const fs_column columns[])
+static void show_headings(fs_page *page, const fs_cell *first)
 {
-    fs_html_put(&page->html, row->string ? "<tr><th>%s</th>" : "<tr>", row->string);
-    for (const fs_column *column = columns; column->key; column++) {
-        if (!first_in_column(rows, column))
-            continue;
-        const cJSON *value = fs_report_item(row, column->key);
-        if (column->measure == FS_AS_VERDICT)
-            fs_html_put(&page->html, "<td class=\"%m\">", cJSON_GetStringValue(value));
+    for (const char *title = first->column.title; *title; title += *title == '|') {
+        fs_label own;
+        title += snprintf(own.text, sizeof own.text, "%.*s", (int)strcspn(title, "|"), title);
+        fs_html_put(&page->html, "<th%m>%s<small>", class_of(first), own.text);
+        show_unit(page, first->column.measure);
+        fs_html_put(&page->html, "</small></th>");
+    }
+}
+
+static void show_in_column(fs_page *page, const fs_cell *first, const fs_cell *cell)
+{
+    for (int i = 0; i < (is_split(first) ? first->count : 1); i++) {
+        if (cell && cell->column.measure == FS_AS_VERDICT)
+            fs_html_put(&page->html, "<td class=\"%s\">", *cell->texts);
         else
-            fs_html_put(&page->html, "<td%m>", class_of(value));
-        fs_put_value(page, value, column->measure, noise_size(rows, row, columns, column));
+            fs_html_put(&page->html, "<td%m>", class_of(first));
+        if (cell && is_split(first))
+            show_number(page, cell, i);
+        else
+            fs_show_cell(page, cell);
         fs_html_put(&page->html, "</td>");
     }
-    fs_html_put(&page->html, "</tr>\n");
 }
 
-void fs_put_table(fs_page *page, const char *heading, const cJSON *rows, const fs_column columns[])
+void fs_show_table(fs_page *page, const fs_table *table)
 {
     fs_html *html = &page->html;
-    if (!rows || !rows->child)
+    if (!table || !table->rows)
         return;
-    if (heading)
-        fs_html_put(html, "<h3>%s</h3>\n", heading);
-    fs_html_put(html, "<div class=\"scroll\"><table>\n<thead><tr>%m",
-                cJSON_IsObject(rows) ? "<th></th>" : "");
-    for (const fs_column *column = columns; column->key; column++) {
-        const cJSON *first = first_in_column(rows, column);
-        if (!first)
-            continue;
-        fs_html_put(html, "<th%m>%s<small>", cJSON_IsNumber(first) ? class_of(first) : "",
-                    column->title);
-        fs_put_unit(page, column->measure);
-        fs_html_put(html, "</small></th>");
-    }
+    const fs_cell *columns[MOST_COLUMNS];
+    const int count = list_columns(table, columns);
+    fs_html_put(html, "<h3>%s</h3>\n<div class=\"scroll\"><table>\n<thead><tr>%m",
+                table->column.title, table->kind == FS_CELL_NAMED_ROWS ? "<th></th>" : "");
+    for (int c = 0; c < count; c++)
+        show_headings(page, columns[c]);
     fs_html_put(html, "</tr></thead>\n<tbody>\n");
-    for (const cJSON *row = rows->child; row; row = row->next)
-        put_row(page, rows, row, columns);
+    for (const fs_row *row = table->rows; row; row = row->next) {
+        fs_html_put(html, row->name ? "<tr><th>%s</th>" : "<tr>", row->name);
+        for (int c = 0; c < count; c++)
+            show_in_column(page, columns[c], fs_find_cell(row, columns[c]->column.key));
+        fs_html_put(html, "</tr>\n");
+    }
     fs_html_put(html, "</tbody></table></div>\n");
+}
+
+void fs_show_tables(fs_page *page, const fs_row *row, bool preceding)
+{
+    for (const fs_cell *cell = row->cells; cell; cell = cell->next)
+        if (cell->kind == FS_CELL_PART)
+            fs_show_tables(page, cell->rows, preceding);
+        else if (fs_is_table(cell) && cell->column.title &&
+                 cell->column.precedes_images == preceding)
+            fs_show_table(page, cell);
 }

@@ -11,5 +11,3 @@ enum { FS_MOST_JOINT_DOUBTS = 10 };
 // loose. The model needs its ties and couplings.
 fs_status fs_question_joints(const fs_description *description, fs_model *model,
                              fs_warnings *warnings, fs_error *error);
-
-#include "solver/results/joints/result_doubts.h" // until its callers include it themselves

@@ -1,0 +1,155 @@
+#include "solver/analysis/run/assessment.h"
+
+#include "solver/analysis/modes/cut_planes.h"
+#include "solver/analysis/modes/families.h"
+#include "solver/analysis/stability/displacement_error.h"
+#include "solver/results/verdict/doubted_results.h"
+#include "solver/results/verdict/excess_stiffness.h"
+#include "solver/results/verdict/readings.h"
+
+// A part that bears a tenth of its buckling load or less bends at most a tenth further than linear
+// theory says, and design codes let that go.
+static const double SAFE_FACTOR = 10;
+
+fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *request)
+{
+    fs_modes *modes = &run->solutions[result].modes;
+    const bool is_modal = request->analysis->kind == FS_MODAL,
+               is_preloaded = request->preload_count > 0 || (is_modal && request->own);
+    for (fs_mode *mode = modes->items; mode < modes->items + modes->count; mode++) {
+        double excess = 0;
+        if (mode->value > 0)
+            FS_TRY(fs_estimate_excess_stiffness(request->model, &run->points, mode->shape,
+                                                is_preloaded ? mode->stiffness : 0, &excess,
+                                                run->error));
+        mode->error = is_modal ? 1 - sqrt(1 - excess) : excess;
+    }
+    fs_read_modes(&run->checks, result, modes);
+    if (modes->count > 0 && isinf(fs_lowest_mode_value(modes)) &&
+        fs_is_judged(&run->checks, result, FS_OF_MODES))
+        FS_TRY(fs_doubt_rigid_modes((fs_questioned){result, request->model, run->warnings},
+                                    run->error));
+    if (!is_modal && modes->count > 0)
+        run->checks.stability[result] = (fs_found_stability){
+            true, modes->items->value, modes->items->error,
+            run->mesh->positions[fs_furthest_node(run->mesh, modes->items->shape)]};
+    return fs_question_lowest_mode((fs_questioned){result, request->model, run->warnings}, modes,
+                                   run->error);
+}
+
+static fs_status take_stability(fs_study_run *run, const fs_mode_request *request,
+                                const fs_stability *tested, fs_found_stability *found)
+{
+    if (tested->outcome == FS_UNTESTED)
+        return fs_raise_doubt(run->warnings,
+                              (fs_doubt){"stability_unknown", request->result, FS_OF_STATICS,
+                                         run->mesh->positions[fs_furthest_node(
+                                             run->mesh, request->own->equilibrium->displacements)],
+                                         "Find the factor with analysis = \"buckling\"."},
+                              run->error,
+                              "the test of whether the part buckles under its loads did not end");
+    if (tested->outcome != FS_BUCKLES)
+        return FS_OK;
+    *found = (fs_found_stability){true, tested->factor, .position = tested->position};
+    return fs_estimate_excess_stiffness(request->model, &run->points, tested->shape, 0,
+                                        &found->error, run->error);
+}
+
+static fs_status test_stability(fs_study_run *run, fs_solver *solver, int result,
+                                const fs_mode_request *request)
+{
+    fs_stability tested;
+    FS_TRY(fs_test_whole_stability(solver, request,
+                                   fmax(SAFE_FACTOR, fs_most_stiffening(request->model)), &tested,
+                                   run->error));
+    return take_stability(run, request, &tested, &run->checks.stability[result]);
+}
+
+// Symmetric loads bend nothing across a cut, so only the mesh's error needs a margin here.
+static fs_status question_cuts(fs_study_run *run, fs_solver *solver, const fs_mode_request *request)
+{
+    fs_stability tested;
+    fs_found_stability found = {0};
+    const char *support = NULL;
+    FS_TRY(fs_test_across_cuts(solver, request, fs_most_stiffening(request->model), &tested,
+                               &support, run->error));
+    FS_TRY(take_stability(run, request, &tested, &found));
+    if (!found.buckles || found.factor * (1 - found.error) > 1)
+        return FS_OK;
+    return fs_raise_doubt(
+        run->warnings,
+        (fs_doubt){"buckles_across_cut", request->result, FS_OF_STATICS, found.position,
+                   FS_REMEDY_FOR_CUTS},
+        run->error,
+        "if support \"%s\" stands for a plane of symmetry, the whole part buckles "
+        "across it at %.3g times the loads of \"%s\"",
+        support, found.factor, request->model->load_case.name);
+}
+
+static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solver, int result)
+{
+    fs_solution *solution = &run->solutions[result];
+    if (!fs_is_judged(&run->checks, result, 1 << FS_DISPLACEMENT))
+        return FS_OK;
+    solution->displacement_errors = FS_NEW(&solution->pool, double, run->checks.count);
+    FS_CHECK_MEMORY(&solution->pool, run->error);
+    for (int i = 0; i < run->checks.count; i++) {
+        const fs_check *check = &run->checks.items[i];
+        if (check->quantity == FS_DISPLACEMENT && fs_check_concerns(&run->checks, check, result))
+            FS_TRY(fs_estimate_displacement_error(solver, &run->study.models[result], &run->points,
+                                                  &solution->equilibrium, check->applies,
+                                                  fs_check_bound(check),
+                                                  &solution->displacement_errors[i], run->error));
+    }
+    return FS_OK;
+}
+
+fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result,
+                                const fs_mode_request *request)
+{
+    const fs_questioned about = {result, request->model, run->warnings};
+    const bool is_judged = fs_is_judged(&run->checks, result, FS_OF_STATICS);
+    // The load of a buckling analysis may have any size, and a preload is a given.
+    if (!request->own || (fs_has_modes(request->analysis) && !is_judged))
+        return FS_OK;
+    FS_TRY(estimate_displacement_errors(run, solver, result));
+    if (is_judged && request->preload_count > 0)
+        FS_TRY(fs_doubt_preload(about, request->own->equilibrium,
+                                fs_result_name(run->cases, request->preloads->result), run->error));
+    if (is_judged && request->analysis->kind != FS_BUCKLING)
+        FS_TRY(test_stability(run, solver, result, request));
+    const fs_found_stability *stability = &run->checks.stability[result];
+    if (stability->buckles && stability->factor <= 1)
+        return fs_doubt_unstable(about, stability, run->error);
+
+    fs_solution *solution = &run->solutions[result];
+    const bool decides = is_judged && !fs_is_ingredient(run->cases, result),
+               is_amplified = stability->buckles && stability->factor < SAFE_FACTOR;
+    FS_TRY(fs_estimate_second_order(solver, &solution->pool, request->own,
+                                    is_amplified ? stability->factor : INFINITY, !decides,
+                                    &solution->second_order, run->error));
+    return is_judged ? question_cuts(run, solver, request) : FS_OK;
+}
+
+fs_status fs_assess_fields(fs_study_run *run, int result)
+{
+    fs_solution *solution = &run->solutions[result];
+    const fs_questioned about = {result, &run->study.models[result], run->warnings};
+    const bool is_ingredient = fs_is_ingredient(run->cases, result);
+    FS_TRY(fs_read_fields(&run->checks, result, about.model, &solution->results,
+                          is_ingredient ? &(fs_second_order){0} : &solution->second_order,
+                          solution->displacement_errors, run->error));
+    FS_RELEASE(&solution->pool, solution->second_order.displacement_errors);
+    FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
+    if (fs_result_analysis(run->cases, result)->kind != FS_STATIC &&
+        !fs_is_judged(&run->checks, result, FS_OF_STATICS))
+        return FS_OK;
+    FS_TRY(fs_question_linearity(
+        about, &solution->results, &solution->second_order,
+        !is_ingredient && fs_is_judged(&run->checks, result, FS_OF_STATICS), run->error));
+    FS_TRY(fs_question_locking(about, &solution->results, run->error));
+    // Where limits bound the stress, they tell whether its error matters.
+    if (fs_is_judged(&run->checks, result, FS_OF_STRESS))
+        return FS_OK;
+    return fs_question_peaks(about, &solution->results, run->error);
+}

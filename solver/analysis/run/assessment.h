@@ -1,0 +1,16 @@
+// How far each result of a study can be trusted, and what it means for the limits.
+#pragma once
+
+#include "solver/analysis/modes/analyses.h"
+#include "solver/analysis/run/run.h"
+
+// Gives the modes their error bars, and reads them for the limits. Their shapes must live.
+fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *request);
+
+// What takes a solver: the stability of a static result that a limit judges, and what linear theory
+// has left out. It follows fs_assess_modes.
+fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result,
+                                const fs_mode_request *request);
+
+// The rest, once the fields are recovered.
+fs_status fs_assess_fields(fs_study_run *run, int result);

@@ -1,0 +1,159 @@
+// Which fields a result has. A new one is an entry in one of the two lists here.
+#include "solver/results/frame/frame.h"
+#include "solver/results/heat/results.h"
+#include "solver/results/recovery/cylindrical.h"
+#include "solver/results/recovery/steps.h"
+
+#include <string.h>
+
+typedef struct {
+    fs_field field; // but for its unit
+    fs_measure measure;
+    const char *governor; // as in the frame's `governors`
+
+    // The rest is for a field that follows from the recovered ones, point by point.
+    void (*evaluate)(const fs_result_frame *frame, fs_index point, double values[]);
+    bool (*applies)(const fs_model *model); // NULL: the case must ask for it by name
+    fs_column peak;                         // of a scalar, if the reports give its largest value
+} field_kind;
+
+static void strain(const fs_result_frame *frame, fs_index point, double values[])
+{
+    const fs_strain total = fs_total_strain(frame->model, frame->results, point);
+    memcpy(values, &total, sizeof total);
+}
+
+static bool has_axis(const fs_model *model)
+{
+    return model->requests.cylinder.is_given;
+}
+
+static fs_cylindrical_frame axes_at(const fs_result_frame *frame, fs_index point)
+{
+    const fs_mesh *mesh = frame->model->mesh;
+    return fs_cylindrical_frame_at(mesh, &frame->model->requests.cylinder,
+                                   mesh->positions[fs_point_node(mesh, frame->points, point)]);
+}
+
+static void cylindrical_displacement(const fs_result_frame *frame, fs_index node, double values[])
+{
+    const fs_cylindrical_frame axes = axes_at(frame, node);
+    const fs_vector3 turned =
+        fs_cylindrical_vector(&axes, frame->results->equilibrium->displacements[node]);
+    memcpy(values, &turned, sizeof turned);
+}
+
+static void cylindrical_stress(const fs_result_frame *frame, fs_index point, double values[])
+{
+    const fs_cylindrical_frame axes = axes_at(frame, point);
+    const fs_stress turned = fs_cylindrical_stress(&axes, &frame->results->stresses[point]);
+    memcpy(values, &turned, sizeof turned);
+}
+
+static const field_kind DERIVED[] = {
+    {{"strain", FS_ON_POINTS, 6, NULL, FS_TENSOR_COMPONENTS}, .evaluate = strain},
+    {{"cylindrical_displacement", FS_ON_NODES, 3, NULL, FS_CYLINDRICAL_AXES},
+     FS_AS_LENGTH,
+     .evaluate = cylindrical_displacement,
+     .applies = has_axis},
+    {{"cylindrical_stress", FS_ON_POINTS, 6, NULL, FS_CYLINDRICAL_COMPONENTS},
+     FS_AS_STRESS,
+     .evaluate = cylindrical_stress,
+     .applies = has_axis},
+};
+enum { DERIVED_COUNT = sizeof DERIVED / sizeof *DERIVED };
+
+static void add_field(fs_pool *pool, fs_result_frame *frame, const field_kind *kind,
+                      const double values[])
+{
+    const fs_label unit = fs_unit_of(frame->model->units, kind->measure);
+    frame->governors[frame->field_count] = kind->governor;
+    fs_field *field = &frame->fields[frame->field_count++];
+    *field = kind->field;
+    field->values = values;
+    field->unit = *unit.text ? fs_format(pool, "%s", unit.text) : NULL;
+}
+
+// Those that a result lacks have no values.
+static void add_recovered_fields(fs_pool *pool, fs_result_frame *frame)
+{
+    const fs_results *results = frame->results;
+    const fs_heat_results *heat = results->heat ? results->heat : &(fs_heat_results){0};
+    const field_kind kinds[] = {
+        {{"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements,
+          FS_AXES},
+         FS_AS_LENGTH,
+         "displacement"},
+        {{"stress", FS_ON_POINTS, 6, (const double *)results->stresses, FS_TENSOR_COMPONENTS},
+         FS_AS_STRESS,
+         "von_mises"},
+        {{"von_mises", FS_ON_POINTS, 1, results->von_mises}, FS_AS_STRESS, "von_mises"},
+        {{"principal_stress", FS_ON_POINTS, 3, (const double *)results->principal_stresses,
+          FS_PRINCIPAL_RANKS},
+         FS_AS_STRESS},
+        {{"mesh_error", FS_ON_CELLS, 1, results->element_errors}},
+        {{"safety_factor", FS_ON_POINTS, 1, results->safety_factors}, .governor = "von_mises"},
+        {{"temperature", FS_ON_NODES, 1, heat->temperatures, .has_offset = true}},
+        {{"heat_flux", FS_ON_POINTS, 3, (const double *)heat->fluxes, FS_AXES}, FS_AS_HEAT_FLUX},
+    };
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (kinds[i].field.values)
+            add_field(pool, frame, &kinds[i], kinds[i].field.values);
+}
+
+static fs_status add_derived_field(fs_pool *pool, fs_result_frame *frame, const field_kind *kind,
+                                   fs_error *error)
+{
+    const fs_mesh *mesh = frame->model->mesh;
+    const size_t width = (size_t)kind->field.component_count;
+    const fs_index count =
+        kind->field.location == FS_ON_NODES ? mesh->node_count : frame->points->count;
+    double *values = FS_NEW(pool, double, width *(size_t)count);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index point = 0; point < count; point++)
+        kind->evaluate(frame, point, values + width * (size_t)point);
+    add_field(pool, frame, kind, values);
+    if (kind->peak.key) {
+        fs_peak peak = {.value = -INFINITY};
+        for (fs_index point = 0; point < count; point++)
+            fs_consider_peak(mesh, &peak, values[point], fs_point_node(mesh, frame->points, point));
+        fs_put_peak(frame->values, kind->peak, mesh, peak.value, peak.node);
+    }
+    return FS_OK;
+}
+
+fs_status fs_add_result_fields(fs_pool *pool, fs_result_frame *frame, fs_error *error)
+{
+    add_recovered_fields(pool, frame);
+    const unsigned asked = frame->model->requests.optional_fields;
+    for (int i = 0, bit = 0; !frame->results->has_only_heat && i < DERIVED_COUNT; i++)
+        if (DERIVED[i].applies ? DERIVED[i].applies(frame->model) : asked >> bit++ & 1)
+            FS_TRY(add_derived_field(pool, frame, &DERIVED[i], error));
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+int fs_list_optional_fields(const char *names[FS_MAX_FIELDS])
+{
+    int count = 0;
+    for (int i = 0; i < DERIVED_COUNT; i++)
+        if (!DERIVED[i].applies)
+            names[count++] = DERIVED[i].field.name;
+    return count;
+}
+
+// A shape has no unit.
+void fs_add_mode_fields(fs_result_frame *frame)
+{
+    frame->fields[frame->field_count++] =
+        (fs_field){"displacement", FS_ON_NODES, 3, (const double *)frame->mode->shape, FS_AXES};
+}
+
+const fs_field *fs_frame_field(const fs_result_frame *frame, const char *name)
+{
+    for (int i = 0; i < frame->field_count; i++)
+        if (strcmp(frame->fields[i].name, name) == 0)
+            return &frame->fields[i];
+    return NULL;
+}
