@@ -4,9 +4,9 @@
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/questions.h"
 #include "solver/constraints/ties.h"
-#include "solver/loads/body.h"
 #include "solver/loads/bolts.h"
 #include "solver/loads/free_body.h"
+#include "solver/loads/masses.h"
 #include "solver/model/find_requests.h"
 #include "solver/model/steps.h"
 

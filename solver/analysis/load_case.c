@@ -6,6 +6,7 @@
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/fem/initial_strain.h"
 #include "solver/loads/free_body.h"
+#include "solver/loads/sum.h"
 
 static size_t unknowns_of(const fs_model *model)
 {
@@ -103,7 +104,7 @@ static fs_status add_loads(fs_pool *pool, double factor, const fs_model *model, 
     sum->acceleration = (fs_body_motion){
         fs_add_scaled(sum->acceleration.linear, factor, term->acceleration.linear),
         fs_add_scaled(sum->acceleration.angular, factor, term->acceleration.angular)};
-    return FS_OK;
+    return fs_list_factored_loads(pool, factor, term, sum, error);
 }
 
 static fs_solution_norms norms_of(const fs_model *model, const fs_equilibrium *solved)

@@ -3,7 +3,7 @@
 #include "solver/analysis/modes/preloads.h"
 #include "solver/constraints/anchors.h"
 #include "solver/constraints/neutral_motions.h"
-#include "solver/loads/kinds.h"
+#include "solver/loads/sum.h"
 
 enum { MOST_NAMED = 8 };
 
@@ -54,26 +54,20 @@ static bool has_member(const case_group *group, analysis_test *test)
 }
 
 // The result is NULL if the case has no spin.
-static fs_status find_spin_forces(fs_pool *pool, const fs_description *description,
-                                  const fs_model *model, fs_vector3 **forces, fs_warnings *warnings,
+static fs_status find_spin_forces(fs_pool *pool, const fs_model *model, fs_vector3 **forces,
                                   fs_error *error)
 {
-    fs_model spun = *model;
-    spun.pool = (fs_pool){0};
-    spun.selection_count = spun.requests.section_count = 0;
-    fs_status status = FS_OK;
     *forces = NULL;
-    for (int i = 0; i < description->load_count && status == FS_OK; i++) {
-        if (description->loads[i].kind != FS_LOAD_SPIN)
+    for (int i = 0; i < model->load_case.load_count; i++) {
+        const fs_applied_load *load = &model->load_case.loads[i];
+        if (load->kind != FS_BODY_LOAD || !fs_field_varies(&load->body.field))
             continue;
         if (!*forces)
-            *forces = spun.load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(model));
-        status = *forces ? fs_apply_body_load(description, &description->loads[i], &spun, warnings,
-                                              error)
-                         : FS_OUT_OF_MEMORY(error);
+            *forces = FS_NEW(pool, fs_vector3, fs_model_node_count(model));
+        FS_CHECK_MEMORY(pool, error);
+        FS_TRY(fs_add_load_forces(model, load, *forces, error));
     }
-    fs_pool_release(&spun.pool);
-    return status;
+    return FS_OK;
 }
 
 static fs_status refuse(const case_group *group, const fs_mechanism *culprit, const char *finding,
@@ -93,8 +87,7 @@ static fs_status check_loads(const case_group *group, const fs_free_motions *mot
     fs_model *model = &study->models[load_case];
     fs_vector3 *spin_forces;
     FS_TRY(fs_study_restore_loads(study, load_case, group->warnings, group->error));
-    FS_TRY(find_spin_forces(&scratch, &study->description->cases[load_case].description, model,
-                            &spin_forces, group->warnings, group->error));
+    FS_TRY(find_spin_forces(&scratch, model, &spin_forces, group->error));
     for (int i = 0; i < motions->count; i++) {
         fs_mechanism culprit;
         FS_TRY(fs_find_driven_motion(&scratch, model, &motions->linkages[i], spin_forces, &culprit,

@@ -6,9 +6,9 @@
 #include "base/numeric/symmetric.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/constraints/symmetry.h"
 #include "solver/fem/face_points.h"
 #include "solver/model/doubts.h"
+#include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 
@@ -22,7 +22,7 @@ bool fs_carrier_is_reference(const fs_model *model, const fs_entry *entry, fs_ca
 {
     const int reference = fs_named_reference(model, entry);
     if (reference >= 0)
-        *carrier = (fs_carrier){model->references[reference].position, .reference = reference};
+        *carrier = fs_carrier_of_reference(model, reference);
     return reference >= 0;
 }
 
@@ -150,13 +150,14 @@ void fs_continue_carrier(const fs_model *model, const fs_vector3 *point, fs_carr
     continue_beyond(model, mirrors, carrier);
 }
 
-void fs_continue_for_force(const fs_model *model, const fs_load_entry *load, fs_carrier *carrier)
+void fs_continue_for_force(const fs_model *model, fs_vector3 point, fs_vector3 force,
+                           fs_vector3 moment, fs_carrier *carrier)
 {
-    unsigned mirrors = load->has_point ? fs_mirrors_through(model, load->point) : 0;
+    unsigned mirrors = fs_mirrors_through(model, point);
     for (int i = 0; i < fs_mirror_count(model); i++) {
         const fs_vector3 normal = model->symmetry->axes[i];
-        if (fabs(fs_dot(load->vector, normal)) > LEAST_ASYMMETRY * fs_length(load->vector) ||
-            fs_length(fs_cross(load->moment, normal)) > LEAST_ASYMMETRY * fs_length(load->moment))
+        if (fabs(fs_dot(force, normal)) > LEAST_ASYMMETRY * fs_length(force) ||
+            fs_length(fs_cross(moment, normal)) > LEAST_ASYMMETRY * fs_length(moment))
             mirrors &= ~(1U << i);
     }
     continue_beyond(model, mirrors, carrier);
@@ -176,22 +177,33 @@ bool fs_can_carry(const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
            SHORTEST_LEVER * fs_length(total) + doubt * fs_length(force);
 }
 
+fs_resultant fs_resultant_at_centre(const fs_model *model, const fs_carrier *carrier,
+                                    fs_vector3 point, fs_vector3 force, fs_vector3 moment)
+{
+    return (fs_resultant){fs_allowed_translation(model, carrier->mirrors, force),
+                          fs_allowed_rotation(model, carrier->mirrors,
+                                              moment_at_centre(carrier, point, force, moment))};
+}
+
+fs_vector3 fs_force_on_share(const fs_carrier *carrier, const fs_share *share, fs_resultant taken)
+{
+    return fs_add_scaled(fs_cross(fs_rows_times(carrier->flexibility, taken.moment), share->lever),
+                         share->weight, taken.force);
+}
+
 void fs_carry(const fs_model *model, const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
               fs_vector3 moment, fs_vector3 forces[])
 {
-    const fs_vector3 total = fs_allowed_rotation(model, carrier->mirrors,
-                                                 moment_at_centre(carrier, point, force, moment));
-    force = fs_allowed_translation(model, carrier->mirrors, force);
+    const fs_resultant taken = fs_resultant_at_centre(model, carrier, point, force, moment);
     if (carrier->reference >= 0) {
         fs_vector3 *pair = &forces[model->mesh->node_count + 2 * carrier->reference];
-        pair[0] = fs_add(pair[0], force);
-        pair[1] = fs_add_scaled(pair[1], 1 / model->references[carrier->reference].length, total);
+        pair[0] = fs_add(pair[0], taken.force);
+        pair[1] =
+            fs_add_scaled(pair[1], 1 / model->references[carrier->reference].length, taken.moment);
     }
-    const fs_vector3 turning = fs_rows_times(carrier->flexibility, total);
     for (fs_index i = 0; i < carrier->share_count; i++) {
         const fs_share *share = &carrier->shares[i];
-        forces[share->node] = fs_add(fs_add_scaled(forces[share->node], share->weight, force),
-                                     fs_cross(turning, share->lever));
+        forces[share->node] = fs_add(forces[share->node], fs_force_on_share(carrier, share, taken));
     }
 }
 

@@ -4,18 +4,20 @@
 
 enum { SMALLEST_THREADED = 1024 };
 
-fs_status fs_find_face_points(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
-                              fs_face_points *points, fs_error *error)
+size_t fs_face_point_stride(const fs_mesh *mesh, const fs_selection *selection)
 {
     int stride = 0;
     for (fs_index i = 0; i < selection->face_count; i++)
         stride = FS_MAX(stride, fs_face_quadrature(mesh, selection->faces[i]).count);
-    const size_t count = (size_t)stride * (size_t)selection->face_count;
-    *points = (fs_face_points){selection,
-                               (size_t)stride,
-                               count,
-                               FS_NEW(pool, fs_vector3, count),
-                               FS_NEW(pool, fs_vector3, count),
+    return (size_t)stride;
+}
+
+fs_status fs_find_face_points(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
+                              fs_face_points *points, fs_error *error)
+{
+    const size_t stride = fs_face_point_stride(mesh, selection),
+                 count = stride * (size_t)selection->face_count;
+    *points = (fs_face_points){selection, stride, count, FS_NEW(pool, fs_vector3, count),
                                FS_NEW(pool, fs_vector3, count)};
     FS_CHECK_MEMORY(pool, error);
 #pragma omp parallel for if (selection->face_count > SMALLEST_THREADED)
@@ -33,7 +35,7 @@ fs_status fs_find_face_points(fs_pool *pool, const fs_mesh *mesh, const fs_selec
             points->areas[points->stride * i + q] =
                 fs_scale(measure * rule.points[q].weight, fs_cross(tangents[0], tangents[1]));
         }
-        for (int q = rule.count; q < stride; q++)
+        for (int q = rule.count; q < (int)stride; q++)
             positions[q] = positions[q - 1];
     }
     return FS_OK;

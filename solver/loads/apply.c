@@ -1,86 +1,95 @@
-// Loads become consistent nodal forces: f_a is the integral of N_a times the load's density.
-// Temperatures and pretensions become initial strain instead.
-#include "base/numeric/host_vector.h"
+// From the entries of a load case to its list of loads.
 #include "solver/constraints/discrete.h"
-#include "solver/constraints/joints/shared_nodes.h"
-#include "solver/loads/free_body.h"
+#include "solver/fem/distribution.h"
 #include "solver/loads/kinds.h"
-#include "solver/loads/section_loads.h"
+#include "solver/loads/sum.h"
 #include "solver/model/steps.h"
 
-typedef fs_status face_loader(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
-                              fs_error *error);
+#include <string.h>
 
-// Sections need the nodal forces of each such load by themselves.
-static fs_status apply_to_faces(face_loader *apply, const fs_load_entry *load, fs_model *model,
-                                fs_warnings *warnings, fs_error *error)
+static void *copy_of(fs_pool *pool, const void *items, fs_index count, size_t size)
 {
-    if (model->requests.section_count == 0)
-        return apply(load, model, warnings, error);
+    void *copy = count > 0 ? fs_allocate(pool, (size_t)count, size) : NULL;
+    return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
+}
+
+// Selecting takes arrays as long as the mesh, so the load keeps only a copy of what was found.
+fs_status fs_select_for_load(const fs_load_job *job, fs_selection_kind kind, fs_error *error)
+{
     FS_SCRATCH(scratch);
-    fs_vector3 *total = model->load_case.forces;
-    fs_vector3 *own = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
-    FS_CHECK_MEMORY(&scratch, error);
-    model->load_case.forces = own;
-    const fs_status status = apply(load, model, warnings, error);
-    model->load_case.forces = total;
-    FS_TRY(status);
-    fs_count_face_load_in_sections(model, own);
-    fs_combine(3 * (size_t)fs_model_node_count(model), &total->x, 1, &total->x, 1, &own->x);
+    const fs_mesh *mesh = job->model->mesh;
+    const fs_entry *entry = &job->entry->entry;
+    fs_selection found;
+    FS_TRY(
+        fs_select_entry(&scratch, job->model, "load", entry, kind, &found, job->warnings, error));
+    if (kind != FS_SELECT_ELEMENTS)
+        FS_TRY(fs_question_mixed_places(mesh, "load", entry, &found, job->warnings, error));
+    fs_pool *pool = job->load->pool;
+    found.nodes = copy_of(pool, found.nodes, found.node_count, sizeof *found.nodes);
+    found.edges = copy_of(pool, found.edges, found.edge_count, sizeof *found.edges);
+    found.faces = copy_of(pool, found.faces, found.face_count, sizeof *found.faces);
+    found.elements = found.element_count < mesh->element_count
+                         ? copy_of(pool, found.elements, found.element_count, sizeof(fs_index))
+                         : NULL;
+    FS_CHECK_MEMORY(pool, error);
+    job->load->selection = found;
     return FS_OK;
 }
 
-static fs_status apply_load(const fs_description *description, const fs_load_entry *load,
-                            const fs_load_entry *setters[], fs_model *model, fs_warnings *warnings,
-                            fs_error *error)
+static fs_status build_load(const fs_load_job *job, const fs_load_entry *setters[], fs_error *error)
 {
-    switch (load->kind) {
+    switch (job->entry->kind) {
     case FS_LOAD_FORCE:
-        return apply_to_faces(fs_apply_force, load, model, warnings, error);
+        return fs_build_force(job, error);
     case FS_LOAD_PRESSURE:
-        return apply_to_faces(fs_apply_pressure, load, model, warnings, error);
+        return fs_build_pressure(job, error);
     case FS_LOAD_TRACTION:
-        return apply_to_faces(fs_apply_traction, load, model, warnings, error);
+        return fs_build_traction(job, error);
     case FS_LOAD_BEARING:
-        return apply_to_faces(fs_apply_bearing, load, model, warnings, error);
+        return fs_build_bearing(job, error);
     case FS_LOAD_TEMPERATURE:
     case FS_LOAD_TEMPERATURE_CHANGE:
-        return fs_apply_temperature(description, load, setters, model, warnings, error);
+        return fs_build_temperature(job, setters, error);
     case FS_LOAD_NODAL_FORCES:
-        return apply_to_faces(fs_apply_nodal_forces, load, model, warnings, error);
+        return fs_build_nodal_forces(job, error);
     case FS_LOAD_LISTED_FACES:
-        return apply_to_faces(fs_apply_listed_faces, load, model, warnings, error);
+        return fs_build_listed_faces(job, error);
     case FS_LOAD_NODAL_TEMPERATURES:
-        return fs_apply_nodal_temperatures(description, load, model, error);
+        return fs_build_nodal_temperatures(job, error);
     case FS_LOAD_PRETENSION:
-        return fs_apply_pretension(load, model, error);
+        return fs_build_pretension(job, error);
     default:
-        return fs_apply_body_load(description, load, model, warnings, error);
+        return fs_build_body_load(job, error);
     }
+}
+
+static void release_pool(void *pool)
+{
+    fs_pool_release(pool);
 }
 
 fs_status fs_apply_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
                          fs_error *error)
 {
     FS_SCRATCH(scratch);
-    model->load_case = (fs_load_case){
-        "default", FS_NEW(&model->pool, fs_vector3, fs_model_node_count(model)),
-        .bolts = model->bolt_count ? FS_NEW(&model->pool, fs_bolt_state, model->bolt_count) : NULL};
-    if (model->requests.section_count > 0)
-        model->load_case.section_loads =
-            FS_NEW(&model->pool, fs_resultant, model->requests.section_count);
-    if (fs_joint_load_count(model) > 0)
-        model->load_case.joint_loads = FS_NEW(&model->pool, fs_vector3, fs_joint_load_count(model));
+    fs_load_case *load_case = &model->load_case;
+    *load_case = (fs_load_case){
+        "default", .loads = FS_NEW(&model->pool, fs_applied_load, description->load_count)};
+    fs_pool *pool = FS_NEW(&model->pool, fs_pool, 1);
+    if (pool)
+        fs_on_release(&model->pool, release_pool, pool);
     FS_CHECK_MEMORY(&model->pool, error);
     const fs_load_entry **setters = NULL;
-    for (int index = 0; index < description->load_count; index++) {
-        const fs_load_entry *load = &description->loads[index];
-        if (load->kind == FS_LOAD_TEMPERATURE && !setters)
+    for (; load_case->load_count < description->load_count; load_case->load_count++) {
+        const fs_load_job job = {description, &description->loads[load_case->load_count], model,
+                                 &load_case->loads[load_case->load_count], warnings};
+        *job.load =
+            (fs_applied_load){.name = job.entry->entry.name, job.entry->entry.where, 1, pool};
+        if (job.entry->kind == FS_LOAD_TEMPERATURE && !setters)
             setters = FS_NEW(&scratch, const fs_load_entry *, model->mesh->element_count);
         FS_CHECK_MEMORY(&scratch, error);
-        FS_TRY(apply_load(description, load, setters, model, warnings, error));
+        FS_TRY(build_load(&job, setters, error));
     }
-    if (model->free_body)
-        fs_balance_by_inertia(model);
+    FS_TRY(fs_sum_loads(model, error));
     return fs_check_idle_directions(model, error);
 }

@@ -1,12 +1,10 @@
 // A pin without friction presses on the half of its bore that faces it, as the cosine of the angle
 // from the force.
-#include "solver/loads/bearing.h"
-
 #include "mesh/label.h"
-#include "solver/constraints/symmetry.h"
 #include "solver/loads/kinds.h"
 #include "solver/model/doubts.h"
 #include "solver/model/held.h"
+#include "solver/model/mirrors.h"
 
 // Of the radius: how far a corner may lie off the cylinder.
 static const double LARGEST_MISFIT = 0.05;
@@ -85,13 +83,11 @@ static fs_status question_side_force(const fs_model *model, const fs_load_entry 
         load->entry.name, fs_position_label(force).text);
 }
 
-fs_status fs_find_bearing_forces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                                 const fs_selection *selection, fs_round_surface *bore,
-                                 fs_face_points *points, fs_warnings *warnings, fs_error *error)
+static fs_status find_forces(const fs_load_job *job, const fs_round_surface *bore,
+                             const fs_face_points *points, fs_vector3 forces[], fs_error *error)
 {
-    const fs_mesh *mesh = model->mesh;
-    FS_TRY(fs_find_face_points(pool, mesh, selection, points, error));
-    FS_TRY(fit_bore(load, mesh, selection, bore, error));
+    const fs_model *model = job->model;
+    const fs_load_entry *load = job->entry;
     const fs_vector3 axial = fs_scale(fs_dot(load->vector, bore->axis), bore->axis);
     const fs_vector3 radial = fs_subtract(load->vector, axial);
     const double size = fs_length(radial);
@@ -103,9 +99,9 @@ fs_status fs_find_bearing_forces(fs_pool *pool, const fs_model *model, const fs_
     for (size_t k = 0; k < points->count; k++) {
         const fs_vector3 direction = inwards(bore, points, k);
         const double cosine = fs_dot(direction, radial) / size;
-        points->forces[k] = fs_scale(FS_MAX(cosine, 0) * fs_length(points->areas[k]), direction);
-        total = fs_add(total, points->forces[k]);
-        weight += fs_length(points->forces[k]);
+        forces[k] = fs_scale(FS_MAX(cosine, 0) * fs_length(points->areas[k]), direction);
+        total = fs_add(total, forces[k]);
+        weight += fs_length(forces[k]);
         area += fs_length(points->areas[k]);
     }
     if (weight < LEAST_COSINE * area)
@@ -120,26 +116,28 @@ fs_status fs_find_bearing_forces(fs_pool *pool, const fs_model *model, const fs_
     fs_vector3 missing =
         along_mirrors(model, bore, load->vector, fs_add_scaled(load->vector, -peak, total));
     if (fs_length(missing) > LARGEST_LATERAL * size) {
-        FS_TRY(
-            question_side_force(model, load, points, fs_subtract(axial, missing), warnings, error));
+        FS_TRY(question_side_force(model, load, points, fs_subtract(axial, missing), job->warnings,
+                                   error));
         missing = axial;
     }
     for (size_t k = 0; k < points->count; k++)
-        points->forces[k] = fs_add_scaled(fs_scale(peak, points->forces[k]),
-                                          fs_length(points->forces[k]) / weight, missing);
+        forces[k] =
+            fs_add_scaled(fs_scale(peak, forces[k]), fs_length(forces[k]) / weight, missing);
     return FS_OK;
 }
 
-fs_status fs_apply_bearing(const fs_load_entry *load, fs_model *model, fs_warnings *warnings,
-                           fs_error *error)
+fs_status fs_build_bearing(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_selection selection;
+    fs_applied_load *load = job->load;
     fs_face_points points;
-    fs_round_surface bore;
-    FS_TRY(fs_select_outer_faces(&scratch, model, &load->entry, &selection, warnings, error));
-    FS_TRY(
-        fs_find_bearing_forces(&scratch, model, load, &selection, &bore, &points, warnings, error));
-    fs_apply_face_points(&points, model);
-    return FS_OK;
+    FS_TRY(fs_select_outer_faces(job, error));
+    FS_TRY(fs_find_face_points(&scratch, job->model->mesh, &load->selection, &points, error));
+    fs_round_surface *bore = FS_NEW(load->pool, fs_round_surface, 1);
+    fs_vector3 *forces = FS_NEW(load->pool, fs_vector3, points.count);
+    FS_CHECK_MEMORY(load->pool, error);
+    load->kind = FS_SURFACE_LOAD;
+    load->surface = (fs_surface_load){.point_forces = forces, .bore = bore};
+    FS_TRY(fit_bore(job->entry, job->model->mesh, &load->selection, bore, error));
+    return find_forces(job, bore, &points, forces, error);
 }

@@ -238,19 +238,23 @@ static fs_status reject_unknown_bolt(const fs_load_entry *load, const fs_model *
     return FS_BAD_INPUT;
 }
 
-fs_status fs_apply_pretension(const fs_load_entry *load, fs_model *model, fs_error *error)
+fs_status fs_build_pretension(const fs_load_job *job, fs_error *error)
 {
+    const fs_model *model = job->model;
+    const fs_load_entry *load = job->entry;
     int index = 0;
     while (index < model->bolt_count && strcmp(model->bolts[index].name, load->bolt) != 0)
         index++;
     if (index == model->bolt_count)
         return reject_unknown_bolt(load, model, error);
-    fs_bolt_state *state = &model->load_case.bolts[index];
-    if (state->is_tightened)
-        return FS_REJECT(error, load->entry.where,
-                         "bolt \"%s\" is tightened twice in one load case\nGive it one pretension.",
-                         load->bolt);
-    *state = (fs_bolt_state){.is_tightened = true, .force = load->pretension};
+    for (const fs_applied_load *other = model->load_case.loads; other < job->load; other++)
+        if (other->kind == FS_BOLT_LOAD && other->pretension.bolt == index)
+            return FS_REJECT(
+                error, load->entry.where,
+                "bolt \"%s\" is tightened twice in one load case\nGive it one pretension.",
+                load->bolt);
+    job->load->kind = FS_BOLT_LOAD;
+    job->load->pretension = (fs_bolt_load){index, load->pretension};
     return FS_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "base/numeric/host_vector.h"
 #include "base/numeric/symmetric.h"
 #include "solver/loads/body.h"
+#include "solver/loads/masses.h"
 
 enum { RIGID_MOTIONS = 6, ANCHORS = 3, CHUNKS = 64 };
 
@@ -50,7 +51,7 @@ static void weigh_translations(const fs_model *model, fs_free_body *body)
     const fs_vector3 origin = model->mesh->lower;
     body->centre = origin;
     for (int i = 0; i < 3; i++) {
-        fs_add_body_forces(model, &(fs_force_field){fs_axis(i)}, NULL, body->unit_forces[i]);
+        fs_add_field_forces(model, &(fs_force_field){fs_axis(i)}, body->unit_forces[i]);
         const fs_vector3 moment = resultant_of(model, body->unit_forces[i], origin).angular;
         body->centre = fs_add_scaled(body->centre, 0.5 / model->mass, fs_cross(fs_axis(i), moment));
     }
@@ -64,7 +65,7 @@ static bool weigh_rotations(const fs_model *model, fs_free_body *body)
         fs_force_field field = {.origin = body->centre};
         for (int row = 0; row < 3; row++)
             field.gradient[row] = fs_cross(fs_axis(row), fs_axis(i));
-        fs_add_body_forces(model, &field, NULL, body->unit_forces[3 + i]);
+        fs_add_field_forces(model, &field, body->unit_forces[3 + i]);
         inertia[i] = resultant_of(model, body->unit_forces[3 + i], body->centre).angular;
     }
     const double radius =
@@ -199,20 +200,27 @@ static fs_body_motion divide_by_mass(const fs_model *model, fs_body_motion momen
                             fs_rows_times(model->free_body->inverse_inertia, momentum.angular)};
 }
 
-void fs_balance_by_inertia(fs_model *model)
+fs_body_motion fs_balance_by_inertia(const fs_model *model, fs_vector3 forces[])
 {
     const fs_free_body *body = model->free_body;
-    fs_load_case *loads = &model->load_case;
-    loads->acceleration = divide_by_mass(model, resultant_of(model, loads->forces, body->centre));
+    const fs_body_motion acceleration =
+        divide_by_mass(model, resultant_of(model, forces, body->centre));
     for (int k = 0; k < RIGID_MOTIONS; k++) {
-        const fs_vector3 part = k < 3 ? loads->acceleration.linear : loads->acceleration.angular;
-        fs_combine(3 * (size_t)fs_model_node_count(model), &loads->forces->x, 1, &loads->forces->x,
+        const fs_vector3 part = k < 3 ? acceleration.linear : acceleration.angular;
+        fs_combine(3 * (size_t)fs_model_node_count(model), &forces->x, 1, &forces->x,
                    -fs_component(part, k % 3), &body->unit_forces[k]->x);
     }
-    fs_force_field inertia = {fs_scale(-1, loads->acceleration.linear), body->centre};
+    return acceleration;
+}
+
+void fs_relieve_by_inertia(fs_model *model)
+{
+    fs_load_case *loads = &model->load_case;
+    loads->acceleration = fs_balance_by_inertia(model, loads->forces);
+    fs_force_field inertia = {fs_scale(-1, loads->acceleration.linear), model->free_body->centre};
     for (int row = 0; row < 3; row++)
         inertia.gradient[row] = fs_cross(loads->acceleration.angular, fs_axis(row));
-    fs_count_body_load_in_sections(model, &inertia, NULL);
+    fs_count_field_in_sections(model, &inertia);
 }
 
 void fs_remove_rigid_motion(const fs_model *model, fs_vector3 displacements[])

@@ -8,8 +8,11 @@
 fs_status fs_weigh_free_body(const fs_description *description, fs_model *model, fs_error *error);
 fs_status fs_hold_free_body(const fs_description *description, fs_model *model, fs_error *error);
 
-// Finds the load case's acceleration, and adds the forces of inertia.
-void fs_balance_by_inertia(fs_model *model);
+// Adds the forces of inertia to others, and returns the acceleration that those cause.
+fs_body_motion fs_balance_by_inertia(const fs_model *model, fs_vector3 forces[]);
+
+// The same for the load case, whose sections and joints then count the inertia too.
+void fs_relieve_by_inertia(fs_model *model);
 
 // Leaves the displacements without momentum, so that they do not depend on where it was held.
 void fs_remove_rigid_motion(const fs_model *model, fs_vector3 displacements[]);

@@ -1,8 +1,8 @@
 #include "solver/loads/held_loads.h"
 
+#include "solver/loads/sum.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // Of the forces' magnitudes: a smaller part along free directions comes from rounded normals.
 static const double ROUNDING = 1e-5;
@@ -35,67 +35,40 @@ static bool supports_take_all(const fs_model *model, const fs_vector3 forces[])
     return total > 0 && moving <= ROUNDING * total;
 }
 
-// A quick test that most loads fail: the selection's bounds enclose as many supported nodes as it
-// has nodes.
-static bool may_be_held(const fs_model *model, const fs_selection_summary *selection)
+// A quick test that most loads fail: each selected node is constrained in some way.
+static bool may_be_held(const fs_model *model, const fs_applied_load *load)
 {
-    fs_index count = 0;
-    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++) {
-        const fs_vector3 x = fs_model_position(model, held->node), low = selection->lower,
-                         high = selection->upper;
-        count += x.x >= low.x && x.x <= high.x && x.y >= low.y && x.y <= high.y && x.z >= low.z &&
-                 x.z <= high.z && is_supported(model, held);
+    if (load->kind == FS_REMOTE_LOAD && load->remote.reference >= 0) {
+        const fs_index node = fs_reference_node(model, load->remote.reference);
+        return fs_find_held(model->held, model->held_count, node) ||
+               fs_find_held(model->held, model->held_count, node + 1);
     }
-    return count >= selection->node_count;
+    for (fs_index i = 0; i < load->selection.node_count; i++)
+        if (!fs_find_held(model->held, model->held_count, load->selection.nodes[i]))
+            return false;
+    return true;
 }
 
-static fs_status check_load(const fs_description *description, int index, const fs_model *model,
-                            fs_warnings *warnings, fs_error *error)
+// Gravity and spin may well act on a fixed body beside others that are free.
+static fs_status check_each_load(const fs_model *model, fs_error *error)
 {
-    fs_description alone = *description;
-    alone.loads = &description->loads[index];
-    alone.load_count = 1;
-    fs_model loaded = *model;
-    loaded.pool = (fs_pool){0};
-    loaded.selection_count = 0;
-    const fs_status status = fs_apply_loads(&alone, &loaded, warnings, error);
-    const bool is_held = status == FS_OK && supports_take_all(model, loaded.load_case.forces);
-    fs_pool_release(&loaded.pool);
-    if (!is_held)
-        return status;
-    return FS_REJECT(
-        error, alone.loads->entry.where,
-        "load \"%s\" lies wholly on nodes that are held in its direction, so it goes "
-        "straight into the supports and strains nothing\nSee with `fesolve check` what "
-        "the load and the supports select. To push a held face, give its support a "
-        "`move`.",
-        alone.loads->entry.name);
-}
-
-// Gravity and spin may well act on a held body beside others that are free.
-static bool acts_on_surface(const fs_load_entry *load)
-{
-    return load->kind == FS_LOAD_FORCE || load->kind == FS_LOAD_PRESSURE ||
-           load->kind == FS_LOAD_TRACTION || load->kind == FS_LOAD_BEARING;
-}
-
-static fs_status check_each_load(const fs_description *description, const fs_model *model,
-                                 fs_warnings *warnings, fs_error *error)
-{
-    // The selections are in the order of the loads.
-    const fs_selection_summary *next = model->selections, *end = next + model->selection_count;
-    for (int i = 0; i < description->load_count; i++) {
-        const fs_entry *entry = &description->loads[i].entry;
-        if (!acts_on_surface(&description->loads[i]))
+    for (int i = 0; i < model->load_case.load_count; i++) {
+        const fs_applied_load *load = &model->load_case.loads[i];
+        if ((load->kind != FS_SURFACE_LOAD && load->kind != FS_REMOTE_LOAD) ||
+            !may_be_held(model, load))
             continue;
-        const int reference = fs_named_reference(model, entry);
-        fs_selection_summary point = {.node_count = 1};
-        if (reference >= 0)
-            point.lower = point.upper = model->references[reference].position;
-        while (reference < 0 && next < end && next->name != entry->name)
-            next++;
-        if (may_be_held(model, reference < 0 && next < end ? next : &point))
-            FS_TRY(check_load(description, i, model, warnings, error));
+        FS_SCRATCH(scratch);
+        fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
+        FS_CHECK_MEMORY(&scratch, error);
+        FS_TRY(fs_add_load_forces(model, load, forces, error));
+        if (supports_take_all(model, forces))
+            return FS_REJECT(
+                error, load->where,
+                "load \"%s\" lies wholly on nodes that are held in its direction, so it goes "
+                "straight into the supports and strains nothing\nSee with `fesolve check` what "
+                "the load and the supports select. To push a held face, give its support a "
+                "`move`.",
+                load->name);
     }
     return FS_OK;
 }
@@ -131,12 +104,12 @@ fs_status fs_check_held_loads(const fs_load_case_entry *entry, const fs_model *m
 {
     const fs_description *description = &entry->description;
     if (description->support_count == 0 || entry->analysis.kind == FS_HEAT ||
-        (description->load_count == 0 && !fs_has_modes(&entry->analysis)))
+        (model->load_case.load_count == 0 && !fs_has_modes(&entry->analysis)))
         return FS_OK;
     if (is_deck(description)) {
         if (!has_other_causes(description, model) &&
             supports_take_all(model, model->load_case.forces))
-            fs_warn(warnings, description->loads->entry.where,
+            fs_warn(warnings, model->load_case.loads->where,
                     "the loads of \"%s\" lie wholly on nodes that are held in their direction, so "
                     "they go straight into the supports and strain nothing",
                     model->load_case.name);
@@ -147,5 +120,5 @@ fs_status fs_check_held_loads(const fs_load_case_entry *entry, const fs_model *m
                          "the supports hold every node of the mesh in every direction, so nothing "
                          "can move or be strained\nSee with `fesolve check` what they select, and "
                          "hold only the faces that are fixed.");
-    return check_each_load(description, model, warnings, error);
+    return check_each_load(model, error);
 }

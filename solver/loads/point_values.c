@@ -91,13 +91,14 @@ fs_status fs_evaluate_at_gauss_points(fs_cells elements, const fs_formula *formu
     fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for if (elements.count > SMALLEST_THREADED)
-    for (fs_index i = 0; i < (formula->text ? elements.count : 0); i++) {
+    for (fs_index i = 0; i < elements.count; i++) {
         const fs_quadrature rule = fs_cell_type(&elements, i)->gauss;
         fs_vector3 *own = positions + stride * (size_t)i;
         for (int q = 0; q < (int)stride; q++)
-            own[q] = q < rule.count ? fs_element_position(elements.mesh, elements.elements[i],
-                                                          rule.points[q].basis.values)
-                                    : own[0];
+            own[q] = q < rule.count
+                         ? fs_element_position(elements.mesh, fs_cell_element(&elements, i),
+                                               rule.points[q].basis.values)
+                         : own[0];
     }
     FS_TRY(fs_evaluate_formula(formula, count, positions, values, error));
     return fit_rough_cells(elements, formula, stride, values, error);

@@ -138,7 +138,7 @@ static const division *enter_cell(sampler *s, fs_index cell)
 {
     const fs_cells *cells = &s->job->cells;
     const fs_element_type *type = fs_cell_type(cells, cell), *linear = fs_type(type->linear);
-    const fs_index element = cells->faces ? cells->faces[cell].element : cells->elements[cell],
+    const fs_index element = fs_cell_element(cells, cell),
                    *nodes = fs_element_nodes(cells->mesh, element);
     const int *places = cells->faces ? fs_side_of(cells->mesh, cells->faces[cell])->nodes : NULL;
     s->sample = (fs_sample){cell, true, type};

@@ -6,7 +6,7 @@
 
 enum { FS_MOST_SAMPLED_FORMULAS = 2 };
 
-// One of the two lists is NULL.
+// Faces, or else elements. Without either list, they are all of the mesh's elements.
 typedef struct {
     const fs_mesh *mesh;
     fs_index count;
@@ -14,10 +14,17 @@ typedef struct {
     const fs_index *elements;
 } fs_cells;
 
+static inline fs_index fs_cell_element(const fs_cells *cells, fs_index cell)
+{
+    return cells->faces      ? cells->faces[cell].element
+           : cells->elements ? cells->elements[cell]
+                             : cell;
+}
+
 static inline const fs_element_type *fs_cell_type(const fs_cells *cells, fs_index cell)
 {
     return cells->faces ? fs_side_of(cells->mesh, cells->faces[cell])->type
-                        : fs_element_type_of(cells->mesh, cells->elements[cell]);
+                        : fs_element_type_of(cells->mesh, fs_cell_element(cells, cell));
 }
 
 typedef struct {

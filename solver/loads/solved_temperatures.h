@@ -1,8 +1,6 @@
-// The solution of a heat problem as a load.
 #pragma once
 
-#include "solver/model/description.h"
+#include "solver/loads/temperature_rises.h"
 
-// Completes the loads that take it, from the temperature at each node.
-fs_status fs_add_solved_temperatures(const fs_description *description, const double temperatures[],
-                                     fs_model *model, fs_warnings *warnings, fs_error *error);
+#define fs_add_solved_temperatures(description, temperatures, model, warnings, error)              \
+    fs_add_solved_rises(model, temperatures, error)

@@ -1,20 +1,16 @@
-// The rise in temperature is kept at the Gauss points, so it may jump from element to element.
+// Temperatures as loads: by a formula, from a heat problem, or node by node.
 #include "mesh/label.h"
 #include "solver/loads/kinds.h"
-#include "solver/loads/point_values.h"
-#include "solver/loads/solved_temperatures.h"
-#include "solver/model/steps.h"
 
-enum { SMALLEST_THREADED = 1024 };
-
-static fs_status check_elements(const fs_description *description, const fs_load_entry *load,
-                                const fs_selection *selection, const fs_model *model,
-                                const fs_load_entry *setters[], fs_error *error)
+static fs_status check_elements(const fs_load_job *job, const fs_load_entry *setters[],
+                                fs_error *error)
 {
-    for (fs_index i = 0; i < selection->element_count; i++) {
-        const fs_index element = selection->elements[i];
+    const fs_model *model = job->model;
+    const fs_load_entry *load = job->entry;
+    for (fs_index i = 0; i < job->load->selection.element_count; i++) {
+        const fs_index element = fs_loaded_element(job->load, i);
         const fs_material_entry *material =
-            &description->materials[model->element_materials[element]];
+            &job->description->materials[model->element_materials[element]];
         if (!material->has_expansion)
             return FS_REJECT(error, load->entry.where,
                              "load \"%s\" changes the temperature of material \"%s\" (%s:%ld), "
@@ -35,69 +31,80 @@ static fs_status check_elements(const fs_description *description, const fs_load
     return FS_OK;
 }
 
-// A 4-node tetrahedron has one strain, so it takes the mean: any variation would be false stress.
-static void add_element_rises(const fs_element_type *type, const double values[], double reference,
-                              double rises[])
+fs_status fs_build_temperature(const fs_load_job *job, const fs_load_entry *setters[],
+                               fs_error *error)
 {
-    double mean = 0;
-    for (int q = 0; q < type->gauss.count; q++)
-        mean += type->gauss.points[q].weight * values[q];
-    for (int q = 0; q < type->gauss.count; q++)
-        rises[q] += (type->id == FS_TET4 ? mean : values[q]) - reference;
+    const fs_load_entry *entry = job->entry;
+    FS_TRY(fs_select_for_load(job, FS_SELECT_ELEMENTS, error));
+    job->load->kind = FS_THERMAL_LOAD;
+    job->load->thermal = (fs_thermal_load){entry->values[0], entry->reference_temperature,
+                                           entry->takes_solved_field, &entry->temperatures};
+    return check_elements(job, setters, error);
 }
 
-static fs_status add_rises(const fs_load_entry *load, const fs_selection *selection,
-                           fs_model *model, fs_error *error)
+void fs_spread_temperatures(const fs_mesh *mesh, const fs_temperature_field *field, double values[])
 {
-    FS_SCRATCH(scratch);
-    const fs_cells cells = {model->mesh, selection->element_count, .elements = selection->elements};
-    const size_t stride = (size_t)fs_most_gauss_points(model->mesh);
-    double *values = FS_NEW(&scratch, double, stride *(size_t)cells.count);
-    FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(fs_evaluate_at_gauss_points(cells, &load->values[0], values, error));
-#pragma omp parallel for if (cells.count > SMALLEST_THREADED)
-    for (fs_index i = 0; i < cells.count; i++)
-        add_element_rises(fs_cell_type(&cells, i), values + stride * (size_t)i,
-                          load->reference_temperature,
-                          model->load_case.temperature_rises + stride * (size_t)cells.elements[i]);
-    return FS_OK;
-}
-
-fs_status fs_begin_temperature_rises(fs_model *model, fs_error *error)
-{
-    if (!model->load_case.temperature_rises)
-        model->load_case.temperature_rises =
-            FS_NEW(&model->pool, double, fs_gauss_value_count(model->mesh));
-    FS_CHECK_MEMORY(&model->pool, error);
-    return FS_OK;
-}
-
-fs_status fs_apply_temperature(const fs_description *description, const fs_load_entry *load,
-                               const fs_load_entry *setters[], fs_model *model,
-                               fs_warnings *warnings, fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    FS_TRY(fs_begin_temperature_rises(model, error));
-    fs_selection selection;
-    FS_TRY(fs_select_entry(&scratch, model, "load", &load->entry, FS_SELECT_ELEMENTS, &selection,
-                           warnings, error));
-    FS_TRY(check_elements(description, load, &selection, model, setters, error));
-    return add_rises(load, &selection, model, error);
-}
-
-fs_status fs_add_solved_temperatures(const fs_description *description, const double temperatures[],
-                                     fs_model *model, fs_warnings *warnings, fs_error *error)
-{
-    for (int i = 0; i < description->load_count; i++) {
-        FS_SCRATCH(scratch);
-        const fs_load_entry *load = &description->loads[i];
-        fs_selection selection = {.element_count = model->mesh->element_count};
-        if (!load->takes_solved_field)
-            continue;
-        if (load->entry.region.place_count > 0)
-            FS_TRY(fs_select(&scratch, model->mesh, &load->entry.region, FS_SELECT_ELEMENTS,
-                             &selection, warnings, error));
-        FS_TRY(fs_add_nodal_rises(temperatures, &load->temperatures, &selection, model, error));
+#pragma omp parallel for
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        values[node] = field->elsewhere;
+    for (size_t i = 0; i < field->count; i++) {
+        const fs_index node = fs_id_map_find(&mesh->node_map, field->items[i].node);
+        if (node >= 0)
+            values[node] = field->items[i].value;
     }
-    return FS_OK;
+}
+
+static bool expands(const fs_material_entry *material)
+{
+    return material->has_expansion && (material->orthotropy || material->expansion != 0);
+}
+
+// The first node that has no rise although an element at it expands, or else the count of nodes.
+static fs_index first_lacking(const fs_model *model, const fs_thermal_load *load)
+{
+    const fs_mesh *mesh = model->mesh;
+    fs_index lacking = mesh->node_count;
+#pragma omp parallel for reduction(min : lacking)
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        if (isnan(load->references[model->element_materials[element]]))
+            continue;
+        const fs_index *nodes = fs_element_nodes(mesh, element);
+        for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
+            lacking = isnan(load->nodal_rises[nodes[a]]) ? FS_MIN(lacking, nodes[a]) : lacking;
+    }
+    return lacking;
+}
+
+fs_status fs_build_nodal_temperatures(const fs_load_job *job, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = job->model->mesh;
+    const fs_load_entry *entry = job->entry;
+    fs_applied_load *load = job->load;
+    double *actual = FS_NEW(&scratch, double, mesh->node_count),
+           *rises = FS_NEW(load->pool, double, mesh->node_count),
+           *references = FS_NEW(load->pool, double, job->description->material_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_CHECK_MEMORY(load->pool, error);
+    fs_spread_temperatures(mesh, &entry->temperatures, actual);
+    if (entry->stress_free)
+        fs_spread_temperatures(mesh, entry->stress_free, rises);
+    for (fs_index node = 0; node < mesh->node_count; node++)
+        rises[node] = actual[node] - rises[node];
+    for (int i = 0; i < job->description->material_count; i++) {
+        const fs_material_entry *material = &job->description->materials[i];
+        references[i] = !expands(material)   ? NAN
+                        : entry->stress_free ? 0
+                                             : material->reference_temperature;
+    }
+    load->kind = FS_THERMAL_LOAD;
+    load->selection.element_count = mesh->element_count;
+    load->thermal = (fs_thermal_load){
+        .listed = &entry->temperatures, .nodal_rises = rises, .references = references};
+    const fs_index lacking = first_lacking(job->model, &load->thermal);
+    if (lacking == mesh->node_count)
+        return FS_OK;
+    return FS_REJECT(error, load->where,
+                     "%s has no %stemperature, and its material expands\nGive every node one.",
+                     fs_node_label(mesh, lacking).text, isnan(actual[lacking]) ? "" : "initial ");
 }

@@ -61,6 +61,8 @@ typedef struct {
     fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
     fs_resultant *section_loads;   // for each section, as in solver/loads/section_loads.h; or NULL
     fs_vector3 *joint_loads;       // as in solver/constraints/joints/shared_nodes.h; or NULL
+    int load_count;
+    struct fs_applied_load *loads; // as in solver/model/applied_load.h; the rest is their sum
 } fs_load_case;
 
 typedef struct {

@@ -1,8 +1,9 @@
+#include "solver/analysis/heat/solve.h"
+
 #include "base/numeric/host_vector.h"
 #include "solver/fem/heat_operator.h"
 #include "solver/loads/heat/films.h"
 #include "solver/model/held.h"
-#include "solver/results/heat/results.h"
 
 // A fixed temperature supplies what its nodes take beyond their inflows, and its share of that of
 // the nodes that are tied to them.

@@ -1,8 +1,8 @@
 // The heat problems of a study. Load cases with the same thermal entries share one, solved once.
 #pragma once
 
+#include "solver/analysis/heat/solve.h"
 #include "solver/model/study_description.h"
-#include "solver/results/heat/results.h"
 
 typedef struct {
     fs_pool pool;           // of the results

@@ -5,7 +5,6 @@
 #include "solver/analysis/modes/couples.h"
 
 #include "base/numeric/symmetric.h"
-#include "solver/constraints/discrete.h"
 #include "solver/constraints/symmetry.h"
 #include "solver/model/held.h"
 #include "solver/model/references.h"
@@ -30,18 +29,18 @@ static int point_of(const fs_model *model, fs_index node)
     return point ? (int)(point - model->references) : -1;
 }
 
-void fs_gather_applied_moments(const fs_model *model, const fs_load_entry *load, double factor,
+void fs_gather_applied_moments(const fs_model *model, const fs_applied_load *load, double factor,
                                fs_vector3 moments[])
 {
-    const int named = load->kind == FS_LOAD_FORCE ? fs_named_reference(model, &load->entry) : -1;
+    const int named = load->kind == FS_REMOTE_LOAD ? load->remote.reference : -1;
     if (named >= 0)
-        moments[named] = fs_add_scaled(moments[named], factor, load->moment);
-    for (size_t i = 0; load->kind == FS_LOAD_NODAL_FORCES && i < load->forces.count; i++) {
-        const fs_nodal_value *given = &load->forces.items[i];
+        moments[named] = fs_add_scaled(moments[named], factor, load->remote.moment);
+    for (size_t i = 0; load->kind == FS_NODAL_LOAD && i < load->nodal.count; i++) {
+        const fs_nodal_force *given = &load->nodal.items[i];
         const int point =
-            given->is_rotation ? point_of(model, fs_find_deck_node(model, given->node, true)) : -1;
+            fs_is_rotation_node(model, given->node) ? point_of(model, given->node) : -1;
         if (point >= 0)
-            moments[point] = fs_add_scaled(moments[point], factor * given->value, given->direction);
+            moments[point] = fs_add_scaled(moments[point], factor, given->force);
     }
 }
 

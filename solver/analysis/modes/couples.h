@@ -3,9 +3,10 @@
 
 #include "solver/analysis/modes/lever_stiffness.h"
 #include "solver/constraints/relation_forces.h"
+#include "solver/model/applied_load.h"
 
 // Adds the load's moments, times the factor. `moments` has one for each reference point.
-void fs_gather_applied_moments(const fs_model *model, const fs_load_entry *load, double factor,
+void fs_gather_applied_moments(const fs_model *model, const fs_applied_load *load, double factor,
                                fs_vector3 moments[]);
 
 // The same for the reactions of supports.

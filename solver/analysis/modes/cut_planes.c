@@ -57,10 +57,10 @@ static bool rests_along(const fs_held_node *held, fs_vector3 normal)
 
 static fs_plane plane_of(const fs_mesh *mesh, fs_face face)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     fs_face_nodes(mesh, face, nodes);
     return (fs_plane){.point = mesh->positions[nodes[0]],
-                      fs_unit(fs_face_normal(mesh, face, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3}))};
+                      fs_unit(fs_face_normal(mesh, face, fs_face_centre(mesh, face)))};
 }
 
 static double height_of(const survey *s, const fs_plane *plane, fs_index node)
@@ -73,7 +73,7 @@ static double height_of(const survey *s, const fs_plane *plane, fs_index node)
 static int roller_of(const survey *s, fs_face face)
 {
     const fs_mesh *mesh = s->model->mesh;
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     const int count = fs_face_nodes(mesh, face, nodes);
     for (int a = 0; a < count; a++)
         if (!s->held[nodes[a]])
@@ -87,7 +87,7 @@ static int roller_of(const survey *s, fs_face face)
         freest = held.count < freest.count ? held : freest;
     }
     bool is_held_throughout = true;
-    for (int a = 0; a < mesh->nodes_per_element; a++) {
+    for (int a = 0; a < fs_element_type_of(mesh, face.element)->node_count; a++) {
         const fs_held_node held = supports_at(s, fs_element_nodes(mesh, face.element)[a]);
         is_held_throughout &= rests_along(&held, normal);
     }
@@ -101,9 +101,8 @@ static int roller_of(const survey *s, fs_face face)
 
 static bool is_in_plane(const survey *s, const fs_plane *plane, fs_face face)
 {
-    fs_index nodes[6];
-    fs_face_nodes(s->model->mesh, face, nodes);
-    for (int a = 0; a < 3; a++)
+    fs_index nodes[FS_MAX_FACE_NODES];
+    for (int a = fs_face_corners(s->model->mesh, face, nodes); a-- > 0;)
         if (fabs(height_of(s, plane, nodes[a])) > s->tolerance)
             return false;
     return true;
@@ -119,13 +118,15 @@ static void find_restraints(const survey *s, const fs_plane *plane, fs_index ele
                             section *found)
 {
     const fs_index *nodes = fs_element_nodes(s->model->mesh, element);
-    for (int a = 0; a < 4; a++) {
+    const fs_element_type *type = fs_element_type_of(s->model->mesh, element);
+    for (int a = 0; a < type->corner_count; a++) {
         if (height_of(s, plane, nodes[a]) < -s->tolerance || !is_restrained(s, nodes[a], 2))
             continue;
         found->is_pinned = true;
-        for (int b = 0; b < 4; b++)
-            found->is_crossed |=
-                height_of(s, plane, nodes[b]) < -s->tolerance && is_restrained(s, nodes[b], 1);
+        for (int b = 0; b < type->corner_count; b++)
+            found->is_crossed |= fs_edge_between(type, a, b) >= 0 &&
+                                 height_of(s, plane, nodes[b]) < -s->tolerance &&
+                                 is_restrained(s, nodes[b], 1);
     }
 }
 
@@ -135,7 +136,7 @@ static section section_in(const survey *s, const fs_plane *plane, bool rollers[]
     section found = {0};
     for (fs_index element = 0; element < mesh->element_count; element++) {
         find_restraints(s, plane, element, &found);
-        for (int side = 0; side < 4; side++) {
+        for (int side = 0; side < FS_MAX_SIDES; side++) {
             const fs_face face = {element, side};
             if (mesh->neighbours[element][side] >= 0 || !is_in_plane(s, plane, face))
                 continue;
@@ -232,7 +233,7 @@ fs_status fs_find_cut_planes(fs_pool *pool, const fs_description *description,
                       OFFSET * fs_length(fs_subtract(mesh->upper, mesh->lower))};
     plane_list seen = {0};
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
             if (mesh->neighbours[element][side] < 0)
                 FS_TRY(add_if_cut(pool, &s, (fs_face){element, side}, &seen, cuts, error));
     return FS_OK;

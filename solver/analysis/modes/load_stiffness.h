@@ -33,9 +33,11 @@ enum { FS_BY_STRESS = 1, FS_BY_PRESSURE = 2, FS_BY_SPIN = 4 };
 
 // Adds the chosen effects of the state, times the factor. The stiffness starts zeroed but for the
 // first three members.
-fs_status fs_load_stiffness_add(fs_load_stiffness *stiffness, const fs_loaded_state *state,
-                                unsigned effects, double factor, fs_warnings *warnings,
-                                fs_error *error);
+fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_state *state,
+                                unsigned effects, double factor, fs_error *error);
 
 // Sets y to the product with x, which is a pool's memory. Some stress must have been added.
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y);
+
+#define fs_load_stiffness_add(s, state, effects, factor, warnings, error)                          \
+    fs_add_load_stiffness(s, state, effects, factor, error)

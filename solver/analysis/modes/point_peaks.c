@@ -21,10 +21,12 @@ static bool is_at_point(int count, const fs_loaded_state states[], fs_index node
 static void add_layer(const fs_mesh *mesh, uint8_t number, bool is_reached[], uint8_t layers[])
 {
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < mesh->nodes_per_element && layers[element] == 0; a++)
+        for (int a = 0; a < fs_element_type_of(mesh, element)->node_count && layers[element] == 0;
+             a++)
             layers[element] = is_reached[fs_element_nodes(mesh, element)[a]] ? number : 0;
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < mesh->nodes_per_element && layers[element] == number; a++)
+        for (int a = 0;
+             a < fs_element_type_of(mesh, element)->node_count && layers[element] == number; a++)
             is_reached[fs_element_nodes(mesh, element)[a]] = true;
 }
 
@@ -32,16 +34,17 @@ static void add_layer(const fs_mesh *mesh, uint8_t number, bool is_reached[], ui
 static double peak_in(int count, const fs_loaded_state states[], fs_index element)
 {
     const fs_model *model = states->model;
-    fs_stress sums[FS_GAUSS_POINTS] = {0}, own[FS_GAUSS_POINTS];
+    const int points = fs_element_type_of(model->mesh, element)->gauss.count;
+    fs_stress sums[FS_MAX_RULE_POINTS] = {0}, own[FS_MAX_RULE_POINTS];
     for (int i = 0; i < count; i++) {
         fs_gauss_point_stresses(states[i].model, states[i].equilibrium->displacements, element,
                                 own);
-        for (int q = 0; q < FS_GAUSS_POINTS; q++)
+        for (int q = 0; q < points; q++)
             fs_stress_accumulate(
                 &sums[q], 1 / model->materials[model->element_materials[element]].young, &own[q]);
     }
     double peak = 0;
-    for (int q = 0; q < FS_GAUSS_POINTS; q++)
+    for (int q = 0; q < points; q++)
         peak = fmax(peak, sqrt(fs_contract(&sums[q], &sums[q])));
     return peak;
 }

@@ -43,14 +43,13 @@ typedef struct {
     const fs_model *model;
     const fs_pressed_face *faces;
     fs_index face_count;
-    int nodes_per_edge;
     fs_index *patches; // for each face, one nearer to the first of its patch
     FS_GROWING(rim_edge) edges;
 } survey;
 
-static int nodes_per_edge(const fs_mesh *mesh)
+static int nodes_on_edge(const fs_index nodes[3])
 {
-    return mesh->nodes_per_element == 4 ? 2 : 3;
+    return nodes[2] < 0 ? 2 : 3;
 }
 
 static int compare_meetings(const void *left, const void *right)
@@ -67,47 +66,53 @@ static bool meets_next(const meeting list[], size_t count, size_t i)
            list[i].key[1] == list[i + 1].key[1];
 }
 
-static double mean_pressure(const fs_pressed_face *face)
+static double mean_pressure(const survey *s, fs_index face)
 {
-    double mean = 0, point[3];
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++)
-        mean += fs_face_rule(q, point) * face->pressures[q];
+    const fs_quadrature rule = fs_side_of(s->model->mesh, s->faces[face].face)->type->precise;
+    double mean = 0;
+    for (int q = 0; q < rule.count; q++)
+        mean += rule.points[q].weight * s->faces[face].pressures[q];
     return mean;
 }
 
-static bool are_alike(const fs_pressed_face *a, const fs_pressed_face *b)
+static bool are_alike(const survey *s, fs_index a, fs_index b)
 {
-    const double p = mean_pressure(a), q = mean_pressure(b);
+    const double p = mean_pressure(s, a), q = mean_pressure(s, b);
     return fabs(p - q) <= LARGEST_STEP * fmax(fabs(p), fabs(q));
 }
 
-// Sides are numbered through the faces, three for each.
+// Sides are numbered through the faces, with FS_MAX_FACE_CORNERS places for each.
 static rim_edge edge_of(const survey *s, fs_index side)
 {
-    fs_index nodes[6] = {0};
-    const fs_index face = side / 3, k = side % 3;
-    fs_face_nodes(s->model->mesh, s->faces[face].face, nodes);
-    return (rim_edge){{nodes[k], nodes[(k + 1) % 3], nodes[3 + k]}, face};
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const fs_index face = side / FS_MAX_FACE_CORNERS, k = side % FS_MAX_FACE_CORNERS;
+    const int corners = fs_side_of(s->model->mesh, s->faces[face].face)->corner_count,
+              count = fs_face_nodes(s->model->mesh, s->faces[face].face, nodes);
+    return (rim_edge){
+        {nodes[k], nodes[(k + 1) % corners], count > corners ? nodes[corners + k] : -1}, face};
 }
 
 static fs_status find_patches(survey *s, fs_error *error)
 {
-    const size_t count = 3 * (size_t)s->face_count;
-    meeting *sides = FS_NEW(s->pool, meeting, count);
+    meeting *sides = FS_NEW(s->pool, meeting, FS_MAX_FACE_CORNERS * (size_t)s->face_count);
     s->patches = FS_NEW(s->pool, fs_index, s->face_count);
     FS_CHECK_MEMORY(s->pool, error);
-    for (fs_index side = 0; (size_t)side < count; side++) {
-        const rim_edge edge = edge_of(s, side);
-        const fs_index from = edge.nodes[0], to = edge.nodes[1];
-        sides[side] = (meeting){{FS_MIN(from, to), FS_MAX(from, to)}, side};
-        s->patches[edge.face] = edge.face;
+    size_t count = 0;
+    for (fs_index face = 0; face < s->face_count; face++) {
+        s->patches[face] = face;
+        for (int k = 0; k < fs_side_of(s->model->mesh, s->faces[face].face)->corner_count; k++) {
+            const fs_index side = FS_MAX_FACE_CORNERS * face + k;
+            const rim_edge edge = edge_of(s, side);
+            const fs_index from = edge.nodes[0], to = edge.nodes[1];
+            sides[count++] = (meeting){{FS_MIN(from, to), FS_MAX(from, to)}, side};
+        }
     }
     qsort(sides, count, sizeof *sides, compare_meetings);
     for (size_t i = 0; i < count; i++) {
-        const fs_index face = sides[i].item / 3;
+        const fs_index face = sides[i].item / FS_MAX_FACE_CORNERS;
         if (meets_next(sides, count, i) &&
-            are_alike(&s->faces[face], &s->faces[sides[i + 1].item / 3]))
-            fs_unite(s->patches, face, sides[++i].item / 3);
+            are_alike(s, face, sides[i + 1].item / FS_MAX_FACE_CORNERS))
+            fs_unite(s->patches, face, sides[++i].item / FS_MAX_FACE_CORNERS);
         else
             FS_APPEND(s->pool, error, s->edges, edge_of(s, sides[i].item));
     }
@@ -147,7 +152,7 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
     bool *is_on_seam = FS_NEW(s->pool, bool, fs_model_node_count(model));
     FS_CHECK_MEMORY(s->pool, error);
     for (size_t i = 0; i < s->edges.count; i++)
-        for (int a = 0; a < s->nodes_per_edge; a++)
+        for (int a = 0; a < nodes_on_edge(s->edges.items[i].nodes); a++)
             is_on_rim[s->edges.items[i].nodes[a]] = true;
     mark_seams(model->equations, is_on_rim, is_on_seam);
     size_t kept = 0;
@@ -155,7 +160,7 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
         const fs_index *nodes = s->edges.items[i].nodes;
         const fs_vector3 tangent = fs_unit(fs_subtract(positions[nodes[1]], positions[nodes[0]]));
         bool is_held = true, is_seam = true;
-        for (int a = 0; a < s->nodes_per_edge; a++) {
+        for (int a = 0; a < nodes_on_edge(nodes); a++) {
             is_held &= is_held_across(model, nodes[a], tangent);
             is_seam &= is_on_seam[nodes[a]];
         }
@@ -168,7 +173,8 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
 
 static fs_vector3 normal_of(const survey *s, fs_index face)
 {
-    return fs_unit(fs_face_normal(s->model->mesh, s->faces[face].face, (double[]){0.5, 0.3, 0.2}));
+    return fs_unit(fs_face_normal(s->model->mesh, s->faces[face].face,
+                                  fs_face_centre(s->model->mesh, s->faces[face].face)));
 }
 
 // Marks the first face of each flat patch with a free rim.
@@ -222,8 +228,8 @@ static void add_to_cap(const survey *s, const rim_edge *edge, rim *own)
                      apex = fs_onto_mirrors(s->model, own->mirrors, own->apex),
                      from = fs_subtract(positions[edge->nodes[0]], apex),
                      to = fs_subtract(positions[edge->nodes[1]], apex),
-                     middle = s->nodes_per_edge == 3 ? fs_subtract(positions[edge->nodes[2]], apex)
-                                                     : from;
+                     middle =
+                         edge->nodes[2] >= 0 ? fs_subtract(positions[edge->nodes[2]], apex) : from;
     own->length += fs_length(fs_subtract(to, from));
     own->area = fs_add_scaled(own->area, 0.5, fs_add(fs_cross(from, middle), fs_cross(middle, to)));
     for (int i = 0; i < fs_mirror_count(s->model); i++) {
@@ -249,7 +255,7 @@ static fs_status list_capped_edges(fs_pool *pool, const survey *s, const bool is
             fs_length(own->area) > LEAST_CAP * own->length * own->length)
             FS_APPEND(pool, error, *capped,
                       (fs_capped_edge){{edge->nodes[0], edge->nodes[1], edge->nodes[2]},
-                                       mean_pressure(&s->faces[edge->face]),
+                                       mean_pressure(s, edge->face),
                                        fs_unit(own->area)});
     }
     return FS_OK;
@@ -259,8 +265,7 @@ fs_status fs_cap_free_rims(fs_pool *pool, const fs_model *model, fs_pressed_face
                            fs_capped_edges *capped, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    survey s = {&scratch, model, pressed->items, (fs_index)pressed->count,
-                nodes_per_edge(model->mesh)};
+    survey s = {&scratch, model, pressed->items, (fs_index)pressed->count};
     bool *is_own_cap = FS_NEW(&scratch, bool, s.face_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(find_patches(&s, error));
@@ -278,7 +283,7 @@ fs_status fs_cap_free_rims(fs_pool *pool, const fs_model *model, fs_pressed_face
 static fs_vector3 edge_map_at(const fs_mesh *mesh, const fs_index nodes[3], double r,
                               double values[3])
 {
-    const int count = nodes_per_edge(mesh);
+    const int count = nodes_on_edge(nodes);
     const double bend = count == 3, slopes[3] = {bend * r - 0.5, bend * r + 0.5, -2 * r};
     values[2] = bend * (1 - r * r);
     values[0] = (1 - r - values[2]) / 2;
@@ -292,10 +297,10 @@ static fs_vector3 edge_map_at(const fs_mesh *mesh, const fs_index nodes[3], doub
 // rim. That is exact for a rigid motion.
 void fs_add_cap_stiffness(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
 {
-    const int count = nodes_per_edge(mesh);
     for (size_t i = 0; i < capped.count; i++)
         for (int q = -1; q <= 1; q++) { // Gauss's three points
             const fs_capped_edge *edge = &capped.items[i];
+            const int count = nodes_on_edge(edge->nodes);
             const double weight = edge->pressure / 2 * (q == 0 ? 8 : 5) / 9;
             double values[3];
             const fs_vector3 across =

@@ -3,19 +3,18 @@
 // would take acts in reverse, with a fixed direction.
 #pragma once
 
-#include "mesh/element/quadrature.h"
 #include "mesh/read/growing.h"
 #include "solver/model/model.h"
 
 typedef struct {
     fs_face face;
-    double pressures[FS_FACE_RULE_POINTS];
+    double pressures[FS_MAX_FACE_RULE_POINTS]; // at the points of its rule
 } fs_pressed_face;
 
 typedef FS_GROWING(fs_pressed_face) fs_pressed_faces;
 
 typedef struct {
-    fs_index nodes[3]; // anticlockwise about the pressed face: the start, the end and any middle
+    fs_index nodes[3]; // anticlockwise about the pressed face: the start, the end, the middle or -1
     double pressure;
     fs_vector3 normal; // of the cap
 } fs_capped_edge;

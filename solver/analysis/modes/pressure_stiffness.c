@@ -5,80 +5,29 @@
 #include "base/blocks.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/constraints/joints/tied_faces.h"
-#include "solver/loads/kinds.h"
-#include "solver/loads/point_values.h"
+#include "solver/fem/face_points.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    fs_selection faces;
-    double *pressures; // at each face's points
-} pressed_faces;
-
 // The block of nodes a and b is the cross product with axes[a][b].
 typedef struct {
-    fs_vector3 axes[6][6];
+    fs_vector3 axes[FS_MAX_FACE_NODES][FS_MAX_FACE_NODES];
 } face_matrix;
 
-fs_status fs_select_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                                  fs_selection *faces, fs_warnings *warnings, fs_error *error)
+static void integrate_face(const fs_mesh *mesh, const fs_pressed_face *face, face_matrix *matrix)
 {
-    FS_TRY(fs_select(pool, model->mesh, &load->entry.region, FS_SELECT_NODES_EDGES_FACES, faces,
-                     warnings, error));
-    fs_keep_exposed_faces(model, &load->entry.region, faces);
-    return FS_OK;
-}
-
-static fs_status find_selected(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                               pressed_faces *pressed, fs_warnings *warnings, fs_error *error)
-{
-    fs_face_points points;
-    FS_TRY(fs_select_pressed_faces(pool, model, load, &pressed->faces, warnings, error));
-    FS_TRY(fs_find_face_points(pool, model->mesh, &pressed->faces, &points, error));
-    pressed->pressures = FS_NEW(pool, double, points.count);
-    FS_CHECK_MEMORY(pool, error);
-    return fs_evaluate_on_faces(model->mesh, &load->values[0], &points, pressed->pressures, error);
-}
-
-static fs_status find_listed(fs_pool *pool, const fs_mesh *mesh, const fs_load_entry *load,
-                             pressed_faces *pressed, fs_error *error)
-{
-    fs_face_points points;
-    FS_TRY(fs_load_listed_faces(pool, mesh, load, &pressed->faces, &points, error));
-    pressed->pressures = FS_NEW(pool, double, points.count);
-    FS_CHECK_MEMORY(pool, error);
-    for (size_t k = 0; k < points.count; k++)
-        if (fs_length(load->faces[k / FS_FACE_RULE_POINTS].direction) == 0)
-            pressed->pressures[k] = -fs_dot(points.forces[k], points.areas[k]) /
-                                    fs_dot(points.areas[k], points.areas[k]);
-    return FS_OK;
-}
-
-// dN/dL of a face's node, for one of the barycentric coordinates.
-static double shape_slope(int node_count, int node, const double point[3], int coordinate)
-{
-    if (node < 3)
-        return coordinate != node ? 0 : node_count == 3 ? 1 : 4 * point[node] - 1;
-    const int from = node - 3, to = (node + 1) % 3;
-    return coordinate == from ? 4 * point[to] : coordinate == to ? 4 * point[from] : 0;
-}
-
-static void integrate_face(const fs_mesh *mesh, fs_face face, int count, const double pressures[],
-                           face_matrix *matrix)
-{
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3];
+    const fs_element_type *type = fs_side_of(mesh, face->face)->type;
+    for (int q = 0; q < type->precise.count; q++) {
+        const fs_quadrature_point *at = &type->precise.points[q];
+        const double weight = at->weight * type->measure * face->pressures[q];
         fs_vector3 tangents[2];
-        const double weight = fs_face_rule(q, point) / 2 * pressures[q];
-        fs_face_map_at(mesh, face, point, tangents);
-        for (int b = 0; b < count; b++) {
-            const double base = shape_slope(count, b, point, 0);
-            const fs_vector3 axis =
-                fs_add_scaled(fs_scale(shape_slope(count, b, point, 2) - base, tangents[0]),
-                              base - shape_slope(count, b, point, 1), tangents[1]);
-            for (int a = 0; a < count; a++) {
-                const double half = weight * fs_face_shape_value(count, a, point) / 2;
+        fs_face_map_at(mesh, face->face, at->point, tangents);
+        for (int b = 0; b < type->node_count; b++) {
+            const fs_vector3 slope = at->basis.slopes[b],
+                             axis = fs_add_scaled(fs_scale(slope.y, tangents[0]), -slope.x,
+                                                  tangents[1]);
+            for (int a = 0; a < type->node_count; a++) {
+                const double half = weight * at->basis.values[a] / 2;
                 matrix->axes[a][b] = fs_add_scaled(matrix->axes[a][b], half, axis);
                 matrix->axes[b][a] = fs_add_scaled(matrix->axes[b][a], -half, axis);
             }
@@ -101,17 +50,17 @@ static fs_status assemble(fs_pool *pool, const fs_model *model, fs_pressed_faces
 {
     FS_SCRATCH(scratch);
     const fs_index face_count = (fs_index)pressed.count, node_count = fs_model_node_count(model);
-    const int count = model->mesh->nodes_per_element == 4 ? 3 : 6;
     face_matrix *faces = FS_NEW(&scratch, face_matrix, face_count);
-    fs_lists nodes = {face_count, .items = FS_NEW(&scratch, fs_index, (size_t)count * face_count),
-                      .length = count};
+    const fs_lists nodes = {face_count, FS_NEW(&scratch, fs_index, face_count + 1),
+                            FS_NEW(&scratch, fs_index, FS_MAX_FACE_NODES * (size_t)face_count)};
     FS_CHECK_MEMORY(&scratch, error);
+    fs_index *start = nodes.start;
+    for (fs_index i = 0; i < face_count; i++)
+        start[i + 1] =
+            start[i] + fs_face_nodes(model->mesh, pressed.items[i].face, nodes.items + start[i]);
 #pragma omp parallel for
-    for (fs_index i = 0; i < face_count; i++) {
-        const fs_pressed_face *face = &pressed.items[i];
-        fs_face_nodes(model->mesh, face->face, nodes.items + (size_t)count * i);
-        integrate_face(model->mesh, face->face, count, face->pressures, &faces[i]);
-    }
+    for (fs_index i = 0; i < face_count; i++)
+        integrate_face(model->mesh, &pressed.items[i], &faces[i]);
 
     fs_lists at_nodes;
     fs_index *positions;
@@ -121,30 +70,29 @@ static fs_status assemble(fs_pool *pool, const fs_model *model, fs_pressed_faces
     FS_TRY(fs_block_matrix_allocate(pool, matrix, error));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index node = 0; node < node_count; node++)
-        for (fs_index k = at_nodes.start[node]; k < at_nodes.start[node + 1]; k++)
-            add_to_row(&faces[at_nodes.items[k]], nodes.items + (size_t)count * at_nodes.items[k],
-                       count, positions[k] % count, matrix);
+        for (fs_index k = at_nodes.start[node]; k < at_nodes.start[node + 1]; k++) {
+            const fs_index i = at_nodes.items[k];
+            add_to_row(&faces[i], nodes.items + start[i], start[i + 1] - start[i],
+                       positions[k] - start[i], matrix);
+        }
     fs_add_cap_stiffness(model->mesh, capped, matrix);
     return FS_OK;
 }
 
-fs_status fs_list_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                                double factor, fs_pressed_faces *list, fs_warnings *warnings,
-                                fs_error *error)
+fs_status fs_list_pressed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_applied_load *load,
+                                double factor, fs_pressed_faces *list, fs_error *error)
 {
-    FS_SCRATCH(scratch);
-    pressed_faces pressed;
-    if (load->kind == FS_LOAD_PRESSURE)
-        FS_TRY(find_selected(&scratch, model, load, &pressed, warnings, error));
-    else if (load->kind == FS_LOAD_LISTED_FACES)
-        FS_TRY(find_listed(&scratch, model->mesh, load, &pressed, error));
-    else
+    const fs_surface_load *surface = &load->surface;
+    if (load->kind != FS_SURFACE_LOAD || (surface->pressure == 0 && !surface->pressures))
         return FS_OK;
-    for (fs_index i = 0; i < pressed.faces.face_count; i++) {
-        fs_pressed_face face = {pressed.faces.faces[i]};
-        const double share = factor * fs_exposed_share(&pressed.faces, face.face);
-        for (int q = 0; q < FS_FACE_RULE_POINTS; q++)
-            face.pressures[q] = share * pressed.pressures[(size_t)i * FS_FACE_RULE_POINTS + q];
+    const size_t stride = fs_face_point_stride(mesh, &load->selection);
+    for (fs_index i = 0; i < load->selection.face_count; i++) {
+        fs_pressed_face face = {load->selection.faces[i]};
+        const double share = factor * fs_exposed_share(&load->selection, face.face);
+        for (int q = 0; q < fs_face_quadrature(mesh, face.face).count; q++)
+            face.pressures[q] =
+                share *
+                (surface->pressure + (surface->pressures ? surface->pressures[stride * i + q] : 0));
         FS_APPEND(pool, error, *list, face);
     }
     return FS_OK;
@@ -165,7 +113,7 @@ static void sum_on_each_face(fs_pressed_faces *list)
         if (compare_faces(&list->items[last], &list->items[i]) != 0)
             list->items[++last] = list->items[i];
         else
-            for (int q = 0; q < FS_FACE_RULE_POINTS; q++)
+            for (int q = 0; q < FS_MAX_FACE_RULE_POINTS; q++)
                 list->items[last].pressures[q] += list->items[i].pressures[q];
     list->count = last + 1;
 }

@@ -2,16 +2,11 @@
 #pragma once
 
 #include "solver/analysis/modes/pressure_rims.h"
-#include "solver/model/load_entries.h"
-
-// The faces that a pressure or a bearing load acts on.
-fs_status fs_select_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                                  fs_selection *faces, fs_warnings *warnings, fs_error *error);
+#include "solver/model/applied_load.h"
 
 // Appends the load's faces with factor times its pressure, if it has any.
-fs_status fs_list_pressed_faces(fs_pool *pool, const fs_model *model, const fs_load_entry *load,
-                                double factor, fs_pressed_faces *list, fs_warnings *warnings,
-                                fs_error *error);
+fs_status fs_list_pressed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_applied_load *load,
+                                double factor, fs_pressed_faces *list, fs_error *error);
 
 // Adds the symmetric part of that stiffness, which is all of it where the surface is closed or its
 // rim is held. This uses up the list. The matrix may start zeroed, and stays so if nothing follows.

@@ -1,7 +1,6 @@
 #include "solver/analysis/modes/shapes.h"
 
 #include "base/numeric/host_vector.h"
-#include "mesh/element/tetrahedron.h"
 #include "solver/constraints/symmetry.h"
 #include "solver/loads/free_body.h"
 
@@ -138,11 +137,13 @@ static double sign_of(const fs_mesh *mesh, const double *shape)
 
 static fs_vector3 shape_at(const fs_mesh *mesh, const fs_vector3 shape[], const fs_mesh_point *at)
 {
-    double weights[FS_MAX_ELEMENT_NODES];
-    fs_shape_values(mesh->nodes_per_element, at->point, weights);
+    const fs_element_type *type = fs_element_type_of(mesh, at->element);
+    fs_basis basis;
+    fs_basis_at(type, at->point, &basis);
     fs_vector3 value = {0};
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        value = fs_add_scaled(value, weights[a], shape[fs_element_nodes(mesh, at->element)[a]]);
+    for (int a = 0; a < type->node_count; a++)
+        value =
+            fs_add_scaled(value, basis.values[a], shape[fs_element_nodes(mesh, at->element)[a]]);
     return value;
 }
 

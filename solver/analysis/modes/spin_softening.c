@@ -1,9 +1,6 @@
 #include "solver/analysis/modes/spin_softening.h"
 
-#include "solver/constraints/discrete.h"
 #include "solver/fem/mass.h"
-#include "solver/loads/body.h"
-#include "solver/loads/loaded_masses.h"
 
 // The sine between axes that count as parallel.
 static const double PARALLEL = 1e-12;
@@ -40,45 +37,36 @@ static fs_status find_axis(fs_pool *pool, const fs_element_layout *layout, fs_ve
     return fs_mass_create(pool, layout, &(fs_selection){0}, &axis->softening, error);
 }
 
-static fs_status add_listed_masses(const fs_model *model, const fs_load_entry *load, double factor,
+static fs_status add_listed_masses(const fs_applied_load *load, double factor,
                                    fs_node_stiffness *stiffness, fs_error *error)
 {
     fs_vector3 of_unit_mass[3] = {{0}};
-    add_across(of_unit_mass, factor, fs_unit(load->vector));
-    for (size_t i = 0; i < load->forces.count; i++) {
-        fs_index node;
-        FS_TRY(fs_require_deck_node(model, &load->entry, load->forces.items[i].node, false, &node,
-                                    error));
-        FS_TRY(fs_add_node_block(stiffness, node, load->spinning_masses[i], of_unit_mass, error));
-    }
+    add_across(of_unit_mass, factor, load->spin_axis);
+    for (size_t i = 0; i < load->nodal.count; i++)
+        FS_TRY(fs_add_node_block(stiffness, load->nodal.items[i].node, load->nodal.items[i].mass,
+                                 of_unit_mass, error));
     return FS_OK;
 }
 
 fs_status fs_add_spin_softening(fs_pool *pool, const fs_element_layout *layout,
-                                const fs_load_entry *load, double factor,
-                                fs_spin_softening *softening, fs_warnings *warnings,
-                                fs_error *error)
+                                const fs_applied_load *load, double factor,
+                                fs_spin_softening *softening, fs_error *error)
 {
-    const fs_model *model = layout->model;
-    const double weight =
-        (load->pulls_inwards ? factor : -factor) * fs_dot(load->vector, load->vector);
-    if (weight == 0 || (load->kind != FS_LOAD_SPIN && !load->spinning_masses))
+    const double weight = -factor * load->spin_square;
+    if (weight == 0)
         return FS_OK;
     softening->of_listed_masses.pool = pool;
-    if (load->spinning_masses)
-        return add_listed_masses(model, load, weight, &softening->of_listed_masses, error);
+    if (load->kind == FS_NODAL_LOAD)
+        return add_listed_masses(load, weight, &softening->of_listed_masses, error);
 
-    FS_SCRATCH(scratch);
-    fs_selection part;
     spin_axis *axis;
-    FS_TRY(fs_select_loaded_elements(&scratch, model->mesh, load, &part, warnings, error));
-    FS_TRY(find_axis(pool, layout, fs_unit(load->vector), softening, &axis, error));
-    fs_mass_add(&axis->softening, layout, part.elements ? &part : NULL, weight,
-                load->is_per_volume);
-    bool *is_loaded;
-    FS_TRY(fs_find_loaded_masses(&scratch, model, load, &part, &is_loaded, warnings, error));
-    for (int i = 0; i < model->point_mass_count; i++)
-        add_across(softening->of_point_masses[i], is_loaded[i] * weight, axis->direction);
+    FS_TRY(find_axis(pool, layout, load->spin_axis, softening, &axis, error));
+    const bool is_whole = load->selection.element_count == layout->model->mesh->element_count;
+    fs_mass_add(&axis->softening, layout, is_whole ? NULL : &load->selection, weight,
+                load->body.field.is_per_volume);
+    for (int i = 0; i < layout->model->point_mass_count; i++)
+        add_across(softening->of_point_masses[i], load->body.loaded_masses[i] * weight,
+                   axis->direction);
     return FS_OK;
 }
 

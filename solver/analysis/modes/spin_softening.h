@@ -4,7 +4,7 @@
 
 #include "solver/analysis/modes/node_stiffness.h"
 #include "solver/fem/element_layout.h"
-#include "solver/model/load_entries.h"
+#include "solver/model/applied_load.h"
 
 // Starts zeroed.
 typedef struct {
@@ -16,9 +16,8 @@ typedef struct {
 
 // Adds that of the load, times the factor. Any load but a spin adds nothing.
 fs_status fs_add_spin_softening(fs_pool *pool, const fs_element_layout *layout,
-                                const fs_load_entry *load, double factor,
-                                fs_spin_softening *softening, fs_warnings *warnings,
-                                fs_error *error);
+                                const fs_applied_load *load, double factor,
+                                fs_spin_softening *softening, fs_error *error);
 
 // x is a pool's memory.
 void fs_add_spin_forces(const fs_spin_softening *softening, const double *x, fs_vector3 forces[]);

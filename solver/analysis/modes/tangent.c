@@ -29,13 +29,11 @@ static size_t unknowns_of(const fs_tangent *t)
     return 3 * (size_t)fs_model_node_count(t->request->model);
 }
 
-static fs_status add_state(const fs_tangent *t, const fs_loaded_state *state,
-                           fs_load_effects *effects, fs_error *error)
+static fs_status add_state(const fs_loaded_state *state, fs_load_effects *effects, fs_error *error)
 {
     fs_load_stiffness *all = &effects->always;
     all->pressure = effects->pressure;
-    FS_TRY(fs_load_stiffness_add(all, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1,
-                                 t->solver->warnings, error));
+    FS_TRY(fs_add_load_stiffness(all, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1, error));
     effects->pressure = all->pressure;
     all->pressure = (fs_block_matrix){0};
     return FS_OK;
@@ -49,9 +47,9 @@ fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
     t->preload.always = t->load.always =
         (fs_load_stiffness){&t->layout, &t->pool, request->analysis->leaves_rims_open};
     if (request->own)
-        FS_TRY(add_state(t, request->own, own_is_preload ? &t->preload : &t->load, error));
+        FS_TRY(add_state(request->own, own_is_preload ? &t->preload : &t->load, error));
     for (int i = 0; i < request->preload_count; i++)
-        FS_TRY(add_state(t, &request->preloads[i], &t->preload, error));
+        FS_TRY(add_state(&request->preloads[i], &t->preload, error));
     t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->model));
     for (int i = 0; i < 2; i++)
         t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
@@ -88,21 +86,18 @@ void fs_remove_unheld_motions(const fs_model *model, fs_vector3 motion[])
 static void multiply_effects(const fs_tangent *t, const fs_load_effects *effects, const double *x,
                              double *y)
 {
-    fs_model body = *t->request->model;
-    if (body.free_body || body.free_motions) {
+    const fs_model *model = t->request->model;
+    if (model->free_body || model->free_motions) {
         fs_combine(unknowns_of(t), t->work[1], 1, x, 0, x);
-        fs_remove_unheld_motions(&body, (fs_vector3 *)t->work[1]);
+        fs_remove_unheld_motions(model, (fs_vector3 *)t->work[1]);
         x = t->work[1];
     }
     fs_load_stiffness_multiply(&effects->always, x, y);
     if (t->pressure_follows && effects->pressure.values)
         fs_block_matrix_accumulate(&effects->pressure, 1, x, y);
-    fs_balance_free_motions(&body, (fs_vector3 *)y);
-    if (body.free_body) {
-        body.load_case.forces = (fs_vector3 *)y;
-        body.requests.section_count = 0;
-        fs_balance_by_inertia(&body);
-    }
+    fs_balance_free_motions(model, (fs_vector3 *)y);
+    if (model->free_body)
+        fs_balance_by_inertia(model, (fs_vector3 *)y);
 }
 
 void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double *x, double *cx,

@@ -7,7 +7,7 @@
 #include "solver/analysis/modes/questions.h"
 #include "solver/analysis/modes/shapes.h"
 #include "solver/constraints/mechanism.h"
-#include "solver/loads/loaded_masses.h"
+#include "solver/loads/masses.h"
 
 enum { MOST_SHIFTS = 8 };
 
@@ -59,7 +59,7 @@ static double first_shift(const fs_model *model)
     for (fs_index element = 0; element < mesh->element_count; element++) {
         compliance += fabs(fs_corner_volume(mesh, element)) /
                       model->materials[model->element_materials[element]].young;
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
             if (mesh->neighbours[element][side] < 0)
                 surface += fs_face_area(mesh, (fs_face){element, side});
     }

@@ -150,15 +150,3 @@ void fs_settle_tied_faces(fs_model *model)
             covers[count++] = covers[i];
     joints->partial_covers.count = count;
 }
-
-void fs_shift_to_exposed_parts(const fs_model *model, fs_face_points *points)
-{
-    const fs_selection *selection = points->selection;
-    for (fs_index i = 0; selection->covered && i < selection->face_count; i++) {
-        const double *cover = fs_covered_shares(model, selection->faces[i]);
-        fs_vector3 *forces = points->forces + FS_FACE_RULE_POINTS * (size_t)i;
-        for (int q = 0; cover && q < FS_FACE_RULE_POINTS; q++)
-            forces[q] = fs_scale((1 - cover[q]) / fs_exposed_share(selection, selection->faces[i]),
-                                 forces[q]);
-    }
-}

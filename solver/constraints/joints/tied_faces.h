@@ -3,7 +3,6 @@
 
 #include "solver/constraints/joints/joints.h"
 #include "solver/constraints/mortar/search.h"
-#include "solver/loads/face_points.h"
 #include "solver/model/covered_faces.h"
 
 // Adds the joints of an interface, and what it covers.
@@ -12,7 +11,3 @@ fs_status fs_add_tied_joints(fs_model *model, const struct fs_tie_entry *tie, fs
 
 // After the last tie. Also marks the nodes on the ties' rims as singular.
 void fs_settle_tied_faces(fs_model *model);
-
-// The points of a partly covered face spread its exposed area over all of it. This moves their
-// forces to where it is.
-void fs_shift_to_exposed_parts(const fs_model *model, fs_face_points *points);

@@ -103,7 +103,8 @@ fs_status fs_hold_temperatures(fs_thermal_model *model, fs_warnings *warnings, f
         if (description->thermal[i].kind == FS_THERMAL_TEMPERATURE)
             FS_TRY(hold(&job, i, warnings, error));
     for (size_t i = 0; i < part->equations->relations.count; i++)
-        FS_TRY(check_tie(&job, &part->equations->relations.items[i], error));
+        if (part->equations->relations.items[i].yields)
+            FS_TRY(check_tie(&job, &part->equations->relations.items[i], error));
 
     fs_held_node *held = part->held = FS_NEW(&part->pool, fs_held_node, part->held_count);
     FS_CHECK_MEMORY(&part->pool, error);

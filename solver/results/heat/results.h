@@ -1,7 +1,6 @@
-// Solving a thermal model, and what an engineer reads from it.
+// What an engineer reads from a solved thermal model.
 #pragma once
 
-#include "solver/analysis/equilibrium.h"
 #include "solver/model/thermal_model.h"
 #include "solver/results/results.h"
 
@@ -14,11 +13,7 @@ typedef struct fs_heat_results {
     fs_heat_flow *flows; // into the part; they sum to zero
 } fs_heat_results;
 
-// It drops the set-up that the solver holds, and leaves none.
-fs_status fs_solve_heat(fs_solver *solver, fs_pool *pool, const fs_thermal_model *model,
-                        const fs_stress_points *points, fs_heat_results *results, fs_error *error);
-
-// Its last step. The rises are the solved temperatures less the datums.
+// The rises are the solved temperatures less the datums.
 fs_status fs_recover_heat(fs_pool *pool, const fs_thermal_model *model,
                           const fs_stress_points *points, const double *rises,
                           fs_heat_results *results, fs_error *error);

@@ -1,0 +1,168 @@
+// A thermal strain that varies in a way that the element's own strain cannot would leave stress in
+// a free body, so some types smooth it.
+#include "solver/loads/temperature_rises.h"
+
+#include "solver/loads/point_values.h"
+
+#include <string.h>
+
+enum { SMALLEST_THREADED = 4096 };
+
+// For each Gauss point, the weight of each node.
+typedef double point_weights[FS_MAX_RULE_POINTS][FS_MAX_NODES_PER_ELEMENT];
+
+typedef struct {
+    point_weights plain, linear; // the latter between the corners
+} type_weights;
+
+typedef struct {
+    type_weights *types[FS_SOLID_TYPE_COUNT];
+    bool *is_linear; // for each element, or NULL
+} interpolation;
+
+// A linear element without incompatible modes takes the mean; a wedge that over each cross-section.
+static double smoothed(const fs_element_type *type, const double values[], int point)
+{
+    if (fs_is_quadratic(type) || type->id == FS_HEX8_INCOMPATIBLE)
+        return values[point];
+    const fs_quadrature_point *points = type->gauss.points;
+    double sum = 0, weight = 0;
+    for (int q = 0; q < type->gauss.count; q++)
+        if (type->linear != FS_WEDGE6 || points[q].coordinates.z == points[point].coordinates.z) {
+            sum += points[q].weight * (values[q] - values[point]);
+            weight += points[q].weight;
+        }
+    return values[point] + sum / weight;
+}
+
+static void add_to_element(fs_model *model, fs_index element, double amplitude,
+                           const double values[], double reference)
+{
+    const fs_element_type *type = fs_element_type_of(model->mesh, element);
+    double *rises =
+        model->load_case.temperature_rises + fs_most_gauss_points(model->mesh) * (size_t)element;
+    for (int q = 0; q < type->gauss.count; q++)
+        rises[q] += amplitude * (smoothed(type, values, q) - reference);
+}
+
+// A 20-node hexahedron takes the trilinear field through its 2 x 2 x 2 points, as in CalculiX.
+static void weigh_trilinear(const fs_quadrature_point *at, double weights[])
+{
+    const fs_element_type *reduced = fs_type(FS_HEX20_REDUCED);
+    for (int corner = 0; corner < reduced->corner_count; corner++)
+        for (int q = 0; q < reduced->gauss.count; q++)
+            for (int a = 0; a < reduced->node_count; a++)
+                weights[a] += at->point[corner] * reduced->extrapolation[corner][q] *
+                              reduced->gauss.points[q].basis.values[a];
+}
+
+static void weigh_type(const fs_element_type *type, type_weights *weights)
+{
+    for (int q = 0; q < type->gauss.count; q++) {
+        const fs_quadrature_point *at = &type->gauss.points[q];
+        if (type->id == FS_HEX20)
+            weigh_trilinear(at, weights->plain[q]);
+        else
+            memcpy(weights->plain[q], at->basis.values, sizeof at->basis.values);
+        memcpy(weights->linear[q], at->point, sizeof at->point);
+    }
+}
+
+static fs_status find_interpolation(fs_pool *pool, const fs_mesh *mesh,
+                                    const fs_temperature_field *field, interpolation *found,
+                                    fs_error *error)
+{
+    *found = (interpolation){
+        .is_linear = field->linear_count > 0 ? FS_NEW(pool, bool, mesh->element_count) : NULL};
+    type_weights *weights = FS_NEW(pool, type_weights, mesh->block_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (int b = 0; b < mesh->block_count; b++) {
+        found->types[mesh->blocks[b].type->id] = &weights[b];
+        weigh_type(mesh->blocks[b].type, &weights[b]);
+    }
+    for (size_t i = 0; i < field->linear_count; i++) {
+        const fs_index element = fs_id_map_find(&mesh->element_map, field->linear[i]);
+        if (element >= 0)
+            found->is_linear[element] = true;
+    }
+    return FS_OK;
+}
+
+// Differences from the first node keep a uniform temperature exact.
+static void interpolate(const interpolation *used, const fs_mesh *mesh, fs_index element,
+                        const double temperatures[], double values[])
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const bool is_linear = used->is_linear && used->is_linear[element];
+    for (int q = 0; q < type->gauss.count; q++) {
+        const double *weights =
+            is_linear ? used->types[type->id]->linear[q] : used->types[type->id]->plain[q];
+        values[q] = temperatures[nodes[0]];
+        for (int a = 1; a < type->node_count; a++)
+            values[q] += weights[a] * (temperatures[nodes[a]] - temperatures[nodes[0]]);
+    }
+}
+
+static fs_status add_nodal_field(fs_model *model, const fs_applied_load *load,
+                                 const double temperatures[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const double *references = load->thermal.references;
+    interpolation used;
+    FS_TRY(find_interpolation(&scratch, model->mesh, load->thermal.listed, &used, error));
+#pragma omp parallel for if (load->selection.element_count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < load->selection.element_count; i++) {
+        const fs_index element = fs_loaded_element(load, i);
+        const double reference = references ? references[model->element_materials[element]] : 0;
+        if (isnan(reference))
+            continue;
+        double values[FS_MAX_RULE_POINTS];
+        interpolate(&used, model->mesh, element, temperatures, values);
+        add_to_element(model, element, load->amplitude, values, reference);
+    }
+    return FS_OK;
+}
+
+static fs_status add_formula(fs_model *model, const fs_applied_load *load, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_formula *formula = &load->thermal.formula;
+    const fs_cells cells = {model->mesh, load->selection.element_count,
+                            .elements = load->selection.elements};
+    double uniform[FS_MAX_RULE_POINTS], *values = uniform;
+    for (int q = 0; q < FS_MAX_RULE_POINTS; q++)
+        uniform[q] = formula->value;
+    const size_t stride = formula->text ? (size_t)fs_most_gauss_points(model->mesh) : 0;
+    if (formula->text) {
+        values = FS_NEW(&scratch, double, stride *(size_t)cells.count);
+        FS_CHECK_MEMORY(&scratch, error);
+        FS_TRY(fs_evaluate_at_gauss_points(cells, formula, values, error));
+    }
+#pragma omp parallel for if (cells.count > SMALLEST_THREADED)
+    for (fs_index i = 0; i < cells.count; i++)
+        add_to_element(model, fs_loaded_element(load, i), load->amplitude,
+                       values + stride * (size_t)i, load->thermal.reference);
+    return FS_OK;
+}
+
+fs_status fs_add_temperature_rises(fs_model *model, const fs_applied_load *load, fs_error *error)
+{
+    if (!model->load_case.temperature_rises)
+        model->load_case.temperature_rises =
+            FS_NEW(&model->pool, double, fs_gauss_value_count(model->mesh));
+    FS_CHECK_MEMORY(&model->pool, error);
+    return load->thermal.nodal_rises
+               ? add_nodal_field(model, load, load->thermal.nodal_rises, error)
+               : add_formula(model, load, error);
+}
+
+fs_status fs_add_solved_rises(fs_model *model, const double temperatures[], fs_error *error)
+{
+    for (int i = 0; i < model->load_case.load_count; i++) {
+        const fs_applied_load *load = &model->load_case.loads[i];
+        if (load->kind == FS_THERMAL_LOAD && load->thermal.takes_solved_field)
+            FS_TRY(add_nodal_field(model, load, temperatures, error));
+    }
+    return FS_OK;
+}

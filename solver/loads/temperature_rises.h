@@ -1,0 +1,11 @@
+// A load case keeps the rise in temperature at the Gauss points, so it may jump between elements.
+#pragma once
+
+#include "solver/model/applied_load.h"
+#include "solver/model/model.h"
+
+// Adds those of a thermal load, times its amplitude, but for any solved field.
+fs_status fs_add_temperature_rises(fs_model *model, const fs_applied_load *load, fs_error *error);
+
+// Completes the loads that take the solution of a heat problem, from the temperature at each node.
+fs_status fs_add_solved_rises(fs_model *model, const double temperatures[], fs_error *error);
