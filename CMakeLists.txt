@@ -56,7 +56,6 @@ add_folder(io fesolve_solver ${io_libraries})
 add_folder(view fesolve_io ${view_libraries})
 target_include_directories(fesolve_view SYSTEM PUBLIC ${CGLM_INCLUDE_DIR})
 add_folder(app fesolve_view)
-target_link_libraries(fesolve_io PUBLIC fesolve_app)
 
 if(FESOLVE_DIRECT)
   target_include_directories(fesolve_sparse SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})

@@ -4,6 +4,10 @@ import pytest
 import verification
 
 
+# A tenth above those of release 0.2.0: more would mean that multigrid has lost ground.
+MOST_ITERATIONS = {"bracket": 15, "beam": 17, "channel": 180, "mount": 48}
+
+
 def check(row):
     deviation = abs(row.deviation(row.ours))
     assert deviation <= row.allowed, row
@@ -21,5 +25,4 @@ def test_known_answer(fesolve, backend, problem):
 def test_part(fesolve, backend, part_mesh, name):
     run, row = verification.solve_part(fesolve, backend, name, part_mesh(name))
     check(row)
-    if name in ("bracket", "beam"):
-        assert run.result["iterations"] <= 25
+    assert run.result["iterations"] <= MOST_ITERATIONS[name]
