@@ -1,8 +1,10 @@
 #include "solver/analysis/study.h"
 
+#include "solver/constraints/discrete.h"
 #include "solver/constraints/same_constraints.h"
 #include "solver/constraints/symmetry.h"
 #include "solver/loads/held_loads.h"
+#include "solver/model/references.h"
 #include "solver/model/steps.h"
 
 #include <string.h>
@@ -156,10 +158,7 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
     fs_description shared = *description;
     shared.needs_no_stiffness = fs_study_is_thermal(cases);
     FS_TRY(fs_build_part(&shared, mesh, common, warnings, error));
-    fs_model part = {0};
-    const fs_status built = build_cases(description, &part, common, study, warnings, error);
-    fs_pool_release(&part.pool);
-    FS_TRY(built);
+    FS_TRY(build_cases(description, &study->part, common, study, warnings, error));
 
     order_cases(study);
     for (int i = 0; i < cases->combination_count; i++)
@@ -171,6 +170,62 @@ fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *wa
                                  fs_error *error)
 {
     return load_case == 0 ? FS_OK : apply_loads(study, load_case, warnings, error);
+}
+
+// Replaces the description's supports by copies that have those values. Counts them.
+static fs_status take_kept_values(fs_pool *pool, const fs_model *model, const fs_vector3 earlier[],
+                                  fs_description *description, size_t *count, fs_error *error)
+{
+    fs_support_entry *supports = FS_NEW(pool, fs_support_entry, description->support_count);
+    for (int i = 0; i < description->support_count; i++) {
+        const fs_nodal_values given = description->supports[i].listed;
+        fs_nodal_value *values = FS_NEW(pool, fs_nodal_value, given.count);
+        FS_CHECK_MEMORY(pool, error);
+        supports[i] = description->supports[i];
+        supports[i].listed.items = values;
+        for (size_t k = 0; k < given.count; k++) {
+            values[k] = given.items[k];
+            const fs_index node = fs_find_deck_node(model, values[k].node, values[k].is_rotation);
+            if (!values[k].is_kept || node < 0)
+                continue;
+            values[k].value =
+                fs_dot(earlier[node], values[k].direction) / fs_node_unit(model, node);
+            ++*count;
+        }
+    }
+    description->supports = supports;
+    return FS_OK;
+}
+
+// Constraints pass a prescribed value on to other nodes, so the supports are built again. They fix
+// the same directions as before, and only their values are taken.
+static fs_status prescribe_again(fs_study *study, int load_case, const fs_description *description,
+                                 fs_model *again, fs_error *error)
+{
+    fs_model *model = &study->supported[load_case];
+    fs_warnings repeated = {0};
+    FS_TRY(branch(&study->part, again, error));
+    const fs_status built = fs_build_supports(description, again, &repeated, error);
+    fs_pool_release(&repeated.pool);
+    FS_TRY(built);
+    fs_share_constraints(model, again);
+    memcpy(model->held, again->held, (size_t)model->held_count * sizeof *model->held);
+    return FS_OK;
+}
+
+fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_vector3 earlier[],
+                                      fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_description description = study->description->cases[load_case].description;
+    size_t count = 0;
+    FS_TRY(take_kept_values(&scratch, &study->supported[load_case], earlier, &description, &count,
+                            error));
+    fs_model again = {0};
+    const fs_status status =
+        count > 0 ? prescribe_again(study, load_case, &description, &again, error) : FS_OK;
+    fs_pool_release(&again.pool);
+    return status;
 }
 
 static void add_term(const fs_model *term, double factor, fs_model *sum)
@@ -209,6 +264,7 @@ void fs_study_release(fs_study *study)
         if (i < study->description->case_count)
             fs_pool_release(&study->supported[i].pool);
     }
+    fs_pool_release(&study->part.pool);
     fs_pool_release(&study->pool);
     study->description = NULL;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     fs_pool pool;
     const fs_study_description *description;
+    fs_model part;       // without supports
     fs_model *models;    // for each result
     fs_model *supported; // for each load case, without its loads
     int *leaders;        // for each load case: the first one with the same constraints
@@ -22,6 +23,10 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
 // To bound memory, only the first case keeps its loads. This gives another its loads again.
 fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *warnings,
                                  fs_error *error);
+
+// Once its preload is solved, gives a case's supports the displacements that they keep from there.
+fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_vector3 earlier[],
+                                      fs_error *error);
 
 // Gives a combination's model its held values and singularities, but no loads yet.
 fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);

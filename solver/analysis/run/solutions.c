@@ -245,8 +245,12 @@ static fs_status prepare_case(sequence *steps, int index)
     if (steps->sink->begin_case)
         steps->sink->begin_case(steps->sink->context, index);
     FS_TRY(fs_study_restore_loads(&run->study, index, run->warnings, run->error));
-    if (entry->analysis.kind == FS_STATIC && entry->analysis.has_preload)
-        fs_keep_shortenings(&run->study.models[entry->analysis.preload], &run->study.models[index]);
+    if (entry->analysis.kind == FS_STATIC && entry->analysis.has_preload) {
+        const int preload = entry->analysis.preload;
+        fs_keep_shortenings(&run->study.models[preload], &run->study.models[index]);
+        FS_TRY(fs_study_keep_displacements(
+            &run->study, index, run->solutions[preload].equilibrium.displacements, run->error));
+    }
     if (!heat)
         return FS_OK;
     begin_solve(steps, index, 1, "heat");
