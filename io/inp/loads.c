@@ -40,29 +40,30 @@ static fs_status add_forces(load_list *list)
     return FS_OK;
 }
 
-// A bolt whose node is held is locked: at its length, or as the last step left it. Any other
-// carries its node's load.
+// A bolt whose node is fixed is locked: at its length, or as the last step left it. Any other
+// carries its node's load. Whatever stays as that step left it makes the step a preload.
 static fs_status add_pretensions(load_list *list)
 {
     fs_inp_reader *reader = list->reader;
     enum { STAYS = 1, AT_ZERO = 2 };
     unsigned kinds = 0;
-    const fs_inp_records *held = &reader->history.lists[FS_INP_DISPLACEMENTS];
-    for (size_t i = 0; i < held->count; i++) {
-        const fs_inp_record *record = &held->items[i];
+    const fs_inp_records *fixed = &reader->history.lists[FS_INP_DISPLACEMENTS];
+    for (size_t i = 0; i < fixed->count; i++) {
+        const fs_inp_record *record = &fixed->items[i];
+        kinds |= record->stays ? STAYS : 0;
         if (!reader->bolt_numbers[record->target] || record->variant != 1)
             continue;
         if (record->values[0] != 0)
             return FS_REJECT(reader->error, fs_inp_label_at(reader, record).where,
                              "adjusting a bolt's length is not supported\nGive its force.");
         list->pretensions[reader->bolt_numbers[record->target] - 1] = NAN;
-        kinds |= record->stays ? STAYS : AT_ZERO;
+        kinds |= record->stays ? 0 : AT_ZERO;
     }
     if (kinds & STAYS && reader->last_static && !reader->step.is_perturbation) {
         if (kinds & AT_ZERO)
             return FS_REJECT(reader->error, reader->step.card->where,
-                             "the step holds some bolts with FIXED and others at zero\n"
-                             "Hold them all with FIXED.");
+                             "the step has a *BOUNDARY with FIXED, but fixes some bolts at zero\n"
+                             "Use FIXED for all bolts too.");
         reader->step.analysis.has_preload = true;
         reader->step.analysis.preload = reader->last_static - 1;
     }

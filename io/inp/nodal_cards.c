@@ -50,19 +50,6 @@ static fs_status take_freedoms(fs_inp_rows *rows, unsigned *freedoms)
     return FS_OK;
 }
 
-// FIXED holds a value at zero until a step has moved it. After that only a bolt's can stay.
-static fs_status check_fixed(const fs_inp_recorder *recorder, const fs_inp_members *nodes)
-{
-    const fs_inp_reader *reader = recorder->reader;
-    for (size_t i = 0; i < nodes->count; i++)
-        if (!reader->bolt_numbers[fs_inp_member(nodes, i)] &&
-            (reader->conducts || (reader->last_static && !reader->step.is_perturbation)))
-            return FS_REJECT(reader->error, recorder->rows.where,
-                             "*BOUNDARY with FIXED is supported only for the node of a bolt\n"
-                             "Give the value instead.");
-    return FS_OK;
-}
-
 static fs_status read_boundary_row(fs_inp_recorder *recorder, fs_inp_list list)
 {
     fs_inp_members nodes;
@@ -71,11 +58,15 @@ static fs_status read_boundary_row(fs_inp_recorder *recorder, fs_inp_list list)
     FS_TRY(take_nodes(recorder, &nodes, &record));
     FS_TRY(take_freedoms(&recorder->rows, &freedoms));
     FS_TRY(fs_inp_take_optional(&recorder->rows, "a value", &record.values[0]));
-    if (record.stays) {
+    const bool fixes_temperature = freedoms & (1U | 1U << TEMPERATURE); // CalculiX also calls it 0
+    if (record.stays && fixes_temperature && recorder->reader->conducts)
+        return FS_REJECT(recorder->reader->error, recorder->rows.where,
+                         "*BOUNDARY with FIXED is not supported for temperatures\n"
+                         "Give the value instead.");
+    if (record.stays)
         record.values[0] = 0;
-        FS_TRY(check_fixed(recorder, &nodes));
-    }
-    if (freedoms & (1U | 1U << TEMPERATURE)) // CalculiX also calls the temperature 0
+    record.stays &= recorder->reader->last_static != 0; // before that, nothing has moved
+    if (fixes_temperature)
         FS_TRY(record_all(recorder, FS_INP_FIXED_TEMPERATURES, &nodes, record));
     for (record.variant = 1; record.variant <= 6; record.variant++)
         if (freedoms >> record.variant & 1)

@@ -159,9 +159,9 @@ fs_status fs_inp_begin_step(fs_inp_reader *reader, const fs_inp_placed *placed)
     if (step->is_perturbation)
         FS_TRY(save_records(reader, BEFORE_PERTURBATION));
     // CalculiX zeroes the prescribed displacements for good.
-    const fs_inp_records *held = &reader->history.lists[FS_INP_DISPLACEMENTS];
-    for (size_t i = 0; i < held->count && step->analysis.kind == FS_MODAL; i++)
-        held->items[i].values[0] = 0;
+    const fs_inp_records *fixed = &reader->history.lists[FS_INP_DISPLACEMENTS];
+    for (size_t i = 0; i < fixed->count && step->analysis.kind == FS_MODAL; i++)
+        fixed->items[i].values[0] = 0;
     return FS_OK;
 }
 

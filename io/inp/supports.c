@@ -7,10 +7,13 @@ fs_status fs_inp_list_values(fs_inp_reader *reader, const fs_inp_record records[
     fs_nodal_value *items = FS_NEW(reader->kept, fs_nodal_value, count);
     FS_CHECK_MEMORY(reader->kept, reader->error);
     *values = (fs_nodal_values){.items = items};
-    for (const fs_inp_record *record = records; record < records + count; record++)
-        if (!reader->bolt_numbers[record->target])
-            items[values->count++] =
-                fs_inp_component(reader, record->target, record->variant, record->values[0]);
+    for (const fs_inp_record *record = records; record < records + count; record++) {
+        if (reader->bolt_numbers[record->target])
+            continue;
+        items[values->count] =
+            fs_inp_component(reader, record->target, record->variant, record->values[0]);
+        items[values->count++].is_kept = record->stays;
+    }
     return FS_OK;
 }
 
