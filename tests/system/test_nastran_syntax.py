@@ -218,7 +218,7 @@ BAD_CARDS = {
     "FORCE          2       1             1,5      1.": "decimal point",
     "FORCE 2 1 0 1.5 1.": "8 columns",
     "FORCE,2,1,,1.e999,1.": "a finite number",
-    "MOMENT,2,1,,1.,1.": "the nodes of tetrahedra have none",
+    "MOMENT,2,1,,1.,1.": "the nodes of solid elements have none",
     "SPCD,2,1,4,.1": "turns grid 1, but",
     "DTI,SETREE": "DTI is not a supported card",
     "SPC1,1,127,1": "digits from 1 to 6",
