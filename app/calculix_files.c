@@ -101,13 +101,14 @@ static fs_status find_temperatures(fs_pool *pool, fs_ccx_frame *frame, fs_error 
 {
     const fs_mesh *mesh = frame->model->mesh;
     frame->temperatures = frame->heat ? frame->heat->temperatures : NULL;
-    for (int i = 0; !frame->temperatures && i < frame->description->load_count; i++) {
-        const fs_load_entry *load = &frame->description->loads[i];
-        if (load->kind != FS_LOAD_NODAL_TEMPERATURES)
+    const fs_load_case *loads = &frame->model->load_case;
+    for (int i = 0; !frame->temperatures && i < loads->load_count; i++) {
+        const fs_applied_load *load = &loads->loads[i];
+        if (load->kind != FS_THERMAL_LOAD || !load->thermal.nodal_rises)
             continue;
         double *temperatures = FS_NEW(pool, double, mesh->node_count);
         FS_CHECK_MEMORY(pool, error);
-        fs_temperature_field field = load->temperatures;
+        fs_temperature_field field = *load->thermal.listed;
         field.elsewhere = isnan(field.elsewhere) ? 0 : field.elsewhere;
         fs_spread_temperatures(mesh, &field, temperatures);
         frame->temperatures = temperatures;

@@ -15,7 +15,7 @@ enum { FS_INP_MOST_LABELS = 200 };
 typedef enum {
     FS_INP_DISPLACEMENTS,
     FS_INP_FIXED_TEMPERATURES,
-    FS_INP_MODE_DISPLACEMENTS, // those that Abaqus holds in the modes of a buckling step
+    FS_INP_MODE_DISPLACEMENTS, // those that Abaqus fixes in the modes of a buckling step
     FS_INP_TEMPERATURES,
     FS_INP_FILMS,
     FS_INP_SURFACE_FILMS,

@@ -35,7 +35,7 @@ static fs_status check_mode_supports(fs_inp_reader *reader)
         return FS_OK;
     return FS_REJECT(reader->error, reader->step.card->where,
                      "supports that differ between LOAD CASE=1 and 2 are not supported\n"
-                     "Hold the same directions in both.");
+                     "Fix the same directions in both.");
 }
 
 // An earlier step's displacement is part of the state that a perturbation starts from. Without a

@@ -112,7 +112,7 @@ static fs_status read_cbush(part_list *list, fs_card *card, const fs_entry *entr
     const fs_vector3 arm = take_bush_arm(deck, card, a, span);
     if (second == 0 && fs_length(arm) > 0)
         fs_card_fail(card, "is grounded at an offset, which is not supported\nGive it a fixed GB.");
-    // Between grids without rotations, a spring against turning holds nothing.
+    // Between grids without rotations, a spring against turning resists nothing.
     for (int i = 0; i < (deck->rotates[a] || deck->rotates[b] ? 6 : 3); i++) {
         if (stiffnesses[i] == 0)
             continue;

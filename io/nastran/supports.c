@@ -15,7 +15,7 @@ typedef struct {
     fs_bdf *deck;
     FS_GROWING(enforced_value) enforced; // by ascending key
     FS_GROWING(fs_support_entry) supports;
-    fs_value_list held; // by the current support
+    fs_value_list prescribed; // by the current support
 } support_list;
 
 static int compare_keys(const void *first, const void *second)
@@ -36,7 +36,7 @@ static bool has_rotations(const fs_bdf *deck, fs_index grid)
     return deck->rotates && deck->rotates[grid];
 }
 
-static fs_status hold(support_list *list, fs_index grid, unsigned components, double value)
+static fs_status prescribe(support_list *list, fs_index grid, unsigned components, double value)
 {
     const fs_bdf *deck = list->deck;
     for (int component = 0; component < (has_rotations(deck, grid) ? 6 : 3); component++) {
@@ -49,7 +49,7 @@ static fs_status hold(support_list *list, fs_index grid, unsigned components, do
                                                  list->enforced.count, sizeof wanted, compare_keys);
         if (enforced)
             enforced->is_held = true;
-        FS_APPEND(deck->pool, deck->error, list->held,
+        FS_APPEND(deck->pool, deck->error, list->prescribed,
                   fs_bdf_component(deck, grid, component, enforced ? enforced->value : value));
     }
     return FS_OK;
@@ -59,12 +59,12 @@ static fs_status end_support(support_list *list, fs_location where, const char *
 {
     const fs_bdf *deck = list->deck;
     FS_CHECK_MEMORY(deck->pool, deck->error);
-    if (list->held.count > 0)
+    if (list->prescribed.count > 0)
         FS_APPEND(deck->pool, deck->error, list->supports,
                   (fs_support_entry){{where, name},
                                      .kind = FS_SUPPORT_LISTED,
-                                     .listed = {list->held.count, list->held.items}});
-    list->held = (fs_value_list){0};
+                                     .listed = {list->prescribed.count, list->prescribed.items}});
+    list->prescribed = (fs_value_list){0};
     return FS_OK;
 }
 
@@ -83,7 +83,7 @@ static fs_status read_triples(support_list *list, fs_card *card, bool enforcing)
                          "Join them by an RBE2, and turn its centre.",
                          deck->mesh->node_ids[grid]);
         if (!enforcing)
-            FS_TRY(hold(list, grid, components, value));
+            FS_TRY(prescribe(list, grid, components, value));
         for (int component = 0; enforcing && component < 6; component++)
             if (components >> component & 1)
                 FS_APPEND(deck->scratch, deck->error, list->enforced,
@@ -98,7 +98,7 @@ static fs_status read_spc1(support_list *list, fs_card *card)
     fs_grid_list grids;
     FS_TRY(fs_bdf_take_grids(list->deck, card, &grids));
     for (size_t i = 0; i < grids.count; i++)
-        FS_TRY(hold(list, grids.items[i], components, 0));
+        FS_TRY(prescribe(list, grids.items[i], components, 0));
     return fs_card_close(card);
 }
 
@@ -174,13 +174,13 @@ fs_status fs_bdf_read_supports(fs_bdf *deck, fs_bdf_choice spc, fs_bdf_choice lo
 
     for (fs_index grid = 0; grid < deck->mesh->node_count; grid++)
         if (deck->source.fixed[grid])
-            FS_TRY(hold(&list, grid, deck->source.fixed[grid], 0));
+            FS_TRY(prescribe(&list, grid, deck->source.fixed[grid], 0));
     FS_TRY(end_support(&list, (fs_location){deck->input->path}, "ps"));
 
     for (size_t i = 0; i < list.enforced.count; i++) {
         const enforced_value *value = &list.enforced.items[i];
         if (!value->is_held)
-            FS_TRY(hold(&list, (fs_index)(value->key / 6), 1U << value->key % 6, 0));
+            FS_TRY(prescribe(&list, (fs_index)(value->key / 6), 1U << value->key % 6, 0));
     }
     FS_TRY(end_support(&list, load.where, "spcd"));
     description->support_count = (int)list.supports.count;

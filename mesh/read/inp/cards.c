@@ -1,17 +1,17 @@
-// All threads count the lines of a file's pieces and look for stars. The walk then leaps over the
-// pieces without one, which hold only data.
+// All threads count the lines of a file's chunks and look for stars. The walk then leaps over the
+// chunks without one, which hold only data.
 #include "mesh/read/inp/cards.h"
 
 #include "mesh/read/formats.h"
 
-enum { PIECE_BYTES = 16384, MOST_CARDS = 2000000 };
+enum { CHUNK_BYTES = 16384, MOST_CARDS = 2000000 };
 
 // It ends where the next one starts.
 typedef struct {
     const char *start;
     long line_count;
     bool has_star;
-} piece;
+} chunk;
 
 // A file that is being cut, and the one that includes it.
 typedef struct open_file {
@@ -28,21 +28,21 @@ static const char *next_line(const char *at, const char *end)
     return newline ? newline + 1 : end;
 }
 
-static fs_status find_pieces(fs_inp_text *text, const open_file *file, piece **found)
+static fs_status find_chunks(fs_inp_text *text, const open_file *file, chunk **found)
 {
-    piece *pieces = *found = FS_NEW(text->scratch, piece, (file->end - file->at) / PIECE_BYTES + 2);
+    chunk *chunks = *found = FS_NEW(text->scratch, chunk, (file->end - file->at) / CHUNK_BYTES + 2);
     FS_CHECK_MEMORY(text->scratch, text->error);
     size_t count = 0;
     for (const char *at = file->at; at < file->end;
-         at = next_line(at + FS_MIN(file->end - at, PIECE_BYTES), file->end))
-        pieces[count++].start = at;
-    pieces[count].start = file->end;
+         at = next_line(at + FS_MIN(file->end - at, CHUNK_BYTES), file->end))
+        chunks[count++].start = at;
+    chunks[count].start = file->end;
 #pragma omp parallel for if (count > 32)
     for (size_t i = 0; i < count; i++) {
-        const char *end = pieces[i + 1].start;
-        pieces[i].has_star = memchr(pieces[i].start, '*', (size_t)(end - pieces[i].start)) != NULL;
-        for (const char *at = pieces[i].start; at < end; at = next_line(at, end))
-            pieces[i].line_count++;
+        const char *end = chunks[i + 1].start;
+        chunks[i].has_star = memchr(chunks[i].start, '*', (size_t)(end - chunks[i].start)) != NULL;
+        for (const char *at = chunks[i].start; at < end; at = next_line(at, end))
+            chunks[i].line_count++;
     }
     return FS_OK;
 }
@@ -64,7 +64,7 @@ static fs_status take_data(fs_inp_text *text, open_file *file, const char *end, 
     }
     fs_inp_card *card = &text->cards.items[text->cards.count - 1];
     fs_inp_block *last = card->block_count ? &text->blocks.items[text->blocks.count - 1] : NULL;
-    if (last && last->end == block.start && end - last->start < PIECE_BYTES) {
+    if (last && last->end == block.start && end - last->start < CHUNK_BYTES) {
         last->end = end;
         return FS_OK;
     }
@@ -79,7 +79,7 @@ static bool continues(const char *start, const char *end, const char *file_end)
     const char *last = end - 1, *next_end = next_line(end, file_end);
     while (fs_ends_word(*last))
         last--;
-    if (*last != ',' || *fs_skip_blanks(end) == '*' || end - start > PIECE_BYTES)
+    if (*last != ',' || *fs_skip_blanks(end) == '*' || end - start > CHUNK_BYTES)
         return false;
     const size_t length = (size_t)(fs_inp_find_comma(end, next_end) - end);
     return memchr(end, '=', length) ||
@@ -149,8 +149,8 @@ static fs_status cut_file(fs_inp_text *text, const fs_file *source, const open_f
     FS_CHECK_MEMORY(text->kept, text->error);
     FS_APPEND(text->kept, text->error, text->files, file.where.file);
     FS_TRY(fs_find_text(source, &file.at, text->error));
-    piece *current;
-    FS_TRY(find_pieces(text, &file, &current));
+    chunk *current;
+    FS_TRY(find_chunks(text, &file, &current));
     while (file.at < file.end) {
         while (current[1].start <= file.at)
             current++;

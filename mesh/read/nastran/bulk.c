@@ -2,7 +2,7 @@
 
 #include "mesh/read/formats.h"
 
-enum { PIECE_BYTES = 32768, LONGEST_RUN = 512, FEWEST_THREADED_CARDS = 8192 };
+enum { CHUNK_BYTES = 32768, LONGEST_RUN = 512, FEWEST_THREADED_CARDS = 8192 };
 enum { MOST_FILES = 2000, DEEPEST_INCLUDE = 32 };
 
 static const fs_cell_card CELL_CARDS[] = {
@@ -48,13 +48,13 @@ bool fs_begins_bulk(const char *line)
            fs_kind_of_line(fs_skip_blanks(scanner.at) + strlen("BULK")) == FS_EMPTY_LINE;
 }
 
-// It starts at a card, and ends where the next piece starts.
+// It starts at a card, and ends where the next chunk starts.
 typedef struct {
     const char *start;
     fs_card_table *table; // that of all its cards; NULL if they differ
     fs_index card_count;
     long line_count;
-} piece;
+} chunk;
 
 static void find_card(fs_line *line)
 {
@@ -62,7 +62,7 @@ static void find_card(fs_line *line)
         fs_pass_line(line);
 }
 
-static void survey(fs_bulk *bulk, const fs_file *file, piece *own)
+static void survey(fs_bulk *bulk, const fs_file *file, chunk *own)
 {
     fs_line line = {file, own->start, 0};
     const fs_card_word first = fs_first_word(line.at);
@@ -82,23 +82,23 @@ static void survey(fs_bulk *bulk, const fs_file *file, piece *own)
     own->line_count = line.number;
 }
 
-static piece *cut_into_pieces(fs_pool *pool, fs_bulk *bulk, fs_line line)
+static chunk *cut_into_chunks(fs_pool *pool, fs_bulk *bulk, fs_line line)
 {
     const char *end = line.file->bytes + line.file->size;
-    piece *pieces = FS_NEW(pool, piece, line.file->size / PIECE_BYTES + 2);
-    if (!pieces)
+    chunk *chunks = FS_NEW(pool, chunk, line.file->size / CHUNK_BYTES + 2);
+    if (!chunks)
         return NULL;
     size_t count = 0;
     for (find_card(&line); fs_lines_remain(&line); find_card(&line)) {
-        pieces[count++].start = line.at;
-        line.at += FS_MIN(end - line.at, PIECE_BYTES);
+        chunks[count++].start = line.at;
+        line.at += FS_MIN(end - line.at, CHUNK_BYTES);
         fs_pass_line(&line);
     }
-    pieces[count].start = end;
+    chunks[count].start = end;
 #pragma omp parallel for schedule(dynamic, 8) if (count > 16)
     for (size_t i = 0; i < count; i++)
-        survey(bulk, line.file, &pieces[i]);
-    return pieces;
+        survey(bulk, line.file, &chunks[i]);
+    return chunks;
 }
 
 typedef struct {
@@ -194,7 +194,7 @@ static fs_status include(walk *w, fs_line *line, int depth)
     return walk_file(w, file, where, depth + 1);
 }
 
-static fs_status walk_lines(walk *w, fs_line line, const piece *next, int depth)
+static fs_status walk_lines(walk *w, fs_line line, const chunk *next, int depth)
 {
     while (fs_lines_remain(&line)) {
         while (next->start < line.at)
@@ -242,11 +242,11 @@ static fs_status walk_file(walk *w, const fs_file *file, fs_location named_at, i
     FS_APPEND(w->bulk->path_pool, w->error, w->bulk->paths, file->path);
     fs_line line = {file, .number = 1};
     FS_TRY(fs_find_text(file, &line.at, w->error));
-    const piece *pieces = cut_into_pieces(w->pool, w->bulk, line);
+    const chunk *chunks = cut_into_chunks(w->pool, w->bulk, line);
     FS_CHECK_MEMORY(w->pool, w->error);
     w->latest = NULL;
     w->is_in_card = false;
-    FS_TRY(walk_lines(w, line, pieces, depth));
+    FS_TRY(walk_lines(w, line, chunks, depth));
     w->latest = NULL;
     w->is_in_card = false;
     w->identities.count -= !w->is_in_bulk; // subcases may share a file of commands
