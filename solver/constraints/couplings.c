@@ -3,7 +3,7 @@
 // which they would carry a force and a moment from it.
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/equations.h"
-#include "solver/loads/carrier.h"
+#include "solver/fem/distribution.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"

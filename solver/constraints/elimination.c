@@ -81,7 +81,7 @@ typedef struct {
 } ordering;
 
 // A search in depth, which lists a relation after those on its masters. Relations along one
-// direction may form a cycle of nodes without harm, and come as they are met.
+// direction, and those between elements, may form a cycle without harm, and come as they are met.
 static fs_status list_masters_first(const fs_model *model, const relation_graph *graph,
                                     fs_index root, ordering *order, fs_error *error)
 {
@@ -91,7 +91,7 @@ static fs_status list_masters_first(const fs_model *model, const relation_graph 
         const fs_relation *relation = &graph->relations[number - 1];
         order->states[number] = OPEN;
         if (order->next_masters[number] == relation->master_count ||
-            fs_length(relation->direction) > 0) {
+            fs_length(relation->direction) > 0 || relation->joins_elements) {
             order->states[number] = LISTED;
             order->ordered[order->count++] = relation;
             depth--;

@@ -19,6 +19,9 @@ typedef struct fs_relation {
     // the support's condition.
     bool yields;
 
+    // The mesh needs it, and no entry of the input. It lapses where supports prescribe all of it.
+    bool joins_elements;
+
     fs_index master_count;
     const fs_index *masters; // distinct
     bool has_blocks;         // each weight is a 3 x 3 block, row by row

@@ -1,8 +1,8 @@
 #include "solver/constraints/free_motions.h"
 
 #include "mesh/measure.h"
-#include "solver/loads/free_body.h"
 #include "solver/model/references.h"
+#include "solver/model/rigid_motion.h"
 
 #include <float.h>
 #include <lapack.h>

@@ -3,7 +3,7 @@
 // A rigid link imposes that. A mean takes the q that fits best: (sum of w g g') q = sum of w g u.
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
-#include "solver/loads/carrier.h"
+#include "solver/fem/distribution.h"
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 

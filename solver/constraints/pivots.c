@@ -166,7 +166,7 @@ static fs_status take_repeat(eliminator *work, const fs_relation *relation, fs_e
     }
     fs_sum repeat = {relation};
     FS_TRY(keep_sum(work, 1, &repeat, error));
-    if (repeat.count > 0)
+    if (repeat.count > 0 && !relation->joins_elements)
         FS_APPEND(work->pool, error, work->solved->repeats, repeat);
     return FS_OK;
 }

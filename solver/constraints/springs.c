@@ -3,7 +3,7 @@
 #include "base/blocks.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
-#include "solver/loads/carrier.h"
+#include "solver/fem/distribution.h"
 #include "solver/model/references.h"
 
 enum { SMALLEST_THREADED = 256 };

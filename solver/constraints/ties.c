@@ -1,6 +1,7 @@
 // A tie is one interface for each pair of its parts that touch.
 #include "solver/constraints/ties.h"
 
+#include "solver/constraints/conformity.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/constraints/mortar/faceting.h"
 #include "solver/constraints/mortar/sides.h"
@@ -17,8 +18,8 @@ static const double NEARLY_IN_REACH = 2, NOTABLE_SHARE = 0.05;
 // likely a flaw than a clearance, however exact the mesh.
 static const double NARROW_GAP = 0.25;
 
-// CalculiX cuts a 6-node face into four triangles, and reaches over this share of the mean distance
-// from a master triangle's centre to its edge.
+// CalculiX cuts a face into triangles between its nodes, and reaches over this share of the mean
+// distance from a master triangle's centre to its edge.
 static const double CALCULIX_REACH = 0.025;
 
 typedef struct {
@@ -232,11 +233,9 @@ static fs_status apply_tie(tie_job *job, fs_warnings *warnings, fs_error *error)
     return fs_list_selection(model, job->summary, error);
 }
 
-fs_status fs_apply_ties(const fs_description *description, fs_model *model, fs_equations *equations,
-                        fs_warnings *warnings, fs_error *error)
+static fs_status apply_listed_ties(const fs_description *description, fs_model *model,
+                                   fs_equations *equations, fs_warnings *warnings, fs_error *error)
 {
-    if (description->tie_count == 0)
-        return FS_OK;
     FS_SCRATCH(scratch);
     fs_tie_sides latest __attribute__((cleanup(fs_release_tie_sides))) = {NEARLY_IN_REACH};
     fs_mortar mortar;
@@ -251,4 +250,12 @@ fs_status fs_apply_ties(const fs_description *description, fs_model *model, fs_e
     }
     fs_settle_tied_faces(model);
     return FS_OK;
+}
+
+fs_status fs_apply_ties(const fs_description *description, fs_model *model, fs_equations *equations,
+                        fs_warnings *warnings, fs_error *error)
+{
+    if (description->tie_count > 0)
+        FS_TRY(apply_listed_ties(description, model, equations, warnings, error));
+    return fs_join_nonconforming(model, equations, error);
 }

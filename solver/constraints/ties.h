@@ -27,5 +27,6 @@ static inline const char *fs_reach_key(const fs_tie_entry *tie)
 }
 
 // Adds the relations of all ties, their joints, and their summaries to the model's selections.
+// Then joins the elements that do not conform.
 fs_status fs_apply_ties(const fs_description *description, fs_model *model, fs_equations *equations,
                         fs_warnings *warnings, fs_error *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/incidence.h"
+#include "mesh/nonconforming.h"
 #include "mesh/read/growing.h"
 #include "solver/model/model.h"
 
@@ -83,6 +84,8 @@ typedef struct fs_joints {
     fs_index *shared_nodes;    // of several bodies, ascending
     fs_lists bodies_at_shared; // for each of those, ascending
     fs_index element_count, *elements_at_shared;
+
+    fs_split_faces split_faces;
 
     FS_GROWING(fs_tied_interface) interfaces;
     FS_GROWING(fs_loose_faces) loose;

@@ -119,7 +119,8 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
         }
     for (size_t i = 0; i < model->equations->relations.count; i++) {
         const fs_relation *relation = &model->equations->relations.items[i];
-        for (fs_index j = -1; !relation->yields && j < relation->master_count; j++)
+        for (fs_index j = -1;
+             !relation->yields && !relation->joins_elements && j < relation->master_count; j++)
             around->is_linked[j < 0 ? relation->node : relation->masters[j]] = true;
     }
     return fs_lists_transpose(pool, &corners, model->mesh->corner_count, &around->at_corners, NULL,

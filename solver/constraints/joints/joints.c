@@ -90,12 +90,14 @@ fs_facet fs_facet_of(const fs_model *model, const fs_overlap *overlap, int depen
                          normal = fs_cross(tangents[0], tangents[1]);
         facet.bodies[side] = model->joints->bodies.of_elements[faces[i]->face.element];
         facet.faces[side] = faces[i]->face;
-        memcpy(facet.points[side], points[i], sizeof overlap->centre.master);
+        memcpy(facet.points[side], points[i], sizeof facet.points[side]);
         facet.centre =
             fs_add_scaled(facet.centre, 0.5, fs_add(mesh->positions[faces[i]->nodes[0]], offset));
         facet.normal = fs_add_scaled(facet.normal, side == 0 ? 1 : -1, fs_unit(normal));
-        facet.area += overlap->shares[i] * fs_length(normal) *
-                      fs_side_of(mesh, faces[i]->face)->type->measure / 2;
+        const double area =
+            faces[i]->curved ? fs_length(normal) * fs_side_of(mesh, faces[i]->face)->type->measure
+                             : faces[i]->area;
+        facet.area += overlap->shares[i] * area / 2;
     }
     facet.normal = fs_unit(facet.normal);
     return facet;
@@ -105,6 +107,7 @@ fs_status fs_begin_joints(fs_model *model, fs_error *error)
 {
     model->joints = FS_NEW(&model->pool, fs_joints, 1);
     FS_CHECK_MEMORY(&model->pool, error);
+    FS_TRY(fs_find_split_faces(&model->pool, model->mesh, &model->joints->split_faces, error));
     FS_TRY(fs_find_named_bodies(&model->pool, model, &model->joints->bodies, error));
     return model->joints->bodies.count > 1 ? fs_find_shared_nodes(model, error) : FS_OK;
 }

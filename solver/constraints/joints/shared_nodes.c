@@ -21,8 +21,7 @@ static int place_among(const fs_index bodies[], fs_index body)
     return place;
 }
 
-// The place of the element's body among the sums at a node; -1 if the node is not shared.
-static fs_index find_sum(const fs_joints *joints, fs_index element, fs_index node)
+fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node)
 {
     const fs_lists *bodies = &joints->bodies_at_shared;
     const fs_index *found =
@@ -30,13 +29,16 @@ static fs_index find_sum(const fs_joints *joints, fs_index element, fs_index nod
     if (!found)
         return -1;
     const fs_index start = bodies->start[found - joints->shared_nodes];
-    return start + place_among(bodies->items + start, joints->bodies.of_elements[element]);
+    for (fs_index k = start; k < bodies->start[found - joints->shared_nodes + 1]; k++)
+        if (bodies->items[k] == joints->bodies.of_elements[element])
+            return k;
+    return -1;
 }
 
 void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, fs_vector3 force)
 {
     fs_vector3 *sums = model->load_case.joint_loads;
-    const fs_index place = sums ? find_sum(model->joints, element, node) : -1;
+    const fs_index place = sums ? fs_find_joint_load(model->joints, element, node) : -1;
     if (place >= 0)
         sums[place] = fs_add(sums[place], force);
 }
@@ -57,8 +59,8 @@ void fs_sum_on_shared_nodes(const fs_model *model, fs_element_forces *forces_of,
             if (!forces_of(context, element, forces))
                 continue;
             for (int a = 0; a < fs_element_type_of(model->mesh, element)->node_count; a++) {
-                places[count] =
-                    find_sum(model->joints, element, fs_element_nodes(model->mesh, element)[a]);
+                places[count] = fs_find_joint_load(model->joints, element,
+                                                   fs_element_nodes(model->mesh, element)[a]);
                 terms[count] = forces[a];
                 count += places[count] >= 0;
             }
@@ -182,15 +184,15 @@ static fs_status list_shared_nodes(fs_model *model, fs_error *error)
                          &joints->elements_at_shared, &joints->element_count, error);
 }
 
-static fs_facet shared_face(const fs_model *model, fs_face face)
+// The first face may be the smaller, and gives the measures.
+static fs_facet shared_face(const fs_model *model, fs_face face, fs_face other)
 {
     const fs_mesh *mesh = model->mesh;
-    const fs_face other = fs_opposite_face(mesh, face);
     const fs_element_type *type = fs_side_of(mesh, face)->type;
     const fs_index *bodies = model->joints->bodies.of_elements;
     fs_facet facet = {{bodies[face.element], bodies[other.element]}, {face, other}};
     for (int side = 0; side < 2; side++)
-        fs_centre_point(type, facet.points[side]);
+        fs_centre_point(fs_side_of(mesh, facet.faces[side])->type, facet.points[side]);
     for (int q = 0; q < type->precise.count; q++) {
         const fs_quadrature_point *at = &type->precise.points[q];
         fs_vector3 tangents[2];
@@ -205,6 +207,32 @@ static fs_facet shared_face(const fs_model *model, fs_face face)
     facet.centre = fs_add_scaled(mesh->positions[corner], 1 / facet.area, facet.centre);
     facet.normal = fs_unit(facet.normal);
     return facet;
+}
+
+static fs_facet reversed(fs_facet facet)
+{
+    fs_facet other = facet;
+    for (int side = 0; side < 2; side++) {
+        other.bodies[side] = facet.bodies[!side];
+        other.faces[side] = facet.faces[!side];
+        memcpy(other.points[side], facet.points[!side], sizeof other.points[side]);
+    }
+    other.normal = fs_scale(-1, facet.normal);
+    return other;
+}
+
+static fs_status add_split_faces(fs_pool *pool, const fs_model *model, facet_list *facets,
+                                 fs_error *error)
+{
+    const fs_split_faces faces = model->joints->split_faces;
+    for (fs_index k = 0; k < 2 * faces.count; k++) {
+        const fs_split_face *split = &faces.items[k / 2];
+        const fs_facet facet = shared_face(model, split->triangles[k % 2], split->quadrilateral);
+        if (facet.bodies[0] != facet.bodies[1])
+            FS_APPEND(pool, error, *facets,
+                      facet.bodies[0] < facet.bodies[1] ? facet : reversed(facet));
+    }
+    return FS_OK;
 }
 
 static fs_status add_hinges(fs_pool *pool, const fs_model *model, facet_list *facets,
@@ -245,8 +273,10 @@ fs_status fs_find_shared_nodes(fs_model *model, fs_error *error)
              face.side++) {
             const fs_index neighbour = model->mesh->neighbours[face.element][face.side];
             if (neighbour >= 0 && bodies[neighbour] > bodies[face.element])
-                FS_APPEND(&scratch, error, facets, shared_face(model, face));
+                FS_APPEND(&scratch, error, facets,
+                          shared_face(model, face, fs_opposite_face(model->mesh, face)));
         }
+    FS_TRY(add_split_faces(&scratch, model, &facets, error));
     FS_TRY(add_hinges(&scratch, model, &facets, error));
     return fs_add_joints(model, FS_BONDED, facets.items, (fs_index)facets.count, &joints->bonded,
                          error);

@@ -16,6 +16,9 @@ static inline fs_index fs_joint_load_count(const fs_model *model)
     return bodies && bodies->start ? bodies->start[bodies->count] : 0;
 }
 
+// The place of the element's body at a node in `joint_loads`; -1 unless it shares that node.
+fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node);
+
 // A force that a load puts on a node of this element.
 void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, fs_vector3 force);
 

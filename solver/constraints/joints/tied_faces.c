@@ -1,10 +1,8 @@
-// On a partly covered face, the function that is 1 under the cover and 0 beside it is replaced by
-// the nearest quadratic one. That has the same integral against each shape function, so a uniform
-// pressure gets its exact nodal forces from the face's usual points.
 #include "solver/constraints/joints/tied_faces.h"
 
-#include "mesh/element/quadrature.h"
+#include "mesh/element/projection.h"
 #include "mesh/topology.h"
+#include "solver/constraints/mortar/segment_rule.h"
 #include "solver/model/steps.h"
 
 #include <stdlib.h>
@@ -12,72 +10,76 @@
 // What rounding leaves of a covered face, and what two meshes of a round outline or surface do.
 static const double SLIVER = 1e-7, ROUND_SLIVER = 0.02;
 
-// Of the integrals of the products of a 6-node face's shape functions, over its area.
-static const double INVERSE_MASS[6][6] = {{36, 6, 6, -1.5, 6, -1.5},
-                                          {6, 36, 6, -1.5, -1.5, 6},
-                                          {6, 6, 36, 6, -1.5, -1.5},
-                                          {-1.5, -1.5, 6, 9.75, -3.375, -3.375},
-                                          {6, -1.5, -1.5, -3.375, 9.75, -3.375},
-                                          {-1.5, 6, -1.5, -3.375, -3.375, 9.75}};
-
-static void add_moments(const double *const corners[3], double moments[6])
+// The Jacobian of a quadrilateral varies, so that the fit is that of its product with the cover.
+static double stretch_at(const fs_mesh *mesh, const fs_tie_face *face, const double point[])
 {
-    const double share = fs_triangle_share(corners[0], corners[1], corners[2]);
-    for (int edge = 0; edge < 3; edge++) { // the middles of the edges are exact to degree 2
-        double point[3];
-        for (int i = 0; i < 3; i++)
-            point[i] = (corners[edge][i] + corners[(edge + 1) % 3][i]) / 2;
-        for (int a = 0; a < 6; a++)
-            moments[a] += share / 3 * fs_face_shape_value(6, a, point);
-    }
+    return face->curved ? 1 : fs_length(fs_face_normal(mesh, face->face, point));
 }
 
-static fs_partial_cover cover_of(const fs_mesh *mesh, const fs_overlap *overlap, bool of_master)
+static void add_moments(const fs_mesh *mesh, const fs_overlap *overlap, bool of_master,
+                        const fs_element_type *type, double moments[])
 {
-    fs_segment segments[FS_MAX_SEGMENTS];
-    double moments[6] = {0};
-    for (int s = fs_clip_faces(mesh, overlap->dependent, overlap->master, segments); s-- > 0;)
-        for (int last = 2; last < segments[s].count; last++) {
-            const double *corners[3];
-            for (int i = 0; i < 3; i++) {
-                const fs_shared_point *vertex = &segments[s].vertices[i == 0 ? 0 : last + i - 2];
-                corners[i] = of_master ? vertex->master : vertex->dependent;
+    const fs_tie_face *face = of_master ? overlap->master : overlap->dependent;
+    fs_segments segments;
+    fs_segment_point points[FS_MAX_SEGMENT_POINTS];
+    fs_clip_faces(mesh, overlap->dependent, overlap->master, &segments);
+    for (int s = 0; s < segments.count; s++)
+        for (int last = 2; last < segments.items[s].count; last++)
+            for (int q = fs_segment_rule(overlap, &segments.items[s], last, points); q-- > 0;) {
+                const double *point = of_master ? points[q].at.master : points[q].at.dependent;
+                const double weight = points[q].shares[of_master] * stretch_at(mesh, face, point);
+                fs_basis basis;
+                fs_basis_at(type, point, &basis);
+                for (int a = 0; a < type->node_count; a++)
+                    moments[a] += weight * basis.values[a];
             }
-            add_moments(corners, moments);
-        }
-    fs_partial_cover cover = {
-        fs_face_key((of_master ? overlap->master : overlap->dependent)->face)};
-    for (int q = 0; q < FS_FACE_RULE_POINTS; q++) {
-        double point[3];
-        fs_face_rule(q, point);
-        for (int a = 0; a < 6; a++)
-            for (int b = 0; b < 6; b++)
-                cover.shares[q] +=
-                    fs_face_shape_value(6, a, point) * INVERSE_MASS[a][b] * moments[b];
-    }
+}
+
+// `fits` are for triangles and for quadrilaterals.
+static fs_partial_cover cover_of(const fs_mesh *mesh, const fs_overlap *overlap, bool of_master,
+                                 const fs_projection fits[2])
+{
+    const fs_tie_face *face = of_master ? overlap->master : overlap->dependent;
+    const fs_projection *fit = &fits[face->corner_count == FS_MAX_FACE_CORNERS];
+    double moments[FS_MAX_FACE_NODES] = {0};
+    add_moments(mesh, overlap, of_master, fit->type, moments);
+    fs_partial_cover cover = {fs_face_key(face->face)};
+    fs_project(fit, moments, cover.shares);
+    for (int q = 0; q < fit->point_count; q++)
+        cover.shares[q] /= stretch_at(mesh, face, fit->type->precise.points[q].point);
     return cover;
+}
+
+fs_status fs_allocate_covers(fs_model *model, fs_error *error)
+{
+    if (!model->joints->covered)
+        model->joints->covered =
+            FS_NEW(&model->pool, double, FS_MAX_SIDES *(size_t)model->mesh->element_count);
+    FS_CHECK_MEMORY(&model->pool, error);
+    return FS_OK;
 }
 
 static fs_status add_covers(fs_model *model, fs_overlaps overlaps, fs_error *error)
 {
     fs_joints *joints = model->joints;
-    if (!joints->covered)
-        joints->covered =
-            FS_NEW(&model->pool, double, FS_MAX_SIDES *(size_t)model->mesh->element_count);
-    FS_CHECK_MEMORY(&model->pool, error);
+    FS_TRY(fs_allocate_covers(model, error));
+    fs_projection fits[2];
+    fs_make_projection(fs_type(FS_TRI6), fs_type(FS_TRI6)->precise, &fits[0]);
+    fs_make_projection(fs_type(FS_QUAD8), fs_type(FS_QUAD8)->precise, &fits[1]);
     for (int pass = 0; pass < 3; pass++)
         for (fs_index k = 0; k < 2 * overlaps.count; k++) {
             const fs_overlap *overlap = &overlaps.items[k / 2];
             const fs_tie_face *face = k % 2 ? overlap->master : overlap->dependent;
             double *covered = &joints->covered[fs_face_key(face->face)];
-            const double sliver = face->curved || face->faceting > 0 ? ROUND_SLIVER : SLIVER;
+            const double sliver =
+                face->curved || face->warped || face->faceting > 0 ? ROUND_SLIVER : SLIVER;
             if (pass == 0)
                 *covered += overlap->shares[k % 2];
             else if (pass == 1 && *covered > 1 - sliver)
                 *covered = 1;
             else if (pass == 2 && *covered < 1)
                 FS_APPEND(&model->pool, error, joints->partial_covers,
-                          cover_of(model->mesh, overlap, k % 2));
+                          cover_of(model->mesh, overlap, k % 2, fits));
         }
     return FS_OK;
 }
@@ -104,19 +106,20 @@ fs_status fs_add_tied_joints(fs_model *model, const struct fs_tie_entry *tie, fs
 static void mark_rim(fs_model *model, fs_face face)
 {
     const double *covered = model->joints->covered;
-    fs_index nodes[6];
-    const int count = fs_face_nodes(model->mesh, face, nodes);
+    fs_index nodes[FS_MAX_FACE_NODES];
+    const int count = fs_face_nodes(model->mesh, face, nodes),
+              corners = fs_side_of(model->mesh, face)->corner_count;
     if (covered[fs_face_key(face)] < SLIVER)
         return;
-    for (int a = 0; a < 3; a++) {
-        const fs_index from = nodes[a], to = nodes[(a + 1) % 3];
+    for (int a = 0; a < corners; a++) {
+        const fs_index from = nodes[a], to = nodes[(a + 1) % corners];
         if (covered[fs_face_key(face)] == 1 &&
             covered[fs_face_key(fs_outer_face_across(model->mesh, face, from, to))] >= SLIVER)
             continue;
         fs_mark_singularity(model, from, FS_AT_TIE_RIM);
         fs_mark_singularity(model, to, FS_AT_TIE_RIM);
-        if (count == 6)
-            fs_mark_singularity(model, nodes[3 + a], FS_AT_TIE_RIM);
+        if (count > corners)
+            fs_mark_singularity(model, nodes[corners + a], FS_AT_TIE_RIM);
     }
 }
 
@@ -144,7 +147,7 @@ void fs_settle_tied_faces(fs_model *model)
     size_t count = 0;
     for (size_t i = 0; i < joints->partial_covers.count; i++)
         if (count > 0 && covers[count - 1].face_key == covers[i].face_key)
-            for (int q = 0; q < FS_FACE_RULE_POINTS; q++)
+            for (int q = 0; q < FS_MAX_FACE_RULE_POINTS; q++)
                 covers[count - 1].shares[q] += covers[i].shares[q];
         else
             covers[count++] = covers[i];

@@ -10,7 +10,7 @@
 static const double SAG_PER_KINK = 0.2;
 
 // A parabola with the bulge b over the length w strays by b^3 / w^2 from its circle. Gaps are
-// measured across four flat facets, which errs by a few times that.
+// measured across four flat cells, which errs by a few times that.
 static const double SAG_PER_BULGE = 6;
 
 // The cosine of the sharpest kink that is no edge: that of a circle of eight chords, and a little.
@@ -28,37 +28,44 @@ typedef struct {
     bool is_closed; // no edge of the part runs through the corner
 } fan;
 
-static fs_vector3 normal_at(const fs_mesh *mesh, fs_face face, fs_index corner, fs_index nodes[6])
+// Also gives the two corners beside that one.
+static fs_vector3 normal_at(const fs_mesh *mesh, fs_face face, fs_index corner, fs_index beside[2])
 {
-    fs_face_nodes(mesh, face, nodes);
-    const double point[3] = {nodes[0] == corner, nodes[1] == corner, nodes[2] == corner};
-    return fs_unit(fs_face_normal(mesh, face, point));
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    const int count = fs_face_corners(mesh, face, corners);
+    int place = 0;
+    while (corners[place] != corner)
+        place++;
+    beside[0] = corners[(place + 1) % count];
+    beside[1] = corners[(place + count - 1) % count];
+    return fs_unit(fs_face_normal_at_node(mesh, face, place));
 }
 
 // Walks about a corner of the face, first over its edge to `towards`, until it meets an edge.
 static void walk_about(const fs_mesh *mesh, const fs_tie_face *own, fs_index corner,
                        fs_index towards, fan *found)
 {
-    fs_index nodes[6];
+    fs_index beside[2];
     fs_face face = own->face;
-    const fs_vector3 first = normal_at(mesh, face, corner, nodes);
+    const fs_vector3 first = normal_at(mesh, face, corner, beside);
     fs_vector3 last = first;
     for (int step = 0; step < MOST_FACES_AT_CORNER; step++) {
         face = fs_outer_face_across(mesh, face, corner, towards);
-        const fs_vector3 normal = normal_at(mesh, face, corner, nodes);
+        const fs_vector3 normal = normal_at(mesh, face, corner, beside);
         if (!(fs_dot(normal, last) >= LEAST_SMOOTHNESS))
             return;
         found->is_closed = fs_face_key(face) == fs_face_key(own->face);
         if (found->is_closed)
             return;
         const fs_vector3 kink = fs_subtract(normal, first);
-        for (int a = 0; a < 3; a++) {
-            const fs_vector3 edge = fs_subtract(mesh->positions[own->nodes[a]],
-                                                mesh->positions[own->nodes[(a + 1) % 3]]);
+        for (int a = 0; a < own->corner_count; a++) {
+            const fs_vector3 edge =
+                fs_subtract(mesh->positions[own->nodes[a]],
+                            mesh->positions[own->nodes[(a + 1) % own->corner_count]]);
             found->sag = fmax(found->sag, SAG_PER_KINK * fabs(fs_dot(kink, edge)));
         }
         found->kink = fmax(found->kink, fs_length(kink));
-        towards = nodes[0] + nodes[1] + nodes[2] - corner - towards;
+        towards = beside[beside[0] == towards];
         last = normal;
     }
 }
@@ -68,21 +75,21 @@ static double faceting_of(const fs_mesh *mesh, const fs_tie_face *face)
 {
     const fs_index *nodes = face->nodes;
     double of_kinks = 0, of_bulges = 0;
-    for (int a = 0; a < 3; a++) {
-        const int next = (a + 1) % 3;
+    const int count = face->corner_count;
+    for (int a = 0; a < count; a++) {
+        const int next = (a + 1) % count;
         fan found = {0};
         walk_about(mesh, face, nodes[a], nodes[next], &found);
         if (!found.is_closed)
-            walk_about(mesh, face, nodes[a], nodes[(a + 2) % 3], &found);
-        if (found.is_closed && found.kink < NO_KINK && !face->curved)
+            walk_about(mesh, face, nodes[a], nodes[(a + count - 1) % count], &found);
+        if (found.is_closed && found.kink < NO_KINK && !face->curved && !face->warped)
             return 0;
         of_kinks = fmax(of_kinks, found.sag);
         if (!face->curved)
             continue;
         const fs_vector3 edge =
             fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[next]]);
-        const double bulge =
-            fabs(fs_dot(fs_edge_bulge(mesh, nodes[a], nodes[next], nodes[3 + a]), face->normal));
+        const double bulge = fabs(fs_dot(fs_bulge_after(mesh, face, a), face->normal));
         of_bulges = fmax(of_bulges, SAG_PER_BULGE * bulge * bulge * bulge / fs_dot(edge, edge));
     }
     return of_kinks + of_bulges;

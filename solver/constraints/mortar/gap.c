@@ -14,12 +14,13 @@ typedef struct {
     double (*rotation)[9], (*displacement)[9];
 } corner_weights;
 
-// Of the corner's barycentric coordinate, within the face.
+// The mean gradient of the corner's weight, within the face.
 static fs_vector3 corner_gradient(const fs_mesh *mesh, const fs_tie_face *face, int corner)
 {
-    const fs_vector3 edge = fs_subtract(mesh->positions[face->nodes[(corner + 2) % 3]],
-                                        mesh->positions[face->nodes[(corner + 1) % 3]]);
-    return fs_scale(0.5 / face->area, fs_cross(face->normal, edge));
+    const int count = face->corner_count;
+    const fs_vector3 chord = fs_subtract(mesh->positions[face->nodes[(corner + count - 1) % count]],
+                                         mesh->positions[face->nodes[(corner + 1) % count]]);
+    return fs_scale(0.5 / face->area, fs_cross(face->normal, chord));
 }
 
 double fs_gap_of_facets(fs_overlaps overlaps)
@@ -41,7 +42,7 @@ static void add_face(const fs_mesh *mesh, const fs_tie_face *face, double share,
 {
     const fs_vector3 n = face->normal;
     const double gap = fs_dot(misfit, n), growing = copysign(fmin(fabs(gap), most_growing), gap);
-    for (int a = 0; a < 3; a++) {
+    for (int a = 0; a < face->corner_count; a++) {
         const fs_vector3 g = fs_scale(share, corner_gradient(mesh, face, a));
         const fs_index place = sum->places[face->nodes[a]] - 1;
         sum->weights[place] += fs_dot(misfit, g);
@@ -57,12 +58,13 @@ static fs_index lead_with_corners(const fs_overlap *const overlaps[], fs_index c
                                   fs_weighted_sum *sum)
 {
     fs_index corner_count = 0;
-    for (fs_index k = 0; k < 3 * count; k++) {
-        const fs_index corner = overlaps[k / 3]->master->nodes[k % 3];
-        fs_add_weight(sum, corner, 0);
-        if (sum->places[corner] > corner_count)
-            fs_move_master(sum, corner, corner_count++);
-    }
+    for (fs_index i = 0; i < count; i++)
+        for (int a = 0; a < overlaps[i]->master->corner_count; a++) {
+            const fs_index corner = overlaps[i]->master->nodes[a];
+            fs_add_weight(sum, corner, 0);
+            if (sum->places[corner] > corner_count)
+                fs_move_master(sum, corner, corner_count++);
+        }
     return corner_count;
 }
 

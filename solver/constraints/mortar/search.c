@@ -2,13 +2,11 @@
 // faces form a search tree without any sorting. Box i encloses boxes 2i and 2i + 1.
 #include "solver/constraints/mortar/search.h"
 
-#include "mesh/measure.h"
-
 #include <float.h>
 #include <omp.h>
 #include <string.h>
 
-enum { SAMPLES = 256, DEEPEST = 32 };
+enum { SAMPLES = 256, DEEPEST = 32, MOST_HULL_POINTS = FS_MAX_FACE_NODES + 1 };
 
 typedef struct {
     fs_vector3 lower, upper;
@@ -33,17 +31,23 @@ static box unite(box a, box b)
         FS_MAX(a.last_part, b.last_part)};
 }
 
-// A face lies within the hull of its corners and of the points twice the bulge off its edges.
-static int hull_of(const fs_mesh *mesh, const fs_tie_face *face, fs_vector3 hull[6])
+// A face lies within the hull of its Bezier points: its corners, the points twice the bulge off its
+// edges, and on a quadrilateral the centre of the corners moved by all the bulges.
+static int hull_of(const fs_mesh *mesh, const fs_tie_face *face, fs_vector3 hull[MOST_HULL_POINTS])
 {
-    const fs_index *nodes = face->nodes;
-    for (int a = 0; a < 3; a++) {
-        hull[a] = mesh->positions[nodes[a]];
-        if (face->curved)
-            hull[3 + a] = fs_add(mesh->positions[nodes[3 + a]],
-                                 fs_edge_bulge(mesh, nodes[a], nodes[(a + 1) % 3], nodes[3 + a]));
+    const int count = face->corner_count;
+    for (int a = 0; a < count; a++)
+        hull[a] = mesh->positions[face->nodes[a]];
+    if (!face->curved)
+        return count;
+    fs_vector3 centre = {0};
+    for (int a = 0; a < count; a++) {
+        const fs_vector3 bulge = fs_bulge_after(mesh, face, a);
+        hull[count + a] = fs_add(mesh->positions[face->nodes[count + a]], bulge);
+        centre = fs_add(centre, fs_add_scaled(bulge, 1.0 / count, hull[a]));
     }
-    return face->curved ? 6 : 3;
+    hull[face->node_count] = centre;
+    return face->node_count + (count == FS_MAX_FACE_CORNERS);
 }
 
 static void fill_tree(const face_tree *tree, fs_index count)
@@ -51,7 +55,7 @@ static void fill_tree(const face_tree *tree, fs_index count)
     box *boxes = tree->boxes;
     for (fs_index i = 0; i < count; i++) {
         const fs_tie_face *face = &tree->faces[i];
-        fs_vector3 hull[6];
+        fs_vector3 hull[MOST_HULL_POINTS];
         const int points = hull_of(tree->mesh, face, hull);
         box *leaf = &boxes[tree->first_leaf + i];
         *leaf = (box){hull[0], hull[0], face->reach, face->part};
@@ -64,22 +68,26 @@ static void fill_tree(const face_tree *tree, fs_index count)
     }
 }
 
-// The points x with direction . x >= least, for three sides and then two ends. The ends move out by
+enum { PRISM_ENDS = 2 };
+
+// The points x with direction . x >= least, for the sides and then the ends. The ends move out by
 // the reach.
 typedef struct {
-    fs_vector3 directions[5];
-    double least[5];
+    int side_count;
+    fs_vector3 directions[FS_MAX_FACE_CORNERS + PRISM_ENDS];
+    double least[FS_MAX_FACE_CORNERS + PRISM_ENDS];
 } prism;
 
 static prism prism_over(const fs_mesh *mesh, const fs_tie_face *face)
 {
-    fs_vector3 hull[6];
-    const int points = hull_of(mesh, face, hull);
-    prism made = {.directions = {[3] = face->normal, [4] = fs_scale(-1, face->normal)}};
-    for (int side = 0; side < 5; side++) {
-        if (side < 3)
-            made.directions[side] =
-                fs_cross(face->normal, fs_subtract(hull[(side + 1) % 3], hull[side]));
+    fs_vector3 hull[MOST_HULL_POINTS];
+    const int points = hull_of(mesh, face, hull), count = face->corner_count;
+    prism made = {count};
+    for (int side = 0; side < count + PRISM_ENDS; side++) {
+        made.directions[side] =
+            side < count
+                ? fs_cross(face->normal, fs_subtract(hull[fs_next_corner(count, side)], hull[side]))
+                : fs_scale(side == count ? 1 : -1, face->normal);
         made.least[side] = INFINITY;
         for (int a = 0; a < points; a++)
             made.least[side] = FS_MIN(made.least[side], fs_dot(made.directions[side], hull[a]));
@@ -89,12 +97,12 @@ static prism prism_over(const fs_mesh *mesh, const fs_tie_face *face)
 
 static bool may_meet(const prism *over, double reach, const box *bounds)
 {
-    for (int side = 0; side < 5; side++) {
+    for (int side = 0; side < over->side_count + PRISM_ENDS; side++) {
         const fs_vector3 d = over->directions[side], low = bounds->lower, high = bounds->upper;
         const double farthest = FS_MAX(d.x * low.x, d.x * high.x) +
                                 FS_MAX(d.y * low.y, d.y * high.y) +
                                 FS_MAX(d.z * low.z, d.z * high.z);
-        if (farthest + (side < 3 ? 0 : reach) < over->least[side])
+        if (farthest + (side < over->side_count ? 0 : reach) < over->least[side])
             return false;
     }
     return true;
@@ -177,11 +185,12 @@ fs_separation fs_estimate_separation(const fs_mesh *mesh, const fs_tie_face face
                 gap = FS_MIN(gap, overlap.gap);
             if (overlap.area > 0 && overlap.mean_gap < 0)
                 penetration = FS_MIN(penetration, overlap.gap);
-            for (int pair = 0; pair < 9; pair++) {
-                const fs_vector3 apart = fs_subtract(mesh->positions[faces[i].nodes[pair / 3]],
-                                                     mesh->positions[faces[k].nodes[pair % 3]]);
-                distance = FS_MIN(distance, fs_length(apart));
-            }
+            for (int a = 0; a < faces[i].corner_count; a++)
+                for (int b = 0; b < faces[k].corner_count; b++) {
+                    const fs_vector3 apart = fs_subtract(mesh->positions[faces[i].nodes[a]],
+                                                         mesh->positions[faces[k].nodes[b]]);
+                    distance = FS_MIN(distance, fs_length(apart));
+                }
         }
     // Clang starts each thread's minimum at the largest finite number.
     return (fs_separation){gap < DBL_MAX ? gap : INFINITY, distance, penetration == gap};

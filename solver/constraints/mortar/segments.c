@@ -1,194 +1,250 @@
-// Both faces are projected onto the plane of the dependent one's corners, and there the master is
-// clipped by Sutherland and Hodgman's method.
+// Both faces are projected onto the mean plane of the dependent one's corners, and there the master
+// is clipped by Sutherland and Hodgman's method.
 #include "solver/constraints/mortar/segments.h"
 
 #include "mesh/measure.h"
-#include "mesh/topology.h"
+
+#include <string.h>
 
 // Faces look towards each other if their normals are opposite within 37 degrees.
 static const double LEAST_OPPOSITION = 0.8;
 
-// A chord over 45 degrees of a circle lies a tenth of its length inside. The limit by depth keeps
-// the far side of a thin sheet out of reach.
-static const double REACH_PER_EDGE = 0.1, REACH_PER_DEPTH = 0.4;
+// Shares of a face's width and of its area that only rounding gives.
+static const double NO_GAP = 1e-10, NO_OVERLAP = 1e-10;
 
-// Shares of an edge and of a face that only rounding gives.
-static const double NO_BULGE = 1e-6, NO_GAP = 1e-10, NO_OVERLAP = 1e-10;
+// The corners of the cells of a curved triangle and of a curved quadrilateral.
+// clang-format off
+static const double CELL_POINTS[2][FS_MAX_CELLS][FS_MAX_FACE_CORNERS][FS_MAX_FACE_CORNERS] = {
+    {{{1, 0, 0}, {.5, .5, 0}, {.5, 0, .5}},
+     {{.5, .5, 0}, {0, 1, 0}, {0, .5, .5}},
+     {{.5, 0, .5}, {0, .5, .5}, {0, 0, 1}},
+     {{.5, .5, 0}, {0, .5, .5}, {.5, 0, .5}}},
+    {{{1, 0, 0, 0}, {.5, .5, 0, 0}, {.25, .25, .25, .25}, {.5, 0, 0, .5}},
+     {{0, 1, 0, 0}, {0, .5, .5, 0}, {.25, .25, .25, .25}, {.5, .5, 0, 0}},
+     {{0, 0, 1, 0}, {0, 0, .5, .5}, {.25, .25, .25, .25}, {0, .5, .5, 0}},
+     {{0, 0, 0, 1}, {.5, 0, 0, .5}, {.25, .25, .25, .25}, {0, 0, .5, .5}}}};
+// clang-format on
 
-static const double NODE_COORDINATES[6][3] = {{1, 0, 0},     {0, 1, 0},     {0, 0, 1},
-                                              {0.5, 0.5, 0}, {0, 0.5, 0.5}, {0.5, 0, 0.5}};
+typedef struct {
+    fs_vector3 origin, x, y;
+} plane;
 
-// The whole face, then its four quarters.
-static const int FACETS[5][3] = {{0, 1, 2}, {0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {3, 4, 5}};
-
-fs_tie_face fs_tie_face_of(const fs_mesh *mesh, fs_face face, fs_index part, double within)
+static plane plane_of(const fs_mesh *mesh, const fs_tie_face *face)
 {
-    fs_tie_face made = {.face = face, .part = part};
-    made.node_count = fs_face_nodes(mesh, face, made.nodes);
-    const fs_index *nodes = made.nodes;
-    fs_vector3 edges[3];
-    double longest = 0;
-    for (int a = 0; a < 3; a++) {
-        const fs_index from = nodes[a], to = nodes[(a + 1) % 3];
-        edges[a] = fs_subtract(mesh->positions[to], mesh->positions[from]);
-        longest = FS_MAX(longest, fs_length(edges[a]));
-        made.curved |=
-            mesh->curved[face.element] &&
-            fs_length(fs_edge_bulge(mesh, from, to, nodes[3 + a])) > NO_BULGE * fs_length(edges[a]);
-    }
-    const fs_vector3 normal = fs_cross(edges[0], edges[1]);
-    made.area = fs_length(normal) / 2;
-    made.normal = fs_scale(0.5 / made.area, normal);
-    const double depth = 3 * fabs(fs_corner_volume(mesh, face.element)) / made.area;
-    made.reach = within > 0 ? within : FS_MIN(REACH_PER_EDGE * longest, REACH_PER_DEPTH * depth);
-    return made;
+    const fs_vector3 origin = mesh->positions[face->nodes[0]],
+                     x = fs_unit(fs_subtract(mesh->positions[face->nodes[2]], origin));
+    return (plane){origin, x, fs_cross(face->normal, x)};
 }
 
-static fs_shared_point point_between(const fs_shared_point *from, const fs_shared_point *to,
-                                     double fraction)
+// Returns the number of cells.
+static int project_cells(const fs_mesh *mesh, const plane *onto, const fs_tie_face *face,
+                         fs_cell_image cells[FS_MAX_CELLS])
 {
-    fs_shared_point point;
-    for (int i = 0; i < 3; i++) {
-        point.dependent[i] =
-            from->dependent[i] + fraction * (to->dependent[i] - from->dependent[i]);
-        point.master[i] = from->master[i] + fraction * (to->master[i] - from->master[i]);
-    }
-    return point;
-}
-
-// Keeps the part where one of the dependent coordinates is not negative.
-static void clip_side(const fs_segment *whole, int side, fs_segment *kept)
-{
-    kept->count = 0;
-    for (int i = 0; i < whole->count; i++) {
-        const fs_shared_point *from = &whole->vertices[i],
-                              *to = &whole->vertices[i + 1 < whole->count ? i + 1 : 0];
-        const double start = from->dependent[side], end = to->dependent[side];
-        if (start >= 0)
-            kept->vertices[kept->count++] = *from;
-        if ((start < 0 && end > 0) || (start > 0 && end < 0))
-            kept->vertices[kept->count++] = point_between(from, to, start / (start - end));
-    }
-}
-
-// The master's facet in the coordinates of the dependent's. Fails if it lies beyond one side.
-static bool project_facet(const fs_mesh *mesh, const fs_tie_face *dependent, const int facet[3],
-                          const fs_tie_face *master, const int master_facet[3], fs_segment *image)
-{
-    fs_vector3 corners[3];
-    for (int a = 0; a < 3; a++)
-        corners[a] = mesh->positions[dependent->nodes[facet[a]]];
-    for (int a = 0; a < 3; a++) {
-        const fs_vector3 start = corners[(a + 1) % 3],
-                         inward =
-                             fs_cross(dependent->normal, fs_subtract(corners[(a + 2) % 3], start));
-        const double scale = 1 / fs_dot(inward, fs_subtract(corners[a], start));
-        bool reaches = false;
-        for (int b = 0; b < 3; b++) {
-            const fs_vector3 position = mesh->positions[master->nodes[master_facet[b]]];
-            image->vertices[b].dependent[a] = scale * fs_dot(inward, fs_subtract(position, start));
-            image->vertices[b].master[a] = NODE_COORDINATES[master_facet[b]][a];
-            reaches |= image->vertices[b].dependent[a] > 0;
+    const int count = face->curved ? FS_MAX_CELLS : 1, last = face->corner_count - 1;
+    const bool is_triangle = face->corner_count == 3;
+    for (int k = 0; k < count; k++) {
+        fs_cell_image *cell = &cells[k];
+        fs_plane_point *corners = cell->corners;
+        cell->corner_count = face->corner_count;
+        cell->points = face->curved ? CELL_POINTS[!is_triangle][k] : NULL;
+        for (int a = 0; a <= last; a++) {
+            const fs_vector3 offset =
+                face->curved ? fs_tie_face_offset(mesh, face, cell->points[a], onto->origin)
+                             : fs_subtract(mesh->positions[face->nodes[a]], onto->origin);
+            corners[a] = (fs_plane_point){fs_dot(offset, onto->x), fs_dot(offset, onto->y)};
         }
-        if (!reaches || !(scale > 0 && isfinite(scale)))
-            return false;
+        cell->along_u = fs_plane_difference(corners[1], corners[0]);
+        cell->along_v = fs_plane_difference(corners[last], corners[0]);
+        cell->twist = is_triangle ? (fs_plane_point){0}
+                                  : fs_plane_difference(fs_plane_difference(corners[2], corners[3]),
+                                                        cell->along_u);
+        cell->area = fs_plane_cross(fs_plane_difference(corners[2], corners[0]),
+                                    fs_plane_difference(corners[last], corners[1])) /
+                     2;
     }
-    image->count = 3;
-    return true;
-}
-
-static void from_facet_to_face(const int facet[3], fs_segment *segment)
-{
-    for (int i = 0; i < segment->count; i++) {
-        double *point = segment->vertices[i].dependent;
-        const double in_facet[3] = {point[0], point[1], point[2]};
-        for (int a = 0; a < 3; a++)
-            point[a] = in_facet[0] * NODE_COORDINATES[facet[0]][a] +
-                       in_facet[1] * NODE_COORDINATES[facet[1]][a] +
-                       in_facet[2] * NODE_COORDINATES[facet[2]][a];
-    }
-}
-
-int fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *master,
-                  fs_segment segments[FS_MAX_SEGMENTS])
-{
-    if (fs_dot(dependent->normal, master->normal) > -LEAST_OPPOSITION)
-        return 0;
-    int count = 0;
-    for (int i = dependent->curved; i < (dependent->curved ? 5 : 1); i++)
-        for (int k = master->curved; k < (master->curved ? 5 : 1); k++) {
-            fs_segment between, *segment = &segments[count];
-            if (!project_facet(mesh, dependent, FACETS[i], master, FACETS[k], &between))
-                continue;
-            clip_side(&between, 0, segment);
-            clip_side(segment, 1, &between);
-            clip_side(&between, 2, segment);
-            if (dependent->curved)
-                from_facet_to_face(FACETS[i], segment);
-            count += segment->count >= 3;
-        }
     return count;
 }
 
-// How far a point of a face lies above the dependent face's corners.
-static double height_at(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *face,
-                        const double point[3])
+// Keeps the part of a polygon to the left of a line, and returns its number of vertices.
+static int clip_side(const fs_plane_point whole[], int count, fs_plane_point start,
+                     fs_plane_point end, fs_plane_point kept[])
 {
-    const fs_vector3 *x = mesh->positions, origin = x[dependent->nodes[0]];
-    fs_vector3 offset = {0};
-    for (int a = 0; a < 3; a++) {
-        const int b = (a + 1) % 3;
-        offset = fs_add_scaled(offset, point[a], fs_subtract(x[face->nodes[a]], origin));
-        if (face->curved)
-            offset = fs_add_scaled(
-                offset, 4 * point[a] * point[b],
-                fs_edge_bulge(mesh, face->nodes[a], face->nodes[b], face->nodes[3 + a]));
+    const fs_plane_point along = fs_plane_difference(end, start);
+    fs_plane_point from = whole[count - 1];
+    double before = fs_plane_cross(along, fs_plane_difference(from, start));
+    int kept_count = 0;
+    bool reaches = false;
+    for (int i = 0; i < count; i++) {
+        const fs_plane_point to = whole[i];
+        const double after = fs_plane_cross(along, fs_plane_difference(to, start));
+        if (before >= 0)
+            kept[kept_count++] = from;
+        if ((before < 0 && after > 0) || (before > 0 && after < 0)) {
+            const double fraction = before / (before - after);
+            kept[kept_count++] = (fs_plane_point){from.x + fraction * (to.x - from.x),
+                                                  from.y + fraction * (to.y - from.y)};
+        }
+        reaches |= after > 0;
+        from = to;
+        before = after;
     }
-    return fs_dot(offset, dependent->normal);
+    return reaches ? kept_count : 0;
 }
 
-// Adds the triangle of vertices 0, `last` - 1 and `last` to the sums for the means.
-static void add_triangle(const fs_segment *segment, const double gaps[], int last,
-                         fs_overlap *overlap)
+static bool clip_cells(const fs_cell_image *dependent, const fs_cell_image *master,
+                       fs_segment *segment)
 {
-    const fs_shared_point *a = &segment->vertices[0], *b = &segment->vertices[last - 1],
-                          *c = &segment->vertices[last];
-    const double share = fs_segment_share(segment, last);
-    overlap->shares[0] += share;
-    overlap->shares[1] += fs_triangle_share(a->master, b->master, c->master);
-    overlap->mean_gap += share / 3 * (gaps[0] + gaps[last - 1] + gaps[last]);
-    for (int i = 0; i < 3; i++) {
-        overlap->centre.dependent[i] +=
-            share / 3 * (a->dependent[i] + b->dependent[i] + c->dependent[i]);
-        overlap->centre.master[i] += share / 3 * (a->master[i] + b->master[i] + c->master[i]);
+    fs_segment spare;
+    const fs_plane_point *polygon = master->corners;
+    const int sides = dependent->corner_count;
+    int count = dependent->area > 0 && master->area != 0 ? master->corner_count : 0;
+    for (int a = 0; a < sides && count >= 3; a++) {
+        fs_plane_point *kept = (sides - a) % 2 ? segment->vertices : spare.vertices;
+        count = clip_side(polygon, count, dependent->corners[a],
+                          dependent->corners[fs_next_corner(sides, a)], kept);
+        polygon = kept;
+    }
+    segment->cells[0] = dependent;
+    segment->cells[1] = master;
+    segment->count = count;
+    return count >= 3;
+}
+
+void fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *master,
+                   fs_segments *segments)
+{
+    segments->count = 0;
+    if (fs_dot(dependent->normal, master->normal) > -LEAST_OPPOSITION)
+        return;
+    const plane onto = plane_of(mesh, dependent);
+    const int own_count = project_cells(mesh, &onto, dependent, segments->cells[0]),
+              master_count = project_cells(mesh, &onto, master, segments->cells[1]);
+    for (int i = 0; i < own_count; i++)
+        for (int k = 0; k < master_count; k++)
+            segments->count += clip_cells(&segments->cells[0][i], &segments->cells[1][k],
+                                          &segments->items[segments->count]);
+}
+
+// The mean of what fs_point_in_face returns.
+static double mean_density(const fs_cell_image *cell)
+{
+    return (cell->points ? 1.0 / FS_MAX_CELLS : 1) / fabs(cell->area);
+}
+
+// With p = u a + v b + u v t, the cross product with b + u t leaves A u^2 + B u = C. At the root
+// that lies in the cell, 2 A u + B is the Jacobian, which this returns.
+static double invert_bilinear(const fs_cell_image *cell, fs_plane_point p, double weights[])
+{
+    const fs_plane_point a = cell->along_u, b = cell->along_v, t = cell->twist;
+    const double quadratic = fs_plane_cross(a, t),
+                 linear = fs_plane_cross(a, b) - fs_plane_cross(p, t),
+                 constant = fs_plane_cross(p, b);
+    const double least = NO_OVERLAP * cell->area * cell->area, // at a corner of 180 degrees
+        jacobian = sqrt(FS_MAX(linear * linear + 4 * quadratic * constant, least)),
+                 u = 2 * constant / (linear + copysign(jacobian, cell->area));
+    const fs_plane_point across = {b.x + u * t.x, b.y + u * t.y};
+    const double v = ((p.x - u * a.x) * across.x + (p.y - u * a.y) * across.y) /
+                     (across.x * across.x + across.y * across.y);
+    weights[0] = (1 - u) * (1 - v);
+    weights[1] = u * (1 - v);
+    weights[2] = u * v;
+    weights[3] = (1 - u) * v;
+    return jacobian;
+}
+
+double fs_point_in_face(const fs_cell_image *cell, fs_plane_point image,
+                        double point[FS_MAX_FACE_CORNERS])
+{
+    const fs_plane_point p = fs_plane_difference(image, cell->corners[0]);
+    double in_cell[FS_MAX_FACE_CORNERS], *weights = cell->points ? in_cell : point, density;
+    if (cell->corner_count == 3) {
+        const double inverse = 1 / cell->area;
+        weights[1] = fs_plane_cross(p, cell->along_v) * inverse / 2;
+        weights[2] = fs_plane_cross(cell->along_u, p) * inverse / 2;
+        weights[0] = 1 - weights[1] - weights[2];
+        weights[3] = 0;
+        density = fabs(inverse);
+    } else {
+        density = 1 / invert_bilinear(cell, p, weights);
+    }
+    if (!cell->points)
+        return density;
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++) {
+        point[a] = 0;
+        for (int b = 0; b < FS_MAX_FACE_CORNERS; b++)
+            point[a] += weights[b] * cell->points[b][a];
+    }
+    return density / FS_MAX_CELLS;
+}
+
+// How far a face lies above the dependent face's mean plane.
+static double height_at(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *face,
+                        const fs_cell_image *cell, fs_plane_point image)
+{
+    double point[FS_MAX_FACE_CORNERS];
+    fs_point_in_face(cell, image, point);
+    return fs_dot(fs_tie_face_offset(mesh, face, point, mesh->positions[dependent->nodes[0]]),
+                  dependent->normal);
+}
+
+static double gap_at(const fs_mesh *mesh, const fs_overlap *overlap, const fs_segment *segment,
+                     int vertex)
+{
+    const fs_tie_face *own = overlap->dependent;
+    const fs_plane_point image = segment->vertices[vertex];
+    const bool is_flat = !own->curved && own->corner_count == 3;
+    return height_at(mesh, own, overlap->master, segment->cells[1], image) -
+           (is_flat ? 0 : height_at(mesh, own, own, segment->cells[0], image));
+}
+
+// Adds to the sums for the means, which are weighted by the share of the dependent face.
+static void add_segment(const fs_mesh *mesh, const fs_segment *segment, fs_overlap *overlap)
+{
+    const fs_plane_point *vertices = segment->vertices;
+    double gaps[sizeof segment->vertices / sizeof *vertices], area = 0, gap = 0;
+    fs_plane_point moment = {0};
+    for (int i = 0; i < segment->count; i++) {
+        gaps[i] = gap_at(mesh, overlap, segment, i);
+        overlap->gap = FS_MAX(overlap->gap, fabs(gaps[i]));
+        if (i < 2)
+            continue;
+        const double third = fs_fan_area(segment, i) / 3;
+        area += 3 * third;
+        gap += third * (gaps[0] + gaps[i - 1] + gaps[i]);
+        moment.x += third * (vertices[0].x + vertices[i - 1].x + vertices[i].x);
+        moment.y += third * (vertices[0].y + vertices[i - 1].y + vertices[i].y);
+    }
+    if (area == 0)
+        return;
+    const double density = mean_density(segment->cells[0]);
+    overlap->shares[0] += area * density;
+    overlap->shares[1] += area * mean_density(segment->cells[1]);
+    overlap->mean_gap += gap * density;
+    for (int side = 0; side < 2; side++) {
+        double centre[FS_MAX_FACE_CORNERS],
+            *sum = side ? overlap->centre.master : overlap->centre.dependent;
+        fs_point_in_face(segment->cells[side], (fs_plane_point){moment.x / area, moment.y / area},
+                         centre);
+        for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
+            sum[a] += area * density * centre[a];
     }
 }
 
 fs_overlap fs_overlap_of(const fs_mesh *mesh, const fs_tie_face *dependent,
                          const fs_tie_face *master)
 {
-    fs_segment segments[FS_MAX_SEGMENTS];
+    fs_segments segments;
     fs_overlap overlap = {dependent, master};
-    const int count = fs_clip_faces(mesh, dependent, master, segments);
-    for (int s = 0; s < count; s++) {
-        double gaps[9];
-        for (int i = 0; i < segments[s].count; i++) {
-            const fs_shared_point *vertex = &segments[s].vertices[i];
-            gaps[i] =
-                height_at(mesh, dependent, master, vertex->master) -
-                (dependent->curved ? height_at(mesh, dependent, dependent, vertex->dependent) : 0);
-            overlap.gap = FS_MAX(overlap.gap, fabs(gaps[i]));
-            if (i >= 2)
-                add_triangle(&segments[s], gaps, i, &overlap);
-        }
-    }
+    fs_clip_faces(mesh, dependent, master, &segments);
+    for (int s = 0; s < segments.count; s++)
+        add_segment(mesh, &segments.items[s], &overlap);
     if (dependent->area * overlap.shares[0] <= NO_OVERLAP * FS_MIN(dependent->area, master->area))
         return overlap;
     overlap.area = dependent->area * overlap.shares[0];
     overlap.mean_gap /= overlap.shares[0];
-    for (int i = 0; i < 3; i++) {
-        overlap.centre.dependent[i] /= overlap.shares[0];
-        overlap.centre.master[i] /= overlap.shares[0];
+    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++) {
+        overlap.centre.dependent[a] /= overlap.shares[0];
+        overlap.centre.master[a] /= overlap.shares[0];
     }
     if (overlap.gap <=
         NO_GAP * sqrt(dependent->area) + fs_position_rounding(mesh->positions[dependent->nodes[0]]))
@@ -201,9 +257,7 @@ fs_overlap fs_reversed_overlap(fs_overlap overlap)
     fs_overlap reversed = {overlap.master,   overlap.dependent,
                            overlap.area,     overlap.gap,
                            overlap.mean_gap, {overlap.shares[1], overlap.shares[0]}};
-    for (int i = 0; i < 3; i++) {
-        reversed.centre.dependent[i] = overlap.centre.master[i];
-        reversed.centre.master[i] = overlap.centre.dependent[i];
-    }
+    memcpy(reversed.centre.dependent, overlap.centre.master, sizeof overlap.centre.master);
+    memcpy(reversed.centre.master, overlap.centre.dependent, sizeof overlap.centre.master);
     return reversed;
 }

@@ -1,53 +1,70 @@
-// The part that two outer faces have in common, seen along the normal of one of them.
+// The part that two outer faces have in common, seen along the normal of the dependent one.
 #pragma once
 
-#include "mesh/select.h"
+#include "solver/constraints/mortar/tie_face.h"
 
+// In the dependent face's mean plane.
 typedef struct {
-    fs_face face;
-    fs_index part; // faces of one part are never tied to each other
-    int node_count;
-    fs_index nodes[6];
-    bool curved;
-    fs_vector3 normal; // of the plane through the corners; outward, of unit length
-    double area;       // between the corners
-    double reach;      // the widest gap or penetration that is looked for
-    double faceting;   // see faceting.h
-} fs_tie_face;
+    double x, y;
+} fs_plane_point;
 
-// `within` is the reach, or 0 for one that suits the face's size.
-fs_tie_face fs_tie_face_of(const fs_mesh *mesh, fs_face face, fs_index part, double within);
+static inline double fs_plane_cross(fs_plane_point a, fs_plane_point b)
+{
+    return a.x * b.y - a.y * b.x;
+}
 
-// One point in the barycentric coordinates of both faces.
+static inline fs_plane_point fs_plane_difference(fs_plane_point a, fs_plane_point b)
+{
+    return (fs_plane_point){a.x - b.x, a.y - b.y};
+}
+
+// A face with straight edges is one cell, and a curved one is four of its own shape. The image of
+// a cell in the plane is corners[0] + u along_u + v along_v + u v twist, for u and v from 0 to 1.
 typedef struct {
-    double dependent[3], master[3];
-} fs_shared_point;
+    int corner_count;
+    fs_plane_point corners[FS_MAX_FACE_CORNERS], along_u, along_v, twist;
+    double area;                                 // of the image; negative for a master's
+    const double (*points)[FS_MAX_FACE_CORNERS]; // its corners in the face; NULL for a whole face
+} fs_cell_image;
 
-// A convex polygon. It has at most six vertices but for rounding.
+enum { FS_MAX_CELLS = 4 };
+
+// The convex polygon that a dependent cell and a master cell share. It has at most eight vertices
+// but for rounding, by which each of four cuts may add half as many again.
 typedef struct {
+    const fs_cell_image *cells[2];
     int count;
-    fs_shared_point vertices[9];
+    fs_plane_point vertices[20];
 } fs_segment;
 
-// A curved face counts as four flat facets.
-enum { FS_MAX_SEGMENTS = 16 };
+typedef struct {
+    int count;
+    fs_segment items[FS_MAX_CELLS * FS_MAX_CELLS];
+    fs_cell_image cells[2][FS_MAX_CELLS];
+} fs_segments;
 
-// Returns the number of segments; 0 unless the faces look towards each other.
-int fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *master,
-                  fs_segment segments[FS_MAX_SEGMENTS]);
+// There are none unless the faces look towards each other.
+void fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *master,
+                   fs_segments *segments);
 
-// The share of a face in the triangle between three of its points.
-static inline double fs_triangle_share(const double a[3], const double b[3], const double c[3])
+// Of the triangle of vertices 0, `last` - 1 and `last`.
+static inline double fs_fan_area(const fs_segment *segment, int last)
 {
-    return fabs((b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1]));
+    const fs_plane_point *v = segment->vertices;
+    return fabs(fs_plane_cross(fs_plane_difference(v[last - 1], v[0]),
+                               fs_plane_difference(v[last], v[0]))) /
+           2;
 }
 
-// The share of the dependent face in the triangle of vertices 0, `last` - 1 and `last`.
-static inline double fs_segment_share(const fs_segment *segment, int last)
-{
-    return fs_triangle_share(segment->vertices[0].dependent, segment->vertices[last - 1].dependent,
-                             segment->vertices[last].dependent);
-}
+// Finds the point of the face that has this image. Returns the share of the reference face for each
+// unit of area in the plane there.
+double fs_point_in_face(const fs_cell_image *cell, fs_plane_point image,
+                        double point[FS_MAX_FACE_CORNERS]);
+
+// One place as a point of both faces.
+typedef struct {
+    double dependent[FS_MAX_FACE_CORNERS], master[FS_MAX_FACE_CORNERS];
+} fs_shared_point;
 
 typedef struct {
     const fs_tie_face *dependent, *master;

@@ -9,14 +9,16 @@ static fs_bounds reach_of(const fs_mesh *mesh, const fs_tie_face *face, double r
     return fs_widen_bounds(fs_element_bounds(mesh, face->face.element), reaches * face->reach);
 }
 
+// That of the triangle of the first three corners stands for a quadrilateral's.
 static double inradius_of(const fs_mesh *mesh, const fs_tie_face *face)
 {
+    const double area = face->area / (face->corner_count - 2);
     double sum = 0;
     for (int a = 0; a < 3; a++)
-        sum += 2 * face->area / 3 /
+        sum += 2 * area / 3 /
                fs_length(fs_subtract(mesh->positions[face->nodes[a]],
                                      mesh->positions[face->nodes[(a + 1) % 3]]));
-    return sum / 3 / (face->node_count == 6 ? 2 : 1);
+    return sum / 3 / (face->node_count > face->corner_count ? 2 : 1);
 }
 
 fs_status fs_select_tie_side(const fs_mesh *mesh, const fs_tie_entry *tie, const fs_region *region,

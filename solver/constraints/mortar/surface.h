@@ -17,7 +17,7 @@ typedef struct {
     fs_tie_face *faces; // by ascending key
     fs_bounds *boxes;   // around each FS_FACES_IN_BOX of them, and all that they reach
     fs_bounds whole;
-    double inradius; // the mean distance from centre to edge; a 6-node face is four triangles
+    double inradius; // the mean distance from centre to edge; of the triangles between its nodes
 } fs_tie_side;
 
 // `reaches` is how many times its own reach a face looks.

@@ -1,11 +1,12 @@
 // Summed over the faces at a dependent node j, the mortar condition reads D(j) c(j) = row(j) . u,
-// where c is the coefficient in Bernstein's basis: u itself at a corner, and 2 u - (ua + ub) / 2 at
-// the middle of an edge a-b.
+// where c is the coefficient in the basis of projection.h. At a corner it is u itself, and in the
+// middle of an edge a-b, u = beta c + (1 - beta) (ua + ub) / 2.
 //
 // A node that is barely covered, or taken by another interface, stays free. Its condition is added
 // to that of a dependent neighbour, its heir, so that the dual functions still sum to 1.
 #include "solver/constraints/mortar/weights.h"
 
+#include "mesh/nonconforming.h"
 #include "solver/constraints/mortar/gap.h"
 #include "solver/constraints/mortar/projection.h"
 
@@ -21,13 +22,15 @@ enum { UNUSED, LEADS, FOLLOWS };
 enum { NO_HEIR = -1, FARTHEST_HEIR = 3 };
 
 typedef struct {
-    fs_index first, count; // of its overlaps
-    fs_index nodes[6];     // in the interface's list
-    double covered[6];
+    const fs_tie_face *own;
+    fs_index first, count;             // of its overlaps
+    fs_index nodes[FS_MAX_FACE_NODES]; // in the interface's list
+    double covered[FS_MAX_FACE_NODES];
 } dependent_face;
 
 typedef struct {
     fs_index node;
+    double beta; // 1 at a corner; 0 at a hanging node, which then has no condition
     double covered;
     fs_index heir; // itself if it is dependent
     int steps;     // from its heir, in faces
@@ -37,11 +40,10 @@ typedef struct {
     const fs_mortar *mortar;
     fs_overlaps overlaps;
     fs_mortar_block *blocks;
-    int nodes_per_face;
     fs_index face_count, node_count;
     dependent_face *faces;
     face_node *nodes;
-    fs_lists conditions; // that each node holds, as 6 * face + place in it
+    fs_lists conditions; // that each node holds, as FS_MAX_FACE_NODES * face + place in it
 } interface;
 
 fs_status fs_mortar_create(fs_pool *pool, const fs_mesh *mesh, fs_mortar *mortar, fs_error *error)
@@ -56,7 +58,7 @@ fs_status fs_mortar_create(fs_pool *pool, const fs_mesh *mesh, fs_mortar *mortar
 
 bool fs_face_may_follow(const fs_mortar *mortar, const fs_tie_face *face)
 {
-    for (int a = face->node_count - 3; a < face->node_count; a++)
+    for (int a = face->node_count - face->corner_count; a < face->node_count; a++)
         if (mortar->roles[face->nodes[a]] < LEADS)
             return true;
     return false;
@@ -77,14 +79,18 @@ static void list_faces_and_nodes(interface *tie)
             continue;
         }
         dependent_face *face = &tie->faces[tie->face_count++];
-        *face = (dependent_face){.first = i, .count = 1};
-        for (int a = 0; a < tie->nodes_per_face; a++) {
+        *face = (dependent_face){overlap->dependent, .first = i, .count = 1};
+        for (int a = 0; a < face->own->node_count; a++) {
             const fs_index node = overlap->dependent->nodes[a];
             if (places[node] == 0) {
-                tie->nodes[tie->node_count++] = (face_node){.node = node, .heir = NO_HEIR};
+                tie->nodes[tie->node_count++] = (face_node){
+                    node, fs_is_hanging_node(tie->mortar->mesh, node) ? 0 : 1, .heir = NO_HEIR};
                 places[node] = tie->node_count;
             }
             face->nodes[a] = places[node] - 1;
+            double *beta = &tie->nodes[face->nodes[a]].beta;
+            if (a >= face->own->corner_count)
+                *beta = FS_MIN(*beta, fs_largest_beta(face->own));
         }
     }
     for (fs_index i = 0; i < tie->node_count; i++)
@@ -94,19 +100,28 @@ static void list_faces_and_nodes(interface *tie)
 static void mark_masters(const interface *tie)
 {
     for (fs_index i = 0; i < tie->overlaps.count; i++)
-        for (int a = 0; a < tie->nodes_per_face; a++)
+        for (int a = 0; a < tie->overlaps.items[i].master->node_count; a++)
             raise_role(tie->mortar, tie->overlaps.items[i].master->nodes[a], LEADS);
+}
+
+// The mean of a node's B over a face that has no taper.
+static double mean_of_function(const fs_tie_face *face, int place, double beta)
+{
+    if (place >= face->corner_count)
+        return beta / 3;
+    return face->node_count > face->corner_count ? 1.0 / 6 : 1.0 / face->corner_count;
 }
 
 static void choose_dependent_nodes(const interface *tie)
 {
     for (fs_index f = 0; f < tie->face_count; f++) {
         const dependent_face *face = &tie->faces[f];
-        const double whole = tie->overlaps.items[face->first].dependent->area / tie->nodes_per_face;
-        for (int a = 0; a < tie->nodes_per_face; a++) {
+        for (int a = 0; a < face->own->node_count; a++) {
             face_node *node = &tie->nodes[face->nodes[a]];
             node->covered += face->covered[a];
-            if (face->covered[a] >= LEAST_COVER * whole && tie->mortar->roles[node->node] < LEADS) {
+            const double whole = face->own->area * mean_of_function(face->own, a, node->beta);
+            if (whole > 0 && face->covered[a] >= LEAST_COVER * whole &&
+                tie->mortar->roles[node->node] < LEADS) {
                 node->heir = face->nodes[a];
                 tie->mortar->roles[node->node] = FOLLOWS;
             }
@@ -114,16 +129,19 @@ static void choose_dependent_nodes(const interface *tie)
     }
 }
 
-// The best covered of the nearest. In a 6-node face only mid-edge nodes inherit, so that no corner
-// depends on another dependent node.
+// The best covered of the nearest. In a quadratic face only mid-edge nodes inherit, and a corner
+// never inherits from one of those, so that no corner depends on another dependent node.
 static void choose_heirs(const interface *tie, const dependent_face *face, int steps)
 {
-    for (int b = tie->nodes_per_face - 3; b < tie->nodes_per_face; b++) {
+    const fs_tie_face *own = face->own;
+    for (int b = own->node_count - own->corner_count; b < own->node_count; b++) {
         const face_node *neighbour = &tie->nodes[face->nodes[b]];
         if (neighbour->heir == NO_HEIR || neighbour->steps == steps)
             continue;
-        for (int a = 0; a < tie->nodes_per_face; a++) {
+        for (int a = 0; a < face->own->node_count; a++) {
             face_node *node = &tie->nodes[face->nodes[a]];
+            if (node->beta == 0)
+                continue;
             if (node->heir == NO_HEIR ||
                 (node->steps == steps &&
                  tie->nodes[neighbour->heir].covered > tie->nodes[node->heir].covered)) {
@@ -140,15 +158,17 @@ static fs_status assign_conditions(fs_pool *pool, interface *tie, fs_tied_area *
     for (int steps = 1; steps <= FARTHEST_HEIR; steps++)
         for (fs_index f = 0; f < tie->face_count; f++)
             choose_heirs(tie, &tie->faces[f], steps);
-    const fs_lists holders = {6 * tie->face_count,
-                              .items = FS_NEW(pool, fs_index, 6 * tie->face_count), .length = 1};
+    const fs_lists holders = {FS_MAX_FACE_NODES * tie->face_count,
+                              .items = FS_NEW(pool, fs_index, FS_MAX_FACE_NODES * tie->face_count),
+                              .length = 1};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index k = 0; k < holders.count; k++) {
-        const dependent_face *face = &tie->faces[k / 6];
-        const fs_index heir =
-            k % 6 < tie->nodes_per_face ? tie->nodes[face->nodes[k % 6]].heir : NO_HEIR;
+        const dependent_face *face = &tie->faces[k / FS_MAX_FACE_NODES];
+        const fs_index heir = k % FS_MAX_FACE_NODES < face->own->node_count
+                                  ? tie->nodes[face->nodes[k % FS_MAX_FACE_NODES]].heir
+                                  : NO_HEIR;
         holders.items[k] = heir == NO_HEIR ? tie->node_count : heir;
-        *(heir == NO_HEIR ? &area->left_out : &area->tied) += face->covered[k % 6];
+        *(heir == NO_HEIR ? &area->left_out : &area->tied) += face->covered[k % FS_MAX_FACE_NODES];
     }
     return fs_lists_transpose(pool, &holders, tie->node_count + 1, &tie->conditions, NULL, error);
 }
@@ -158,48 +178,54 @@ static void add_rows(const interface *tie, fs_index own, double factor, fs_weigh
 {
     const double scale = factor / tie->nodes[own].covered;
     for (fs_index k = tie->conditions.start[own]; k < tie->conditions.start[own + 1]; k++) {
-        const dependent_face *face = &tie->faces[tie->conditions.items[k] / 6];
-        const int a = tie->conditions.items[k] % 6;
+        const dependent_face *face = &tie->faces[tie->conditions.items[k] / FS_MAX_FACE_NODES];
+        const int a = tie->conditions.items[k] % FS_MAX_FACE_NODES;
         for (fs_index i = face->first; i < face->first + face->count; i++)
-            for (int b = 0; b < tie->nodes_per_face; b++)
+            for (int b = 0; b < tie->overlaps.items[i].master->node_count; b++)
                 fs_add_weight(sum, tie->overlaps.items[i].master->nodes[b],
                               scale * tie->blocks[i].values[a][b]);
     }
 }
 
-// Adds factor times the displacement at both ends of an edge; `middle` is 3, 4 or 5.
+static void add_displacement(const interface *tie, fs_index own, double factor,
+                             fs_weighted_sum *sum);
+
+// Adds factor times the mean displacement at the ends of a mid-edge node's edge.
 static void add_edge_ends(const interface *tie, const dependent_face *face, int middle,
                           double factor, fs_weighted_sum *sum)
 {
     for (int end = 0; end < 2; end++) {
-        const fs_index corner = face->nodes[(middle + end) % 3];
+        const fs_index corner = face->nodes[(middle + end) % face->own->corner_count];
         if (tie->nodes[corner].heir == corner)
-            add_rows(tie, corner, factor, sum);
+            add_displacement(tie, corner, factor / 2, sum);
         else
-            fs_add_weight(sum, tie->nodes[corner].node, factor);
+            fs_add_weight(sum, tie->nodes[corner].node, factor / 2);
     }
 }
 
-static void add_displacement(const interface *tie, fs_index own, fs_weighted_sum *sum)
+// Adds factor times a dependent node's displacement. That of a corner needs no edge's ends.
+static void add_displacement(const interface *tie, fs_index own, double factor,
+                             fs_weighted_sum *sum)
 {
-    const bool is_middle = tie->nodes[own].node >= tie->mortar->mesh->corner_count;
-    const double factor = is_middle ? 0.5 : 1;
-    add_rows(tie, own, factor, sum);
-    bool lacks_ends = is_middle;
+    const double beta = tie->nodes[own].beta;
+    add_rows(tie, own, factor * beta, sum);
+    bool lacks_ends = beta < 1;
     for (fs_index k = tie->conditions.start[own]; k < tie->conditions.start[own + 1]; k++) {
-        const dependent_face *face = &tie->faces[tie->conditions.items[k] / 6];
-        const int a = tie->conditions.items[k] % 6;
+        const dependent_face *face = &tie->faces[tie->conditions.items[k] / FS_MAX_FACE_NODES];
+        const int a = tie->conditions.items[k] % FS_MAX_FACE_NODES;
         if (face->nodes[a] == own) {
             if (lacks_ends)
-                add_edge_ends(tie, face, a, 0.25, sum);
+                add_edge_ends(tie, face, a, factor * (1 - beta), sum);
             lacks_ends = false;
             continue;
         }
         // An inherited condition brings D c of its free node.
-        const double share = factor * face->covered[a] / tie->nodes[own].covered;
-        fs_add_weight(sum, tie->nodes[face->nodes[a]].node, a < 3 ? -share : -2 * share);
-        if (a >= 3)
-            add_edge_ends(tie, face, a, share / 2, sum);
+        const face_node *free = &tie->nodes[face->nodes[a]];
+        const double share =
+            factor * beta * face->covered[a] / tie->nodes[own].covered / free->beta;
+        fs_add_weight(sum, free->node, -share);
+        if (free->beta < 1)
+            add_edge_ends(tie, face, a, share * (1 - free->beta), sum);
     }
 }
 
@@ -208,8 +234,9 @@ static fs_index list_overlaps(const interface *tie, fs_index own, const fs_overl
 {
     fs_index count = 0;
     for (fs_index k = tie->conditions.start[own]; k < tie->conditions.start[own + 1]; k++) {
-        const dependent_face *face = &tie->faces[tie->conditions.items[k] / 6];
-        if (k > tie->conditions.start[own] && face == &tie->faces[tie->conditions.items[k - 1] / 6])
+        const dependent_face *face = &tie->faces[tie->conditions.items[k] / FS_MAX_FACE_NODES];
+        if (k > tie->conditions.start[own] &&
+            face == &tie->faces[tie->conditions.items[k - 1] / FS_MAX_FACE_NODES])
             continue;
         for (fs_index i = face->first; i < face->first + face->count; i++)
             list[count++] = &tie->overlaps.items[i];
@@ -234,7 +261,7 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
         const size_t work = (size_t)omp_get_thread_num() * (size_t)mortar->mesh->node_count;
         fs_weighted_sum sum = {0, mortar->places + work, mortar->masters + work,
                                mortar->weights + work};
-        add_displacement(tie, own, &sum);
+        add_displacement(tie, own, 1, &sum);
         fs_prune_sum(&sum);
         relations[own] = (fs_relation){
             .role = "tie", .entry = entry, .node = tie->nodes[own].node, .yields = true};
@@ -261,19 +288,19 @@ fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const 
     fs_index face_count = 1;
     for (fs_index i = 1; i < overlaps.count; i++)
         face_count += overlaps.items[i].dependent != overlaps.items[i - 1].dependent;
-    interface tie = {mortar,
-                     overlaps,
-                     FS_NEW(&scratch, fs_mortar_block, overlaps.count),
-                     overlaps.items[0].dependent->node_count,
+    interface tie = {mortar, overlaps, FS_NEW(&scratch, fs_mortar_block, overlaps.count),
                      .faces = FS_NEW(&scratch, dependent_face, face_count),
-                     .nodes = FS_NEW(&scratch, face_node, 6 * face_count)};
+                     .nodes = FS_NEW(&scratch, face_node, FS_MAX_FACE_NODES * face_count)};
     FS_CHECK_MEMORY(&scratch, error);
     list_faces_and_nodes(&tie);
 #pragma omp parallel for schedule(dynamic, 16)
     for (fs_index f = 0; f < tie.face_count; f++) {
         dependent_face *face = &tie.faces[f];
-        fs_project_face(mortar->mesh, overlaps.items + face->first, face->count, face->covered,
-                        tie.blocks + face->first);
+        double betas[FS_MAX_FACE_CORNERS] = {0};
+        for (int a = face->own->corner_count; a < face->own->node_count; a++)
+            betas[a - face->own->corner_count] = tie.nodes[face->nodes[a]].beta;
+        fs_project_face(mortar->mesh, overlaps.items + face->first, face->count, betas,
+                        face->covered, tie.blocks + face->first);
     }
     mark_masters(&tie);
     choose_dependent_nodes(&tie);

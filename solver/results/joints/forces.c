@@ -52,13 +52,49 @@ static bool taken_by_element(const void *context, fs_index element, fs_vector3 f
 static void mark_attachments(const fs_model *model, uint8_t attachments[])
 {
     for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++)
-        for (int d = 0; d < held->count; d++)
-            attachments[held->node] |= held->supports[d] == FS_LINKED ? LINKED : SUPPORTED;
-    const fs_block_matrix *const matrices[] = {&model->links, &model->carried, &model->springs};
-    for (int i = 0; i < 3; i++) {
-        const fs_lists *pattern = &matrices[i]->pattern;
-        for (fs_index k = 0; matrices[i]->values && k < pattern->start[pattern->count]; k++)
-            attachments[pattern->items[k]] |= LINKED;
+        if (fs_without_links(*held).count > 0)
+            attachments[held->node] |= SUPPORTED;
+    for (size_t i = 0; i < model->equations->relations.count; i++) {
+        const fs_relation *relation = &model->equations->relations.items[i];
+        fs_vector3 directions[3];
+        if (relation->joins_elements || fs_relation_directions(model, relation, directions) == 0)
+            continue;
+        attachments[relation->node] |= LINKED;
+        for (fs_index j = 0; j < relation->master_count; j++)
+            attachments[relation->masters[j]] |= LINKED;
+    }
+    const fs_lists *springs = &model->springs.pattern;
+    for (fs_index k = 0; model->springs.values && k < springs->start[springs->count]; k++)
+        attachments[springs->items[k]] |= LINKED;
+}
+
+static fs_index element_at(const fs_mesh *mesh, fs_index node)
+{
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index *element = around->items + around->start[fs_node_corner(mesh, node)];
+    while (fs_place_in_element(mesh, fs_element_nodes(mesh, *element), node) < 0)
+        element++;
+    return *element;
+}
+
+// A node that follows others only to make the mesh conform passes its body's force on to them.
+static void pass_on_forces(const fs_model *model, const fs_vector3 multipliers[],
+                           fs_vector3 needed[])
+{
+    for (size_t i = 0; i < model->equations->relations.count; i++) {
+        const fs_relation *relation = &model->equations->relations.items[i];
+        if (!relation->joins_elements)
+            continue;
+        const fs_index element = element_at(model->mesh, relation->node);
+        for (fs_index j = -1; j < relation->master_count; j++) {
+            const fs_index place = fs_find_joint_load(
+                model->joints, element, j < 0 ? relation->node : relation->masters[j]);
+            if (place >= 0)
+                needed[place] =
+                    j < 0 ? fs_add(needed[place], multipliers[i])
+                          : fs_subtract(needed[place],
+                                        fs_master_coefficient(relation, j, multipliers[i]));
+        }
     }
 }
 
@@ -218,7 +254,8 @@ static void divide_at_node(balance *job, fs_index shared)
                   job->sums);
 }
 
-static fs_status sum_bonded(const fs_model *model, fs_results *results, fs_error *error)
+static fs_status sum_bonded(const fs_model *model, const fs_vector3 multipliers[],
+                            fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_lists *bodies = &model->joints->bodies_at_shared;
@@ -239,6 +276,7 @@ static fs_status sum_bonded(const fs_model *model, fs_results *results, fs_error
     FS_TRY(fs_junction_create(&scratch, model, &job.junction, error));
     mark_attachments(model, job.attachments);
     fs_sum_on_shared_nodes(model, taken_by_element, &job, job.needed);
+    pass_on_forces(model, multipliers, job.needed);
     for (fs_index shared = 0; shared < bodies->count; shared++)
         divide_at_node(&job, shared);
     return FS_OK;
@@ -282,16 +320,15 @@ static void sum_interface(const fs_model *model, const fs_tied_interface *interf
         mark_side(model, interface->joints, side, false, marks[side]);
 }
 
-static fs_status sum_tied(const fs_model *model, fs_results *results, fs_error *error)
+static fs_status sum_tied(const fs_model *model, const fs_vector3 multipliers[],
+                          fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_relation_forces forces;
-    FS_TRY(fs_find_relation_forces(&scratch, model, results->equilibrium, &forces, error));
     const fs_joint **marks[2] = {FS_NEW(&scratch, const fs_joint *, model->mesh->node_count),
                                  FS_NEW(&scratch, const fs_joint *, model->mesh->node_count)};
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < model->joints->interfaces.count; i++)
-        sum_interface(model, &model->joints->interfaces.items[i], forces.of_relations, marks,
+        sum_interface(model, &model->joints->interfaces.items[i], multipliers, marks,
                       results->joints);
     return FS_OK;
 }
@@ -303,7 +340,14 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_model *model, fs_results *
         return FS_OK;
     results->joints = FS_NEW(pool, fs_resultant, fs_joint_count(model));
     FS_CHECK_MEMORY(pool, error);
+    FS_SCRATCH(scratch);
+    fs_relation_forces forces = {0};
+    if (model->joints->interfaces.count > 0 || model->joints->split_faces.count > 0 ||
+        fs_mixes_orders(model->mesh))
+        FS_TRY(fs_find_relation_forces(&scratch, model, results->equilibrium, &forces, error));
     if (model->joints->bonded.count > 0)
-        FS_TRY(sum_bonded(model, results, error));
-    return model->joints->interfaces.count > 0 ? sum_tied(model, results, error) : FS_OK;
+        FS_TRY(sum_bonded(model, forces.of_relations, results, error));
+    return model->joints->interfaces.count > 0
+               ? sum_tied(model, forces.of_relations, results, error)
+               : FS_OK;
 }
