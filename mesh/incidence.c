@@ -1,5 +1,7 @@
 #include "mesh/incidence.h"
 
+#include "mesh/nonconforming.h"
+
 enum { NO_LABEL = INT32_MAX };
 
 // The least label at the node above the given one.
@@ -106,6 +108,11 @@ fs_status fs_mesh_find_bodies(fs_pool *pool, const fs_mesh *mesh, fs_bodies *bod
             if (neighbour >= 0 && neighbour < element)
                 unite(parents, element, neighbour);
         }
+    fs_split_faces split;
+    FS_TRY(fs_find_split_faces(&scratch, mesh, &split, error));
+    for (fs_index k = 0; k < 2 * split.count; k++)
+        unite(parents, split.items[k / 2].quadrilateral.element,
+              split.items[k / 2].triangles[k % 2].element);
     fs_index count = 0;
     for (fs_index element = 0; element < mesh->element_count; element++) {
         const fs_index parent = atomic_load_explicit(&parents[element], memory_order_relaxed);
