@@ -98,7 +98,8 @@ static bool lists_gid_pieces(const excerpt *file)
 // JOB.dat is CalculiX's to replace, but the name is also that of a Nastran deck or of GiD's mesh.
 static bool is_no_model(const excerpt *file)
 {
-    static const char *const SIGNS[] = {"\nCEND", "BEGIN BULK", "\nGRID", "\nCTETRA", "ElemType"};
+    static const char *const SIGNS[] = {"\nCEND",  "BEGIN BULK", "\nGRID",   "\nCTETRA",
+                                        "\nCHEXA", "\nCPENTA",   "\nCPYRAM", "ElemType"};
     for (size_t i = 0; i < sizeof SIGNS / sizeof *SIGNS; i++)
         if (fs_find_in_either_case(file->head, SIGNS[i]))
             return false;
@@ -139,8 +140,7 @@ static const struct {
     {FS_JOB_FILE, ".pvtu", VTK_START("PUnstructuredGrid"), has_fields},
     {FS_JOB_FILE, ".pvd", VTK_START("Collection") "\"0.1\">\n", lists_namesakes},
     {FS_JOB_FILE, ".post.msh", "# encoding utf-8\nMESH \"", has_gid_results},
-    {FS_JOB_FILE, ".post.res",
-     "GiD Post Results File 1.0\nGaussPoints \"centre\" ElemType Tetrahedra\n"},
+    {FS_JOB_FILE, ".post.res", "GiD Post Results File 1.0\nGaussPoints \"centre"},
     {FS_JOB_FILE, ".post.lst", "Merge\n./", lists_gid_pieces},
     {FS_JOB_FILE, ".csv", "\"result\",\"kind\",\"name\",\"x\","},
     {FS_JOB_FILE, ".paths.csv", "\"result\",\"path\",\"distance\",\"x\","},

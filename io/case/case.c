@@ -32,7 +32,7 @@ static fs_status read_order(const fs_settings *from, fs_setting *setting, int *o
     if (given != 1 && given != 2)
         return FS_REJECT_SETTING(from, setting,
                                  "there are no elements of order %g\n"
-                                 "Use order = 2 for 10-node elements, or 1 for 4-node ones.",
+                                 "Use order = 2 for quadratic elements, or 1 for linear ones.",
                                  given);
     *order = (int)given;
     return FS_OK;

@@ -47,7 +47,7 @@ install(FILES packaging/fesolve-ccx.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The fesolve developers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finite-element solver for tetrahedral meshes")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finite-element solver for stress, modes and heat in solid parts")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Solves structural models from meshes, CAD files and solver decks, on the GPU or the CPU.")
 string(APPEND CPACK_DEBIAN_PACKAGE_DESCRIPTION "${gpl_notice}")
