@@ -6,7 +6,8 @@
 #include "solver/analysis/run/study_tables.h"
 #include "solver/fem/elastic_operator.h"
 #include "solver/loads/bolts.h"
-#include "solver/loads/solved_temperatures.h"
+#include "solver/loads/sum.h"
+#include "solver/loads/temperature_rises.h"
 #include "solver/results/frame/envelope.h"
 #include "solver/results/frame/tabulation.h"
 #include "solver/results/joints/result_doubts.h"
@@ -29,6 +30,7 @@ static void release_solved_case(fs_study_run *run, int result)
     fs_model *model = &run->study.models[result];
     fs_solution *solution = &run->solutions[result];
     fs_pool *loads = result < run->cases->case_count ? &model->pool : &solution->pool;
+    fs_release_loads(&model->load_case);
     FS_RELEASE(loads, model->load_case.forces);
     FS_RELEASE(loads, model->load_case.temperature_rises);
     FS_RELEASE(&solution->pool, model->load_case.initial_forces);
@@ -261,8 +263,8 @@ static fs_status prepare_case(sequence *steps, int index)
         return status;
     }
     if (entry->analysis.kind != FS_HEAT)
-        return fs_add_solved_temperatures(&entry->description, heat->results.temperatures,
-                                          &run->study.models[index], run->warnings, run->error);
+        return fs_add_solved_rises(&run->study.models[index], heat->results.temperatures,
+                                   run->error);
     fs_solution *solution = &run->solutions[index];
     solution->equilibrium = heat->results.solve;
     solution->results =

@@ -82,8 +82,9 @@ static void put_balance(fs_row *row, const fs_model *model, const fs_results *re
         force = fmax(force, fs_length(results->reactions[i].force));
         moment = fmax(moment, fs_length(results->reactions[i].moment));
     }
-    moment =
-        fmax(moment, force * fmax(fs_length(model->mesh->lower), fs_length(model->mesh->upper)));
+    const double lever = fmax(fs_length(model->mesh->lower), fs_length(model->mesh->upper));
+    force = fmax(force, moment / lever);
+    moment = force * lever;
     fs_put_vector(row,
                   FS_COLUMN("applied", "Applied force", FS_AS_FORCE,
                             "Force[ in {:u}]\t            x            y            z\n"
