@@ -24,12 +24,11 @@ typedef struct {
 static void find_normals(const painter *p)
 {
     const fs_skin *skin = p->scene->skin;
-    const fs_vector3 *x = skin->mesh->positions;
     for (fs_index i = 0; i < skin->count; i++) {
-        fs_index nodes[6];
+        fs_index nodes[FS_MAX_FACE_NODES];
         const int count = fs_face_nodes(skin->mesh, skin->faces[i], nodes);
         const fs_vector3 normal =
-            fs_cross(fs_subtract(x[nodes[1]], x[nodes[0]]), fs_subtract(x[nodes[2]], x[nodes[0]]));
+            fs_face_normal(skin->mesh, skin->faces[i], fs_face_centre(skin->mesh, skin->faces[i]));
         for (int k = 0; k < count; k++)
             p->normals[nodes[k]] = fs_add(p->normals[nodes[k]], normal);
     }
@@ -47,13 +46,14 @@ static void paint_materials(const painter *p)
             p->scene->element_keys[element] = keys[model->element_materials[element]];
 }
 
-// On a quadratic face the mid-edge nodes carry an even load, and the corners next to nothing.
+// On a quadratic face the mid-edge nodes carry an even load; the corners take none, or pull
+// backwards.
 static void mark_loaded_face(const painter *p, fs_face face, uint8_t key)
 {
-    fs_index nodes[6];
+    fs_index nodes[FS_MAX_FACE_NODES];
     const int count = fs_face_nodes(p->model->mesh, face, nodes);
     p->scene->face_keys[face.element][face.side] = key;
-    for (int k = count - 3; k < count; k++)
+    for (int k = count - fs_side_of(p->model->mesh, face)->corner_count; k < count; k++)
         p->load_keys[nodes[k]] = key;
 }
 
@@ -199,7 +199,7 @@ static void add_arrows(const painter *p)
     for (fs_index node = 0; node < count; node++)
         largest[p->load_keys[node]] = fmax(largest[p->load_keys[node]], fs_length(forces[node]));
     // A body load pulls the corners of quadratic elements backwards.
-    const fs_index first_of_body = mesh->nodes_per_element > 4 ? mesh->corner_count : 0;
+    const fs_index first_of_body = mesh->corner_count < mesh->node_count ? mesh->corner_count : 0;
     for (fs_index node = 0; node < count; node++) {
         const uint8_t key = p->load_keys[node];
         if (fs_length(forces[node]) <= 1e-3 * largest[key] || !is_in_sight(p, node))

@@ -108,7 +108,8 @@ float fs_figure_amplitude(const fs_figure *figure)
 bool fs_figure_place(const fs_figure *figure, fs_field_extreme extreme, vec3 place)
 {
     const fs_mesh *mesh = figure->scene->skin->mesh;
-    const int count = extreme.element < 0 ? 1 : 4;
+    const int count =
+        extreme.element < 0 ? 1 : fs_element_type_of(mesh, extreme.element)->corner_count;
     const fs_index *nodes = count == 1 ? &extreme.node : fs_element_nodes(mesh, extreme.element);
     fs_vector3 position = {0}, motion = {0};
     for (int i = 0; i < count; i++) {

@@ -24,7 +24,7 @@ fs_status fs_begin_keys(fs_scene *scene, const char *subject, fs_error *error)
     const fs_index count = scene->skin->mesh->element_count;
     scene->subject = subject;
     scene->element_keys = FS_NEW(&scene->pool, uint8_t, count);
-    scene->face_keys = FS_NEW(&scene->pool, uint8_t[4], count);
+    scene->face_keys = FS_NEW(&scene->pool, uint8_t[FS_MAX_SIDES], count);
     scene->glyphs = FS_NEW(&scene->pool, fs_glyph, FS_MOST_GLYPHS);
     FS_CHECK_MEMORY(&scene->pool, error);
     return FS_OK;
@@ -160,14 +160,15 @@ static void paint_group(fs_scene *scene, int index, bool is_listed)
     const fs_key_kind kind = group->dimension == 3 ? FS_KEY_BODY : FS_KEY_GROUP;
     const uint8_t key = is_listed ? fs_key_named(scene, kind, group->name, detail) : 0;
     for (fs_index i = 0; i < group->count; i++) {
+        const fs_index *member = group->members + (size_t)i * fs_group_width(group);
         fs_face face;
-        if (group->dimension == 3 && claim(mesh, index, &scene->element_groups[group->members[i]]))
-            scene->element_keys[group->members[i]] = key;
-        if (group->dimension == 2 && fs_find_faces(mesh, &group->members[3 * i], &face, 1) > 0 &&
+        if (group->dimension == 3 && claim(mesh, index, &scene->element_groups[*member]))
+            scene->element_keys[*member] = key;
+        if (group->dimension == 2 && fs_find_faces(mesh, member, &face, 1) > 0 &&
             claim(mesh, index, &scene->face_groups[face.element][face.side]))
             scene->face_keys[face.element][face.side] = key;
         if (group->dimension < 2 && key)
-            dot_node(scene, group->members[(group->dimension + 1) * i], key);
+            dot_node(scene, *member, key);
     }
 }
 
@@ -191,7 +192,7 @@ fs_status fs_show_groups(fs_scene *scene, fs_error *error)
     const fs_mesh *mesh = scene->skin->mesh;
     FS_TRY(fs_begin_keys(scene, mesh->group_count > 0 ? "Mesh and groups" : "Mesh", error));
     scene->element_groups = FS_NEW(&scene->pool, int32_t, mesh->element_count);
-    scene->face_groups = FS_NEW(&scene->pool, int32_t[4], mesh->element_count);
+    scene->face_groups = FS_NEW(&scene->pool, int32_t[FS_MAX_SIDES], mesh->element_count);
     FS_CHECK_MEMORY(&scene->pool, error);
     int face_group_count = 0;
     for (int i = 0; i < mesh->group_count; i++)

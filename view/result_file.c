@@ -1,40 +1,27 @@
 #include "view/result_file.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/read/vtu_results.h"
 
 #include <string.h>
 
 // How the prepared mesh relates to the file.
 typedef struct {
-    int64_t *element_ids, (*corner_ids)[4]; // of the file's elements
-    fs_index *file_elements, *file_points;  // of the mesh's elements and the grid's points
+    int64_t *element_ids, *node_ids;       // of the file's elements and points
+    int width;                             // of the file's rows of points
+    fs_index *file_elements, *file_points; // of the mesh's elements and the grid's points
 } origins;
 
-// Preparing may have swapped corners. `corners` are the places that they have in the file.
-static int place_in_file(const int corners[4], int node)
+// Preparing may have mirrored the element, or dropped nodes that it repeats.
+static fs_index find_file_point(const fs_vtu_results *results, const origins *from,
+                                fs_index element, int place, int64_t node_id)
 {
-    if (node < 4)
-        return corners[node];
-    const int a = corners[FS_EDGE_CORNERS[node - 4][0]], b = corners[FS_EDGE_CORNERS[node - 4][1]];
-    int edge = 0;
-    while (FS_EDGE_CORNERS[edge][0] != FS_MIN(a, b) || FS_EDGE_CORNERS[edge][1] != FS_MAX(a, b))
-        edge++;
-    return 4 + edge;
-}
-
-static void find_file_points(const fs_mesh *mesh, const fs_vtu_results *results,
-                             const origins *from, fs_index element, fs_index points[])
-{
-    const fs_index original = from->file_elements[element];
-    int corners[4] = {0};
-    for (int a = 0; a < 4; a++)
-        for (int b = 0; b < 4; b++)
-            if (mesh->node_ids[fs_element_nodes(mesh, element)[a]] == from->corner_ids[original][b])
-                corners[a] = b;
-    for (int a = 0; a < mesh->nodes_per_element; a++)
-        points[a] = results->element_points[(size_t)original * mesh->nodes_per_element +
-                                            place_in_file(corners, a)];
+    const fs_index *points =
+        results->element_points + (size_t)from->file_elements[element] * from->width;
+    for (int tried = 1;
+         tried < from->width && (points[place] < 0 || from->node_ids[points[place]] != node_id);
+         tried++)
+        place = (place + 1) % from->width;
+    return points[place];
 }
 
 // A node is the first of the file's points that lies there, and the others repeat it.
@@ -54,9 +41,14 @@ static fs_status number_points(fs_pool *scratch, fs_mesh *mesh, const fs_vtu_res
         .cell_points = points, .points_per_cell = size};
     for (fs_index element = 0; element < mesh->element_count; element++) {
         fs_index *own = points + (size_t)element * size;
-        find_file_points(mesh, results, from, element, own);
         for (int a = 0; a < size; a++) {
-            const fs_index node = fs_element_nodes(mesh, element)[a], in_file = own[a];
+            const fs_index node = fs_element_nodes(mesh, element)[a];
+            if (node < 0) {
+                own[a] = -1;
+                continue;
+            }
+            const fs_index in_file =
+                find_file_point(results, from, element, a, mesh->node_ids[node]);
             if (!numbers[in_file]) {
                 if (is_taken[node])
                     repeated[grid->point_count++ - grid->node_count] = node;
@@ -124,14 +116,14 @@ fs_status fs_read_result_file(const char *path, const fs_units *units, fs_mesh *
     fs_vtu_results results;
     FS_TRY(fs_vtu_read_results(path, mesh, &results, warnings, error));
     const fs_index count = mesh->element_count;
-    origins from = {FS_NEW(&scratch, int64_t, count), FS_NEW(&scratch, int64_t[4], count),
+    origins from = {FS_NEW(&scratch, int64_t, count),
+                    FS_NEW(&scratch, int64_t, results.point_count), mesh->nodes_per_element,
                     FS_NEW(&scratch, fs_index, count)};
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index element = 0; element < count; element++) {
-        from.element_ids[element] = mesh->element_ids[element];
-        for (int a = 0; a < 4; a++)
-            from.corner_ids[element][a] = mesh->node_ids[fs_element_nodes(mesh, element)[a]];
-    }
+    memcpy(from.element_ids, mesh->element_ids, (size_t)count * sizeof *from.element_ids);
+    for (size_t k = 0; k < (size_t)count * from.width; k++)
+        if (mesh->element_nodes[k] >= 0)
+            from.node_ids[results.element_points[k]] = mesh->node_ids[mesh->element_nodes[k]];
     FS_TRY(fs_mesh_prepare(mesh, FS_ORDER_AS_READ, warnings, error));
     FS_TRY(fs_mesh_map_ids(mesh, error));
     for (fs_index element = 0; element < count; element++)

@@ -50,8 +50,10 @@ typedef struct {
     int key_count;
     bool leaves_keys_out, names_faces; // the second in place of keys for them
     fs_key keys[FS_MOST_KEYS];
-    uint8_t *element_keys, (*face_keys)[4]; // 1 + the key, or 0; a face's goes before its element's
-    int32_t *element_groups, (*face_groups)[4]; // 1 + the smallest group, or 0; may be NULL
+    uint8_t *element_keys,
+        (*face_keys)[FS_MAX_SIDES]; // 1 + the key, or 0; a face's goes before its element's
+    int32_t *element_groups,
+        (*face_groups)[FS_MAX_SIDES]; // 1 + the smallest group, or 0; may be NULL
     int glyph_count;
     fs_glyph *glyphs;
 } fs_scene;

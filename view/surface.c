@@ -1,101 +1,24 @@
-// A flat triangle in an element's barycentric coordinates carries the element's quadratic shape and
-// fields exactly on six nodes. Faces, clipped faces and cuts are all made of such triangles. The
-// cut follows the heights of the corners, so it meets the skin of a curved element without a gap.
+// Divides polygons into patches, whose six nodes take the element's shape and fields. That is exact
+// on tetrahedra, and on the faces of linear elements.
 #include "view/surface.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "view/keys.h"
+#include "view/polygons.h"
 
-typedef struct {
-    double point[4];
-    fs_line_kind line; // to the next vertex
-} vertex;
-
-typedef struct {
-    fs_index element;
-    int side; // -1 inside the element
-    int count;
-    vertex vertices[4];
-} polygon;
-
-double fs_height_over_cut(const fs_cutting_plane *cut, fs_vector3 position)
-{
-    return cut->is_on ? cut->side * (fs_component(position, cut->axis) - cut->position) : 0;
-}
-
-// Returns how many corners are cut away.
-static int find_heights(const fs_figure *figure, fs_index element, double heights[4])
-{
-    const fs_mesh *mesh = figure->scene->skin->mesh;
-    int above = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        heights[corner] = fs_height_over_cut(
-            &figure->cut, mesh->positions[fs_element_nodes(mesh, element)[corner]]);
-        above += heights[corner] > 0;
-    }
-    return above;
-}
-
-static vertex crossing(const double heights[4], int a, int b, fs_line_kind line)
-{
-    vertex crossed = {.line = line};
-    crossed.point[b] = heights[a] / (heights[a] - heights[b]);
-    crossed.point[a] = 1 - crossed.point[b];
-    return crossed;
-}
-
-static polygon clipped_face(const fs_figure *figure, fs_index index)
-{
-    const fs_skin *skin = figure->scene->skin;
-    polygon face = {skin->faces[index].element, skin->faces[index].side};
-    double heights[4];
-    find_heights(figure, face.element, heights);
-    for (int k = 0; k < 3; k++) {
-        const int a = FS_FACE_NODES[face.side][k], b = FS_FACE_NODES[face.side][(k + 1) % 3];
-        const fs_line_kind line = skin->creases[index] >> k & 1 ? FS_SHARP_LINE : FS_MESH_LINE;
-        if (heights[a] <= 0)
-            face.vertices[face.count++] = (vertex){{a == 0, a == 1, a == 2, a == 3}, line};
-        if ((heights[a] > 0) != (heights[b] > 0))
-            face.vertices[face.count++] =
-                crossing(heights, a, b, heights[a] > 0 ? line : FS_SHARP_LINE);
-    }
-    return face;
-}
-
-static polygon cut_through(const fs_figure *figure, fs_index element)
-{
-    polygon cut = {element, -1};
-    double heights[4];
-    if (find_heights(figure, element, heights) % 4 == 0)
-        return cut;
-    int edges[4][2];
-    for (int a = 0; a < 4; a++)
-        for (int b = 0; b < 4; b++)
-            if (heights[a] <= 0 && heights[b] > 0)
-                edges[cut.count][0] = a, edges[cut.count++][1] = b;
-    // Round a quadrilateral, each edge shares a corner with the next.
-    const int order[4] = {0, 1, cut.count - 1, 2};
-    const fs_index *neighbours = figure->scene->skin->mesh->neighbours[element];
-    for (int k = 0; k < cut.count; k++) {
-        const int *edge = edges[order[k]], *next = edges[order[(k + 1) % cut.count]];
-        const int side = 6 - edge[0] - edge[1] - (next[0] == edge[0] ? next[1] : next[0]);
-        cut.vertices[k] = crossing(heights, edge[0], edge[1],
-                                   neighbours[side] < 0 ? FS_SHARP_LINE : FS_MESH_LINE);
-    }
-    return cut;
-}
-
-static void sample(const fs_figure *figure, fs_index element, const double point[4],
-                   fs_patch *patch, int node)
+static void sample(const fs_figure *figure, fs_index element, const double point[], fs_patch *patch,
+                   int node)
 {
     const fs_scene *scene = figure->scene;
     const fs_mesh *mesh = scene->skin->mesh;
     const fs_field *field = figure->colouring.field, *moves = figure->displacement;
-    double shapes[FS_MAX_ELEMENT_NODES], shares[FS_MAX_ELEMENT_NODES], shade = 0;
-    fs_shape_values(mesh->nodes_per_element, point, shapes);
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    fs_basis basis;
+    fs_basis_at(type, point, &basis);
+    const double *shapes = basis.values;
+    double shares[FS_MAX_NODES_PER_ELEMENT], shade = 0;
     fs_vector3 position = {0}, motion = {0};
-    fs_value_shares(figure->colouring, mesh->nodes_per_element, shapes, shares);
-    for (int a = 0; a < mesh->nodes_per_element; a++) {
+    fs_value_shares(figure->colouring, type->node_count, shapes, shares);
+    for (int a = 0; a < type->node_count; a++) {
         if (shapes[a] == 0)
             continue;
         position =
@@ -115,32 +38,64 @@ static void sample(const fs_figure *figure, fs_index element, const double point
     patch->nodes[node].shade = field ? (float)shade : NAN;
 }
 
-// The triangle of the vertices 0, `second` and the next.
-static void make_patch(const fs_figure *figure, const polygon *shape, int second, fs_patch *patch)
+// Each corner's line leads to the next.
+static void make_patch(const fs_figure *figure, fs_face face, const fs_vertex corners[3],
+                       fs_patch *patch)
 {
-    const vertex *corners[3] = {shape->vertices, &shape->vertices[second],
-                                &shape->vertices[second + 1]};
     bool has_values = true;
     for (int node = 0; node < 6; node++) {
-        const vertex *a = corners[node % 3], *b = node < 3 ? a : corners[(node + 1) % 3];
-        double point[4];
-        for (int i = 0; i < 4; i++)
+        const fs_vertex *a = &corners[node % 3], *b = node < 3 ? a : &corners[(node + 1) % 3];
+        double point[FS_MAX_CORNERS];
+        for (int i = 0; i < FS_MAX_CORNERS; i++)
             point[i] = (a->point[i] + b->point[i]) / 2;
-        sample(figure, shape->element, point, patch, node);
+        sample(figure, face.element, point, patch, node);
         has_values &= isfinite(patch->nodes[node].shade) != 0;
-        const bool is_diagonal =
-            (node == 3 && second > 1) || (node == 5 && second + 2 < shape->count);
-        patch->nodes[node].look = node < 3 ? -1 : (float)(is_diagonal ? FS_NO_LINE : a->line);
+        patch->nodes[node].look = node < 3 ? -1 : (float)a->line;
     }
     if (!has_values)
-        fs_tint_patch(patch, fs_face_colour(figure->scene, (fs_face){shape->element, shape->side}));
+        fs_tint_patch(patch, fs_face_colour(figure->scene, face));
+}
+
+// Cubic terms are followed more closely by patches around the centre than by a fan from a
+// corner.
+static bool is_divided_at_centre(const fs_figure *figure, const fs_polygon *polygon)
+{
+    const fs_element_type *type =
+        fs_element_type_of(figure->scene->skin->mesh, polygon->face.element);
+    return polygon->count > 3 && fs_is_quadratic(type) && !fs_is_tetrahedron(type);
+}
+
+static int count_patches(const fs_figure *figure, const fs_polygon *polygon)
+{
+    return is_divided_at_centre(figure, polygon) ? polygon->count : polygon->count - 2;
+}
+
+// Returns the place behind its patches. Lines inside the polygon are not drawn.
+static fs_index divide(const fs_figure *figure, const fs_polygon *polygon, fs_index patch)
+{
+    const fs_vertex *vertices = polygon->vertices;
+    const int count = polygon->count, skipped = is_divided_at_centre(figure, polygon) ? 0 : 1;
+    fs_vertex hub = skipped ? vertices[0] : (fs_vertex){.line = FS_NO_LINE};
+    for (int k = 0; k < count && !skipped; k++)
+        for (int i = 0; i < FS_MAX_CORNERS; i++)
+            hub.point[i] += vertices[k].point[i] / count;
+    for (int k = skipped; k < count - skipped; k++) {
+        fs_vertex corners[3] = {hub, vertices[k], vertices[(k + 1) % count]};
+        if (!skipped || k + 2 < count)
+            corners[2].line = FS_NO_LINE;
+        make_patch(figure, polygon->face, corners, &figure->patches[patch]);
+        figure->patch_faces[patch++] = polygon->face;
+        hub.line = FS_NO_LINE;
+    }
+    return patch;
 }
 
 // The skin's faces, then a cut through each element.
-static polygon polygon_number(const fs_figure *figure, fs_index index)
+static int find_polygons(const fs_figure *figure, fs_index index, fs_polygon polygons[])
 {
     const fs_index faces = figure->scene->skin->count;
-    return index < faces ? clipped_face(figure, index) : cut_through(figure, index - faces);
+    return index < faces ? fs_clip_skin_face(figure, index, polygons)
+                         : fs_cut_through_element(figure, index - faces, polygons);
 }
 
 static void add_glyphs(fs_figure *figure)
@@ -163,8 +118,9 @@ fs_status fs_build_surface(fs_figure *figure, fs_error *error)
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
     for (fs_index i = 0; i < count; i++) {
-        const int corners = polygon_number(figure, i).count;
-        first[i + 1] = FS_MAX(corners - 2, 0);
+        fs_polygon polygons[FS_MOST_POLYGONS];
+        for (int k = find_polygons(figure, i, polygons) - 1; k >= 0; k--)
+            first[i + 1] += count_patches(figure, &polygons[k]);
     }
     for (fs_index i = 0; i < count; i++)
         first[i + 1] += first[i];
@@ -176,12 +132,12 @@ fs_status fs_build_surface(fs_figure *figure, fs_error *error)
     figure->patch_faces = FS_NEW(&figure->pool, fs_face, room);
     FS_CHECK_MEMORY(&figure->pool, error);
 #pragma omp parallel for schedule(dynamic, 1024)
-    for (fs_index i = 0; i < count; i++)
-        for (fs_index patch = first[i]; patch < first[i + 1]; patch++) {
-            const polygon shape = polygon_number(figure, i);
-            make_patch(figure, &shape, patch - first[i] + 1, &figure->patches[patch]);
-            figure->patch_faces[patch] = (fs_face){shape.element, shape.side};
-        }
+    for (fs_index i = 0; i < count; i++) {
+        fs_polygon polygons[FS_MOST_POLYGONS];
+        const int found = first[i] < first[i + 1] ? find_polygons(figure, i, polygons) : 0;
+        for (fs_index k = 0, patch = first[i]; k < found; k++)
+            patch = divide(figure, &polygons[k], patch);
+    }
     figure->patch_count = first[count];
     if (figure->scene->glyph_count > 0)
         add_glyphs(figure);

@@ -1,6 +1,5 @@
 #include "mesh/cad/unfold.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/quality.h"
@@ -19,10 +18,14 @@ fs_folds fs_measure_folds(const fs_mesh *mesh)
             continue;
         const fs_index *nodes = fs_element_nodes(mesh, element);
         double turn = 0, length = 0;
-        for (int edge = 0; edge < 6; edge++) {
-            const fs_index a = nodes[FS_EDGE_CORNERS[edge][0]], b = nodes[FS_EDGE_CORNERS[edge][1]];
+        const fs_element_type *type = fs_element_type_of(mesh, element);
+        for (int edge = 0; edge < type->edge_count; edge++) {
+            const fs_index a = nodes[type->edges[edge][0]], b = nodes[type->edges[edge][1]];
             const double chord = fs_length(fs_subtract(mesh->positions[a], mesh->positions[b])),
-                         angle = 8 * fs_length(fs_edge_bulge(mesh, a, b, nodes[4 + edge])) / chord;
+                         angle = 8 *
+                                 fs_length(
+                                     fs_edge_bulge(mesh, a, b, nodes[type->corner_count + edge])) /
+                                 chord;
             length = angle > turn ? chord : length;
             turn = fmax(turn, angle);
         }
@@ -36,10 +39,11 @@ fs_folds fs_measure_folds(const fs_mesh *mesh)
 static void flatten_edges(fs_mesh *mesh, fs_index element)
 {
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    for (int edge = 0; edge < 6; edge++) {
-        const fs_index middle = nodes[4 + edge];
-        const fs_vector3 bulge = fs_edge_bulge(mesh, nodes[FS_EDGE_CORNERS[edge][0]],
-                                               nodes[FS_EDGE_CORNERS[edge][1]], middle);
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    for (int edge = 0; edge < type->edge_count; edge++) {
+        const fs_index middle = nodes[type->corner_count + edge];
+        const fs_vector3 bulge =
+            fs_edge_bulge(mesh, nodes[type->edges[edge][0]], nodes[type->edges[edge][1]], middle);
         mesh->positions[middle] = fs_add_scaled(mesh->positions[middle], KEPT_BULGE - 1, bulge);
     }
 }

@@ -62,8 +62,8 @@ fs_status fs_reject_missing_node(const fs_scanner *scanner, int64_t cell_id, int
                           cell_id, node_id);
 }
 
-fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                             fs_shape shape, int node_count)
+fs_status fs_scan_cell_nodes_in_order(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                                      fs_shape shape, int node_count, const fs_node_order *order)
 {
     // The last place takes the nodes that are only checked.
     fs_index nodes[FS_MAX_NODES_PER_ELEMENT + 1];
@@ -71,8 +71,7 @@ fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index 
         FS_TRY(
             fs_scan_cell_node(scanner, builder, cell, &nodes[FS_MIN(i, FS_MAX_NODES_PER_ELEMENT)]));
     fs_store_cell(&builder->cells, cell,
-                  node_count < fs_kept_node_count(shape) ? FS_OTHER_SHAPE : shape, nodes,
-                  builder->node_order);
+                  node_count < fs_kept_node_count(shape) ? FS_OTHER_SHAPE : shape, nodes, order);
     return FS_OK;
 }
 

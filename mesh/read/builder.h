@@ -4,7 +4,6 @@
 // fs_builder_finish has the rows parsed, nodes first, and merges, checks and collects them.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
 #include "mesh/mesh.h"
 #include "mesh/read/cells.h"
 #include "mesh/read/id_map.h"
@@ -99,8 +98,15 @@ fs_status fs_builder_queue(fs_builder *builder, fs_table *table, int64_t count,
 
 // For the rows' readers. In dimension 2 a position may lack z.
 fs_status fs_scan_position(fs_scanner *scanner, fs_builder *builder, fs_index node, int dimension);
-fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                             fs_shape shape, int node_count);
+fs_status fs_scan_cell_nodes_in_order(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                                      fs_shape shape, int node_count, const fs_node_order *order);
+
+static inline fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                                           fs_shape shape, int node_count)
+{
+    return fs_scan_cell_nodes_in_order(scanner, builder, cell, shape, node_count,
+                                       builder->node_order);
+}
 
 // Whole rows: an id and a position, or a position alone where nodes count from 1.
 fs_status fs_read_node_row(fs_scanner *scanner, const fs_row_layout *layout, fs_index node,

@@ -13,6 +13,14 @@ fs_shape fs_solid_with_nodes(int64_t count)
     return is_known ? SOLIDS[count] : FS_OTHER_SHAPE;
 }
 
+fs_shape fs_solid_like(fs_shape named, int64_t node_count)
+{
+    const fs_shape shape = fs_solid_with_nodes(node_count);
+    const bool fits =
+        fs_is_solid(shape) && fs_solid_type(shape)->linear == fs_solid_type(named)->linear;
+    return fits ? shape : FS_HIGHER_SOLID;
+}
+
 static fs_index *further_nodes(fs_cells *cells)
 {
     if (!cells->further_nodes) {
@@ -27,11 +35,11 @@ static void store_solid(fs_cells *cells, fs_index cell, const fs_element_type *t
                         const fs_index nodes[], const fs_node_order *order)
 {
     for (int a = 0; a < FS_MIN(type->node_count, FS_FIRST_CELL_NODES); a++)
-        cells->nodes[cell][a] = nodes[fs_place_in_file(order, type, a)];
+        cells->nodes[cell][a] = nodes[fs_place_in_file(order, type->node_count, a)];
     fs_index *further = type->node_count > FS_FIRST_CELL_NODES ? further_nodes(cells) : NULL;
     for (int a = FS_FIRST_CELL_NODES; further && a < type->node_count; a++)
         further[(size_t)cell * FS_FIRST_CELL_NODES + a - FS_FIRST_CELL_NODES] =
-            nodes[fs_place_in_file(order, type, a)];
+            nodes[fs_place_in_file(order, type->node_count, a)];
 }
 
 // A face of a collapsed hexahedron may repeat a corner.

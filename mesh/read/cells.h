@@ -26,10 +26,7 @@ typedef enum {
     FS_POLYGON,
     FS_POLYHEDRON,
     FS_OTHER_SHAPE,
-    FS_SHAPE_COUNT,
-    FS_HEXAHEDRON = FS_OTHER_SHAPE,
-    FS_PRISM = FS_OTHER_SHAPE,
-    FS_PYRAMID = FS_OTHER_SHAPE,
+    FS_SHAPE_COUNT
 } fs_shape;
 
 #define FS_SOLID_SHAPE(type_id) ((fs_shape)(FS_FIRST_SOLID + (type_id)))
@@ -60,6 +57,9 @@ static inline int fs_kept_node_count(fs_shape shape)
 // For formats that tell their solids apart by this alone. Nodes inside faces and in the middle of
 // a quadratic solid, which follow the others, are left out.
 fs_shape fs_solid_with_nodes(int64_t count);
+
+// The solid with so many nodes, if it has the shape of the one named; else FS_HIGHER_SOLID.
+fs_shape fs_solid_like(fs_shape named, int64_t node_count);
 
 // Most meshes have no cell of more nodes than this, and spend no memory on further ones.
 enum { FS_FIRST_CELL_NODES = FS_MAX_NODES_PER_ELEMENT / 2 };

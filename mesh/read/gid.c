@@ -50,8 +50,8 @@ static fs_status read_type(fs_scanner *scanner, block_header *header)
     if (!fs_is_solid(header->shape))
         return FS_OK;
     const fs_element_type *linear = fs_solid_type(header->shape);
-    header->shape = fs_solid_with_nodes(header->node_count);
-    if (!fs_is_solid(header->shape) || fs_solid_type(header->shape)->linear != linear->id)
+    header->shape = fs_solid_like(header->shape, header->node_count);
+    if (!fs_is_solid(header->shape))
         return FS_SCAN_REJECT(scanner, "a %s has %d or %d nodes, not %d\nCorrect Nnode.",
                               linear->name, linear->node_count,
                               fs_type(linear->quadratic)->node_count, (int)header->node_count);

@@ -1,7 +1,7 @@
 // Medit's meshes, as text (.mesh) or binary (.meshb): keywords, each with a count and rows.
 #include "mesh/read/formats.h"
 
-enum { DIMENSION = 3, VERTICES = 4, END = 54, NODE_ORDERING = 133 };
+enum { DIMENSION = 3, VERTICES = 4, END = 54 };
 
 // The code stands for the keyword in a binary file.
 static const struct {
@@ -13,7 +13,10 @@ static const struct {
     {"Dimension", DIMENSION},
     {"Vertices", VERTICES},
     {"End", END},
-    {"TetrahedraP2Ordering", NODE_ORDERING},
+    {"TetrahedraP2Ordering", 133},
+    {"PyramidsP2Ordering", 135},
+    {"PrismsP2Ordering", 137},
+    {"HexahedraQ2Ordering", 139},
     {"Edges", 5, FS_LINE, 2},
     {"EdgesP2", 25, FS_LINE, 3},
     {"Triangles", 6, FS_TRIANGLE, 3},
@@ -56,17 +59,21 @@ static fs_status read_vertex(fs_scanner *scanner, const fs_row_layout *layout, f
     return fs_scan_skip(scanner, 1, scanner->size_bytes);
 }
 
-// layout->kind is the section, and layout->extra its first cell. The order of nodes is ours. Gmsh
-// writes elements of a higher order under the plain keyword.
+// layout->kind is the section, and layout->extra the cell with the id 1. The order of nodes is
+// ours. But Gmsh writes quadratic elements under the plain keyword, and reorders only its
+// tetrahedra.
 static fs_status read_cell(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                            fs_builder *builder)
 {
     fs_shape shape = SECTIONS[layout->kind].shape;
     const int node_count = layout->bytes / scanner->size_bytes - 1;
-    if (shape == FS_TETRAHEDRON_4 && node_count > 4)
-        shape = node_count == 10 ? FS_TETRAHEDRON_10 : FS_HIGHER_SOLID;
+    const fs_node_order *order = &FS_ABAQUS_ORDER;
+    if (fs_is_solid(shape) && node_count > SECTIONS[layout->kind].node_count) {
+        order = shape == FS_TETRAHEDRON_4 ? order : &FS_GMSH_ORDER;
+        shape = fs_solid_like(shape, node_count);
+    }
     builder->cells.ids[cell] = cell - layout->extra + 1;
-    FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, shape, node_count));
+    FS_TRY(fs_scan_cell_nodes_in_order(scanner, builder, cell, shape, node_count, order));
     return fs_scan_cell_tag(scanner, builder, cell, scanner->size_bytes == 8);
 }
 
@@ -88,15 +95,27 @@ static fs_status read_dimension(fs_scanner *scanner)
     return dimension == 3 ? FS_OK : FS_SCAN_REJECT(scanner, "this mesh is plane\nMesh a volume.");
 }
 
+// The file has no ids. Solids are counted through all their sections, other cells within each.
+static fs_index cell_with_first_id(const fs_table *cells, int section)
+{
+    fs_index first = cells->count;
+    for (size_t i = 0; i < cells->batches.count && fs_is_solid(SECTIONS[section].shape); i++)
+        if (fs_is_solid(SECTIONS[cells->batches.items[i].layout.kind].shape))
+            first -= cells->batches.items[i].count;
+    return first;
+}
+
 static fs_status read_section(fs_builder *builder, int section)
 {
     enum { MOST_WORDS = 1000 };
     fs_scanner *scanner = &builder->scanner;
     if (SECTIONS[section].code == DIMENSION)
         return read_dimension(scanner);
-    if (SECTIONS[section].code == NODE_ORDERING)
-        return FS_SCAN_REJECT(scanner, "the file has an order of nodes of its own\n"
-                                       "Save it without TetrahedraP2Ordering.");
+    if (strstr(SECTIONS[section].keyword, "Ordering"))
+        return FS_SCAN_REJECT(scanner,
+                              "the file has an order of nodes of its own\n"
+                              "Save it without %s.",
+                              SECTIONS[section].keyword);
     int64_t count;
     FS_TRY(scan_value(scanner, &FS_ROW_COUNT, &count));
     if (SECTIONS[section].code == VERTICES) {
@@ -106,9 +125,10 @@ static fs_status read_section(fs_builder *builder, int section)
     }
     const int64_t words = scanner->binary ? 0 : fs_scan_count_words(*scanner);
     const int width = FS_MAX(SECTIONS[section].node_count + 1, (int)FS_MIN(words, MOST_WORDS));
-    return fs_builder_queue(builder, &builder->cell_rows, count,
-                            (fs_row_layout){read_cell, .bytes = width * scanner->size_bytes,
-                                            .kind = section, .extra = builder->cell_rows.count});
+    return fs_builder_queue(
+        builder, &builder->cell_rows, count,
+        (fs_row_layout){read_cell, .bytes = width * scanner->size_bytes, .kind = section,
+                        .extra = cell_with_first_id(&builder->cell_rows, section)});
 }
 
 static fs_status read_text(fs_builder *builder)

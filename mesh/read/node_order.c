@@ -24,6 +24,12 @@ const fs_node_order FS_GMSH_ORDER = {{
 const fs_node_order FS_GID_ORDER = {{RISING_EDGES_SECOND}};
 const fs_node_order FS_NASTRAN_ORDER = {{RISING_EDGES_SECOND}};
 
+// VTK's wedges are left-handed.
+const fs_node_order FS_VTK_ORDER = {{
+    PLACES(0, 2, 1, 3, 5, 4),
+    PLACES(0, 2, 1, 3, 5, 4, 8, 7, 6, 11, 10, 9, 12, 14, 13),
+}};
+
 // Layer by layer from the bottom; around a layer, corners and mid-edge nodes take turns.
 const fs_node_order FS_UNV_ORDER = {{
     PLACES(0, 2, 4, 9, 1, 3, 5, 6, 7, 8),

@@ -13,11 +13,10 @@ typedef struct {
 
 // Abaqus's order is ours. Kratos follows GiD.
 extern const fs_node_order FS_ABAQUS_ORDER, FS_GMSH_ORDER, FS_GID_ORDER, FS_NASTRAN_ORDER,
-    FS_UNV_ORDER, FS_NETGEN_ORDER, FS_TETGEN_ORDER;
+    FS_VTK_ORDER, FS_UNV_ORDER, FS_NETGEN_ORDER, FS_TETGEN_ORDER;
 
-static inline int fs_place_in_file(const fs_node_order *order, const fs_element_type *type,
-                                   int node)
+static inline int fs_place_in_file(const fs_node_order *order, int node_count, int node)
 {
-    const uint8_t *places = order->places[type->node_count];
+    const uint8_t *places = order->places[node_count];
     return places ? places[node] : node;
 }

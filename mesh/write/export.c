@@ -39,7 +39,7 @@ static fs_status restore_order(const exporter *job)
 {
     const fs_mesh *from = job->prepared;
     fs_mesh *to = &job->export->mesh;
-    const int size = to->nodes_per_element;
+    const int size = to->nodes_per_element = from->nodes_per_element;
     to->node_count = find_places(to->node_ids, to->node_count, &from->node_map, job->node_places);
     find_places(to->element_ids, to->element_count, &from->element_map, job->element_places);
     to->positions = FS_NEW(&to->pool, fs_vector3, to->node_count);
@@ -53,9 +53,10 @@ static fs_status restore_order(const exporter *job)
 #pragma omp parallel for
     for (fs_index element = 0; element < from->element_count; element++) {
         const fs_index place = job->element_places[element];
-        for (int i = 0; i < size; i++)
-            to->element_nodes[place * size + i] =
-                job->node_places[fs_element_nodes(from, element)[i]];
+        const fs_index *nodes = fs_element_nodes(from, element);
+        for (int a = 0; a < size; a++)
+            to->element_nodes[(size_t)place * size + a] =
+                nodes[a] < 0 ? -1 : job->node_places[nodes[a]];
         if (from->material_numbers)
             to->material_numbers[place] = from->material_numbers[element];
     }
@@ -68,7 +69,8 @@ static void add_group(const exporter *job, fs_export_group group)
     const fs_index *places = group.dimension == 3 ? job->element_places : job->node_places;
     const size_t length = (size_t)group.count * (group.dimension == 3 ? 1 : group.width);
     for (size_t i = 0; i < length; i++)
-        group.members[i] = places[group.members[i]];
+        if (group.members[i] >= 0)
+            group.members[i] = places[group.members[i]];
     if (group.dimension % 3 == 0)
         fs_indices_sort(group.members, group.count);
     if (group.count > 0)
@@ -80,21 +82,21 @@ static void add_group(const exporter *job, fs_export_group group)
 static fs_status add_selection(const exporter *job, const char *name, const fs_selection *selection)
 {
     fs_pool *pool = &job->export->mesh.pool;
-    const bool quadratic = job->prepared->nodes_per_element == 10;
-    fs_export_group group = {name, 2, selection->face_count, quadratic ? 6 : 3};
+    fs_export_group group = {name, 2, selection->face_count, FS_MAX_FACE_NODES};
     if (group.count == 0)
-        group = (fs_export_group){name, 1, selection->edge_count, quadratic ? 3 : 2};
+        group = (fs_export_group){name, 1, selection->edge_count, 3};
     group.members = FS_NEW(pool, fs_index, (size_t)group.count * group.width);
     FS_CHECK_MEMORY(pool, job->error);
     for (size_t i = 0; i < (size_t)group.count; i++) {
-        fs_index nodes[6];
+        fs_index *nodes = group.members + i * group.width;
         if (group.dimension == 2) {
-            fs_face_nodes(job->prepared, selection->faces[i], nodes);
+            for (int a = fs_face_nodes(job->prepared, selection->faces[i], nodes); a < group.width;
+                 a++)
+                nodes[a] = -1;
         } else {
             memcpy(nodes, selection->edges[i].ends, sizeof selection->edges[i].ends);
             nodes[2] = selection->edges[i].middle;
         }
-        memcpy(group.members + i * group.width, nodes, group.width * sizeof *nodes);
     }
     add_group(job, group);
     return FS_OK;
@@ -112,7 +114,7 @@ static fs_status add_edges_and_faces(const exporter *job, const fs_group *group)
     FS_CHECK_MEMORY(&scratch, job->error);
     FS_TRY(fs_list_marks(&scratch, mesh, &marks, &selection, job->error));
     FS_TRY(add_selection(job, group->name, &selection));
-    if (!group->is_node_set || selection.face_count == 0 || mesh->nodes_per_element == 10)
+    if (!group->is_node_set || selection.face_count == 0 || mesh->corner_count < mesh->node_count)
         return FS_OK;
     FS_FOR_MARKED (element, &marks)
         fs_replace_marks(&marks, element,
@@ -148,10 +150,8 @@ static fs_status export_group(const exporter *job, const fs_group *group)
         fs_index *members = FS_NEW(pool, fs_index, group->count);
         FS_CHECK_MEMORY(pool, job->error);
         memcpy(members, group->members, (size_t)group->count * sizeof *members);
-        add_group(job,
-                  (fs_export_group){group->name, group->dimension, group->count,
-                                    group->dimension == 0 ? 1 : job->prepared->nodes_per_element,
-                                    members, material_of(job->prepared, group)});
+        add_group(job, (fs_export_group){group->name, group->dimension, group->count, 1, members,
+                                         material_of(job->prepared, group)});
     }
     return group->dimension % 3 != 0 || group->is_node_set ? add_edges_and_faces(job, group)
                                                            : FS_OK;
@@ -179,11 +179,8 @@ fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
     enum { MOST_PARTS_OF_A_GROUP = 3 };
     FS_SCRATCH(scratch);
     fs_mesh *copy = &export->mesh;
-    *copy = (fs_mesh){.path = mesh->path,
-                      .node_count = mesh->node_count,
-                      .element_count = mesh->element_count,
-                      .element_type = mesh->element_type,
-                      .nodes_per_element = mesh->nodes_per_element};
+    *copy = (fs_mesh){
+        .path = mesh->path, .node_count = mesh->node_count, .element_count = mesh->element_count};
     copy->node_ids = copy_ids(&copy->pool, mesh->node_ids, mesh->node_count);
     copy->element_ids = copy_ids(&copy->pool, mesh->element_ids, mesh->element_count);
     export->groups =
@@ -212,8 +209,11 @@ char *fs_put_position(const fs_mesh *mesh, fs_index node, char *text)
     return text;
 }
 
-char *fs_put_cell(const fs_mesh *mesh, int64_t id, const fs_index nodes[], int count, char *text)
+char *fs_put_cell(const fs_mesh *mesh, int64_t id, fs_cell_table table, fs_index row,
+                  const fs_node_order *order, char *text)
 {
+    fs_index nodes[FS_MAX_NODES_PER_ELEMENT];
+    const int count = fs_order_cell_nodes(table, row, order, nodes);
     text = fs_put_integer(text, id);
     for (int i = 0; i < count; i++)
         text = fs_put_integer(text, mesh->node_ids[nodes[i]]);

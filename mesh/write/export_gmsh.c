@@ -25,12 +25,12 @@ typedef struct {
     fs_lists volume_elements;
 } gmsh_file;
 
-// The rows being written.
+// The cells of one type in one entity.
 typedef struct {
     const fs_mesh *mesh;
-    const fs_index *members;
-    int width;
-    int64_t first_id;
+    fs_cell_block cells;
+    size_t entity;
+    int64_t first_id; // of faces, edges and nodes
 } block;
 
 static int compare_keys(const void *first, const void *second)
@@ -125,8 +125,9 @@ static fs_status write_volume(const gmsh_file *file, size_t index)
 }
 
 // Gmsh finds the entities' bounds itself.
-static fs_status write_entities(const gmsh_file *file, int counts[4])
+static fs_status write_entities(const gmsh_file *file)
 {
+    int counts[4] = {0};
     for (size_t i = 0; i < file->groups.count; i++)
         counts[file->groups.items[i].dimension]++;
     counts[3] = 0;
@@ -171,59 +172,65 @@ static fs_status write_nodes(const gmsh_file *file)
     return fs_write_text(file->output, file->error, "$EndNodes\n");
 }
 
-static char *put_member(const void *context, fs_index row, char *text)
+static char *put_member(const void *context, fs_index i, char *text)
 {
     const block *rows = context;
-    return fs_put_cell(rows->mesh, rows->first_id + row, rows->members + (size_t)row * rows->width,
-                       rows->width, text);
+    const fs_index row = rows->cells.rows[i];
+    const int64_t id =
+        rows->cells.table.dimension == 3 ? rows->mesh->element_ids[row] : rows->first_id + row;
+    return fs_put_cell(rows->mesh, id, rows->cells.table, row, &FS_GMSH_ORDER, text);
 }
 
-// Gmsh has the last two edges the other way round.
-static char *put_element(const void *context, fs_index row, char *text)
+typedef FS_GROWING(block) block_list;
+
+static fs_status add_blocks(const gmsh_file *file, const fs_export_group *group, size_t entity,
+                            int64_t first_id, block_list *blocks)
 {
-    const block *rows = context;
-    const fs_index element = rows->members[row], *ours = fs_element_nodes(rows->mesh, element);
-    fs_index nodes[10];
-    for (int i = 0; i < rows->width; i++)
-        nodes[i] = ours[i < 8 ? i : 17 - i];
-    return fs_put_cell(rows->mesh, rows->mesh->element_ids[element], nodes, rows->width, text);
+    fs_cell_blocks sorted;
+    FS_TRY(fs_sort_members(file->pool, file->export, group, &sorted, file->error));
+    for (int b = 0; b < sorted.count; b++)
+        FS_APPEND(file->pool, file->error, *blocks,
+                  (block){file->mesh, sorted.blocks[b], entity, first_id});
+    return FS_OK;
 }
 
-static fs_status write_block(const gmsh_file *file, int dimension, size_t entity, fs_index count,
-                             block rows)
+static fs_status write_block(const gmsh_file *file, const block *rows)
 {
-    static const int TYPES[4][2] = {{15}, {1, 8}, {2, 9}, {4, 11}};
-    FS_TRY(fs_write_text(file->output, file->error, "%d %zu %d %d\n", dimension, entity + 1,
-                         TYPES[dimension][rows.width > dimension + 1], count));
-    return fs_write_rows(file->output, count, 1 + rows.width,
-                         dimension == 3 ? put_element : put_member, &rows, file->error);
+    const fs_cell_block *cells = &rows->cells;
+    const int dimension = cells->table.dimension;
+    FS_TRY(fs_write_text(file->output, file->error, "%d %zu %d %d\n", dimension, rows->entity + 1,
+                         FS_CELL_CODES[dimension][cells->node_count].gmsh, cells->count));
+    return fs_write_rows(file->output, cells->count, 1 + cells->node_count, put_member, rows,
+                         file->error);
 }
 
-static fs_status write_elements(const gmsh_file *file, int block_count)
+static fs_status write_elements(const gmsh_file *file)
 {
     const fs_mesh *mesh = file->mesh;
-    int64_t spare_id = file->export->first_spare_id, lower_count = 0;
-    for (size_t i = 0; i < file->groups.count; i++)
-        lower_count += file->groups.items[i].dimension < 3 ? file->groups.items[i].count : 0;
-    FS_TRY(fs_write_text(file->output, file->error,
-                         "$Elements\n%d %" PRId64 " %" PRId64 " %" PRId64 "\n", block_count,
-                         mesh->element_count + lower_count,
-                         fs_find_id_range(mesh->element_ids, mesh->element_count).least,
-                         spare_id + lower_count - 1));
+    const int64_t spare_id = file->export->first_spare_id;
+    int64_t lower_count = 0;
+    block_list blocks = {0};
     for (size_t i = 0; i < file->groups.count; i++) {
         const fs_export_group *group = &file->groups.items[i];
         if (group->dimension == 3)
             continue;
-        FS_TRY(write_block(file, group->dimension, i, group->count,
-                           (block){mesh, group->members, group->width, spare_id}));
-        spare_id += group->count;
+        FS_TRY(add_blocks(file, group, i, spare_id + lower_count, &blocks));
+        lower_count += group->count;
     }
     const fs_lists *lists = &file->volume_elements;
-    for (size_t i = 0; i < file->volumes.count; i++)
-        if (volume_size(file, i) > 0)
-            FS_TRY(write_block(
-                file, 3, i, volume_size(file, i),
-                (block){mesh, lists->items + lists->start[i], mesh->nodes_per_element}));
+    for (size_t i = 0; i < file->volumes.count; i++) {
+        const fs_export_group elements = {.dimension = 3,
+                                          .count = volume_size(file, i),
+                                          .members = lists->items + lists->start[i]};
+        FS_TRY(add_blocks(file, &elements, i, 0, &blocks));
+    }
+    FS_TRY(fs_write_text(file->output, file->error,
+                         "$Elements\n%zu %" PRId64 " %" PRId64 " %" PRId64 "\n", blocks.count,
+                         mesh->element_count + lower_count,
+                         fs_find_id_range(mesh->element_ids, mesh->element_count).least,
+                         spare_id + lower_count - 1));
+    for (size_t b = 0; b < blocks.count; b++)
+        FS_TRY(write_block(file, &blocks.items[b]));
     return fs_write_text(file->output, file->error,
                          "$EndElements\n$Comments\n" FS_EXPORT_MARK "$EndComments\n");
 }
@@ -239,9 +246,8 @@ fs_status fs_export_gmsh(const fs_export *export, fs_output *output, fs_warnings
     if (export->mesh.material_numbers)
         FS_TRY(add_material_groups(&file));
     FS_TRY(find_volumes(&file));
-    int counts[4] = {0};
     FS_TRY(write_names(&file));
-    FS_TRY(write_entities(&file, counts));
+    FS_TRY(write_entities(&file));
     FS_TRY(write_nodes(&file));
-    return write_elements(&file, counts[0] + counts[1] + counts[2] + counts[3]);
+    return write_elements(&file);
 }

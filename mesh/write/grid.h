@@ -3,6 +3,7 @@
 
 #include "base/platform.h"
 #include "mesh/mesh.h"
+#include "mesh/write/cell_blocks.h"
 
 typedef enum {
     FS_ON_NODES, // a point that repeats a node repeats its value
@@ -37,8 +38,8 @@ typedef struct fs_grid {
     const char *length_unit; // or NULL
 
     fs_index cell_count;
-    int points_per_cell; // 4, or 10 in VTK's order
-    const fs_index *cell_points;
+    int points_per_cell;         // the most that one has
+    const fs_index *cell_points; // as a mesh's element_nodes: a row is padded with -1
     const int64_t *cell_ids;
 
     int material_count;
@@ -66,6 +67,11 @@ typedef struct fs_grid {
 static inline fs_index fs_grid_node(const fs_grid *grid, fs_index point)
 {
     return point < grid->node_count ? point : grid->repeated_nodes[point - grid->node_count];
+}
+
+static inline fs_cell_table fs_grid_cells(const fs_grid *grid)
+{
+    return (fs_cell_table){grid->cell_points, grid->points_per_cell, 3};
 }
 
 // These fail only for lack of memory: a failed write shows when the output is closed.

@@ -15,14 +15,15 @@ static fs_status take_points(fs_pool *pool, fs_grid *piece, fs_error *error)
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
     for (size_t k = 0; k < length; k++) {
-        if (numbers[used[k]] == 0)
+        if (used[k] >= 0 && numbers[used[k]] == 0)
             numbers[used[k]] = ++count;
-        cell_points[k] = numbers[used[k]] - 1;
+        cell_points[k] = used[k] < 0 ? -1 : numbers[used[k]] - 1;
     }
     int64_t *whole_points = FS_NEW(pool, int64_t, count);
     FS_CHECK_MEMORY(pool, error);
     for (size_t k = 0; k < length; k++)
-        whole_points[cell_points[k]] = used[k];
+        if (used[k] >= 0)
+            whole_points[cell_points[k]] = used[k];
     piece->node_count = piece->point_count = count;
     piece->cell_points = cell_points;
     piece->whole_points = whole_points;

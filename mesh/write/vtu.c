@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-// By dimension: without mid-edge nodes, and with them.
-static const uint8_t CELL_TYPES[4][2] = {{1}, {3, 21}, {5, 22}, {10, 24}};
-
 typedef struct {
     const char *name;
     size_t size;
@@ -213,22 +210,43 @@ static fs_status write_file(vtu_file file, cell_lists cells)
     return put(&file, "\n</AppendedData>\n</VTKFile>\n");
 }
 
-// Describes `count` cells of one type, from `first` on.
-static void list_cells(cell_lists cells, fs_index first, fs_index count, int dimension, int width)
+// Gives the table's first `count` cells their ends and types, from cell `first` on. Returns whether
+// the table is VTK's list of their points as it stands.
+static bool list_cells(cell_lists cells, fs_index first, fs_cell_table table, fs_index count)
 {
-    const fs_index start = first > 0 ? cells.ends[first - 1] : 0;
-    for (fs_index i = 0; i < count; i++)
-        cells.ends[first + i] = start + (i + 1) * width;
-    memset(cells.types + first, CELL_TYPES[dimension][width > dimension + 1], (size_t)count);
+    fs_index end = first > 0 ? cells.ends[first - 1] : 0;
+    bool is_as_listed = true;
+    for (fs_index row = 0; row < count; row++) {
+        const int points = fs_count_cell_nodes(table, row);
+        cells.ends[first + row] = end += points;
+        cells.types[first + row] = FS_CELL_CODES[table.dimension][points].vtk;
+        is_as_listed &= points == table.width && !FS_VTK_ORDER.places[points];
+    }
+    return is_as_listed;
+}
+
+// Lists the points of cells that have their ends.
+static void list_points(cell_lists cells, fs_index first, fs_cell_table table, fs_index count,
+                        fs_index points[])
+{
+    for (fs_index row = 0; row < count; row++)
+        fs_order_cell_nodes(table, row, &FS_VTK_ORDER,
+                            points + (first + row > 0 ? cells.ends[first + row - 1] : 0));
 }
 
 fs_status fs_write_vtu(const fs_grid *grid, fs_output *output, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const cell_lists cells = {grid->cell_points, FS_NEW(&scratch, fs_index, grid->cell_count),
-                              FS_NEW(&scratch, uint8_t, grid->cell_count)};
+    const fs_index count = grid->cell_count;
+    cell_lists cells = {grid->cell_points, FS_NEW(&scratch, fs_index, count),
+                        FS_NEW(&scratch, uint8_t, count)};
     FS_CHECK_MEMORY(&scratch, error);
-    list_cells(cells, 0, grid->cell_count, 3, grid->points_per_cell);
+    if (!list_cells(cells, 0, fs_grid_cells(grid), count)) {
+        fs_index *points = FS_NEW(&scratch, fs_index, cells.ends[count - 1]);
+        FS_CHECK_MEMORY(&scratch, error);
+        list_points(cells, 0, fs_grid_cells(grid), count, points);
+        cells.points = points;
+    }
     return write_file((vtu_file){grid, output, error}, cells);
 }
 
@@ -274,9 +292,9 @@ static fs_status list_groups(fs_pool *pool, const fs_export *export, fs_index *p
             marks[group->dimension == 3 ? group->members[i] : cell + i] = 1;
         if (group->dimension == 3)
             continue;
-        memcpy(points + cells.ends[cell - 1], group->members,
-               (size_t)group->count * group->width * sizeof *points);
-        list_cells(cells, cell, group->count, group->dimension, group->width);
+        const fs_cell_table table = fs_table_of_members(export, group);
+        list_cells(cells, cell, table, group->count);
+        list_points(cells, cell, table, group->count, points);
         cell += group->count;
     }
     return FS_OK;
@@ -305,8 +323,8 @@ fs_status fs_export_vtu(const fs_export *export, fs_output *output, fs_warnings 
     const cell_lists cells = {points, FS_NEW(&scratch, fs_index, count),
                               FS_NEW(&scratch, uint8_t, count)};
     FS_CHECK_MEMORY(&scratch, error);
-    memcpy(points, mesh->element_nodes, elements * mesh->nodes_per_element * sizeof *points);
-    list_cells(cells, 0, mesh->element_count, 3, mesh->nodes_per_element);
+    list_cells(cells, 0, fs_table_of_elements(mesh), mesh->element_count);
+    list_points(cells, 0, fs_table_of_elements(mesh), mesh->element_count, points);
     if (materials)
         memcpy(materials, mesh->material_numbers, elements * sizeof *materials);
     for (size_t i = 0; i < count; i++)

@@ -316,8 +316,9 @@ static fs_status read_header(legacy_reader *reader)
     FS_TRY(fs_scan_next_row(scanner));
     FS_TRY(fs_scan_expect(scanner, "DATASET"));
     if (!fs_scan_accept(scanner, "UNSTRUCTURED_GRID"))
-        return FS_SCAN_REJECT(scanner, "this data set is no UNSTRUCTURED_GRID\n"
-                                       "Save a mesh of tetrahedra, not a surface or an image.");
+        return FS_SCAN_REJECT(scanner,
+                              "this data set is no UNSTRUCTURED_GRID\n"
+                              "Save an unstructured grid of solids, not a surface or an image.");
     return fs_scan_next_row(scanner);
 }
 

@@ -33,40 +33,6 @@ fs_status fs_vtk_decode_any(const fs_vtk_grid *grid, const fs_vtk_arrays *arrays
     return FS_OK;
 }
 
-// FS_SHAPE_COUNT if a cell of that type cannot have so many points.
-static fs_shape shape_of(int64_t type, int64_t points)
-{
-    enum { LAGRANGE_TETRAHEDRON = 71 };
-    // clang-format off
-    static const struct { fs_shape shape; int least, most; } TYPES[] = {
-        [1] = {FS_POINT, 1, 1}, [2] = {FS_POINT, 1, 1},
-        [3] = {FS_LINE, 2, 2}, [4] = {FS_LINE, 2, 2}, [21] = {FS_LINE, 3, 3},
-        [35] = {FS_LINE, 4, 4}, [68] = {FS_LINE, 2},
-        [5] = {FS_TRIANGLE, 3, 3}, [22] = {FS_TRIANGLE, 6, 6}, [34] = {FS_TRIANGLE, 7, 7},
-        [69] = {FS_TRIANGLE, 3},
-        [10] = {FS_TETRAHEDRON_4, 4, 4}, [24] = {FS_TETRAHEDRON_10, 10, 10},
-        [71] = {FS_HIGHER_SOLID, 4},
-        [6] = {FS_POLYGON, 1}, [7] = {FS_POLYGON, 1}, [41] = {FS_POLYHEDRON, 1},
-        [42] = {FS_POLYHEDRON, 1},
-        [8] = {FS_QUADRANGLE, 4}, [9] = {FS_QUADRANGLE, 4}, [23] = {FS_QUADRANGLE, 4},
-        [28] = {FS_QUADRANGLE, 4}, [30] = {FS_QUADRANGLE, 4}, [70] = {FS_QUADRANGLE, 4},
-        [11] = {FS_HEXAHEDRON, 8}, [12] = {FS_HEXAHEDRON, 8}, [25] = {FS_HEXAHEDRON, 8},
-        [29] = {FS_HEXAHEDRON, 8}, [33] = {FS_HEXAHEDRON, 8}, [72] = {FS_HEXAHEDRON, 8},
-        [13] = {FS_PRISM, 6}, [15] = {FS_PRISM, 6}, [16] = {FS_PRISM, 6}, [26] = {FS_PRISM, 6},
-        [31] = {FS_PRISM, 6}, [32] = {FS_PRISM, 6}, [73] = {FS_PRISM, 6},
-        [14] = {FS_PYRAMID, 5}, [27] = {FS_PYRAMID, 5}, [37] = {FS_PYRAMID, 5},
-        [74] = {FS_PYRAMID, 5},
-    };
-    // clang-format on
-    if ((uint64_t)type >= sizeof TYPES / sizeof *TYPES || TYPES[type].least == 0)
-        return FS_OTHER_SHAPE;
-    if (type == LAGRANGE_TETRAHEDRON && (points == 4 || points == 10))
-        return points == 4 ? FS_TETRAHEDRON_4 : FS_TETRAHEDRON_10;
-    if (points >= TYPES[type].least && (points <= TYPES[type].most || TYPES[type].most == 0))
-        return TYPES[type].shape;
-    return type == 2 || type == 4 ? FS_OTHER_SHAPE : FS_SHAPE_COUNT; // chains of points and lines
-}
-
 static fs_status decode_geometry(const fs_vtk_grid *grid, fs_vtk_piece *piece)
 {
     const fs_builder *builder = grid->builder;
@@ -90,27 +56,20 @@ static fs_status decode_geometry(const fs_vtk_grid *grid, fs_vtk_piece *piece)
 
 // Returns whether the cell has the points that its type asks for.
 static bool copy_cell(const fs_vtk_piece *piece, fs_index i, const fs_index nodes[],
-                      const fs_cells *cells)
+                      fs_cells *cells)
 {
-    const fs_index cell = piece->first_cell + i;
-    const int64_t start = fs_vtk_cell_start(piece, i);
-    const int64_t count = fs_vtk_integer(&piece->ends, i) - start;
-    const fs_shape shape = shape_of(fs_vtk_integer(&piece->types, i), count);
-    cells->shapes[cell] = (uint8_t)shape;
-    for (int k = 0; k < FS_MIN(count, FS_MAX_ELEMENT_NODES); k++) {
-        const int64_t point = fs_vtk_integer(&piece->connectivity, start + k);
-        if (point >= 0 && point < piece->point_count)
-            cells->nodes[cell][k] = nodes[piece->first_point + point];
-        else if (shape != FS_POLYHEDRON) // whose list holds counts too
-            return false;
-    }
+    fs_index own[FS_MAX_NODES_PER_ELEMENT];
+    const fs_shape shape = fs_vtk_cell_points(piece, i, own);
+    for (int a = 0, count = fs_kept_node_count(shape); a < count; a++)
+        own[a] = nodes[piece->first_point + own[a]];
+    fs_store_cell(cells, piece->first_cell + i, shape, own, &FS_ABAQUS_ORDER);
     return shape != FS_SHAPE_COUNT;
 }
 
 static fs_status copy_cells(const fs_vtk_grid *grid, const fs_vtk_piece *piece,
                             const fs_index nodes[])
 {
-    const fs_builder *builder = grid->builder;
+    fs_builder *builder = grid->builder;
     fs_vtk_array *ids, *tags;
     FS_TRY(fs_vtk_decode_any(grid, &piece->cell_data, ID_NAMES, piece->cell_count, &ids));
     FS_TRY(fs_vtk_decode_any(grid, &piece->cell_data, TAG_NAMES, piece->cell_count, &tags));

@@ -42,8 +42,6 @@ fs_status fs_vtk_queue(fs_vtk_grid *grid);
 // Stores the rows of nodes; the source is the grid.
 fs_status fs_vtk_fill_nodes(void *source, fs_builder *builder);
 
-// Where a cell's points start in the decoded connectivity.
-static inline int64_t fs_vtk_cell_start(const fs_vtk_piece *piece, fs_index cell)
-{
-    return (cell > 0 ? fs_vtk_integer(&piece->ends, cell - 1) : 0) + piece->lead;
-}
+// The shape of a decoded cell, and the piece's points that it keeps, in our order. FS_SHAPE_COUNT
+// if a point is missing, or the cell has more or fewer than its type.
+fs_shape fs_vtk_cell_points(const fs_vtk_piece *piece, fs_index cell, fs_index points[]);

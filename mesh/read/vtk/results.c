@@ -20,10 +20,12 @@ static void list_element_points(const fs_builder *builder, const fs_vtk_piece *p
 #pragma omp parallel for if (piece->cell_count >= FEWEST_THREADED_TUPLES)
     for (fs_index i = 0; i < piece->cell_count; i++) {
         const fs_index element = element_of(&builder->cells, piece->first_cell + i);
-        const int64_t start = fs_vtk_cell_start(piece, i);
-        for (int k = 0; k < size && element >= 0; k++)
-            element_points[element * size + k] =
-                piece->first_point + (fs_index)fs_vtk_integer(&piece->connectivity, start + k);
+        if (element < 0)
+            continue;
+        fs_index *points = element_points + (size_t)element * size;
+        const int count = fs_kept_node_count(fs_vtk_cell_points(piece, i, points));
+        for (int a = 0; a < size; a++)
+            points[a] = a < count ? piece->first_point + points[a] : -1;
     }
 }
 
