@@ -336,6 +336,13 @@ fs_status fs_operator_solver_new(fs_device *device, const fs_operator *matrix,
                                  fs_solver_choice choice, fs_linear_solver **solver,
                                  fs_error *error);
 
+// Tells an operator's solver that the values have changed, as between the steps of Newton's method.
+// data[s] takes the place of set s's data; where it or `data` is NULL, those have changed in place,
+// as the values of `added` may have. All else must be as it was. It calls find_diagonal, and the
+// next solve calls assemble. Multigrid keeps its aggregates, patterns and device memory.
+fs_status fs_operator_solver_refresh(fs_linear_solver *solver, const double *const data[],
+                                     fs_error *error);
+
 // One rough solve of T'A T x = r, for a solver of your own.
 typedef struct {
     double *vector; // r, which becomes x; its held directions count for nothing

@@ -108,8 +108,10 @@ static fs_status make_room(fs_pool *pool, const fs_conditions *conditions, int c
 static fs_status respond(fs_responses *y, fs_plain_solver solver, int columns, fs_error *error)
 {
     const fs_csr *c = &y->conditions->rows;
-    for (int row = 0; row < c->rows; row++)
+    for (int row = 0; row < c->rows; row++) {
+        memset(fs_tall_column(y->vectors, row), 0, (size_t)c->columns * sizeof(double));
         add_row(c, row, 1, fs_tall_column(y->vectors, row));
+    }
     for (int first = 0; first < c->rows; first += columns)
         FS_TRY(solver.solve(solver.context,
                             fs_tall_part(y->vectors, first, FS_MIN(columns, c->rows - first)),
@@ -229,6 +231,12 @@ static fs_status apply(void *context, fs_device *device, fs_vector *residual, fs
     FS_TRY(solve(m->responses, solver, residual->columns, error));
     write_columns(device, work, result);
     return FS_OK;
+}
+
+void fs_forget_responses(const fs_conditions *conditions, fs_preconditioner preconditioner)
+{
+    if (conditions)
+        ((conditioned *)preconditioner.context)->has_responded = false;
 }
 
 fs_status fs_precondition_under_conditions(fs_pool *pool, const fs_conditions *conditions,

@@ -43,6 +43,9 @@ fs_status fs_find_responses(fs_pool *pool, const fs_conditions *conditions, fs_p
 fs_status fs_solve_under_conditions(fs_responses *responses, fs_plain_solver solver, double *vector,
                                     fs_error *error);
 
+// After M has changed, for a preconditioner that the next function has made.
+void fs_forget_responses(const fs_conditions *conditions, fs_preconditioner preconditioner);
+
 // Replaces M by P M P', which finds its responses at its first use. It takes the conditions' forces
 // out of the residual that it is given, lest they drown the rest in float.
 fs_status fs_precondition_under_conditions(fs_pool *pool, const fs_conditions *conditions,

@@ -68,26 +68,29 @@ fs_status fs_add_linked_diagonal(const fs_block_matrix *links, const fs_block_ma
     return FS_OK;
 }
 
+enum { ELEMENTS, ADDED, LINKS, TRANSPOSED_LINKS, PART_COUNT };
+
 typedef struct {
-    fs_matrix whole, elements, added, links, transposed_links;
+    fs_matrix whole, parts[PART_COUNT];
     fs_work_vector expanded, product, result;
 } float_operator;
 
 static fs_vector *apply_in_float(void *context, fs_device *device, fs_vector *x)
 {
     float_operator *a = context;
-    if (a->links.rows > 0) {
+    if (a->parts[LINKS].rows > 0) {
         fs_vector *expanded = fs_work_with(&a->expanded, x->columns);
-        FS_ASSIGN(device, expanded, fs_times(1, x), fs_product(1, &a->links, x));
+        FS_ASSIGN(device, expanded, fs_times(1, x), fs_product(1, &a->parts[LINKS], x));
         x = expanded;
     }
     fs_vector *product = fs_work_with(&a->product, x->columns);
-    FS_ASSIGN(device, product, fs_product(1, &a->elements, x),
-              fs_product(1, &a->added, a->added.rows > 0 ? x : NULL));
-    if (a->transposed_links.rows == 0)
+    FS_ASSIGN(device, product, fs_product(1, &a->parts[ELEMENTS], x),
+              fs_product(1, &a->parts[ADDED], a->parts[ADDED].rows > 0 ? x : NULL));
+    if (a->parts[TRANSPOSED_LINKS].rows == 0)
         return product;
     fs_vector *result = fs_work_with(&a->result, x->columns);
-    FS_ASSIGN(device, result, fs_times(1, product), fs_product(1, &a->transposed_links, product));
+    FS_ASSIGN(device, result, fs_times(1, product),
+              fs_product(1, &a->parts[TRANSPOSED_LINKS], product));
     return result;
 }
 
@@ -111,20 +114,22 @@ fs_status fs_link_in_float(fs_pool *pool, const fs_matrix *elements, const fs_bl
     const int width = elements->width;
     float_operator *a = FS_NEW(pool, float_operator, 1);
     FS_CHECK_MEMORY(pool, error);
-    a->elements = *elements;
-    *matrix = &a->elements;
+    a->parts[ELEMENTS] = *elements;
+    *matrix = &a->parts[ELEMENTS];
     if (!transposed_links->values && !added->values)
         return FS_OK;
 
     a->whole =
-        (fs_matrix){FS_COMPOSED, rows, rows, width, width, .compose = apply_in_float, .context = a};
+        (fs_matrix){FS_COMPOSED,  rows,       rows,    width, width, .compose = apply_in_float,
+                    .context = a, PART_COUNT, a->parts};
     *matrix = &a->whole;
     a->expanded = a->product = a->result = fs_work_vector_of(pool, rows, width);
     if (added->values)
-        FS_TRY(round_added(pool, added, scale, &a->added, error));
+        FS_TRY(round_added(pool, added, scale, &a->parts[ADDED], error));
     if (links->values)
-        FS_TRY(fs_matrix_from_blocks(pool, links, 0, &a->links, error));
+        FS_TRY(fs_matrix_from_blocks(pool, links, 0, &a->parts[LINKS], error));
     if (transposed_links->values)
-        FS_TRY(fs_matrix_from_blocks(pool, transposed_links, 0, &a->transposed_links, error));
+        FS_TRY(
+            fs_matrix_from_blocks(pool, transposed_links, 0, &a->parts[TRANSPOSED_LINKS], error));
     return FS_OK;
 }

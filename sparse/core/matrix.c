@@ -2,6 +2,7 @@
 
 #include "base/numeric/block.h"
 #include "base/numeric/host_vector.h"
+#include "sparse/core/expression.h"
 
 #include <string.h>
 
@@ -178,6 +179,34 @@ fs_status fs_matrix_transpose(fs_pool *pool, fs_matrix *matrix, fs_error *error)
     transposed->transposed = matrix;
     matrix->transposed = transposed;
     return FS_OK;
+}
+
+static bool have_same_indices(const fs_array *a, const fs_array *b)
+{
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->host, b->host, a->count * sizeof(fs_index)) == 0);
+}
+
+static bool copy_values(fs_device *device, fs_array *array, const fs_array *from)
+{
+    if (array->count == from->count && array->count > 0)
+        memcpy(fs_overwrite(device, array), from->host, array->count * sizeof(float));
+    return array->count == from->count;
+}
+
+bool fs_matrix_take_values(fs_device *device, fs_matrix *matrix, const fs_matrix *from)
+{
+    bool fits = matrix->kind == from->kind && matrix->rows == from->rows &&
+                matrix->columns == from->columns && matrix->set_count == from->set_count &&
+                have_same_indices(&matrix->row_start, &from->row_start) &&
+                have_same_indices(&matrix->block_columns, &from->block_columns) &&
+                copy_values(device, &matrix->values, &from->values) &&
+                copy_values(device, &matrix->row_sums, &from->row_sums);
+    for (int s = 0; s < matrix->set_count && fits; s++)
+        fits = copy_values(device, &matrix->sets[s].data, &from->sets[s].data);
+    for (int p = 0; p < matrix->part_count && fits; p++)
+        fits = fs_matrix_take_values(device, &matrix->parts[p], &from->parts[p]);
+    return fits;
 }
 
 fs_matrix fs_matrix_rows(fs_pool *pool, const fs_matrix *matrix, fs_index first, fs_index count)

@@ -46,6 +46,8 @@ struct fs_matrix {
     // FS_COMPOSED: queues the statements of a product and returns the vector that will hold it.
     fs_vector *(*compose)(void *context, fs_device *device, fs_vector *x);
     void *context;
+    int part_count; // the matrices that those statements use
+    struct fs_matrix *parts;
 
     struct fs_matrix *stored;     // what a shared matrix is made of, or NULL
     struct fs_matrix *transposed; // NULL until it is asked for
@@ -74,6 +76,10 @@ fs_status fs_matrix_from_rows(fs_pool *pool, fs_index rows, fs_index columns, co
 
 // Sets matrix->transposed, for a sparse or full matrix of scalars, shared or not.
 fs_status fs_matrix_transpose(fs_pool *pool, fs_matrix *matrix, fs_error *error);
+
+// Copies the values of a matrix with the same pattern, and keeps any room that the device has for
+// them. False if the pattern differs.
+bool fs_matrix_take_values(fs_device *device, fs_matrix *matrix, const fs_matrix *from);
 
 // A view of some rows of a sparse or full matrix. Unless they are the first, it is for the CPU.
 fs_matrix fs_matrix_rows(fs_pool *pool, const fs_matrix *matrix, fs_index first, fs_index count);

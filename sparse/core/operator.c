@@ -176,9 +176,10 @@ static void hold_diagonal(const fs_operator *a, double *blocks)
     }
 }
 
-static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *failure,
-                               fs_error *error)
+static fs_status find_diagonal(fs_operator_forms *a, fs_failure *failure, fs_error *error)
 {
+    fs_pool *pool = &a->of_values;
+    fs_pool_release(pool);
     const size_t size = a->base.equations.size, width = (size_t)fs_width_of(&a->given);
     double *blocks = a->base.diagonal = FS_NEW(pool, double, size *width),
            *entries = FS_NEW(pool, double, size);
@@ -191,10 +192,8 @@ static fs_status find_diagonal(fs_pool *pool, fs_operator_forms *a, fs_failure *
     fs_add_diagonal(&a->added, a->given.scale, blocks);
     if (!isnormal(fs_largest_magnitude(size * width, blocks)))
         return fs_refuse_range("the diagonal's entries are", failure, error);
-    if (a->links.values) {
-        FS_TRY(fs_block_matrix_transpose(pool, &a->links, &a->transposed_links, error));
+    if (a->links.values)
         FS_TRY(fs_add_linked_diagonal(&a->links, &a->transposed_links, blocks, error));
-    }
     hold_diagonal(&a->given, blocks);
     // An axis that is held but for rounding has only rounding in its entry, and in its residual.
 #pragma omp parallel for
@@ -256,6 +255,11 @@ static fs_status copy_sets(fs_pool *pool, fs_operator_forms *a, fs_error *error)
     return FS_OK;
 }
 
+static void release_pool(void *pool)
+{
+    fs_pool_release(pool);
+}
+
 fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
                                    const fs_distribution *distribution, fs_operator_forms *a,
                                    fs_failure *failure, fs_error *error)
@@ -282,6 +286,20 @@ fs_status fs_operator_forms_create(fs_pool *pool, const fs_operator *given,
     if (given->conditions.rows > 0)
         FS_TRY(
             fs_conditions_create(pool, &given->conditions, &a->base.equations.conditions, error));
+    fs_on_release(pool, release_pool, &a->of_values);
     FS_TRY(copy_sets(pool, a, error));
-    return find_diagonal(pool, a, failure, error);
+    if (a->links.values)
+        FS_TRY(fs_block_matrix_transpose(pool, &a->links, &a->transposed_links, error));
+    return find_diagonal(a, failure, error);
+}
+
+fs_status fs_operator_forms_refresh(fs_operator_forms *a, const double *const data[],
+                                    fs_failure *failure, fs_error *error)
+{
+    fs_elements *sets = (fs_elements *)a->given.sets; // the solver's own copy
+    for (int s = 0; data && s < a->given.set_count; s++)
+        sets[s].data = data[s] ? data[s] : sets[s].data;
+    if (!is_finite(&a->added))
+        return fs_refuse_range("the added matrix's entries are", failure, error);
+    return find_diagonal(a, failure, error);
 }

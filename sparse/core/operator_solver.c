@@ -95,12 +95,30 @@ static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_argu
         return FS_FAIL(error, FS_BAD_INPUT,
                        "this is no operator's solver\nMake one with fs_operator_solver_new.");
     s->failure = (fs_failure){.error = INFINITY};
+    if (s->lacks_values)
+        return FS_FAIL(error, FS_BAD_INPUT,
+                       "the solver's latest refresh failed\nRefresh it with other values.");
     if (!has_arguments)
         return FS_FAIL(error, FS_BAD_INPUT, "a count is out of range, or an argument is NULL");
     FS_TRY(fs_check_tolerance(tolerance, error));
     forms_of(s)->reply->status = FS_OK;
     fs_device_submit(s->owner, false);
     return fs_device_status(s->owner, error);
+}
+
+// After a failure the solver has no diagonal, and takes no call but this one.
+fs_status fs_operator_solver_refresh(fs_linear_solver *solver, const double *const data[],
+                                     fs_error *error)
+{
+    if (solver)
+        solver->lacks_values = false;
+    FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE, true, error));
+    const int threads = fs_setup_enter(solver);
+    fs_setup_refresh(solver);
+    const fs_status status = fs_operator_forms_refresh((fs_operator_forms *)solver->matrix, data,
+                                                       &solver->failure, error);
+    solver->lacks_values = status != FS_OK;
+    return fs_setup_leave(threads, status);
 }
 
 // To the choice of methods, a callback that fails is one more way to stall.

@@ -12,8 +12,19 @@ static const double ORDERING_PER_NODE = 1e-5, FACTOR_PER_OPERATION = 2e-11, FACT
 static const double SOLVE_PER_ENTRY = 1e-9;
 static const double USUAL_ITERATIONS = 16;
 
-// Mid-edge nodes make every separator between three and four times as large.
+// Quadratic elements and grids have 4 to 8 nodes for each coarse one, which make every separator
+// between three and four times as large. Where a level keeps more nodes, the factors are smaller.
 static const double WHOLE_OPERATIONS_PER_CORNER_OPERATION = 45, WHOLE_ENTRIES_PER_CORNER_ENTRY = 14;
+static const double USUAL_COARSENING = 4;
+
+static fs_factor_cost whole_factor_cost(const fs_strategy *strategy)
+{
+    const double coarsening = (double)strategy->size.node_count / strategy->size.corner_count,
+                 power = fmin(log(coarsening) / log(USUAL_COARSENING), 1);
+    return (fs_factor_cost){
+        pow(WHOLE_OPERATIONS_PER_CORNER_OPERATION, power) * strategy->corner_cost.operations,
+        pow(WHOLE_ENTRIES_PER_CORNER_ENTRY, power) * strategy->corner_cost.entries};
+}
 
 static double iteration_cost(const fs_strategy *strategy)
 {
@@ -80,12 +91,9 @@ fs_method fs_next_method(const fs_strategy *strategy, fs_method current,
         least = exact;
     }
 
-    const fs_factor_cost whole =
-        linear ? corners
-               : (fs_factor_cost){WHOLE_OPERATIONS_PER_CORNER_OPERATION * corners.operations,
-                                  WHOLE_ENTRIES_PER_CORNER_ENTRY * corners.entries};
-    if (strategy->may_factor_whole &&
-        ORDERING_PER_NODE * strategy->size.node_count + factoring_cost(whole) < least)
+    if (strategy->may_factor_whole && ORDERING_PER_NODE * strategy->size.node_count +
+                                              factoring_cost(whole_factor_cost(strategy)) <
+                                          least)
         best = FS_WHOLE_FACTOR;
     return best;
 }

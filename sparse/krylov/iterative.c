@@ -111,6 +111,16 @@ void fs_iteration_forget_directions(fs_iteration *iteration)
         fs_cg_forget_direction(iteration->block, iteration->device);
 }
 
+void fs_iteration_forget_matrix(fs_iteration *iteration)
+{
+    fs_iteration_forget_directions(iteration);
+    iteration->flexibility = 0;
+    if (iteration->single)
+        iteration->single->smallest_eigenvalue = INFINITY;
+    if (iteration->block)
+        iteration->block->smallest_eigenvalue = INFINITY;
+}
+
 fs_corrector fs_iterative_corrector(fs_iteration *iteration)
 {
     return (fs_corrector){correct, iteration, .patience = 2};

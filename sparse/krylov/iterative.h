@@ -29,4 +29,7 @@ fs_status fs_take_solutions(fs_device *device, fs_vector *rounded, fs_vector *re
 // Before right-hand sides that have nothing to do with the last.
 void fs_iteration_forget_directions(fs_iteration *iteration);
 
+// After the matrix has changed: all that earlier solves have learnt of it.
+void fs_iteration_forget_matrix(fs_iteration *iteration);
+
 fs_corrector fs_iterative_corrector(fs_iteration *iteration);

@@ -60,16 +60,16 @@ static void orthogonalise(const aggregate *a, int constant_count, double *coeffi
 
 // The interpolation that takes each row from its own aggregate alone and reproduces the modes.
 static fs_status tentative_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
-                                         const fs_near_null_space *modes,
+                                         fs_aggregates groups, const fs_near_null_space *modes,
                                          fs_block_matrix *tentative, fs_error *error)
 {
     const fs_index rows = matrix->pattern.count;
-    fs_index *aggregates = FS_NEW(pool, fs_index, rows);
+    const fs_index *aggregates = groups.of_rows;
     *tentative = (fs_block_matrix){{rows, .start = FS_NEW(pool, fs_index, rows + 1)},
-                                   .height = matrix->height,
-                                   .width = modes->count};
+                                   groups.count,
+                                   matrix->height,
+                                   modes->count};
     FS_CHECK_MEMORY(pool, error);
-    FS_TRY(fs_aggregate(matrix, aggregates, &tentative->column_count, error));
     for (fs_index row = 0; row < rows; row++)
         tentative->pattern.start[row + 1] = aggregates[row] >= 0;
     FS_TRY(fs_lists_allocate_items(pool, &tentative->pattern, error));
@@ -132,14 +132,15 @@ static fs_status without_long_rows(fs_pool *pool, const fs_block_matrix *matrix,
 }
 
 fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
-                                       double largest_eigenvalue, const fs_near_null_space *modes,
+                                       fs_aggregates aggregates, double largest_eigenvalue,
+                                       const fs_near_null_space *modes,
                                        fs_block_matrix *interpolation,
                                        fs_near_null_space *coarse_modes, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_block_matrix tentative;
     *coarse_modes = *modes;
-    FS_TRY(tentative_interpolation(&scratch, matrix, modes, &tentative, error));
+    FS_TRY(tentative_interpolation(&scratch, matrix, aggregates, modes, &tentative, error));
     FS_TRY(orthogonalise_all(pool, &tentative, coarse_modes, error));
 
     // P = T - w D^-1 A T

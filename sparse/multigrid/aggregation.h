@@ -15,8 +15,14 @@ typedef struct {
 fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_index *count,
                        fs_error *error);
 
+typedef struct {
+    fs_index row_count, count;
+    fs_index *of_rows;
+} fs_aggregates;
+
 // `largest_eigenvalue` is that of D^-1 A. The coarse level may have no rows.
 fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
-                                       double largest_eigenvalue, const fs_near_null_space *modes,
+                                       fs_aggregates aggregates, double largest_eigenvalue,
+                                       const fs_near_null_space *modes,
                                        fs_block_matrix *interpolation,
                                        fs_near_null_space *coarse_modes, fs_error *error);

@@ -38,10 +38,18 @@ static fs_status add_aggregated_level(fs_pool *pool, fs_pool *coarse, fs_level *
     FS_TRY(fs_smoother_create(pool, &level->matrix, diagonal, AGGREGATED_LEVEL_DEGREE,
                               &level->smoother, error));
 
+    fs_aggregates *aggregates = &level->aggregates;
+    if (aggregates->row_count != matrix->pattern.count) {
+        *aggregates = (fs_aggregates){matrix->pattern.count,
+                                      .of_rows = FS_NEW(pool, fs_index, matrix->pattern.count)};
+        FS_CHECK_MEMORY(pool, error);
+        FS_TRY(fs_aggregate(matrix, aggregates->of_rows, &aggregates->count, error));
+    }
     fs_block_matrix interpolation, restriction;
     const fs_near_null_space fine_modes = *modes;
-    FS_TRY(fs_aggregation_interpolation(coarse, matrix, level->smoother.largest_eigenvalue,
-                                        &fine_modes, &interpolation, modes, error));
+    FS_TRY(fs_aggregation_interpolation(coarse, matrix, *aggregates,
+                                        level->smoother.largest_eigenvalue, &fine_modes,
+                                        &interpolation, modes, error));
     FS_TRY(fs_block_matrix_transpose(&scratch, &interpolation, &restriction, error));
     FS_TRY(add_transfers(pool, level, &interpolation, &restriction, error));
     return fs_block_matrix_galerkin(coarse, &restriction, matrix, &interpolation, matrix, error);
@@ -70,6 +78,25 @@ fs_status fs_multigrid_end_exactly(fs_pool *pool, fs_multigrid *multigrid, fs_ch
         fs_vector_length(&multigrid->levels[multigrid->level_count - 1].coarse_residual.single));
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
+}
+
+bool fs_multigrid_take_values(fs_device *device, fs_multigrid *multigrid, const fs_multigrid *from)
+{
+    bool fits = multigrid->level_count == from->level_count;
+    for (int depth = 0; depth < multigrid->level_count && fits; depth++) {
+        fs_level *level = &multigrid->levels[depth];
+        const fs_level *other = &from->levels[depth];
+        level->smoother.largest_eigenvalue = other->smoother.largest_eigenvalue;
+        fits = fs_matrix_take_values(device, &level->matrix, &other->matrix) &&
+               fs_matrix_take_values(device, &level->smoother.inverse_diagonal,
+                                     &other->smoother.inverse_diagonal) &&
+               fs_matrix_take_values(device, &level->interpolation, &other->interpolation) &&
+               fs_matrix_take_values(device, &level->restriction, &other->restriction);
+    }
+    fs_dense_inverse *bottom = &multigrid->dense_bottom;
+    return fits && fs_matrix_take_values(device, &bottom->factor, &from->dense_bottom.factor) &&
+           fs_matrix_take_values(device, &bottom->transposed_factor,
+                                 &from->dense_bottom.transposed_factor);
 }
 
 static fs_status solve_bottom(fs_multigrid *multigrid, fs_device *device, fs_vector *b,

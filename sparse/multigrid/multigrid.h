@@ -12,6 +12,7 @@ enum { FS_MAX_LEVELS = 32 };
 typedef struct {
     fs_matrix matrix; // unless the smoother borrows the caller's
     fs_smoother smoother;
+    fs_aggregates aggregates; // any that are there before the level is made are used if they fit
     fs_matrix interpolation, restriction; // from and to the next level
     fs_work_vector coarse_residual, coarse_correction;
 } fs_level;
@@ -39,5 +40,9 @@ fs_status fs_multigrid_end_by_aggregation(fs_pool *pool, fs_multigrid *multigrid
 // The next level is solved on the host by this factor, which is borrowed.
 fs_status fs_multigrid_end_exactly(fs_pool *pool, fs_multigrid *multigrid, fs_cholesky *factor,
                                    fs_error *error);
+
+// Copies all values from a multigrid of the same structure. False if it has another; this one is
+// then spoilt. A borrowed matrix is left alone.
+bool fs_multigrid_take_values(fs_device *device, fs_multigrid *multigrid, const fs_multigrid *from);
 
 fs_preconditioner fs_multigrid_preconditioner(fs_multigrid *multigrid);

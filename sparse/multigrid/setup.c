@@ -6,7 +6,6 @@
 #include "sparse/core/sharing.h"
 #include "sparse/cpu/open.h"
 #include "sparse/krylov/bicgstab.h"
-#include "sparse/multigrid/multigrid.h"
 
 #include <math.h>
 #include <omp.h>
@@ -123,6 +122,7 @@ static fs_status order_corners(fs_linear_solver *s, fs_error *error)
     fs_coarse_level corners;
     fs_backend_wait(&s->owner->backend);
     FS_TRY(s->matrix->on_corners(&scratch, s->matrix, &corners, error));
+    s->strategy.size.corner_count = corners.matrix.pattern.count;
     fs_factor_cost *cost = &s->strategy.corner_cost;
     FS_TRY(fs_cholesky_analyse(&corners.matrix, &s->corner_factor, cost, error));
     if (s->matrix->equations.is_general) // L and U
@@ -160,12 +160,16 @@ static bool go_on(void *context, int iterations, double error)
     return s->next_method == s->method;
 }
 
-static fs_status build_multigrid(fs_linear_solver *s, fs_matrix *matrix, fs_multigrid *multigrid,
-                                 fs_error *error)
+static fs_status build_multigrid(fs_pool *pool, fs_linear_solver *s, fs_matrix *matrix,
+                                 fs_multigrid *multigrid, fs_error *error)
 {
-    fs_pool *pool = &s->method_pool;
     FS_SCRATCH(scratch);
     fs_coarse_level corners;
+    if (s->method == FS_EXACT_CORNERS && !s->corner_factor) { // the values have changed
+        s->tried_ordering = true;
+        FS_TRY(order_corners(s, error));
+        s->strategy.knows_corner_cost = true;
+    }
     FS_TRY(s->matrix->on_corners(&scratch, s->matrix, &corners, error));
 
     begin_stage(s, FS_SETTING_UP);
@@ -211,7 +215,7 @@ static fs_status prepare_iteration(fs_linear_solver *s, fs_error *error)
 {
     fs_pool *pool = &s->method_pool;
     begin_stage(s, FS_ASSEMBLING);
-    fs_multigrid *multigrid = FS_NEW(pool, fs_multigrid, 1);
+    fs_multigrid *multigrid = s->multigrid = FS_NEW(pool, fs_multigrid, 1);
     fs_matrix *matrix = NULL, *inverse_diagonal = FS_NEW(pool, fs_matrix, 1);
     FS_CHECK_MEMORY(pool, error);
     if (!s->stored)
@@ -220,7 +224,7 @@ static fs_status prepare_iteration(fs_linear_solver *s, fs_error *error)
                ? fs_matrix_from_inverses(pool, s->strategy.size.node_count,
                                          s->strategy.size.unknowns_per_node, s->matrix->diagonal,
                                          inverse_diagonal, error)
-               : build_multigrid(s, matrix, multigrid, error));
+               : build_multigrid(pool, s, matrix, multigrid, error));
     if (!matrix && multigrid->level_count > 0 && !s->matrix->equations.is_general)
         matrix = &multigrid->levels[0].matrix;
     if (!matrix)
@@ -247,8 +251,31 @@ static void drop_iteration(fs_linear_solver *s)
     }
     s->device = s->cpu;
     s->iteration = (fs_iteration){0};
+    s->has_old_values = false;
     s->distributed_responses = NULL;
     fs_pool_release(&s->method_pool);
+}
+
+// The levels are formed anew on the old aggregates, and their values go into the old arrays. If the
+// caller's assembly has changed its pattern, the iteration is dropped.
+static fs_status refresh_iteration(fs_linear_solver *s, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    begin_stage(s, FS_ASSEMBLING);
+    fs_multigrid *fresh = FS_NEW(&scratch, fs_multigrid, 1);
+    fs_matrix *matrix = NULL;
+    FS_CHECK_MEMORY(&scratch, error);
+    for (int depth = 0; depth < s->multigrid->level_count; depth++)
+        fresh->levels[depth].aggregates = s->multigrid->levels[depth].aggregates;
+    FS_TRY(s->matrix->in_float(&scratch, s->matrix, &matrix, error));
+    FS_TRY(build_multigrid(&scratch, s, matrix, fresh, error));
+    s->has_old_values = false;
+    fs_iteration_forget_matrix(&s->iteration);
+    fs_forget_responses(s->matrix->equations.conditions, s->iteration.preconditioner);
+    if (!fs_matrix_take_values(s->device, s->iteration.matrix, matrix) ||
+        !fs_multigrid_take_values(s->device, s->multigrid, fresh))
+        drop_iteration(s);
+    return FS_OK;
 }
 
 static fs_status run_task(fs_linear_solver *s, fs_corrector corrector, bool *stalled,
@@ -263,6 +290,8 @@ static fs_status run_task(fs_linear_solver *s, fs_corrector corrector, bool *sta
 
 static fs_status iterate(fs_linear_solver *s, bool *stalled, fs_error *error)
 {
+    if (s->has_old_values)
+        FS_TRY(refresh_iteration(s, error));
     if (!s->iteration.matrix) {
         drop_iteration(s); // of a try that failed
         FS_TRY(prepare_iteration(s, error));
@@ -347,6 +376,19 @@ void fs_setup_restart(fs_linear_solver *s, fs_method first)
     s->tried_ordering = s->strategy.knows_corner_cost = false;
     s->method = FS_NO_METHOD;
     s->next_method = first;
+}
+
+// A method that has proved the better one stays, but factors are made anew.
+void fs_setup_refresh(fs_linear_solver *s)
+{
+    const bool keeps_levels = s->method == FS_AGGREGATION && s->iteration.matrix;
+    if (!keeps_levels)
+        drop_iteration(s);
+    s->has_old_values = keeps_levels;
+    fs_cholesky_release(s->corner_factor);
+    fs_factored_release(&s->whole_factor);
+    s->corner_factor = NULL;
+    s->tried_ordering = s->strategy.knows_corner_cost = false;
 }
 
 fs_solve_report fs_linear_solver_report(const fs_linear_solver *s)

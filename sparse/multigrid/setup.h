@@ -8,6 +8,7 @@
 #include "sparse/direct/direct.h"
 #include "sparse/eigen/eigen.h"
 #include "sparse/krylov/iterative.h"
+#include "sparse/multigrid/multigrid.h"
 
 // Work that needs approximate solves with the operator.
 typedef struct {
@@ -22,6 +23,7 @@ struct fs_linear_solver {
     fs_device *owner; // the caller's, with the back end and the listener
     fs_solver_choice choice;
     bool wants_gpu;
+    bool lacks_values; // a refresh has failed
     const fs_forms *matrix;
     struct fs_stored_system *stored;     // if those are of a caller's matrix, not of an operator
     const fs_distribution *distribution; // or NULL
@@ -34,6 +36,8 @@ struct fs_linear_solver {
     fs_factored_system whole_factor;
     fs_pool method_pool;
     fs_iteration iteration;
+    fs_multigrid *multigrid;             // of the iteration
+    bool has_old_values;                 // so the iteration must be refreshed before it runs
     fs_responses *distributed_responses; // to the conditions, once they are found
     fs_device *cpu, *device;
     char gpu_name[sizeof((fs_device *)0)->name]; // which outlasts a GPU that fails
@@ -67,6 +71,9 @@ fs_method fs_setup_first_method(const fs_linear_solver *s);
 
 // Drops all that was made of the operator, which has changed.
 void fs_setup_restart(fs_linear_solver *s, fs_method first);
+
+// The operator's values have changed, but not its pattern.
+void fs_setup_refresh(fs_linear_solver *s);
 
 // Between loads of one case that have nothing to do with each other.
 void fs_setup_begin_loads(fs_linear_solver *solver);

@@ -291,6 +291,37 @@ static void loads_of_any_size_give_their_solutions(void **state)
     }
 }
 
+// The stiffness falls a thousandfold, and unevenly: the old eigenvalue bounds and levels would
+// stall, and the old data would give other answers.
+static void a_refreshed_solver_keeps_its_memory_and_serves_new_values(void **state)
+{
+    for (int run = 0; run < 2 + FESOLVE_DIRECT; run++) {
+        make_grid(state, 4, false);
+        grid.matrix.coarse_node_count = run == 0 ? COARSE_NODES : 0;
+        assert_ok(make_solver(*state, run == 2 ? FS_SOLVER_DIRECT : FS_SOLVER_ITERATIVE));
+        assert_solves(1);
+        const size_t bytes = fs_linear_solver_report(grid.solver).gpu_bytes;
+
+        grid.data[7] = NAN;
+        assert_int_equal(fs_operator_solver_refresh(grid.solver, NULL, &test_error), FS_BAD_INPUT);
+        assert_int_equal(fs_solve_loads(grid.solver, 1e-6, 0, NULL, &test_error), FS_BAD_INPUT);
+        assert_message("refresh failed");
+
+        double *data = new_numbers(sizeof grid.data / sizeof *data);
+        for (int e = 0; e < EDGES; e++)
+            data[e] = grid.data[e] = 0.001 * (1 + e % 3) * (e < EDGES / 2 ? 4 : 1);
+        assert_ok(fs_operator_solver_refresh(grid.solver, &(const double *){data}, &test_error));
+        assert_solves(1);
+        const fs_solve_report refreshed = fs_linear_solver_report(grid.solver);
+        assert_int_equal(grid.assemblies, 2);
+        assert_int_equal(refreshed.gpu_bytes, bytes);
+
+        assert_ok(make_solver(*state, run == 2 ? FS_SOLVER_DIRECT : FS_SOLVER_ITERATIVE));
+        assert_solves(1);
+        assert_true(refreshed.iterations <= 1.3 * fs_linear_solver_report(grid.solver).iterations);
+    }
+}
+
 // The same spring between the first and the last of the most nodes that an element can have.
 enum { LAST = FS_MAX_NODES_IN_ELEMENT - 1 };
 #define LONG_KERNEL(name, real, kernel)                                                            \
@@ -701,6 +732,8 @@ int main(void)
         GRID_TEST(a_callback_or_a_shared_array_fails_only_its_call, use_cpu),
         GRID_TEST(mistakes_are_refused_by_name, use_gl),
         GRID_TEST(a_distributed_solver_is_refined_and_asked_for_its_factor, use_cpu),
+        GRID_TEST(a_refreshed_solver_keeps_its_memory_and_serves_new_values, use_cpu),
+        GRID_TEST(a_refreshed_solver_keeps_its_memory_and_serves_new_values, use_gl),
         GRID_TEST(sets_of_different_elements_add_up, use_cpu),
         GRID_TEST(sets_of_different_elements_add_up, use_gl),
         GRID_TEST(conditions_hold_under_every_solver, use_cpu),
