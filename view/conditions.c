@@ -125,7 +125,7 @@ static fs_status paint_entries(painter *p, const fs_description *description)
         FS_TRY(paint_region(p, &tie->entry.region, key, false));
         FS_TRY(paint_region(p, &tie->other_side, key, false));
     }
-    for (int i = 0; i < description->coupling_count; i++)
+    for (int i = 0; i < description->coupling_count && description->couplings[i].makes_point; i++)
         FS_TRY(paint_entry(p, FS_KEY_JOINT, &description->couplings[i].entry,
                            description->couplings[i].is_rigid ? "rigid coupling"
                                                               : "distributing coupling"));

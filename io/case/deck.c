@@ -54,10 +54,11 @@ static fs_status name_values(point_search *search, const fs_entry *entry, fs_nod
     return FS_OK;
 }
 
-static fs_status name_nodes(point_search *search, const fs_discrete_parts *parts)
+static fs_status name_nodes(point_search *search, const fs_description *description)
 {
-    for (size_t i = 0; i < parts->link_count; i++) {
-        const fs_link_entry *link = &parts->links[i];
+    const fs_discrete_parts *parts = &description->discrete;
+    for (int i = 0; i < description->coupling_count; i++) {
+        const fs_coupling_entry *link = &description->couplings[i];
         FS_TRY(name_node(search, &link->entry, link->centre.node, true));
         for (size_t k = 0; k < link->member_count; k++)
             FS_TRY(name_node(search, &link->entry, link->members[k].node, false));
@@ -81,10 +82,12 @@ static int compare_points(const void *first, const void *second)
 }
 
 // The mesh drops the nodes that no solid element uses, so those that matter become points.
-static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_discrete_parts *parts,
+static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_description *description,
                              fs_error *error)
 {
-    if (parts->link_count + parts->equation_count + parts->spring_count + parts->mass_count == 0)
+    fs_discrete_parts *parts = &description->discrete;
+    if (description->coupling_count == 0 &&
+        parts->equation_count + parts->spring_count + parts->mass_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
     point_search search = {.roles = FS_NEW(&scratch, uint8_t, mesh->node_count), .error = error};
@@ -92,7 +95,7 @@ static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_discrete_par
     for (size_t i = 0; i < (size_t)mesh->element_count * (size_t)mesh->nodes_per_element; i++)
         if (mesh->element_nodes[i] >= 0)
             search.roles[mesh->element_nodes[i]] = IN_ELEMENT;
-    FS_TRY(name_nodes(&search, parts));
+    FS_TRY(name_nodes(&search, description));
 
     FS_GROWING(fs_point_entry) points = {0};
     for (fs_index node = 0; node < mesh->node_count; node++)
@@ -120,8 +123,12 @@ fs_status fs_deck_read(const char *path, fs_case *input, fs_warnings *warnings, 
                          "Edit the deck, or name it as the `mesh` of a case file.",
                          path);
     FS_TRY(fs_find_deck_reader(path)(input, warnings, error));
-    FS_TRY(find_points(&input->pool, &input->mesh, &input->description.discrete, error));
-    for (int i = 0; i < input->study.case_count; i++)
-        input->study.cases[i].description.discrete = input->description.discrete;
+    FS_TRY(find_points(&input->pool, &input->mesh, &input->description, error));
+    for (int i = 0; i < input->study.case_count; i++) {
+        fs_description *own = &input->study.cases[i].description;
+        own->discrete = input->description.discrete;
+        own->coupling_count = input->description.coupling_count;
+        own->couplings = input->description.couplings;
+    }
     return FS_OK;
 }

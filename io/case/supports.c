@@ -208,6 +208,8 @@ static fs_status read_coupling(const fs_settings *from, fs_setting *group, const
     FS_TRY(fs_read_entry(from, group, name, &coupling->entry));
     FS_TRY(fs_read_choice(from, fs_member(group, "kind"), "kind", kinds, 2, &kind));
     coupling->is_rigid = kind == 0;
+    coupling->makes_point = true;
+    coupling->centre.components = FS_ALL_COMPONENTS;
     coupling->has_position = fs_member(group, "at") != NULL;
     return fs_read_vector(from, fs_member(group, "at"), &coupling->position);
 }

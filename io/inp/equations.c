@@ -178,11 +178,12 @@ static fs_status join_pair(const equation_job *job, const char *type, fs_index n
         return FS_OK;
     }
     if (fs_inp_is(type, "BEAM")) {
-        fs_link_member *member = FS_NEW(reader->kept, fs_link_member, 1);
+        fs_coupling_member *member = FS_NEW(reader->kept, fs_coupling_member, 1);
         FS_CHECK_MEMORY(reader->kept, reader->error);
-        *member = (fs_link_member){fs_inp_node_id(reader, node), FS_ALL_COMPONENTS};
-        FS_APPEND(reader->kept, reader->error, reader->links,
-                  (fs_link_entry){*job->entry, true, {fs_inp_node_id(reader, master)}, 1, member});
+        *member = (fs_coupling_member){fs_inp_node_id(reader, node), FS_ALL_COMPONENTS};
+        FS_APPEND(
+            reader->kept, reader->error, reader->links,
+            (fs_coupling_entry){*job->entry, true, {fs_inp_node_id(reader, master)}, 1, member});
         return FS_OK;
     }
     for (int axis = 0; axis < 3; axis++)

@@ -95,9 +95,11 @@ static void describe_part(const fs_inp_reader *reader, fs_description *descripti
     description->ties = reader->ties.items;
     description->bolt_count = (int)reader->bolts.count;
     description->bolts = reader->bolts.items;
-    description->discrete = (fs_discrete_parts){
-        reader->links.count, reader->equations.count, reader->springs.count, reader->masses.count,
-        reader->links.items, reader->equations.items, reader->springs.items, reader->masses.items};
+    description->coupling_count = (int)reader->links.count;
+    description->couplings = reader->links.items;
+    description->discrete =
+        (fs_discrete_parts){reader->equations.count, reader->springs.count, reader->masses.count,
+                            reader->equations.items, reader->springs.items, reader->masses.items};
 }
 
 // A lone step's supports are the common ones, so that they are built only once.

@@ -4,9 +4,9 @@
 typedef struct {
     fs_inp_reader *reader;
     const fs_inp_placed *placed;
-    fs_link_entry link;
+    fs_coupling_entry link;
     const fs_inp_system *system; // of the components
-    FS_GROWING(fs_link_member) members;
+    FS_GROWING(fs_coupling_member) members;
 } link_draft;
 
 static fs_status axes_of(link_draft *draft, fs_index node, const fs_vector3 **axes)
@@ -33,7 +33,7 @@ static fs_status begin_link(fs_inp_reader *reader, const fs_inp_placed *placed, 
 
 static fs_status add_member(link_draft *draft, fs_index node, unsigned components, double weight)
 {
-    fs_link_member member = {fs_inp_node_id(draft->reader, node), components, .weight = weight};
+    fs_coupling_member member = {fs_inp_node_id(draft->reader, node), components, .weight = weight};
     if (draft->link.is_rigid)
         FS_TRY(axes_of(draft, node, &member.axes));
     FS_APPEND(draft->reader->kept, draft->reader->error, draft->members, member);
@@ -197,7 +197,7 @@ static fs_status follow_plain_mean(const link_draft *draft)
         FS_CHECK_MEMORY(reader->kept, reader->error);
         terms[0] = (fs_nodal_value){draft->link.centre.node, fs_axis(axis)};
         for (size_t i = 1; i < count; i++) {
-            const fs_link_member *member = &draft->members.items[i - 1];
+            const fs_coupling_member *member = &draft->members.items[i - 1];
             terms[i] = (fs_nodal_value){member->node, fs_axis(axis), -member->weight};
             terms[0].value += member->weight;
         }

@@ -54,7 +54,7 @@ typedef struct {
     FS_GROWING(fs_section_axes) section_axes;
     FS_GROWING(fs_tie_entry) ties;
     FS_GROWING(fs_bolt_entry) bolts;
-    FS_GROWING(fs_link_entry) links;
+    FS_GROWING(fs_coupling_entry) links;
     FS_GROWING(fs_equation_entry) equations;
     FS_GROWING(fs_spring_entry) springs;
     FS_GROWING(fs_nodal_mass) masses;

@@ -3,16 +3,16 @@
 
 typedef struct {
     fs_bdf *deck;
-    FS_GROWING(fs_link_entry) links;
+    FS_GROWING(fs_coupling_entry) links;
     FS_GROWING(fs_equation_entry) equations;
-    FS_GROWING(fs_link_member) members; // of the current link
+    FS_GROWING(fs_coupling_member) members; // of the current link
 } link_list;
 
 // Three components together need no axes.
 static fs_status make_member(const fs_bdf *deck, fs_index grid, unsigned components, double weight,
-                             fs_link_member *member)
+                             fs_coupling_member *member)
 {
-    *member = (fs_link_member){deck->mesh->node_ids[grid], components, NULL, weight};
+    *member = (fs_coupling_member){deck->mesh->node_ids[grid], components, NULL, weight};
     const bool is_whole =
         components % 8 % FS_TRANSLATIONS == 0 && components / 8 % FS_TRANSLATIONS == 0;
     if (is_whole || deck->source.motion_systems[grid] == 0)
@@ -26,7 +26,7 @@ static fs_status make_member(const fs_bdf *deck, fs_index grid, unsigned compone
 
 static fs_status add_member(link_list *list, fs_index grid, unsigned components, double weight)
 {
-    fs_link_member member;
+    fs_coupling_member member;
     FS_TRY(make_member(list->deck, grid, components, weight, &member));
     FS_APPEND(list->deck->pool, list->deck->error, list->members, member);
     return FS_OK;
@@ -45,8 +45,8 @@ static fs_status take_members(link_list *list, fs_card *card, const char *name, 
 static fs_status add_link(link_list *list, const fs_entry *entry, bool is_rigid, fs_index centre,
                           unsigned components)
 {
-    fs_link_entry link = {*entry, is_rigid, .member_count = list->members.count,
-                          .members = list->members.items};
+    fs_coupling_entry link = {*entry, is_rigid, .member_count = list->members.count,
+                              .members = list->members.items};
     FS_TRY(make_member(list->deck, centre, components, 0, &link.centre));
     FS_APPEND(list->deck->pool, list->deck->error, list->links, link);
     list->deck->rotates[centre] = true;
@@ -194,7 +194,7 @@ static fs_status find_rotating_grids(fs_bdf *deck)
     return FS_OK;
 }
 
-fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_discrete_parts *parts)
+fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_description *description)
 {
     link_list list = {deck};
     fs_bdf_sets sets;
@@ -213,9 +213,9 @@ fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_discrete_parts *
             if (fs_is_word(&card.name, "MPC"))
                 FS_TRY(read_mpc(&list, &card, sets.items[i].id));
         }
-    parts->link_count = list.links.count;
-    parts->links = list.links.items;
-    parts->equation_count = list.equations.count;
-    parts->equations = list.equations.items;
+    description->coupling_count = (int)list.links.count;
+    description->couplings = list.links.items;
+    description->discrete.equation_count = list.equations.count;
+    description->discrete.equations = list.equations.items;
     return FS_OK;
 }

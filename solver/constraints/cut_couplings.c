@@ -9,9 +9,13 @@
 // The angle within which another support holds the same direction.
 static const double SAME_DIRECTION = 1e-3;
 
-static bool is_of_coupling(const fs_relation *relation)
+// Mirrors cut only the couplings that make their own points, and not those of decks.
+static bool is_of_coupling(const fs_model *model, const fs_relation *relation)
 {
-    return strcmp(relation->role, "coupling") == 0;
+    if (strcmp(relation->role, "coupling") != 0)
+        return false;
+    const fs_reference_point *own = fs_reference_at(model, relation->node);
+    return (own ? own : fs_reference_at(model, relation->masters[0]))->id == 0;
 }
 
 fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
@@ -20,15 +24,18 @@ fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
     const fs_equations *earlier = model->equations;
     model->equations = FS_NEW(&model->pool, fs_equations, 1);
     FS_CHECK_MEMORY(&model->pool, error);
-    *model->equations = (fs_equations){&model->pool, .joins_displacements = true};
+    *model->equations = (fs_equations){&model->pool, .joins_displacements = true,
+                                       .elastic_count = earlier->elastic_count};
     for (size_t i = 0; i < earlier->relations.count; i++)
-        if (!is_of_coupling(&earlier->relations.items[i]))
+        if (!is_of_coupling(model, &earlier->relations.items[i]))
             FS_TRY(fs_add_relation(model->equations, earlier->relations.items[i], error));
+    if (model->equations->relations.count == earlier->relations.count)
+        return FS_OK;
 
     // Their selections are listed already.
     fs_selection_summary *selections = model->selections;
     const int selection_count = model->selection_count;
-    model->selection_count = model->reference_count = 0;
+    model->selection_count = 0;
     FS_TRY(fs_apply_couplings(description, model, warnings, error));
     model->selections = selections;
     model->selection_count = selection_count;
@@ -64,7 +71,7 @@ fs_status fs_hold_cut_couplings(fs_holding *holding, fs_error *error)
     FS_CHECK_MEMORY(holding->pool, error);
     for (size_t i = 0; i < model->equations->relations.count; i++) {
         const fs_relation *relation = &model->equations->relations.items[i];
-        if (!is_of_coupling(relation) || relation->node >= model->mesh->node_count)
+        if (!is_of_coupling(model, relation) || relation->node >= model->mesh->node_count)
             continue;
         const fs_reference_point *point = fs_reference_at(model, relation->masters[0]);
         reached[point - model->references] |=
@@ -109,7 +116,7 @@ fs_status fs_add_cut_reactions(const fs_model *model, const fs_equilibrium *solv
     fs_relation_forces forces = {0};
     for (size_t i = 0; model->symmetry && i < model->equations->relations.count; i++) {
         const fs_relation *relation = &model->equations->relations.items[i];
-        if (!relation->is_general || !is_of_coupling(relation))
+        if (!relation->is_general || !is_of_coupling(model, relation))
             continue;
         if (!forces.of_relations)
             FS_TRY(fs_find_relation_forces(&scratch, model, solved, &forces, error));

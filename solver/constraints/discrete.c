@@ -64,7 +64,8 @@ fs_status fs_select_valued_nodes(fs_pool *pool, fs_model *model, const char *rol
 }
 
 // A point that stands for a node of the mesh moves with it, and only adds a rotation.
-static fs_status add_points(const fs_description *description, fs_model *model, fs_error *error)
+fs_status fs_add_deck_points(const fs_description *description, double length, fs_model *model,
+                             fs_error *error)
 {
     static const double ONE = 1;
     const fs_discrete_parts *parts = &description->discrete;
@@ -77,11 +78,11 @@ static fs_status add_points(const fs_description *description, fs_model *model, 
         const int index = model->reference_count++;
         model->references[index] =
             (fs_reference_point){fs_format(&model->pool, "node %" PRId64, point->node),
-                                 point->position, .id = point->node};
+                                 point->position, length, .id = point->node};
         twins[i] = fs_id_map_find(&model->mesh->node_map, point->node);
         if (twins[i] >= 0)
             FS_TRY(fs_add_relation(model->equations,
-                                   (fs_relation){"link", entry, fs_reference_node(model, index),
+                                   (fs_relation){"coupling", entry, fs_reference_node(model, index),
                                                  .master_count = 1, .masters = &twins[i],
                                                  .weights = &ONE, .is_general = true},
                                    error));
@@ -177,11 +178,10 @@ fs_status fs_apply_discrete_parts(const fs_description *description, fs_model *m
                                   fs_warnings *warnings, fs_error *error)
 {
     const fs_discrete_parts *parts = &description->discrete;
-    if (parts->point_count == 0 && parts->equation_count + parts->spring_count == 0)
+    if (parts->equation_count + parts->spring_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
-    FS_TRY(add_points(description, model, error));
-    FS_TRY(fs_apply_listed_links(parts, model, warnings, error));
+    (void)warnings;
     fs_index *places = FS_NEW(&scratch, fs_index, fs_model_node_count(model));
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < parts->equation_count; i++)

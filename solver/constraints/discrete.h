@@ -17,13 +17,13 @@ fs_status fs_select_valued_nodes(fs_pool *pool, fs_model *model, const char *rol
                                  const fs_entry *entry, fs_nodal_values values,
                                  fs_selection *selection, fs_warnings *warnings, fs_error *error);
 
-// Adds the reference points, and the relations of links, equations and springs between nodes.
+// Appends the deck's reference points, for which the model must have room, with this length.
+fs_status fs_add_deck_points(const fs_description *description, double length, fs_model *model,
+                             fs_error *error);
+
+// Adds the relations of equations, and of springs between nodes.
 fs_status fs_apply_discrete_parts(const fs_description *description, fs_model *model,
                                   fs_warnings *warnings, fs_error *error);
-
-// Its step for the links, which also gives the points their lengths.
-fs_status fs_apply_listed_links(const fs_discrete_parts *parts, fs_model *model,
-                                fs_warnings *warnings, fs_error *error);
 
 // The component of the spring's first end, less that of its second.
 fs_status fs_find_listed_stretch(const fs_model *model, const fs_spring_entry *given,

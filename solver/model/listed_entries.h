@@ -1,11 +1,11 @@
 // What a deck gives node by node and face by face. Everything is named by the deck's own ids.
 //
-// Nodes of solid elements have no rotations. Any other node that a link, an equation, a spring or a
-// mass names becomes a reference point with six components, as does the centre of every link.
-// Components of such a point that nothing acts on are held at zero.
+// Nodes of solid elements have no rotations. Any other node that a coupling, an equation, a spring
+// or a mass names becomes a reference point with six components, as does the centre of every
+// coupling. Components of such a point that nothing acts on are held at zero.
 #pragma once
 
-#include "solver/model/entry.h"
+#include "solver/model/coupling_entries.h"
 
 typedef struct fs_frame fs_frame;
 
@@ -50,26 +50,6 @@ typedef struct {
     const int64_t *linear; // the elements in which it is linear between the corners
 } fs_temperature_field;
 
-// Bits 0-2 are the translations and 3-5 the rotations.
-enum { FS_TRANSLATIONS = 7, FS_ALL_COMPONENTS = 63 };
-
-typedef struct {
-    int64_t node;
-    unsigned components;
-    const fs_vector3 *axes; // three orthonormal ones for the components; NULL for the global ones
-    double weight;          // in a mean
-} fs_link_member;
-
-// Rigid: the members' components follow the centre, as in a rigid body or an RBE2. Otherwise the
-// centre's components follow the rigid motion that fits the members' best, as in an RBE3.
-typedef struct {
-    fs_entry entry; // the nodes of its region, if it has one, are members too, weighted by area
-    bool is_rigid;
-    fs_link_member centre; // if rigid, its components and axes are those of the region's nodes
-    size_t member_count;
-    const fs_link_member *members;
-} fs_link_entry;
-
 // The sum of value * component over the terms is zero. The first term's node follows the others.
 typedef struct {
     const fs_entry *entry; // its name and line; equations may share one
@@ -101,8 +81,7 @@ typedef struct {
 
 // The parts beside the mesh. They are the same in every load case.
 typedef struct {
-    size_t link_count, equation_count, spring_count, mass_count;
-    const fs_link_entry *links;
+    size_t equation_count, spring_count, mass_count;
     const fs_equation_entry *equations;
     const fs_spring_entry *springs; // their reactions go by the name "springs"
     const fs_nodal_mass *masses;

@@ -1,4 +1,4 @@
-// Supports and couplings as an input describes them.
+// Supports as an input describes them.
 #pragma once
 
 #include "base/vector3.h"
@@ -36,10 +36,3 @@ typedef struct {
     // so are nodes that nothing uses.
     fs_nodal_values listed;
 } fs_support_entry;
-
-typedef struct {
-    fs_entry entry;
-    bool is_rigid;     // or else distributing
-    bool has_position; // or else the point lies at the centroid
-    fs_vector3 position;
-} fs_coupling_entry;

@@ -166,8 +166,14 @@ static void every_failed_allocation_is_reported(void **state)
     (void)state;
     make_box(&mesh, (box_shape){{2, 1, 1}, {2, 1, 1}}, 2);
     fs_place places[] = {{.group = "xmin"}, {.group = "xmax"}, {.group = "ymin"}, {.group = "end"}};
-    fs_coupling_entry couplings[] = {{{.name = "start", .region = {1, &places[0]}}, true},
-                                     {{.name = "end", .region = {1, &places[1]}}, false}};
+    fs_coupling_entry couplings[] = {{{.name = "start", .region = {1, &places[0]}},
+                                      true,
+                                      {.components = FS_ALL_COMPONENTS},
+                                      .makes_point = true},
+                                     {{.name = "end", .region = {1, &places[1]}},
+                                      false,
+                                      {.components = FS_ALL_COMPONENTS},
+                                      .makes_point = true}};
     fs_support_entry supports[] = {
         {{.name = "slide", .region = {1, &places[2]}}, 1, .kind = FS_SUPPORT_SLIDING},
         {{.name = "bed", .region = {1, &places[2]}},
