@@ -58,10 +58,10 @@ static fs_status name_nodes(point_search *search, const fs_description *descript
 {
     const fs_discrete_parts *parts = &description->discrete;
     for (int i = 0; i < description->coupling_count; i++) {
-        const fs_coupling_entry *link = &description->couplings[i];
-        FS_TRY(name_node(search, &link->entry, link->centre.node, true));
-        for (size_t k = 0; k < link->member_count; k++)
-            FS_TRY(name_node(search, &link->entry, link->members[k].node, false));
+        const fs_coupling_entry *coupling = &description->couplings[i];
+        FS_TRY(name_node(search, &coupling->entry, coupling->centre.node, true));
+        for (size_t k = 0; k < coupling->member_count; k++)
+            FS_TRY(name_node(search, &coupling->entry, coupling->members[k].node, false));
     }
     for (size_t i = 0; i < parts->equation_count; i++)
         FS_TRY(name_values(search, parts->equations[i].entry, parts->equations[i].terms));

@@ -182,7 +182,7 @@ static fs_status join_pair(const equation_job *job, const char *type, fs_index n
         FS_CHECK_MEMORY(reader->kept, reader->error);
         *member = (fs_coupling_member){fs_inp_node_id(reader, node), FS_ALL_COMPONENTS};
         FS_APPEND(
-            reader->kept, reader->error, reader->links,
+            reader->kept, reader->error, reader->couplings,
             (fs_coupling_entry){*job->entry, true, {fs_inp_node_id(reader, master)}, 1, member});
         return FS_OK;
     }

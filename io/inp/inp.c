@@ -95,8 +95,8 @@ static void describe_part(const fs_inp_reader *reader, fs_description *descripti
     description->ties = reader->ties.items;
     description->bolt_count = (int)reader->bolts.count;
     description->bolts = reader->bolts.items;
-    description->coupling_count = (int)reader->links.count;
-    description->couplings = reader->links.items;
+    description->coupling_count = (int)reader->couplings.count;
+    description->couplings = reader->couplings.items;
     description->discrete =
         (fs_discrete_parts){reader->equations.count, reader->springs.count, reader->masses.count,
                             reader->equations.items, reader->springs.items, reader->masses.items};

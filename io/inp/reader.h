@@ -54,7 +54,7 @@ typedef struct {
     FS_GROWING(fs_section_axes) section_axes;
     FS_GROWING(fs_tie_entry) ties;
     FS_GROWING(fs_bolt_entry) bolts;
-    FS_GROWING(fs_coupling_entry) links;
+    FS_GROWING(fs_coupling_entry) couplings;
     FS_GROWING(fs_equation_entry) equations;
     FS_GROWING(fs_spring_entry) springs;
     FS_GROWING(fs_nodal_mass) masses;
@@ -92,7 +92,7 @@ fs_inp_card_reader fs_inp_read_material, fs_inp_read_elastic, fs_inp_read_densit
     fs_inp_read_expansion, fs_inp_read_conductivity, fs_inp_read_section;
 // systems.c
 fs_inp_card_reader fs_inp_read_orientation, fs_inp_read_transform;
-// links.c
+// couplings.c
 fs_inp_card_reader fs_inp_read_rigid_body, fs_inp_read_coupling, fs_inp_read_kinematic_coupling,
     fs_inp_read_distributing_coupling, fs_inp_read_tie;
 // bolts.c

@@ -235,7 +235,7 @@ fs_status fs_read_nastran_deck(fs_case *input, fs_warnings *warnings, fs_error *
     fs_description *common = &input->description;
     FS_TRY(fs_bdf_read_materials(&deck, common));
     FS_TRY(read_inertia_relief(&deck, common));
-    FS_TRY(fs_bdf_read_links(&deck, deck.subcases.items->mpc, common));
+    FS_TRY(fs_bdf_read_constraints(&deck, deck.subcases.items->mpc, common));
     FS_TRY(fs_bdf_read_springs_and_masses(&deck, &common->discrete));
     FS_TRY(read_subcases(&deck));
     list_skipped(&deck);

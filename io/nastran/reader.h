@@ -94,7 +94,7 @@ fs_status fs_bdf_read_control(fs_bdf *deck);
 fs_status fs_bdf_sort_cards(fs_bdf *deck);
 fs_status fs_bdf_find_missing_grids(fs_bdf *deck);
 fs_status fs_bdf_read_materials(fs_bdf *deck, fs_description *description);
-fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_description *description);
+fs_status fs_bdf_read_constraints(fs_bdf *deck, fs_bdf_choice mpc, fs_description *description);
 fs_status fs_bdf_read_springs_and_masses(fs_bdf *deck, fs_discrete_parts *parts);
 fs_status fs_bdf_read_loads(fs_bdf *deck, const fs_bdf_subcase *subcase,
                             fs_description *description);

@@ -3,10 +3,10 @@
 
 typedef struct {
     fs_bdf *deck;
-    FS_GROWING(fs_coupling_entry) links;
+    FS_GROWING(fs_coupling_entry) couplings;
     FS_GROWING(fs_equation_entry) equations;
-    FS_GROWING(fs_coupling_member) members; // of the current link
-} link_list;
+    FS_GROWING(fs_coupling_member) members; // of the current coupling
+} constraint_list;
 
 // Three components together need no axes.
 static fs_status make_member(const fs_bdf *deck, fs_index grid, unsigned components, double weight,
@@ -24,7 +24,8 @@ static fs_status make_member(const fs_bdf *deck, fs_index grid, unsigned compone
     return FS_OK;
 }
 
-static fs_status add_member(link_list *list, fs_index grid, unsigned components, double weight)
+static fs_status add_member(constraint_list *list, fs_index grid, unsigned components,
+                            double weight)
 {
     fs_coupling_member member;
     FS_TRY(make_member(list->deck, grid, components, weight, &member));
@@ -32,7 +33,7 @@ static fs_status add_member(link_list *list, fs_index grid, unsigned components,
     return FS_OK;
 }
 
-static fs_status take_members(link_list *list, fs_card *card, const char *name, double weight)
+static fs_status take_members(constraint_list *list, fs_card *card, const char *name, double weight)
 {
     const unsigned components = fs_card_required_components(card, name);
     fs_grid_list grids;
@@ -42,27 +43,27 @@ static fs_status take_members(link_list *list, fs_card *card, const char *name, 
     return FS_OK;
 }
 
-static fs_status add_link(link_list *list, const fs_entry *entry, bool is_rigid, fs_index centre,
-                          unsigned components)
+static fs_status add_coupling(constraint_list *list, const fs_entry *entry, bool is_rigid,
+                              fs_index centre, unsigned components)
 {
-    fs_coupling_entry link = {*entry, is_rigid, .member_count = list->members.count,
-                              .members = list->members.items};
-    FS_TRY(make_member(list->deck, centre, components, 0, &link.centre));
-    FS_APPEND(list->deck->pool, list->deck->error, list->links, link);
+    fs_coupling_entry coupling = {*entry, is_rigid, .member_count = list->members.count,
+                                  .members = list->members.items};
+    FS_TRY(make_member(list->deck, centre, components, 0, &coupling.centre));
+    FS_APPEND(list->deck->pool, list->deck->error, list->couplings, coupling);
     list->deck->rotates[centre] = true;
     list->members.count = 0;
     return FS_OK;
 }
 
-static fs_status read_rbe2(link_list *list, fs_card *card, const fs_entry *entry)
+static fs_status read_rbe2(constraint_list *list, fs_card *card, const fs_entry *entry)
 {
     const fs_index centre = fs_bdf_take_grid(list->deck, card, "GN");
     FS_TRY(take_members(list, card, "CM", 0));
-    return add_link(list, entry, true, centre, FS_ALL_COMPONENTS);
+    return add_coupling(list, entry, true, centre, FS_ALL_COMPONENTS);
 }
 
 // UM only chooses which components the same equations are solved for.
-static fs_status read_rbe3(link_list *list, fs_card *card, const fs_entry *entry)
+static fs_status read_rbe3(constraint_list *list, fs_card *card, const fs_entry *entry)
 {
     fs_card_skip(card, 1);
     const fs_index centre = fs_bdf_take_grid(list->deck, card, "REFGRID");
@@ -77,11 +78,11 @@ static fs_status read_rbe3(link_list *list, fs_card *card, const fs_entry *entry
         while (fs_card_has_more(card) && fs_card_peek(card) == FS_INTEGER_FIELD)
             fs_card_skip(card, 1);
     fs_card_accept(card, "ALPHA");
-    return add_link(list, entry, false, centre, components);
+    return add_coupling(list, entry, false, centre, components);
 }
 
 // Without dependent components, all six that are not independent are.
-static fs_status read_rbar(link_list *list, fs_card *card, const fs_entry *entry)
+static fs_status read_rbar(constraint_list *list, fs_card *card, const fs_entry *entry)
 {
     fs_index ends[2];
     unsigned independent[2] = {FS_ALL_COMPONENTS}, dependent[2] = {0};
@@ -99,10 +100,10 @@ static fs_status read_rbar(link_list *list, fs_card *card, const fs_entry *entry
         fs_card_fail(card, "releases components while both ends have independent ones, which is "
                            "not supported\nMake 123456 of one end independent.");
     FS_TRY(add_member(list, ends[!centre], dependent[!centre], 0));
-    return add_link(list, entry, true, ends[centre], FS_ALL_COMPONENTS);
+    return add_coupling(list, entry, true, ends[centre], FS_ALL_COMPONENTS);
 }
 
-static fs_status add_equation(link_list *list, const fs_entry *entry, fs_value_list terms)
+static fs_status add_equation(constraint_list *list, const fs_entry *entry, fs_value_list terms)
 {
     FS_APPEND(list->deck->pool, list->deck->error, list->equations,
               (fs_equation_entry){entry, {terms.count, terms.items}});
@@ -110,7 +111,7 @@ static fs_status add_equation(link_list *list, const fs_entry *entry, fs_value_l
 }
 
 // The ends keep their distance.
-static fs_status read_rrod(link_list *list, fs_card *card, const fs_entry *entry)
+static fs_status read_rrod(constraint_list *list, fs_card *card, const fs_entry *entry)
 {
     const fs_bdf *deck = list->deck;
     fs_index ends[2];
@@ -129,7 +130,7 @@ static fs_status read_rrod(link_list *list, fs_card *card, const fs_entry *entry
     return FS_OK;
 }
 
-static fs_status read_element(link_list *list, fs_line line)
+static fs_status read_element(constraint_list *list, fs_line line)
 {
     fs_bdf *deck = list->deck;
     fs_card card;
@@ -146,7 +147,7 @@ static fs_status read_element(link_list *list, fs_line line)
     return fs_card_close(&card);
 }
 
-static fs_status read_mpc(link_list *list, fs_card *card, int64_t set)
+static fs_status read_mpc(constraint_list *list, fs_card *card, int64_t set)
 {
     const fs_bdf *deck = list->deck;
     fs_entry *entry = FS_NEW(deck->pool, fs_entry, 1);
@@ -164,7 +165,7 @@ static fs_status read_mpc(link_list *list, fs_card *card, int64_t set)
     return add_equation(list, entry, terms);
 }
 
-static fs_status keep_edge_straight(link_list *list, const fs_bdf_added_node *added)
+static fs_status keep_edge_straight(constraint_list *list, const fs_bdf_added_node *added)
 {
     const fs_bdf *deck = list->deck;
     fs_entry *entry = FS_NEW(deck->pool, fs_entry, 1);
@@ -181,7 +182,7 @@ static fs_status keep_edge_straight(link_list *list, const fs_bdf_added_node *ad
     return FS_OK;
 }
 
-// Grids outside the solid elements have rotations, and so have the centres of links.
+// Grids outside the solid elements have rotations, and so have the centres of couplings.
 static fs_status find_rotating_grids(fs_bdf *deck)
 {
     const fs_mesh *mesh = deck->mesh;
@@ -194,9 +195,9 @@ static fs_status find_rotating_grids(fs_bdf *deck)
     return FS_OK;
 }
 
-fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_description *description)
+fs_status fs_bdf_read_constraints(fs_bdf *deck, fs_bdf_choice mpc, fs_description *description)
 {
-    link_list list = {deck};
+    constraint_list list = {deck};
     fs_bdf_sets sets;
     FS_TRY(fs_bdf_select(deck, FS_MPC_SETS, mpc, &sets));
     if (sets.count + deck->rigid_elements.count + deck->springs_and_masses.count > 0)
@@ -213,8 +214,8 @@ fs_status fs_bdf_read_links(fs_bdf *deck, fs_bdf_choice mpc, fs_description *des
             if (fs_is_word(&card.name, "MPC"))
                 FS_TRY(read_mpc(&list, &card, sets.items[i].id));
         }
-    description->coupling_count = (int)list.links.count;
-    description->couplings = list.links.items;
+    description->coupling_count = (int)list.couplings.count;
+    description->couplings = list.couplings.items;
     description->discrete.equation_count = list.equations.count;
     description->discrete.equations = list.equations.items;
     return FS_OK;

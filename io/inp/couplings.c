@@ -1,15 +1,15 @@
-// Rigid bodies, couplings, ties and the sections of bolts.
+// Rigid bodies, couplings and ties.
 #include "io/inp/reader.h"
 
 typedef struct {
     fs_inp_reader *reader;
     const fs_inp_placed *placed;
-    fs_coupling_entry link;
+    fs_coupling_entry coupling;
     const fs_inp_system *system; // of the components
     FS_GROWING(fs_coupling_member) members;
-} link_draft;
+} coupling_draft;
 
-static fs_status axes_of(link_draft *draft, fs_index node, const fs_vector3 **axes)
+static fs_status axes_of(coupling_draft *draft, fs_index node, const fs_vector3 **axes)
 {
     if (!draft->system)
         return FS_OK;
@@ -20,28 +20,29 @@ static fs_status axes_of(link_draft *draft, fs_index node, const fs_vector3 **ax
     return FS_OK;
 }
 
-static fs_status begin_link(fs_inp_reader *reader, const fs_inp_placed *placed, fs_index centre,
-                            bool is_rigid, link_draft *draft)
+static fs_status begin_coupling(fs_inp_reader *reader, const fs_inp_placed *placed, fs_index centre,
+                                bool is_rigid, coupling_draft *draft)
 {
     fs_entry *entry;
     FS_TRY(fs_inp_entry_of(reader, placed, "CONSTRAINTNAME", &entry));
-    *draft = (link_draft){
+    *draft = (coupling_draft){
         reader, placed, {*entry, is_rigid, {fs_inp_node_id(reader, centre), FS_ALL_COMPONENTS}}};
     FS_TRY(fs_inp_find_orientation(reader, placed, &draft->system));
-    return axes_of(draft, centre, &draft->link.centre.axes);
+    return axes_of(draft, centre, &draft->coupling.centre.axes);
 }
 
-static fs_status add_member(link_draft *draft, fs_index node, unsigned components, double weight)
+static fs_status add_member(coupling_draft *draft, fs_index node, unsigned components,
+                            double weight)
 {
     fs_coupling_member member = {fs_inp_node_id(draft->reader, node), components, .weight = weight};
-    if (draft->link.is_rigid)
+    if (draft->coupling.is_rigid)
         FS_TRY(axes_of(draft, node, &member.axes));
     FS_APPEND(draft->reader->kept, draft->reader->error, draft->members, member);
     return FS_OK;
 }
 
-static fs_status add_members(link_draft *draft, const fs_inp_members *nodes, unsigned components,
-                             double weight)
+static fs_status add_members(coupling_draft *draft, const fs_inp_members *nodes,
+                             unsigned components, double weight)
 {
     for (size_t i = 0; i < nodes->count; i++)
         FS_TRY(add_member(draft, fs_inp_member(nodes, i), components, weight));
@@ -49,7 +50,7 @@ static fs_status add_members(link_draft *draft, const fs_inp_members *nodes, uns
 }
 
 // Each node of the elements, or of the faces, once.
-static fs_status add_nodes_of(link_draft *draft, const fs_inp_set *set, unsigned components)
+static fs_status add_nodes_of(coupling_draft *draft, const fs_inp_set *set, unsigned components)
 {
     FS_SCRATCH(scratch);
     const fs_inp_assembly *mesh = &draft->reader->mesh;
@@ -71,15 +72,15 @@ static fs_status add_nodes_of(link_draft *draft, const fs_inp_set *set, unsigned
     return FS_OK;
 }
 
-static fs_status end_link(link_draft *draft)
+static fs_status end_coupling(coupling_draft *draft)
 {
-    draft->link.member_count = draft->members.count;
-    draft->link.members = draft->members.items;
-    FS_APPEND(draft->reader->kept, draft->reader->error, draft->reader->links, draft->link);
+    draft->coupling.member_count = draft->members.count;
+    draft->coupling.members = draft->members.items;
+    FS_APPEND(draft->reader->kept, draft->reader->error, draft->reader->couplings, draft->coupling);
     return FS_OK;
 }
 
-static fs_status add_rigid_members(link_draft *draft)
+static fs_status add_rigid_members(coupling_draft *draft)
 {
     static const char *const SETS[] = {"NSET", "TIENSET", "PINNSET", "ELSET"};
     for (int i = 0; i < 4; i++) {
@@ -100,16 +101,16 @@ static fs_status add_rigid_members(link_draft *draft)
 // Without a reference node, one of the body's own serves.
 fs_status fs_inp_read_rigid_body(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    link_draft draft;
+    coupling_draft draft;
     fs_index centre = 0, rotation;
     const bool has_centre = fs_inp_option(placed->card, "REFNODE") != NULL;
     if (has_centre)
         FS_TRY(fs_inp_named_node(reader, placed, "REFNODE", &centre));
-    FS_TRY(begin_link(reader, placed, centre, true, &draft));
+    FS_TRY(begin_coupling(reader, placed, centre, true, &draft));
     FS_TRY(add_rigid_members(&draft));
     if (!has_centre) {
-        draft.link.centre.node = draft.members.items[0].node;
-        centre = fs_id_map_find(&reader->mesh.tables[FS_INP_NODES].map, draft.link.centre.node);
+        draft.coupling.centre.node = draft.members.items[0].node;
+        centre = fs_id_map_find(&reader->mesh.tables[FS_INP_NODES].map, draft.coupling.centre.node);
     }
     if (fs_inp_option(placed->card, "ROTNODE")) {
         FS_TRY(fs_inp_named_node(reader, placed, "ROTNODE", &rotation));
@@ -120,9 +121,9 @@ fs_status fs_inp_read_rigid_body(fs_inp_reader *reader, const fs_inp_placed *pla
                              "Give the body a node of its own for its rotation.");
         reader->rotated_centres[rotation] = centre + 1;
         FS_APPEND(reader->kept, reader->error, reader->rotation_nodes,
-                  (fs_rotation_node){fs_inp_node_id(reader, rotation), draft.link.centre.node});
+                  (fs_rotation_node){fs_inp_node_id(reader, rotation), draft.coupling.centre.node});
     }
-    return end_link(&draft);
+    return end_coupling(&draft);
 }
 
 // "first, last" of the degrees of freedom; nothing stands for all.
@@ -153,28 +154,29 @@ fs_status fs_inp_read_coupling(fs_inp_reader *reader, const fs_inp_placed *place
     for (fs_inp_rows rows = fs_inp_rows_of(kind, reader->error); fs_inp_next_row(&rows);)
         FS_TRY(take_components(&rows, &components));
 
-    link_draft draft;
+    coupling_draft draft;
     fs_index centre;
     fs_inp_members surface;
     FS_TRY(fs_inp_named_node(reader, placed, "REFNODE", &centre));
     FS_TRY(fs_inp_named_members(&reader->mesh, placed, "SURFACE", FS_INP_SURFACES, &surface));
-    FS_TRY(begin_link(reader, placed, centre, is_rigid, &draft));
-    draft.link.centre.components = components;
+    FS_TRY(begin_coupling(reader, placed, centre, is_rigid, &draft));
+    draft.coupling.centre.components = components;
     if (!surface.set->has_faces)
         FS_TRY(add_members(&draft, &surface, is_rigid ? components : FS_TRANSLATIONS, 1));
     else if (is_rigid)
         FS_TRY(add_nodes_of(&draft, surface.set, components));
     else
-        FS_TRY(fs_inp_region_of_set(reader, surface.set, kind->where, &draft.link.entry.region));
-    return end_link(&draft);
+        FS_TRY(
+            fs_inp_region_of_set(reader, surface.set, kind->where, &draft.coupling.entry.region));
+    return end_coupling(&draft);
 }
 
 fs_status fs_inp_read_kinematic_coupling(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    link_draft draft;
+    coupling_draft draft;
     fs_index centre;
     FS_TRY(fs_inp_named_node(reader, placed, "REFNODE", &centre));
-    FS_TRY(begin_link(reader, placed, centre, true, &draft));
+    FS_TRY(begin_coupling(reader, placed, centre, true, &draft));
     for (fs_inp_rows rows = fs_inp_rows_of(placed->card, reader->error); fs_inp_next_row(&rows);) {
         fs_inp_members nodes;
         unsigned components = 0;
@@ -182,11 +184,11 @@ fs_status fs_inp_read_kinematic_coupling(fs_inp_reader *reader, const fs_inp_pla
         FS_TRY(take_components(&rows, &components));
         FS_TRY(add_members(&draft, &nodes, components, 1));
     }
-    return end_link(&draft);
+    return end_coupling(&draft);
 }
 
 // In CalculiX the centre follows the weighted mean of the displacements, wherever it lies.
-static fs_status follow_plain_mean(const link_draft *draft)
+static fs_status follow_plain_mean(const coupling_draft *draft)
 {
     fs_inp_reader *reader = draft->reader;
     const size_t count = draft->members.count + 1;
@@ -195,7 +197,7 @@ static fs_status follow_plain_mean(const link_draft *draft)
     for (int axis = 0; axis < 3; axis++) {
         fs_nodal_value *terms = FS_NEW(reader->kept, fs_nodal_value, count);
         FS_CHECK_MEMORY(reader->kept, reader->error);
-        terms[0] = (fs_nodal_value){draft->link.centre.node, fs_axis(axis)};
+        terms[0] = (fs_nodal_value){draft->coupling.centre.node, fs_axis(axis)};
         for (size_t i = 1; i < count; i++) {
             const fs_coupling_member *member = &draft->members.items[i - 1];
             terms[i] = (fs_nodal_value){member->node, fs_axis(axis), -member->weight};
@@ -219,9 +221,9 @@ fs_status fs_inp_read_distributing_coupling(fs_inp_reader *reader, const fs_inp_
             elements.set->name);
     const fs_index element = fs_inp_member(&elements, 0);
     reader->has_property[element] = true;
-    link_draft draft;
-    FS_TRY(
-        begin_link(reader, placed, fs_inp_element_nodes(&reader->mesh, element)[0], false, &draft));
+    coupling_draft draft;
+    FS_TRY(begin_coupling(reader, placed, fs_inp_element_nodes(&reader->mesh, element)[0], false,
+                          &draft));
     for (fs_inp_rows rows = fs_inp_rows_of(placed->card, reader->error); fs_inp_next_row(&rows);) {
         fs_inp_members nodes;
         double weight = 1;
@@ -230,7 +232,7 @@ fs_status fs_inp_read_distributing_coupling(fs_inp_reader *reader, const fs_inp_
         FS_TRY(fs_inp_end_row(&rows));
         FS_TRY(add_members(&draft, &nodes, FS_TRANSLATIONS, weight));
     }
-    return reader->is_for_abaqus ? end_link(&draft) : follow_plain_mean(&draft);
+    return reader->is_for_abaqus ? end_coupling(&draft) : follow_plain_mean(&draft);
 }
 
 fs_status fs_inp_read_tie(fs_inp_reader *reader, const fs_inp_placed *placed)
