@@ -63,21 +63,25 @@ static const field_kind DERIVED[] = {
 };
 enum { DERIVED_COUNT = sizeof DERIVED / sizeof *DERIVED };
 
+static const char *unit_of(fs_pool *pool, const fs_units *units, const field_kind *kind)
+{
+    const fs_label unit = fs_unit_of(units, kind->measure);
+    return *unit.text ? fs_format(pool, "%s", unit.text) : NULL;
+}
+
 static void add_field(fs_pool *pool, fs_result_frame *frame, const field_kind *kind,
                       const double values[])
 {
-    const fs_label unit = fs_unit_of(frame->model->units, kind->measure);
     frame->governors[frame->field_count] = kind->governor;
     fs_field *field = &frame->fields[frame->field_count++];
     *field = kind->field;
     field->values = values;
-    field->unit = *unit.text ? fs_format(pool, "%s", unit.text) : NULL;
+    field->unit = unit_of(pool, frame->model->units, kind);
 }
 
-// Those that a result lacks have no values.
-static void add_recovered_fields(fs_pool *pool, fs_result_frame *frame)
+// Those that the results lack have no values.
+static int list_recovered(const fs_results *results, field_kind listed[FS_MAX_FIELDS])
 {
-    const fs_results *results = frame->results;
     const fs_heat_results *heat = results->heat ? results->heat : &(fs_heat_results){0};
     const field_kind kinds[] = {
         {{"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements,
@@ -96,9 +100,8 @@ static void add_recovered_fields(fs_pool *pool, fs_result_frame *frame)
         {{"temperature", FS_ON_NODES, 1, heat->temperatures, .has_offset = true}},
         {{"heat_flux", FS_ON_POINTS, 3, (const double *)heat->fluxes, FS_AXES}, FS_AS_HEAT_FLUX},
     };
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        if (kinds[i].field.values)
-            add_field(pool, frame, &kinds[i], kinds[i].field.values);
+    memcpy(listed, kinds, sizeof kinds);
+    return sizeof kinds / sizeof *kinds;
 }
 
 static fs_status add_derived_field(fs_pool *pool, fs_result_frame *frame, const field_kind *kind,
@@ -125,7 +128,10 @@ static fs_status add_derived_field(fs_pool *pool, fs_result_frame *frame, const 
 
 fs_status fs_add_result_fields(fs_pool *pool, fs_result_frame *frame, fs_error *error)
 {
-    add_recovered_fields(pool, frame);
+    field_kind recovered[FS_MAX_FIELDS];
+    for (int i = 0, count = list_recovered(frame->results, recovered); i < count; i++)
+        if (recovered[i].field.values)
+            add_field(pool, frame, &recovered[i], recovered[i].field.values);
     const unsigned asked = frame->model->requests.optional_fields;
     for (int i = 0, bit = 0; !frame->results->has_only_heat && i < DERIVED_COUNT; i++)
         if (DERIVED[i].applies ? DERIVED[i].applies(frame->model) : asked >> bit++ & 1)
@@ -141,6 +147,21 @@ int fs_list_optional_fields(const char *names[FS_MAX_FIELDS])
         if (!DERIVED[i].applies)
             names[count++] = DERIVED[i].field.name;
     return count;
+}
+
+void fs_describe_result_field(fs_pool *pool, const fs_units *units, fs_field *field)
+{
+    field_kind recovered[FS_MAX_FIELDS];
+    const int count = list_recovered(&(fs_results){.equilibrium = &(fs_equilibrium){0}}, recovered);
+    for (int i = 0; i < count + DERIVED_COUNT; i++) {
+        const field_kind *kind = i < count ? &recovered[i] : &DERIVED[i - count];
+        if (strcmp(kind->field.name, field->name) != 0 ||
+            kind->field.component_count != field->component_count)
+            continue;
+        field->component_names = kind->field.component_names;
+        field->has_offset = kind->field.has_offset;
+        field->unit = unit_of(pool, units, kind);
+    }
 }
 
 // A shape has no unit.

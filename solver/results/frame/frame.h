@@ -42,3 +42,7 @@ int fs_list_optional_fields(const char *names[FS_MAX_FIELDS]);
 fs_status fs_add_result_fields(fs_pool *pool, fs_result_frame *frame, fs_error *error);
 
 void fs_add_mode_fields(fs_result_frame *frame);
+
+// For a field that was read from a file: if results have one of its name and size, it gets their
+// components' names and their unit, which the pool owns. The units may be NULL.
+void fs_describe_result_field(fs_pool *pool, const fs_units *units, fs_field *field);
