@@ -3,9 +3,11 @@
 import csv
 import json
 
+import meshes
 import solids
 from pictures import Page
 from pytest import approx
+from vtu import read_vtu
 
 NO_DRIVER = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json", "DISPLAY": ""}
 BAR = """
@@ -69,3 +71,31 @@ def test_every_format_gives_the_same_values(fesolve):
     assert page.row("wall")[:3] == ["-100", "0", "0"]
     assert 'reaction -100 0 0 "wall"' in squeezed(run.stdout)
     assert page.row("wedge") == ["15", "2"]
+
+
+def test_tresca_reaches_the_files_the_reports_and_the_envelope(solve):
+    """A stress of (100, -60, 0) has a Tresca stress of 160 and a von Mises stress of 140. One
+    of 150 along x has 150 of both, so each case governs one of them."""
+    case = """
+        units = "mm-t-s"; fields = ("tresca");
+        materials = ( { young = 200e3; poisson = 0.3; } );
+        supports = ( { on = "xmin"; fix = "x"; }, { on = "ymin"; fix = "y"; },
+                     { on = "zmin"; fix = "z"; } );
+        load_cases = (
+          { name = "both"; loads = ( { on = "xmax"; pressure = -100; },
+                                     { on = "ymax"; pressure = 60; } ); },
+          { name = "one"; loads = ( { on = "xmax"; pressure = -150; } ); } );
+        envelopes = ( { name = "worst"; cases = ("both", "one"); } );
+    """
+    run = solve(case, meshes.box(), "--format", "vtu,gid")
+    assert [result["max_tresca"] for result in run.report["results"]] == approx(
+        [160, 150], rel=1e-4
+    )
+    assert read_vtu(run.path(".one.vtu"))["tresca"] == approx(150, rel=1e-4)
+    assert 'Result "tresca"' in run.path(".post.res").read_text()
+
+    worst, fields = run.report["envelopes"][0], read_vtu(run.path(".worst.vtu"))
+    assert (worst["max_tresca_case"], worst["max_von_mises_case"]) == ("both", "one")
+    assert fields["tresca"] == approx(160, rel=1e-4)
+    assert set(fields["tresca_case"]) == {1} and set(fields["von_mises_case"]) == {2}
+    assert 'Peak Tresca stress 160 MPa in "both", node' in squeezed(run.stdout)

@@ -23,6 +23,12 @@ static void strain(const fs_result_frame *frame, fs_index point, double values[]
     memcpy(values, &total, sizeof total);
 }
 
+// The stress intensity: the largest principal stress less the smallest.
+static void tresca(const fs_result_frame *frame, fs_index point, double values[])
+{
+    *values = fs_tresca(fs_stress_invariants_of(&frame->results->stresses[point]));
+}
+
 static bool has_axis(const fs_model *model)
 {
     return model->requests.cylinder.is_given;
@@ -52,6 +58,11 @@ static void cylindrical_stress(const fs_result_frame *frame, fs_index point, dou
 
 static const field_kind DERIVED[] = {
     {{"strain", FS_ON_POINTS, 6, NULL, FS_TENSOR_COMPONENTS}, .evaluate = strain},
+    {{"tresca", FS_ON_POINTS, 1},
+     FS_AS_STRESS,
+     .governor = "tresca",
+     .evaluate = tresca,
+     .peak = {"max_tresca", "Peak Tresca stress", FS_AS_STRESS, .severity = 1}},
     {{"cylindrical_displacement", FS_ON_NODES, 3, NULL, FS_CYLINDRICAL_AXES},
      FS_AS_LENGTH,
      .evaluate = cylindrical_displacement,
