@@ -130,15 +130,23 @@ static fs_status convert(conversion *job, const fs_options *options, fs_error *e
     return publish(job, error);
 }
 
+static void announce(const conversion *job, FILE *out)
+{
+    const fs_mesh *mesh = &job->mesh;
+    fprintf(out, "Wrote %s (%s): %s", fs_printable(job->output).text, job->format->name,
+            fs_count_label(mesh->element_count, "element").text);
+    if (mesh->block_count == 1)
+        fprintf(out, " of %d nodes", mesh->blocks[0].type->node_count);
+    fprintf(out, ", %s\n", fs_count_label(mesh->node_count, "node").text);
+}
+
 fs_status fs_convert(const fs_options *options, FILE *out, FILE *err, fs_error *error)
 {
     conversion job = {.input = options->inputs[0], .output = options->inputs[1]};
     const fs_status status = convert(&job, options, error);
     fs_display_warnings(&(fs_display){out, err}, &job.warnings);
     if (status == FS_OK && !options->quiet)
-        fprintf(out, "Wrote %s (%s): %s of %d nodes, %s\n", fs_printable(job.output).text,
-                job.format->name, fs_count_label(job.mesh.element_count, "element").text,
-                job.mesh.nodes_per_element, fs_count_label(job.mesh.node_count, "node").text);
+        announce(&job, out);
     fs_pool_release(&job.export.mesh.pool);
     fs_pool_release(&job.mesh.pool);
     fs_pool_release(&job.warnings.pool);

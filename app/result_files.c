@@ -226,19 +226,22 @@ fs_status fs_draft_bad_elements(const fs_mesh *mesh, const fs_quality *quality, 
 {
     FS_SCRATCH(scratch);
     const int size = mesh->nodes_per_element;
-    const fs_index point_count = quality->invalid_count * size;
-    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, point_count);
-    int64_t *node_ids = FS_NEW(&scratch, int64_t, point_count);
-    fs_index *points = FS_NEW(&scratch, fs_index, point_count);
+    const fs_index room = quality->invalid_count * size;
+    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, room);
+    int64_t *node_ids = FS_NEW(&scratch, int64_t, room);
+    fs_index *points = FS_NEW(&scratch, fs_index, room);
     int64_t *element_ids = FS_NEW(&scratch, int64_t, quality->invalid_count);
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index point = 0; point < point_count; point++) {
-        const fs_index element = quality->invalid_elements[point / size];
-        const fs_index node = fs_element_nodes(mesh, element)[point % size];
-        positions[point] = mesh->positions[node];
-        node_ids[point] = mesh->node_ids[node];
-        points[point] = point;
-        element_ids[point / size] = mesh->element_ids[element];
+    fs_index point_count = 0;
+    for (fs_index place = 0; place < room; place++) {
+        const fs_index element = quality->invalid_elements[place / size];
+        const fs_index node = fs_element_nodes(mesh, element)[place % size];
+        element_ids[place / size] = mesh->element_ids[element];
+        points[place] = node < 0 ? -1 : point_count;
+        if (node >= 0) {
+            positions[point_count] = mesh->positions[node];
+            node_ids[point_count++] = mesh->node_ids[node];
+        }
     }
     const fs_grid grid = {.node_count = point_count,
                           .point_count = point_count,

@@ -37,8 +37,14 @@ static fs_status order_by_id(const fs_mesh *mesh, fs_index order[], fs_error *er
 static fs_status find_pattern(fs_pool *pool, const fs_mesh *mesh, fs_lists *pattern,
                               fs_error *error)
 {
-    const fs_lists nodes = {mesh->element_count, NULL, mesh->element_nodes,
-                            mesh->nodes_per_element};
+    fs_lists nodes = {mesh->element_count, FS_NEW(pool, fs_index, mesh->element_count + 1)};
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        nodes.start[element + 1] = fs_element_type_of(mesh, element)->node_count;
+    FS_TRY(fs_lists_allocate_items(pool, &nodes, error));
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (fs_index k = nodes.start[element]; k < nodes.start[element + 1]; k++)
+            nodes.items[k] = fs_element_nodes(mesh, element)[k - nodes.start[element]];
     fs_lists elements;
     FS_TRY(fs_lists_transpose(pool, &nodes, mesh->node_count, &elements, NULL, error));
     return fs_lists_compose(pool, &elements, &nodes, mesh->node_count, pattern, error);

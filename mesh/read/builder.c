@@ -1,5 +1,7 @@
 #include "mesh/read/builder.h"
 
+#include "mesh/measure.h"
+
 #include <inttypes.h>
 
 void fs_builder_start(fs_builder *builder, fs_pool *scratch, const fs_file *file, fs_mesh *mesh,
@@ -62,16 +64,45 @@ fs_status fs_reject_missing_node(const fs_scanner *scanner, int64_t cell_id, int
                           cell_id, node_id);
 }
 
-fs_status fs_scan_cell_nodes_in_order(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                                      fs_shape shape, int node_count, const fs_node_order *order)
+// How far the mid-edge nodes are from the middles of their edges, if they are listed in this order.
+static double misfit(const fs_mesh *mesh, const fs_element_type *type, const fs_index nodes[],
+                     const fs_node_order *order)
+{
+    double sum = 0;
+    for (int a = type->corner_count; a < type->node_count; a++) {
+        const int *ends = type->edges[a - type->corner_count];
+        sum +=
+            fs_length(fs_edge_bulge(mesh, nodes[fs_place_in_file(order, type->node_count, ends[0])],
+                                    nodes[fs_place_in_file(order, type->node_count, ends[1])],
+                                    nodes[fs_place_in_file(order, type->node_count, a)]));
+    }
+    return sum;
+}
+
+// Writers agree on the corners, and on the nodes of tetrahedra.
+static const fs_node_order *order_of(const fs_builder *builder, fs_shape shape,
+                                     const fs_index nodes[])
+{
+    const fs_node_order *usual = builder->node_order, *other = builder->other_node_order;
+    if (!other || fs_kept_node_count(shape) <= fs_type(FS_TET10)->node_count)
+        return usual;
+    const fs_element_type *type = fs_solid_type(shape);
+    return misfit(builder->mesh, type, nodes, other) < misfit(builder->mesh, type, nodes, usual)
+               ? other
+               : usual;
+}
+
+fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                             fs_shape shape, int node_count)
 {
     // The last place takes the nodes that are only checked.
     fs_index nodes[FS_MAX_NODES_PER_ELEMENT + 1];
     for (int i = 0; i < node_count; i++)
         FS_TRY(
             fs_scan_cell_node(scanner, builder, cell, &nodes[FS_MIN(i, FS_MAX_NODES_PER_ELEMENT)]));
-    fs_store_cell(&builder->cells, cell,
-                  node_count < fs_kept_node_count(shape) ? FS_OTHER_SHAPE : shape, nodes, order);
+    if (node_count < fs_kept_node_count(shape))
+        shape = FS_OTHER_SHAPE;
+    fs_store_cell(&builder->cells, cell, shape, nodes, order_of(builder, shape, nodes));
     return FS_OK;
 }
 

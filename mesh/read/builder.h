@@ -68,9 +68,10 @@ struct fs_builder {
     FS_GROWING(fs_group_name) group_names;
     FS_GROWING(fs_set) sets;
     FS_GROWING(fs_member_run) member_runs;
-    FS_GROWING(fs_cell_span) cell_kinds;  // the key is the kind
-    FS_GROWING(fs_cell_span) node_blocks; // of the geometry's curves and faces, by their keys
-    const fs_node_order *node_order;      // of its solids; ours unless it sets another
+    FS_GROWING(fs_cell_span) cell_kinds;   // the key is the kind
+    FS_GROWING(fs_cell_span) node_blocks;  // of the geometry's curves and faces, by their keys
+    const fs_node_order *node_order;       // of its solids; ours unless it sets another
+    const fs_node_order *other_node_order; // that some of its writers use, or NULL
     bool cells_name_entities;
     bool tags_are_materials;
     bool points_are_nodes;          // cells of one node are the members of node sets
@@ -98,15 +99,8 @@ fs_status fs_builder_queue(fs_builder *builder, fs_table *table, int64_t count,
 
 // For the rows' readers. In dimension 2 a position may lack z.
 fs_status fs_scan_position(fs_scanner *scanner, fs_builder *builder, fs_index node, int dimension);
-fs_status fs_scan_cell_nodes_in_order(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                                      fs_shape shape, int node_count, const fs_node_order *order);
-
-static inline fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
-                                           fs_shape shape, int node_count)
-{
-    return fs_scan_cell_nodes_in_order(scanner, builder, cell, shape, node_count,
-                                       builder->node_order);
-}
+fs_status fs_scan_cell_nodes(fs_scanner *scanner, fs_builder *builder, fs_index cell,
+                             fs_shape shape, int node_count);
 
 // Whole rows: an id and a position, or a position alone where nodes count from 1.
 fs_status fs_read_node_row(fs_scanner *scanner, const fs_row_layout *layout, fs_index node,

@@ -146,6 +146,7 @@ fs_status fs_gid_read(fs_builder *builder)
 {
     builder->mesh->format = "GiD";
     builder->node_order = &FS_GID_ORDER;
+    builder->other_node_order = &FS_ABAQUS_ORDER; // as Kratos has written its 20-node hexahedra
     builder->tags_are_materials = true;
     builder->volume_remedy = "In GiD, make a volume of the surfaces and mesh it.";
     FS_TRY(fs_row_index_build(builder->scratch, &builder->scanner, "EeMm", &builder->index));

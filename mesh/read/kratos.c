@@ -206,6 +206,7 @@ fs_status fs_kratos_read(fs_builder *builder)
 {
     builder->mesh->format = "Kratos";
     builder->node_order = &FS_GID_ORDER;
+    builder->other_node_order = &FS_ABAQUS_ORDER; // of 20-node hexahedra in older releases
     builder->tags_are_materials = true;
     builder->volume_remedy = "Mesh the volume, and assign it to a part.";
     FS_TRY(fs_row_index_build(builder->scratch, &builder->scanner, "BbEe", &builder->index));

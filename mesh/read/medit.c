@@ -59,21 +59,17 @@ static fs_status read_vertex(fs_scanner *scanner, const fs_row_layout *layout, f
     return fs_scan_skip(scanner, 1, scanner->size_bytes);
 }
 
-// layout->kind is the section, and layout->extra the cell with the id 1. The order of nodes is
-// ours. But Gmsh writes quadratic elements under the plain keyword, and reorders only its
-// tetrahedra.
+// layout->kind is the section, and layout->extra the cell with the id 1. Gmsh writes elements of a
+// higher order under the plain keyword.
 static fs_status read_cell(fs_scanner *scanner, const fs_row_layout *layout, fs_index cell,
                            fs_builder *builder)
 {
     fs_shape shape = SECTIONS[layout->kind].shape;
     const int node_count = layout->bytes / scanner->size_bytes - 1;
-    const fs_node_order *order = &FS_ABAQUS_ORDER;
-    if (fs_is_solid(shape) && node_count > SECTIONS[layout->kind].node_count) {
-        order = shape == FS_TETRAHEDRON_4 ? order : &FS_GMSH_ORDER;
+    if (fs_is_solid(shape))
         shape = fs_solid_like(shape, node_count);
-    }
     builder->cells.ids[cell] = cell - layout->extra + 1;
-    FS_TRY(fs_scan_cell_nodes_in_order(scanner, builder, cell, shape, node_count, order));
+    FS_TRY(fs_scan_cell_nodes(scanner, builder, cell, shape, node_count));
     return fs_scan_cell_tag(scanner, builder, cell, scanner->size_bytes == 8);
 }
 
@@ -196,6 +192,7 @@ bool fs_medit_recognise(fs_scanner scanner)
 
 fs_status fs_medit_read(fs_builder *builder)
 {
+    builder->other_node_order = &FS_GMSH_ORDER;
     builder->tags_are_materials = true;
     builder->volume_remedy = "Mesh the volume.";
     return is_binary(&builder->scanner) ? read_binary(builder) : read_text(builder);

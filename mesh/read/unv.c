@@ -67,13 +67,14 @@ static bool is_beam(int64_t type)
     return type >= 11 && type <= 32;
 }
 
-// A parabolic face may end in a node at its middle, as Salome and Gmsh write it.
+// A parabolic face may end in a node at its middle. Gmsh gives its elements of 9, 18 and 27 nodes
+// the linear type, and keeps its own order of nodes.
 static fs_shape shape_of(int64_t type, int64_t node_count)
 {
     static const struct {
         int type, node_count;
-    } SOLIDS[] = {{111, 4}, {118, 10}, {112, 6}, {101, 6}, {113, 15}, {115, 8},
-                  {104, 8}, {116, 20}, {119, 5}, {312, 5}, {114, 13}, {313, 13}};
+    } SOLIDS[] = {{111, 4},  {118, 10}, {112, 6}, {101, 6},  {113, 15}, {115, 8},  {104, 8},
+                  {116, 20}, {119, 5},  {312, 5}, {114, 13}, {313, 13}, {112, 18}, {115, 27}};
     if (is_beam(type) && node_count > 1)
         return FS_LINE;
     if (type >= 41 && type <= 96 && node_count >= 3) {
@@ -134,7 +135,10 @@ static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, 
     builder->cells.ids[cell] = header.id;
     builder->cells.tags[cell] = shape < FS_FIRST_SOLID ? 0 : (int32_t)header.material;
     const int kept = fs_kept_node_count(shape);
-    const int step = shape == FS_LINE ? count - 1 : shape < FS_FIRST_SOLID ? count / kept : 1;
+    const bool is_linear_face = header.type % 10 == 1 || header.type % 10 == 4;
+    const int step = shape == FS_LINE                            ? count - 1
+                     : shape < FS_FIRST_SOLID && !is_linear_face ? count / kept
+                                                                 : 1;
     fs_index nodes[FS_MAX_NODES_PER_ELEMENT];
     for (int i = 0, place = 0; i < count; i++) {
         fs_index node;
@@ -144,7 +148,8 @@ static fs_status read_element(fs_scanner *scanner, const fs_row_layout *layout, 
         if (place < kept && i == place * step)
             nodes[place++] = node;
     }
-    fs_store_cell(&builder->cells, cell, shape, nodes, &FS_UNV_ORDER);
+    fs_store_cell(&builder->cells, cell, shape, nodes,
+                  count > kept ? &FS_GMSH_ORDER : &FS_UNV_ORDER);
     return FS_OK;
 }
 

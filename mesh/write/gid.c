@@ -134,9 +134,9 @@ fs_status fs_write_gid_mesh(const fs_grid *grid, fs_output *output, fs_error *er
 static const struct {
     const char *shape, *set;
 } CENTRES[] = {{"Tetrahedra", "centre"},
-               {"Hexahedra", "hexahedron centre"},
-               {"Prism", "wedge centre"},
-               {"Pyramid", "pyramid centre"}};
+               {"Hexahedra", "centre of hexahedra"},
+               {"Prism", "centre of wedges"},
+               {"Pyramid", "centre of pyramids"}};
 enum { SHAPE_COUNT = sizeof CENTRES / sizeof *CENTRES };
 
 static bool has_shape(const fs_grid *grid, fs_index cell, int shape)

@@ -6,9 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from meshes import FACES
+from solids import pairs
 
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, ">": operator.gt}
+SHAPES = {4: "Tetrahedra", 5: "Pyramid", 6: "Prism", 8: "Hexahedra"}  # by the number of corners
+GID_EDGES = {
+    4: pairs("01 12 20 03 13 23"),
+    5: pairs("01 12 23 30 04 14 24 34"),
+    6: pairs("01 12 20 03 14 25 34 45 53"),
+    8: pairs("01 12 23 30 04 15 26 37 45 56 67 74"),
+}
 CALL = r"(\w+)(?:\(([^()]*)\))?"
 
 
@@ -50,13 +57,16 @@ class Expansion:
         self.variables = {}
 
     def text(self, name):
-        count = len(self.mesh.elements)
         scope = {
-            "nelem": lambda kind=None: count + (0 if kind else self.project.other_elements),
-            "nnode": self.mesh.elements.shape[1],
+            "nelem": lambda kind=None: len(self.elements(kind))
+            + (0 if kind else self.project.other_elements),
             "gendata": self.problem.__getitem__,
         }
         return "".join(self.run(self.lines(name), scope))
+
+    def elements(self, kind):
+        shapes = [SHAPES[len(cell)].lower() for cell in self.mesh.cells]
+        return [i for i, shape in enumerate(shapes) if kind in (None, "all", shape)]
 
     def lines(self, name):
         return (self.folder / name).read_text().splitlines()
@@ -82,10 +92,11 @@ class Expansion:
     def substituted(self, line, scope):
         def corners(match):
             element, face = int(match[1]) - 1, int(match[2]) - 1
-            return self.shown(self.mesh.elements[element, FACES[face, :3]] + 1)
+            return self.shown(np.array(2 * self.mesh.face_corners(element, face))[:4] + 1)
 
         line = re.sub(rf"\*(?!tcl)({CALL})", lambda m: self.shown(self.value(m[1], scope)), line)
-        line = re.sub(r"\*tcl\(GiD_Mesh get element +(\d+) face_linear +(\d+)\)", corners, line)
+        face = r"\[GiD_Mesh get element +(\d+) face_linear +(\d+)\]"
+        line = re.sub(rf"\*tcl\(lrange \[join \[lrepeat 2 {face}\]\] 0 3\)", corners, line)
         assert "*tcl" not in line
         return line + "\n"
 
@@ -102,11 +113,14 @@ class Expansion:
             for number, point in enumerate(mesh.points, 1):
                 yield {"nodesnum": number, "nodescoord": lambda axis: point[int(axis) - 1]}
         elif loop == "elems":
-            materials = np.zeros(len(mesh.elements), int)
+            materials = np.zeros(len(mesh.cells), int)
             for number, (elements, _) in enumerate(project.materials.values(), 1):
                 materials[elements] = number
-            for i, nodes in enumerate(mesh.elements):
-                yield {"elemsnum": i + 1, "elemsconec": nodes + 1, "elemsmat": materials[i]}
+            for i in self.elements(self.settings.get("elems")):
+                corners = mesh.cells[i]
+                nodes = np.array(mesh.nodes(corners, GID_EDGES[len(corners)])) + 1
+                row = {"elemsnum": i + 1, "elemsconec": nodes, "elemsmat": materials[i]}
+                yield {**row, "elemstypename": SHAPES[len(corners)], "elemsnnode": len(nodes)}
         elif loop == "materials":
             for number, (name, (_, values)) in enumerate(project.materials.items(), 1):
                 fields = {"0": name, **filled(self.materials[name], values)}
@@ -149,6 +163,8 @@ class Expansion:
                 self.settings["group"] = scope["groupname"], match[1]
             elif match := re.fullmatch(r"\*set cond (\w+) \*groups", line):
                 self.settings["cond"] = match[1]
+            elif match := re.fullmatch(r"\*set elems\((\w+)\)", line):
+                self.settings["elems"] = match[1]
             elif match := re.fullmatch(r'\*realformat "(.*)"', line):
                 self.settings["realformat"] = match[1]
             elif line.startswith("*MessageBox "):

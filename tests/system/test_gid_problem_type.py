@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-import meshes
+import solids
 from gid_template import MessageBox, Project, write_calculation_files
 from program import FESOLVE, ROOT
 from vtu import read_vtu
@@ -21,11 +21,11 @@ CLAMP = ("Support", "xmin", {})
 
 def bar(*intervals, order=2):
     """10 x 2 x 1, half of steel and half of aluminium, neither of which contracts sideways."""
-    mesh = meshes.box((10, 2, 1), (4, 1, 1), order)
-    left = mesh.centres()[:, 0] < 5
+    mesh = solids.box("mixed", (10, 2, 1), (4, 1, 1), order)
+    left = mesh.with_volume("left", lambda x, y, z: x < 5).volumes["left"]
     materials = {
         "Steel_mm-t-s": (left, {"Poisson": 0}),
-        "Aluminium_mm-t-s": (~left, {"Poisson": 0}),
+        "Aluminium_mm-t-s": (np.setdiff1d(mesh.volumes["body"], left), {"Poisson": 0}),
     }
     corner = np.flatnonzero((mesh.points == (10, 0, 0)).all(axis=1))
     return Project(mesh, materials, intervals, {"corner": corner, "empty": []})
@@ -99,5 +99,5 @@ def test_a_missing_program_is_a_failure(calculate, tmp_path):
 def test_other_elements_stop_the_template(calculate):
     project = bar(({}, [CLAMP]))
     project.other_elements = 1
-    with pytest.raises(MessageBox, match="tetrahedra alone"):
+    with pytest.raises(MessageBox, match="solid elements alone"):
         calculate(project)

@@ -162,36 +162,20 @@ def test_places_work_without_groups(fesolve, version, groups):
     assert run.result["max_displacement"] == pytest.approx(10 * 4 / 1000, rel=1e-5)
 
 
-SQUARE = """
-Point(1) = {0, 0, 0};
-Extrude {1, 0, 0} { Point{1}; Layers{2}; }
-Extrude {0, 1, 0} { Curve{1}; Layers{3}; %s }
-Extrude {0, 0, 1} { Surface{5}; Layers{2}; Recombine; }
-"""
-
-
 @pytest.mark.parametrize(
     "geometry, options, words",
     [
-        (SQUARE % "Recombine;", "-bin", "12 hexahedra and 32 quadrangles"),
-        (SQUARE % "", "-format msh22 -bin", "24 prisms and 20 quadrangles"),
-        (ROD, "-order 3", "tetrahedra of order 3"),
+        (ROD, "-order 3", "solid elements of order 3"),
         (ROD, "-2", "gmsh -3"),
         (ROD, "-format msh40", "format 4.0"),
         (ROD, "-format msh1", "format 1.0"),
     ],
-    ids=["hexahedra", "prisms", "cubic", "surface", "4.0", "1.0"],
+    ids=["cubic", "surface", "4.0", "1.0"],
 )
 def test_other_meshes_are_refused_by_name(fesolve, geometry, options, words):
     mesh = run_gmsh(fesolve.folder, geometry, "part.msh", *options.split())
     message = fesolve.run("info", mesh, status=2).stderr
     assert words in message and str(mesh) in message
-
-
-@pytest.mark.parametrize("ending", ["unv", "vtk", "mesh"])
-def test_hexahedra_are_refused_in_other_formats(fesolve, ending):
-    mesh = run_gmsh(fesolve.folder, SQUARE % "Recombine;", "part." + ending, order=1)
-    assert "12 hexahedra and 32 quadrangles" in fesolve.run("info", mesh, status=2).stderr
 
 
 def test_shells_beside_the_solid_are_refused(fesolve):

@@ -1,12 +1,20 @@
 // VTK's types of cells, and the order of their points.
 #include "mesh/read/vtk/pieces.h"
 
-enum { POLY_VERTEX = 2, POLY_LINE = 4, PIXEL = 8, VOXEL = 11, LAGRANGE_HEXAHEDRON = 72 };
+enum {
+    POLY_VERTEX = 2,
+    POLY_LINE = 4,
+    PIXEL = 8,
+    VOXEL = 11,
+    PYRAMID = 14,
+    LAGRANGE_HEXAHEDRON = 72
+};
 
 // FS_SHAPE_COUNT if a cell of that type cannot have so many points.
 static fs_shape shape_of(int64_t type, int64_t points)
 {
-    // Without `most` there is no limit. Lagrange solids, 71 to 74, have any order.
+    // Without `most` there is no limit. Lagrange solids, 71 to 74, have any order. Gmsh writes
+    // every pyramid as a linear one, with all its nodes and in its own order.
     // clang-format off
     static const struct { fs_shape shape; int least, most; } TYPES[] = {
         [1] = {FS_POINT, 1, 1}, [2] = {FS_POINT, 1, 1},
@@ -21,7 +29,7 @@ static fs_shape shape_of(int64_t type, int64_t points)
         [25] = {FS_HEXAHEDRON_20, 20, 20}, [29] = {FS_HEXAHEDRON_20, 27, 27},
         [33] = {FS_HEXAHEDRON_20, 24, 24},
         [13] = {FS_WEDGE_6, 6, 6}, [26] = {FS_WEDGE_15, 15, 15}, [32] = {FS_WEDGE_15, 18, 18},
-        [14] = {FS_PYRAMID_5, 5, 5}, [27] = {FS_PYRAMID_13, 13, 13}, [37] = {FS_PYRAMID_13, 19, 19},
+        [14] = {FS_PYRAMID_5, 5}, [27] = {FS_PYRAMID_13, 13, 13}, [37] = {FS_PYRAMID_13, 19, 19},
         [71] = {FS_TETRAHEDRON_4, 4}, [72] = {FS_HEXAHEDRON_8, 8}, [73] = {FS_WEDGE_6, 6},
         [74] = {FS_PYRAMID_5, 5},
         [6] = {FS_POLYGON, 1}, [7] = {FS_POLYGON, 1}, [15] = {FS_POLYHEDRON, 1},
@@ -61,8 +69,10 @@ fs_shape fs_vtk_cell_points(const fs_vtk_piece *piece, fs_index cell, fs_index p
     const int64_t start = (cell > 0 ? fs_vtk_integer(&piece->ends, cell - 1) : 0) + piece->lead;
     const int64_t type = fs_vtk_integer(&piece->types, cell);
     const fs_shape shape = shape_of(type, fs_vtk_integer(&piece->ends, cell) - start);
+    const fs_node_order *order = type == PYRAMID ? &FS_GMSH_ORDER : &FS_ABAQUS_ORDER;
     for (int a = 0, count = fs_kept_node_count(shape); a < count; a++) {
-        const int64_t point = fs_vtk_integer(&piece->connectivity, start + a);
+        const int64_t point =
+            fs_vtk_integer(&piece->connectivity, start + fs_place_in_file(order, count, a));
         if (point < 0 || point >= piece->point_count)
             return FS_SHAPE_COUNT;
         points[a] = (fs_index)point;
