@@ -5,29 +5,22 @@
 
 static fs_gauss_table tables[FS_SOLID_TYPE_COUNT];
 
-static void set_slopes(const fs_basis *basis, int count, int lane, fs_four slopes[][3])
-{
-    for (int a = 0; a < count; a++)
-        for (int k = 0; k < 3; k++)
-            slopes[a][k][lane] = fs_component(basis->slopes[a], k);
-}
-
 static void tabulate(const fs_element_type *type, fs_gauss_table *table)
 {
     const fs_element_type *linear = fs_type(type->linear);
     table->type = type;
     table->count = type->gauss.count;
     table->groups = (table->count + FS_GROUP - 1) / FS_GROUP;
-    fs_basis corners;
     for (int q = 0; q < table->groups * FS_GROUP; q++) {
         const fs_quadrature_point *at = &type->gauss.points[FS_MIN(q, table->count - 1)];
         FS_AT_POINT(table->weights, q) = q < table->count ? at->weight : 0;
         for (int k = 0; k < 3; k++)
             FS_AT_POINT(table->coordinates[k], q) = fs_component(at->coordinates, k);
-        linear->evaluate(linear, at->coordinates, &corners);
-        set_slopes(&at->basis, type->node_count, q % FS_GROUP, table->slopes[q / FS_GROUP]);
-        set_slopes(&corners, type->corner_count, q % FS_GROUP, table->corner_slopes[q / FS_GROUP]);
+        for (int k = 0; k < 3 * type->node_count; k++)
+            table->slopes[q / FS_GROUP][k / 3][k % 3][q % FS_GROUP] =
+                fs_component(at->basis.slopes[k / 3], k % 3);
     }
+    fs_basis corners;
     double centre[FS_MAX_CORNERS];
     fs_centre_point(linear, centre);
     fs_basis_at(linear, centre, &corners);
@@ -119,46 +112,22 @@ FS_SIMD_CLONES void fs_map_gauss_points(const fs_mesh *mesh, fs_index element,
         map_group(offsets, g, at);
 }
 
-FS_SIMD_CLONES void fs_combine_gradients(const fs_element_basis *basis, fs_gauss_gradients *at)
-{
-    for (int g = 0; g < at->table->groups; g++) {
-        fs_four own[FS_MAX_NODES_PER_ELEMENT][3];
-        for (int a = 0; a < at->count; a++)
-            memcpy(own[a], at->gradients[a][g], sizeof *own);
-        for (int k = 0; k < basis->count; k++) {
-            fs_four sum[3] = {0};
-            for (int a = 0; a < at->count; a++) {
-                FS_UNROLL
-                for (int j = 0; j < 3; j++)
-                    sum[j] += basis->weights[a][k] * own[a][j];
-            }
-            memcpy(at->gradients[k][g], sum, sizeof sum);
-        }
-    }
-    at->count = basis->count;
-}
-
 FS_SIMD_CLONES void fs_find_gauss_gradients(const fs_mesh *mesh, fs_index element,
-                                            const fs_element_basis *basis, fs_gauss_gradients *at)
+                                            fs_gauss_gradients *at)
 {
     const fs_gauss_table *table = fs_gauss_table_of(fs_element_type_of(mesh, element));
-    const int count = basis && !basis->weights ? basis->count : table->type->node_count;
+    const int count = at->count = table->type->node_count;
     fs_map_gauss_points(mesh, element, table, at);
-    at->count = count;
     for (int g = 0; g < table->groups; g++) {
-        const fs_four(*slopes)[3] =
-            count == table->type->node_count ? table->slopes[g] : table->corner_slopes[g];
         fs_four inverse[3][3];
         FS_UNROLL
         for (int k = 0; k < 9; k++)
             inverse[k / 3][k % 3] = at->inverse[g][k / 3][k % 3];
         for (int a = 0; a < count; a++) {
-            const fs_four x = slopes[a][0], y = slopes[a][1], z = slopes[a][2];
+            const fs_four *slope = table->slopes[g][a], x = slope[0], y = slope[1], z = slope[2];
             FS_UNROLL
             for (int j = 0; j < 3; j++)
                 at->gradients[a][g][j] = x * inverse[0][j] + y * inverse[1][j] + z * inverse[2][j];
         }
     }
-    if (basis && basis->weights)
-        fs_combine_gradients(basis, at);
 }

@@ -8,7 +8,6 @@
 enum {
     FS_GROUP = 4,
     FS_MAX_GROUPS = (FS_MAX_RULE_POINTS + FS_GROUP - 1) / FS_GROUP,
-    FS_MAX_FUNCTIONS = FS_MAX_CORNERS + 2 * FS_MAX_EDGES, // two more corners for each curved edge
     FS_INCOMPATIBLE_MODES = 3,
 };
 
@@ -24,8 +23,7 @@ typedef struct {
     int count, groups;
     fs_four weights[FS_MAX_GROUPS], coordinates[3][FS_MAX_GROUPS];
     fs_four slopes[FS_MAX_GROUPS][FS_MAX_NODES_PER_ELEMENT][3];
-    fs_four corner_slopes[FS_MAX_GROUPS][FS_MAX_CORNERS][3]; // of the linear element's functions
-    fs_vector3 centre_slopes[FS_MAX_CORNERS];                // of those too
+    fs_vector3 centre_slopes[FS_MAX_CORNERS]; // of the linear element's functions
 } fs_gauss_table;
 
 // The rule that integrates a type. That is its own, but the 8-node hexahedron with one Gauss point
@@ -40,27 +38,14 @@ typedef struct {
     fs_four volumes[FS_MAX_GROUPS];       // that each point stands for
     fs_four inverse[FS_MAX_GROUPS][3][3]; // the gradients of the reference coordinates
     int count;                            // of functions
-    fs_four gradients[FS_MAX_FUNCTIONS + FS_INCOMPATIBLE_MODES][FS_MAX_GROUPS][3];
+    fs_four gradients[FS_MAX_NODES_PER_ELEMENT][FS_MAX_GROUPS][3];
 } fs_gauss_gradients;
 
 // Sets the volumes and the inverse Jacobians alone.
 void fs_map_gauss_points(const fs_mesh *mesh, fs_index element, const fs_gauss_table *table,
                          fs_gauss_gradients *at);
 
-// Functions on one element. Function k is the sum over the nodes a of weights[a][k] N_a. Without
-// weights they are the element's own if `count` is its number of nodes, and else those of the
-// linear element on its corners.
-typedef struct {
-    int count;
-    const double (*weights)[FS_MAX_FUNCTIONS];
-} fs_element_basis;
-
-// Of the element's own functions if the basis is NULL.
-void fs_find_gauss_gradients(const fs_mesh *mesh, fs_index element, const fs_element_basis *basis,
-                             fs_gauss_gradients *at);
-
-// From the gradients of the element's own functions to those of a basis that has weights.
-void fs_combine_gradients(const fs_element_basis *basis, fs_gauss_gradients *at);
+void fs_find_gauss_gradients(const fs_mesh *mesh, fs_index element, fs_gauss_gradients *at);
 
 static inline double fs_gauss_volume(const fs_gauss_gradients *at)
 {

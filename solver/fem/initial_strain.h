@@ -1,7 +1,7 @@
 // Strain that causes no stress: stress = C (strain - initial strain).
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
+#include "mesh/element/map.h"
 #include "solver/material/elasticity.h"
 #include "solver/model/model.h"
 
@@ -10,9 +10,9 @@ static inline bool fs_has_initial_strain(const fs_model *model)
     return model->load_case.temperature_rises || model->load_case.bolts;
 }
 
-// Thermal expansion and the shortening of bolts, at a Gauss point with the given map.
-fs_strain fs_initial_strain(const fs_model *model, fs_index element, int point,
-                            const fs_element_map *map);
+// Adds the shortening of the bolt that cuts the element, if one does, to displacements that are
+// relative to its node 0.
+void fs_close_bolt_cut(const fs_model *model, fs_index element, fs_vector3 displacements[]);
 
 // The displacement jumps by a bolt's shortening across its cut, but the material does not. Mends
 // the derivatives of the displacement along x, y and z at a Gauss point.

@@ -3,6 +3,7 @@
 #include "solver/fem/stress_stiffness.h"
 
 #include "base/simd.h"
+#include "mesh/element/tetrahedron.h"
 #include "solver/fem/element_stress.h"
 
 enum { ENTRIES = 6 };

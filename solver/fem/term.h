@@ -3,17 +3,8 @@
 #pragma once
 
 #include "mesh/share.h"
-#include "solver/fem/gauss_gradients.h"
 #include "solver/model/model.h"
 #include "sparse/algebra.h"
-
-// blocks[i * basis->count + j] is the `width` x `width` block of functions i and j, row by row. It
-// is set for each i whose bit is in `rows`. Elements are numbered as in the mesh. A call costs much
-// more than a further row does, so ask for all the rows that you need at once.
-struct fs_element_term;
-typedef void fs_element_matrix_function(const struct fs_element_term *term, fs_index element,
-                                        const fs_element_basis *basis, uint32_t rows,
-                                        double *blocks);
 
 typedef struct fs_element_term {
     const fs_model *model;
@@ -21,15 +12,19 @@ typedef struct fs_element_term {
     double scale; // as in fs_terms
 
     // The kernels and their data. Element `block.first` is lane 0 of batch 0.
-    fs_pieces pieces;
+    fs_elements pieces;
     // Kernels on the same data that ignore their values. A node's result c is the entry (c, c) of
     // its block with itself, and (c, c + 1 mod 3). The second is NULL if the width is 1.
     fs_double_kernel *diagonal, *beside_diagonal;
-    fs_element_matrix_function *element_matrix;
+    // Scale times the material's tangent at the element's centre, for coarse levels. The block of
+    // two functions A and B is the integral of dA/dx_k c[k][l] dB/dx_l, where each c[k][l] is a
+    // block of `width` x `width`.
+    void (*moduli)(const struct fs_element_term *term, fs_index element, double c[]);
 } fs_element_term;
 
 // A matrix over a run of elements: one term for each of the mesh's blocks that the run meets.
 typedef struct {
+    const fs_model *model;
     int width;    // unknowns of a node
     double scale; // a power of two: the terms are of scale * K, whose entries suit float
     int count;

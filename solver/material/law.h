@@ -28,7 +28,8 @@ FS_SPECIALISED fs_strain fs_elastic_strain(const fs_material *material,
     return strain;
 }
 
-FS_SPECIALISED fs_stress fs_stress_at(const fs_material *material, const fs_material_point *point)
+FS_SPECIALISED fs_stress fs_material_stress(const fs_material *material,
+                                            const fs_material_point *point)
 {
     const fs_strain strain = fs_elastic_strain(material, point);
     return fs_stress_from_strain(material, &strain);
@@ -60,6 +61,15 @@ static inline fs_tangent fs_tangent_of(const fs_material *material)
         fs_projects_pressure(material) ? 2 * mu * limit / (1 - 2 * limit) : lambda;
     return (fs_tangent){pointwise, mu, lambda - pointwise,
                         material->anisotropy ? material->anisotropy->stiffness : NULL};
+}
+
+// An entry of the 6 x 6 matrix, with the pointwise part of lambda.
+FS_SPECIALISED double fs_modulus(const fs_tangent *tangent, int i, int j)
+{
+    if (tangent->moduli)
+        return tangent->moduli[i][j];
+    const double shear = i != j ? 0 : i < 3 ? 2 * tangent->mu : tangent->mu;
+    return i < 3 && j < 3 ? tangent->lambda + shear : shear;
 }
 
 // The place of the tensor's component ij in a stress.

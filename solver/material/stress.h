@@ -27,6 +27,13 @@ static inline fs_stress fs_stress_between(const fs_stress *from, const fs_stress
     return between;
 }
 
+// (a b' + b a') / 2
+static inline fs_stress fs_symmetric_dyad(fs_vector3 a, fs_vector3 b)
+{
+    return (fs_stress){{a.x * b.x, a.y * b.y, a.z * b.z, (a.x * b.y + a.y * b.x) / 2,
+                        (a.y * b.z + a.z * b.y) / 2, (a.x * b.z + a.z * b.x) / 2}};
+}
+
 // stress . normal
 static inline fs_vector3 fs_traction(const fs_stress *stress, fs_vector3 normal)
 {

@@ -1,5 +1,6 @@
 #include "solver/analysis/modes/point_peaks.h"
 
+#include "mesh/element/tetrahedron.h"
 #include "solver/fem/element_stress.h"
 
 // The layers of elements around a point that are blunted.

@@ -1,0 +1,81 @@
+// The formulation of a solid element: from nodal displacements to stress, nodal forces and
+// stiffness. Beyond the plain isoparametric element it has
+//
+// - incompatible modes (Wilson and Taylor) in the 8-node hexahedra that must not lock in bending;
+// - a projection of the dilatation on a few pressure functions, for rubber;
+// - a stiffness against hourglass modes, where reduced integration would leave them free.
+#pragma once
+
+#include "solver/fem/gauss_gradients.h"
+#include "solver/fem/hourglass.h"
+#include "solver/material/law.h"
+
+enum { FS_MAX_PRESSURES = 4 };
+
+typedef struct {
+    // Of the element's functions, and after them those of the incompatible modes.
+    fs_gauss_gradients at;
+    int mode_count;
+    bool has_assumed_strain;
+
+    bool has_turning_axes; // else all points have the first material
+    const fs_material *materials[FS_MAX_RULE_POINTS];
+    fs_material_room rooms[FS_MAX_RULE_POINTS];
+
+    int pressure_count;
+    fs_four pressures[FS_MAX_PRESSURES][FS_MAX_GROUPS]; // orthonormal over the volume
+
+    fs_hourglass_control hourglass;
+} fs_solid_element;
+
+static inline bool fs_has_incompatible_modes(const fs_element_type *type)
+{
+    return type->id == FS_HEX8_INCOMPATIBLE || type->id == FS_HEX8_REDUCED;
+}
+
+// A constant; and linear functions too in the hexahedra whose dilatation can follow them.
+static inline int fs_pressure_count(const fs_element_type *type)
+{
+    return type->linear == FS_HEX8_INCOMPATIBLE && type->id != FS_HEX8 ? FS_MAX_PRESSURES : 1;
+}
+
+// The strain of such an element is its mean, plus what the hourglass modes of the rest would give
+// in the parallelepiped that has the map of its centre (Belytschko and Bindeman). Its stiffness
+// then has a closed form. Taylor's form, which differs only if the element is warped, serves where
+// the material's axes turn, and in decks, since it is CalculiX's.
+bool fs_has_assumed_strain(const fs_model *model, fs_index element);
+
+// The material at the element's centre.
+const fs_material *fs_centre_material(const fs_model *model, fs_index element,
+                                      fs_material_room *room);
+
+const fs_material *fs_gauss_material(const fs_model *model, fs_index element,
+                                     const fs_gauss_table *table, int point,
+                                     fs_material_room *room);
+
+void fs_open_solid_element(const fs_model *model, fs_index element, fs_solid_element *solid);
+
+static inline const fs_material *fs_solid_material(const fs_solid_element *solid, int point)
+{
+    return solid->materials[solid->has_turning_axes ? point : 0];
+}
+
+typedef struct {
+    fs_vector3 displacements[FS_MAX_NODES_PER_ELEMENT]; // relative to node 0
+    fs_material_point points[FS_MAX_RULE_POINTS];
+    fs_stress stresses[FS_MAX_RULE_POINTS];
+} fs_solid_state;
+
+// From the displacements and the points' temperatures. The incompatible modes take the amplitudes
+// that leave no force on them. `added` is a further strain at each point, or NULL.
+void fs_find_solid_stress(const fs_solid_element *solid, const fs_strain added[],
+                          fs_solid_state *state);
+
+double fs_solid_energy(const fs_solid_element *solid, const fs_solid_state *state);
+
+// The residual: the integral of stress . grad N.
+void fs_solid_forces(const fs_solid_element *solid, const fs_solid_state *state,
+                     fs_vector3 forces[]);
+
+// Its derivative, with three rows and columns for each node, but without the hourglass control.
+void fs_solid_matrix(const fs_solid_element *solid, double matrix[]);
