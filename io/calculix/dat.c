@@ -72,7 +72,7 @@ static char *put_axes(char *text, const listing *table, int64_t id)
                    : text;
     const fs_index element = fs_id_map_find(&frame->model->mesh->element_map, id);
     const char *name = frame->deck->section_axes[frame->model->element_materials[element]].name;
-    return size == 6 && name ? text + snprintf(text, FS_NUMBER_WIDTH, " %-20.20s", name) : text;
+    return size > 1 && name ? text + snprintf(text, FS_NUMBER_WIDTH, " %-20.20s", name) : text;
 }
 
 static char *put_member(const void *context, fs_index row, char *text)

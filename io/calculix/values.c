@@ -1,5 +1,6 @@
 // CalculiX's variables, with the meaning that it gives them.
 #include "io/calculix/frame.h"
+#include "mesh/element/map.h"
 #include "mesh/measure.h"
 #include "solver/constraints/springs.h"
 #include "solver/fem/element_flux.h"
@@ -29,19 +30,26 @@ static fs_stress tensor_as_asked(const fs_ccx_frame *frame, int material, bool i
     return (fs_stress){{rows[0].x, rows[1].y, rows[2].z, rows[0].y, rows[1].z, rows[0].z}};
 }
 
-static fs_stress as_components(fs_vector3 vector)
+static fs_stress vector_as_asked(const fs_ccx_frame *frame, int material, bool is_global,
+                                 fs_vector3 position, fs_vector3 vector)
 {
+    const fs_orthotropy *orientation = frame->deck->section_axes[material].axes;
+    if (orientation && !is_global) {
+        fs_vector3 axes[3];
+        fs_material_axes(orientation, position, axes);
+        vector = vector_in_axes(axes, vector);
+    }
     return (fs_stress){{vector.x, vector.y, vector.z}};
 }
 
 static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
                                 fs_index point)
 {
-    if (variable == FS_CCX_HEAT_FLUX)
-        return as_components(frame->heat->fluxes[point]);
     const fs_mesh *mesh = frame->model->mesh;
     const int index = fs_point_material(frame->points, point);
     const fs_vector3 position = mesh->positions[fs_point_node(mesh, frame->points, point)];
+    if (variable == FS_CCX_HEAT_FLUX)
+        return vector_as_asked(frame, index, is_global, position, frame->heat->fluxes[point]);
     fs_material_room room;
     const fs_material *material = fs_material_at(&frame->model->materials[index], position, &room);
     const fs_stress *stress = &frame->results->stresses[point];
@@ -156,29 +164,14 @@ static void find_vectors(const fs_ccx_frame *frame, fs_ccx_variable variable, bo
     }
 }
 
-static void sample_fluxes(const fs_ccx_frame *frame, fs_index element,
-                          fs_vector3 fluxes[FS_GAUSS_POINTS])
-{
-    const fs_mesh *mesh = frame->model->mesh;
-    const int material = frame->model->element_materials[element];
-    double volumes[FS_GAUSS_POINTS];
-    fs_gauss_fluxes_of(mesh, frame->description->materials[material].conductivity,
-                       frame->temperatures, element, mesh->nodes_per_element, fluxes, volumes);
-}
-
-// The heat that the element takes from its nodes, along x: the integral of -flux . grad N.
+// The heat that the element takes from its nodes, as forces along x.
 static bool heat_flows_of(const void *context, fs_index element, fs_vector3 flows[])
 {
     const fs_ccx_frame *frame = context;
-    const fs_mesh *mesh = frame->model->mesh;
-    fs_vector3 fluxes[FS_GAUSS_POINTS], gradients[FS_MAX_ELEMENT_NODES];
-    sample_fluxes(frame, element, fluxes);
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        const fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[q]);
-        fs_shape_gradients(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], &map, gradients);
-        for (int a = 0; a < mesh->nodes_per_element; a++)
-            flows[a].x -= map.volume / FS_GAUSS_POINTS * fs_dot(fluxes[q], gradients[a]);
-    }
+    double values[FS_MAX_NODES_PER_ELEMENT] = {0};
+    fs_element_heat_flows_of(frame->model, frame->temperatures, element, values);
+    for (int a = 0; a < fs_element_type_of(frame->model->mesh, element)->node_count; a++)
+        flows[a].x = values[a];
     return true;
 }
 
@@ -213,48 +206,53 @@ fs_status fs_ccx_nodal_values(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_v
     return FS_OK;
 }
 
-static fs_strain total_strain(const fs_model *model, const fs_material *material, fs_index element,
-                              int point, fs_strain elastic)
+// Twice the energy in a unit of volume.
+static double work_of(const fs_stress *stress, fs_strain elastic)
 {
-    const double *rises = model->load_case.temperature_rises;
-    const fs_strain per_degree = fs_thermal_strain(material);
-    if (rises)
-        fs_stress_accumulate(&elastic,
-                             rises[fs_most_gauss_points(model->mesh) * (size_t)element + point],
-                             &per_degree);
-    return elastic;
+    const fs_strain engineering = fs_scale_shear(2, elastic);
+    double work = 0;
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
+        work += stress->values[i] * engineering.values[i];
+    return work;
 }
 
-// For the energy, what the element would hold if it were all like the point.
+// The energy is what the element would have if it were all like the point.
 static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
                             fs_index element, fs_stress values[FS_MAX_RULE_POINTS])
 {
     const fs_model *model = frame->model;
     const int index = model->element_materials[element];
-    fs_gauss_point_stresses(model, frame->results->equilibrium->displacements, element, values);
-    const fs_quadrature *gauss = &fs_element_type_of(model->mesh, element)->gauss;
-    for (int q = 0; q < gauss->count; q++) {
+    const fs_quadrature_point *points = fs_element_type_of(model->mesh, element)->gauss.points;
+    fs_gauss_values found;
+    fs_gauss_values_of(model, frame->results->equilibrium->displacements, element, &found);
+    for (int q = 0; q < found.count; q++) {
         const fs_vector3 position =
-            fs_element_position(model->mesh, element, gauss->points[q].basis.values);
+            fs_element_position(model->mesh, element, points[q].basis.values);
         fs_material_room room;
-        const fs_material *material = fs_material_at(&model->materials[index], position, &room);
-        const fs_strain elastic = fs_strain_from_stress(material, &values[q]);
-        if (variable == FS_CCX_STRAIN_ENERGY) {
-            const fs_strain engineering = fs_scale_shear(2, elastic);
-            double work = 0;
-            for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
-                work += values[q].values[i] * engineering.values[i];
-            const double volume =
-                fs_element_map_from(model->mesh, element, &gauss->points[q].basis).volume;
-            values[q] = (fs_stress){{work / 2 * volume}};
-            continue;
-        }
-        if (variable != FS_CCX_STRESS)
-            values[q] = variable == FS_CCX_STRAIN
-                            ? total_strain(model, material, element, q, elastic)
-                            : elastic;
-        values[q] = tensor_as_asked(frame, index, is_global, position, values[q]);
+        const fs_strain elastic = fs_strain_from_stress(
+            fs_material_at(&model->materials[index], position, &room), &found.stresses[q]);
+        if (variable == FS_CCX_STRAIN_ENERGY)
+            values[q] = (fs_stress){
+                {work_of(&found.stresses[q], elastic) / 2 * found.volumes[q] / points[q].weight}};
+        else
+            values[q] = tensor_as_asked(frame, index, is_global, position,
+                                        variable == FS_CCX_STRESS   ? found.stresses[q]
+                                        : variable == FS_CCX_STRAIN ? found.strains[q]
+                                                                    : elastic);
     }
+}
+
+static void sample_fluxes(const fs_ccx_frame *frame, bool is_global, fs_index element,
+                          fs_stress values[FS_MAX_RULE_POINTS])
+{
+    const fs_model *model = frame->model;
+    const fs_quadrature_point *points = fs_element_type_of(model->mesh, element)->gauss.points;
+    fs_gauss_fluxes found;
+    fs_gauss_fluxes_in(model, frame->temperatures, element, &found);
+    for (int q = 0; q < found.count; q++)
+        values[q] = vector_as_asked(
+            frame, model->element_materials[element], is_global,
+            fs_element_position(model->mesh, element, points[q].basis.values), found.fluxes[q]);
 }
 
 int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
@@ -266,14 +264,10 @@ int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, b
         values[0] = (fs_stress){{fs_element_volume(mesh, element)}};
         return 1;
     }
-    if (variable == FS_CCX_HEAT_FLUX) {
-        fs_vector3 fluxes[FS_GAUSS_POINTS];
-        sample_fluxes(frame, element, fluxes);
-        for (int q = 0; q < FS_GAUSS_POINTS; q++)
-            values[q] = as_components(fluxes[q]);
-    } else {
+    if (variable == FS_CCX_HEAT_FLUX)
+        sample_fluxes(frame, is_global, element, values);
+    else
         sample_stresses(frame, variable, is_global, element, values);
-    }
     // CalculiX gives a 4-node tetrahedron one point.
     if (FS_CCX_NAMES[variable].place == FS_AT_GAUSS_POINTS && type->id != FS_TET4)
         return type->gauss.count;

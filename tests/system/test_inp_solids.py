@@ -93,7 +93,7 @@ def test_heat_with_a_turned_conductivity(tmp_path, name):
     cards += (
         face_lines(mesh, "zmax", "S{}, 300") + "*FILM\n" + face_lines(mesh, "ymax", "F{}, 20, 9")
     )
-    cards += "*NODE PRINT, NSET=all\nNT\n*EL PRINT, ELSET=all, GLOBAL=YES\nHFL\n"
+    cards += "*NODE PRINT, NSET=all\nNT\n*EL PRINT, ELSET=all\nHFL\n"
     model = mesh_cards(mesh, suffix) + CRYSTAL + AXES["cylindrical"] + TURNED + AT_ZERO
     compare(tmp_path, model + step(cards, "*HEAT TRANSFER, STEADY STATE"))
 
