@@ -28,7 +28,7 @@ fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *wa
 fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_vector3 earlier[],
                                       fs_error *error);
 
-// Gives a combination's model its held values and singularities, but no loads yet.
+// Gives a combination's model its prescribed values and singularities, but no loads yet.
 fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);
 
 void fs_study_release(fs_study *study);

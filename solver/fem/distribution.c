@@ -12,7 +12,7 @@
 #include "solver/model/references.h"
 #include "solver/model/steps.h"
 
-// A lever that is shorter than this share of the carrier's size is the rounding of coordinates.
+// A lever that is shorter than this share of the selection's size is the rounding of coordinates.
 static const double SHORTEST_LEVER = 1e-5;
 
 // A force at a smaller angle to a mirror lies in it.

@@ -1,4 +1,4 @@
-// What takes a force and a moment from a point: a selection, or a reference point.
+// Distributing a force and a moment over the nodes of a selection, or to a reference point.
 #pragma once
 
 #include "solver/model/description.h"
@@ -8,23 +8,24 @@ static inline fs_carrier fs_carrier_of_reference(const fs_model *model, int refe
     return (fs_carrier){model->references[reference].position, .reference = reference};
 }
 
-// Sets the carrier if the entry's `on` names a reference point.
+// Returns false unless the entry's `on` names a reference point.
 bool fs_carrier_is_reference(const fs_model *model, const fs_entry *entry, fs_carrier *carrier);
 
-// Faces carry by area; failing those, edges by length; failing those, nodes equally.
+// By area if there are faces, else by length if there are edges, else equally over the nodes.
+// Shares come face after face. The corners of an 8-node face have negative weights.
 fs_status fs_share_selection(fs_pool *pool, const fs_mesh *mesh, const fs_selection *selection,
                              fs_carrier *carrier, fs_error *error);
 
-// So a point that is listed beside a face carries nothing, which raises a doubt.
+// Raises a doubt if a place of the entry gets no share, as a point beside a face does.
 fs_status fs_question_mixed_places(const fs_mesh *mesh, const char *role, const fs_entry *entry,
                                    const fs_selection *whole, fs_warnings *warnings,
                                    fs_error *error);
 
-// Makes it a share of one carrier of the whole part: beyond the mirrors that its point lies on, or
-// without a point, beyond those that its nodes reach.
+// Extends it by its images in planes of symmetry, so that it acts as in the whole part. Those are
+// the planes through the point or, without a point, the planes that its nodes touch.
 void fs_continue_carrier(const fs_model *model, const fs_vector3 *point, fs_carrier *carrier);
 
-// The same for a force with a point, beyond the mirrors in which the load is its own image.
+// The same for a force at a point, in the planes about which the load is symmetric.
 void fs_continue_for_force(const fs_model *model, fs_vector3 point, fs_vector3 force,
                            fs_vector3 moment, fs_carrier *carrier);
 

@@ -56,7 +56,7 @@ static fs_vector3 along_mirrors(const fs_model *model, const fs_round_surface *b
     return force;
 }
 
-// A support that holds the bore's own nodes that way takes it, as a plane of symmetry does.
+// A support that fixes the bore's own nodes that way takes it, as a plane of symmetry does.
 static fs_status question_side_force(const fs_model *model, const fs_load_entry *load,
                                      const fs_face_points *points, fs_vector3 force,
                                      fs_warnings *warnings, fs_error *error)

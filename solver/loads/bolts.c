@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-// A node lies on the plane within this share of the mesh's diagonal. A held direction resists the
+// A node lies on the plane within this share of the mesh's diagonal. A fixed direction resists the
 // bolt if its cosine with the axis is above the second number.
 static const double ON_PLANE = 1e-6, ALONG_AXIS = 1e-3;
 

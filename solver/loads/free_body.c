@@ -96,9 +96,10 @@ fs_status fs_weigh_free_body(const fs_description *description, fs_model *model,
     return FS_OK;
 }
 
-// The corner, of those that take no part in links, that is farthest from the point, or from the
-// line through it if `along` is a unit vector. Returns -1 if none is at any distance.
-static fs_index farthest_corner(const fs_mesh *mesh, const bool is_linked[], fs_vector3 point,
+// The corner, of those that take no part in multi-point constraints, that is farthest from the
+// point, or from the line through it if `along` is a unit vector. Returns -1 if none is at any
+// distance.
+static fs_index farthest_corner(const fs_mesh *mesh, const bool is_constrained[], fs_vector3 point,
                                 fs_vector3 along)
 {
     fs_index farthest = -1;
@@ -106,7 +107,7 @@ static fs_index farthest_corner(const fs_mesh *mesh, const bool is_linked[], fs_
     for (fs_index node = 0; node < mesh->corner_count; node++) {
         const fs_vector3 offset = fs_subtract(mesh->positions[node], point);
         const double square = fs_dot(offset, offset) - pow(fs_dot(offset, along), 2);
-        if (!is_linked[node] && square > largest) {
+        if (!is_constrained[node] && square > largest) {
             largest = square;
             farthest = node;
         }
@@ -120,18 +121,18 @@ static fs_vector3 unit_between(const fs_mesh *mesh, fs_index from, fs_index to)
     return fs_scale(1 / fs_length(offset), offset);
 }
 
-// Three corners far apart, held in three, two and one directions: they take no force from loads
+// Three corners far apart, fixed in three, two and one directions: they take no force from loads
 // that are in balance.
-static bool find_anchors(const fs_model *model, const bool is_linked[], fs_held_node anchors[])
+static bool find_anchors(const fs_model *model, const bool is_constrained[], fs_held_node anchors[])
 {
     const fs_mesh *mesh = model->mesh;
     const fs_vector3 none = {0};
-    const fs_index a = farthest_corner(mesh, is_linked, model->free_body->centre, none);
-    const fs_index b = a < 0 ? -1 : farthest_corner(mesh, is_linked, mesh->positions[a], none);
+    const fs_index a = farthest_corner(mesh, is_constrained, model->free_body->centre, none);
+    const fs_index b = a < 0 ? -1 : farthest_corner(mesh, is_constrained, mesh->positions[a], none);
     if (b < 0)
         return false;
     const fs_vector3 along = unit_between(mesh, a, b);
-    const fs_index c = farthest_corner(mesh, is_linked, mesh->positions[a], along);
+    const fs_index c = farthest_corner(mesh, is_constrained, mesh->positions[a], along);
     if (c < 0)
         return false;
     fs_vector3 normal = fs_cross(along, unit_between(mesh, a, c));
@@ -171,19 +172,19 @@ fs_status fs_hold_free_body(const fs_description *description, fs_model *model, 
                          "a plane of symmetry, mesh the whole part first.",
                          description->supports[0].entry.name);
     FS_SCRATCH(scratch);
-    bool *is_linked = FS_NEW(&scratch, bool, fs_model_node_count(model));
+    bool *is_constrained = FS_NEW(&scratch, bool, fs_model_node_count(model));
     fs_held_node anchors[ANCHORS];
     fs_held_node *held = FS_NEW(&model->pool, fs_held_node, model->held_count + ANCHORS);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(&model->pool, error);
     for (fs_index i = 0; i < model->held_count; i++) {
         held[i] = model->held[i];
-        is_linked[held[i].node] = true;
+        is_constrained[held[i].node] = true;
     }
     const fs_lists *links = &model->links.pattern;
     for (fs_index k = 0; model->links.values && k < links->start[links->count]; k++)
-        is_linked[links->items[k]] = true;
-    if (!find_anchors(model, is_linked, anchors))
+        is_constrained[links->items[k]] = true;
+    if (!find_anchors(model, is_constrained, anchors))
         return FS_REJECT(error, description->inertia_relief_at,
                          "inertia relief needs three corner nodes, not in one line, that no tie or "
                          "coupling uses\nRefine the mesh, or couple less of it.");

@@ -36,7 +36,7 @@ static bool supports_take_all(const fs_model *model, const fs_vector3 forces[])
 }
 
 // A quick test that most loads fail: each selected node is constrained in some way.
-static bool may_be_held(const fs_model *model, const fs_applied_load *load)
+static bool may_be_fixed(const fs_model *model, const fs_applied_load *load)
 {
     if (load->kind == FS_REMOTE_LOAD && load->remote.reference >= 0) {
         const fs_index node = fs_reference_node(model, load->remote.reference);
@@ -55,7 +55,7 @@ static fs_status check_each_load(const fs_model *model, fs_error *error)
     for (int i = 0; i < model->load_case.load_count; i++) {
         const fs_applied_load *load = &model->load_case.loads[i];
         if ((load->kind != FS_SURFACE_LOAD && load->kind != FS_REMOTE_LOAD) ||
-            !may_be_held(model, load))
+            !may_be_fixed(model, load))
             continue;
         FS_SCRATCH(scratch);
         fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
@@ -73,7 +73,7 @@ static fs_status check_each_load(const fs_model *model, fs_error *error)
     return FS_OK;
 }
 
-// A move, a temperature and a bolt strain even a part whose nodes are all held.
+// A move, a temperature and a bolt strain even a part whose nodes are all fixed.
 static bool has_other_causes(const fs_description *description, const fs_model *model)
 {
     bool found = model->load_case.temperature_rises || model->bolt_count > 0;
@@ -82,7 +82,7 @@ static bool has_other_causes(const fs_description *description, const fs_model *
     return found;
 }
 
-static bool holds_every_node(const fs_model *model)
+static bool fixes_every_node(const fs_model *model)
 {
     for (fs_index node = 0; node < model->mesh->node_count; node++)
         if (node >= model->held_count || model->held[node].node != node ||
@@ -115,7 +115,7 @@ fs_status fs_check_held_loads(const fs_load_case_entry *entry, const fs_model *m
                     model->load_case.name);
         return FS_OK;
     }
-    if (holds_every_node(model) && !has_other_causes(description, model))
+    if (fixes_every_node(model) && !has_other_causes(description, model))
         return FS_REJECT(error, description->supports->entry.where,
                          "the supports hold every node of the mesh in every direction, so nothing "
                          "can move or be strained\nSee with `fesolve check` what they select, and "

@@ -25,7 +25,7 @@ typedef struct {
     double size;                // the root mean square distance from the centre
     fs_vector3 flexibility[3];  // gives b from the moment; symmetric
     fs_vector3 free_turning[3]; // projects on the axes about which it carries no moment
-    unsigned mirrors; // beyond which it goes on; centre and flexibility are then the whole part's
+    unsigned mirrors;           // that extend it; centre and flexibility are then the whole part's
 } fs_carrier;
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 // Heat that enters the body is positive.
 typedef enum {
-    FS_THERMAL_TEMPERATURE, // held at the region's nodes
+    FS_THERMAL_TEMPERATURE, // fixed at the region's nodes
     FS_THERMAL_FLUX,        // for each unit of the faces' area
     FS_THERMAL_FILM,        // the faces take in value * (ambient - temperature)
     FS_THERMAL_SOURCE,      // for each unit of the elements' volume; all, if there are no places

@@ -8,7 +8,7 @@
 #include "mesh/element/quadrature.h"
 #include "solver/model/description.h"
 
-// At each point of the face rule: the film coefficient times the point's area, and the ambient.
+// A film on one face, with the coefficient h.
 typedef struct {
     fs_face face;
     int flow;                          // its place among the model's flows
@@ -26,7 +26,7 @@ typedef struct {
 
 // Starts zeroed; release the pool of its part when done, after a failure too.
 typedef struct {
-    // The part with its ties alone. What it holds and links along x stands for the temperature, and
+    // The part with its ties alone. Its constraints along x stand for those of the temperature, and
     // its supports are the thermal entries.
     fs_model part;
     const fs_description *description;

@@ -44,8 +44,8 @@ void fs_gather_applied_moments(const fs_model *model, const fs_applied_load *loa
     }
 }
 
-// The rotations of the point that supports hold in the whole part.
-static fs_held_node held_rotations(const fs_model *model, int point)
+// The rotations of the point that supports fix in the whole part.
+static fs_held_node fixed_rotations(const fs_model *model, int point)
 {
     const fs_held_node *held =
         fs_find_held(model->held, model->held_count, fs_reference_node(model, point) + 1);
@@ -56,7 +56,7 @@ static fs_held_node held_rotations(const fs_model *model, int point)
     return supported;
 }
 
-// A support that holds two rotations is a hinge, whose moments do no work however they are made.
+// A support that fixes two rotations is a hinge, whose moments do no work however they are made.
 void fs_gather_reaction_moments(const fs_model *model, const fs_relation_forces *forces,
                                 double factor, fs_vector3 moments[])
 {
@@ -65,7 +65,7 @@ void fs_gather_reaction_moments(const fs_model *model, const fs_relation_forces 
         largest = fmax(largest, fs_length(forces->of_relations[i]));
     for (int point = 0; point < model->reference_count; point++) {
         const fs_index node = fs_reference_node(model, point) + 1;
-        const fs_held_node held = held_rotations(model, point);
+        const fs_held_node held = fixed_rotations(model, point);
         const double reaction = -fs_dot(forces->on_supports[node], held.directions[0]);
         if (held.count == 1 && fabs(reaction) > NEGLIGIBLE_REACTION * largest)
             moments[point] = fs_add_scaled(
@@ -179,7 +179,7 @@ static fs_status add_couple(fs_lever_stiffness *stiffness, const fs_model *model
 {
     fs_vector3 columns[3];
     find_forces(nodes->spread, moment, columns);
-    const fs_held_node held = held_rotations(model, point);
+    const fs_held_node held = fixed_rotations(model, point);
     if (free_stiffness(&held, columns) <= NEGLIGIBLE_STIFFNESS * fs_length(moment))
         return FS_OK;
     const fs_turning *turning =

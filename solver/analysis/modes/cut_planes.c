@@ -1,4 +1,4 @@
-// A flat face that is held only along its normal is a cut, or else a roller. Nothing in the input
+// A flat face that is fixed only along its normal is a cut, or else a roller. Nothing in the input
 // tells them apart, so this goes by what an analyst would see.
 #include "solver/analysis/modes/cut_planes.h"
 
@@ -17,7 +17,7 @@ static const double TILT = 1e-3, OFFSET = 1e-4;
 static const double LARGEST_FOOT = 0.25;
 
 // A cut takes in all the faces in its plane, but for a crack. A pad takes in a few.
-static const double LEAST_HELD_SHARE = 0.5;
+static const double LEAST_FIXED_SHARE = 0.5;
 
 typedef struct {
     const fs_model *model;
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     double area, sliding_area;
     fs_vector3 centre; // of the sliding area
-    bool is_pinned;    // a support in the plane holds the part along it
+    bool is_pinned;    // a support in the plane fixes the part along it
     bool is_crossed;   // a support or a coupling runs up to the plane
 } section;
 
@@ -68,8 +68,8 @@ static double height_of(const survey *s, const fs_plane *plane, fs_index node)
     return fs_dot(fs_subtract(s->model->mesh->positions[node], plane->point), plane->normal);
 }
 
-// The support that holds the face along its normal, or -1. That is none if it clamps the face, or
-// holds the whole element that way, as in plane strain.
+// The support that fixes the face along its normal, or -1. That is none if it clamps the face, or
+// fixes the whole element that way, as in plane strain.
 static int roller_of(const survey *s, fs_face face)
 {
     const fs_mesh *mesh = s->model->mesh;
@@ -86,12 +86,12 @@ static int roller_of(const survey *s, fs_face face)
             return -1;
         freest = held.count < freest.count ? held : freest;
     }
-    bool is_held_throughout = true;
+    bool is_fixed_throughout = true;
     for (int a = 0; a < fs_element_type_of(mesh, face.element)->node_count; a++) {
         const fs_held_node held = supports_at(s, fs_element_nodes(mesh, face.element)[a]);
-        is_held_throughout &= rests_along(&held, normal);
+        is_fixed_throughout &= rests_along(&held, normal);
     }
-    if (freest.count == 3 || is_held_throughout)
+    if (freest.count == 3 || is_fixed_throughout)
         return -1;
     int d = 0;
     while (d + 1 < freest.count && fabs(fs_dot(freest.directions[d], normal)) < 0.5)
@@ -175,7 +175,7 @@ static bool looks_cut(const survey *s, const fs_plane *plane, fs_vector3 *centre
         return false;
     const section found = section_in(s, plane, rollers);
     *centre = found.centre;
-    return found.sliding_area > LEAST_HELD_SHARE * found.area &&
+    return found.sliding_area > LEAST_FIXED_SHARE * found.area &&
            (found.is_crossed ||
             (!found.is_pinned && found.sliding_area > LARGEST_FOOT * s->model->volume / depth));
 }
@@ -256,7 +256,7 @@ static fs_status question_faces(const fs_description *description, const fs_mode
     return FS_OK;
 }
 
-// Whether it holds a rotation, and nothing that the mirrors through its point leave free.
+// Whether it fixes a rotation, and nothing that the mirrors through its point leave free.
 static bool repeats_symmetry(const fs_model *model, const fs_support_entry *support)
 {
     const int reference = fs_named_reference(model, &support->entry);

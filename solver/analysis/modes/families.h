@@ -12,7 +12,7 @@ fs_status fs_find_modes(fs_solver *solver, fs_pool *pool, const fs_study_descrip
 fs_status fs_test_whole_stability(fs_solver *solver, const fs_mode_request *request,
                                   double threshold, fs_stability *stability, fs_error *error);
 
-// The same for the families that are antisymmetric about a face which is merely held along its
-// normal, but looks like a cut. With a factor comes the name of the support that holds that face.
+// The same for the families that are antisymmetric about a face which is merely fixed along its
+// normal, but looks like a cut. With a factor comes the name of the support that fixes that face.
 fs_status fs_test_across_cuts(fs_solver *solver, const fs_mode_request *request, double threshold,
                               fs_stability *stability, const char **support, fs_error *error);

@@ -12,7 +12,7 @@ typedef struct {
     fs_mode_request request;
 } fs_family;
 
-// Sets the family's request, from one for the symmetric model. A part that is held against all
+// Sets the family's request, from one for the symmetric model. A part that is supported against all
 // symmetric motions may be free in another family. Loads then act on its deformation alone, and
 // unless it is to vibrate, anchors hold it.
 fs_status fs_enter_family(fs_family *family, const fs_mode_request *request, unsigned which,

@@ -1,4 +1,4 @@
-// A rotation t moves the point r of a rigid piece by t x r + t x (t x r) / 2. Forces f on the piece
+// A rotation t moves the point r of a rigid lever by t x r + t x (t x r) / 2. Forces f on the lever
 // do work on the second term, which gives it the stiffness trace(S) I - (S + S') / 2 against
 // turning, with S = sum of f r'. They are in balance, so r may start anywhere.
 #include "solver/analysis/modes/lever_stiffness.h"

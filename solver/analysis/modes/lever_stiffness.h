@@ -1,4 +1,4 @@
-// The stiffness that forces give to the rigid pieces which the mesh lacks, as stress does to the
+// The stiffness that forces give to the rigid parts which the mesh lacks, as stress does to the
 // elements: couplings, rods, gaps of ties, and the arms of forces, masses and springs.
 #pragma once
 
@@ -31,7 +31,7 @@ fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_
                                const fs_model *model, const fs_equilibrium *solved, double factor,
                                fs_error *error);
 
-// Adds that of a force of fixed direction, at a point that moves with the carrier.
+// Adds that of a force of fixed direction, at a point that moves with the nodes that take it.
 fs_status fs_add_carried_lever(fs_lever_stiffness *stiffness, const fs_model *model,
                                const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
                                fs_error *error);

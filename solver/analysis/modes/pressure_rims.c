@@ -1,5 +1,5 @@
 // The skew part of the stiffness of a pressure p is the integral of p t . (u x v) / 2 along the
-// rim, whose tangent is t. It vanishes where a direction across the rim is held.
+// rim, whose tangent is t. It vanishes where a direction across the rim is fixed.
 #include "solver/analysis/modes/pressure_rims.h"
 
 #include "base/blocks.h"
@@ -119,7 +119,7 @@ static fs_status find_patches(survey *s, fs_error *error)
     return FS_OK;
 }
 
-static bool is_held_across(const fs_model *model, fs_index node, fs_vector3 tangent)
+static bool is_fixed_across(const fs_model *model, fs_index node, fs_vector3 tangent)
 {
     const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
     int count = 0;
@@ -159,12 +159,12 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
     for (size_t i = 0; i < s->edges.count; i++) {
         const fs_index *nodes = s->edges.items[i].nodes;
         const fs_vector3 tangent = fs_unit(fs_subtract(positions[nodes[1]], positions[nodes[0]]));
-        bool is_held = true, is_seam = true;
+        bool is_fixed = true, is_seam = true;
         for (int a = 0; a < nodes_on_edge(nodes); a++) {
-            is_held &= is_held_across(model, nodes[a], tangent);
+            is_fixed &= is_fixed_across(model, nodes[a], tangent);
             is_seam &= is_on_seam[nodes[a]];
         }
-        if (!is_held && !is_seam)
+        if (!is_fixed && !is_seam)
             s->edges.items[kept++] = s->edges.items[i];
     }
     s->edges.count = kept;

@@ -9,6 +9,7 @@ fs_status fs_list_pressed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_app
                                 double factor, fs_pressed_faces *list, fs_error *error);
 
 // Adds the symmetric part of that stiffness, which is all of it where the surface is closed or its
-// rim is held. This uses up the list. The matrix may start zeroed, and stays so if nothing follows.
+// rim is fixed. This uses up the list. The matrix may start zeroed, and stays so if nothing
+// follows.
 fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_model *model, fs_pressed_faces pressed,
                                     bool caps_rims, fs_block_matrix *matrix, fs_error *error);

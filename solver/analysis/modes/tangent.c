@@ -21,7 +21,7 @@ enum { MOST_RETREATS = 3 };
 // A set-up stays this far below its level, where the stiffness may be all but singular.
 static const double SHARE_IN_SET_UP = 0.8;
 
-// Closer to buckling than this, the search for modes can overlook a very small piece.
+// Closer to buckling than this, the search for modes can overlook a very small region.
 static const double PRELOAD_MARGIN = 0.002;
 
 static size_t unknowns_of(const fs_tangent *t)

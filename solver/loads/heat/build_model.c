@@ -16,7 +16,7 @@ static fs_status check_conductivities(const fs_description *description, fs_erro
     return FS_OK;
 }
 
-// Couplings and other links between displacements carry no heat.
+// Couplings and other constraints between displacements carry no heat.
 static fs_status keep_ties(const fs_model *part, fs_model *tied, fs_error *error)
 {
     *tied = (fs_model){.path = part->path,
@@ -70,9 +70,9 @@ fs_status fs_build_thermal_model(const fs_description *description, const fs_mod
     FS_CHECK_MEMORY(pool, error);
     name_flows(model);
 
-    FS_TRY(fs_hold_temperatures(model, warnings, error));
+    FS_TRY(fs_fix_temperatures(model, warnings, error));
     FS_TRY(fs_apply_heat_inputs(model, warnings, error));
     FS_TRY(fs_choose_datums(model, error));
     FS_TRY(fs_assemble_films(model, error));
-    return fs_link_temperatures(model, error);
+    return fs_tie_temperatures(model, error);
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     fs_index parent; // a body of the same cluster; the rest is set at the root
-    bool is_held;
+    bool is_fixed;
     double temperature, conductance, inflow_at_zero;
 } cluster;
 
@@ -64,7 +64,7 @@ static void sum_conditions(const fs_thermal_model *model, const clusters *all)
     const fs_model *part = &model->part;
     for (const fs_held_node *held = part->held; held < part->held + part->held_count; held++) {
         cluster *own = cluster_at(all, held->node);
-        own->is_held = true;
+        own->is_fixed = true;
         own->temperature = held->values[0];
     }
     for (fs_index i = 0; i < model->film_count; i++) {
@@ -116,9 +116,9 @@ fs_status fs_choose_datums(fs_thermal_model *model, fs_error *error)
     sum_conditions(model, &all);
     for (fs_index body = 0; body < all.bodies.count; body++) {
         cluster *own = root_of(&all, body);
-        if (!own->is_held && own->conductance == 0)
+        if (!own->is_fixed && own->conductance == 0)
             return refuse_floating(&model->part, &all, body, error);
-        if (!own->is_held)
+        if (!own->is_fixed)
             own->temperature = own->inflow_at_zero / own->conductance;
     }
 #pragma omp parallel for

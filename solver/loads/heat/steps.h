@@ -3,8 +3,8 @@
 
 #include "solver/model/thermal_model.h"
 
-// Lists the part's held nodes, with their actual temperatures.
-fs_status fs_hold_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
+// Lists the part's fixed nodes, with their actual temperatures.
+fs_status fs_fix_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
 
 // Integrates fluxes and sources into the inflows, and lists the films.
 fs_status fs_apply_heat_inputs(fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
@@ -15,5 +15,5 @@ fs_status fs_choose_datums(fs_thermal_model *model, fs_error *error);
 // Sets the film matrix, and adds what the ambients give to the inflows.
 fs_status fs_assemble_films(fs_thermal_model *model, fs_error *error);
 
-// Takes the datums off the held temperatures, and resolves the ties.
-fs_status fs_link_temperatures(fs_thermal_model *model, fs_error *error);
+// Takes the datums off the fixed temperatures, and resolves the ties.
+fs_status fs_tie_temperatures(fs_thermal_model *model, fs_error *error);

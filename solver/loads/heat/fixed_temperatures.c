@@ -1,9 +1,9 @@
 // Fixed temperatures, and the ties between temperatures.
-#include "solver/model/held.h"
 #include "mesh/label.h"
 #include "solver/constraints/elimination.h"
 #include "solver/loads/heat/steps.h"
 #include "solver/loads/heat/targets.h"
+#include "solver/model/held.h"
 #include "solver/model/steps.h"
 
 // Two entries agree at a node to within these shares of their size, and of a formula's range.
@@ -11,9 +11,9 @@ static const double SAME_SIZE = 1e-10, SAME_IN_RANGE = 1e-6;
 
 typedef struct {
     fs_thermal_model *model;
-    int *holders;   // of each node: 1 + the first entry that holds it, or 0
+    int *fixers;    // of each node: 1 + the first entry that fixes it, or 0
     double *slacks; // of each entry
-} holding;
+} fixing;
 
 static fs_status reject_conflict(const fs_thermal_model *model, int first, int second,
                                  fs_index node, const double values[2], fs_error *error)
@@ -38,7 +38,7 @@ static double slack_of(const double values[], fs_index count)
     return SAME_SIZE * fmax(fabs(least), fabs(greatest)) + SAME_IN_RANGE * (greatest - least);
 }
 
-static fs_status hold(const holding *job, int index, fs_warnings *warnings, fs_error *error)
+static fs_status fix_nodes(const fixing *job, int index, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_thermal_model *model = job->model;
@@ -49,9 +49,9 @@ static fs_status hold(const holding *job, int index, fs_warnings *warnings, fs_e
     job->slacks[index] = slack_of(values, selection.node_count);
     for (fs_index i = 0; i < selection.node_count; i++) {
         const fs_index node = selection.nodes[i];
-        const int rival = job->holders[node] - 1;
+        const int rival = job->fixers[node] - 1;
         if (rival < 0) {
-            job->holders[node] = index + 1;
+            job->fixers[node] = index + 1;
             model->prescribed[node] = values[i];
             model->part.held_count++;
         } else if (fabs(values[i] - model->prescribed[node]) >
@@ -63,16 +63,16 @@ static fs_status hold(const holding *job, int index, fs_warnings *warnings, fs_e
     return FS_OK;
 }
 
-// A tie gives way where both of its sides are held, which would hide a jump in temperature.
-static fs_status check_tie(const holding *job, const fs_relation *tie, fs_error *error)
+// A tie gives way where both of its sides are fixed, which would hide a jump in temperature.
+static fs_status check_tie(const fixing *job, const fs_relation *tie, fs_error *error)
 {
     const double *temperatures = job->model->prescribed;
-    const int own = job->holders[tie->node] - 1;
+    const int own = job->fixers[tie->node] - 1;
     fs_index master = -1;
     double free_weight = 0;
     for (fs_index j = 0; own >= 0 && j < tie->master_count; j++) {
         const fs_index node = tie->masters[j];
-        if (job->holders[node] == 0)
+        if (job->fixers[node] == 0)
             free_weight += fabs(tie->weights[j]);
         else if (master >= 0 && temperatures[node] != temperatures[master])
             return FS_OK;
@@ -81,7 +81,7 @@ static fs_status check_tie(const holding *job, const fs_relation *tie, fs_error 
     }
     if (master < 0)
         return FS_OK;
-    const int rival = job->holders[master] - 1;
+    const int rival = job->fixers[master] - 1;
     if ((rival == own && !job->model->description->thermal[own].listed_values) ||
         free_weight > 0.5 ||
         fabs(temperatures[master] - temperatures[tie->node]) <=
@@ -91,17 +91,17 @@ static fs_status check_tie(const holding *job, const fs_relation *tie, fs_error 
                            (double[]){temperatures[master], temperatures[tie->node]}, error);
 }
 
-fs_status fs_hold_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error)
+fs_status fs_fix_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_model *part = &model->part;
     const fs_description *description = model->description;
-    const holding job = {model, FS_NEW(&scratch, int, part->mesh->node_count),
-                         FS_NEW(&scratch, double, description->thermal_count)};
+    const fixing job = {model, FS_NEW(&scratch, int, part->mesh->node_count),
+                        FS_NEW(&scratch, double, description->thermal_count)};
     FS_CHECK_MEMORY(&scratch, error);
     for (int i = 0; i < description->thermal_count; i++)
         if (description->thermal[i].kind == FS_THERMAL_TEMPERATURE)
-            FS_TRY(hold(&job, i, warnings, error));
+            FS_TRY(fix_nodes(&job, i, warnings, error));
     for (size_t i = 0; i < part->equations->relations.count; i++)
         if (part->equations->relations.items[i].yields)
             FS_TRY(check_tie(&job, &part->equations->relations.items[i], error));
@@ -109,9 +109,9 @@ fs_status fs_hold_temperatures(fs_thermal_model *model, fs_warnings *warnings, f
     fs_held_node *held = part->held = FS_NEW(&part->pool, fs_held_node, part->held_count);
     FS_CHECK_MEMORY(&part->pool, error);
     for (fs_index node = 0; node < part->mesh->node_count; node++)
-        if (job.holders[node] > 0) {
+        if (job.fixers[node] > 0) {
             held->node = node;
-            fs_hold(held++, fs_axis(0), model->prescribed[node], job.holders[node] - 1);
+            fs_hold(held++, fs_axis(0), model->prescribed[node], job.fixers[node] - 1);
         }
     return FS_OK;
 }
@@ -144,7 +144,7 @@ static fs_status take_first_entries(fs_pool *pool, const fs_block_matrix *blocks
     return FS_OK;
 }
 
-fs_status fs_link_temperatures(fs_thermal_model *model, fs_error *error)
+fs_status fs_tie_temperatures(fs_thermal_model *model, fs_error *error)
 {
     fs_model *part = &model->part;
     for (fs_index h = 0; h < part->held_count; h++)
