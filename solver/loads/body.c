@@ -1,7 +1,7 @@
 #include "solver/loads/body.h"
 
 #include "base/numeric/symmetric.h"
-#include "mesh/element/map.h"
+#include "mesh/element/point_map.h"
 #include "mesh/measure.h"
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/fem/distribution.h"
@@ -48,23 +48,31 @@ static void integrate_affine(const body_load *load, fs_index element, double den
     }
 }
 
-// The Gauss rule of a linear shape is exact for a uniform field.
+// The Gauss rule of a linear shape gives the exact resultant, and under a uniform field exact nodal
+// forces. With straight edges the corners alone give the map.
 static void integrate_curved(const body_load *load, fs_index element, double density,
                              fs_vector3 forces[])
 {
     const fs_mesh *mesh = load->model->mesh;
-    const fs_element_type *type = fs_element_type_of(mesh, element);
-    const fs_quadrature rule =
-        load->varies || fs_is_quadratic(type) ? type->precise : fs_type(type->linear)->gauss;
-    for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
-        const double *values = at->basis.values;
-        const fs_vector3 position =
-            load->varies ? fs_element_position(mesh, element, values) : (fs_vector3){0};
+    const fs_element_type *type = fs_element_type_of(mesh, element), *shape = fs_type(type->linear);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_quadrature rule = shape->gauss, of_shape = rule;
+    if (fs_is_quadratic(type)) {
+        shape = fs_has_curved_edges(mesh, element) ? type : shape;
+        rule = type->precise;
+        of_shape = shape->precise;
+    }
+    const fs_vector3 origin = mesh->positions[nodes[0]];
+    fs_vector3 x[FS_MAX_NODES_PER_ELEMENT];
+    for (int a = 1; a < shape->node_count; a++)
+        x[a] = fs_subtract(mesh->positions[nodes[a]], origin);
+    for (int q = 0; q < rule.count; q++) {
+        const fs_point_map map = fs_map_offsets(shape->node_count, x, &of_shape.points[q].basis);
         const fs_vector3 force =
-            fs_scale(density * at->weight * fs_element_map_from(mesh, element, &at->basis).volume,
-                     force_in(load, element, position));
+            fs_scale(density * rule.points[q].weight * type->measure * fs_jacobian_of(&map),
+                     force_in(load, element, fs_add(origin, map.position)));
         for (int a = 0; a < type->node_count; a++)
-            forces[a] = fs_add_scaled(forces[a], values[a], force);
+            forces[a] = fs_add_scaled(forces[a], rule.points[q].basis.values[a], force);
     }
 }
 

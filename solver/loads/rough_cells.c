@@ -4,6 +4,8 @@
 // known.
 #include "solver/loads/rough_cells.h"
 
+#include "mesh/element/point_map.h"
+#include "mesh/measure.h"
 #include "solver/model/switches.h"
 
 // The halvings for all cells together, and the bounds on each one's share. Cuts may take that
@@ -41,11 +43,6 @@ typedef struct {
     simplex parts[MOST_SIMPLICES];
 } division;
 
-// The map from a cell's reference element, at one point.
-typedef struct {
-    fs_vector3 position, tangents[3];
-} cell_map;
-
 typedef struct {
     fs_cells cells;
     int corner_count, edge_count, formula_count;
@@ -65,10 +62,11 @@ typedef struct {
     simplex *queue;         // halves wait their turn, so that a cell is refined evenly
     int queued, splits;
     fs_sample sample;
-    fs_vector3 nodes[FS_MAX_NODES_PER_ELEMENT]; // the cell's positions
+    const fs_element_type *shape; // that maps the cell
+    fs_vector3 first_node, offsets[FS_MAX_NODES_PER_ELEMENT];
     bool is_curved;
-    cell_map at_origin; // of the reference element, if the map is affine
-    int undefined;      // 1 + the formula that has no value at `undefined_at`, or 0
+    fs_point_map at_origin; // of the reference element, if the map is affine
+    int undefined;          // 1 + the formula that has no value at `undefined_at`, or 0
     fs_vector3 undefined_at;
 } sampler;
 
@@ -106,30 +104,17 @@ static division divide(const fs_element_type *type)
     return made;
 }
 
-static cell_map map_by_basis(const sampler *s, const fs_basis *basis, int node_count)
+static fs_point_map map_at(const sampler *s, fs_vector3 coordinates)
 {
-    cell_map map = {0};
-    for (int a = 1; a < node_count; a++) {
-        const fs_vector3 x = fs_subtract(s->nodes[a], s->nodes[0]);
-        map.position = fs_add_scaled(map.position, basis->values[a], x);
-        map.tangents[0] = fs_add_scaled(map.tangents[0], basis->slopes[a].x, x);
-        map.tangents[1] = fs_add_scaled(map.tangents[1], basis->slopes[a].y, x);
-        map.tangents[2] = fs_add_scaled(map.tangents[2], basis->slopes[a].z, x);
-    }
-    map.position = fs_add(s->nodes[0], map.position);
-    return map;
-}
-
-static cell_map map_at(const sampler *s, fs_vector3 coordinates)
-{
+    fs_point_map map = s->at_origin;
     if (s->is_curved) {
         fs_basis basis;
-        s->sample.type->evaluate(s->sample.type, coordinates, &basis);
-        return map_by_basis(s, &basis, s->sample.type->node_count);
+        s->shape->evaluate(s->shape, coordinates, &basis);
+        map = fs_map_offsets(s->shape->node_count, s->offsets, &basis);
     }
-    cell_map map = s->at_origin;
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3 && !s->is_curved; i++)
         map.position = fs_add_scaled(map.position, fs_component(coordinates, i), map.tangents[i]);
+    map.position = fs_add(s->first_node, map.position);
     return map;
 }
 
@@ -137,18 +122,22 @@ static cell_map map_at(const sampler *s, fs_vector3 coordinates)
 static const division *enter_cell(sampler *s, fs_index cell)
 {
     const fs_cells *cells = &s->job->cells;
-    const fs_element_type *type = fs_cell_type(cells, cell), *linear = fs_type(type->linear);
-    const fs_index element = fs_cell_element(cells, cell),
-                   *nodes = fs_element_nodes(cells->mesh, element);
-    const int *places = cells->faces ? fs_side_of(cells->mesh, cells->faces[cell])->nodes : NULL;
+    const fs_mesh *mesh = cells->mesh;
+    const fs_element_type *type = fs_cell_type(cells, cell);
+    const fs_index element = fs_cell_element(cells, cell), *nodes = fs_element_nodes(mesh, element);
+    const int *places = cells->faces ? fs_side_of(mesh, cells->faces[cell])->nodes : NULL;
     s->sample = (fs_sample){cell, true, type};
-    s->is_curved = cells->mesh->curved[element];
-    for (int a = 0; a < (s->is_curved ? type->node_count : type->corner_count); a++)
-        s->nodes[a] = cells->mesh->positions[nodes[places ? places[a] : a]];
+    s->is_curved = mesh->curved[element];
+    s->shape = fs_has_curved_edges(mesh, element) ? type : fs_type(type->linear);
+    s->first_node = mesh->positions[nodes[places ? places[0] : 0]];
+    for (int a = 1; a < s->shape->node_count; a++)
+        s->offsets[a] = fs_subtract(mesh->positions[nodes[places ? places[a] : a]], s->first_node);
     if (!s->is_curved) {
-        const fs_quadrature_point *at = linear->gauss.points;
-        s->at_origin = map_by_basis(s, &at->basis, linear->node_count);
-        s->at_origin = map_at(s, fs_scale(-1, at->coordinates));
+        const fs_quadrature_point *at = s->shape->gauss.points;
+        s->at_origin = fs_map_offsets(s->shape->node_count, s->offsets, &at->basis);
+        for (int i = 0; i < 3; i++)
+            s->at_origin.position = fs_add_scaled(
+                s->at_origin.position, -fs_component(at->coordinates, i), s->at_origin.tangents[i]);
     }
     return &s->job->divisions[type->id];
 }
@@ -217,7 +206,7 @@ static void sample_simplex(sampler *s, const simplex *part)
     const fs_quadrature rule = fs_type(is_face ? FS_TRI3 : FS_TET4)->precise;
     for (const fs_quadrature_point *at = rule.points; at < rule.points + rule.count; at++) {
         s->sample.coordinates = coordinates_in(s, part, at->point);
-        const cell_map map = map_at(s, s->sample.coordinates);
+        const fs_point_map map = map_at(s, s->sample.coordinates);
         const fs_vector3 position = map.position,
                          normal = fs_cross(map.tangents[0], map.tangents[1]);
         s->sample.weight = part->weight * at->weight;
@@ -304,9 +293,38 @@ static void visit(sampler *s, simplex part)
     sample_simplex(s, &part);
 }
 
+// A quick test for a cell of many simplices: at its corners and its centre, each switch keeps
+// further from 0 than it varies.
+static bool is_clear_of_switches(sampler *s)
+{
+    const int count = s->shape->corner_count;
+    fs_vector3 points[FS_MAX_CORNERS + 1] = {s->first_node};
+    points[count] = s->first_node;
+    for (int a = 1; a < count; a++) {
+        points[a] = fs_add(s->first_node, s->offsets[a]);
+        points[count] = fs_add_scaled(points[count], 1.0 / count, s->offsets[a]);
+    }
+    for (int which = 0; which < s->job->switches.count; which++) {
+        double low = INFINITY, high = -INFINITY, sum = 0;
+        for (int a = 0; a <= count; a++) {
+            const double value = value_at(s, which, points[a]);
+            low = FS_MIN(low, value);
+            high = FS_MAX(high, value);
+            sum += value;
+        }
+        const double reach =
+            STRAY * (high - low) + (s->job->switches.items[which].is_gradual ? SETTLED : 0);
+        if (!isfinite(sum) || high == low || (low <= reach && high >= -reach))
+            return false;
+    }
+    return true;
+}
+
 static bool is_rough(sampler *s, fs_index cell)
 {
     const division *whole = enter_cell(s, cell);
+    if (whole->count > 2 && is_clear_of_switches(s))
+        return false;
     for (int i = 0; i < whole->count; i++) {
         const outline points = outline_of(s, &whole->parts[i]);
         double values[SIMPLEX_CORNERS];
