@@ -30,7 +30,7 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     FS_TRY(fs_apply_ties(description, model, model->equations, warnings, error));
     FS_TRY(fs_complete_joints(model, error));
     FS_TRY(fs_apply_couplings(description, model, warnings, error));
-    FS_TRY(fs_apply_discrete_parts(description, model, warnings, error));
+    FS_TRY(fs_apply_discrete_parts(description, model, error));
     FS_TRY(fs_question_joints(description, model, warnings, error));
     return fs_place_probes(description, model, warnings, error);
 }

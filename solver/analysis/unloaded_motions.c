@@ -96,7 +96,7 @@ static fs_status check_loads(const case_group *group, const fs_free_motions *mot
                       "Add a support against that motion, or balance the loads. A held point or "
                       "straight line still lets a solid turn."));
         if (bears_modes)
-            FS_TRY(fs_find_levering_motion(&scratch, model, &group->kinematics.pieces,
+            FS_TRY(fs_find_levering_motion(&scratch, model, &group->kinematics.parts,
                                            &motions->linkages[i], spin_forces, &culprit,
                                            group->error));
         FS_TRY(refuse(group, &culprit,
@@ -201,14 +201,14 @@ static fs_status anchor_massless_motions(const case_group *group)
 {
     FS_SCRATCH(scratch);
     const fs_model *model = &group->unanchored;
-    const fs_rigid_pieces *pieces = &group->kinematics.pieces;
-    bool *has_mass = FS_NEW(&scratch, bool, pieces->count);
+    const fs_rigid_parts *parts = &group->kinematics.parts;
+    bool *has_mass = FS_NEW(&scratch, bool, parts->count);
     FS_CHECK_MEMORY(&scratch, group->error);
-    for (fs_index piece = 0; piece < pieces->solid_count; piece++)
-        has_mass[piece] = true;
+    for (fs_index part = 0; part < parts->solid_count; part++)
+        has_mass[part] = true;
     for (int i = 0; i < model->point_mass_count; i++)
         if (model->point_masses[i].carrier.reference >= 0)
-            has_mass[pieces->of_references[model->point_masses[i].carrier.reference]] = true;
+            has_mass[parts->of_references[model->point_masses[i].carrier.reference]] = true;
     fs_free_motions *motions;
     FS_TRY(find_motions(group, has_mass, &motions));
     return motions ? anchor_cases(group, motions, is_vibration) : FS_OK;

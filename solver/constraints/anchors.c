@@ -84,12 +84,12 @@ fs_status fs_set_anchors(fs_model *model, fs_anchors anchors, fs_error *error)
 {
     fs_held_node *list = FS_NEW(&model->pool, fs_held_node, model->held_count + anchors.count);
     FS_CHECK_MEMORY(&model->pool, error);
-    fs_index count = 0, next_held = 0;
+    fs_index count = 0, next_constrained = 0;
     size_t next_anchor = 0;
     for (fs_index node = 0; node < fs_model_node_count(model); node++) {
         fs_held_node held = {node};
-        if (next_held < model->held_count && model->held[next_held].node == node)
-            held = fs_without_links(model->held[next_held++]);
+        if (next_constrained < model->held_count && model->held[next_constrained].node == node)
+            held = fs_without_links(model->held[next_constrained++]);
         for (; next_anchor < anchors.count && anchors.items[next_anchor].node == node;
              next_anchor++)
             fs_hold(&held, fs_unit(fs_free_part(&held, anchors.items[next_anchor].direction)), 0,

@@ -1,4 +1,5 @@
-// Anchors: one held direction for each free motion, which makes the stiffness positive definite.
+// Anchors: one constrained direction for each free motion, which makes the stiffness positive
+// definite.
 #pragma once
 
 #include "solver/constraints/free_motions.h"

@@ -42,9 +42,9 @@ fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
     return FS_OK;
 }
 
-static fs_status hold_point(fs_holding *holding, int reference, int mirror, fs_error *error)
+static fs_status fix_point(fs_prescriptions *prescribed, int reference, int mirror, fs_error *error)
 {
-    const fs_model *model = holding->model;
+    const fs_model *model = prescribed->model;
     const fs_symmetry *symmetry = model->symmetry;
     const fs_index node = fs_reference_node(model, reference);
     const bool lies_on_it =
@@ -55,20 +55,20 @@ static fs_status hold_point(fs_holding *holding, int reference, int mirror, fs_e
         const fs_vector3 axis = symmetry->axes[k];
         const bool slides = fs_length(fs_allowed_translation(model, 1U << mirror, axis)) > 0.5;
         if (slides || lies_on_it)
-            FS_TRY(fs_prescribe_at(holding, symmetry->mirrors[mirror].support,
+            FS_TRY(fs_prescribe_at(prescribed, symmetry->mirrors[mirror].support,
                                    (fs_prescription){node + slides, axis, 0, SAME_DIRECTION},
                                    error));
     }
     return FS_OK;
 }
 
-fs_status fs_hold_cut_couplings(fs_holding *holding, fs_error *error)
+fs_status fs_fix_cut_couplings(fs_prescriptions *prescribed, fs_error *error)
 {
-    const fs_model *model = holding->model;
+    const fs_model *model = prescribed->model;
     if (fs_mirror_count(model) == 0)
         return FS_OK;
-    unsigned *reached = FS_NEW(holding->pool, unsigned, model->reference_count);
-    FS_CHECK_MEMORY(holding->pool, error);
+    unsigned *reached = FS_NEW(prescribed->pool, unsigned, model->reference_count);
+    FS_CHECK_MEMORY(prescribed->pool, error);
     for (size_t i = 0; i < model->equations->relations.count; i++) {
         const fs_relation *relation = &model->equations->relations.items[i];
         if (!is_of_coupling(model, relation) || relation->node >= model->mesh->node_count)
@@ -81,7 +81,7 @@ fs_status fs_hold_cut_couplings(fs_holding *holding, fs_error *error)
     for (int reference = 0; reference < model->reference_count; reference++)
         for (int mirror = 0; mirror < fs_mirror_count(model); mirror++)
             if (reached[reference] >> mirror & 1)
-                FS_TRY(hold_point(holding, reference, mirror, error));
+                FS_TRY(fix_point(prescribed, reference, mirror, error));
     return FS_OK;
 }
 

@@ -1,7 +1,7 @@
 // A coupling that a mirror cuts is a share of one coupling of the whole part.
 #pragma once
 
-#include "solver/constraints/holding.h"
+#include "solver/constraints/prescriptions.h"
 #include "solver/model/state.h"
 
 // Gives the model equations of its own, in which the couplings suit its mirrors and its family.
@@ -10,7 +10,7 @@ fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
 
 // Holds the points of rigid couplings that reach a mirror, as their other share would. The
 // reactions count for the mirror's support.
-fs_status fs_hold_cut_couplings(fs_holding *holding, fs_error *error);
+fs_status fs_fix_cut_couplings(fs_prescriptions *prescribed, fs_error *error);
 
 // Adds what distributing couplings pass through a mirror to the reactions of the mirror's support.
 fs_status fs_add_cut_reactions(const fs_model *model, const fs_equilibrium *solved,

@@ -175,13 +175,12 @@ static fs_nodal_values find_stretch(const fs_mesh *mesh, const fs_spring_entry *
 }
 
 fs_status fs_apply_discrete_parts(const fs_description *description, fs_model *model,
-                                  fs_warnings *warnings, fs_error *error)
+                                  fs_error *error)
 {
     const fs_discrete_parts *parts = &description->discrete;
     if (parts->equation_count + parts->spring_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
-    (void)warnings;
     fs_index *places = FS_NEW(&scratch, fs_index, fs_model_node_count(model));
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < parts->equation_count; i++)

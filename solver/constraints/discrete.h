@@ -1,7 +1,7 @@
 // A deck's nodes and discrete parts in the model.
 #pragma once
 
-#include "solver/constraints/holding.h"
+#include "solver/constraints/prescriptions.h"
 #include "solver/constraints/springs.h"
 
 // The model's node for the translation or the rotation of a deck's node; -1 if there is none.
@@ -23,7 +23,7 @@ fs_status fs_add_deck_points(const fs_description *description, double length, f
 
 // Adds the relations of equations, and of springs between nodes.
 fs_status fs_apply_discrete_parts(const fs_description *description, fs_model *model,
-                                  fs_warnings *warnings, fs_error *error);
+                                  fs_error *error);
 
 // The component of the spring's first end, less that of its second.
 fs_status fs_find_listed_stretch(const fs_model *model, const fs_spring_entry *given,
@@ -36,8 +36,8 @@ fs_status fs_add_listed_springs(fs_pool *pool, const fs_discrete_parts *parts,
                                 fs_error *error);
 
 // Holds the directions of a deck's points on which no support, relation or spring acts.
-fs_status fs_hold_idle_directions(fs_holding *holding, const fs_spring_list *springs,
-                                  fs_error *error);
+fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring_list *springs,
+                                   fs_error *error);
 
 // Nothing could bear a load along one of those.
 fs_status fs_check_idle_directions(const fs_model *model, fs_error *error);

@@ -1,5 +1,5 @@
 // Most relations are leaves: a node's only one, on a node that no other follows. They become rows
-// of the links as they are. Only the rest need Gaussian elimination.
+// of the constraint matrix as they are. Only the rest need Gaussian elimination.
 #include "solver/constraints/elimination.h"
 
 #include "solver/model/held.h"
@@ -287,7 +287,7 @@ static fs_status reject_motion(const fs_description *description, const fs_model
     return FS_BAD_INPUT;
 }
 
-// A node's supported directions have the supports' values, and its linked ones what those carry.
+// A node's supported directions have the supports' values, and its dependent ones what those carry.
 static fs_held_node with_values(const fs_model *model, const fs_block_matrix *carried,
                                 fs_held_node held)
 {

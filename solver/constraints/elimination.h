@@ -1,12 +1,12 @@
-// Turns supports and relations into the model's held directions and links.
+// Turns supports and relations into the model's constrained directions and constraint matrix.
 #pragma once
 
 #include "solver/constraints/equations.h"
 #include "solver/model/long_relations.h"
 
 // Extends model->held, which the supports have filled, by the directions that the relations take,
-// and sets the links. Supports that hold the same directions as in the last call share its links,
-// and cost only their values.
+// and sets the constraint matrix. Supports that hold the same directions as in the last call share
+// its constraint matrix, and cost only their values.
 fs_status fs_eliminate_relations(const fs_description *description, fs_model *model,
                                  fs_error *error);
 
@@ -23,11 +23,11 @@ fs_status fs_resolve_relations(fs_model *model, fs_contradiction *found, fs_erro
 
 typedef struct {
     fs_held_node held;
-    const fs_relation *leaf; // gives all linked directions; or else each has a pivot
+    const fs_relation *leaf; // gives all dependent directions; or else each has a pivot
     fs_index pivots[3];
 } fs_bound_node;
 
-// The displacement along a linked direction equals the sum, which has no linked direction.
+// The displacement along a dependent direction equals the sum, which has no dependent direction.
 typedef struct {
     fs_index node;
     fs_vector3 direction;
@@ -98,11 +98,11 @@ fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
                            const fs_relation *const relations[], fs_index count,
                            fs_solved_relations *solved, fs_error *error);
 
-// Rids each pivot's sum of the directions that are linked.
+// Rids each pivot's sum of the directions that are dependent.
 fs_status fs_substitute_backwards(fs_pool *pool, fs_solved_relations *solved, fs_error *error);
 
 typedef enum { FS_FROM_FREE_DIRECTIONS, FS_FROM_SUPPORTED_DIRECTIONS } fs_link_source;
 
-// What the linked directions take from one kind of direction.
+// What the dependent directions take from one kind of direction.
 fs_status fs_build_links(fs_pool *pool, const fs_solved_relations *solved, fs_link_source source,
                          fs_block_matrix *links, fs_error *error);

@@ -9,7 +9,8 @@ static fs_held_node supports_at(const fs_model *model, fs_index node)
 }
 
 // Within 30 degrees, since the directions of a support on a curved face vary from node to node.
-static bool holds_a_master(const fs_model *model, const fs_relation *relation, fs_vector3 direction)
+static bool constrains_a_master(const fs_model *model, const fs_relation *relation,
+                                fs_vector3 direction)
 {
     for (fs_index j = 0; j < relation->master_count; j++) {
         const fs_held_node master = supports_at(model, relation->masters[j]);
@@ -24,7 +25,7 @@ bool fs_relation_yields(const fs_model *model, const fs_relation *relation)
     const fs_held_node own = supports_at(model, relation->node);
     bool yields = relation->yields;
     for (int d = 0; yields && d < own.count; d++)
-        yields = holds_a_master(model, relation, own.directions[d]);
+        yields = constrains_a_master(model, relation, own.directions[d]);
     return yields;
 }
 

@@ -15,8 +15,8 @@ typedef struct fs_relation {
     fs_vector3 direction; // if not zero, the relation holds only along this unit vector
 
     // A support that holds a direction of the node replaces the relation along it, as in a tie,
-    // provided that a master is held that way too. Otherwise both hold, and the masters must meet
-    // the support's condition.
+    // provided that a master is constrained that way too. Otherwise both hold, and the masters must
+    // meet the support's condition.
     bool yields;
 
     // The mesh needs it, and no entry of the input. It lapses where supports prescribe all of it.
@@ -30,7 +30,7 @@ typedef struct fs_relation {
     // It may restrain a rigid motion, have no masters, or join any nodes of reference points.
     bool is_general;
 
-    // If the relation stands for a rigid piece between its nodes, how that turns; or else NULL.
+    // If the relation stands for a rigid part between its nodes, how that turns; or else NULL.
     const fs_turning *turning;
 
     // Or NULL. Blocks that add to scalar weights, to carry a rotation over a gap. They are for the

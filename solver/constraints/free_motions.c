@@ -105,18 +105,18 @@ static void weigh_nodes(const fs_model *model, double weights[])
         weights[node] = WEIGHT_OF_POINTS * model->volume;
 }
 
-// A node that pieces share moves alike with each, and is listed once.
-static fs_status list_nodes(fs_pool *pool, const fs_rigid_pieces *pieces, const double weights[],
+// A node that parts share moves alike with each, and is listed once.
+static fs_status list_nodes(fs_pool *pool, const fs_rigid_parts *parts, const double weights[],
                             fs_free_linkage *linkage, fs_error *error)
 {
-    const fs_lists *nodes = &pieces->nodes, *at_nodes = &pieces->at_nodes;
+    const fs_lists *nodes = &parts->nodes, *at_nodes = &parts->at_nodes;
     FS_GROWING(fs_moving_node) listed = {0};
     for (int member = 0; member < linkage->mechanism.member_count; member++) {
-        const fs_index piece = linkage->mechanism.members[member];
-        for (fs_index k = nodes->start[piece]; k < nodes->start[piece + 1]; k++) {
+        const fs_index part = linkage->mechanism.members[member];
+        for (fs_index k = nodes->start[part]; k < nodes->start[part + 1]; k++) {
             const fs_index node = nodes->items[k];
-            if ((pieces->homes ? pieces->homes[node] : at_nodes->items[at_nodes->start[node]]) ==
-                piece)
+            if ((parts->homes ? parts->homes[node] : at_nodes->items[at_nodes->start[node]]) ==
+                part)
                 FS_APPEND(pool, error, listed, (fs_moving_node){node, member, weights[node]});
         }
     }
@@ -190,7 +190,7 @@ fs_status fs_weigh_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, fs
     for (int i = 0; i < motions->count; i++) {
         fs_free_linkage *linkage = &motions->linkages[i];
         linkage->mechanism = found.items[i];
-        FS_TRY(list_nodes(pool, &kinematics->pieces, weights, linkage, error));
+        FS_TRY(list_nodes(pool, &kinematics->parts, weights, linkage, error));
         FS_TRY(orthonormalise(pool, model, linkage, error));
     }
     return FS_OK;

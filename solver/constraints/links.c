@@ -1,6 +1,6 @@
-// Row i of the links is P W C: C gives each master's displacement from the unlinked directions, W
-// holds the weights of node i's relation, and P projects on its linked directions. A node with
-// pivots is its own master, with weight 1.
+// Row i of the constraint matrix is P W C: C gives each master's displacement from the independent
+// directions, W holds the weights of node i's relation, and P projects on its dependent directions.
+// A node with pivots is its own master, with weight 1.
 #include "solver/constraints/elimination.h"
 #include "solver/model/held.h"
 

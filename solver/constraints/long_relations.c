@@ -28,7 +28,7 @@ static fs_index count_conditions(const fs_model *model, const bool *leads, fs_in
     return count;
 }
 
-// As links, relations of m masters cost about m iterations in all; as conditions, about one each.
+// Eliminated, relations of m masters cost about m iterations in all; as conditions, about one each.
 // Returns the number of masters from which they are better off as conditions, or 0.
 static fs_index choose_least_masters(const fs_model *model, bool *leads)
 {
@@ -115,8 +115,9 @@ static fs_status keep_constraints(fs_pool *pool, const fs_solved_relations *solv
 }
 
 // A spring along other directions of such a node would fill the matrix with zeros.
-static fs_status drop_idle_rows(fs_pool *pool, const fs_solved_relations *solved,
-                                fs_index least_masters, fs_long_relations *apart, fs_error *error)
+static fs_status drop_unneeded_rows(fs_pool *pool, const fs_solved_relations *solved,
+                                    fs_index least_masters, fs_long_relations *apart,
+                                    fs_error *error)
 {
     if (!apart->links.values)
         return FS_OK;
@@ -126,10 +127,10 @@ static fs_status drop_idle_rows(fs_pool *pool, const fs_solved_relations *solved
     for (fs_index node = 0; node < solved->node_count; node++) {
         const fs_bound_node *bound = fs_bound_at(solved, node);
         const int first = fs_without_links(bound->held).count; // long pivots come last
-        const bool is_idle =
+        const bool is_unneeded =
             !bound->leaf && first < bound->held.count &&
             fs_is_long(solved->pivots.items[bound->pivots[first]].sum.relation, least_masters);
-        kept[node] = is_idle ? -1 : node;
+        kept[node] = is_unneeded ? -1 : node;
     }
     return fs_block_matrix_take_rows(pool, &apart->links, kept, solved->node_count,
                                      &apart->stiff_links, error);
@@ -171,5 +172,5 @@ fs_status fs_set_long_relations_apart(fs_pool *pool, const fs_model *model,
         if (is_condition[i])
             FS_TRY(state_condition(pool, &solved, &solved.pivots.items[i], sum++, error));
     FS_TRY(keep_constraints(pool, &solved, apart, error));
-    return drop_idle_rows(pool, &solved, least_masters, apart, error);
+    return drop_unneeded_rows(pool, &solved, least_masters, apart, error);
 }

@@ -4,17 +4,17 @@
 
 #include "solver/constraints/joints/joints.h"
 
-// Adds the loose pieces that share a joint, a node or a bond, with the piece. Returns the new
+// Adds the loose parts that share a joint, a node or a bond, with the part. Returns the new
 // count.
-static fs_index add_neighbours(const fs_rigid_pieces *pieces, fs_index piece,
-                               const fs_lists *joints, const fs_lists *at_joints, bool seen[],
-                               fs_index members[], fs_index count)
+static fs_index add_neighbours(const fs_rigid_parts *parts, fs_index part, const fs_lists *joints,
+                               const fs_lists *at_joints, bool seen[], fs_index members[],
+                               fs_index count)
 {
-    for (fs_index k = joints->start[piece]; k < joints->start[piece + 1]; k++) {
+    for (fs_index k = joints->start[part]; k < joints->start[part + 1]; k++) {
         const fs_index joint = joints->items[k];
         for (fs_index m = at_joints->start[joint]; m < at_joints->start[joint + 1]; m++) {
             const fs_index other = at_joints->items[m];
-            if (!seen[other] && !fs_restraint_fixes(&pieces->restraints[other]))
+            if (!seen[other] && !fs_restraint_fixes(&parts->restraints[other]))
                 members[count++] = other;
             seen[other] = true;
         }
@@ -22,17 +22,17 @@ static fs_index add_neighbours(const fs_rigid_pieces *pieces, fs_index piece,
     return count;
 }
 
-// Lists the loose pieces that are joined to members[0], however indirectly, and returns their
+// Lists the loose parts that are joined to members[0], however indirectly, and returns their
 // number.
-static fs_index gather_linkage(const fs_rigid_pieces *pieces, bool seen[], fs_index members[])
+static fs_index gather_linkage(const fs_rigid_parts *parts, bool seen[], fs_index members[])
 {
     fs_index count = 1;
     seen[members[0]] = true;
     for (fs_index i = 0; i < count; i++) {
-        count = add_neighbours(pieces, members[i], &pieces->nodes, &pieces->at_nodes, seen, members,
+        count = add_neighbours(parts, members[i], &parts->nodes, &parts->at_nodes, seen, members,
                                count);
-        if (pieces->homes)
-            count = add_neighbours(pieces, members[i], &pieces->bonds, &pieces->in_bonds, seen,
+        if (parts->homes)
+            count = add_neighbours(parts, members[i], &parts->bonds, &parts->in_bonds, seen,
                                    members, count);
     }
     return count;
@@ -42,7 +42,7 @@ fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics
                              fs_error *error)
 {
     kinematics->model = model;
-    return fs_find_pieces(pool, model, &model->joints->bodies.pieces, &kinematics->pieces, error);
+    return fs_find_parts(pool, model, &model->joints->bodies.components, &kinematics->parts, error);
 }
 
 static fs_status refuse(const fs_kinematics *kinematics, const fs_mechanism *mechanism,
@@ -60,27 +60,27 @@ fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, con
                              fs_mechanisms *found, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_rigid_pieces *pieces = &kinematics->pieces;
-    bool *seen = FS_NEW(&scratch, bool, pieces->count);
-    fs_index *members = FS_NEW(&scratch, fs_index, pieces->count);
+    const fs_rigid_parts *parts = &kinematics->parts;
+    bool *seen = FS_NEW(&scratch, bool, parts->count);
+    fs_index *members = FS_NEW(&scratch, fs_index, parts->count);
     FS_CHECK_MEMORY(&scratch, error);
     if (stands)
-        memcpy(seen, stands, (size_t)pieces->count * sizeof *seen);
+        memcpy(seen, stands, (size_t)parts->count * sizeof *seen);
 
-    for (fs_index piece = 0; piece < pieces->count; piece++) {
-        if (seen[piece] || fs_restraint_fixes(&pieces->restraints[piece]))
+    for (fs_index part = 0; part < parts->count; part++) {
+        if (seen[part] || fs_restraint_fixes(&parts->restraints[part]))
             continue;
-        members[0] = piece;
-        const fs_index count = gather_linkage(pieces, seen, members);
+        members[0] = part;
+        const fs_index count = gather_linkage(parts, seen, members);
         // Past the limit, a motion of the far end alone still proves a mechanism.
-        const int judged = FS_MIN(count, FS_MAX_LINKAGE_PIECES);
+        const int judged = FS_MIN(count, FS_MAX_LINKAGE_PARTS);
         fs_mechanism mechanism;
-        FS_TRY(fs_find_linkage_motions(pool, kinematics->model, pieces, members + count - judged,
+        FS_TRY(fs_find_linkage_motions(pool, kinematics->model, parts, members + count - judged,
                                        judged, &mechanism, error));
         if (mechanism.motion_count > 0 && (!found || judged < count))
             return refuse(kinematics, &mechanism, count, error);
         if (judged < count)
-            return fs_explain_linkage_limit(kinematics, piece, count, error);
+            return fs_explain_linkage_limit(kinematics, part, count, error);
         if (mechanism.motion_count > 0)
             FS_APPEND(pool, error, *found, mechanism);
     }

@@ -9,8 +9,8 @@ typedef FS_GROWING(fs_mechanism) fs_mechanisms;
 fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics *kinematics,
                              fs_error *error);
 
-// Appends one for each set of linked pieces that can move; if `found` is NULL, the first is
-// FS_NO_ANSWER. `stands` may mark pieces that are to stand still, or be NULL.
+// Appends one for each set of linked parts that can move; if `found` is NULL, the first is
+// FS_NO_ANSWER. `stands` may mark parts that are to stand still, or be NULL.
 fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, const bool stands[],
                              fs_mechanisms *found, fs_error *error);
 

@@ -91,7 +91,7 @@ fs_status fs_find_driven_motion(fs_pool *pool, const fs_model *model,
                                 fs_mechanism *culprit, fs_error *error)
 {
     const fs_mechanism *mechanism = &linkage->mechanism;
-    member_facts facts[FS_MAX_LINKAGE_PIECES] = {0};
+    member_facts facts[FS_MAX_LINKAGE_PARTS] = {0};
     double work[FS_MAX_LINKAGE_MOTIONS], spin_work[FS_MAX_LINKAGE_MOTIONS] = {0};
     measure_members(model, linkage, spin_forces, facts);
     fs_find_work(model, linkage, model->load_case.forces, work);
@@ -116,7 +116,7 @@ fs_status fs_find_driven_motion(fs_pool *pool, const fs_model *model,
 static bool levers_forces(const fs_model *model, const fs_free_linkage *linkage,
                           const member_facts facts[], fs_vector3 axis)
 {
-    double across[FS_MAX_LINKAGE_PIECES] = {0};
+    double across[FS_MAX_LINKAGE_PARTS] = {0};
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         across[at->member] += fs_length(fs_cross(axis, model->load_case.forces[at->node]));
@@ -135,7 +135,7 @@ static bool levers_forces(const fs_model *model, const fs_free_linkage *linkage,
 }
 
 // The forces in springs, in bonds and in hinges between members are not known before the solve.
-static bool levers(const fs_model *model, const fs_rigid_pieces *pieces,
+static bool levers(const fs_model *model, const fs_rigid_parts *parts,
                    const fs_free_linkage *linkage, const member_facts facts[],
                    const double motion[])
 {
@@ -144,29 +144,28 @@ static bool levers(const fs_model *model, const fs_rigid_pieces *pieces,
     const fs_vector3 turn = fs_member_motion(mechanism, motion, 0).turn;
     bool turns = false, has_bonds = false;
     for (int member = 0; member < mechanism->member_count; member++) {
-        const fs_index piece = mechanism->members[member];
+        const fs_index part = mechanism->members[member];
         const fs_rigid_motion own = fs_member_motion(mechanism, motion, member);
         if (fs_length(fs_subtract(own.turn, turn)) * facts[member].radius > least ||
             (facts[member].spin_size > 0 && reach_of(own, &facts[member]) > least))
             return true;
         turns |= fs_length(turn) * facts[member].radius > least;
-        has_bonds |= pieces->homes && pieces->bonds.start[piece + 1] > pieces->bonds.start[piece];
+        has_bonds |= parts->homes && parts->bonds.start[part + 1] > parts->bonds.start[part];
     }
     return turns && (has_bonds || model->spring_count > 0 ||
                      levers_forces(model, linkage, facts, fs_unit(turn)));
 }
 
-fs_status fs_find_levering_motion(fs_pool *pool, const fs_model *model,
-                                  const fs_rigid_pieces *pieces, const fs_free_linkage *linkage,
-                                  const fs_vector3 spin_forces[], fs_mechanism *culprit,
-                                  fs_error *error)
+fs_status fs_find_levering_motion(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+                                  const fs_free_linkage *linkage, const fs_vector3 spin_forces[],
+                                  fs_mechanism *culprit, fs_error *error)
 {
     const fs_mechanism *mechanism = &linkage->mechanism;
-    member_facts facts[FS_MAX_LINKAGE_PIECES] = {0};
+    member_facts facts[FS_MAX_LINKAGE_PARTS] = {0};
     measure_members(model, linkage, spin_forces, facts);
     *culprit = (fs_mechanism){0};
     for (int k = 0; k < mechanism->motion_count; k++)
-        if (levers(model, pieces, linkage, facts, fs_mechanism_motion(mechanism, k))) {
+        if (levers(model, parts, linkage, facts, fs_mechanism_motion(mechanism, k))) {
             double amounts[FS_MAX_LINKAGE_MOTIONS] = {0};
             amounts[k] = 1;
             return blame(pool, mechanism, amounts, culprit, error);

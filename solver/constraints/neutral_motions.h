@@ -14,7 +14,6 @@ fs_status fs_find_driven_motion(fs_pool *pool, const fs_model *model,
 
 // One that may give the loads or the reactions a lever, as the swing of a pendulum does. Modes
 // under those loads would then depend on the anchors.
-fs_status fs_find_levering_motion(fs_pool *pool, const fs_model *model,
-                                  const fs_rigid_pieces *pieces, const fs_free_linkage *linkage,
-                                  const fs_vector3 spin_forces[], fs_mechanism *culprit,
-                                  fs_error *error);
+fs_status fs_find_levering_motion(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+                                  const fs_free_linkage *linkage, const fs_vector3 spin_forces[],
+                                  fs_mechanism *culprit, fs_error *error);

@@ -6,25 +6,26 @@
 
 #include <stdlib.h>
 
-static bool is_seat(const fs_normal_finder *finder, const fs_support_entry *support)
+static bool lets_slide(const fs_normal_finder *finder, const fs_support_entry *support)
 {
     return (support->kind == FS_SUPPORT_SLIDING || support->kind == FS_SUPPORT_FOUNDATION) &&
            fs_named_reference(finder->model, &support->entry) < 0;
 }
 
-static fs_status select_seats(fs_normal_finder *finder, fs_warnings *warnings, fs_error *error)
+static fs_status select_sliding_faces(fs_normal_finder *finder, fs_warnings *warnings,
+                                      fs_error *error)
 {
     const fs_description *description = finder->description;
     FS_GROWING(fs_place) places = {0};
     for (int i = 0; i < description->support_count; i++) {
         const fs_support_entry *support = &description->supports[i];
-        for (int k = 0; k < support->entry.region.place_count && is_seat(finder, support); k++)
+        for (int k = 0; k < support->entry.region.place_count && lets_slide(finder, support); k++)
             FS_APPEND(finder->pool, error, places, support->entry.region.places[k]);
     }
     FS_TRY(fs_select(finder->pool, finder->model->mesh,
                      &(fs_region){(int)places.count, places.items}, FS_SELECT_NODES_EDGES_FACES,
-                     &finder->seats, warnings, error));
-    fs_keep_outer_faces(finder->model->mesh, &finder->seats);
+                     &finder->sliding, warnings, error));
+    fs_keep_outer_faces(finder->model->mesh, &finder->sliding);
     return FS_OK;
 }
 
@@ -32,17 +33,18 @@ static fs_status find_normals_by_body(fs_normal_finder *finder, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = finder->model->mesh;
-    const fs_selection *seats = &finder->seats;
+    const fs_selection *sliding = &finder->sliding;
     fs_bodies bodies;
     FS_TRY(fs_mesh_find_bodies(&scratch, mesh, &bodies, error));
-    fs_lists of_faces = {seats->face_count, NULL, FS_NEW(&scratch, fs_index, seats->face_count), 1},
+    fs_lists of_faces = {sliding->face_count, NULL, FS_NEW(&scratch, fs_index, sliding->face_count),
+                         1},
              on_bodies;
-    fs_selection own = {.faces = FS_NEW(&scratch, fs_face, seats->face_count)};
-    finder->normals = FS_NEW(finder->pool, fs_face_normals, seats->face_count);
+    fs_selection own = {.faces = FS_NEW(&scratch, fs_face, sliding->face_count)};
+    finder->normals = FS_NEW(finder->pool, fs_face_normals, sliding->face_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(finder->pool, error);
-    for (fs_index i = 0; i < seats->face_count; i++)
-        of_faces.items[i] = bodies.of_elements[seats->faces[i].element];
+    for (fs_index i = 0; i < sliding->face_count; i++)
+        of_faces.items[i] = bodies.of_elements[sliding->faces[i].element];
     FS_TRY(fs_lists_transpose(&scratch, &of_faces, bodies.count, &on_bodies, NULL, error));
 
     for (fs_index body = 0; body < bodies.count; body++) {
@@ -51,7 +53,7 @@ static fs_status find_normals_by_body(fs_normal_finder *finder, fs_error *error)
         if (own.face_count == 0)
             continue;
         for (fs_index i = 0; i < own.face_count; i++)
-            own.faces[i] = seats->faces[listed[i]];
+            own.faces[i] = sliding->faces[listed[i]];
         fs_face_normals *normals;
         FS_TRY(fs_find_normals(finder->pool, mesh, &own, &normals, error));
         for (fs_index i = 0; i < own.face_count; i++)
@@ -85,17 +87,17 @@ fs_status fs_find_support_normals(fs_pool *pool, fs_normal_finder *finder,
     FS_TRY(fs_find_normals(pool, mesh, selection, normals, error));
 
     for (fs_index i = 0; i < selection->face_count; i++) {
-        if ((*normals)[i].doubt == 0 || !is_seat(finder, support))
+        if ((*normals)[i].doubt == 0 || !lets_slide(finder, support))
             continue;
         if (!finder->normals) {
-            FS_TRY(select_seats(finder, warnings, error));
+            FS_TRY(select_sliding_faces(finder, warnings, error));
             FS_TRY(find_normals_by_body(finder, error));
         }
-        const fs_face *seat =
-            bsearch(&selection->faces[i], finder->seats.faces, (size_t)finder->seats.face_count,
-                    sizeof *seat, compare_faces);
-        if (seat)
-            (*normals)[i] = finder->normals[seat - finder->seats.faces];
+        const fs_face *found =
+            bsearch(&selection->faces[i], finder->sliding.faces, (size_t)finder->sliding.face_count,
+                    sizeof *found, compare_faces);
+        if (found)
+            (*normals)[i] = finder->normals[found - finder->sliding.faces];
     }
     return FS_OK;
 }

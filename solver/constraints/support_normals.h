@@ -11,12 +11,12 @@ typedef struct {
     const fs_model *model;
 
     // Of all supports that let faces slide; found when they are first needed.
-    fs_selection seats;
+    fs_selection sliding;
     fs_face_normals *normals;
 } fs_normal_finder;
 
 // One for each face, which must be an outer one. Averaged normals leave free the motion that all
-// the seats of their body allow, in whichever supports those are listed.
+// the sliding faces of their body allow, in whichever supports those are listed.
 fs_status fs_find_support_normals(fs_pool *pool, fs_normal_finder *finder,
                                   const fs_support_entry *support, const fs_selection *selection,
                                   fs_face_normals **normals, fs_warnings *warnings,

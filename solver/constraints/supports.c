@@ -5,7 +5,7 @@
 #include "solver/constraints/cut_couplings.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/elimination.h"
-#include "solver/constraints/holding.h"
+#include "solver/constraints/prescriptions.h"
 #include "solver/constraints/springs.h"
 #include "solver/constraints/support_normals.h"
 #include "solver/constraints/symmetry.h"
@@ -22,7 +22,7 @@ static const double LEAST_DOUBT = 1e-3, GREATEST_DOUBT = 0.25;
 static const double GREATEST_MISFIT = 0.01;
 
 typedef struct {
-    fs_holding holding;
+    fs_prescriptions prescribed;
     fs_normal_finder finder;
     fs_spring_list springs;
     fs_warnings *warnings;
@@ -49,11 +49,12 @@ static bool clamps(const fs_support_entry *support, const fs_mesh *mesh, fs_face
     return fs_length(fs_cross(support->directions[0], normal)) > ALONG_FACE * fs_length(normal);
 }
 
-// Stress stays bounded on a sliding face, and where the whole part is held, as in plane strain.
+// Stress stays bounded on a sliding face, and where the whole part is constrained, as in plane
+// strain.
 static void mark_singularities(support_job *job, const fs_support_entry *support,
                                const fs_selection *selection)
 {
-    fs_model *model = job->holding.model;
+    fs_model *model = job->prescribed.model;
     const fs_mesh *mesh = model->mesh;
     if (selection->node_count == mesh->node_count || (is_elastic(support) && selection->face_count))
         return;
@@ -74,34 +75,34 @@ static void mark_singularities(support_job *job, const fs_support_entry *support
                                 has_clamp ? FS_AT_CLAMP : FS_AT_POINT_SUPPORT);
 }
 
-static fs_status hold_fixed(support_job *job, fs_index node, fs_error *error)
+static fs_status fix_node(support_job *job, fs_index node, fs_error *error)
 {
     const fs_support_entry *support = job->support;
     for (int k = 0; k < support->count; k++)
-        FS_TRY(fs_prescribe_at(&job->holding, job->index,
+        FS_TRY(fs_prescribe_at(&job->prescribed, job->index,
                                (fs_prescription){node, support->directions[k], support->values[k]},
                                error));
     return FS_OK;
 }
 
 // Symmetry holds the nodes along the mirror's normal, and antisymmetry along the other two axes.
-static fs_status hold_on_mirror(support_job *job, int mirror, const fs_index nodes[], int count,
-                                fs_error *error)
+static fs_status fix_on_mirror(support_job *job, int mirror, const fs_index nodes[], int count,
+                               fs_error *error)
 {
-    const fs_model *model = job->holding.model;
+    const fs_model *model = job->prescribed.model;
     const bool is_antisymmetric = model->family >> mirror & 1;
     for (int k = 0; k < 3; k++)
         for (int a = 0; a < count && (k != mirror) == is_antisymmetric; a++)
             FS_TRY(fs_prescribe_at(
-                &job->holding, job->index,
+                &job->prescribed, job->index,
                 (fs_prescription){nodes[a], model->symmetry->axes[k], 0, LEAST_DOUBT}, error));
     return FS_OK;
 }
 
-static fs_status hold_normals(support_job *job, const fs_selection *selection,
-                              const fs_face_normals normals[], fs_error *error)
+static fs_status fix_normals(support_job *job, const fs_selection *selection,
+                             const fs_face_normals normals[], fs_error *error)
 {
-    const fs_model *model = job->holding.model;
+    const fs_model *model = job->prescribed.model;
     const fs_mesh *mesh = model->mesh;
     const fs_support_entry *support = job->support;
     for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection->face_count; i++) {
@@ -117,13 +118,13 @@ static fs_status hold_normals(support_job *job, const fs_selection *selection,
                 ? fs_mirror_of_face(model, mesh->positions[nodes[0]], normals[i].at_nodes[0])
                 : -1;
         if (mirror >= 0) {
-            FS_TRY(hold_on_mirror(job, mirror, nodes, count, error));
+            FS_TRY(fix_on_mirror(job, mirror, nodes, count, error));
             continue;
         }
         const double doubt = fmin(LEAST_DOUBT + 3 * normals[i].doubt, GREATEST_DOUBT);
         for (int a = 0; a < count; a++)
             FS_TRY(fs_prescribe_at(
-                &job->holding, job->index,
+                &job->prescribed, job->index,
                 (fs_prescription){nodes[a], normals[i].at_nodes[a], support->values[0], doubt,
                                   normals[i].is_flat ? NULL : &normals[i].curvatures[a]},
                 error));
@@ -132,29 +133,28 @@ static fs_status hold_normals(support_job *job, const fs_selection *selection,
 }
 
 // On the axis every direction across it is both radial and tangential.
-static fs_status hold_on_axis(support_job *job, fs_index node, fs_vector3 axis, double value,
-                              fs_error *error)
+static fs_status fix_on_axis(support_job *job, fs_index node, fs_vector3 axis, double value,
+                             fs_error *error)
 {
     const fs_entry *entry = &job->support->entry;
     if (value != 0)
         return FS_REJECT(error, entry->where,
                          "support \"%s\" moves %s across its axis, but that node lies on the axis\n"
                          "Select only nodes off the axis.",
-                         entry->name, fs_node_label(job->holding.model->mesh, node).text);
+                         entry->name, fs_node_label(job->prescribed.model->mesh, node).text);
     for (int k = 0; k < 3; k++) {
         const fs_vector3 across = fs_cross(axis, fs_axis(k));
         if (fs_length(across) > 0.5)
-            FS_TRY(fs_prescribe_at(&job->holding, job->index,
+            FS_TRY(fs_prescribe_at(&job->prescribed, job->index,
                                    (fs_prescription){node, fs_unit(across), 0, LEAST_DOUBT},
                                    error));
     }
     return FS_OK;
 }
 
-static fs_status hold_cylindrically(support_job *job, const fs_selection *selection,
-                                    fs_error *error)
+static fs_status fix_cylindrically(support_job *job, const fs_selection *selection, fs_error *error)
 {
-    const fs_mesh *mesh = job->holding.model->mesh;
+    const fs_mesh *mesh = job->prescribed.model->mesh;
     const fs_support_entry *support = job->support;
     fs_round_surface cylinder = {support->on_axis, support->axis};
     if (fs_length(support->axis) == 0 && selection->face_count > 0)
@@ -173,7 +173,7 @@ static fs_status hold_cylindrically(support_job *job, const fs_selection *select
         for (int k = 0; k < support->count; k++) {
             const fs_vector3 local = support->directions[k];
             if (local.z == 0 && fs_length(radius) <= on_axis) {
-                FS_TRY(hold_on_axis(job, node, cylinder.axis, support->values[k], error));
+                FS_TRY(fix_on_axis(job, node, cylinder.axis, support->values[k], error));
                 continue;
             }
             const fs_vector3 direction = local.z != 0   ? cylinder.axis
@@ -181,7 +181,7 @@ static fs_status hold_cylindrically(support_job *job, const fs_selection *select
                                                         : fs_cross(cylinder.axis, radius);
             const fs_curvature curvature =
                 fs_round_curvature(fs_unit(radius), cylinder.axis, 1 / fs_length(radius));
-            FS_TRY(fs_prescribe_at(&job->holding, job->index,
+            FS_TRY(fs_prescribe_at(&job->prescribed, job->index,
                                    (fs_prescription){node, fs_unit(direction), support->values[k],
                                                      LEAST_DOUBT, local.x != 0 ? &curvature : NULL},
                                    error));
@@ -193,7 +193,7 @@ static fs_status hold_cylindrically(support_job *job, const fs_selection *select
 static fs_status support_listed(support_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *model = job->holding.model;
+    fs_model *model = job->prescribed.model;
     fs_support_entry first_node = *job->support; // its directions stand for those of all
     const fs_nodal_values listed = job->support->listed;
     for (const fs_nodal_value *given = listed.items; given < listed.items + listed.count; given++) {
@@ -205,7 +205,7 @@ static fs_status support_listed(support_job *job, fs_error *error)
         const fs_curvature curvature =
             fs_round_curvature(given->direction, given->straight, given->curvature);
         FS_TRY(fs_prescribe_at(
-            &job->holding, job->index,
+            &job->prescribed, job->index,
             (fs_prescription){node, given->direction, given->value * fs_node_unit(model, node),
                               .curvature = given->curvature != 0 ? &curvature : NULL},
             error));
@@ -221,14 +221,15 @@ static fs_status support_listed(support_job *job, fs_error *error)
 static fs_status support_by_listed_springs(support_job *job, const fs_discrete_parts *parts,
                                            fs_error *error)
 {
-    fs_model *model = job->holding.model;
+    fs_model *model = job->prescribed.model;
     model->support_names[model->support_count++] = "springs";
-    return fs_add_listed_springs(job->holding.pool, parts, model, job->index, &job->springs, error);
+    return fs_add_listed_springs(job->prescribed.pool, parts, model, job->index, &job->springs,
+                                 error);
 }
 
 static fs_status support_reference(support_job *job, int reference, fs_error *error)
 {
-    const fs_model *model = job->holding.model;
+    const fs_model *model = job->prescribed.model;
     const fs_support_entry *support = job->support;
     const fs_reference_point *point = &model->references[reference];
     if (support->kind != FS_SUPPORT_FIXED && support->kind != FS_SUPPORT_SPRING)
@@ -237,17 +238,17 @@ static fs_status support_reference(support_job *job, int reference, fs_error *er
                          "reference point\nUse `fix` and `fix_rotation`, or kind = \"spring\".",
                          support->entry.name, point->name);
     if (support->kind == FS_SUPPORT_SPRING)
-        return fs_add_reference_springs(job->holding.pool, model, support, job->index, reference,
+        return fs_add_reference_springs(job->prescribed.pool, model, support, job->index, reference,
                                         &job->springs, error);
     const fs_index node = fs_reference_node(model, reference);
     for (int axis = 0; axis < 3; axis++)
         if (support->fixes_rotation[axis])
             FS_TRY(fs_prescribe_at(
-                &job->holding, job->index,
+                &job->prescribed, job->index,
                 (fs_prescription){node + 1, fs_axis(axis),
                                   point->length * fs_component(support->turn, axis)},
                 error));
-    return hold_fixed(job, node, error);
+    return fix_node(job, node, error);
 }
 
 // `normals` are those of a foundation, which has a spring for each face.
@@ -255,12 +256,12 @@ static fs_status support_by_springs(support_job *job, const fs_selection *select
                                     const fs_face_normals normals[], fs_error *error)
 {
     const fs_index first = (fs_index)job->springs.count;
-    FS_TRY(fs_add_springs(job->holding.pool, job->holding.model->mesh, job->support, job->index,
-                          selection, normals, &job->springs, error));
+    FS_TRY(fs_add_springs(job->prescribed.pool, job->prescribed.model->mesh, job->support,
+                          job->index, selection, normals, &job->springs, error));
     for (fs_index i = 0; normals && i < selection->face_count; i++) {
         const fs_spring *bed = &job->springs.items[first + i];
         for (int a = 0; !normals[i].is_flat && a < bed->node_count; a++)
-            FS_APPEND(job->holding.pool, error, job->holding.seats,
+            FS_APPEND(job->prescribed.pool, error, job->prescribed.seats,
                       (fs_seat){bed->nodes[a], normals[i].curvatures[a], .spring = first + i, a});
     }
     return FS_OK;
@@ -269,7 +270,7 @@ static fs_status support_by_springs(support_job *job, const fs_selection *select
 static fs_status support_selection(support_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *model = job->holding.model;
+    fs_model *model = job->prescribed.model;
     const fs_support_entry *support = job->support;
     const bool slides = support->kind == FS_SUPPORT_SLIDING || support->kind == FS_SUPPORT_SYMMETRY;
     fs_selection selection;
@@ -285,22 +286,22 @@ static fs_status support_selection(support_job *job, fs_error *error)
         FS_TRY(fs_find_support_normals(&scratch, &job->finder, support, &selection, &normals,
                                        job->warnings, error));
     if (slides)
-        return hold_normals(job, &selection, normals, error);
+        return fix_normals(job, &selection, normals, error);
     mark_singularities(job, support, &selection);
     if (is_elastic(support))
         return support_by_springs(job, &selection, normals, error);
     if (support->kind == FS_SUPPORT_CYLINDRICAL)
-        return hold_cylindrically(job, &selection, error);
+        return fix_cylindrically(job, &selection, error);
     for (fs_index i = 0; i < selection.node_count; i++)
-        FS_TRY(hold_fixed(job, selection.nodes[i], error));
+        FS_TRY(fix_node(job, selection.nodes[i], error));
     return FS_OK;
 }
 
 static fs_status apply_support(support_job *job, int index, fs_error *error)
 {
-    fs_model *model = job->holding.model;
+    fs_model *model = job->prescribed.model;
     job->index = index;
-    job->support = &job->holding.description->supports[index];
+    job->support = &job->prescribed.description->supports[index];
     model->support_names[index] = job->support->entry.name;
     const int reference = fs_named_reference(model, &job->support->entry);
     return job->support->kind == FS_SUPPORT_LISTED ? support_listed(job, error)
@@ -335,12 +336,12 @@ fs_status fs_apply_supports(const fs_description *description, fs_model *model,
         for (int i = 0; i < description->support_count; i++)
             if (goes_first(model, description, i) == (pass == 0))
                 FS_TRY(apply_support(&job, i, error));
-    FS_TRY(fs_hold_cut_couplings(&job.holding, error));
+    FS_TRY(fs_fix_cut_couplings(&job.prescribed, error));
     job.index = description->support_count;
     if (description->discrete.spring_count > 0)
         FS_TRY(support_by_listed_springs(&job, &description->discrete, error));
-    FS_TRY(fs_hold_idle_directions(&job.holding, &job.springs, error));
-    FS_TRY(fs_list_held_nodes(&job.holding, error));
+    FS_TRY(fs_fix_unused_directions(&job.prescribed, &job.springs, error));
+    FS_TRY(fs_list_constrained_nodes(&job.prescribed, error));
     FS_TRY(fs_assemble_springs(&job.springs, model, error));
     return fs_eliminate_relations(description, model, error);
 }

@@ -3,7 +3,7 @@
 
 #include "solver/model/model.h"
 
-// What the held directions leave of a vector.
+// What the constrained directions leave of a vector.
 static inline fs_vector3 fs_free_part(const fs_held_node *held, fs_vector3 vector)
 {
     for (int d = 0; d < held->count; d++)
@@ -11,7 +11,7 @@ static inline fs_vector3 fs_free_part(const fs_held_node *held, fs_vector3 vecto
     return vector;
 }
 
-// Appends a unit direction that is square to the held ones.
+// Appends a unit direction that is square to the constrained ones.
 static inline void fs_hold(fs_held_node *held, fs_vector3 direction, double value, int support)
 {
     held->directions[held->count] = direction;
@@ -19,7 +19,7 @@ static inline void fs_hold(fs_held_node *held, fs_vector3 direction, double valu
     held->supports[held->count++] = support;
 }
 
-// Marks every free direction as linked, along the axes as far as possible.
+// Marks every free direction as dependent, along the axes as far as possible.
 static inline void fs_link_free_directions(fs_held_node *held)
 {
     for (int axis = 0; held->count < 3; axis++) {
@@ -30,7 +30,7 @@ static inline void fs_link_free_directions(fs_held_node *held)
     }
 }
 
-// The node without its linked directions, which come last.
+// The node without its dependent directions, which come last.
 static inline fs_held_node fs_without_links(fs_held_node held)
 {
     while (held.count > 0 && held.supports[held.count - 1] == FS_LINKED)

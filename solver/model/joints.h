@@ -7,9 +7,9 @@
 #include "solver/model/model.h"
 
 typedef struct {
-    const char *name; // distinct
-    fs_index piece;   // the connected piece that it is a part of
-    double volume;    // this and the bounds are set only if there are several bodies
+    const char *name;   // distinct
+    fs_index component; // the connected component that it is a part of
+    double volume;      // this and the bounds are set only if there are several bodies
     fs_vector3 lower, upper;
 } fs_named_body;
 
@@ -18,7 +18,7 @@ typedef struct {
     fs_index count;
     fs_named_body *items;
     fs_index *of_elements;
-    fs_bodies pieces;
+    fs_bodies components;
 } fs_named_bodies;
 
 typedef enum { FS_BONDED, FS_TIED, FS_UNJOINED } fs_joint_kind;

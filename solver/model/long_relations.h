@@ -1,7 +1,7 @@
 // A relation among m nodes, once eliminated, joins each of them to all others wherever its follower
 // has stiffness: m^2 blocks, and a follower that no smoother can keep up with. So the solver gets
-// the longest relations as conditions instead. The model's own links still give the prescribed
-// displacements and the reactions.
+// the longest relations as conditions instead. The model's own constraint matrix still gives the
+// prescribed displacements and the reactions.
 #pragma once
 
 #include "solver/model/model.h"

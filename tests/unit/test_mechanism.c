@@ -213,7 +213,7 @@ static void pieces_that_brace_each_other_move_as_one(void **state)
 {
     (void)state;
     assembly stack = {.is_held = on_x_axis};
-    for (int z = 0; z < 4 * FS_MAX_LINKAGE_PIECES; z += 2) {
+    for (int z = 0; z < 4 * FS_MAX_LINKAGE_PARTS; z += 2) {
         add_cube(&stack, 0, 0, z);
         add_cube(&stack, 1, 0, z);
         add_cube(&stack, 0, 1, z);

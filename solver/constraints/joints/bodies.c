@@ -1,5 +1,5 @@
 // Volume groups may nest and cross, and many only mark a place for a load. So they are sorted into
-// a tree of regions under each connected piece, from the largest down, and a region falls into
+// a tree of regions under each connected component, from the largest down, and a region falls into
 // bodies only where the groups within it fill it.
 #include "solver/constraints/joints/bodies.h"
 
@@ -14,7 +14,7 @@ enum { MOST_MATERIALS = 64, FEWEST_ELEMENTS = 5 };
 enum { NONE = -1, SEVERAL = -2 };
 
 typedef struct {
-    fs_index parent, piece;
+    fs_index parent, component;
     const fs_group *group; // that names it; or NULL
     fs_index size, filled, child_count;
     fs_index body; // the region that it counts for
@@ -26,11 +26,11 @@ typedef struct {
 
 typedef struct {
     const fs_mesh *mesh;
-    const fs_bodies *pieces;
+    const fs_bodies *components;
     fs_pool *pool;
-    FS_GROWING(region) regions;   // the pieces come first, and a parent before its children
+    FS_GROWING(region) regions;   // the components come first, and a parent before its children
     fs_index *of_elements;        // the innermost
-    fs_index *parents, *children; // work space for each piece; NONE between groups
+    fs_index *parents, *children; // work space for each component; NONE between groups
 } region_tree;
 
 static int compare_sizes(const void *left, const void *right)
@@ -47,32 +47,33 @@ static fs_status add_region(region_tree *tree, region made, fs_error *error)
     return FS_OK;
 }
 
-// In each piece, the group becomes a region if it lies within one that is there already.
+// In each component, the group becomes a region if it lies within one that is there already.
 static fs_status nest_group(region_tree *tree, const fs_group *group, fs_error *error)
 {
-    const fs_index *pieces = tree->pieces->of_elements;
+    const fs_index *components = tree->components->of_elements;
     for (fs_index k = 0; k < group->count; k++) {
         const fs_index own = tree->of_elements[group->members[k]];
-        fs_index *parent = &tree->parents[pieces[group->members[k]]];
+        fs_index *parent = &tree->parents[components[group->members[k]]];
         *parent = *parent == NONE || *parent == own ? own : SEVERAL;
     }
     for (fs_index k = 0; k < group->count; k++) {
-        const fs_index piece = pieces[group->members[k]], parent = tree->parents[piece];
+        const fs_index component = components[group->members[k]], parent = tree->parents[component];
         if (parent == SEVERAL)
             continue;
-        if (tree->children[piece] == NONE) {
+        if (tree->children[component] == NONE) {
             const fs_group *outer = tree->regions.items[parent].group;
             const fs_group *namer = outer && outer->count == group->count ? outer : group;
-            tree->children[piece] = (fs_index)tree->regions.count;
+            tree->children[component] = (fs_index)tree->regions.count;
             tree->regions.items[parent].child_count++;
-            FS_TRY(add_region(tree, (region){parent, piece, namer, .material = NONE}, error));
+            FS_TRY(add_region(tree, (region){parent, component, namer, .material = NONE}, error));
         }
-        tree->of_elements[group->members[k]] = tree->children[piece];
-        tree->regions.items[tree->children[piece]].size++;
+        tree->of_elements[group->members[k]] = tree->children[component];
+        tree->regions.items[tree->children[component]].size++;
         tree->regions.items[parent].filled++;
     }
     for (fs_index k = 0; k < group->count; k++)
-        tree->parents[pieces[group->members[k]]] = tree->children[pieces[group->members[k]]] = NONE;
+        tree->parents[components[group->members[k]]] =
+            tree->children[components[group->members[k]]] = NONE;
     return FS_OK;
 }
 
@@ -105,23 +106,23 @@ static fs_status nest_groups(region_tree *tree, fs_error *error)
     return FS_OK;
 }
 
-// Materials divide the pieces that no group names.
+// Materials divide the components that no group names.
 static fs_status divide_by_materials(region_tree *tree, const fs_model *model, fs_error *error)
 {
     if (model->material_count == 1 || model->material_count > MOST_MATERIALS)
         return FS_OK;
     const size_t count = (size_t)model->material_count;
-    fs_index *made = FS_NEW(tree->pool, fs_index, count * (size_t)tree->pieces->count);
+    fs_index *made = FS_NEW(tree->pool, fs_index, count * (size_t)tree->components->count);
     FS_CHECK_MEMORY(tree->pool, error);
     for (fs_index element = 0; element < tree->mesh->element_count; element++) {
-        const fs_index piece = tree->of_elements[element];
+        const fs_index component = tree->of_elements[element];
         const int material = model->element_materials[element];
-        if (piece >= tree->pieces->count)
+        if (component >= tree->components->count)
             continue;
-        fs_index *own = &made[count * (size_t)piece + (size_t)material];
+        fs_index *own = &made[count * (size_t)component + (size_t)material];
         if (*own == 0) {
             *own = (fs_index)tree->regions.count;
-            FS_TRY(add_region(tree, (region){piece, piece, .material = material}, error));
+            FS_TRY(add_region(tree, (region){component, component, .material = material}, error));
         }
         tree->of_elements[element] = *own;
     }
@@ -188,7 +189,7 @@ static fs_status list_bodies(fs_pool *pool, region_tree *tree, const fs_model *m
         const char *name = own->group              ? own->group->name
                            : own->material != NONE ? model->materials[own->material].name
                                                    : fs_format(pool, "body %d", i + 1);
-        bodies->items[i] = (fs_named_body){name, own->piece, 0, mesh->upper, mesh->lower};
+        bodies->items[i] = (fs_named_body){name, own->component, 0, mesh->upper, mesh->lower};
         numbers[own->body] = i;
     }
     FS_CHECK_MEMORY(pool, error);
@@ -199,8 +200,8 @@ static fs_status list_bodies(fs_pool *pool, region_tree *tree, const fs_model *m
                                  error);
 }
 
-// Groups can divide a single piece only if those that lack some elements are enough to fill it.
-static bool is_one_body(const fs_model *model, const fs_bodies *pieces, const char **name)
+// Groups can divide a single component only if those that lack some elements are enough to fill it.
+static bool is_one_body(const fs_model *model, const fs_bodies *components, const char **name)
 {
     const fs_mesh *mesh = model->mesh;
     int64_t grouped = 0;
@@ -211,7 +212,7 @@ static bool is_one_body(const fs_model *model, const fs_bodies *pieces, const ch
         else if (group->dimension == 3 && !group->is_alias)
             grouped += group->count;
     }
-    return pieces->count == 1 && grouped < mesh->element_count && model->material_count == 1;
+    return components->count == 1 && grouped < mesh->element_count && model->material_count == 1;
 }
 
 fs_status fs_find_named_bodies(fs_pool *pool, const fs_model *model, fs_named_bodies *bodies,
@@ -221,33 +222,33 @@ fs_status fs_find_named_bodies(fs_pool *pool, const fs_model *model, fs_named_bo
     const fs_mesh *mesh = model->mesh;
     const char *name = "body 1";
     *bodies = (fs_named_bodies){0};
-    FS_TRY(fs_mesh_find_bodies(pool, mesh, &bodies->pieces, error));
-    const fs_bodies *pieces = &bodies->pieces;
-    if (is_one_body(model, pieces, &name)) {
-        *bodies =
-            (fs_named_bodies){1, FS_NEW(pool, fs_named_body, 1), pieces->of_elements, *pieces};
+    FS_TRY(fs_mesh_find_bodies(pool, mesh, &bodies->components, error));
+    const fs_bodies *components = &bodies->components;
+    if (is_one_body(model, components, &name)) {
+        *bodies = (fs_named_bodies){1, FS_NEW(pool, fs_named_body, 1), components->of_elements,
+                                    *components};
         FS_CHECK_MEMORY(pool, error);
         bodies->items->name = name;
         return FS_OK;
     }
     bodies->of_elements = FS_NEW(pool, fs_index, mesh->element_count);
     region_tree tree = {mesh,
-                        pieces,
+                        components,
                         &scratch,
                         .of_elements = bodies->of_elements,
-                        .parents = FS_NEW(&scratch, fs_index, pieces->count),
-                        .children = FS_NEW(&scratch, fs_index, pieces->count)};
-    fs_index *sizes = FS_NEW(&scratch, fs_index, pieces->count);
+                        .parents = FS_NEW(&scratch, fs_index, components->count),
+                        .children = FS_NEW(&scratch, fs_index, components->count)};
+    fs_index *sizes = FS_NEW(&scratch, fs_index, components->count);
     FS_CHECK_MEMORY(pool, error);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index element = 0; element < mesh->element_count; element++) {
-        tree.of_elements[element] = pieces->of_elements[element];
-        sizes[pieces->of_elements[element]]++;
+        tree.of_elements[element] = components->of_elements[element];
+        sizes[components->of_elements[element]]++;
     }
-    for (fs_index piece = 0; piece < pieces->count; piece++) {
-        tree.parents[piece] = tree.children[piece] = NONE;
-        FS_TRY(add_region(&tree, (region){NONE, piece, .size = sizes[piece], .material = NONE},
-                          error));
+    for (fs_index component = 0; component < components->count; component++) {
+        tree.parents[component] = tree.children[component] = NONE;
+        FS_TRY(add_region(
+            &tree, (region){NONE, component, .size = sizes[component], .material = NONE}, error));
     }
     FS_TRY(nest_groups(&tree, error));
     FS_TRY(divide_by_materials(&tree, model, error));

@@ -1,5 +1,5 @@
 // The bodies as users know them: CAD solids, volume groups, regions of one material, or else the
-// connected pieces of the mesh.
+// connected components of the mesh.
 #pragma once
 
 #include "solver/model/joints.h"

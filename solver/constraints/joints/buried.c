@@ -12,7 +12,7 @@ static const double CURVED_MARGIN = 0.1;
 
 typedef struct {
     const fs_mesh *mesh;
-    const fs_index *pieces;
+    const fs_index *components;
     fs_index guest, host;
     fs_vector3 centre;
 } host_search;
@@ -44,17 +44,17 @@ static double visit_run(void *context, fs_index run)
 {
     host_search *search = context;
     const fs_index end = fs_run_end(run, search->mesh->element_count),
-                   own = search->pieces[search->guest];
+                   own = search->components[search->guest];
     for (fs_index element = run * FS_RUN; element < end && search->host < 0; element++)
-        if (search->pieces[element] != own && contains(search->mesh, element, search->centre))
+        if (search->components[element] != own && contains(search->mesh, element, search->centre))
             search->host = element;
     return search->host < 0 ? 0 : -INFINITY;
 }
 
-// An element of another piece that holds this one's centre, or -1.
+// An element of another component that holds this one's centre, or -1.
 static fs_index host_of(const fs_model *model, fs_index guest)
 {
-    host_search search = {model->mesh, model->joints->bodies.pieces.of_elements, guest, -1,
+    host_search search = {model->mesh, model->joints->bodies.components.of_elements, guest, -1,
                           fs_element_centre(model->mesh, guest)};
     fs_search_runs(model->mesh, 0, (fs_run_search){distance_to, visit_run, &search});
     return search.host;
@@ -172,7 +172,7 @@ static fs_status find_suspect_bounds(fs_pool *pool, const fs_model *model, known
             const fs_index pair[2] = {(fs_index)(sorted[i] - bodies->items),
                                       (fs_index)(sorted[k] - bodies->items)};
             const fs_bounds common = common_bounds(sorted[i], sorted[k]);
-            if (sorted[i]->piece == sorted[k]->piece || least_width(common) <= 0 ||
+            if (sorted[i]->component == sorted[k]->component || least_width(common) <= 0 ||
                 is_known(known, pair))
                 continue;
             enclose(&(*suspect)[pair[0]], common);
@@ -184,7 +184,7 @@ static fs_status find_suspect_bounds(fs_pool *pool, const fs_model *model, known
 fs_status fs_add_buried_facets(fs_pool *pool, const fs_model *model, fs_facet **facets,
                                fs_index *count, fs_error *error)
 {
-    if (model->joints->bodies.pieces.count == 1)
+    if (model->joints->bodies.components.count == 1)
         return FS_OK;
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->mesh;

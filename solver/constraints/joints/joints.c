@@ -153,11 +153,11 @@ fs_status fs_complete_joints(fs_model *model, fs_error *error)
 const fs_joint *fs_missing_joint_of(const fs_model *model, fs_index element)
 {
     const fs_joints *joints = model->joints;
-    const fs_index piece = joints->bodies.pieces.of_elements[element];
+    const fs_index component = joints->bodies.components.of_elements[element];
     for (fs_index i = joints->unjoined.first; i < fs_joint_count(model); i++) {
         const fs_joint *joint = &joints->list.items[i];
-        if (joint->remedy && (joints->bodies.items[joint->bodies[0]].piece == piece) !=
-                                 (joints->bodies.items[joint->bodies[1]].piece == piece))
+        if (joint->remedy && (joints->bodies.items[joint->bodies[0]].component == component) !=
+                                 (joints->bodies.items[joint->bodies[1]].component == component))
             return joint;
     }
     return NULL;

@@ -31,5 +31,5 @@ static inline double fs_mean_faceting(const fs_mesh *mesh, const fs_facet *facet
     return cancels ? facet->faceting / 5 : facet->faceting;
 }
 
-// A joint that the connected piece with this element seems to lack, or NULL.
+// A joint that the connected component with this element seems to lack, or NULL.
 const fs_joint *fs_missing_joint_of(const fs_model *model, fs_index element);

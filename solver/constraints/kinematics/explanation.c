@@ -9,7 +9,7 @@ typedef struct {
     fs_index element_count;
     int64_t lowest_id;
     fs_index first_element; // with that id
-    fs_index piece;
+    fs_index part;
 } body_facts;
 
 // What a message is about.
@@ -18,7 +18,7 @@ typedef struct {
     const fs_bodies *bodies;
     body_facts *facts; // of every body
     fs_index body;
-    const fs_reference_point *point; // in place of the body, if the piece has no elements
+    const fs_reference_point *point; // in place of the body, if the part has no elements
     fs_vector3 centre;
     double size;
 } subject;
@@ -39,22 +39,22 @@ static void measure_body(subject *about)
     about->size = cbrt(volume);
 }
 
-static void choose_point(const fs_rigid_pieces *pieces, fs_index piece, subject *about)
+static void choose_point(const fs_rigid_parts *parts, fs_index part, subject *about)
 {
     int reference = 0;
-    while (pieces->of_references[reference] != piece)
+    while (parts->of_references[reference] != part)
         reference++;
     about->point = &about->model->references[reference];
     about->centre = about->point->position;
     about->size = about->point->length;
 }
 
-// The piece goes by its largest body.
-static fs_status choose_subject(fs_pool *pool, const fs_rigid_pieces *pieces, fs_index piece,
+// The part goes by its largest body.
+static fs_status choose_subject(fs_pool *pool, const fs_rigid_parts *parts, fs_index part,
                                 subject *about, fs_error *error)
 {
-    if (piece >= pieces->solid_count) {
-        choose_point(pieces, piece, about);
+    if (part >= parts->solid_count) {
+        choose_point(parts, part, about);
         return FS_OK;
     }
     const fs_mesh *mesh = about->model->mesh;
@@ -66,11 +66,11 @@ static fs_status choose_subject(fs_pool *pool, const fs_rigid_pieces *pieces, fs
             body->lowest_id = mesh->element_ids[element];
             body->first_element = element;
         }
-        body->piece = pieces->of_elements[element];
+        body->part = parts->of_elements[element];
     }
     fs_index largest = 0;
     for (fs_index body = 0; body < about->bodies->count; body++)
-        if (facts[body].piece == piece && facts[body].element_count > largest) {
+        if (facts[body].part == part && facts[body].element_count > largest) {
             largest = facts[body].element_count;
             about->body = body;
         }
@@ -103,7 +103,7 @@ static void append_names(const subject *about, fs_error *error)
     const char *names[MOST_NAMES];
     int count = 0;
     for (const fs_named_body *body = named->items; body < named->items + named->count; body++)
-        if (body->piece == about->body && strncmp(body->name, "body ", 5) != 0 &&
+        if (body->component == about->body && strncmp(body->name, "body ", 5) != 0 &&
             count++ < MOST_NAMES)
             names[count - 1] = body->name;
     for (int i = 0; i < FS_MIN(count, MOST_NAMES); i++)
@@ -152,8 +152,8 @@ static void append_turn(const subject *about, const fs_restraint *restraint, fs_
 // A turn need not mention a slide along its axis that is free by itself.
 static fs_rigid_motion without_free_slide(const fs_freedom *freedom, fs_rigid_motion motion)
 {
-    for (int i = 0; i < freedom->piece_motion_count; i++) {
-        const fs_rigid_motion other = freedom->piece_motions[i];
+    for (int i = 0; i < freedom->part_motion_count; i++) {
+        const fs_rigid_motion other = freedom->part_motions[i];
         if (fs_length(other.turn) == 0 && fabs(fs_dot(other.slide, motion.turn)) > 1 - 1e-6)
             motion.slide =
                 fs_add_scaled(motion.slide, -fs_dot(motion.slide, other.slide), other.slide);
@@ -164,13 +164,13 @@ static fs_rigid_motion without_free_slide(const fs_freedom *freedom, fs_rigid_mo
 static void append_motions(const subject *about, const fs_restraint *restraint,
                            const fs_freedom *freedom, fs_error *error)
 {
-    const int count = freedom->piece_motion_count;
+    const int count = freedom->part_motion_count;
     if (count == FS_RIGID_MOTIONS) {
         fs_error_append(error, "can slide and turn in every direction");
         return;
     }
     for (int i = 0; i < count; i++) {
-        const fs_rigid_motion motion = freedom->piece_motions[i];
+        const fs_rigid_motion motion = freedom->part_motions[i];
         fs_error_append(error, i == 0 ? "can " : i + 1 < count ? ", " : ", and ");
         if (fs_length(motion.turn) > 0) {
             append_turn(about, restraint, freedom->origin, without_free_slide(freedom, motion),
@@ -182,13 +182,13 @@ static void append_motions(const subject *about, const fs_restraint *restraint,
     }
 }
 
-static bool is_pinned(const fs_rigid_pieces *pieces, fs_index piece)
+static bool is_pinned(const fs_rigid_parts *parts, fs_index part)
 {
-    for (fs_index k = pieces->nodes.start[piece]; k < pieces->nodes.start[piece + 1]; k++) {
-        const fs_index node = pieces->nodes.items[k];
-        const fs_index second = pieces->at_nodes.start[node] + 1;
-        if (second < pieces->at_nodes.start[node + 1] &&
-            pieces->at_nodes.items[second] < pieces->solid_count)
+    for (fs_index k = parts->nodes.start[part]; k < parts->nodes.start[part + 1]; k++) {
+        const fs_index node = parts->nodes.items[k];
+        const fs_index second = parts->at_nodes.start[node] + 1;
+        if (second < parts->at_nodes.start[node + 1] &&
+            parts->at_nodes.items[second] < parts->solid_count)
             return true;
     }
     return false;
@@ -199,7 +199,7 @@ static void append_missing_joint(const subject *about, const fs_joint *joint, fs
     const fs_model *model = about->model;
     const fs_named_body *bodies = model->joints->bodies.items;
     const fs_index other =
-        bodies[joint->bodies[bodies[joint->bodies[0]].piece == about->body]].piece;
+        bodies[joint->bodies[bodies[joint->bodies[0]].component == about->body]].component;
     fs_error_append(error,
                     "\nIt %stouches body %d without sharing nodes, and nothing joins \"%s\" to "
                     "\"%s\". %s",
@@ -207,7 +207,7 @@ static void append_missing_joint(const subject *about, const fs_joint *joint, fs
                     fs_side_name(model, joint, 0), fs_side_name(model, joint, 1), joint->remedy);
 }
 
-static void append_remedy(const subject *about, const fs_rigid_pieces *pieces, fs_index piece,
+static void append_remedy(const subject *about, const fs_rigid_parts *parts, fs_index part,
                           const char *remedy, fs_error *error)
 {
     const fs_joint *missing =
@@ -215,7 +215,7 @@ static void append_remedy(const subject *about, const fs_rigid_pieces *pieces, f
                      : fs_missing_joint_of(about->model, about->facts[about->body].first_element);
     if (missing)
         append_missing_joint(about, missing, error);
-    else if (!about->point && is_pinned(pieces, piece))
+    else if (!about->point && is_pinned(parts, part))
         fs_error_append(error, "\nIt meets other bodies only at edges or corners, which act as "
                                "hinges. Join them over a face, or add supports.");
     else
@@ -227,32 +227,32 @@ fs_status fs_explain_mechanism(const fs_kinematics *kinematics, const fs_mechani
                                fs_error *text)
 {
     FS_SCRATCH(scratch);
-    const fs_rigid_pieces *pieces = &kinematics->pieces;
-    const fs_freedom freedom = fs_freest_piece(pieces, mechanism);
-    subject about = {kinematics->model, &kinematics->model->joints->bodies.pieces};
-    FS_TRY(choose_subject(&scratch, pieces, freedom.piece, &about, text));
+    const fs_rigid_parts *parts = &kinematics->parts;
+    const fs_freedom freedom = fs_freest_part(parts, mechanism);
+    subject about = {kinematics->model, &kinematics->model->joints->bodies.components};
+    FS_TRY(choose_subject(&scratch, parts, freedom.part, &about, text));
     begin_message(&about, finding, text);
-    append_motions(&about, &pieces->restraints[freedom.piece], &freedom, text);
+    append_motions(&about, &parts->restraints[freedom.part], &freedom, text);
     if (linked_count > 0)
         fs_error_append(text, "\n%s %s%s.",
                         linked_count > 1 ? "With the bodies linked to it, it has" : "It has",
-                        linked_count > FS_MAX_LINKAGE_PIECES ? "at least " : "",
+                        linked_count > FS_MAX_LINKAGE_PARTS ? "at least " : "",
                         fs_count_label(mechanism->motion_count, "free motion").text);
     if (remedy)
-        append_remedy(&about, pieces, freedom.piece, remedy, text);
+        append_remedy(&about, parts, freedom.part, remedy, text);
     return FS_OK;
 }
 
-fs_status fs_explain_linkage_limit(const fs_kinematics *kinematics, fs_index piece,
+fs_status fs_explain_linkage_limit(const fs_kinematics *kinematics, fs_index part,
                                    fs_index linked_count, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    subject about = {kinematics->model, &kinematics->model->joints->bodies.pieces};
-    FS_TRY(choose_subject(&scratch, &kinematics->pieces, piece, &about, error));
+    subject about = {kinematics->model, &kinematics->model->joints->bodies.components};
+    FS_TRY(choose_subject(&scratch, &kinematics->parts, part, &about, error));
     begin_message(&about, "the model may have no unique answer", error);
     fs_error_append(error,
-                    "is one of %d pieces that hang together only at edges and corners, and at most "
+                    "is one of %d parts that hang together only at edges and corners, and at most "
                     "%d can be checked for free motions\nJoin them over faces, or add supports.",
-                    linked_count, FS_MAX_LINKAGE_PIECES);
+                    linked_count, FS_MAX_LINKAGE_PARTS);
     return FS_NO_ANSWER;
 }

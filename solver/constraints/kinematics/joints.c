@@ -10,20 +10,20 @@ static fs_index relation_count(const fs_model *model)
 
 enum { BOND = -1, NO_JOINT = -2 };
 
-// The one piece that the relation's node follows in all directions, or else BOND or NO_JOINT.
-static fs_index leading_piece(const fs_model *model, const fs_index homes[],
-                              const fs_relation *relation)
+// The one part that the relation's node follows in all directions, or else BOND or NO_JOINT.
+static fs_index leading_part(const fs_model *model, const fs_index homes[],
+                             const fs_relation *relation)
 {
     if (relation->is_general)
         return BOND;
-    const fs_index piece = homes[relation->masters[0]];
+    const fs_index part = homes[relation->masters[0]];
     for (fs_index j = 1; j < relation->master_count; j++)
-        if (homes[relation->masters[j]] != piece)
+        if (homes[relation->masters[j]] != part)
             return BOND;
-    if (homes[relation->node] == piece)
+    if (homes[relation->node] == part)
         return NO_JOINT;
     fs_vector3 directions[3];
-    return fs_relation_directions(model, relation, directions) == 3 ? piece : BOND;
+    return fs_relation_directions(model, relation, directions) == 3 ? part : BOND;
 }
 
 // Counts the pins at each node, or lists them once there is room. The mean of nodes that move
@@ -45,35 +45,35 @@ static void list_pins(const fs_model *model, const fs_index homes[], const fs_in
 }
 
 static fs_status pin_nodes(fs_pool *pool, const fs_model *model, const fs_index leaders[],
-                           fs_rigid_pieces *pieces, fs_error *error)
+                           fs_rigid_parts *parts, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_index node_count = fs_model_node_count(model), mesh_count = model->mesh->node_count;
-    const fs_lists around = pieces->at_nodes;
+    const fs_lists around = parts->at_nodes;
     fs_lists pins = {node_count, FS_NEW(&scratch, fs_index, node_count + 1)};
-    const fs_lists same = {pieces->count, NULL, FS_NEW(&scratch, fs_index, pieces->count), 1};
+    const fs_lists same = {parts->count, NULL, FS_NEW(&scratch, fs_index, parts->count), 1};
     fs_index *counts = FS_NEW(&scratch, fs_index, node_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
     for (fs_index node = 0; node < node_count; node++)
         pins.start[node + 1] = counts[node] =
             node < mesh_count ? around.start[node + 1] - around.start[node] : 1;
-    list_pins(model, pieces->homes, leaders, pins.start + 1, &pins);
+    list_pins(model, parts->homes, leaders, pins.start + 1, &pins);
     FS_TRY(fs_lists_allocate_items(&scratch, &pins, error));
 #pragma omp parallel for
     for (fs_index node = 0; node < node_count; node++)
         for (fs_index k = 0; k < counts[node]; k++)
             pins.items[pins.start[node] + k] =
-                k == 0 ? pieces->homes[node] : around.items[around.start[node] + k];
-    list_pins(model, pieces->homes, leaders, counts, &pins);
+                k == 0 ? parts->homes[node] : around.items[around.start[node] + k];
+    list_pins(model, parts->homes, leaders, counts, &pins);
     // Composing with the identity sorts each list and drops its repeats.
-    for (fs_index piece = 0; piece < pieces->count; piece++)
-        same.items[piece] = piece;
-    return fs_lists_compose(pool, &pins, &same, pieces->count, &pieces->at_nodes, error);
+    for (fs_index part = 0; part < parts->count; part++)
+        same.items[part] = part;
+    return fs_lists_compose(pool, &pins, &same, parts->count, &parts->at_nodes, error);
 }
 
 static fs_status list_bonds(fs_pool *pool, const fs_model *model, const fs_index leaders[],
-                            fs_rigid_pieces *pieces, fs_error *error)
+                            fs_rigid_parts *parts, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_index count = relation_count(model);
@@ -89,27 +89,27 @@ static fs_status list_bonds(fs_pool *pool, const fs_model *model, const fs_index
             memcpy(nodes.items + nodes.start[i] + 1, relations[i].masters,
                    (size_t)relations[i].master_count * sizeof(fs_index));
         }
-    const fs_lists homes = {fs_model_node_count(model), NULL, pieces->homes, 1};
-    FS_TRY(fs_lists_compose(pool, &nodes, &homes, pieces->count, &pieces->in_bonds, error));
-    return fs_lists_transpose(pool, &pieces->in_bonds, pieces->count, &pieces->bonds, NULL, error);
+    const fs_lists homes = {fs_model_node_count(model), NULL, parts->homes, 1};
+    FS_TRY(fs_lists_compose(pool, &nodes, &homes, parts->count, &parts->in_bonds, error));
+    return fs_lists_transpose(pool, &parts->in_bonds, parts->count, &parts->bonds, NULL, error);
 }
 
-fs_status fs_join_pieces(fs_pool *pool, const fs_model *model, fs_rigid_pieces *pieces,
-                         fs_error *error)
+fs_status fs_join_parts(fs_pool *pool, const fs_model *model, fs_rigid_parts *parts,
+                        fs_error *error)
 {
     const fs_index count = relation_count(model), mesh_count = model->mesh->node_count;
     if (count == 0)
         return FS_OK;
-    fs_index *homes = pieces->homes = FS_NEW(pool, fs_index, fs_model_node_count(model));
+    fs_index *homes = parts->homes = FS_NEW(pool, fs_index, fs_model_node_count(model));
     fs_index *leaders = FS_NEW(pool, fs_index, count);
     FS_CHECK_MEMORY(pool, error);
 #pragma omp parallel for
     for (fs_index node = 0; node < fs_model_node_count(model); node++)
-        homes[node] = node < mesh_count ? pieces->at_nodes.items[pieces->at_nodes.start[node]]
-                                        : pieces->of_references[(node - mesh_count) / 2];
+        homes[node] = node < mesh_count ? parts->at_nodes.items[parts->at_nodes.start[node]]
+                                        : parts->of_references[(node - mesh_count) / 2];
 #pragma omp parallel for
     for (fs_index i = 0; i < count; i++)
-        leaders[i] = leading_piece(model, homes, &model->equations->relations.items[i]);
-    FS_TRY(pin_nodes(pool, model, leaders, pieces, error));
-    return list_bonds(pool, model, leaders, pieces, error);
+        leaders[i] = leading_part(model, homes, &model->equations->relations.items[i]);
+    FS_TRY(pin_nodes(pool, model, leaders, parts, error));
+    return list_bonds(pool, model, leaders, parts, error);
 }

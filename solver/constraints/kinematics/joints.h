@@ -1,9 +1,9 @@
-// How ties and couplings join rigid pieces. A reference point starts as a piece of its own.
+// How ties and couplings join rigid parts. A reference point starts as a part of its own.
 #pragma once
 
-#include "solver/constraints/kinematics/pieces.h"
+#include "solver/constraints/kinematics/rigid_parts.h"
 
-// Adds the reference points to pieces->at_nodes, and pins each node to the piece that it follows.
-// A relation that is not such a plain pin becomes one of the pieces' bonds.
-fs_status fs_join_pieces(fs_pool *pool, const fs_model *model, fs_rigid_pieces *pieces,
-                         fs_error *error);
+// Adds the reference points to parts->at_nodes, and pins each node to the part that it follows.
+// A relation that is not such a plain pin becomes one of the parts' bonds.
+fs_status fs_join_parts(fs_pool *pool, const fs_model *model, fs_rigid_parts *parts,
+                        fs_error *error);

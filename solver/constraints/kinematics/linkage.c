@@ -11,61 +11,61 @@ static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
     const fs_model *model;
-    const fs_rigid_pieces *pieces;
+    const fs_rigid_parts *parts;
     const fs_index *members;
     int member_count;
     // Entry (i, j) with j < i ties member i to member j; entry (i, i) ties it to the ground.
     fs_restraint *joints;
 } linkage;
 
-static fs_vector3 origin_of(const linkage *links, int member)
+static fs_vector3 origin_of(const linkage *chain, int member)
 {
-    const fs_lists *nodes = &links->pieces->nodes;
-    return fs_model_position(links->model, nodes->items[nodes->start[links->members[member]]]);
+    const fs_lists *nodes = &chain->parts->nodes;
+    return fs_model_position(chain->model, nodes->items[nodes->start[chain->members[member]]]);
 }
 
-static int member_of(const linkage *links, fs_index piece)
+static int member_of(const linkage *chain, fs_index part)
 {
-    for (int member = 0; member < links->member_count; member++)
-        if (links->members[member] == piece)
+    for (int member = 0; member < chain->member_count; member++)
+        if (chain->members[member] == part)
             return member;
     return -1;
 }
 
-// At each of its nodes a member is pinned to the ground if another piece there stands still, or
+// At each of its nodes a member is pinned to the ground if another part there stands still, or
 // else to the first member there.
-static void pin_member(const linkage *links, int member)
+static void pin_member(const linkage *chain, int member)
 {
-    const fs_lists *nodes = &links->pieces->nodes, *at_nodes = &links->pieces->at_nodes;
-    const fs_index piece = links->members[member];
-    fs_restraint *joints = links->joints + member * links->member_count;
-    joints[member] = links->pieces->restraints[piece];
-    for (fs_index k = nodes->start[piece]; k < nodes->start[piece + 1]; k++) {
+    const fs_lists *nodes = &chain->parts->nodes, *at_nodes = &chain->parts->at_nodes;
+    const fs_index part = chain->members[member];
+    fs_restraint *joints = chain->joints + member * chain->member_count;
+    joints[member] = chain->parts->restraints[part];
+    for (fs_index k = nodes->start[part]; k < nodes->start[part + 1]; k++) {
         const fs_index node = nodes->items[k];
         int first = member;
         for (fs_index m = at_nodes->start[node]; m < at_nodes->start[node + 1] && first >= 0; m++) {
-            const int other = member_of(links, at_nodes->items[m]);
+            const int other = member_of(chain, at_nodes->items[m]);
             first = FS_MIN(first, other);
         }
         if (first != member)
-            fs_restraint_pin(links->model->mesh, &joints[first < 0 ? member : first], node);
+            fs_restraint_pin(chain->model->mesh, &joints[first < 0 ? member : first], node);
     }
 }
 
-static void fill_conditions(const linkage *links, double *column)
+static void fill_conditions(const linkage *chain, double *column)
 {
-    for (int i = 0; i < links->member_count; i++)
+    for (int i = 0; i < chain->member_count; i++)
         for (int j = 0; j <= i; j++) {
-            const fs_restraint *joint = &links->joints[i * links->member_count + j];
+            const fs_restraint *joint = &chain->joints[i * chain->member_count + j];
             for (int c = 0; c < joint->count;
-                 c++, column += FS_RIGID_MOTIONS * links->member_count) {
+                 c++, column += FS_RIGID_MOTIONS * chain->member_count) {
                 fs_condition condition = joint->conditions[c];
-                fs_condition_coefficients(links->model->mesh, &condition, origin_of(links, i),
+                fs_condition_coefficients(chain->model->mesh, &condition, origin_of(chain, i),
                                           column + FS_RIGID_MOTIONS * i);
                 condition.direction = fs_scale(-1, condition.direction);
                 condition.couple = fs_scale(-1, condition.couple);
                 if (j < i)
-                    fs_condition_coefficients(links->model->mesh, &condition, origin_of(links, j),
+                    fs_condition_coefficients(chain->model->mesh, &condition, origin_of(chain, j),
                                               column + FS_RIGID_MOTIONS * j);
             }
         }
@@ -93,40 +93,40 @@ static void pick_columns(condition_matrix *matrix)
                 size);
 }
 
-static void add_to_column(const linkage *links, const fs_condition *condition, fs_index piece,
+static void add_to_column(const linkage *chain, const fs_condition *condition, fs_index part,
                           double sign, double column[])
 {
-    const int member = member_of(links, piece);
+    const int member = member_of(chain, part);
     if (member < 0)
         return;
     double coefficients[FS_RIGID_MOTIONS];
-    fs_condition_coefficients(links->model->mesh, condition, origin_of(links, member),
+    fs_condition_coefficients(chain->model->mesh, condition, origin_of(chain, member),
                               coefficients);
     for (int i = 0; i < FS_RIGID_MOTIONS; i++)
         column[FS_RIGID_MOTIONS * member + i] += sign * coefficients[i];
 }
 
 // All terms of a general relation are measured by one play, so that they can cancel.
-static void add_general_terms(const linkage *links, const fs_relation *bond, fs_vector3 direction,
+static void add_general_terms(const linkage *chain, const fs_relation *bond, fs_vector3 direction,
                               double column[])
 {
-    const fs_index *homes = links->pieces->homes;
-    const fs_condition own = fs_node_condition(links->model, bond->node, direction);
-    add_to_column(links, &own, homes[bond->node], -1, column);
+    const fs_index *homes = chain->parts->homes;
+    const fs_condition own = fs_node_condition(chain->model, bond->node, direction);
+    add_to_column(chain, &own, homes[bond->node], -1, column);
     for (fs_index j = 0; j < bond->master_count; j++) {
-        fs_condition share = fs_node_condition(links->model, bond->masters[j],
+        fs_condition share = fs_node_condition(chain->model, bond->masters[j],
                                                fs_master_coefficient(bond, j, direction));
         share.play = own.play;
-        add_to_column(links, &share, homes[bond->masters[j]], 1, column);
+        add_to_column(chain, &share, homes[bond->masters[j]], 1, column);
     }
 }
 
-// Any other holds when all its nodes move as one piece, so only the motion of each master relative
-// to the piece of the relation's node counts.
-static void add_bond(const linkage *links, const fs_relation *bond, condition_matrix *matrix)
+// Any other holds when all its nodes move as one part, so only the motion of each master relative
+// to the part of the relation's node counts.
+static void add_bond(const linkage *chain, const fs_relation *bond, condition_matrix *matrix)
 {
-    const fs_model *model = links->model;
-    const fs_index *homes = links->pieces->homes;
+    const fs_model *model = chain->model;
+    const fs_index *homes = chain->parts->homes;
     fs_vector3 directions[3];
     const int count = fs_relation_directions(model, bond, directions);
     for (int d = 0; d < count; d++) {
@@ -135,28 +135,28 @@ static void add_bond(const linkage *links, const fs_relation *bond, condition_ma
         double *column = matrix->columns + (size_t)matrix->count++ * matrix->unknown_count;
         memset(column, 0, (size_t)matrix->unknown_count * sizeof *column);
         if (bond->is_general)
-            add_general_terms(links, bond, directions[d], column);
+            add_general_terms(chain, bond, directions[d], column);
         for (fs_index j = 0; !bond->is_general && j < bond->master_count; j++) {
             const fs_condition share = fs_node_condition(
                 model, bond->masters[j], fs_master_coefficient(bond, j, directions[d]));
-            add_to_column(links, &share, homes[bond->masters[j]], 1, column);
-            add_to_column(links, &share, homes[bond->node], -1, column);
+            add_to_column(chain, &share, homes[bond->masters[j]], 1, column);
+            add_to_column(chain, &share, homes[bond->node], -1, column);
         }
     }
 }
 
-// A bond is added for the first of its pieces that is a member.
-static void add_bonds(const linkage *links, int member, condition_matrix *matrix)
+// A bond is added for the first of its parts that is a member.
+static void add_bonds(const linkage *chain, int member, condition_matrix *matrix)
 {
-    const fs_lists *bonds = &links->pieces->bonds, *in_bonds = &links->pieces->in_bonds;
-    const fs_index piece = links->members[member];
-    for (fs_index k = bonds->start[piece];
-         k < bonds->start[piece + 1] && matrix->rank < matrix->unknown_count; k++) {
+    const fs_lists *bonds = &chain->parts->bonds, *in_bonds = &chain->parts->in_bonds;
+    const fs_index part = chain->members[member];
+    for (fs_index k = bonds->start[part];
+         k < bonds->start[part + 1] && matrix->rank < matrix->unknown_count; k++) {
         const fs_index *first = in_bonds->items + in_bonds->start[bonds->items[k]];
-        while (member_of(links, *first) < 0)
+        while (member_of(chain, *first) < 0)
             first++;
-        if (*first == piece)
-            add_bond(links, &links->model->equations->relations.items[bonds->items[k]], matrix);
+        if (*first == part)
+            add_bond(chain, &chain->model->equations->relations.items[bonds->items[k]], matrix);
     }
 }
 
@@ -228,10 +228,10 @@ static void simplify_motions(double length, motion_basis basis, fs_freedom *free
         const fs_vector3 turn = fs_scale(turns, (fs_vector3){motion[0], motion[1], motion[2]}),
                          slide = fs_scale(length, (fs_vector3){motion[3], motion[4], motion[5]});
         const double factor = copysign(1 / fs_length(turns ? turn : slide), motion[rows[c]]);
-        freedom->piece_motions[c] =
+        freedom->part_motions[c] =
             (fs_rigid_motion){fs_scale(factor, turn), fs_scale(factor, slide)};
     }
-    freedom->piece_motion_count = count;
+    freedom->part_motion_count = count;
 }
 
 static motion_basis basis_of(const fs_mechanism *mechanism, int member)
@@ -240,19 +240,19 @@ static motion_basis basis_of(const fs_mechanism *mechanism, int member)
                           fs_unknown_count(mechanism)};
 }
 
-fs_freedom fs_freest_piece(const fs_rigid_pieces *pieces, const fs_mechanism *mechanism)
+fs_freedom fs_freest_part(const fs_rigid_parts *parts, const fs_mechanism *mechanism)
 {
     int chosen = 0;
     double largest = 0;
     for (int member = 0; member < mechanism->member_count; member++) {
         const double size = norm_of(basis_of(mechanism, member)) *
-                            (mechanism->members[member] < pieces->solid_count ? 1 : NEGLIGIBLE);
+                            (mechanism->members[member] < parts->solid_count ? 1 : NEGLIGIBLE);
         if (size > (1 + NEGLIGIBLE) * largest) {
             largest = size;
             chosen = member;
         }
     }
-    double entries[FS_RIGID_MOTIONS * FS_MAX_LINKAGE_PIECES][FS_RIGID_MOTIONS];
+    double entries[FS_RIGID_MOTIONS * FS_MAX_LINKAGE_PARTS][FS_RIGID_MOTIONS];
     for (int motion = 0; motion < mechanism->motion_count; motion++)
         memcpy(entries[motion], motion_at(basis_of(mechanism, chosen), motion), sizeof *entries);
     fs_freedom freedom = {mechanism->members[chosen], mechanism->origins[chosen]};
@@ -261,37 +261,37 @@ fs_freedom fs_freest_piece(const fs_rigid_pieces *pieces, const fs_mechanism *me
     return freedom;
 }
 
-static fs_status keep_motions(fs_pool *pool, const linkage *links, const double null_space[],
+static fs_status keep_motions(fs_pool *pool, const linkage *chain, const double null_space[],
                               fs_mechanism *mechanism, fs_error *error)
 {
-    const fs_mesh *mesh = links->model->mesh;
+    const fs_mesh *mesh = chain->model->mesh;
     const size_t size = (size_t)mechanism->motion_count * fs_unknown_count(mechanism);
     mechanism->length = fs_length(fs_subtract(mesh->upper, mesh->lower));
-    mechanism->members = FS_NEW(pool, fs_index, links->member_count);
-    mechanism->origins = FS_NEW(pool, fs_vector3, links->member_count);
+    mechanism->members = FS_NEW(pool, fs_index, chain->member_count);
+    mechanism->origins = FS_NEW(pool, fs_vector3, chain->member_count);
     mechanism->motions = FS_NEW(pool, double, size);
     FS_CHECK_MEMORY(pool, error);
-    for (int member = 0; member < links->member_count; member++) {
-        mechanism->members[member] = links->members[member];
-        mechanism->origins[member] = origin_of(links, member);
+    for (int member = 0; member < chain->member_count; member++) {
+        mechanism->members[member] = chain->members[member];
+        mechanism->origins[member] = origin_of(chain, member);
     }
     memcpy(mechanism->motions, null_space, size * sizeof *null_space);
     return FS_OK;
 }
 
-fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model,
-                                  const fs_rigid_pieces *pieces, const fs_index members[],
-                                  int member_count, fs_mechanism *mechanism, fs_error *error)
+fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+                                  const fs_index members[], int member_count,
+                                  fs_mechanism *mechanism, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const linkage links = {model, pieces, members, member_count,
+    const linkage chain = {model, parts, members, member_count,
                            FS_NEW(&scratch, fs_restraint, member_count * member_count)};
     FS_CHECK_MEMORY(&scratch, error);
     int condition_count = 0;
     for (int member = 0; member < member_count; member++) {
-        pin_member(&links, member);
+        pin_member(&chain, member);
         for (int other = 0; other <= member; other++)
-            condition_count += links.joints[member * member_count + other].count;
+            condition_count += chain.joints[member * member_count + other].count;
     }
 
     const int unknown_count = FS_RIGID_MOTIONS * member_count;
@@ -306,9 +306,9 @@ fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model,
                                .work = FS_NEW(&scratch, double, work_size),
                                .pivots = FS_NEW(&scratch, int, room)};
     FS_CHECK_MEMORY(&scratch, error);
-    fill_conditions(&links, matrix.columns);
-    for (int member = 0; pieces->homes && member < member_count; member++)
-        add_bonds(&links, member, &matrix);
+    fill_conditions(&chain, matrix.columns);
+    for (int member = 0; parts->homes && member < member_count; member++)
+        add_bonds(&chain, member, &matrix);
     pick_columns(&matrix);
     const int rank = matrix.rank;
     *mechanism = (fs_mechanism){member_count, unknown_count - rank};
@@ -319,5 +319,5 @@ fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model,
     int info; // reports invalid arguments only
     LAPACK_dorgqr(&unknown_count, &unknown_count, &rank, matrix.factors, &unknown_count,
                   matrix.reflectors, matrix.work, &work_size, &info);
-    return keep_motions(pool, &links, matrix.factors + rank * unknown_count, mechanism, error);
+    return keep_motions(pool, &chain, matrix.factors + rank * unknown_count, mechanism, error);
 }

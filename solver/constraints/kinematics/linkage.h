@@ -1,10 +1,10 @@
-// The free motions of loose pieces that are pinned or bonded together.
+// The free motions of loose parts that are pinned or bonded together.
 #pragma once
 
-#include "solver/constraints/kinematics/pieces.h"
+#include "solver/constraints/kinematics/rigid_parts.h"
 
 // The work grows as the cube of this.
-enum { FS_MAX_LINKAGE_PIECES = 100 };
+enum { FS_MAX_LINKAGE_PARTS = 100 };
 
 // Moves a point x by slide + turn x (x - origin).
 typedef struct {
@@ -40,19 +40,19 @@ static inline fs_rigid_motion fs_member_motion(const fs_mechanism *mechanism, co
                              fs_scale(mechanism->length, (fs_vector3){own[3], own[4], own[5]})};
 }
 
-// The motions of the members while all other pieces stand still. There may be none.
-fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model,
-                                  const fs_rigid_pieces *pieces, const fs_index members[],
-                                  int member_count, fs_mechanism *mechanism, fs_error *error);
+// The motions of the members while all other parts stand still. There may be none.
+fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+                                  const fs_index members[], int member_count,
+                                  fs_mechanism *mechanism, fs_error *error);
 
-// The piece that moves most in a mechanism: a solid one, unless only reference points move.
+// The part that moves most in a mechanism: a solid one, unless only reference points move.
 typedef struct {
-    fs_index piece;
+    fs_index part;
     fs_vector3 origin;
     // Its independent motions: turns, then slides, along the axes where possible. The turn has unit
     // length, or is zero and the slide has.
-    int piece_motion_count;
-    fs_rigid_motion piece_motions[FS_RIGID_MOTIONS];
+    int part_motion_count;
+    fs_rigid_motion part_motions[FS_RIGID_MOTIONS];
 } fs_freedom;
 
-fs_freedom fs_freest_piece(const fs_rigid_pieces *pieces, const fs_mechanism *mechanism);
+fs_freedom fs_freest_part(const fs_rigid_parts *parts, const fs_mechanism *mechanism);

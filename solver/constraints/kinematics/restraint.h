@@ -1,6 +1,6 @@
-// Conditions on the small motions of rigid pieces, and which of them are independent.
+// Conditions on the small motions of rigid parts, and which of them are independent.
 //
-// A piece moves a point x by L v + w x (x - origin), with L the mesh's diagonal. Its six unknowns,
+// A part moves a point x by L v + w x (x - origin), with L the mesh's diagonal. Its six unknowns,
 // w and then v, have no dimension.
 #pragma once
 
@@ -28,7 +28,7 @@ void fs_condition_coefficients(const fs_mesh *mesh, const fs_condition *conditio
 int fs_pick_conditions(int unknown_count, int condition_count, double matrix[], int pivots[],
                        double reflectors[], double work[]);
 
-// The independent conditions on one piece. Starts zeroed; with six, the piece is fixed.
+// The independent conditions on one part. Starts zeroed; with six, the part is fixed.
 typedef struct {
     int count;
     fs_condition conditions[FS_RIGID_MOTIONS];

@@ -14,11 +14,11 @@ static int compare_faces(const void *left, const void *right)
            (fs_face_key(a->face) < fs_face_key(b->face));
 }
 
-static fs_status part_by_pieces(const fs_bodies *pieces, const fs_entry *entry, fs_tie_face faces[],
-                                fs_index count, fs_error *error)
+static fs_status part_by_components(const fs_bodies *components, const fs_entry *entry,
+                                    fs_tie_face faces[], fs_index count, fs_error *error)
 {
     for (fs_index i = 0; i < count; i++)
-        faces[i].part = pieces->of_elements[faces[i].face.element];
+        faces[i].part = components->of_elements[faces[i].face.element];
     qsort(faces, (size_t)count, sizeof *faces, compare_faces);
     if (faces[0].part == faces[count - 1].part)
         return FS_REJECT(error, entry->where,
@@ -93,7 +93,8 @@ fs_status fs_select_tie_faces(fs_pool *pool, const fs_model *model, const fs_tie
     *faces = FS_NEW(pool, fs_tie_face, *count);
     FS_CHECK_MEMORY(pool, error);
     memcpy(*faces, sides[0].faces, (size_t)*count * sizeof **faces);
-    return part_by_pieces(&model->joints->bodies.pieces, &tie->entry, *faces, *count, error);
+    return part_by_components(&model->joints->bodies.components, &tie->entry, *faces, *count,
+                              error);
 }
 
 void fs_release_tie_sides(fs_tie_sides *latest)

@@ -11,8 +11,8 @@ typedef struct {
 
 void fs_release_tie_sides(fs_tie_sides *latest);
 
-// There are at least two parts: the two selections, or else the connected pieces. The faces come
-// part by part. Of the wider of two selections, those far from the other may be left out.
+// There are at least two parts: the two selections, or else the connected components. The faces
+// come part by part. Of the wider of two selections, those far from the other may be left out.
 fs_status fs_select_tie_faces(fs_pool *pool, const fs_model *model, const fs_tie_entry *tie,
                               fs_tie_sides *latest, fs_tie_face **faces, fs_index *count,
                               fs_warnings *warnings, fs_error *error);

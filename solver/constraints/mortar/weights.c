@@ -3,7 +3,7 @@
 // middle of an edge a-b, u = beta c + (1 - beta) (ua + ub) / 2.
 //
 // A node that is barely covered, or taken by another interface, stays free. Its condition is added
-// to that of a dependent neighbour, its heir, so that the dual functions still sum to 1.
+// to that of a dependent neighbour, its proxy, so that the dual functions still sum to 1.
 #include "solver/constraints/mortar/weights.h"
 
 #include "mesh/nonconforming.h"
@@ -19,7 +19,7 @@ static const double LEAST_COVER = 0.2;
 // follow itself.
 enum { UNUSED, LEADS, FOLLOWS };
 
-enum { NO_HEIR = -1, FARTHEST_HEIR = 3 };
+enum { NO_PROXY = -1, FARTHEST_PROXY = 3 };
 
 typedef struct {
     const fs_tie_face *own;
@@ -32,8 +32,8 @@ typedef struct {
     fs_index node;
     double beta; // 1 at a corner; 0 at a hanging node, which then has no condition
     double covered;
-    fs_index heir; // itself if it is dependent
-    int steps;     // from its heir, in faces
+    fs_index proxy; // itself if it is dependent
+    int steps;      // from its proxy, in faces
 } face_node;
 
 typedef struct {
@@ -84,7 +84,7 @@ static void list_faces_and_nodes(interface *tie)
             const fs_index node = overlap->dependent->nodes[a];
             if (places[node] == 0) {
                 tie->nodes[tie->node_count++] = (face_node){
-                    node, fs_is_hanging_node(tie->mortar->mesh, node) ? 0 : 1, .heir = NO_HEIR};
+                    node, fs_is_hanging_node(tie->mortar->mesh, node) ? 0 : 1, .proxy = NO_PROXY};
                 places[node] = tie->node_count;
             }
             face->nodes[a] = places[node] - 1;
@@ -122,7 +122,7 @@ static void choose_dependent_nodes(const interface *tie)
             const double whole = face->own->area * mean_of_function(face->own, a, node->beta);
             if (whole > 0 && face->covered[a] >= LEAST_COVER * whole &&
                 tie->mortar->roles[node->node] < LEADS) {
-                node->heir = face->nodes[a];
+                node->proxy = face->nodes[a];
                 tie->mortar->roles[node->node] = FOLLOWS;
             }
         }
@@ -131,21 +131,21 @@ static void choose_dependent_nodes(const interface *tie)
 
 // The best covered of the nearest. In a quadratic face only mid-edge nodes inherit, and a corner
 // never inherits from one of those, so that no corner depends on another dependent node.
-static void choose_heirs(const interface *tie, const dependent_face *face, int steps)
+static void choose_proxies(const interface *tie, const dependent_face *face, int steps)
 {
     const fs_tie_face *own = face->own;
     for (int b = own->node_count - own->corner_count; b < own->node_count; b++) {
         const face_node *neighbour = &tie->nodes[face->nodes[b]];
-        if (neighbour->heir == NO_HEIR || neighbour->steps == steps)
+        if (neighbour->proxy == NO_PROXY || neighbour->steps == steps)
             continue;
         for (int a = 0; a < face->own->node_count; a++) {
             face_node *node = &tie->nodes[face->nodes[a]];
             if (node->beta == 0)
                 continue;
-            if (node->heir == NO_HEIR ||
+            if (node->proxy == NO_PROXY ||
                 (node->steps == steps &&
-                 tie->nodes[neighbour->heir].covered > tie->nodes[node->heir].covered)) {
-                node->heir = neighbour->heir;
+                 tie->nodes[neighbour->proxy].covered > tie->nodes[node->proxy].covered)) {
+                node->proxy = neighbour->proxy;
                 node->steps = steps;
             }
         }
@@ -155,20 +155,21 @@ static void choose_heirs(const interface *tie, const dependent_face *face, int s
 static fs_status assign_conditions(fs_pool *pool, interface *tie, fs_tied_area *area,
                                    fs_error *error)
 {
-    for (int steps = 1; steps <= FARTHEST_HEIR; steps++)
+    for (int steps = 1; steps <= FARTHEST_PROXY; steps++)
         for (fs_index f = 0; f < tie->face_count; f++)
-            choose_heirs(tie, &tie->faces[f], steps);
+            choose_proxies(tie, &tie->faces[f], steps);
     const fs_lists holders = {FS_MAX_FACE_NODES * tie->face_count,
                               .items = FS_NEW(pool, fs_index, FS_MAX_FACE_NODES * tie->face_count),
                               .length = 1};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index k = 0; k < holders.count; k++) {
         const dependent_face *face = &tie->faces[k / FS_MAX_FACE_NODES];
-        const fs_index heir = k % FS_MAX_FACE_NODES < face->own->node_count
-                                  ? tie->nodes[face->nodes[k % FS_MAX_FACE_NODES]].heir
-                                  : NO_HEIR;
-        holders.items[k] = heir == NO_HEIR ? tie->node_count : heir;
-        *(heir == NO_HEIR ? &area->left_out : &area->tied) += face->covered[k % FS_MAX_FACE_NODES];
+        const fs_index proxy = k % FS_MAX_FACE_NODES < face->own->node_count
+                                   ? tie->nodes[face->nodes[k % FS_MAX_FACE_NODES]].proxy
+                                   : NO_PROXY;
+        holders.items[k] = proxy == NO_PROXY ? tie->node_count : proxy;
+        *(proxy == NO_PROXY ? &area->left_out : &area->tied) +=
+            face->covered[k % FS_MAX_FACE_NODES];
     }
     return fs_lists_transpose(pool, &holders, tie->node_count + 1, &tie->conditions, NULL, error);
 }
@@ -196,7 +197,7 @@ static void add_edge_ends(const interface *tie, const dependent_face *face, int 
 {
     for (int end = 0; end < 2; end++) {
         const fs_index corner = face->nodes[(middle + end) % face->own->corner_count];
-        if (tie->nodes[corner].heir == corner)
+        if (tie->nodes[corner].proxy == corner)
             add_displacement(tie, corner, factor / 2, sum);
         else
             fs_add_weight(sum, tie->nodes[corner].node, factor / 2);
@@ -256,7 +257,7 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
     const double gap_of_facets = fs_gap_of_facets(tie->overlaps);
 #pragma omp parallel for schedule(dynamic, 64)
     for (fs_index own = 0; own < tie->node_count; own++) {
-        if (tie->nodes[own].heir != own)
+        if (tie->nodes[own].proxy != own)
             continue;
         const size_t work = (size_t)omp_get_thread_num() * (size_t)mortar->mesh->node_count;
         fs_weighted_sum sum = {0, mortar->places + work, mortar->masters + work,
@@ -273,9 +274,9 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
     }
     FS_CHECK_MEMORY(equations->pool, error);
     for (fs_index own = 0; own < tie->node_count; own++) {
-        if (tie->nodes[own].heir != NO_HEIR)
+        if (tie->nodes[own].proxy != NO_PROXY)
             raise_role(mortar, tie->nodes[own].node, LEADS);
-        if (tie->nodes[own].heir == own)
+        if (tie->nodes[own].proxy == own)
             FS_TRY(fs_add_relation(equations, relations[own], error));
     }
     return FS_OK;

@@ -109,7 +109,7 @@ static fs_status refuse_floating(const fs_model *part, const clusters *all, fs_i
 fs_status fs_choose_datums(fs_thermal_model *model, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    clusters all = {model->part.mesh, model->part.joints->bodies.pieces};
+    clusters all = {model->part.mesh, model->part.joints->bodies.components};
     all.of_bodies = FS_NEW(&scratch, cluster, all.bodies.count);
     FS_CHECK_MEMORY(&scratch, error);
     join_bodies(&model->part, &all);

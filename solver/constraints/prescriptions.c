@@ -1,4 +1,4 @@
-#include "solver/constraints/holding.h"
+#include "solver/constraints/prescriptions.h"
 
 #include "solver/model/held.h"
 #include "solver/model/mirrors.h"
@@ -11,9 +11,10 @@ static const double SAME_DIRECTION = 1e-6, SAME_VALUE = 1e-9;
 // The angle by which the axes of a guessed mirror may be off.
 static const double GUESSED_AXIS = 1e-3;
 
-// One step of Gram-Schmidt: what the held directions leave of d.u = value becomes a new one.
+// One step of Gram-Schmidt: what the constrained directions leave of d.u = value becomes a new one.
 // Returns the support that has already settled d.u at another value, or -1.
-static int hold(fs_holding_node *node, fs_prescription given, int support, double *settled)
+static int prescribe_direction(fs_prescribed_node *node, fs_prescription given, int support,
+                               double *settled)
 {
     fs_held_node *held = &node->held;
     double size = fabs(given.value), moved = size, largest_cosine = 0;
@@ -39,39 +40,42 @@ static int hold(fs_holding_node *node, fs_prescription given, int support, doubl
 }
 
 // The node has gained a direction, and its seats' dual normals must be square to that one's.
-static fs_status update_seats(fs_holding *holding, fs_holding_node *node, fs_prescription given,
-                              fs_error *error)
+static fs_status update_seats(fs_prescriptions *prescribed, fs_prescribed_node *node,
+                              fs_prescription given, fs_error *error)
 {
     const int last = node->held.count - 1;
     const fs_vector3 gained = node->held.directions[last],
                      dual = fs_scale(1 / fs_dot(gained, given.direction), gained);
     for (int k = 0; k < last; k++)
         if (node->seats[k] > 0) {
-            fs_vector3 *earlier = &holding->seats.items[node->seats[k] - 1].dual_normal;
+            fs_vector3 *earlier = &prescribed->seats.items[node->seats[k] - 1].dual_normal;
             *earlier = fs_add_scaled(*earlier, -fs_dot(*earlier, given.direction), dual);
         }
     if (!given.curvature)
         return FS_OK;
-    FS_APPEND(holding->pool, error, holding->seats,
+    FS_APPEND(prescribed->pool, error, prescribed->seats,
               (fs_seat){given.node, *given.curvature, dual, FS_RIGID_SEAT});
-    node->seats[last] = (fs_index)holding->seats.count;
+    node->seats[last] = (fs_index)prescribed->seats.count;
     return FS_OK;
 }
 
-static fs_status prescribe(fs_holding *holding, int support, fs_prescription given, fs_error *error)
+static fs_status prescribe(fs_prescriptions *prescribed, int support, fs_prescription given,
+                           fs_error *error)
 {
-    if (holding->numbers[given.node] == 0) {
-        FS_APPEND(holding->pool, error, holding->nodes, (fs_holding_node){{given.node}});
-        holding->numbers[given.node] = (fs_index)holding->nodes.count;
+    if (prescribed->numbers[given.node] == 0) {
+        FS_APPEND(prescribed->pool, error, prescribed->nodes, (fs_prescribed_node){{given.node}});
+        prescribed->numbers[given.node] = (fs_index)prescribed->nodes.count;
     }
     double settled;
-    fs_holding_node *node = &holding->nodes.items[holding->numbers[given.node] - 1];
-    const int earlier_count = node->held.count, rival = hold(node, given, support, &settled);
+    fs_prescribed_node *node = &prescribed->nodes.items[prescribed->numbers[given.node] - 1];
+    const int earlier_count = node->held.count,
+              rival = prescribe_direction(node, given, support, &settled);
     if (rival < 0)
-        return node->held.count > earlier_count ? update_seats(holding, node, given, error) : FS_OK;
-    const fs_model *model = holding->model;
-    const fs_entry *first = &holding->description->supports[rival].entry,
-                   *second = &holding->description->supports[support].entry;
+        return node->held.count > earlier_count ? update_seats(prescribed, node, given, error)
+                                                : FS_OK;
+    const fs_model *model = prescribed->model;
+    const fs_entry *first = &prescribed->description->supports[rival].entry,
+                   *second = &prescribed->description->supports[support].entry;
     const bool turns = fs_is_rotation_node(model, given.node);
     const double unit = fs_node_unit(model, given.node);
     return FS_REJECT(error, second->where,
@@ -84,34 +88,35 @@ static fs_status prescribe(fs_holding *holding, int support, fs_prescription giv
                      settled / unit, given.value / unit);
 }
 
-fs_status fs_prescribe_at(fs_holding *holding, int support, fs_prescription given, fs_error *error)
+fs_status fs_prescribe_at(fs_prescriptions *prescribed, int support, fs_prescription given,
+                          fs_error *error)
 {
-    const fs_model *model = holding->model;
+    const fs_model *model = prescribed->model;
     const int mirror = fs_guessed_mirror(model, support, given.node, given.direction);
     if (mirror < 0 || !(model->family >> mirror & 1))
-        return prescribe(holding, support, given, error);
+        return prescribe(prescribed, support, given, error);
     for (int k = 1; k < 3; k++) { // antisymmetry holds the other two axes
         const fs_vector3 axis = model->symmetry->axes[(mirror + k) % 3];
-        FS_TRY(prescribe(holding, support, (fs_prescription){given.node, axis, 0, GUESSED_AXIS},
+        FS_TRY(prescribe(prescribed, support, (fs_prescription){given.node, axis, 0, GUESSED_AXIS},
                          error));
     }
     return FS_OK;
 }
 
-fs_status fs_list_held_nodes(const fs_holding *holding, fs_error *error)
+fs_status fs_list_constrained_nodes(const fs_prescriptions *prescribed, fs_error *error)
 {
-    fs_model *model = holding->model;
+    fs_model *model = prescribed->model;
     model->held_count = 0;
-    model->held = FS_NEW(&model->pool, fs_held_node, holding->nodes.count);
-    fs_seat *seats = FS_NEW(&model->pool, fs_seat, holding->seats.count);
+    model->held = FS_NEW(&model->pool, fs_held_node, prescribed->nodes.count);
+    fs_seat *seats = FS_NEW(&model->pool, fs_seat, prescribed->seats.count);
     FS_CHECK_MEMORY(&model->pool, error);
     model->seats = seats;
-    model->seat_count = (fs_index)holding->seats.count;
+    model->seat_count = (fs_index)prescribed->seats.count;
     for (fs_index i = 0; i < model->seat_count; i++)
-        seats[i] = holding->seats.items[i];
+        seats[i] = prescribed->seats.items[i];
     for (fs_index node = 0, end = fs_model_node_count(model); node < end; node++)
-        if (holding->numbers[node] != 0)
+        if (prescribed->numbers[node] != 0)
             model->held[model->held_count++] =
-                holding->nodes.items[holding->numbers[node] - 1].held;
+                prescribed->nodes.items[prescribed->numbers[node] - 1].held;
     return FS_OK;
 }

@@ -18,19 +18,21 @@ typedef struct {
     fs_held_node held;
     double doubt;      // the largest of its prescriptions'
     fs_index seats[3]; // of each direction in the list, from 1; or 0
-} fs_holding_node;
+} fs_prescribed_node;
 
 typedef struct {
     fs_pool *pool;
     const fs_description *description;
     fs_model *model;
     fs_index *numbers; // of each node in the list, from 1; 0 if it is free
-    FS_GROWING(fs_holding_node) nodes;
+    FS_GROWING(fs_prescribed_node) nodes;
     fs_seat_list seats;
-} fs_holding;
+} fs_prescriptions;
 
-// A direction that is held already must have the same value, and counts for the earlier support.
-fs_status fs_prescribe_at(fs_holding *holding, int support, fs_prescription given, fs_error *error);
+// A direction that is constrained already must have the same value, and counts for the earlier
+// support.
+fs_status fs_prescribe_at(fs_prescriptions *prescribed, int support, fs_prescription given,
+                          fs_error *error);
 
 // Sets model->held and model->seats.
-fs_status fs_list_held_nodes(const fs_holding *holding, fs_error *error);
+fs_status fs_list_constrained_nodes(const fs_prescriptions *prescribed, fs_error *error);

@@ -30,31 +30,32 @@ static void note_relation(const fs_model *model, const fs_relation *relation, dy
     }
 }
 
-static fs_status hold_null_space(fs_holding *holding, fs_index node, dyad_sum sum, fs_error *error)
+static fs_status fix_null_space(fs_prescriptions *prescribed, fs_index node, dyad_sum sum,
+                                fs_error *error)
 {
-    if (holding->numbers[node] != 0) {
-        const fs_held_node *held = &holding->nodes.items[holding->numbers[node] - 1].held;
+    if (prescribed->numbers[node] != 0) {
+        const fs_held_node *held = &prescribed->nodes.items[prescribed->numbers[node] - 1].held;
         for (int d = 0; d < held->count; d++)
             fs_add_dyad(sum, 1, held->directions[d], held->directions[d]);
     }
     const double least = SHORTEST_LEVER * SHORTEST_LEVER;
-    fs_vector3 inverse[3], idle[3];
-    fs_pseudo_inverse(sum, least * (sum[0].x + sum[1].y + sum[2].z + least), inverse, idle);
+    fs_vector3 inverse[3], unused[3];
+    fs_pseudo_inverse(sum, least * (sum[0].x + sum[1].y + sum[2].z + least), inverse, unused);
     for (int axis = 0; axis < 3; axis++)
-        if (fs_length(idle[axis]) > 0.5)
-            FS_TRY(fs_prescribe_at(holding, FS_NO_SUPPORT,
-                                   (fs_prescription){node, fs_unit(idle[axis])}, error));
+        if (fs_length(unused[axis]) > 0.5)
+            FS_TRY(fs_prescribe_at(prescribed, FS_NO_SUPPORT,
+                                   (fs_prescription){node, fs_unit(unused[axis])}, error));
     return FS_OK;
 }
 
-fs_status fs_hold_idle_directions(fs_holding *holding, const fs_spring_list *springs,
-                                  fs_error *error)
+fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring_list *springs,
+                                   fs_error *error)
 {
-    const fs_model *model = holding->model;
-    if (holding->description->discrete.point_count == 0)
+    const fs_model *model = prescribed->model;
+    if (prescribed->description->discrete.point_count == 0)
         return FS_OK;
-    dyad_sum *sums = FS_NEW(holding->pool, dyad_sum, 2 * model->reference_count);
-    FS_CHECK_MEMORY(holding->pool, error);
+    dyad_sum *sums = FS_NEW(prescribed->pool, dyad_sum, 2 * model->reference_count);
+    FS_CHECK_MEMORY(prescribed->pool, error);
     for (size_t i = 0; i < model->equations->relations.count; i++)
         note_relation(model, &model->equations->relations.items[i], sums);
     for (size_t i = 0; i < springs->count; i++)
@@ -62,7 +63,7 @@ fs_status fs_hold_idle_directions(fs_holding *holding, const fs_spring_list *spr
             springs->items[i].normal > 0)
             note(model, sums, springs->items[i].nodes[0], fs_unit(springs->items[i].normals[0]));
     for (int i = 0; i < 2 * model->reference_count; i++)
-        FS_TRY(hold_null_space(holding, model->mesh->node_count + i, sums[i], error));
+        FS_TRY(fix_null_space(prescribed, model->mesh->node_count + i, sums[i], error));
     return FS_OK;
 }
 
