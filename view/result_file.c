@@ -1,6 +1,7 @@
 #include "view/result_file.h"
 
 #include "mesh/read/vtu_results.h"
+#include "solver/results/frame/frame.h"
 
 #include <string.h>
 
@@ -62,25 +63,14 @@ static fs_status number_points(fs_pool *scratch, fs_mesh *mesh, const fs_vtu_res
     return FS_OK;
 }
 
-static void label_field(fs_field *field, const fs_units *units)
+// Other programs' vectors and tensors get the usual components.
+static void label_field(fs_pool *pool, fs_field *field, const fs_units *units)
 {
-    const char *name = field->name;
-    const bool is_cylindrical = strstr(name, "cylindrical_") == name;
     if (field->component_count == 6)
-        field->component_names = is_cylindrical ? FS_CYLINDRICAL_COMPONENTS : FS_TENSOR_COMPONENTS;
+        field->component_names = FS_TENSOR_COMPONENTS;
     if (field->component_count == 3)
-        field->component_names = strcmp(name, "principal_stress") == 0 ? FS_PRINCIPAL_RANKS
-                                 : is_cylindrical                      ? FS_CYLINDRICAL_AXES
-                                                                       : FS_AXES;
-    field->has_offset = strcmp(name, "temperature") == 0;
-    if (!units || strstr(name, "_case"))
-        return;
-    if (strstr(name, "displacement"))
-        field->unit = units->length;
-    if (strstr(name, "stress") || strcmp(name, "von_mises") == 0)
-        field->unit = units->stress;
-    if (strcmp(name, "heat_flux") == 0)
-        field->unit = units->heat_flux;
+        field->component_names = FS_AXES;
+    fs_describe_result_field(pool, units, field);
 }
 
 static fs_status carry_over_fields(fs_mesh *mesh, const fs_vtu_results *results,
@@ -104,8 +94,9 @@ static fs_status carry_over_fields(fs_mesh *mesh, const fs_vtu_results *results,
         fs_release(&mesh->pool, array->values);
         fields[grid->field_count] = (fs_field){
             array->name, array->on_elements ? FS_ON_CELLS : FS_ON_POINTS, (int)width, values};
-        label_field(&fields[grid->field_count++], units);
+        label_field(&mesh->pool, &fields[grid->field_count++], units);
     }
+    FS_CHECK_MEMORY(&mesh->pool, error);
     return FS_OK;
 }
 

@@ -80,8 +80,6 @@ static void kratos_refuses_what_would_be_dropped(void **state)
     const char *shell = replaced(KRATOS, "Begin Conditions SurfaceLoadCondition",
                                  "Begin Elements ShellThinElement");
     assert_refused(shell, 18, "1 of ShellThinElement3D3N");
-    assert_refused(replaced(replaced(KRATOS, "3D3N", "3D4N"), "9 1 2 3", "9 1 2 3 1"), 19,
-                   "1 quadrangle");
     assert_refused(replaced(KRATOS, "      7", "8"), 2, "\"outer.inner\" lists element 8");
     assert_refused(replaced(KRATOS, "7 9 1 2 3\n", "7 9 1 2 3\n7 9 1 2 5000000000\n"), 20, "id 7");
     assert_refused(replaced(KRATOS, "Begin Elements", "Begin Element"), 21, "expected Elements");
@@ -118,7 +116,7 @@ static void vtu_is_checked_before_it_is_believed(void **state)
     assert_refused(replaced(VTU, "0 0 1<", "0 0 nan <"), 5, "not finite");
     assert_refused(replaced(VTU, "0 0 1<", "0 0 1,5<"), 6, "decimal point");
     assert_refused(replaced(VTU, "0 1 2 3", "0 1 2 4"), 7, "missing point");
-    assert_refused(replaced(VTU, "Cg==", "CQ=="), 0, "1 quadrangle");
+    assert_refused(replaced(VTU, "Cg==", "CQ=="), 0, "only a surface: quadrilaterals (1)");
     assert_refused(replaced(VTU, "Cg==", "C?=="), 9, "base64");
     assert_refused(replaced(VTU, "'UnstructuredGrid'", "'PUnstructuredGrid'"), 3, "whole mesh");
     assert_refused(replaced(VTU, "Grid'>", "Grid' compressor='vtkZstdDataCompressor'>"), 3, "ZLib");
@@ -143,7 +141,8 @@ static void medit_references_may_be_negative(void **state)
     assert_int_equal(parsed_group("-1", 2)->count, 1);
     assert_int_equal(parsed.material_numbers[0], 6);
     assert_refused(replaced(MEDIT, "Vertices 4", "Vertices 1000000000000"), 4, "a count");
-    assert_refused(replaced(MEDIT, "Corners\n1\n4", "Pyramids\n1\n1 2 3 4 1 0"), 11, "1 pyramid");
+    assert_refused(replaced(MEDIT, "Corners\n1\n4", "Pyramids\n1\n1 2 3 4 1 2 0"), 11,
+                   "1 solid element of order 3");
 }
 
 // A support on "default" would hold the whole body.
@@ -154,7 +153,8 @@ static void netgen_keeps_default_faces_and_volumes_apart(void **state)
     assert_int_equal(parsed_group("surface 1", 2)->count, 1);
     assert_int_equal(parsed_group("volume 1", 3)->count, 1);
     assert_int_equal(parse_warnings.count, 0);
-    assert_refused(replaced(NETGEN, "4 1 3 2 4", "6 1 3 2 4 1 1"), 16, "1 prism");
+    assert_refused(replaced(NETGEN, "4 1 3 2 4", "7 1 3 2 4 1 1 1"), 16,
+                   "1 element of another type");
 }
 
 static void failures_are_reported_in_every_format(void **state)

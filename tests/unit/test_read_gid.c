@@ -93,9 +93,8 @@ static void refuses_damaged_files(void **state)
     assert_refused(replaced(BLOCKS, "Triangle", "Trigon"), 22, "element type");
     assert_refused(replaced(BLOCKS, "End Elements\nMESH", "MESH"), 13, "expected End");
     assert_refused(replaced(BLOCKS, "2 2 3 4 5000000000", "2 4 3 2 1 8"), 20, "has material 8");
-    assert_refused(
-        replaced(replaced(BLOCKS, "Triangle Nnode 3", "Quadrilateral Nnode 4"), "2 9", "2 4 9"), 26,
-        "1 quadrangle,");
+    assert_refused(replaced(BLOCKS, "Tetrahedra Nnode 4", "Hexahedra Nnode 10"), 2,
+                   "8 or 20 nodes");
     assert_refused(replaced(BLOCKS, "Triangle Nnode 3", "Sphere Nnode 1"), 26, "1 sphere");
 }
 

@@ -205,6 +205,20 @@ static void assert_damage_refused(const char *text, const damage list[], size_t 
                        list[i].words);
 }
 
+static void elements_of_several_types_are_padded(void **state)
+{
+    (void)state;
+    const char *text =
+        replaced(VERSION_2, "4 4 2 1 1 10", "4 19 2 1 1 50 10 10 10 20 30 40 50 50 10");
+    assert_int_equal(parse_text(text), FS_OK);
+    assert_int_equal(parsed.nodes_per_element, 13);
+    assert_int_equal(parsed.element_types[0], FS_PYRAMID13);
+    assert_int_equal(parsed.element_types[1], FS_TET4);
+    assert_int_equal(parsed.node_ids[fs_element_nodes(&parsed, 0)[12]], 40);
+    assert_int_equal(fs_element_nodes(&parsed, 1)[4], -1);
+    assert_memory_failures_reported(text);
+}
+
 static void refuses_damaged_version_2(void **state)
 {
     (void)state;
@@ -225,12 +239,8 @@ static void refuses_damaged_version_2(void **state)
         {"10 20 30 40", "10 20 30 41", 25, "element 4 uses node 41"},
         {"10 20 30 40", "10 20 30", 25, "the line ends where a node id"},
         {"10 20 30 40", "10 20 30 40 50", 25, "expected the end of the line"},
-        {"4 4 2 1 1 10", "4 7 2 1 1 50 10", 25, "has 1 pyramid,"},
-        {"4 4 2 1 1 10", "4 6 2 1 1 50 50 10", 25, "has 1 prism,"},
-        {"4 4 2 1 1 10", "4 5 2 1 1 50 50 50 50 10", 25, "has 1 hexahedron,"},
-        {" 4 2 ", " 3 2 ", 25, "has 2 quadrangles,"},
+        {" 4 2 ", " 3 2 ", 0, "only a surface: triangles and quadrilaterals"},
         {"4 4 2 1 1 10", "4 140 2 1 1 10", 25, "type 140"},
-        {"4 4 2 1 1 10", "4 11 2 1 1 10 10 10 10 10 10 10", 25, "1 with 4 nodes and 1 with 10"},
         {" 4 2 ", " 2 3 ", 0, "gmsh -3"},
     };
     assert_damage_refused(VERSION_2, LIST, sizeof LIST / sizeof *LIST);
@@ -284,6 +294,7 @@ int main(void)
         cmocka_unit_test(reads_files_without_groups),
         cmocka_unit_test(repeats_are_kept_once_in_any_node_order),
         cmocka_unit_test(partition_cuts_do_not_join_groups),
+        cmocka_unit_test(elements_of_several_types_are_padded),
         cmocka_unit_test(refuses_damaged_version_2),
         cmocka_unit_test(refuses_damaged_version_4),
         cmocka_unit_test(names_what_is_not_a_mesh),
