@@ -19,12 +19,12 @@ static fs_status draft_matrix(fs_job *job, const fs_elastic_operator *a,
 {
     FS_SCRATCH(scratch);
     fs_block_matrix matrix;
-    FS_TRY(
-        fs_constrained_matrix(&scratch, &a->stiffness, &matrix, constraint_stiffness, &job->error));
+    FS_TRY(fs_constrained_matrix(&scratch, &a->field.terms, &matrix, constraint_stiffness,
+                                 &job->error));
     fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_MATRIX);
     const fs_status written = fs_market_write_symmetric(
         &draft, "% The constrained stiffness, with rows x, y and z for each node.\n", &matrix,
-        1 / a->stiffness.scale, &job->error);
+        1 / a->field.terms.scale, &job->error);
     FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_MATRIX, &draft, &job->error));
     return written;
 }
@@ -95,9 +95,8 @@ fs_status fs_draft_matrix_case(fs_matrix_files *files, const fs_elastic_operator
     files->names = fs_format(&files->pool, "%s%% Column %d: %s\n", files->names, files->count,
                              fs_printable(name).text);
     FS_CHECK_MEMORY(&files->pool, &job->error);
-    FS_TRY(
-        fs_constrained_load(&a->stiffness, model, files->constraint_stiffness, load, &job->error));
-    fs_combine(size, load, 1 / a->stiffness.scale, load, 0, load);
+    FS_TRY(fs_constrained_load(&a->field, model, files->constraint_stiffness, load, &job->error));
+    fs_combine(size, load, 1 / a->field.terms.scale, load, 0, load);
     return FS_OK;
 }
 

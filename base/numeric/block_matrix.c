@@ -139,6 +139,19 @@ fs_status fs_block_matrix_multiply(fs_pool *pool, const fs_block_matrix *left,
     return multiply(pool, left, right, false, product, error);
 }
 
+void fs_block_matrix_mirror(fs_block_matrix *matrix)
+{
+    const fs_lists *pattern = &matrix->pattern;
+#pragma omp parallel for
+    for (fs_index row = 0; row < pattern->count; row++)
+        for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++)
+            if (pattern->items[k] > row)
+                transpose_block(
+                    matrix->height, matrix->width,
+                    fs_block(matrix, fs_block_position(pattern, pattern->items[k], row)),
+                    fs_block(matrix, k));
+}
+
 fs_status fs_block_matrix_galerkin(fs_pool *pool, const fs_block_matrix *restriction,
                                    const fs_block_matrix *matrix,
                                    const fs_block_matrix *interpolation, fs_block_matrix *coarse,
@@ -148,15 +161,7 @@ fs_status fs_block_matrix_galerkin(fs_pool *pool, const fs_block_matrix *restric
     fs_block_matrix half;
     FS_TRY(multiply(&scratch, matrix, interpolation, false, &half, error));
     FS_TRY(multiply(pool, restriction, &half, true, coarse, error));
-    const fs_lists *pattern = &coarse->pattern;
-#pragma omp parallel for
-    for (fs_index row = 0; row < pattern->count; row++)
-        for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++)
-            if (pattern->items[k] > row)
-                transpose_block(
-                    coarse->height, coarse->width,
-                    fs_block(coarse, fs_block_position(pattern, pattern->items[k], row)),
-                    fs_block(coarse, k));
+    fs_block_matrix_mirror(coarse);
     return FS_OK;
 }
 

@@ -57,6 +57,9 @@ fs_status fs_block_matrix_take_rows(fs_pool *pool, const fs_block_matrix *matrix
 void fs_block_matrix_accumulate(const fs_block_matrix *matrix, double factor, const double *x,
                                 double *y);
 
+// Copies the blocks below the diagonal to those above it, transposed.
+void fs_block_matrix_mirror(fs_block_matrix *matrix);
+
 // P' A P for a symmetric A; the restriction is P'. `coarse` may be `matrix`.
 fs_status fs_block_matrix_galerkin(fs_pool *pool, const fs_block_matrix *restriction,
                                    const fs_block_matrix *matrix,

@@ -1,170 +1,151 @@
-// Each row gathers from the elements that touch it, so no two threads write one block.
+// Elements add their blocks to the lower triangle, which is then mirrored. They go in chunks, and
+// chunks that share a row differ in colour. The colours take turns, so no two threads write one
+// block, and the sums are the same for any number of threads.
 #include "solver/fem/assembly.h"
+
+#include "solver/fem/element_blocks.h"
 
 #include <omp.h>
 
-// Four corners, and two more for each curved edge.
-enum { MOST_FUNCTIONS = 16 };
+enum { CHUNK = 16 * FS_BATCH, COLOURS = 64 };
 
 typedef struct {
-    const fs_stiffness *stiffness;
-    const fs_block_matrix *interpolation; // or NULL
-    const bool *chosen;                   // or NULL
-    fs_lists element_rows, row_elements;
+    const fs_element_term *term;
+    fs_index first, end;
+} chunk;
+
+typedef struct {
+    const fs_terms *terms;
+    const fs_mesh *mesh;
+    const fs_interpolation *p; // or NULL
+    const bool *chosen;        // or NULL
+    fs_index chunk_count;
+    chunk *chunks;
+    fs_lists element_rows; // for all of the mesh's elements; empty for those that are left out
     fs_block_matrix *matrix;
 } assembly;
 
-// block += ratio * a b' + b a' + (a . b) I, where the material is isotropic
-FS_SPECIALISED void add_block(double *block, const double *data, int count, fs_vector3 a,
-                              fs_vector3 b)
+static fs_status cut_chunks(fs_pool *pool, assembly *job, fs_error *error)
 {
-    if (fs_data_have_moduli(count)) {
-        fs_add_anisotropic_block(data, count, a, b, block);
-        return;
+    const fs_terms *terms = job->terms;
+    job->chunks = FS_NEW(pool, chunk, job->mesh->element_count / CHUNK + terms->count);
+    FS_CHECK_MEMORY(pool, error);
+    for (const fs_element_term *term = terms->terms; term < terms->terms + terms->count; term++) {
+        const fs_index end = term->block.first + term->block.count;
+        for (fs_index first = term->block.first; first < end; first += CHUNK)
+            job->chunks[job->chunk_count++] = (chunk){term, first, FS_MIN(first + CHUNK, end)};
     }
-    const double ratio = data[0];
-    const double u[3] = {a.x, a.y, a.z}, v[3] = {b.x, b.y, b.z}, dot = fs_dot(a, b);
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            block[3 * i + j] += ratio * u[i] * v[j] + v[i] * u[j] + (i == j ? dot : 0);
-}
-
-// The gradients of the element's basis functions, in the order of element_rows.
-FS_SPECIALISED void basis_gradients(const assembly *job, fs_index element,
-                                    const fs_element_map *map, int point,
-                                    fs_vector3 gradients[MOST_FUNCTIONS])
-{
-    const fs_mesh *mesh = job->stiffness->model->mesh;
-    const fs_block_matrix *p = job->interpolation;
-    if (!p) {
-        fs_shape_gradients(mesh->nodes_per_element, FS_GAUSS_COORDINATES[point], map, gradients);
-        return;
-    }
-    const fs_index first = job->element_rows.start[element];
-    for (fs_index k = first; k < job->element_rows.start[element + 1]; k++)
-        gradients[k - first] = (fs_vector3){0};
-    for (int a = 0; a < FS_MAX_ELEMENT_NODES; a++) {
-        const fs_vector3 gradient =
-            fs_shape_gradient(FS_MAX_ELEMENT_NODES, a, FS_GAUSS_COORDINATES[point], map);
-        const fs_index node = fs_element_nodes(mesh, element)[a];
-        for (fs_index k = p->pattern.start[node]; k < p->pattern.start[node + 1]; k++) {
-            fs_vector3 *sum = gradients;
-            for (const fs_index *row = job->element_rows.items + first; *row != p->pattern.items[k];
-                 row++)
-                sum++;
-            *sum = fs_add_scaled(*sum, p->values[k], gradient);
-        }
-    }
-}
-
-FS_SIMD_CLONES static void assemble_row(const assembly *job, fs_index row, fs_index *positions)
-{
-    const fs_mesh *mesh = job->stiffness->model->mesh;
-    const fs_lists *pattern = &job->matrix->pattern;
-    for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++)
-        positions[pattern->items[k]] = k;
-
-    const int points = mesh->nodes_per_element == 4 ? 1 : FS_GAUSS_POINTS;
-    for (fs_index k = job->row_elements.start[row]; k < job->row_elements.start[row + 1]; k++) {
-        const fs_index element = job->row_elements.items[k];
-        const fs_index first = fs_list_start(&job->element_rows, element);
-        const fs_index count = fs_list_start(&job->element_rows, element + 1) - first;
-        const fs_index *rows = job->element_rows.items + first;
-        int own = 0, data_count = 0;
-        for (int a = 0; a < count; a++)
-            own += rows[a] == row ? a : 0;
-        const double *data = fs_element_data(job->stiffness, element, &data_count);
-
-        if (job->interpolation && !mesh->curved[element]) {
-            // The basis is the barycentric coordinates, whose gradients all points share.
-            const fs_element_map map = fs_weighted_gradients(data, data_count, 0);
-            const fs_vector3 gradient = fs_scale(points, map.gradients[own]);
-            for (int a = 0; a < 4; a++)
-                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data, data_count,
-                          gradient, map.gradients[a]);
-            continue;
-        }
-        for (int q = 0; q < points; q++) {
-            const fs_element_map map = fs_weighted_gradients(data, data_count, q);
-            fs_vector3 gradients[MOST_FUNCTIONS] = {{0}};
-            basis_gradients(job, element, &map, q, gradients);
-            for (int a = 0; a < count; a++)
-                add_block(job->matrix->values + 9 * (size_t)positions[rows[a]], data, data_count,
-                          gradients[own], gradients[a]);
-        }
-    }
-}
-
-static fs_status assemble(fs_pool *pool, assembly *job, fs_index row_count, fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    fs_block_matrix *matrix = job->matrix;
-    *matrix = (fs_block_matrix){.column_count = row_count, .height = 3, .width = 3};
-    const size_t stride = (size_t)row_count + 16;
-    fs_index *positions = FS_NEW(&scratch, fs_index, omp_get_max_threads() * stride);
-    FS_TRY(fs_lists_transpose(&scratch, &job->element_rows, row_count, &job->row_elements, NULL,
-                              error));
-    FS_TRY(fs_lists_compose(pool, &job->row_elements, &job->element_rows, row_count,
-                            &matrix->pattern, error));
-    FS_TRY(fs_block_matrix_allocate(pool, matrix, error));
-#pragma omp parallel for schedule(dynamic, 128)
-    for (fs_index row = 0; row < row_count; row++)
-        assemble_row(job, row, positions + omp_get_thread_num() * stride);
     return FS_OK;
 }
 
-// An element's nodes; or the corners that they interpolate from, its own four first.
-static fs_index list_rows(const assembly *job, fs_index element, fs_index rows[MOST_FUNCTIONS])
+static fs_status list_rows(fs_pool *pool, assembly *job, fs_error *error)
 {
-    const fs_mesh *mesh = job->stiffness->model->mesh;
-    const fs_index *nodes = fs_element_nodes(mesh, element);
-    if (job->chosen && !job->chosen[element])
-        return 0;
-    fs_index count = 0;
-    for (; count < (job->interpolation ? 4 : mesh->nodes_per_element); count++)
-        rows[count] = nodes[count];
-    if (!job->interpolation || !mesh->curved[element])
-        return count;
+    fs_lists *rows = &job->element_rows;
+    const fs_index count = job->mesh->element_count;
+    *rows = (fs_lists){count, FS_NEW(pool, fs_index, count + 1)};
+    FS_CHECK_MEMORY(pool, error);
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1)
+            FS_TRY(fs_lists_allocate_items(pool, rows, error));
+#pragma omp parallel for schedule(static, 4)
+        for (fs_index c = 0; c < job->chunk_count; c++)
+            for (fs_index e = job->chunks[c].first; e < job->chunks[c].end; e++) {
+                fs_index counted[FS_MOST_FUNCTIONS];
+                if (job->chosen && !job->chosen[e])
+                    continue;
+                const int length = fs_list_functions(
+                    job->mesh, job->p, e, pass == 0 ? counted : rows->items + rows->start[e]);
+                if (pass == 0)
+                    rows->start[e + 1] = length;
+            }
+    }
+    return FS_OK;
+}
 
-    const fs_lists *sources = &job->interpolation->pattern;
-    for (int a = 4; a < FS_MAX_ELEMENT_NODES; a++)
-        for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++) {
-            fs_index at = 0;
-            while (at < count && rows[at] != sources->items[k])
-                at++;
-            if (at == count)
-                rows[count++] = sources->items[k];
+// Each chunk takes the first colour that none of its rows has yet. Those that find none get the
+// colour COLOURS, and go one by one.
+static fs_status colour_chunks(fs_pool *pool, const assembly *job, fs_lists *by_colour,
+                               fs_error *error)
+{
+    const fs_lists *rows = &job->element_rows,
+                   colours = {job->chunk_count, .items = FS_NEW(pool, fs_index, job->chunk_count),
+                              .length = 1};
+    uint64_t *at_rows = FS_NEW(pool, uint64_t, job->matrix->column_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index c = 0; c < job->chunk_count; c++) {
+        const fs_index *first = rows->items + rows->start[job->chunks[c].first],
+                       *end = rows->items + rows->start[job->chunks[c].end];
+        uint64_t taken = 0;
+        for (const fs_index *row = first; row < end; row++)
+            taken |= at_rows[*row];
+        colours.items[c] = ~taken ? __builtin_ctzll(~taken) : COLOURS;
+        for (const fs_index *row = first; row < end; row++)
+            at_rows[*row] |= ~taken & (taken + 1);
+    }
+    return fs_lists_transpose(pool, &colours, COLOURS + 1, by_colour, NULL, error);
+}
+
+static void add_chunk(const assembly *job, const chunk *own, double *room)
+{
+    const fs_lists *rows = &job->element_rows;
+    for (fs_index first = own->first; first < own->end; first += FS_BATCH) {
+        bool is_probed = false;
+        for (fs_index e = first; e < FS_MIN(first + FS_BATCH, own->end); e++) {
+            const fs_element_functions functions = {e, rows->start[e + 1] - rows->start[e],
+                                                    rows->items + rows->start[e], job->p};
+            if (functions.count == 0)
+                continue;
+            if (job->p && !fs_needs_own_modes(job->p, e)) {
+                fs_add_integrated_blocks(own->term, functions, job->matrix);
+                continue;
+            }
+            if (!is_probed)
+                fs_probe_batch(own->term, job->terms->width, first, room);
+            is_probed = true;
+            fs_add_probed_blocks(job->mesh, functions, e - first, room, job->matrix);
         }
-    return count;
+    }
 }
 
-fs_status fs_assemble_on_corners(fs_pool *pool, const fs_stiffness *stiffness,
-                                 const fs_block_matrix *interpolation, const bool *chosen,
-                                 fs_block_matrix *matrix, fs_error *error)
+static fs_status add_elements(const assembly *job, fs_error *error)
 {
-    const fs_index count = stiffness->model->mesh->element_count;
     FS_SCRATCH(scratch);
-    assembly job = {.stiffness = stiffness,
-                    .interpolation = interpolation,
-                    .chosen = chosen,
-                    .element_rows = {count, FS_NEW(&scratch, fs_index, count + 1)},
-                    .matrix = matrix};
-    fs_lists *rows = &job.element_rows;
-    FS_CHECK_MEMORY(&scratch, error);
-#pragma omp parallel for
-    for (fs_index e = 0; e < count; e++)
-        rows->start[e + 1] = list_rows(&job, e, (fs_index[MOST_FUNCTIONS]){0});
-    FS_TRY(fs_lists_allocate_items(&scratch, rows, error));
-#pragma omp parallel for
-    for (fs_index e = 0; e < count; e++)
-        list_rows(&job, e, rows->items + rows->start[e]);
-    return assemble(
-        pool, &job,
-        interpolation ? interpolation->column_count : fs_model_node_count(stiffness->model), error);
+    const size_t order = (size_t)job->mesh->nodes_per_element * job->terms->width,
+                 stride = order * order * FS_BATCH;
+    double *room = FS_NEW(&scratch, double, omp_get_max_threads() * stride);
+    fs_lists by_colour;
+    FS_TRY(colour_chunks(&scratch, job, &by_colour, error));
+    for (int colour = 0; colour <= COLOURS; colour++) {
+        const fs_index first = by_colour.start[colour], end = by_colour.start[colour + 1];
+#pragma omp parallel for schedule(dynamic) if (colour < COLOURS && end > first + 1)
+        for (fs_index k = first; k < end; k++)
+            add_chunk(job, &job->chunks[by_colour.items[k]], room + omp_get_thread_num() * stride);
+    }
+    return FS_OK;
 }
 
-fs_status fs_assemble(fs_pool *pool, const fs_stiffness *stiffness, const bool *chosen,
+fs_status fs_assemble_coarsely(fs_pool *pool, const fs_terms *terms, const fs_interpolation *p,
+                               const bool *chosen, fs_block_matrix *matrix, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_model *model = terms->model;
+    const fs_index count = p ? p->weights.column_count : fs_model_node_count(model);
+    *matrix = (fs_block_matrix){.column_count = count, terms->width, terms->width};
+    assembly job = {terms, model->mesh, p, chosen, .matrix = matrix};
+    fs_lists row_elements;
+    FS_TRY(cut_chunks(&scratch, &job, error));
+    FS_TRY(list_rows(&scratch, &job, error));
+    FS_TRY(fs_lists_transpose(&scratch, &job.element_rows, count, &row_elements, NULL, error));
+    FS_TRY(
+        fs_lists_compose(pool, &row_elements, &job.element_rows, count, &matrix->pattern, error));
+    FS_TRY(fs_block_matrix_allocate(pool, matrix, error));
+    FS_TRY(add_elements(&job, error));
+    fs_block_matrix_mirror(matrix);
+    return FS_OK;
+}
+
+fs_status fs_assemble(fs_pool *pool, const fs_terms *terms, const bool *chosen,
                       fs_block_matrix *matrix, fs_error *error)
 {
-    return fs_assemble_on_corners(pool, stiffness, NULL, chosen, matrix, error);
+    return fs_assemble_coarsely(pool, terms, NULL, chosen, matrix, error);
 }

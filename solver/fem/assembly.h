@@ -1,17 +1,16 @@
-// Assembled stiffness matrices, in double.
+// Sums of terms as assembled matrices, in double.
 #pragma once
 
-#include "solver/fem/stiffness.h"
+#include "solver/fem/interpolation.h"
 
 // Both take the elements that `chosen` marks, or all if it is NULL. A row without elements is
 // empty.
 
-// scale * K
-fs_status fs_assemble(fs_pool *pool, const fs_stiffness *stiffness, const bool *chosen,
+// scale * K, over all of the model's nodes.
+fs_status fs_assemble(fs_pool *pool, const fs_terms *terms, const bool *chosen,
                       fs_block_matrix *matrix, fs_error *error);
 
-// P' (scale * K) P, for an interpolation P from the corners with one weight for each pair of nodes.
-// In an element that is not curved, P must be linear interpolation.
-fs_status fs_assemble_on_corners(fs_pool *pool, const fs_stiffness *stiffness,
-                                 const fs_block_matrix *interpolation, const bool *chosen,
-                                 fs_block_matrix *matrix, fs_error *error);
+// P' (scale * K) P. Where an element's own modes, such as incompatible ones, matter little to the
+// coarse functions, it leaves them out, and is then a little stiffer than that.
+fs_status fs_assemble_coarsely(fs_pool *pool, const fs_terms *terms, const fs_interpolation *p,
+                               const bool *chosen, fs_block_matrix *matrix, fs_error *error);

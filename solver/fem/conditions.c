@@ -3,7 +3,6 @@
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "solver/constraints/springs.h"
-#include "solver/fem/handover.h"
 
 fs_status fs_condition_rows(fs_pool *pool, const fs_model *model, const fs_long_relations *apart,
                             fs_csr *rows, fs_error *error)
@@ -34,7 +33,8 @@ static double stiffness_at(const fs_model *model, fs_index node)
 {
     const fs_mesh *mesh = model->mesh;
     if (node >= mesh->node_count)
-        return model->materials[model->element_materials[0]].young * fs_mean_element_size(model);
+        return model->materials[model->element_materials[0]].young *
+               cbrt(model->volume / mesh->element_count);
     const fs_lists *around = &mesh->corner_elements;
     const fs_index element = around->items[around->start[fs_node_corner(mesh, node)]];
     return model->materials[model->element_materials[element]].young *

@@ -2,7 +2,7 @@
 
 #include "base/numeric/host_vector.h"
 #include "base/platform.h"
-#include "solver/fem/elastic_operator.h"
+#include "solver/fem/field_matrix.h"
 
 // A power of two, so that a held unknown comes out as exactly its value.
 static double constraint_stiffness(const fs_block_matrix *matrix)
@@ -18,16 +18,14 @@ static double constraint_stiffness(const fs_block_matrix *matrix)
 }
 
 // C = I - (I + L) F = I - F - L, since links take only free directions.
-static fs_status find_complement(fs_pool *pool, const fs_model *model, fs_block_matrix *c,
-                                 fs_error *error)
+static fs_status find_complement(fs_pool *pool, const fs_constraint_map *map, fs_index nodes,
+                                 fs_block_matrix *c, fs_error *error)
 {
-    const fs_index nodes = fs_model_node_count(model);
     fs_block_matrix free_directions;
     FS_TRY(fs_block_matrix_identity(pool, nodes, 3, c, error));
-    FS_TRY(fs_block_matrix_identity(pool, nodes, 3, &free_directions, error));
-    fs_constrain_matrix_rows((fs_constraints){model->held_count, model->held}, &free_directions);
+    FS_TRY(fs_projection_matrix(pool, map, nodes, &free_directions, error));
     FS_TRY(fs_block_matrix_add(pool, c, -1, &free_directions, c, error));
-    return model->links.values ? fs_block_matrix_add(pool, c, -1, &model->links, c, error) : FS_OK;
+    return map->links.values ? fs_block_matrix_add(pool, c, -1, &map->links, c, error) : FS_OK;
 }
 
 // C'C joins each master of a node to all others, and is formed beside two copies.
@@ -46,14 +44,18 @@ static fs_status check_fill(const fs_model *model, fs_error *error)
                    model->path, longest, 1e-9 * bytes);
 }
 
-fs_status fs_constrained_matrix(fs_pool *pool, const fs_stiffness *stiffness,
-                                fs_block_matrix *matrix, double *s, fs_error *error)
+fs_status fs_constrained_matrix(fs_pool *pool, const fs_terms *stiffness, fs_block_matrix *matrix,
+                                double *s, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_block_matrix reduced, c, transposed, square;
-    FS_TRY(check_fill(stiffness->model, error));
-    FS_TRY(fs_assemble_constrained(&scratch, stiffness, &reduced, error));
-    FS_TRY(find_complement(&scratch, stiffness->model, &c, error));
+    const fs_model *model = stiffness->model;
+    fs_field_matrix a = {stiffness, .added = model->springs};
+    FS_TRY(check_fill(model, error));
+    FS_TRY(fs_constraint_map_create(&scratch, 3, (fs_constraints){model->held_count, model->held},
+                                    &model->links, &a.constraints, error));
+    FS_TRY(fs_assemble_constrained(&scratch, &a, &reduced, error));
+    FS_TRY(find_complement(&scratch, &a.constraints, fs_model_node_count(model), &c, error));
     FS_TRY(fs_block_matrix_transpose(&scratch, &c, &transposed, error));
     FS_TRY(fs_block_matrix_multiply(&scratch, &transposed, &c, &square, error));
     *s = constraint_stiffness(&reduced);
@@ -61,7 +63,7 @@ fs_status fs_constrained_matrix(fs_pool *pool, const fs_stiffness *stiffness,
 }
 
 // T'(f - K g) + s C'g = T'(f - K g - s g) + s g
-fs_status fs_constrained_load(const fs_stiffness *stiffness, const fs_model *model, double s,
+fs_status fs_constrained_load(const fs_field_operator *a, const fs_model *model, double s,
                               double *load, fs_error *error)
 {
     const size_t size = 3 * (size_t)fs_model_node_count(model);
@@ -70,12 +72,12 @@ fs_status fs_constrained_load(const fs_stiffness *stiffness, const fs_model *mod
     double *g = FS_NEW(&scratch, double, size), *rest = FS_NEW(&scratch, double, size);
     FS_CHECK_MEMORY(&scratch, error);
     fs_prescribe(constraints, g);
-    fs_pieces_multiply(&stiffness->elements, g, rest);
-    fs_combine(size, rest, stiffness->scale, &model->load_case.forces->x, -1, rest);
+    fs_elements_multiply(a->sets.count, a->sets.sets, g, rest);
+    fs_combine(size, rest, a->terms.scale, &model->load_case.forces->x, -1, rest);
     if (model->springs.values)
-        fs_block_matrix_accumulate(&model->springs, -stiffness->scale, g, rest);
+        fs_block_matrix_accumulate(&model->springs, -a->terms.scale, g, rest);
     if (model->load_case.initial_forces)
-        fs_combine(size, rest, 1, rest, stiffness->scale, &model->load_case.initial_forces->x);
+        fs_combine(size, rest, 1, rest, a->terms.scale, &model->load_case.initial_forces->x);
     fs_combine(size, rest, 1, rest, -s, g);
     fs_combine(size, load, 1, rest, 0, rest);
     if (model->links.values) {

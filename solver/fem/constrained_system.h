@@ -5,10 +5,10 @@
 // about as large as the entries of K.
 #pragma once
 
-#include "solver/fem/stiffness.h"
+#include "solver/fem/field_operator.h"
 
 // All three are scaled like the stiffness. The matrix gives the s that its loads take.
-fs_status fs_constrained_matrix(fs_pool *pool, const fs_stiffness *stiffness,
-                                fs_block_matrix *matrix, double *s, fs_error *error);
-fs_status fs_constrained_load(const fs_stiffness *stiffness, const fs_model *model, double s,
+fs_status fs_constrained_matrix(fs_pool *pool, const fs_terms *stiffness, fs_block_matrix *matrix,
+                                double *s, fs_error *error);
+fs_status fs_constrained_load(const fs_field_operator *a, const fs_model *model, double s,
                               double *load, fs_error *error);

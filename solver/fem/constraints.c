@@ -16,12 +16,6 @@ static void project_columns(const fs_held_node *held, double *block)
         project(held, block + j, 3);
 }
 
-static void project_rows(const fs_held_node *held, double *block)
-{
-    for (size_t i = 0; i < 3; i++)
-        project(held, block + 3 * i, 1);
-}
-
 // Elimination may leave two held directions not quite square, so the free one is formed anew.
 void fs_free_projector(const fs_held_node *held, double block[9])
 {
@@ -52,43 +46,4 @@ void fs_prescribe(fs_constraints constraints, double *x)
             for (int axis = 0; axis < 3; axis++)
                 x[(size_t)held->node * 3 + axis] +=
                     held->values[d] * fs_component(held->directions[d], axis);
-}
-
-void fs_constrain_matrix(fs_constraints constraints, fs_block_matrix *matrix)
-{
-    const fs_lists *pattern = &matrix->pattern;
-    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
-         held++)
-        for (fs_index k = pattern->start[held->node]; k < pattern->start[held->node + 1]; k++) {
-            project_columns(held, fs_block(matrix, k));
-            project_rows(
-                held, fs_block(matrix, fs_block_position(pattern, pattern->items[k], held->node)));
-        }
-}
-
-void fs_constrain_matrix_rows(fs_constraints constraints, fs_block_matrix *matrix)
-{
-    const fs_lists *pattern = &matrix->pattern;
-    for (const fs_held_node *held = constraints.nodes; held < constraints.nodes + constraints.count;
-         held++)
-        for (fs_index k = pattern->start[held->node]; k < pattern->start[held->node + 1]; k++)
-            project_columns(held, fs_block(matrix, k));
-}
-
-fs_status fs_reduce_stiffness(fs_pool *pool, const fs_model *model, double scale,
-                              const fs_block_matrix *stiffness, const fs_block_matrix *basis,
-                              fs_block_matrix *reduced, fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    fs_block_matrix total = *stiffness, linked = *basis, followers, transposed, product, identity;
-    if (model->springs.values)
-        FS_TRY(fs_block_matrix_add(&scratch, stiffness, scale, &model->springs, &total, error));
-    if (model->links.values) {
-        FS_TRY(fs_block_matrix_multiply(&scratch, &model->links, basis, &followers, error));
-        FS_TRY(fs_block_matrix_add(&scratch, basis, 1, &followers, &linked, error));
-    }
-    FS_TRY(fs_block_matrix_transpose(&scratch, &linked, &transposed, error));
-    FS_TRY(fs_block_matrix_galerkin(&scratch, &transposed, &total, &linked, &product, error));
-    FS_TRY(fs_block_matrix_identity(&scratch, basis->column_count, 3, &identity, error));
-    return fs_block_matrix_add(pool, &product, 0, &identity, reduced, error);
 }

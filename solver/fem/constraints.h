@@ -18,14 +18,3 @@ void fs_prescribe(fs_constraints constraints, double *x);
 
 // A node's block of F.
 void fs_free_projector(const fs_held_node *held, double block[9]);
-
-// A = F A
-void fs_constrain_matrix_rows(fs_constraints constraints, fs_block_matrix *matrix);
-
-// A = F A F
-void fs_constrain_matrix(fs_constraints constraints, fs_block_matrix *matrix);
-
-// B' (stiffness + scale * springs) B with B = (I + L) * basis. It has every diagonal block.
-fs_status fs_reduce_stiffness(fs_pool *pool, const fs_model *model, double scale,
-                              const fs_block_matrix *stiffness, const fs_block_matrix *basis,
-                              fs_block_matrix *reduced, fs_error *error);

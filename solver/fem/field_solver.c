@@ -81,7 +81,7 @@ fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int co
 
 void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const double *x, double *y)
 {
-    fs_pieces_multiply(&solver->matrix.pieces, x, y);
+    fs_elements_multiply(solver->matrix.set_count, solver->matrix.sets, x, y);
     if (solver->cluster)
         solver->cluster->distribution.sum(solver->cluster->distribution.context, y, size);
     fs_combine(size, y, 1 / solver->matrix.scale, y, 0, y);

@@ -1,122 +1,125 @@
 #include "solver/fem/interpolation.h"
 
-#include "mesh/element/tetrahedron.h"
-
-// Beyond this, extrapolating to a curved node would do more harm than a false strain under
-// rotation.
-static const double LARGEST_EXTRAPOLATION = 2;
-
 typedef struct {
-    int count;
-    fs_index corners[4];
-    double weights[4];
-} stencil;
+    const fs_mesh *mesh;
+    bool is_linear; // so the weights must reproduce linear fields
+    fs_coarse_nodes coarse;
+    bool *may_extrapolate; // for each mid-edge node
+    bool *is_kept;         // for each corner; more than the coarse nodes, which alone are sources
+} interpolator;
 
-// The barycentric coordinates of a mid-edge node's offset from its chord, in the straight
-// tetrahedron of an element's corners. Returns the sum of their magnitudes.
-static double offset_coordinates(const fs_mesh *mesh, fs_index element, fs_vector3 offset,
-                                 double coordinates[4])
+// With the nodes' own numbers. A corner that no stencil serves is kept from now on.
+static void find_stencil(const interpolator *job, fs_index node, fs_stencil *s)
 {
-    const fs_index *corners = fs_element_nodes(mesh, element);
-    fs_vector3 edges[3];
-    for (int k = 0; k < 3; k++)
-        edges[k] = fs_subtract(mesh->positions[corners[k + 1]], mesh->positions[corners[0]]);
-    const double determinant = fs_dot(edges[0], fs_cross(edges[1], edges[2]));
-    coordinates[0] = 0;
-    double sum = 0;
-    for (int k = 0; k < 3; k++) {
-        coordinates[k + 1] =
-            fs_dot(offset, fs_cross(edges[(k + 1) % 3], edges[(k + 2) % 3])) / determinant;
-        coordinates[0] -= coordinates[k + 1];
-        sum += fabs(coordinates[k + 1]);
+    const fs_mesh *mesh = job->mesh;
+    if (node >= mesh->corner_count && node < mesh->node_count) {
+        fs_mid_edge_stencil(mesh, node, job->may_extrapolate[node], s);
+        return;
     }
-    return sum + fabs(coordinates[0]);
-}
-
-// The mean of an edge's ends would strain a curved element that merely turns, and lock slender
-// round parts. So a node off its chord takes the linear field of the best-placed element at its
-// edge.
-static stencil middle_stencil(const fs_mesh *mesh, fs_index node, bool may_extrapolate)
-{
-    const fs_index *ends = mesh->edge_ends[node - mesh->corner_count];
-    stencil best = {2, {ends[0], ends[1]}, {0.5, 0.5}};
-    if (!may_extrapolate)
-        return best;
-    const fs_vector3 start = mesh->positions[ends[0]];
-    const fs_vector3 offset = fs_add_scaled(fs_subtract(mesh->positions[node], start), -0.5,
-                                            fs_subtract(mesh->positions[ends[1]], start));
-
-    const stencil mean = best;
-    double least = LARGEST_EXTRAPOLATION;
-    const fs_lists *around = &mesh->corner_elements;
-    for (fs_index k = around->start[ends[0]]; k < around->start[ends[0] + 1]; k++) {
-        const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
-        bool has_node = false;
-        for (int a = 4; a < FS_MAX_ELEMENT_NODES; a++)
-            has_node |= nodes[a] == node;
-        if (!has_node)
-            continue;
-        double coordinates[4];
-        const double size = offset_coordinates(mesh, element, offset, coordinates);
-        if (!mesh->curved[element] || size < 1e-5)
-            return mean;
-        if (!(size < least))
-            continue;
-        least = size;
-        best.count = 4;
-        for (int a = 0; a < 4; a++) {
-            best.corners[a] = nodes[a];
-            best.weights[a] =
-                coordinates[a] + (nodes[a] == ends[0] || nodes[a] == ends[1] ? 0.5 : 0);
-        }
+    if (node < mesh->corner_count && !job->is_kept[node]) {
+        if (fs_corner_stencil(mesh, &job->coarse, node, job->is_linear, s))
+            return;
+        job->is_kept[node] = true;
     }
-    return best;
+    const bool is_rotation = node >= mesh->node_count && (node - mesh->node_count) % 2 == 1;
+    s->count = 1 + is_rotation;
+    s->corners[0] = node;
+    s->weights[0] = 1;
+    s->corners[1] = node - 1;
+    s->weights[1] = -1;
 }
 
-static stencil node_stencil(const fs_mesh *mesh, const bool *may_extrapolate, fs_index node)
+static fs_status choose_sources(fs_pool *pool, const fs_terms *terms, const bool *is_special,
+                                interpolator *job, fs_error *error)
 {
-    if (node < mesh->corner_count)
-        return (stencil){1, {node}, {1}};
-    if (node < mesh->node_count)
-        return middle_stencil(mesh, node, may_extrapolate[node]);
-    const fs_index own = node - mesh->node_count + mesh->corner_count;
-    const bool is_rotation = (node - mesh->node_count) % 2 == 1;
-    return is_rotation ? (stencil){2, {own - 1, own}, {-1, 1}} : (stencil){1, {own}, {1}};
-}
-
-fs_status fs_interpolate_from_corners(fs_pool *pool, const fs_model *model,
-                                      const bool *follows_ends, fs_block_matrix *interpolation,
-                                      fs_error *error)
-{
-    const fs_mesh *mesh = model->mesh;
-    const fs_index node_count = fs_model_node_count(model);
-    FS_SCRATCH(scratch);
-    bool *may_extrapolate = FS_NEW(&scratch, bool, mesh->node_count);
-    *interpolation = (fs_block_matrix){
-        {node_count, FS_NEW(pool, fs_index, node_count + 1)}, fs_corner_level_count(model), 1, 1};
-    fs_lists *pattern = &interpolation->pattern;
-    FS_CHECK_MEMORY(&scratch, error);
+    const fs_mesh *mesh = job->mesh;
+    job->may_extrapolate = FS_NEW(pool, bool, mesh->node_count);
+    job->is_kept = FS_NEW(pool, bool, mesh->corner_count);
     FS_CHECK_MEMORY(pool, error);
-    for (fs_index e = 0; e < mesh->element_count; e++)
-        for (int a = 4; a < FS_MAX_ELEMENT_NODES && mesh->curved[e]; a++) {
-            const fs_index node = fs_element_nodes(mesh, e)[a];
-            may_extrapolate[node] = !follows_ends[node];
-        }
+    bool is_coarsened = false;
+    for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
+        is_coarsened |= fs_is_coarsened(b->type);
+        for (fs_index e = b->first; e < b->first + b->count && job->is_linear; e++)
+            for (int a = b->type->corner_count; a < b->type->node_count && mesh->curved[e]; a++) {
+                const fs_index node = fs_element_nodes(mesh, e)[a];
+                job->may_extrapolate[node] = !is_special[node];
+            }
+    }
+    if (is_coarsened)
+        FS_TRY(fs_choose_coarse_nodes(pool, terms, &job->coarse, error));
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        job->is_kept[corner] = !is_coarsened || job->coarse.is_kept[corner] || is_special[corner];
+    return FS_OK;
+}
 
-#pragma omp parallel for
-    for (fs_index node = 0; node < node_count; node++)
-        pattern->start[node + 1] = node_stencil(mesh, may_extrapolate, node).count;
-    FS_TRY(fs_lists_allocate_items(pool, pattern, error));
-    FS_TRY(fs_block_matrix_allocate(pool, interpolation, error));
-#pragma omp parallel for
-    for (fs_index node = 0; node < node_count; node++) {
-        const stencil s = node_stencil(mesh, may_extrapolate, node);
-        for (int a = 0; a < s.count; a++) {
-            fs_index position = pattern->start[node];
-            for (int b = 0; b < s.count; b++)
-                position += s.corners[b] < s.corners[a];
-            pattern->items[position] = s.corners[a];
-            interpolation->values[position] = s.weights[a];
+static fs_status number_coarse_nodes(fs_pool *pool, const interpolator *job, fs_interpolation *p,
+                                     fs_error *error)
+{
+    const fs_mesh *mesh = job->mesh;
+    const fs_index count = p->weights.pattern.count;
+    p->coarse_numbers = FS_NEW(pool, fs_index, count);
+    p->nodes = FS_NEW(pool, fs_index, mesh->corner_count + count - mesh->node_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index node = 0; node < count; node++) {
+        const bool is_coarse =
+            node < mesh->corner_count ? job->is_kept[node] : node >= mesh->node_count;
+        p->coarse_numbers[node] = is_coarse ? p->weights.column_count : -1;
+        if (is_coarse)
+            p->nodes[p->weights.column_count++] = node;
+    }
+    return FS_OK;
+}
+
+static fs_status make_rules(fs_pool *pool, const fs_mesh *mesh, fs_interpolation *p,
+                            fs_error *error)
+{
+    for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
+        const fs_quadrature *linear = &fs_type(b->type->linear)->gauss;
+        fs_quadrature_point *points = FS_NEW(pool, fs_quadrature_point, linear->count);
+        FS_CHECK_MEMORY(pool, error);
+        for (int q = 0; q < linear->count; q++) {
+            points[q] = linear->points[q];
+            b->type->evaluate(b->type, points[q].coordinates, &points[q].basis);
+        }
+        p->rules[b->type->id] = (fs_quadrature){linear->count, points};
+    }
+    return FS_OK;
+}
+
+static void store_row(const fs_stencil *s, fs_index node, fs_interpolation *p)
+{
+    for (int a = 0; a < s->count; a++) {
+        fs_index position = p->weights.pattern.start[node];
+        for (int b = 0; b < s->count; b++)
+            position += s->corners[b] < s->corners[a];
+        p->weights.pattern.items[position] = p->coarse_numbers[s->corners[a]];
+        p->weights.values[position] = s->weights[a];
+    }
+}
+
+fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bool *is_special,
+                                  fs_interpolation *p, fs_error *error)
+{
+    const fs_index count = fs_model_node_count(terms->model);
+    interpolator job = {terms->model->mesh, .is_linear = terms->width > 1};
+    *p = (fs_interpolation){{{count, FS_NEW(pool, fs_index, count + 1)}, 0, 1, 1}};
+    FS_TRY(make_rules(pool, job.mesh, p, error));
+    FS_TRY(choose_sources(pool, terms, is_special, &job, error));
+    p->is_stretched = job.coarse.is_stretched;
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1) {
+            FS_TRY(number_coarse_nodes(pool, &job, p, error));
+            FS_TRY(fs_lists_allocate_items(pool, &p->weights.pattern, error));
+            FS_TRY(fs_block_matrix_allocate(pool, &p->weights, error));
+        }
+#pragma omp parallel for schedule(static, 1024)
+        for (fs_index node = 0; node < count; node++) {
+            fs_stencil s;
+            find_stencil(&job, node, &s);
+            if (pass == 0)
+                p->weights.pattern.start[node + 1] = s.count;
+            else
+                store_row(&s, node, p);
         }
     }
     return FS_OK;

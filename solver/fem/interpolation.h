@@ -1,16 +1,29 @@
-// Interpolation from the corners to all nodes, with one weight for each pair, ignoring constraints.
+// Interpolation from the coarse level's nodes to all nodes, with one weight for each pair. It takes
+// no account of constraints.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/fem/stencil.h"
 
-// The corner level's nodes are the corners, then the reference points' nodes. There a rotation node
-// holds its point's displacement plus its own, so that a translation is the same on every node.
-static inline fs_index fs_corner_level_count(const fs_model *model)
+// The coarse level's nodes are the kept corners, then the reference points' nodes. There a rotation
+// node holds its point's displacement plus its own, so that a translation is the same on every
+// node.
+typedef struct {
+    fs_block_matrix weights;
+    fs_index *coarse_numbers; // of each node, or -1
+    fs_index *nodes;          // of each coarse one
+    bool *is_stretched;       // as in fs_coarse_nodes; NULL if no element is coarsened
+    // For each of the mesh's types: its basis at the Gauss points of its shape's linear element.
+    fs_quadrature rules[FS_SOLID_TYPE_COUNT];
+} fs_interpolation;
+
+// A node that is marked `is_special` is kept if it is a corner. On an edge it is the mean of the
+// ends, even if the edge is curved.
+fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bool *is_special,
+                                  fs_interpolation *p, fs_error *error);
+
+// Along a long edge nothing is coarsened, and an element would lock in bending without its own
+// modes.
+static inline bool fs_needs_own_modes(const fs_interpolation *p, fs_index element)
 {
-    return model->mesh->corner_count + 2 * model->reference_count;
+    return p->is_stretched && p->is_stretched[element];
 }
-
-// A mid-edge node marked `follows_ends` is their mean, even on a curved edge.
-fs_status fs_interpolate_from_corners(fs_pool *pool, const fs_model *model,
-                                      const bool *follows_ends, fs_block_matrix *interpolation,
-                                      fs_error *error);

@@ -60,12 +60,28 @@ fs_status fs_reserve_library_memory(fs_error *error)
 
 // Fitted to the peaks of compact and thin-walled parts.
 static const double BYTES_PER_NODE = 850, BYTES_PER_CORNER = 4000;
+// Those were tetrahedra. Other shapes keep more numbers for each element, and have longer rows in
+// their coarse level; but linear ones keep few of their corners there.
+static const double BYTES_PER_OTHER_CORNER[2] = {900, 6000}; // linear, quadratic
 // Beside the eigensolver's vectors: its solves of several columns, the mass and stress stiffness.
 static const double BYTES_PER_NODE_FOR_MODES = 700;
 // The test of stability of a result that a limit judges: the stress stiffness, and a few vectors.
 static const double BYTES_PER_NODE_FOR_STABILITY = 300;
 // Heat has a third of the unknowns, on the same mesh.
 static const double SHARE_FOR_HEAT = 0.55;
+
+// A block's vectors take about this much of the host's memory, and a third as much of a GPU's. On
+// larger meshes they would crowd many a GPU that has room for single columns.
+static const double BLOCK_BYTES_PER_NODE = 3500;
+enum { MOST_NODES_FOR_BLOCKS = 1500000 };
+
+int fs_columns_for(const fs_mesh *mesh)
+{
+    return mesh->node_count <= MOST_NODES_FOR_BLOCKS &&
+                   BLOCK_BYTES_PER_NODE * mesh->node_count <= (double)fs_memory_limit() / 3
+               ? FS_COLUMNS
+               : 1;
+}
 
 // On a cluster: what each rank holds whole, and what is divided among them. Links and springs go
 // through products of matrices, which take more of both.
@@ -118,20 +134,37 @@ static bool tests_stability(const fs_study_description *study)
     return false;
 }
 
+typedef struct {
+    double nodes, corners, bytes_per_corner;
+} mesh_size;
+
+// By Euler's formula, a quadratic mesh has about 2.5 nodes for each corner, and for each element
+// one less than half its sides.
+static mesh_size expect_size(const fs_mesh *mesh, int order)
+{
+    double of_elements = 0, quadratic = 0, others = 0;
+    for (fs_index e = 0; e < mesh->element_count; e++) {
+        const fs_element_type *type = fs_element_type_of(mesh, e);
+        of_elements += 0.5 * type->side_count - 1;
+        quadratic += fs_is_quadratic(type);
+        others += !fs_is_tetrahedron(type);
+    }
+    const double count = FS_MAX(mesh->element_count, 1), as_read = quadratic / count,
+                 wanted = order == FS_ORDER_AS_READ ? as_read : order - 1,
+                 corners =
+                     FS_MAX(mesh->node_count - as_read * of_elements, 0) / (1 + 1.5 * as_read),
+                 other_bytes = BYTES_PER_OTHER_CORNER[wanted > 0.5];
+    return (mesh_size){corners + wanted * (1.5 * corners + of_elements), corners,
+                       BYTES_PER_CORNER + others / count * (other_bytes - BYTES_PER_CORNER)};
+}
+
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
                                const fs_cluster *cluster, fs_error *error)
 {
     const int mode_count = fs_most_modes(study);
     const bool is_thermal = fs_study_is_thermal(study);
-    // By Euler's formula, a quadratic mesh has about 2.5 nodes for each corner and 1 for each
-    // element.
-    double corners = mesh->node_count, nodes = 2.5 * corners + mesh->element_count;
-    if (mesh->nodes_per_element > 4) {
-        nodes = mesh->node_count;
-        corners = FS_MAX(nodes - mesh->element_count, 0) / 2.5;
-    }
-    if (order == 1)
-        nodes = corners;
+    const mesh_size size = expect_size(mesh, order);
+    const double nodes = size.nodes;
 
     const double for_stability = tests_stability(study) ? BYTES_PER_NODE_FOR_STABILITY : 0;
     if (cluster)
@@ -142,8 +175,9 @@ fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_de
         mode_count == 0 ? for_stability
                         : BYTES_PER_NODE_FOR_MODES +
                               (double)sizeof(fs_vector3) * fs_eigen_vectors_needed(mode_count);
-    const double needed = (is_thermal ? SHARE_FOR_HEAT : 1) *
-                          ((BYTES_PER_NODE + for_modes) * nodes + BYTES_PER_CORNER * corners),
+    const double needed =
+                     (is_thermal ? SHARE_FOR_HEAT : 1) *
+                     ((BYTES_PER_NODE + for_modes) * nodes + size.bytes_per_corner * size.corners),
                  limit = (double)fs_memory_limit();
     if (needed <= limit)
         return FS_OK;

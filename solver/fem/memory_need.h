@@ -15,6 +15,10 @@ fs_status fs_reserve_library_memory(fs_error *error);
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
                                const fs_cluster *cluster, fs_error *error);
 
+// How many load cases are best solved together on this mesh: FS_COLUMNS, or 1 where that would
+// take too much memory.
+int fs_columns_for(const fs_mesh *mesh);
+
 // A cluster needs more if a model of elasticity turns out to have links or springs.
 fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *cluster,
                                     fs_error *error);

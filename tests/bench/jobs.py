@@ -78,6 +78,7 @@ class Job:
     deck: str = ""  # NAME_bdf is NAME as a deck of that format
     analysis: str = "static"  # if not, the name ends in it
     modes: int = 0
+    order: int = 2
 
     @property
     def mesh_name(self) -> str:
@@ -99,12 +100,13 @@ class Job:
         is_modal = self.analysis == "modal"
         density = f" density = {STEEL_DENSITY};" if self.load_cases > 1 or is_modal else ""
         modes = f'analysis = "{self.analysis}"; modes = {self.modes};\n' if self.modes else ""
+        order = "order = 1;\n" if self.order == 1 else ""
         materials = ", ".join(
             f'{{ on = "{each.group}"; young = {each.young}; poisson = {each.poisson};{density} }}'
             for each in self.materials
         )
         return (
-            f'mesh = "{self.mesh_name}";\n'
+            f'mesh = "{self.mesh_name}";\n{order}'
             f"materials = ( {materials} );\n"
             'supports = ( { on = "fixed"; } );\n'
             f"{'' if is_modal else self.loads_text()}\n{modes}{self.joints}"
@@ -151,6 +153,11 @@ SETS = {
         example("beam", "1m", 2.6, 1, Reference(1_055_589, 951773.5)),
         example("channel", "1m", 2.75, 1, Reference(978_495, 3625.839)),
         example("mount", "1m", 1.5, 1, Reference(943_320, 1973.686)),
+    ],
+    "hexahedra": [
+        BRACKET_1M,
+        Job("angle_hex8_1m", Meshed(PARTS / "angle.geo", 0.85, 1), order=1),
+        Job("angle_hex20_1m", Meshed(PARTS / "angle.geo", 1.37, 1)),
     ],
     "joined": [TIED_BEAM, COUPLED_BRACKET],
     "cases": [BRACKET_1M, replace(BRACKET_1M, name="bracket_1m_20_cases", load_cases=20)],

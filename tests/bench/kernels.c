@@ -36,7 +36,8 @@ static fs_status set_up(const char *path, fs_error *error)
     FS_TRY(fs_cpu_open(&solver.device, error));
     FS_TRY(fs_set_up_elasticity(&solver, &model, error));
     equations = solver.linear->matrix;
-    FS_TRY(fs_matrix_from_elements(&pool, 1, &solver.matrix.pieces, &stiffness, error));
+    FS_TRY(fs_matrix_from_elements(&pool, solver.matrix.set_count, solver.matrix.sets, &stiffness,
+                                   error));
     FS_TRY(equations->on_corners(&pool, equations, &corners, error));
     FS_TRY(fs_multigrid_add_level(&pool, &multigrid, &stiffness, equations->diagonal,
                                   &corners.interpolation, error));

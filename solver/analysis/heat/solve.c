@@ -1,7 +1,7 @@
 #include "solver/analysis/heat/solve.h"
 
 #include "base/numeric/host_vector.h"
-#include "solver/fem/heat_operator.h"
+#include "solver/fem/heat.h"
 #include "solver/loads/heat/films.h"
 #include "solver/model/held.h"
 

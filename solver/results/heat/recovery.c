@@ -1,7 +1,7 @@
 // The heat flux at a point is the mean of its elements' fluxes there, weighted as stresses are.
 #include "base/numeric/host_vector.h"
 #include "solver/fem/element_flux.h"
-#include "solver/fem/heat_operator.h"
+#include "solver/fem/heat.h"
 #include "solver/fem/reliability.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/steps.h"

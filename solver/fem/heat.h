@@ -1,4 +1,4 @@
-// The operator of heat conduction: T' (K + H) T, with T = (I + L) F as in elasticity.
+// Heat conduction as a field to solve for: the conduction terms, the films and the ties.
 #pragma once
 
 #include "solver/fem/field_solver.h"

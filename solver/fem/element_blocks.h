@@ -1,0 +1,31 @@
+// One element's blocks of a matrix. Each call adds those on and below the diagonal.
+#pragma once
+
+#include "solver/fem/interpolation.h"
+
+enum { FS_MOST_FUNCTIONS = FS_MAX_CORNERS * FS_MOST_SOURCES };
+
+// The functions that are not zero on an element, by their rows in the matrix: the shape functions
+// of its nodes, or under an interpolation P the sums of P(a, row) N_a over its nodes a.
+typedef struct {
+    fs_index element;
+    int count;
+    const fs_index *rows;
+    const fs_interpolation *p; // or NULL
+} fs_element_functions;
+
+// Returns their number.
+int fs_list_functions(const fs_mesh *mesh, const fs_interpolation *p, fs_index element,
+                      fs_index rows[]);
+
+// The integral of the functions' gradients with the term's moduli, under an interpolation.
+void fs_add_integrated_blocks(const fs_element_term *term, fs_element_functions functions,
+                              fs_block_matrix *matrix);
+
+// The matrices of the batch that begins at an element, as the kernel's answers to unit values.
+// They take FS_BATCH times the square of an element's unknowns.
+void fs_probe_batch(const fs_element_term *term, int width, fs_index first, double matrices[]);
+
+// From the matrices of the element's batch.
+void fs_add_probed_blocks(const fs_mesh *mesh, fs_element_functions functions, int lane,
+                          const double matrices[], fs_block_matrix *matrix);
