@@ -32,8 +32,9 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
     FS_TRY(find_reference_motions(pool, model, results, error));
     FS_TRY(fs_sum_sections(pool, model, results, error));
     FS_TRY(fs_sum_joint_forces(pool, model, results, error));
-    FS_TRY(fs_evaluate_paths(pool, model, results, error));
-    return fs_evaluate_probes(pool, model, results, error);
+    FS_TRY(fs_evaluate_probes(pool, model, results, error));
+    fs_linearise_paths(model, results);
+    return FS_OK;
 }
 
 fs_status fs_recover_results(fs_pool *pool, const fs_model *model,

@@ -38,6 +38,3 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 
 // Sets y to the product with x, which is a pool's memory. Some stress must have been added.
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y);
-
-#define fs_load_stiffness_add(s, state, effects, factor, warnings, error)                          \
-    fs_add_load_stiffness(s, state, effects, factor, error)

@@ -7,6 +7,7 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/stability/rough_solve.h"
 #include "solver/constraints/equations.h"
+#include "solver/fem/element_stress.h"
 #include "solver/fem/gather.h"
 #include "solver/fem/initial_strain.h"
 #include "solver/model/references.h"
@@ -31,44 +32,40 @@ typedef struct {
     const fs_vector3 *first, *second; // the terms of the displacement; the second may be NULL
 } expansion;
 
-static fs_strain second_strain(const expansion *e, fs_index element, const fs_gauss_gradient *at)
+// The strain e2 at the Gauss points. In a linear element it is that of the mean gradient, since the
+// rest is the false shear of bending, whose square no displacement could relax.
+static void find_dropped_strains(const expansion *e, fs_index element, fs_strain strains[])
 {
-    const fs_strain square = fs_symmetric_product(&at->h, &at->h);
-    fs_strain strain = {0};
-    if (e->second) {
-        const fs_gradient h2 =
-            fs_gradient_of(e->model->mesh, element, at->shape_gradients, e->second);
-        strain = fs_linear_strain(&h2);
+    const fs_element_type *type = fs_element_type_of(e->model->mesh, element);
+    fs_gradient gradients[FS_MAX_RULE_POINTS], mean = {0};
+    double volumes[FS_MAX_RULE_POINTS];
+    fs_find_displacement_gradients(e->model, e->first, element, gradients, volumes);
+    for (int q = 0; q < type->gauss.count && !fs_is_quadratic(type); q++)
+        for (int j = 0; j < 3; j++)
+            mean.columns[j] = fs_add_scaled(mean.columns[j], type->gauss.points[q].weight,
+                                            gradients[q].columns[j]);
+    for (int q = 0; q < type->gauss.count; q++) {
+        const fs_gradient *h = fs_is_quadratic(type) ? &gradients[q] : &mean;
+        const fs_strain square = fs_symmetric_product(h, h);
+        strains[q] = (fs_strain){0};
+        fs_stress_accumulate(&strains[q], 0.5, &square);
     }
-    fs_stress_accumulate(&strain, 0.5, &square);
-    return strain;
-}
-
-static fs_stress stress_of(const fs_model *model, fs_index element, const fs_strain *strain)
-{
-    return fs_stress_from_strain(&model->materials[model->element_materials[element]], strain);
 }
 
 typedef struct {
     double energy, von_mises; // the latter is the mean
 } element_measure;
 
-// With `forces`, also adds -B'C times the strain.
-static element_measure measure_element(const expansion *e, fs_index element, fs_vector3 forces[])
+static element_measure measure_element(const expansion *e, fs_index element)
 {
-    const fs_mesh *mesh = e->model->mesh;
+    fs_strain dropped[FS_MAX_RULE_POINTS];
+    fs_gauss_values at;
+    find_dropped_strains(e, element, dropped);
+    fs_gauss_values_with(e->model, e->second, dropped, element, &at, NULL);
     element_measure sum = {0};
-    fs_gauss_gradient at;
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        fs_move_to_gauss_point(e->model, e->first, element, q, &at);
-        const fs_strain strain = second_strain(e, element, &at);
-        const fs_stress stress = stress_of(e->model, element, &strain);
-        const double weight = at.map.volume / FS_GAUSS_POINTS;
-        sum.energy += weight * fs_contract(&stress, &strain) / 2;
-        sum.von_mises += sqrt(fs_squared_von_mises(&stress, 1)) / FS_GAUSS_POINTS;
-        for (int a = 0; forces && a < mesh->nodes_per_element; a++)
-            forces[a] =
-                fs_add_scaled(forces[a], -weight, fs_traction(&stress, at.shape_gradients[a]));
+    for (int q = 0; q < at.count; q++) {
+        sum.energy += at.volumes[q] * fs_contract(&at.stresses[q], &at.strains[q]) / 2;
+        sum.von_mises += sqrt(fs_squared_von_mises(&at.stresses[q], 1)) / at.count;
     }
     return sum;
 }
@@ -77,7 +74,7 @@ static element_measure measure_element(const expansion *e, fs_index element, fs_
 static bool touches_idealisation(const fs_model *model, fs_index element)
 {
     const fs_index *nodes = fs_element_nodes(model->mesh, element);
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < fs_element_type_of(model->mesh, element)->corner_count; a++)
         if (model->singularities[nodes[a]] != FS_SMOOTH)
             return true;
     return false;
@@ -95,7 +92,7 @@ static double measure(const expansion *e, double von_mises[])
              element++) {
             if (touches_idealisation(e->model, element))
                 continue;
-            const element_measure own = measure_element(e, element, NULL);
+            const element_measure own = measure_element(e, element);
             sums[chunk] += own.energy;
             von_mises[element] = own.von_mises;
         }
@@ -106,7 +103,11 @@ static double measure(const expansion *e, double von_mises[])
 
 static bool element_forces(const void *context, fs_index element, fs_vector3 forces[])
 {
-    measure_element(context, element, forces);
+    const expansion *e = context;
+    fs_strain dropped[FS_MAX_RULE_POINTS];
+    fs_gauss_values at;
+    find_dropped_strains(e, element, dropped);
+    fs_gauss_values_with(e->model, e->second, dropped, element, &at, forces);
     return true;
 }
 
@@ -133,15 +134,12 @@ static fs_status find_forces(fs_pool *pool, const fs_loaded_state *state, const 
     const size_t size = 3 * (size_t)fs_model_node_count(e->model);
     fs_element_layout layout;
     fs_load_stiffness softening = {&layout, pool};
-    fs_warnings unheeded = {0}; // the loads have given them before
     FS_TRY(fs_element_layout_create(pool, e->model, &layout, error));
-    const fs_status added = fs_load_stiffness_add(
-        &softening, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1, &unheeded, error);
-    fs_pool_release(&unheeded.pool);
-    FS_TRY(added);
+    FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1,
+                                 error));
     fs_load_stiffness_multiply(&softening, &e->first->x, &forces->x);
-    fs_combine(size, &forces->x, -1, &forces->x, 0, &forces->x);
     fs_gather_element_forces(e->model->mesh, element_forces, e, forces);
+    fs_combine(size, &forces->x, -1, &forces->x, 0, &forces->x);
     return FS_OK;
 }
 

@@ -17,5 +17,6 @@ static inline bool fs_owns_corner(fs_corner_range owned, fs_index corner)
 
 typedef void fs_element_visitor(const void *context, fs_index element, fs_corner_range owned);
 
-fs_status fs_visit_by_corners(const fs_mesh *mesh, fs_element_visitor *visit, const void *context,
-                              fs_error *error);
+// If `corners` is not NULL, only the elements at those that it marks are visited.
+fs_status fs_visit_by_corners(const fs_mesh *mesh, const bool corners[], fs_element_visitor *visit,
+                              const void *context, fs_error *error);

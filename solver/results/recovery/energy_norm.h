@@ -31,16 +31,3 @@ static inline fs_stress fs_energy_coordinates(const fs_stress *stress, fs_compli
                         roots.shear / sqrt(12) * (s[0] + s[1] - 2 * s[2]), roots.shear * s[3],
                         roots.shear * s[4], roots.shear * s[5]}};
 }
-
-// The mean square of a linear field over an element, whose mass matrix has 2/20 on the diagonal and
-// 1/20 off it.
-static inline double fs_linear_mean_square(const fs_stress values[4])
-{
-    double total = 0;
-    for (int i = 0; i < FS_STRESS_COMPONENTS; i++) {
-        const double a = values[0].values[i], b = values[1].values[i], c = values[2].values[i],
-                     d = values[3].values[i];
-        total += a * a + b * b + c * c + d * d + (a + b + c + d) * (a + b + c + d);
-    }
-    return total / 20;
-}

@@ -2,18 +2,36 @@
 
 #include "mesh/notch.h"
 #include "solver/fem/element_stress.h"
+#include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/steps.h"
 
 // How much the recovered stress may miss by, for each unit by which the elements around it scatter.
-// With 10-node elements it is an order more accurate than they are, so the factor falls with the
+// With quadratic elements it is an order more accurate than they are, so the factor falls with the
 // relative scatter. These values cover the peaks of fillets, grooves and holes; see
 // docs/verification.md.
-static double coverage(const fs_mesh *mesh, double scatter, double von_mises)
+static double coverage(fs_element_error mean, double von_mises)
 {
     const double most = 5;
-    return mesh->nodes_per_element == 4 || !(von_mises > 0)
-               ? most
-               : fmin(0.7 + 6 * scatter / von_mises, most);
+    return mean.is_linear || !(von_mises > 0) ? most
+                                              : fmin(0.7 + 6 * mean.scatter / von_mises, most);
+}
+
+// At the faces, where it is largest.
+static double imbalance_of(const fs_model *model, const fs_results *results, fs_index element,
+                           double unit)
+{
+    fs_imbalance found[FS_MAX_IMBALANCES];
+    const int count = fs_find_imbalances(model, &results->points, FS_STRESS_COMPONENTS,
+                                         (const double *)results->stresses, element, found);
+    double squares = 0;
+    for (int i = 0; i < count; i++) {
+        const fs_stress linear = fs_stress_of_traction(found[i].linear, found[i].normal),
+                        quadratic = fs_stress_of_traction(found[i].quadratic, found[i].normal);
+        squares += pow(sqrt(fs_squared_von_mises(&linear, 1 / unit)) +
+                           sqrt(fs_squared_von_mises(&quadratic, 1 / unit)),
+                       2);
+    }
+    return unit * sqrt(squares);
 }
 
 fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,
@@ -32,7 +50,9 @@ fs_element_error fs_element_error_of(const fs_model *model, const fs_results *re
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
     }
-    return (fs_element_error){unit * sqrt(squares / count), stress.reliability};
+    return (fs_element_error){unit * sqrt(squares / count), stress.reliability,
+                              .imbalance = imbalance_of(model, results, element, unit),
+                              .is_linear = !fs_is_quadratic(fs_element_type_of(mesh, element))};
 }
 
 // Weighted by reliability.
@@ -53,8 +73,11 @@ static fs_element_error mean_around(const fs_model *model, const fs_results *res
         sum.scatter += own.reliability * own.scatter;
         sum.added += own.reliability * own.added;
         sum.reliability += own.reliability;
+        sum.imbalance += own.reliability * own.imbalance;
+        sum.is_linear |= own.is_linear;
     }
-    return (fs_element_error){sum.scatter / sum.reliability, 1, sum.added / sum.reliability};
+    return (fs_element_error){sum.scatter / sum.reliability, 1, sum.added / sum.reliability,
+                              sum.imbalance / sum.reliability, sum.is_linear};
 }
 
 // To elements much larger than its radius r, a notch is a sharp corner, where stress grows as
@@ -86,7 +109,7 @@ double fs_point_stress_error(const fs_model *model, const fs_results *results,
                              const fs_element_error of_elements[], fs_index point)
 {
     const fs_element_error mean = mean_around(model, results, of_elements, point);
-    return fmax(coverage(model->mesh, mean.scatter, results->von_mises[point]) * mean.scatter,
+    return fmax(coverage(mean, results->von_mises[point]) * mean.scatter + mean.imbalance,
                 hidden_by_coarse_notch(model->mesh, results, point)) +
            mean.added;
 }

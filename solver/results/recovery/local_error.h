@@ -9,6 +9,8 @@ typedef struct {
     double scatter;
     double reliability; // its weight in the recovered stress
     double added;       // a further error of its stress; 0 unless the caller sets it
+    double imbalance;   // the von Mises value of what its balance lacks; see imbalance.h
+    bool is_linear;
 } fs_element_error;
 
 fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,

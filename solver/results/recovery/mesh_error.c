@@ -2,6 +2,8 @@
 // is its distance from the elements' stress in the energy norm, |s|^2 = integral of s : C^-1 : s.
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/energy_norm.h"
+#include "solver/results/recovery/imbalance.h"
+#include "solver/results/recovery/mean_square.h"
 #include "solver/results/recovery/steps.h"
 
 #include <float.h>
@@ -10,34 +12,6 @@
 // rigid motion. A beam 1000 times longer than thick bends with 1e-3.
 static const double RIGID_STRAIN = 1e-8, LARGEST_NOISE = 1e-4;
 
-// The mean square of a quadratic field, exactly: v' M v, with the 10-node element's mass matrix. In
-// units of 1/420 its entries are 6 and 1 among corners; 32, 16 and 8 for the same, adjacent and
-// opposite edges; -4 and -6 for a corner with an adjacent and a distant edge.
-static double quadratic_mean_square(const fs_stress values[FS_MAX_ELEMENT_NODES])
-{
-    static const int OPPOSITE_EDGE[6] = {5, 3, 4, 1, 2, 0};
-    double total = 0;
-    for (int i = 0; i < FS_STRESS_COMPONENTS; i++) {
-        double corners = 0, edges = 0, sum = 0;
-#pragma GCC unroll 4
-        for (int a = 0; a < 4; a++) {
-            corners += values[a].values[i];
-            sum += 5 * values[a].values[i] * values[a].values[i];
-        }
-#pragma GCC unroll 6
-        for (int edge = 0; edge < 6; edge++) {
-            const double middle = values[4 + edge].values[i];
-            edges += middle;
-            sum += 4 * middle *
-                   (4 * middle - 2 * values[4 + OPPOSITE_EDGE[edge]].values[i] +
-                    values[FS_EDGE_CORNERS[edge][0]].values[i] +
-                    values[FS_EDGE_CORNERS[edge][1]].values[i]);
-        }
-        total += sum + corners * corners - 12 * corners * edges + 16 * edges * edges;
-    }
-    return total / 420;
-}
-
 // Integrals of squares, with stress in units of the largest so that they neither overflow nor
 // vanish.
 typedef struct {
@@ -45,26 +19,47 @@ typedef struct {
     double strain, volume;
 } squared_norms;
 
+// The Legendre polynomials of the imbalance have the mean squares 1/3 and 1/5.
+static double mean_square_of_imbalance(const fs_model *model, const fs_results *results,
+                                       fs_index element, fs_compliance_roots roots)
+{
+    fs_imbalance found[FS_MAX_IMBALANCES];
+    const int count = fs_find_imbalances(model, &results->points, FS_STRESS_COMPONENTS,
+                                         (const double *)results->stresses, element, found);
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        for (int degree = 1; degree <= 2; degree++) {
+            const fs_stress stress = fs_stress_of_traction(
+                degree == 1 ? found[i].linear : found[i].quadratic, found[i].normal);
+            const fs_stress coordinates = fs_energy_coordinates(&stress, roots);
+            sum += fs_squared_length(&coordinates) / (2 * degree + 1);
+        }
+    return sum;
+}
+
 static squared_norms element_norms(const fs_model *model, const fs_results *results,
                                    fs_index element, double stress_unit)
 {
     const fs_mesh *mesh = model->mesh;
-    const fs_material *material = &model->materials[model->element_materials[element]];
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    fs_material_room room;
+    const fs_material *material = fs_centre_material(model, element, &room);
     const fs_compliance_roots roots = fs_compliance_roots_of(material, stress_unit);
     const fs_index *points = fs_element_points(mesh, &results->points, element);
     fs_element_stress stress;
     fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
 
-    fs_stress own[4], excess[FS_MAX_ELEMENT_NODES];
-    for (int a = 0; a < 4; a++)
+    fs_stress own[FS_MAX_CORNERS], excess[FS_MAX_NODES_PER_ELEMENT];
+    for (int a = 0; a < type->corner_count; a++)
         own[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
-    for (int a = 0; a < mesh->nodes_per_element; a++) {
+    for (int a = 0; a < type->node_count; a++) {
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         excess[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
     }
-    const double error = mesh->nodes_per_element == 4 ? fs_linear_mean_square(excess)
-                                                      : quadratic_mean_square(excess);
-    const double solution = stress.volume * fs_linear_mean_square(own);
+    double error = fs_mean_square(type, excess);
+    if (!fs_is_tetrahedron(type))
+        error += mean_square_of_imbalance(model, results, element, roots);
+    const double solution = stress.volume * fs_mean_square(fs_type(type->linear), own);
     return (squared_norms){stress.volume * error, solution, solution / material->young,
                            stress.volume};
 }

@@ -1,4 +1,5 @@
-// Values along a path, and its stress split into membrane, bending and peak.
+// The stress along a path, split into membrane, bending and peak.
+#include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/steps.h"
 
 // With s from 0 to 1, membrane = integral of stress ds and bending = 6 * integral of
@@ -7,9 +8,9 @@
 static void integrate(const fs_model *model, const fs_results *results, const fs_path *path,
                       fs_path_result *result)
 {
-    fs_stress before = fs_stress_at(model, results, &path->stations[0].found);
+    fs_stress before = fs_recovered_stress_at(model, results, &path->stations[0].found);
     for (int i = 1; i < path->station_count; i++) {
-        const fs_stress after = fs_stress_at(model, results, &path->stations[i].found);
+        const fs_stress after = fs_recovered_stress_at(model, results, &path->stations[i].found);
         const double start = path->stations[i - 1].share, end = path->stations[i].share,
                      step = end - start;
         fs_stress_accumulate(&result->membrane, step / 2, &before);
@@ -20,16 +21,12 @@ static void integrate(const fs_model *model, const fs_results *results, const fs
     }
 }
 
-// P stress P with P = I - n n', which is stress - n a' - a n' with a = t - (t . n) n / 2.
+// P stress P with P = I - n n'.
 static fs_stress part_in_wall(const fs_stress *stress, fs_vector3 n)
 {
-    const fs_vector3 traction = fs_traction(stress, n),
-                     a = fs_add_scaled(traction, -fs_dot(traction, n) / 2, n);
+    const fs_stress through = fs_stress_of_traction(fs_traction(stress, n), n);
     fs_stress in_wall = *stress;
-    fs_stress_accumulate(
-        &in_wall, -1,
-        &(fs_stress){{2 * n.x * a.x, 2 * n.y * a.y, 2 * n.z * a.z, n.x * a.y + n.y * a.x,
-                      n.y * a.z + n.z * a.y, n.x * a.z + n.z * a.x}});
+    fs_stress_accumulate(&in_wall, -1, &through);
     return in_wall;
 }
 
@@ -50,20 +47,8 @@ static void linearise(const fs_model *model, const fs_results *results, const fs
     }
 }
 
-fs_status fs_evaluate_paths(fs_pool *pool, const fs_model *model, fs_results *results,
-                            fs_error *error)
+void fs_linearise_paths(const fs_model *model, fs_results *results)
 {
-    results->paths = FS_NEW(pool, fs_path_result, model->requests.path_count);
-    FS_CHECK_MEMORY(pool, error);
-    for (int i = 0; i < model->requests.path_count; i++) {
-        const fs_path *path = &model->requests.paths[i];
-        fs_path_result *result = &results->paths[i];
-        result->points = FS_NEW(pool, fs_probe_result, path->point_count);
-        FS_CHECK_MEMORY(pool, error);
-        for (int k = 0; k < path->point_count; k++)
-            result->points[k] = fs_values_at(model, results, &path->points[k].found,
-                                             fs_path_position(path, path->points[k].share));
-        linearise(model, results, path, result);
-    }
-    return FS_OK;
+    for (int i = 0; i < model->requests.path_count; i++)
+        linearise(model, results, &model->requests.paths[i], &results->paths[i]);
 }

@@ -52,11 +52,14 @@ static inline int fs_point_material(const fs_stress_points *points, fs_index poi
 // That of a local maximum. One in a notch is the notch's own, even beside a singularity.
 fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node);
 
-// These three need the recovered stresses. The position sets the cylindrical directions.
 fs_strain fs_total_strain(const fs_model *model, const fs_results *results, fs_index point);
-fs_stress fs_stress_at(const fs_model *model, const fs_results *results, const fs_mesh_point *at);
-fs_probe_result fs_values_at(const fs_model *model, const fs_results *results,
-                             const fs_mesh_point *at, fs_vector3 position);
+
+// The total strain, which the results do not keep: six zeroed values for each point are set.
+fs_status fs_recover_strains(const fs_model *model, const fs_results *results, double strains[],
+                             fs_error *error);
+
+fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *results,
+                                 const fs_mesh_point *at);
 
 // As in the results' `safety_factors`.
 double fs_safety_factor(const fs_material *material, double von_mises);
@@ -73,7 +76,6 @@ fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *re
                             fs_error *error);
 fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
                           fs_error *error);
-fs_status fs_evaluate_paths(fs_pool *pool, const fs_model *model, fs_results *results,
-                            fs_error *error);
 fs_status fs_evaluate_probes(fs_pool *pool, const fs_model *model, fs_results *results,
-                             fs_error *error);
+                             fs_error *error); // and the points of paths
+void fs_linearise_paths(const fs_model *model, fs_results *results);

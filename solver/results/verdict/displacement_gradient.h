@@ -7,38 +7,45 @@ typedef struct {
     fs_vector3 columns[3]; // the derivatives along x, y and z
 } fs_gradient;
 
-static inline fs_gradient fs_gradient_of(const fs_mesh *mesh, fs_index element,
-                                         const fs_vector3 shape_gradients[],
-                                         const fs_vector3 field[])
+// Of the field that has these values at the first `count` nodes of a basis.
+static inline fs_gradient fs_gradient_of(const fs_element_map *map, const fs_basis *basis,
+                                         int count, const fs_vector3 values[])
 {
-    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_vector3 slopes[3] = {{0}};
+    for (int a = 0; a < count; a++)
+        for (int i = 0; i < 3; i++)
+            slopes[i] = fs_add_scaled(slopes[i], fs_component(basis->slopes[a], i), values[a]);
     fs_gradient h = {0};
-    for (int a = 1; a < mesh->nodes_per_element; a++) {
-        const fs_vector3 step = fs_subtract(field[nodes[a]], field[nodes[0]]);
-        h.columns[0] = fs_add_scaled(h.columns[0], shape_gradients[a].x, step);
-        h.columns[1] = fs_add_scaled(h.columns[1], shape_gradients[a].y, step);
-        h.columns[2] = fs_add_scaled(h.columns[2], shape_gradients[a].z, step);
-    }
+    for (int j = 0; j < 3; j++)
+        for (int i = 0; i < 3; i++)
+            h.columns[j] =
+                fs_add_scaled(h.columns[j], fs_component(map->gradients[1 + i], j), slopes[i]);
     return h;
 }
 
-// Steps through the Gauss points of an element, in their order.
-typedef struct {
-    fs_element_map map;
-    fs_vector3 shape_gradients[FS_MAX_ELEMENT_NODES];
-    fs_gradient h; // of the material, under the model's own loads
-} fs_gauss_gradient;
-
-static inline void fs_move_to_gauss_point(const fs_model *model, const fs_vector3 displacements[],
-                                          fs_index element, int point, fs_gauss_gradient *at)
+// At each Gauss point: the gradient in the material, without the jump across a bolt's cut, and the
+// volume that the point stands for.
+static inline void fs_find_displacement_gradients(const fs_model *model,
+                                                  const fs_vector3 displacements[],
+                                                  fs_index element, fs_gradient gradients[],
+                                                  double volumes[])
 {
     const fs_mesh *mesh = model->mesh;
-    if (point == 0 || mesh->curved[element])
-        at->map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[point]);
-    fs_shape_gradients(mesh->nodes_per_element, FS_GAUSS_COORDINATES[point], &at->map,
-                       at->shape_gradients);
-    at->h = fs_gradient_of(mesh, element, at->shape_gradients, displacements);
-    fs_remove_bolt_jump(model, element, point, &at->map, at->h.columns);
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    fs_vector3 relative[FS_MAX_NODES_PER_ELEMENT];
+    for (int a = 0; a < type->node_count; a++)
+        relative[a] = fs_subtract(displacements[nodes[a]], displacements[nodes[0]]);
+    if (model->load_case.bolts)
+        fs_close_bolt_cut(model, element, relative);
+    fs_element_map map;
+    for (int q = 0; q < type->gauss.count; q++) {
+        const fs_quadrature_point *at = &type->gauss.points[q];
+        if (q == 0 || mesh->curved[element])
+            map = fs_element_map_at(mesh, element, at->point);
+        gradients[q] = fs_gradient_of(&map, &at->basis, type->node_count, relative);
+        volumes[q] = at->weight * map.volume;
+    }
 }
 
 // (A'B + B'A) / 2

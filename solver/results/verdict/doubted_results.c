@@ -4,7 +4,7 @@
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/steps.h"
 
-// Up to here the bulk modulus is at most 100 times the shear modulus, and quadratic elements cope.
+// Up to here the bulk modulus is at most 100 times the shear modulus, and most elements cope.
 static const double NEARLY_INCOMPRESSIBLE = 0.495;
 
 // Of the material's stress, both as root mean squares.
@@ -17,6 +17,13 @@ static double mean_stress(const fs_stress *stress)
     return (stress->values[0] + stress->values[1] + stress->values[2]) / 3;
 }
 
+// With one pressure for each element, these shapes are still too many for their nodes.
+static bool may_lock(const fs_material *material, const fs_element_type *type)
+{
+    return !fs_projects_pressure(material) ||
+           (!fs_is_quadratic(type) && type->linear != FS_HEX8_INCOMPATIBLE);
+}
+
 static fs_status question_material(fs_questioned about, const fs_results *results, int material,
                                    fs_error *error)
 {
@@ -25,7 +32,8 @@ static fs_status question_material(fs_questioned about, const fs_results *result
     double noise = 0, size = 0, worst = 0;
     fs_index noisiest = 0;
     for (fs_index element = 0; element < mesh->element_count; element++) {
-        if (model->element_materials[element] != material)
+        if (model->element_materials[element] != material ||
+            !may_lock(&model->materials[material], fs_element_type_of(mesh, element)))
             continue;
         fs_element_stress stress;
         fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
@@ -45,8 +53,9 @@ static fs_status question_material(fs_questioned about, const fs_results *result
     return fs_raise_doubt(
         about.warnings,
         (fs_doubt){"locking", about.result, FS_OF_STATICS, fs_element_centre(mesh, noisiest),
-                   "Use a Poisson's ratio of 0.495 or less if the material is free to bulge, or "
-                   "refine the mesh."},
+                   model->materials[material].has_pointwise_pressure
+                       ? "Use hybrid elements, such as C3D10H or C3D8H."
+                       : "Use quadratic elements, or hexahedra."},
         error,
         "the elements lock in material \"%s\", which is nearly incompressible: its mean stress "
         "scatters by %.0f%% of the stress",

@@ -8,17 +8,19 @@
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/corner_ranges.h"
 #include "solver/results/recovery/energy_norm.h"
+#include "solver/results/recovery/mean_square.h"
 #include "solver/results/recovery/steps.h"
 
 // These make the bars cover the true error; see docs/verification.md.
 static const double COVERAGE_OF_LINEAR_ELEMENTS = 1.25, COVERAGE_OF_MESH_ERROR = 2;
 
-// Sums over the elements at a stress point, each weighted by a quarter of its volume, and by its
-// reliability.
+// Sums over the elements at a stress point, each weighted by a corner's share of its volume, and by
+// its reliability.
 typedef struct {
     fs_stress stress; // in energy coordinates
-    double squares, weight, volume;
-    double energy; // a quarter of the elements' own x'K x
+    double squares, weight;
+    double volume; // times the coverage
+    double energy; // the corner's share of the elements' own x'K x
 } corner_sums;
 
 typedef struct {
@@ -28,37 +30,31 @@ typedef struct {
     corner_sums *sums; // for the corners, then for the points past the nodes
 } shape_survey;
 
-static double squared_length(const fs_stress *coordinates)
-{
-    double sum = 0;
-    for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
-        sum += coordinates->values[i] * coordinates->values[i];
-    return sum;
-}
-
 static void add_element(const void *context, fs_index element, fs_corner_range owned)
 {
     const shape_survey *s = context;
     const fs_mesh *mesh = s->model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, element),
                    *points = fs_element_points(mesh, s->points, element);
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    fs_material_room room;
     const fs_compliance_roots roots =
-        fs_compliance_roots_of(&s->model->materials[s->model->element_materials[element]], 1);
+        fs_compliance_roots_of(fs_centre_material(s->model, element, &room), 1);
     fs_element_stress stress;
     fs_element_stress_of(s->model, s->shape, element, &stress);
-    for (int a = 0; a < 4; a++)
+    for (int a = 0; a < type->corner_count; a++)
         stress.at_nodes[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
-    const double energy = stress.volume / 4 * fs_linear_mean_square(stress.at_nodes),
-                 weight = stress.volume / 4 * stress.reliability;
-    for (int a = 0; a < 4; a++) {
+    const double share = stress.volume / type->corner_count, weight = share * stress.reliability,
+                 energy = share * fs_mean_square(fs_type(type->linear), stress.at_nodes);
+    for (int a = 0; a < type->corner_count; a++) {
         if (!fs_owns_corner(owned, nodes[a]))
             continue;
         const fs_index skipped = points[a] == nodes[a] ? 0 : mesh->node_count - mesh->corner_count;
         corner_sums *sums = &s->sums[points[a] - skipped];
         fs_stress_accumulate(&sums->stress, weight, &stress.at_nodes[a]);
-        sums->squares += weight * squared_length(&stress.at_nodes[a]);
+        sums->squares += weight * fs_squared_length(&stress.at_nodes[a]);
         sums->weight += weight;
-        sums->volume += stress.volume / 4;
+        sums->volume += share * (fs_is_quadratic(type) ? 1 : COVERAGE_OF_LINEAR_ELEMENTS);
         sums->energy += energy;
     }
 }
@@ -78,18 +74,18 @@ static fs_status survey_shape(fs_pool *pool, const fs_model *model, const fs_str
     *sums = FS_NEW(pool, corner_sums, count_corner_points(model->mesh, points));
     FS_CHECK_MEMORY(pool, error);
     return fs_visit_by_corners(
-        model->mesh, add_element,
+        model->mesh, NULL, add_element,
         &(shape_survey){is_solution ? model : &unloaded, points, shape, *sums}, error);
 }
 
 // The energy of the error there.
-static double scatter_of(const fs_mesh *mesh, const corner_sums *sums)
+static double scatter_of(const corner_sums *sums)
 {
     if (!(sums->weight > 0))
         return 0;
-    const double scatter = (sums->squares - squared_length(&sums->stress) / sums->weight) *
+    const double scatter = (sums->squares - fs_squared_length(&sums->stress) / sums->weight) *
                            sums->volume / sums->weight;
-    return fmax(scatter, 0) * (mesh->nodes_per_element == 4 ? COVERAGE_OF_LINEAR_ELEMENTS : 1);
+    return fmax(scatter, 0);
 }
 
 fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_points *points,
@@ -103,7 +99,7 @@ fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_po
     FS_TRY(survey_shape(&scratch, model, points, shape, false, &sums, error));
     double scatter = 0, energy = 0;
     for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
-        scatter += scatter_of(model->mesh, &sums[i]);
+        scatter += scatter_of(&sums[i]);
         energy += sums[i].energy;
     }
     if (spring_forces) {
@@ -126,8 +122,7 @@ fs_status fs_multiply_errors(const fs_model *model, const fs_stress_points *poin
     FS_TRY(survey_shape(&scratch, model, points, adjoint, false, &other, error));
     *product = (fs_error_product){0};
     for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
-        const double term =
-            sqrt(scatter_of(model->mesh, &own[i])) * sqrt(scatter_of(model->mesh, &other[i]));
+        const double term = sqrt(scatter_of(&own[i])) * sqrt(scatter_of(&other[i]));
         product->sum += term;
         if (term > 0)
             product->local_excess +=
@@ -137,20 +132,23 @@ fs_status fs_multiply_errors(const fs_model *model, const fs_stress_points *poin
     return FS_OK;
 }
 
-// 4-node elements resist bending by the shear that it leaves in them.
+// Linear elements resist bending by the shear that it leaves in them.
 double fs_most_stiffening(const fs_model *model)
 {
     const fs_mesh *mesh = model->mesh;
-    if (mesh->nodes_per_element > 4)
+    bool is_quadratic = true;
+    for (int b = 0; b < mesh->block_count; b++)
+        is_quadratic &= fs_is_quadratic(mesh->blocks[b].type);
+    if (is_quadratic)
         return 10;
-    double area = 0, face_count = 0;
+    double area = 0, triangle_count = 0;
     for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int side = 0; side < 4; side++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
             if (mesh->neighbours[element][side] < 0) {
                 area += fs_face_area(mesh, (fs_face){element, side});
-                face_count++;
+                triangle_count += fs_side_of(mesh, (fs_face){element, side})->corner_count - 2;
             }
-    const double thickness = 2 * model->volume / area, squared_size = 4 * area / face_count;
+    const double thickness = 2 * model->volume / area, squared_size = 4 * area / triangle_count;
     return 100 * fmax(squared_size / (thickness * thickness), 1);
 }
 

@@ -99,8 +99,7 @@ fs_status fs_read_fields(fs_checks *checks, int result, const fs_model *model,
     FS_SCRATCH(scratch);
     fields f = {model, results, .second_order_errors = left_out->displacement_errors};
     if (fs_is_judged(checks, result, 1 << FS_TEMPERATURE))
-        f.temperature_error =
-            fs_temperature_error(&checks->study->cases[result].description, model, results);
+        f.temperature_error = fs_temperature_error(model, results);
     if (fs_is_judged(checks, result, FS_OF_STRESS))
         FS_TRY(fs_find_judged_stress(&scratch, model, results, left_out->stress_errors, &f.stress,
                                      error));

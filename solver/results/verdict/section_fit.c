@@ -106,7 +106,7 @@ static void add_cell(const fs_model *model, const fs_results *results, const fs_
         fs_is_tetrahedron(type) ? 0 : list_crossings(mesh, plane, own->element, crossings);
     if (count == 0) {
         const fs_mesh_point at = locate_in(mesh, own->element, fs_add(plane->point, own->offset));
-        add_sample(sum, own->area, own->offset, fs_stress_at(model, results, &at));
+        add_sample(sum, own->area, own->offset, fs_recovered_stress_at(model, results, &at));
     }
     for (int k = 0; k < count; k++)
         centre = fs_add_scaled(centre, 1.0 / count, crossings[k]);
@@ -116,7 +116,7 @@ static void add_cell(const fs_model *model, const fs_results *results, const fs_
             type, fs_add_scaled(centre, 1 / sqrt(3), fs_subtract(crossings[k], centre)), at.point);
         add_sample(sum, own->area / count,
                    fs_subtract(fs_mesh_point_position(mesh, at.element, at.point), plane->point),
-                   fs_stress_at(model, results, &at));
+                   fs_recovered_stress_at(model, results, &at));
     }
 }
 

@@ -1,6 +1,5 @@
 #include "solver/results/verdict/stretching.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "solver/model/references.h"
 #include "solver/results/verdict/displacement_gradient.h"
 
@@ -26,37 +25,45 @@ typedef struct {
 
 // The gradient of the rotation has a wall's curvatures as its components, and their determinant as
 // its second invariant.
-static void add_curvature(const fs_vector3 rotations[FS_GAUSS_POINTS], const fs_element_map *map,
+static void add_curvature(const fs_mesh *mesh, fs_index element, const fs_vector3 rotations[],
                           integrals *sum)
 {
-    fs_vector3 columns[3] = {{0}};
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    fs_vector3 at_corners[FS_MAX_CORNERS] = {{0}};
+    for (int a = 0; a < type->corner_count; a++)
+        for (int q = 0; q < type->gauss.count; q++)
+            at_corners[a] = fs_add_scaled(at_corners[a], type->extrapolation[a][q], rotations[q]);
+    double centre[FS_MAX_CORNERS];
+    fs_centre_point(type, centre);
+    fs_basis basis;
+    fs_basis_at(fs_type(type->linear), centre, &basis);
+    const fs_element_map map = fs_element_map_at(mesh, element, centre);
+    const fs_gradient gradient = fs_gradient_of(&map, &basis, type->corner_count, at_corners);
+    const fs_vector3 *columns = gradient.columns;
     double trace = 0, trace_of_square = 0;
-    for (int j = 0; j < 3; j++)
-        for (int q = 0; q < FS_GAUSS_POINTS; q++)
-            columns[j] =
-                fs_add_scaled(columns[j], fs_component(map->gradients[q], j), rotations[q]);
     for (int j = 0; j < 3; j++) {
         trace += fs_component(columns[j], j);
         for (int i = 0; i < 3; i++)
             trace_of_square += fs_component(columns[j], i) * fs_component(columns[i], j);
-        sum->squared_curvature += map->volume * fs_dot(columns[j], columns[j]);
+        sum->squared_curvature += map.volume * fs_dot(columns[j], columns[j]);
     }
-    sum->doming += map->volume * fmax((trace * trace - trace_of_square) / 2, 0);
+    sum->doming += map.volume * fmax((trace * trace - trace_of_square) / 2, 0);
 }
 
 static void add_element(const fs_model *model, const fs_vector3 displacements[], fs_index element,
                         integrals *sum)
 {
     const double mu = fs_lame_mu(&model->materials[model->element_materials[element]]);
-    fs_vector3 rotations[FS_GAUSS_POINTS];
-    fs_gauss_gradient at;
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        fs_move_to_gauss_point(model, displacements, element, q, &at);
-        const fs_gradient h = at.h;
+    fs_vector3 rotations[FS_MAX_RULE_POINTS];
+    fs_gradient gradients[FS_MAX_RULE_POINTS];
+    double volumes[FS_MAX_RULE_POINTS];
+    fs_find_displacement_gradients(model, displacements, element, gradients, volumes);
+    for (int q = 0; q < fs_element_type_of(model->mesh, element)->gauss.count; q++) {
+        const fs_gradient h = gradients[q];
         const fs_strain square = fs_symmetric_product(&h, &h), linear = fs_linear_strain(&h);
         const double dropped = sqrt(fs_contract(&square, &square)) / 2,
                      kept = sqrt(fs_contract(&linear, &linear));
-        const double weight = at.map.volume / FS_GAUSS_POINTS;
+        const double weight = volumes[q];
         rotations[q] = (fs_vector3){(h.columns[1].z - h.columns[2].y) / 2,
                                     (h.columns[2].x - h.columns[0].z) / 2,
                                     (h.columns[0].y - h.columns[1].x) / 2};
@@ -69,7 +76,7 @@ static void add_element(const fs_model *model, const fs_vector3 displacements[],
         sum->turning_energy += weight * mu * kept * fs_dot(rotations[q], rotations[q]) / sqrt(2);
         sum->mixed_energy += weight * mu * kept * dropped;
     }
-    add_curvature(rotations, &at.map, sum);
+    add_curvature(model->mesh, element, rotations, sum);
 }
 
 static bool is_held_far_apart(const fs_model *model)

@@ -57,7 +57,7 @@ static double von_mises_of(const fs_stress *stress)
 static estimate sample(const fs_singular_field *f, fs_mesh_point at)
 {
     const fs_index *points = fs_element_points(f->model->mesh, &f->results->points, at.element);
-    estimate found = {fs_stress_at(f->model, f->results, &at)};
+    estimate found = {fs_recovered_stress_at(f->model, f->results, &at)};
     found.value = von_mises_of(&found.stress);
     for (int a = 0; a < fs_element_type_of(f->model->mesh, at.element)->corner_count; a++)
         found.error += at.point[a] * f->errors[points[a]];

@@ -3,32 +3,37 @@
 #include "solver/results/verdict/temperature_error.h"
 
 #include "solver/fem/element_flux.h"
+#include "solver/fem/solid_element.h"
 #include "solver/results/heat/results.h"
+#include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/excess_stiffness.h"
 
-double fs_temperature_error(const fs_description *description, const fs_model *model,
-                            const fs_results *results)
+double fs_temperature_error(const fs_model *model, const fs_results *results)
 {
     const fs_mesh *mesh = model->mesh;
     const fs_heat_results *heat = results->heat;
-    double shapes[FS_GAUSS_POINTS][FS_MAX_ELEMENT_NODES], error = 0, solution = 0;
-    for (int q = 0; q < FS_GAUSS_POINTS; q++)
-        fs_shape_values(mesh->nodes_per_element, FS_GAUSS_COORDINATES[q], shapes[q]);
+    double error = 0, solution = 0;
     for (fs_index element = 0; element < mesh->element_count; element++) {
-        const double conductivity =
-            description->materials[model->element_materials[element]].conductivity;
+        const fs_element_type *type = fs_element_type_of(mesh, element);
         const fs_index *points = fs_element_points(mesh, &results->points, element);
-        fs_vector3 fluxes[FS_GAUSS_POINTS];
-        double volumes[FS_GAUSS_POINTS];
-        fs_gauss_fluxes_of(mesh, conductivity, heat->temperatures, element, mesh->nodes_per_element,
-                           fluxes, volumes);
-        for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-            fs_vector3 miss = fluxes[q];
-            for (int a = 0; a < mesh->nodes_per_element; a++)
-                miss = fs_add_scaled(miss, -shapes[q][a], heat->fluxes[points[a]]);
-            error += volumes[q] / conductivity * fs_dot(miss, miss);
-            solution += volumes[q] / conductivity * fs_dot(fluxes[q], fluxes[q]);
+        fs_gauss_fluxes at;
+        fs_gauss_fluxes_in(model, heat->temperatures, element, &at);
+        fs_material_room room;
+        const fs_material *material = fs_centre_material(model, element, &room);
+        fs_imbalance found[FS_MAX_IMBALANCES];
+        const int count = fs_find_imbalances(model, &results->points, 3,
+                                             (const double *)heat->fluxes, element, found);
+        double unseen = 0; // the mean square
+        for (int i = 0; i < count; i++)
+            unseen += pow(found[i].linear.x, 2) / 3 + pow(found[i].quadratic.x, 2) / 5;
+        for (int q = 0; q < at.count; q++) {
+            fs_vector3 miss = at.fluxes[q];
+            for (int a = 0; a < type->node_count; a++)
+                miss = fs_add_scaled(miss, -type->gauss.points[q].basis.values[a],
+                                     heat->fluxes[points[a]]);
+            error += at.volumes[q] * (fs_dot(miss, miss) + unseen) / material->conductivity;
+            solution -= at.volumes[q] * fs_dot(at.fluxes[q], at.gradients[q]);
         }
     }
     return error > 0 ? fs_response_error(sqrt(error / (error + solution))) *

@@ -1,9 +1,7 @@
 // The error that the mesh leaves in temperatures.
 #pragma once
 
-#include "solver/model/description.h"
 #include "solver/results/results.h"
 
 // In degrees. The results must have heat.
-double fs_temperature_error(const fs_description *description, const fs_model *model,
-                            const fs_results *results);
+double fs_temperature_error(const fs_model *model, const fs_results *results);

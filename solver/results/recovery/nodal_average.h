@@ -1,0 +1,40 @@
+// The recovery of stress, strain and heat flux. The value at a point is the mean of its elements'
+// values there, weighted by their reliability: on a well-shaped mesh, the plain mean.
+#pragma once
+
+#include "solver/fem/element_flux.h"
+#include "solver/fem/element_stress.h"
+#include "solver/results/results.h"
+
+// Where an element's values are put.
+typedef union {
+    fs_element_stress tensor;
+    fs_element_flux vector;
+} fs_element_room;
+
+typedef struct {
+    const double *at_nodes;
+    double reliability;
+} fs_element_sample;
+
+// A field that the elements derive from a solution, and that jumps between them.
+typedef struct {
+    const fs_model *model;
+    const void *solution;
+    int width; // its components
+    fs_element_sample (*sample)(const fs_model *model, const void *solution, fs_index element,
+                                fs_element_room *room);
+} fs_element_field;
+
+fs_element_field fs_stress_field(const fs_model *model, const fs_vector3 displacements[]);
+fs_element_field fs_strain_field(const fs_model *model, const fs_vector3 displacements[]);
+fs_element_field fs_flux_field(const fs_model *model, const double temperatures[]);
+
+// `values` has the field's width for each point, and starts zeroed. If `corners` is not NULL, only
+// the points of elements whose corners are all marked there get their values.
+fs_status fs_average_at_points(fs_element_field field, const fs_stress_points *points,
+                               const bool corners[], double values[], fs_error *error);
+
+// Between the nodes, by the element's shape functions. `places` are its nodes or its points.
+void fs_interpolate(const fs_mesh *mesh, const fs_mesh_point *at, const fs_index places[],
+                    int width, const double values[], double result[]);
