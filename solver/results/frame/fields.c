@@ -11,17 +11,13 @@ typedef struct {
     fs_measure measure;
     const char *governor; // as in the frame's `governors`
 
-    // The rest is for a field that follows from the recovered ones, point by point.
+    // The rest is for a field that the results do not keep. It is recovered from the elements, or
+    // follows from the others point by point.
+    fs_status (*recover)(const fs_model *, const fs_results *, double values[], fs_error *);
     void (*evaluate)(const fs_result_frame *frame, fs_index point, double values[]);
     bool (*applies)(const fs_model *model); // NULL: the case must ask for it by name
     fs_column peak;                         // of a scalar, if the reports give its largest value
 } field_kind;
-
-static void strain(const fs_result_frame *frame, fs_index point, double values[])
-{
-    const fs_strain total = fs_total_strain(frame->model, frame->results, point);
-    memcpy(values, &total, sizeof total);
-}
 
 // The stress intensity: the largest principal stress less the smallest.
 static void tresca(const fs_result_frame *frame, fs_index point, double values[])
@@ -57,7 +53,7 @@ static void cylindrical_stress(const fs_result_frame *frame, fs_index point, dou
 }
 
 static const field_kind DERIVED[] = {
-    {{"strain", FS_ON_POINTS, 6, NULL, FS_TENSOR_COMPONENTS}, .evaluate = strain},
+    {{"strain", FS_ON_POINTS, 6, NULL, FS_TENSOR_COMPONENTS}, .recover = fs_recover_strains},
     {{"tresca", FS_ON_POINTS, 1},
      FS_AS_STRESS,
      .governor = "tresca",
@@ -124,9 +120,13 @@ static fs_status add_derived_field(fs_pool *pool, fs_result_frame *frame, const 
         kind->field.location == FS_ON_NODES ? mesh->node_count : frame->points->count;
     double *values = FS_NEW(pool, double, width *(size_t)count);
     FS_CHECK_MEMORY(pool, error);
+    if (kind->recover) {
+        FS_TRY(kind->recover(frame->model, frame->results, values, error));
+    } else {
 #pragma omp parallel for
-    for (fs_index point = 0; point < count; point++)
-        kind->evaluate(frame, point, values + width * (size_t)point);
+        for (fs_index point = 0; point < count; point++)
+            kind->evaluate(frame, point, values + width * (size_t)point);
+    }
     add_field(pool, frame, kind, values);
     if (kind->peak.key) {
         fs_peak peak = {.value = -INFINITY};
