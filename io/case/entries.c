@@ -1,7 +1,7 @@
 #include "io/case/entries.h"
 
-#include "io/case/elastic_constants.h"
 #include "io/case/loads.h"
+#include "io/case/material_law.h"
 #include "io/case/places.h"
 #include "io/case/thermal.h"
 
@@ -80,9 +80,7 @@ fs_status fs_read_entry(const fs_settings *from, fs_setting *group, const char *
 static fs_status read_material(const fs_settings *from, fs_setting *group, const char *name,
                                bool only_conducts, fs_material_entry *material)
 {
-    FS_TRY(fs_read_positive(from, fs_member(group, "conductivity"), &material->conductivity));
-    if (!only_conducts || fs_member(group, "young"))
-        FS_TRY(fs_read_elastic_constants(from, group, material));
+    FS_TRY(fs_read_material_law(from, group, only_conducts, material));
     FS_TRY(fs_read_entry(from, group, name, &material->entry));
     FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
     material->has_density = fs_member(group, "density") != NULL;
@@ -101,8 +99,9 @@ static fs_status read_probe(const fs_settings *from, fs_setting *group, const ch
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
     static const char *const material_keys[] = {
-        "young", "poisson",     "density", "yield_strength", "expansion", "conductivity",
-        "shear", "orientation", "on",      "name",           NULL};
+        "young",       "poisson",      "density", "yield_strength",
+        "expansion",   "conductivity", "shear",   "stiffness",
+        "orientation", "on",           "name",    NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};
     fs_entry_list materials, probes;
     FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));

@@ -1,15 +1,19 @@
-// The mesh as pieces, for matrices that treat the three directions alike: their kernels take a
-// node's whole slot as one number.
+// Terms that treat the three directions alike, as mass and stress stiffness do. They are applied in
+// double alone, and their kernels take a node's whole slot as one number.
 #pragma once
 
-#include "solver/fem/handover.h"
+#include "solver/model/model.h"
+#include "sparse/algebra.h"
 
 typedef double fs_slot __attribute__((vector_size(FS_SLOT * sizeof(double)), may_alias));
+
+// For threads that fill in the elements' numbers: whole batches, so that they share no cache line.
+enum { FS_ELEMENTS_PER_TURN = 64 * FS_BATCH };
 
 // Matrices that share one take turns.
 typedef struct {
     const fs_model *model;
-    fs_piece_layout *pieces;
+    fs_layout *blocks[FS_SOLID_TYPE_COUNT]; // for each of the mesh's
     bool samples_mass; // at the Gauss points of the stiffness, as CalculiX does
 } fs_element_layout;
 
@@ -17,17 +21,45 @@ fs_status fs_element_layout_create(fs_pool *pool, const fs_model *model, fs_elem
                                    fs_error *error);
 
 typedef struct {
-    fs_pieces pieces;
-    double *data; // theirs
+    const fs_mesh *mesh; // NULL until it is created
+    fs_elements sets[FS_SOLID_TYPE_COUNT];
+    double *data[FS_SOLID_TYPE_COUNT]; // theirs
 } fs_element_matrix;
 
-// Gives each element room for `straight` numbers, or for `curved` in a batch with a curved one.
-fs_status fs_element_matrix_create(fs_pool *pool, const fs_element_layout *layout, int straight,
-                                   int curved, fs_double_kernel *kernel, fs_element_matrix *matrix,
-                                   fs_error *error);
+// How a type keeps its matrix: in `affine` numbers, or in `curved` where a batch has a curved
+// element.
+typedef struct {
+    int affine, curved;
+    fs_double_kernel *kernel;
+} fs_matrix_storage;
+
+// All its numbers are zero.
+fs_status fs_element_matrix_create(fs_pool *pool, const fs_element_layout *layout,
+                                   fs_matrix_storage (*storage_of)(const fs_element_layout *layout,
+                                                                   const fs_element_type *type),
+                                   fs_element_matrix *matrix, fs_error *error);
 
 // An element's numbers lie FS_BATCH apart.
-static inline double *fs_element_numbers(const fs_element_matrix *matrix, fs_index element)
+double *fs_element_numbers(const fs_element_matrix *matrix, fs_index element, int *count);
+
+void fs_scale_element(fs_element_matrix *matrix, fs_index element, double factor);
+
+// y = A x
+static inline void fs_element_matrix_multiply(const fs_element_matrix *matrix, const double *x,
+                                              double *y)
 {
-    return matrix->data + fs_element_offset(&matrix->pieces, element);
+    fs_elements_multiply(matrix->mesh->block_count, matrix->sets, x, y);
 }
+
+// Any element can keep the lower triangle of its matrix.
+static inline int fs_triangle_size(int node_count)
+{
+    return node_count * (node_count + 1) / 2;
+}
+
+// The product with such triangles. Each lane has its own if
+// `factors` is NULL; else all have the same, times their factor. With `is_relative`, it acts on the
+// differences from node 0.
+void fs_multiply_triangles(int node_count, const double *triangles, const double *factors,
+                           bool is_relative, double values[][FS_BATCH][FS_SLOT],
+                           double results[][FS_BATCH][FS_SLOT]);

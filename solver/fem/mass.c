@@ -1,117 +1,76 @@
+// An affine element has one number, its mass. A curved one has the lower triangle of its matrix.
 #include "solver/fem/mass.h"
 
 #include "base/numeric/symmetric.h"
-#include "base/simd.h"
-#include "mesh/element/quadrature.h"
 #include "mesh/measure.h"
+#include "solver/fem/distribution.h"
 #include "solver/fem/gather.h"
-#include "solver/loads/carrier.h"
+#include "solver/fem/term.h"
+#include "solver/fem/tetrahedron_matrices.h"
 #include "solver/model/references.h"
 
-#include <string.h>
+#include <pthread.h>
 
-// A straight element has one number, its mass. A curved one has the lower triangle of its matrix.
-enum { NODES = FS_MAX_ELEMENT_NODES, TRIANGLE = NODES * (NODES + 1) / 2 };
+enum { MOST_ENTRIES = FS_MAX_NODES_PER_ELEMENT * (FS_MAX_NODES_PER_ELEMENT + 1) / 2 };
 
-static const int OPPOSITE_EDGES[6] = {5, 3, 4, 1, 2, 0};
+// Of affine elements of unit mass: exact, and sampled.
+static double unit_triangles[2][FS_SOLID_TYPE_COUNT][MOST_ENTRIES];
+static pthread_once_t has_unit_triangles = PTHREAD_ONCE_INIT;
 
-FS_SPECIALISED size_t triangle_entry(int a, int b)
+// Adds the sum over the rule's points of mass N_a N_b to entries that lie `step` apart.
+FS_SIMD_CLONES static void add_triangle(const fs_quadrature *rule, int node_count,
+                                        const double masses[], size_t step, double *entry)
 {
-    return (size_t)(a > b ? a * (a + 1) / 2 + b : b * (b + 1) / 2 + a);
-}
-
-// The entries of a straight element's matrix, over its mass.
-typedef struct {
-    double corner, two_corners;
-    double corner_on_edge, corner_off_edge;
-    double edge, meeting_edges, opposite_edges;
-} mass_pattern;
-
-// At a Gauss point, a corner's shape function is 0.1 or -0.1, and an edge's is one of these.
-#define NEAR_EDGE (4 * FS_GAUSS_NEAR * FS_GAUSS_FAR)
-#define FAR_EDGE (4 * FS_GAUSS_FAR * FS_GAUSS_FAR)
-
-static const mass_pattern EXACT_LINEAR = {2.0 / 20, 1.0 / 20},
-                          SAMPLED_LINEAR = {1.0 / 16, 1.0 / 16};
-static const mass_pattern EXACT_QUADRATIC = {6.0 / 420,  1.0 / 420,  -4.0 / 420, -6.0 / 420,
-                                             32.0 / 420, 16.0 / 420, 8.0 / 420};
-static const mass_pattern SAMPLED_QUADRATIC = {0.01,
-                                               0,
-                                               -FAR_EDGE / 20,
-                                               -NEAR_EDGE / 20,
-                                               0.08 - NEAR_EDGE *FAR_EDGE,
-                                               0.04,
-                                               NEAR_EDGE *FAR_EDGE};
-
-FS_SPECIALISED void straight_inertia(int count, mass_pattern m, double mass, const fs_slot u[],
-                                     fs_slot forces[])
-{
-    const fs_slot corners = u[0] + u[1] + u[2] + u[3];
-    fs_slot edges = {0};
-    FS_UNROLL
-    for (int a = 4; a < count; a++)
-        edges += u[a];
-    FS_UNROLL
-    for (int a = 0; a < 4; a++)
-        forces[a] = (m.corner - m.two_corners) * u[a] +
-                    (m.two_corners * corners + m.corner_off_edge * edges);
-    FS_UNROLL
-    for (int edge = 0; edge < count - 4; edge++) {
-        const int a = FS_EDGE_CORNERS[edge][0], b = FS_EDGE_CORNERS[edge][1];
-        const double touching = m.corner_on_edge - m.corner_off_edge;
-        forces[a] += touching * u[4 + edge];
-        forces[b] += touching * u[4 + edge];
-        forces[4 + edge] = (m.meeting_edges * edges + m.corner_off_edge * corners) +
-                           touching * (u[a] + u[b]) + (m.edge - m.meeting_edges) * u[4 + edge] +
-                           (m.opposite_edges - m.meeting_edges) * u[4 + OPPOSITE_EDGES[edge]];
-    }
-    FS_UNROLL
-    for (int a = 0; a < count; a++)
-        forces[a] *= mass;
-}
-
-FS_SPECIALISED void curved_inertia(const double *triangle, const fs_slot u[NODES],
-                                   fs_slot forces[NODES])
-{
-    FS_UNROLL
-    for (int a = 0; a < NODES; a++) {
-        forces[a] = triangle[triangle_entry(a, 0) * FS_BATCH] * u[0];
-        FS_UNROLL
-        for (int b = 1; b < NODES; b++)
-            forces[a] += triangle[triangle_entry(a, b) * FS_BATCH] * u[b];
+    for (int a = 0; a < node_count; a++) {
+        fs_four row[FS_MAX_NODES_PER_ELEMENT / FS_GROUP] = {0};
+        for (int q = 0; q < rule->count; q++) {
+            const double *shapes = rule->points[q].basis.values;
+            FS_UNROLL
+            for (size_t g = 0; g < sizeof row / sizeof *row; g++)
+                row[g] += masses[q] * shapes[a] * ((const fs_four *)shapes)[g];
+        }
+        for (int b = 0; b <= a; b++, entry += step)
+            *entry += FS_AT_POINT(row, b);
     }
 }
 
-FS_SPECIALISED void batch_inertia(int count, mass_pattern pattern, const double *data,
-                                  int data_count, double values[][FS_BATCH][FS_SLOT],
-                                  double results[][FS_BATCH][FS_SLOT])
+static const fs_quadrature *mass_rule(const fs_element_type *type, bool is_sampled)
 {
-    for (size_t lane = 0; lane < FS_BATCH; lane++) {
-        fs_slot u[NODES], forces[NODES];
-        FS_UNROLL
-        for (int a = 0; a < count; a++)
-            u[a] = *(fs_slot *)values[a][lane];
-        if (count == NODES && data_count == TRIANGLE)
-            curved_inertia(data + lane, u, forces);
-        else
-            straight_inertia(count, pattern, data[lane], u, forces);
-        FS_UNROLL
-        for (int a = 0; a < count; a++)
-            *(fs_slot *)results[a][lane] = forces[a];
+    return is_sampled ? &type->gauss : &type->precise;
+}
+
+static void find_unit_triangles(void)
+{
+    for (int k = 0; k < 2 * FS_SOLID_TYPE_COUNT; k++) {
+        const fs_element_type *type = fs_type((fs_type_id)(k / 2));
+        const fs_quadrature *rule = mass_rule(type, k % 2);
+        double masses[FS_MAX_RULE_POINTS];
+        for (int q = 0; q < rule->count; q++)
+            masses[q] = rule->points[q].weight;
+        add_triangle(rule, type->node_count, masses, 1, unit_triangles[k % 2][type->id]);
     }
 }
 
-#define MASS_KERNEL(name, count, pattern)                                                          \
-    FS_SIMD_CLONES static void name(const double *data, int data_count,                            \
-                                    double values[][FS_BATCH][FS_SLOT],                            \
-                                    double results[][FS_BATCH][FS_SLOT])                           \
+#define MASS_KERNEL(name, id, is_sampled)                                                          \
+    static void name(const double *data, int data_count, double values[][FS_BATCH][FS_SLOT],       \
+                     double results[][FS_BATCH][FS_SLOT])                                          \
     {                                                                                              \
-        batch_inertia(count, pattern, data, data_count, values, results);                          \
+        fs_multiply_triangles(fs_type(id)->node_count,                                             \
+                              data_count == 1 ? unit_triangles[is_sampled][id] : data,             \
+                              data_count == 1 ? data : NULL, false, values, results);              \
     }
-MASS_KERNEL(exact_linear, 4, EXACT_LINEAR)
-MASS_KERNEL(sampled_linear, 4, SAMPLED_LINEAR)
-MASS_KERNEL(exact_quadratic, NODES, EXACT_QUADRATIC)
-MASS_KERNEL(sampled_quadratic, NODES, SAMPLED_QUADRATIC)
+#define DEFINE_KERNELS(id) MASS_KERNEL(exact_##id, id, false) MASS_KERNEL(sampled_##id, id, true)
+FS_FOR_EACH_SOLID_TYPE(DEFINE_KERNELS)
+
+static fs_matrix_storage storage_of(const fs_element_layout *layout, const fs_element_type *type)
+{
+#define LIST_KERNELS(id) [id] = {exact_##id, sampled_##id},
+    static fs_double_kernel *const KERNELS[][2] = {FS_FOR_EACH_SOLID_TYPE(LIST_KERNELS)};
+    return (fs_matrix_storage){1, fs_triangle_size(type->node_count),
+                               fs_is_tetrahedron(type)
+                                   ? fs_tetrahedron_mass_kernel(type, layout->samples_mass)
+                                   : KERNELS[type->id][layout->samples_mass]};
+}
 
 static double density_of(const fs_model *model, fs_index element)
 {
@@ -119,36 +78,24 @@ static double density_of(const fs_model *model, fs_index element)
 }
 
 // An element may fold between its Gauss points; its mass stays positive there.
-static void integrate_element(const fs_model *model, fs_index element, double density,
+static void integrate_element(const fs_mesh *mesh, fs_index element, double density,
                               bool is_sampled, double *triangle)
 {
-    double sums[TRIANGLE] = {0};
-    for (int q = 0; q < (is_sampled ? FS_GAUSS_POINTS : FS_VOLUME_RULE_POINTS); q++) {
-        double point[4], shapes[NODES];
-        const double weight = is_sampled ? 1.0 / FS_GAUSS_POINTS : fs_volume_rule(q, point);
-        if (is_sampled)
-            memcpy(point, FS_GAUSS_COORDINATES[q], sizeof point);
-        const double volume =
-            weight * fmax(fs_element_map_at(model->mesh, element, point).volume, 0);
-        fs_shape_values(NODES, point, shapes);
-        for (int a = 0; a < NODES; a++)
-            for (int b = 0; b <= a; b++)
-                sums[triangle_entry(a, b)] += volume * shapes[a] * shapes[b];
-    }
-    for (size_t k = 0; k < TRIANGLE; k++)
-        triangle[k * FS_BATCH] += density * sums[k];
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    const fs_quadrature *rule = mass_rule(type, is_sampled);
+    double masses[FS_MAX_RULE_POINTS];
+    for (int q = 0; q < rule->count; q++)
+        masses[q] = density * rule->points[q].weight *
+                    fmax(fs_element_map_from(mesh, element, &rule->points[q].basis).volume, 0);
+    add_triangle(rule, type->node_count, masses, FS_BATCH, triangle);
 }
 
 fs_status fs_mass_create(fs_pool *pool, const fs_element_layout *layout, const fs_selection *part,
                          fs_mass *mass, fs_error *error)
 {
     mass->model = layout->model;
-    const fs_mesh *mesh = layout->model->mesh;
-    static fs_double_kernel *const KERNELS[2][2] = {{exact_linear, exact_quadratic},
-                                                    {sampled_linear, sampled_quadratic}};
-    FS_TRY(fs_element_matrix_create(pool, layout, 1, TRIANGLE,
-                                    KERNELS[layout->samples_mass][mesh->nodes_per_element == NODES],
-                                    &mass->elements, error));
+    pthread_once(&has_unit_triangles, find_unit_triangles);
+    FS_TRY(fs_element_matrix_create(pool, layout, storage_of, &mass->elements, error));
     fs_mass_add(mass, layout, part, 1, false);
     return FS_OK;
 }
@@ -162,10 +109,11 @@ void fs_mass_add(fs_mass *mass, const fs_element_layout *layout, const fs_select
 #pragma omp parallel for schedule(static, FS_ELEMENTS_PER_TURN)
     for (fs_index i = 0; i < count; i++) {
         const fs_index element = part ? part->elements[i] : i;
-        double *numbers = fs_element_numbers(&mass->elements, element);
+        int size = 0;
+        double *numbers = fs_element_numbers(&mass->elements, element, &size);
         const double density = is_per_volume ? factor : factor * density_of(model, element);
-        if (fs_element_data_count(&mass->elements.pieces, element) == TRIANGLE)
-            integrate_element(model, element, density, layout->samples_mass, numbers);
+        if (size > 1)
+            integrate_element(mesh, element, density, layout->samples_mass, numbers);
         else
             *numbers += density * fs_corner_volume(mesh, element);
     }
@@ -187,7 +135,7 @@ void fs_add_point_mass_forces(const fs_model *model, const fs_vector3 gradients[
 
 void fs_mass_multiply(const fs_mass *mass, const double *x, double *y)
 {
-    fs_pieces_multiply(&mass->elements.pieces, x, y);
+    fs_element_matrix_multiply(&mass->elements, x, y);
     fs_add_point_mass_forces(mass->model, NULL, (const fs_vector3 *)x, (fs_vector3 *)y);
 }
 
@@ -195,10 +143,14 @@ void fs_mass_multiply(const fs_mass *mass, const double *x, double *y)
 static bool lump_element(const void *context, fs_index element, fs_vector3 masses[])
 {
     const fs_model *model = context;
-    const int count = model->mesh->nodes_per_element;
+    const fs_element_type *type = fs_element_type_of(model->mesh, element);
+    const double *triangle = unit_triangles[false][type->id];
+    double trace = 0;
+    for (int a = 0; a < type->node_count; a++)
+        trace += masses[a].x = triangle[fs_triangle_size(a) + a];
     const double mass = density_of(model, element) * fabs(fs_corner_volume(model->mesh, element));
-    for (int a = 0; a < count; a++)
-        masses[a].x = mass * (count == 4 ? 1.0 / 4 : a < 4 ? 1.0 / 36 : 4.0 / 27);
+    for (int a = 0; a < type->node_count; a++)
+        masses[a].x *= mass / trace;
     return true;
 }
 
@@ -219,6 +171,7 @@ fs_status fs_lumped_mass(fs_pool *pool, const fs_model *model, fs_block_matrix *
     fs_vector3 *masses = FS_NEW(&scratch, fs_vector3, count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_block_matrix_identity(pool, count, 3, lumped, error));
+    pthread_once(&has_unit_triangles, find_unit_triangles);
     fs_gather_element_forces(model->mesh, lump_element, model, masses);
     for (int i = 0; i < model->point_mass_count; i++)
         lump_point_mass(model, &model->point_masses[i], masses);

@@ -317,15 +317,7 @@ FS_SPECIALISED void integrate_forces(const fs_gauss_gradients *at, int first, in
                                      const fs_stress stresses[], fs_vector3 forces[])
 {
     fs_four weighted[FS_MAX_GROUPS][FS_STRESS_COMPONENTS];
-    for (int g = 0; g < at->table->groups; g++) {
-        const int q = g * FS_GROUP, last = at->table->count - 1;
-        const double *a = stresses[q].values, *b = stresses[FS_MIN(q + 1, last)].values,
-                     *c = stresses[FS_MIN(q + 2, last)].values,
-                     *d = stresses[FS_MIN(q + 3, last)].values;
-        FS_UNROLL
-        for (int k = 0; k < FS_STRESS_COMPONENTS; k++)
-            weighted[g][k] = at->volumes[g] * (fs_four){a[k], b[k], c[k], d[k]};
-    }
+    fs_weigh_stresses(at, stresses, weighted);
     for (int a = 0; a < count; a++) {
         fs_four sums[3] = {0};
         for (int g = 0; g < at->table->groups; g++) {

@@ -71,6 +71,21 @@ typedef struct {
 void fs_find_solid_stress(const fs_solid_element *solid, const fs_strain added[],
                           fs_solid_state *state);
 
+// The stresses in groups, times the points' volumes.
+FS_SPECIALISED void fs_weigh_stresses(const fs_gauss_gradients *at, const fs_stress stresses[],
+                                      fs_four weighted[][FS_STRESS_COMPONENTS])
+{
+    for (int g = 0; g < at->table->groups; g++) {
+        const int q = g * FS_GROUP, last = at->table->count - 1;
+        const double *a = stresses[q].values, *b = stresses[FS_MIN(q + 1, last)].values,
+                     *c = stresses[FS_MIN(q + 2, last)].values,
+                     *d = stresses[FS_MIN(q + 3, last)].values;
+        FS_UNROLL
+        for (int k = 0; k < FS_STRESS_COMPONENTS; k++)
+            weighted[g][k] = at->volumes[g] * (fs_four){a[k], b[k], c[k], d[k]};
+    }
+}
+
 double fs_solid_energy(const fs_solid_element *solid, const fs_solid_state *state);
 
 // The residual: the integral of stress . grad N.

@@ -110,7 +110,7 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 {
     if (!(effects & FS_BY_STRESS))
         return add_loads(stiffness, &state->model->load_case, effects, factor, error);
-    if (!stiffness->stress.data)
+    if (!stiffness->stress.mesh)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
     fs_stress_stiffness_add(&stiffness->stress, factor, state->model,
@@ -125,7 +125,7 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y)
 {
-    fs_pieces_multiply(&stiffness->stress.pieces, x, y);
+    fs_element_matrix_multiply(&stiffness->stress, x, y);
     fs_add_lever_forces(&stiffness->levers, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_lever_forces(&stiffness->couples, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_node_forces(&stiffness->seats, (const fs_vector3 *)x, (fs_vector3 *)y);

@@ -1,6 +1,5 @@
 #include "solver/analysis/modes/point_peaks.h"
 
-#include "mesh/element/tetrahedron.h"
 #include "solver/fem/element_stress.h"
 
 // The layers of elements around a point that are blunted.
@@ -74,9 +73,7 @@ fs_status fs_blunt_point_peaks(fs_element_matrix *stress, int count, const fs_lo
             continue;
         const double share = fmin(most / peak_in(count, states, element), 1);
         *is_blunted |= share < 1;
-        double *numbers = fs_element_numbers(stress, element);
-        for (size_t k = 0; k < (size_t)fs_element_data_count(&stress->pieces, element); k++)
-            numbers[k * FS_BATCH] *= share;
+        fs_scale_element(stress, element, share);
     }
     return FS_OK;
 }

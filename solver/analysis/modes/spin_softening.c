@@ -74,7 +74,7 @@ void fs_add_spin_forces(const fs_spin_softening *softening, const double *x, fs_
 {
     fs_vector3 *work = softening->work;
     for (const spin_axis *axis = softening->axes; axis; axis = axis->next) {
-        fs_pieces_multiply(&axis->softening.elements.pieces, x, &work->x);
+        fs_element_matrix_multiply(&axis->softening.elements, x, &work->x);
 #pragma omp parallel for
         for (fs_index node = 0; node < axis->softening.model->mesh->node_count; node++)
             forces[node] = fs_add_scaled(fs_add(forces[node], work[node]),

@@ -61,13 +61,6 @@ const fs_kernel_shape *fs_kernel_shape_of(const fs_element_type *type, int width
     return &shapes[width > 1][type->id];
 }
 
-// The library passes a kernel nothing but data, so each type has entry points of its own.
-#define FOR_EACH_TYPE(DO)                                                                          \
-    DO(FS_TET4)                                                                                    \
-    DO(FS_TET10) DO(FS_HEX8) DO(FS_HEX8_REDUCED) DO(FS_HEX8_INCOMPATIBLE) DO(FS_HEX20)             \
-        DO(FS_HEX20_REDUCED) DO(FS_WEDGE6) DO(FS_WEDGE6_REDUCED) DO(FS_WEDGE15) DO(FS_PYRAMID5)    \
-            DO(FS_PYRAMID13)
-
 #define PRODUCT(name, apply, number, shape)                                                        \
     static void name(const number *data, int count, number values[][FS_BATCH][FS_SLOT],            \
                      number results[][FS_BATCH][FS_SLOT])                                          \
@@ -94,21 +87,21 @@ const fs_kernel_shape *fs_kernel_shape_of(const fs_element_type *type, int width
     {                                                                                              \
         fs_apply_in_lanes(&shapes[1][id], data, count, lanes);                                     \
     }
-FOR_EACH_TYPE (DEFINE_ENTRY_POINTS)
+FS_FOR_EACH_SOLID_TYPE(DEFINE_ENTRY_POINTS)
 
-    typedef struct {
-        fs_double_kernel *in_double;
-        fs_float_kernel *in_float;
-        fs_double_kernel *diagonal, *beside_diagonal;
-        fs_lanes_kernel *in_lanes;
-    } entry_points;
+typedef struct {
+    fs_double_kernel *in_double;
+    fs_float_kernel *in_float;
+    fs_double_kernel *diagonal, *beside_diagonal;
+    fs_lanes_kernel *in_lanes;
+} entry_points;
 
 #define LIST_ENTRY_POINTS(id)                                                                      \
     [id] = {{flows_in_double_##id, flows_in_float_##id, conductance_##id},                         \
             {forces_in_double_##id, forces_in_float_##id, diagonal_##id, beside_diagonal_##id,     \
              forces_in_lanes_##id}},
 static const entry_points ENTRY_POINTS[FS_SOLID_TYPE_COUNT][2] = {
-    FOR_EACH_TYPE (LIST_ENTRY_POINTS)};
+    FS_FOR_EACH_SOLID_TYPE(LIST_ENTRY_POINTS)};
 
 void fs_choose_kernels(fs_pool *pool, int width, int forms, fs_element_term *term)
 {
