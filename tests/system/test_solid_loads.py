@@ -37,6 +37,9 @@ def at(point, force, moment=(0, 0, 0)):
     return np.concatenate([force, np.cross(point, force) + moment])
 
 
+SECOND_MOMENTS = (
+    1e-5  # of mass: the Gauss points of a warped linear element do not give them exactly
+)
 DISC = "(x - 3.3)^2 + ({} - 1.4)^2 < 1.21"
 
 # Each load, its force and moment about the origin, and how closely they are integrated.
@@ -58,7 +61,7 @@ RESULTANTS = {
     "spin": (
         "{ spin = 3; axis = (0, 0, 1); }",
         at((4, 2, 1.5), 9 * MASS * np.array([4, 2, 0])),
-        1e-12,
+        SECOND_MOMENTS,
     ),
     "strip": (
         '{ on = "zmax"; pressure = "abs(x - 3.3) < 0.01"; }',
@@ -150,7 +153,9 @@ def test_a_free_block_with_a_point_mass_accelerates_as_a_rigid_body(fesolve, ord
     inertia = MASS * ((8**2 + 4**2) / 12 + 2 * 4**2)
     assert relief["centre_of_mass"] == approx([8, 2, 1.5])
     assert relief["acceleration"] == approx([0, 48 / MASS, 0], abs=1e-12)
-    assert relief["angular_acceleration"] == approx([0, 0, -8 * 96 / inertia], abs=1e-12)
+    assert relief["angular_acceleration"] == approx(
+        [0, 0, -8 * 96 / inertia], abs=SECOND_MOMENTS / 10
+    )
 
 
 @pytest.mark.parametrize("order", [1, 2])
