@@ -64,17 +64,22 @@ static fs_status list_ids(fs_inp_reader *reader, const fs_inp_placed *placed,
     if (!name)
         return FS_OK;
     FS_TRY(fs_inp_named_members(&reader->mesh, placed, parameter, kind, &members));
-    int64_t *ids = FS_NEW(reader->kept, int64_t, members.count);
+    const size_t count = members.count + members.set->gaps.count;
+    int64_t *ids = FS_NEW(reader->kept, int64_t, count);
     request->set = fs_format(reader->kept, "%s", name);
     FS_CHECK_MEMORY(reader->kept, reader->error);
     bool ascends = true;
-    for (size_t i = 0; i < members.count; i++) {
-        ids[i] = reader->mesh.tables[kind].ids[fs_inp_member(&members, i)];
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = i < members.count ? reader->mesh.tables[kind].ids[fs_inp_member(&members, i)]
+                                   : members.set->gaps.items[i - members.count];
         ascends &= i == 0 || ids[i - 1] < ids[i];
     }
     if (!ascends)
-        qsort(ids, members.count, sizeof *ids, compare_ids);
-    request->id_count = members.count;
+        qsort(ids, count, sizeof *ids, compare_ids);
+    request->id_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || ids[i] != ids[i - 1])
+            ids[request->id_count++] = ids[i];
     request->ids = ids;
     return FS_OK;
 }

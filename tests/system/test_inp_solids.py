@@ -168,7 +168,7 @@ def test_a_linear_element_beside_a_quadratic_one(fesolve):
 def test_water_presses_on_quadrilaterals(fesolve):
     text = mesh_cards(bar("hex", 1)) + STEEL + SECTION + CLAMP
     result = run_deck(fesolve, text + step("*DSLOAD\nymax_s, HP, 4, 1.5, 0\n")).result
-    assert result["reactions"]["xmin"]["force"] == pytest.approx([0, 4 / 2 * 6 * 1.5, 0], abs=1e-5)
+    assert result["reactions"]["xmin"] == pytest.approx([0, 4 / 2 * 6 * 1.5, 0], abs=1e-5)
 
 
 def test_a_bolt_of_hexahedra(fesolve):
@@ -177,7 +177,7 @@ def test_a_bolt_of_hexahedra(fesolve):
     text = mesh_cards(mesh, "R") + "*NODE\n999, 0, 0, 0\n" + STEEL + SECTION + ROLLERS
     text += "xmax, 1\n*PRE-TENSION SECTION, SURFACE=cut_s, NODE=999\n"
     result = run_deck(fesolve, text + step("*CLOAD\n999, 1, 30\n")).result
-    assert result["reactions"]["xmax"]["force"][0] == pytest.approx(30)
+    assert result["reactions"]["xmax"][0] == pytest.approx(30)
     assert result["max_von_mises"] == pytest.approx(30 / 3, rel=1e-4)
 
 
@@ -190,15 +190,38 @@ def test_sections_of_hexahedra(tmp_path):
     compare(tmp_path, mesh_cards(mesh, "R") + STEEL + SECTION + CLAMP + step(cards), 1e-3)
 
 
+BENT = step("*CLOAD\nxmax, 3, 1\n*NODE PRINT, NSET=all\nU\n")
+KEPT = step("*CLOAD, OP=NEW\n*BOUNDARY, FIXED\nxmax, 2, 3\n*DLOAD\nall, GRAV, 1e9, 0, 1, 0\n")
+
+
 def test_fixed_nodes_stay_where_the_last_step_left_them(tmp_path):
-    model = (
-        mesh_cards(bar("hex", 1)) + STEEL + SECTION + "*TRANSFORM, NSET=xmax\n1, 1, 0, 0, 1, 1\n"
-    )
-    first = step("*CLOAD\nxmax, 3, 1\n*NODE PRINT, NSET=all\nU\n")
-    second = step("*CLOAD, OP=NEW\n*BOUNDARY, FIXED\nxmax, 2, 3\n*DLOAD\nall, GRAV, 1e9, 0, 1, 0\n")
-    third = step("*DLOAD, OP=NEW\n")
     freed = step("*BOUNDARY, OP=NEW\nxmin, 1, 3\n*CLOAD\nxmax, 2, 1\n")
-    compare(tmp_path, model + CLAMP + first + second + third + freed)
+    model = mesh_cards(bar("hex", 1)) + STEEL + SECTION + CLAMP
+    compare(tmp_path, model + BENT + KEPT + step("*DLOAD, OP=NEW\n") + freed)
+
+
+def test_a_fixed_node_moves_a_rigid_body_along_its_own_axes(fesolve, backend):
+    """Fixing the loaded directions in place of their load changes nothing."""
+    model = mesh_cards(bar("hex", 1)) + STEEL + SECTION + CLAMP + "*NODE, NSET=hub\n99, 8, 1, 0\n"
+    model += "*RIGID BODY, NSET=xmax, REF NODE=99\n*TRANSFORM, NSET=hub\n1, 1, 0, 0, 1, 1\n"
+    steps = step("*CLOAD\nhub, 3, 1\nhub, 2, 2\n")
+    steps += step("*CLOAD, OP=NEW\n*BOUNDARY, FIXED\nhub, 2, 3\n")
+    loaded, kept = by_node(run_deck(fesolve, model + steps, *backend))
+    assert abs(loaded).max() > 1e-4 and kept == pytest.approx(loaded, abs=1e-8)
+
+
+def test_a_printed_set_has_zeros_for_the_gaps_in_its_range(tmp_path):
+    model = mesh_cards(bar("hex", 1)) + "*NODE\n60, 9, 9, 9\n*NSET, NSET=some, GENERATE\n30, 50\n"
+    cards = "*CLOAD\nxmax, 3, 1\n*NODE PRINT, NSET=some\nU\n"
+    compare(tmp_path, model + STEEL + SECTION + CLAMP + step(cards))
+
+
+@pytest.mark.parametrize("suffix", ["", "R"])
+def test_a_spin_on_curved_hexahedra(tmp_path, suffix):
+    mesh = bar("hex", 2).mapped(lambda x, y, z: (x, (y + 1) * np.cos(z), (y + 1) * np.sin(z)))
+    cards = "*DLOAD\nall, CENTRIF, 1e9, 0, 0, 0, 1, 0, 0\n*NODE PRINT, NSET=all\nU\n"
+    mesh.points = mesh.points.round(10)
+    compare(tmp_path, mesh_cards(mesh, suffix) + STEEL + SECTION + CLAMP + step(cards))
 
 
 def test_what_calculix_passes_over(tmp_path):
@@ -220,7 +243,7 @@ def test_a_displaced_coordinate_is_refused(fesolve, row):
 
 def test_hybrid_hexahedra_do_not_lock(fesolve):
     """A thick tube under pressure in plane strain, as Lamé solved it."""
-    mesh = solids.box("hex", (1, np.pi / 2, 0.2), (6, 12, 1), origin=(1, 0, 0))
+    mesh = solids.box("hex", (1, np.pi / 2, 0.2), (12, 24, 1), origin=(1, 0, 0))
     mesh = mesh.mapped(lambda r, t, z: (r * np.cos(t), r * np.sin(t), z))
     model = STEEL.replace("210000, 0.3", "3, 0.4999") + SECTION
     model += "*BOUNDARY\nall, 3\nymin, 2\nymax, 1\n" + step("*DSLOAD\nxmin_s, P, 0.01\n")

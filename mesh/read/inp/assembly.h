@@ -83,6 +83,7 @@ typedef struct fs_inp_set {
     bool has_faces;               // a surface has either faces or nodes
     bool has_repeats;             // in the deck
     FS_GROWING(fs_index) members; // each once, in the deck's order
+    FS_GROWING(int64_t) gaps;     // ids of a node set that lie between those of the deck's nodes
 } fs_inp_set;
 
 // Rows of nodes or of elements, in the deck's order.

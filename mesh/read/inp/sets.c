@@ -1,7 +1,7 @@
 // *NSET, *ELSET and *SURFACE, and the sets that *NODE and *ELEMENT fill.
 #include "mesh/read/inp/batches.h"
 
-enum { LONGEST_NAME = 150 };
+enum { LONGEST_NAME = 150, MOST_IDS_PER_NODE = 10 };
 
 typedef struct {
     fs_inp_assembly *assembly;
@@ -70,8 +70,31 @@ static fs_status add(const filling *job, fs_index member)
     return FS_OK;
 }
 
+// CalculiX keeps an undefined node in a set, and prints zeros for it. So do we, unless the ids are
+// so sparse that a range would list little else.
+static int64_t last_possible_gap(const filling *job)
+{
+    const fs_inp_table *nodes = &job->assembly->tables[FS_INP_NODES];
+    const bool is_dense = nodes->map.largest / MOST_IDS_PER_NODE <= nodes->count;
+    return job->set->kind == FS_INP_NODES && job->assembly->scopes.count == 1 && is_dense
+               ? nodes->map.largest
+               : 0;
+}
+
+static fs_status add_gap(const filling *job, int64_t id)
+{
+    if (id > 0 && id <= last_possible_gap(job))
+        FS_APPEND(job->assembly->text.scratch, job->assembly->text.error, job->set->gaps, id);
+    return FS_OK;
+}
+
 static fs_status add_all(const filling *job, const fs_inp_members *members)
 {
+    const size_t gap_count =
+        members->set && members->set != job->set ? members->set->gaps.count : 0;
+    FS_TRY(fs_inp_spend(job->assembly, gap_count, job->placed->card->where));
+    for (size_t i = 0; i < gap_count; i++)
+        FS_TRY(add_gap(job, members->set->gaps.items[i]));
     job->set->has_repeats |= members->set && members->set->has_repeats;
     for (size_t i = 0; i < members->count; i++)
         FS_TRY(add(job, fs_inp_member(members, i)));
@@ -106,6 +129,11 @@ static fs_status generate(const filling *job, fs_inp_rows *rows)
         if (row >= 0 && id >= first && id <= last && (id - first) % step == 0)
             FS_TRY(add(job, row));
     }
+    const size_t earlier_gaps = job->set->gaps.count;
+    for (int64_t id = first, end = FS_MIN(last, last_possible_gap(job)); id <= end; id += step)
+        if (fs_inp_find_row(job->assembly, job->scope, kind, id) < 0)
+            FS_TRY(add_gap(job, id));
+    FS_TRY(fs_inp_spend(job->assembly, job->set->gaps.count - earlier_gaps, rows->where));
     return fs_inp_end_row(rows);
 }
 
@@ -121,6 +149,8 @@ static fs_status list(const filling *job, fs_inp_rows *rows)
         if (fs_inp_at_number(rows)) {
             FS_TRY(fs_inp_take_integer(rows, "an id", 0, FS_MAX_ID, &id));
             members.single = fs_inp_find_row(assembly, job->scope, kind, id);
+            if (members.single < 0)
+                FS_TRY(add_gap(job, id));
         } else {
             FS_TRY(fs_inp_take_members(assembly, job->scope, kind, rows, &members));
         }
