@@ -43,7 +43,7 @@ static fs_stress vector_as_asked(const fs_ccx_frame *frame, int material, bool i
 }
 
 static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
-                                fs_index point)
+                                const fs_strain strains[], fs_index point)
 {
     const fs_mesh *mesh = frame->model->mesh;
     const int index = fs_point_material(frame->points, point);
@@ -54,10 +54,9 @@ static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable varia
     const fs_material *material = fs_material_at(&frame->model->materials[index], position, &room);
     const fs_stress *stress = &frame->results->stresses[point];
     return tensor_as_asked(frame, index, is_global, position,
-                           variable == FS_CCX_STRESS ? *stress
-                           : variable == FS_CCX_STRAIN
-                               ? fs_total_strain(frame->model, frame->results, point)
-                               : fs_strain_from_stress(material, stress));
+                           variable == FS_CCX_STRESS   ? *stress
+                           : variable == FS_CCX_STRAIN ? strains[point]
+                                                       : fs_strain_from_stress(material, stress));
 }
 
 static int count_elements_at(const fs_mesh *mesh, const fs_stress_points *points, fs_index point)
@@ -79,15 +78,19 @@ static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable var
     const fs_mesh *mesh = frame->model->mesh;
     const size_t size = (size_t)FS_CCX_NAMES[variable].component_count;
     int *counted = FS_NEW(&scratch, int, mesh->node_count);
+    fs_strain *strains =
+        variable == FS_CCX_STRAIN ? FS_NEW(&scratch, fs_strain, frame->points->count) : NULL;
     FS_CHECK_MEMORY(&scratch, error);
+    if (strains)
+        FS_TRY(fs_recover_strains(frame->model, frame->results, (double *)strains, error));
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->node_count; node++) {
-        const fs_stress value = value_at_point(frame, variable, is_global, node);
+        const fs_stress value = value_at_point(frame, variable, is_global, strains, node);
         memcpy(values + size * node, value.values, size * sizeof *values);
     }
     for (fs_index point = mesh->node_count; point < frame->points->count; point++) {
         const fs_index node = fs_point_node(mesh, frame->points, point);
-        const fs_stress value = value_at_point(frame, variable, is_global, point);
+        const fs_stress value = value_at_point(frame, variable, is_global, strains, point);
         const int count = count_elements_at(mesh, frame->points, point);
         if (counted[node] == 0)
             counted[node] = count_elements_at(mesh, frame->points, node);

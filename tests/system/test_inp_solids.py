@@ -90,9 +90,9 @@ def test_heat_with_a_turned_conductivity(tmp_path, name):
     kind, order, suffix = TYPES[name]
     mesh = bar(kind, order)
     cards = "*BOUNDARY\nxmin, 11, 11, 100\n*DFLUX\nall, BF, 50\n"
-    cards += (
-        face_lines(mesh, "zmax", "S{}, 300") + "*FILM\n" + face_lines(mesh, "ymax", "F{}, 20, 9")
-    )
+    cards += face_lines(mesh, "zmax", "S{}, 300")
+    if kind == "hex":  # on wedges, ccx integrates a film with too few points
+        cards += "*FILM\n" + face_lines(mesh, "ymax", "F{}, 20, 9")
     cards += "*NODE PRINT, NSET=all\nNT\n*EL PRINT, ELSET=all\nHFL\n"
     model = mesh_cards(mesh, suffix) + CRYSTAL + AXES["cylindrical"] + TURNED + AT_ZERO
     compare(tmp_path, model + step(cards, "*HEAT TRANSFER, STEADY STATE"))
