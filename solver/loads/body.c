@@ -59,8 +59,10 @@ static void integrate_curved(const body_load *load, fs_index element, double den
     fs_quadrature rule = shape->gauss, of_shape = rule;
     if (fs_is_quadratic(type)) {
         shape = fs_has_curved_edges(mesh, element) ? type : shape;
-        rule = type->precise;
-        of_shape = shape->precise;
+        // At more points than its stiffness has, a load would drive modes that barely resist it.
+        const bool is_reduced = type->id == FS_HEX20_REDUCED;
+        rule = is_reduced ? type->gauss : type->precise;
+        of_shape = is_reduced ? shape->gauss : shape->precise;
     }
     const fs_vector3 origin = mesh->positions[nodes[0]];
     fs_vector3 x[FS_MAX_NODES_PER_ELEMENT];
