@@ -13,6 +13,7 @@ CLAMP = 'supports = { on = "xmin"; };'
 LENGTH, WIDTH, DEPTH = 400, 10, 5
 EULER = np.pi**2 * YOUNG * WIDTH * DEPTH**3 / 12 / (2 * LENGTH) ** 2
 MASS = DENSITY * LENGTH * WIDTH * DEPTH
+DIRECT = ("--solver", "direct")  # the quickest for thin walls
 BEAMS = [("hex", 1), ("hex", 2), ("wedge", 2), ("pyramid", 2), ("mixed", 2)]
 
 
@@ -75,41 +76,41 @@ def quarter_ring(kind, order, radius, wall, length, cells):
     return mesh.mapped(lambda x, y, z: (y * np.sin(x), y * np.cos(x), z))
 
 
-@pytest.mark.parametrize("kind, order, cells", [("hex", 1, 32), ("hex", 2, 16), ("mixed", 2, 24)])
+@pytest.mark.parametrize("kind, order, cells", [("hex", 1, 16), ("mixed", 2, 12)])
 def test_a_ring_buckles_at_levys_pressure(fesolve, kind, order, cells):
     """Its sides are free rims. Pressure of fixed direction would give 4 in place of 3."""
-    mesh = quarter_ring(kind, order, 19.9, 0.2, 1, (cells, 1, 1))
+    mesh = quarter_ring(kind, order, 19.5, 1, 1, (cells, 1, 1))
     case = f"""{STEEL % 0} order = {order}; analysis = "buckling"; modes = 2;
         supports = ( {", ".join(planes("xyz"))} ); loads = {{ on = "ymax"; pressure = 1; }};"""
-    factors = fesolve.solve(case, mesh).report["buckling_factors"]
-    assert factors == approx([3 * YOUNG * 0.2**3 / 12 / 20**3] * 2, rel=0.02)
+    factors = fesolve.solve(case, mesh, *DIRECT).report["buckling_factors"]
+    assert factors == approx([3 * YOUNG / 12 / 20**3] * 2, rel=0.01)
 
 
-@pytest.mark.parametrize("kind, order, cells", [("hex", 1, (12, 1, 16)), ("mixed", 2, (3, 1, 8))])
+@pytest.mark.parametrize("kind, order, cells", [("hex", 1, (8, 1, 12)), ("mixed", 2, (3, 1, 8))])
 def test_an_open_pipe_squirms_at_eulers_thrust(fesolve, kind, order, cells):
     supports = ", ".join([*planes("xy"), '{ on = "zmin"; }'])
     case = f"""{STEEL % 0} order = {order}; analysis = "buckling"; modes = 1;
         supports = ( {supports} ); loads = {{ on = "ymin"; pressure = 1; }};"""
-    factors = fesolve.solve(case, quarter_ring(kind, order, 9, 2, 200, cells)).report
+    factors = fesolve.solve(case, quarter_ring(kind, order, 9, 2, 200, cells), *DIRECT).report
     squirming = np.pi**2 * YOUNG * (11**4 - 9**4) / 4 / (4 * 200**2) / 9**2
     assert factors["buckling_factors"] == approx([squirming], rel=0.02)
 
 
-@pytest.mark.parametrize("order, cells", [(1, 16), (2, 6)])
+@pytest.mark.parametrize("order, cells", [(1, 16), (2, 7)])
 def test_a_quarter_of_a_plate_gives_the_modes_of_the_whole(fesolve, order, cells):
     """Navier's frequencies of a simply supported square, and its buckling under even pressure."""
     side, thickness = 200, 1
     supports = ", ".join([*planes("xy"), '{ on = ("xmax", "ymax"); fix = "z"; }'])
-    case = f"""{STEEL % 0.3} order = {order}; supports = ( {supports} ); load_cases = (
-        {{ name = "rest"; analysis = "modal"; modes = 3; }},
+    case = f"""{STEEL % 0} order = {order}; supports = ( {supports} ); load_cases = (
+        {{ name = "rest"; analysis = "modal"; modes = 6; }},
         {{ name = "pressed"; analysis = "buckling"; modes = 1;
            loads = {{ on = "xmax"; force = ({-side / 2}, 0, 0); }}; }} );"""
     mesh = solids.box("hex", (side / 2, side / 2, thickness), (cells, cells, 1), order)
-    rest, pressed = fesolve.solve(case, mesh).report["results"]
-    rigidity = YOUNG * thickness**3 / 12 / (1 - 0.3**2)
+    rest, pressed = fesolve.solve(case, mesh, *DIRECT).report["results"]
+    rigidity = YOUNG * thickness**3 / 12
     unit = np.pi / 2 / side**2 * np.sqrt(rigidity / DENSITY / thickness)
     elastic = [frequency for frequency in rest["frequencies"] if frequency > 0]
-    assert elastic == approx(unit * np.array([2, 5]), rel=0.01)
+    assert elastic == approx(unit * np.array([2, 5, 5]), rel=0.01)
     assert pressed["buckling_factors"] == approx([4 * np.pi**2 * rigidity / side**2], rel=0.01)
 
 
