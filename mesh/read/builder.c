@@ -80,8 +80,8 @@ static double misfit(const fs_mesh *mesh, const fs_element_type *type, const fs_
 }
 
 // Writers agree on the corners, and on the nodes of tetrahedra.
-static const fs_node_order *order_of(const fs_builder *builder, fs_shape shape,
-                                     const fs_index nodes[])
+static inline const fs_node_order *order_of(const fs_builder *builder, fs_shape shape,
+                                            const fs_index nodes[])
 {
     const fs_node_order *usual = builder->node_order, *other = builder->other_node_order;
     if (!other || fs_kept_node_count(shape) <= fs_type(FS_TET10)->node_count)

@@ -34,12 +34,15 @@ static fs_index *further_nodes(fs_cells *cells)
 static void store_solid(fs_cells *cells, fs_index cell, const fs_element_type *type,
                         const fs_index nodes[], const fs_node_order *order)
 {
-    for (int a = 0; a < FS_MIN(type->node_count, FS_FIRST_CELL_NODES); a++)
-        cells->nodes[cell][a] = nodes[fs_place_in_file(order, type->node_count, a)];
-    fs_index *further = type->node_count > FS_FIRST_CELL_NODES ? further_nodes(cells) : NULL;
-    for (int a = FS_FIRST_CELL_NODES; further && a < type->node_count; a++)
+    const int count = type->node_count;
+    const uint8_t *places = order->places[count];
+    fs_index *first = cells->nodes[cell];
+    for (int a = 0; a < FS_MIN(count, FS_FIRST_CELL_NODES); a++)
+        first[a] = nodes[places ? places[a] : a];
+    fs_index *further = count > FS_FIRST_CELL_NODES ? further_nodes(cells) : NULL;
+    for (int a = FS_FIRST_CELL_NODES; further && a < count; a++)
         further[(size_t)cell * FS_FIRST_CELL_NODES + a - FS_FIRST_CELL_NODES] =
-            nodes[fs_place_in_file(order, type->node_count, a)];
+            nodes[places ? places[a] : a];
 }
 
 // A face of a collapsed hexahedron may repeat a corner.
@@ -55,8 +58,8 @@ static fs_shape store_quadrangle(fs_index stored[], const fs_index corners[4])
     return FS_QUADRANGLE;
 }
 
-void fs_store_cell(fs_cells *cells, fs_index cell, fs_shape shape, const fs_index nodes[],
-                   const fs_node_order *order)
+void fs_store_any_cell(fs_cells *cells, fs_index cell, fs_shape shape, const fs_index nodes[],
+                       const fs_node_order *order)
 {
     if (fs_is_solid(shape))
         store_solid(cells, cell, fs_solid_type(shape), nodes, order);

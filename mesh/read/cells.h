@@ -77,10 +77,23 @@ typedef struct {
     fs_index *elements;                     // what a solid has become in the mesh
 } fs_cells;
 
+void fs_store_any_cell(fs_cells *cells, fs_index cell, fs_shape shape, const fs_index nodes[],
+                       const fs_node_order *order);
+
 // Sets a cell's shape and its nodes, which a solid lists in that order. A quadrilateral that
 // repeats a corner becomes a triangle. Runs on any thread; if memory runs out, the pool tells.
-void fs_store_cell(fs_cells *cells, fs_index cell, fs_shape shape, const fs_index nodes[],
-                   const fs_node_order *order);
+static inline void fs_store_cell(fs_cells *cells, fs_index cell, fs_shape shape,
+                                 const fs_index nodes[], const fs_node_order *order)
+{
+    if (shape != FS_TETRAHEDRON_4 || order->places[4]) {
+        fs_store_any_cell(cells, cell, shape, nodes, order);
+        return;
+    }
+    // The shortest rows, which a call would slow down by a tenth.
+    for (int a = 0; a < 4; a++)
+        cells->nodes[cell][a] = nodes[a];
+    cells->shapes[cell] = FS_TETRAHEDRON_4;
+}
 
 static inline fs_index fs_cell_node(const fs_cells *cells, fs_index cell, int node)
 {

@@ -159,7 +159,13 @@ static void copy_element(const fs_cells *cells, fs_index cell, fs_mesh *mesh)
     mesh->element_ids[element] = cells->ids[cell];
     if (mesh->element_types)
         mesh->element_types[element] = (uint8_t)type->id;
-    for (int a = 0; a < width; a++)
+    const fs_index *first = cells->nodes[cell];
+    int a = 0;
+    for (; a < 4; a++) // as many as every solid has
+        nodes[a] = first[a];
+    for (; a < FS_MIN(node_count, FS_FIRST_CELL_NODES); a++)
+        nodes[a] = first[a];
+    for (; a < width; a++)
         nodes[a] = a < node_count ? fs_cell_node(cells, cell, a) : -1;
 }
 

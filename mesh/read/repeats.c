@@ -11,14 +11,17 @@ typedef struct {
     uint64_t mask;
 } cell_set;
 
+// The corners tell nearly all cells apart.
 static uint64_t hash_cell(const fs_cells *cells, fs_index cell)
 {
     const fs_shape shape = cells->shapes[cell];
     if (shape >= FS_FIRST_REFUSED_SHAPE)
         return fs_hash((uint64_t)cell);
     uint64_t sum = shape;
-    for (int i = fs_kept_node_count(shape) - 1; i >= 0; i--)
-        sum += fs_hash((uint64_t)fs_cell_node(cells, cell, i));
+    const int corners =
+        fs_is_solid(shape) ? fs_solid_type(shape)->corner_count : fs_kept_node_count(shape);
+    for (int a = 0; a < corners; a++)
+        sum += fs_hash((uint64_t)cells->nodes[cell][a]);
     return sum;
 }
 

@@ -2,6 +2,7 @@
 #include "mesh/read/vtk/pieces.h"
 
 #include "mesh/label.h"
+#include "mesh/read/vtk/cell_types.h"
 
 enum { FEWEST_THREADED_CELLS = 16384 };
 

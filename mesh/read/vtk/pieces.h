@@ -41,7 +41,3 @@ fs_status fs_vtk_queue(fs_vtk_grid *grid);
 
 // Stores the rows of nodes; the source is the grid.
 fs_status fs_vtk_fill_nodes(void *source, fs_builder *builder);
-
-// The shape of a decoded cell, and the piece's points that it keeps, in our order. FS_SHAPE_COUNT
-// if a point is missing, or the cell has more or fewer than its type.
-fs_shape fs_vtk_cell_points(const fs_vtk_piece *piece, fs_index cell, fs_index points[]);

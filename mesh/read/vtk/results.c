@@ -2,7 +2,7 @@
 
 #include "mesh/label.h"
 #include "mesh/read/formats.h"
-#include "mesh/read/vtk/pieces.h"
+#include "mesh/read/vtk/cell_types.h"
 
 enum { MOST_ARRAYS = 10000, FEWEST_THREADED_TUPLES = 16384 };
 

@@ -1,17 +1,19 @@
-// VTK's types of cells, and the order of their points.
+// VTK's types of cells, and the order of their points. Inline, since it runs for every cell.
+#pragma once
+
 #include "mesh/read/vtk/pieces.h"
 
 enum {
-    POLY_VERTEX = 2,
-    POLY_LINE = 4,
-    PIXEL = 8,
-    VOXEL = 11,
-    PYRAMID = 14,
-    LAGRANGE_HEXAHEDRON = 72
+    FS_VTK_POLY_VERTEX = 2,
+    FS_VTK_POLY_LINE = 4,
+    FS_VTK_PIXEL = 8,
+    FS_VTK_VOXEL = 11,
+    FS_VTK_PYRAMID = 14,
+    FS_VTK_LAGRANGE_HEXAHEDRON = 72
 };
 
 // FS_SHAPE_COUNT if a cell of that type cannot have so many points.
-static fs_shape shape_of(int64_t type, int64_t points)
+static inline fs_shape fs_vtk_shape_of(int64_t type, int64_t points)
 {
     // Without `most` there is no limit. Lagrange solids, 71 to 74, have any order. Gmsh writes
     // every pyramid as a linear one, with all its nodes and in its own order.
@@ -40,11 +42,12 @@ static fs_shape shape_of(int64_t type, int64_t points)
         return FS_OTHER_SHAPE;
     const fs_shape shape = TYPES[type].shape;
     if (points < TYPES[type].least || (TYPES[type].most > 0 && points > TYPES[type].most))
-        return type == POLY_VERTEX || type == POLY_LINE ? FS_OTHER_SHAPE : FS_SHAPE_COUNT;
+        return type == FS_VTK_POLY_VERTEX || type == FS_VTK_POLY_LINE ? FS_OTHER_SHAPE
+                                                                      : FS_SHAPE_COUNT;
     return fs_is_solid(shape) && TYPES[type].most == 0 ? fs_solid_like(shape, points) : shape;
 }
 
-static void swap(fs_index points[], int a, int b)
+static inline void fs_vtk_swap_points(fs_index points[], int a, int b)
 {
     const fs_index kept = points[a];
     points[a] = points[b];
@@ -52,7 +55,7 @@ static void swap(fs_index points[], int a, int b)
 }
 
 // Which of the last two edges comes first depends on the release of VTK that a file was meant for.
-static bool has_last_edges_swapped(const fs_vtk_piece *piece, const fs_index points[])
+static inline bool fs_vtk_has_last_edges_swapped(const fs_vtk_piece *piece, const fs_index points[])
 {
     double agreement = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -64,26 +67,30 @@ static bool has_last_edges_swapped(const fs_vtk_piece *piece, const fs_index poi
     return agreement < 0;
 }
 
-fs_shape fs_vtk_cell_points(const fs_vtk_piece *piece, fs_index cell, fs_index points[])
+// The shape of a decoded cell, and the piece's points that it keeps, in our order. FS_SHAPE_COUNT
+// if a point is missing, or the cell has more or fewer than its type.
+static inline fs_shape fs_vtk_cell_points(const fs_vtk_piece *piece, fs_index cell,
+                                          fs_index *restrict points)
 {
     const int64_t start = (cell > 0 ? fs_vtk_integer(&piece->ends, cell - 1) : 0) + piece->lead;
     const int64_t type = fs_vtk_integer(&piece->types, cell);
-    const fs_shape shape = shape_of(type, fs_vtk_integer(&piece->ends, cell) - start);
-    const fs_node_order *order = type == PYRAMID ? &FS_GMSH_ORDER : &FS_ABAQUS_ORDER;
-    for (int a = 0, count = fs_kept_node_count(shape); a < count; a++) {
+    const fs_shape shape = fs_vtk_shape_of(type, fs_vtk_integer(&piece->ends, cell) - start);
+    const int count = fs_kept_node_count(shape);
+    const uint8_t *places = type == FS_VTK_PYRAMID ? FS_GMSH_ORDER.places[count] : NULL;
+    for (int a = 0; a < count; a++) {
         const int64_t point =
-            fs_vtk_integer(&piece->connectivity, start + fs_place_in_file(order, count, a));
+            fs_vtk_integer(&piece->connectivity, start + (places ? places[a] : a));
         if (point < 0 || point >= piece->point_count)
             return FS_SHAPE_COUNT;
         points[a] = (fs_index)point;
     }
     // Pixels and voxels list their corners row by row.
-    if (type == PIXEL || type == VOXEL)
-        swap(points, 2, 3);
-    if (type == VOXEL)
-        swap(points, 6, 7);
-    if (type == LAGRANGE_HEXAHEDRON && shape == FS_HEXAHEDRON_20 &&
-        has_last_edges_swapped(piece, points))
-        swap(points, 18, 19);
+    if (type == FS_VTK_PIXEL || type == FS_VTK_VOXEL)
+        fs_vtk_swap_points(points, 2, 3);
+    if (type == FS_VTK_VOXEL)
+        fs_vtk_swap_points(points, 6, 7);
+    if (type == FS_VTK_LAGRANGE_HEXAHEDRON && shape == FS_HEXAHEDRON_20 &&
+        fs_vtk_has_last_edges_swapped(piece, points))
+        fs_vtk_swap_points(points, 18, 19);
     return shape;
 }
