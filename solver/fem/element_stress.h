@@ -2,7 +2,6 @@
 // give them. Strain is the total strain, without the jump across a bolt's cut.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
 #include "solver/fem/solid_element.h"
 
 // Opens the element and finds its stress. NULL displacements are zero.

@@ -29,22 +29,6 @@ void fs_close_bolt_cut(const fs_model *model, fs_index element, fs_vector3 displ
     }
 }
 
-void fs_remove_bolt_jump(const fs_model *model, fs_index element, int point,
-                         const fs_element_map *map, fs_vector3 derivatives[3])
-{
-    if (cutting_bolt(model, element) < 0)
-        return;
-    const fs_element_type *type = fs_element_type_of(model->mesh, element);
-    fs_vector3 jumps[FS_MAX_NODES_PER_ELEMENT] = {0};
-    fs_close_bolt_cut(model, element, jumps);
-    for (int a = 1; a < type->node_count; a++) {
-        const fs_vector3 slope =
-            fs_spatial_gradient(map, type->gauss.points[point].basis.slopes[a]);
-        for (int j = 0; j < 3; j++)
-            derivatives[j] = fs_add_scaled(derivatives[j], fs_component(slope, j), jumps[a]);
-    }
-}
-
 static bool is_strained(const fs_model *model, fs_index element)
 {
     return model->load_case.temperature_rises || cutting_bolt(model, element) >= 0;

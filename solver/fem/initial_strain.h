@@ -1,8 +1,6 @@
 // Strain that causes no stress: stress = C (strain - initial strain).
 #pragma once
 
-#include "mesh/element/map.h"
-#include "solver/material/elasticity.h"
 #include "solver/model/model.h"
 
 static inline bool fs_has_initial_strain(const fs_model *model)
@@ -13,11 +11,6 @@ static inline bool fs_has_initial_strain(const fs_model *model)
 // Adds the shortening of the bolt that cuts the element, if one does, to displacements that are
 // relative to its node 0.
 void fs_close_bolt_cut(const fs_model *model, fs_index element, fs_vector3 displacements[]);
-
-// The displacement jumps by a bolt's shortening across its cut, but the material does not. Mends
-// the derivatives of the displacement along x, y and z at a Gauss point.
-void fs_remove_bolt_jump(const fs_model *model, fs_index element, int point,
-                         const fs_element_map *map, fs_vector3 derivatives[3]);
 
 // Sets the load case's initial forces, which strain a free body alike: f0 = integral of B' C e0.
 fs_status fs_find_initial_forces(fs_pool *pool, fs_model *model, fs_error *error);

@@ -43,8 +43,9 @@ typedef struct {
     const double (*moduli)[6];
 } fs_tangent;
 
-// An element cannot keep its volume at every Gauss point, and locks if it must. So of a material
-// above this ratio, the points see only the lambda that this ratio would give.
+// An element cannot keep its volume at every Gauss point, and locks if it must. So above this
+// ratio, where lambda is 9 mu, its pointwise part falls, to 5 mu at 0.5. More would make the mean
+// stress ripple, and less would soften the bending of elements that have one pressure.
 static const double FS_GREATEST_POINTWISE_POISSON = 0.45;
 
 static inline bool fs_projects_pressure(const fs_material *material)
@@ -55,10 +56,9 @@ static inline bool fs_projects_pressure(const fs_material *material)
 
 static inline fs_tangent fs_tangent_of(const fs_material *material)
 {
-    const double lambda = fs_lame_lambda(material), mu = fs_lame_mu(material),
-                 limit = FS_GREATEST_POINTWISE_POISSON;
+    const double lambda = fs_lame_lambda(material), mu = fs_lame_mu(material);
     const double pointwise =
-        fs_projects_pressure(material) ? 2 * mu * limit / (1 - 2 * limit) : lambda;
+        fs_projects_pressure(material) ? mu * (5 + 80 * (0.5 - material->poisson)) : lambda;
     return (fs_tangent){pointwise, mu, lambda - pointwise,
                         material->anisotropy ? material->anisotropy->stiffness : NULL};
 }

@@ -91,10 +91,9 @@ typedef struct {
 // Starts zeroed; release its pool when done, after a failure too.
 typedef struct fs_model {
     fs_pool pool;
-    const struct fs_model *whole; // if this has only a share of its elements
-    const char *path;             // of the input that describes it
-    const fs_mesh *mesh;          // prepared
-    const fs_units *units;        // or NULL
+    const char *path;      // of the input that describes it
+    const fs_mesh *mesh;   // prepared
+    const fs_units *units; // or NULL
     double solver_tolerance;
     bool trusts_slivers; // as CalculiX does: they count fully in the mean at a node
     double volume;
@@ -151,11 +150,6 @@ typedef struct fs_model {
     int selection_count;
     fs_selection_summary *selections;
 } fs_model;
-
-static inline const fs_model *fs_whole_model(const fs_model *model)
-{
-    return model->whole ? model->whole : model;
-}
 
 static inline bool fs_has_yield_strength(const fs_model *model)
 {

@@ -48,8 +48,3 @@ typedef struct {
 // `part`, which has the materials and the relations.
 fs_status fs_build_thermal_model(const fs_description *description, const fs_model *part,
                                  fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
-
-static inline double fs_conductivity(const fs_thermal_model *model, fs_index element)
-{
-    return model->description->materials[model->part.element_materials[element]].conductivity;
-}

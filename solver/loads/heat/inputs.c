@@ -88,7 +88,10 @@ static fs_status check_film(const input_job *job, fs_face face, double coefficie
 {
     const double size = sqrt((double)points->stride * fs_length(points->areas[point]));
     if (coefficient >= 0 &&
-        coefficient * size <= GREATEST_BIOT_NUMBER * fs_conductivity(job->model, face.element))
+        coefficient * size <=
+            GREATEST_BIOT_NUMBER *
+                job->model->part.materials[job->model->part.element_materials[face.element]]
+                    .conductivity)
         return FS_OK;
     return FS_REJECT(
         error, job->thermal->entry.where,

@@ -1,7 +1,9 @@
 // The gradient H of a displacement within an element.
 #pragma once
 
+#include "mesh/element/map.h"
 #include "solver/fem/initial_strain.h"
+#include "solver/material/elasticity.h"
 
 typedef struct {
     fs_vector3 columns[3]; // the derivatives along x, y and z
