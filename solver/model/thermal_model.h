@@ -5,7 +5,6 @@
 // that an offset such as 293.15 K costs no digits.
 #pragma once
 
-#include "mesh/element/quadrature.h"
 #include "solver/model/description.h"
 
 // A film on one face, with the coefficient h.

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "solver/fem/distribution.h"
