@@ -1,7 +1,7 @@
 // Adds the forces of a stiffness that is a sum of r r'. Each factor r leaves out node 0, whose part
 // follows from equilibrium.
 
-for (int r = 0; r < FACTOR_COUNT; r++) {
+for (int r = 0; r < RANK_OF_FACTORS; r++) {
     real amplitude = REAL(0);
     for (int k = 3; k < 3 * NODES; k++) {
         EXACT real difference = values[k] - values[k % 3];

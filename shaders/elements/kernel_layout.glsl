@@ -24,8 +24,8 @@
 #define GRADIENTS_AT(q) (WIDTH / 3 + (HAS(FS_CURVED) ? 9 * (q) : 0))
 #define PRESSURES_AT(q) (GRADIENTS_AT(POINTS - 1) + 9 + (HAS(FS_PROJECTED) ? PRESSURES * (q) : 0))
 #define MODULI_AT(q) (PRESSURES_AT(POINTS) + (HAS(FS_TURNING) ? 21 * (q) : 0))
-#define FACTOR_COUNT (HAS(FS_FACTORED) ? 3 * NODES - 6 : HOURGLASS_MODES)
-#define FACTOR_AT(r) (data_count - 1 - (FACTOR_COUNT - (r)) * 3 * (NODES - 1))
+#define RANK_OF_FACTORS (HAS(FS_FACTORED) ? 3 * NODES - 6 : HOURGLASS_MODES)
+#define FACTOR_AT(r) (data_count - 1 - (RANK_OF_FACTORS - (r)) * 3 * (NODES - 1))
 
 // hexahedron_shape.glsl describes these.
 #define HEXAHEDRON_PLANES_AT (HAS(FS_CURVED) ? 24 : 12)

@@ -115,7 +115,7 @@ FS_SPECIALISED void of_assumed_strain(int shift, const double *data, int form, r
 static void add_factors(const fs_kernel_shape *shape, int shift, const double *data, int data_count,
                         int form, real entries[][3])
 {
-    for (int r = 0; r < FACTOR_COUNT; r++) {
+    for (int r = 0; r < RANK_OF_FACTORS; r++) {
         real factor[FS_MAX_NODES_PER_ELEMENT][3] = {0};
         for (int k = 3; k < 3 * NODES; k++) {
             factor[k / 3][k % 3] = DATA(FACTOR_AT(r) + k - 3);

@@ -22,7 +22,7 @@ int fs_kernel_data_count(const fs_kernel_shape *shape, int form)
     else
         count = MODULI_AT(POINTS - 1) + (HAS(FS_ANISOTROPIC) ? 21 : 0);
     if (HAS(FS_STABILISED | FS_FACTORED))
-        count = (HAS(FS_FACTORED) ? 0 : count) + FACTOR_COUNT * 3 * (NODES - 1);
+        count = (HAS(FS_FACTORED) ? 0 : count) + RANK_OF_FACTORS * 3 * (NODES - 1);
     // The count alone must tell the plain forms from the others.
     return form > FS_CURVED ? count + 1 + (count + 1 == shape->curved_count) : count;
 }
