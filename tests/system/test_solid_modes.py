@@ -32,7 +32,8 @@ def check_cantilever(solve, kind, order):
           {{ name = "rest"; analysis = "modal"; modes = 3; }},
           {{ name = "force"; loads = {{ on = "xmax"; force = (-1, 0, 0); }}; }},
           {{ name = "weight"; loads = {{ gravity = ({-1 / MASS}, 0, 0); }}; }},
-          {{ name = "arm"; loads = {{ on = "xmax"; at = (600, 5, 2.5); force = (-1, 0, 0); }}; }} );"""
+          {{ name = "arm";
+             loads = {{ on = "xmax"; at = (600, 5, 2.5); force = (-1, 0, 0); }}; }} );"""
     rest, force, weight, arm = solve(case, beam(kind, order)).report["results"]
     roots = [(1.875104, DEPTH), (1.875104, WIDTH), (4.694091, DEPTH)]
     assert rest["frequencies"] == approx([cantilever_frequency(*mode) for mode in roots], rel=0.005)
