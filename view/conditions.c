@@ -1,10 +1,9 @@
 #include "view/conditions.h"
 
 #include "mesh/measure.h"
-#include "mesh/select/ids.h"
 #include "mesh/topology.h"
-#include "solver/constraints/discrete.h"
 #include "solver/constraints/ties.h"
+#include "solver/model/applied_load.h"
 #include "solver/model/references.h"
 #include "view/entry_details.h"
 #include "view/keys.h"
@@ -58,7 +57,7 @@ static void mark_loaded_face(const painter *p, fs_face face, uint8_t key)
 }
 
 // The model has been built from the region, so it selects nothing only if it is not of this kind.
-static fs_status paint_region(const painter *p, const fs_region *region, uint8_t key, bool is_load)
+static fs_status paint_region(const painter *p, const fs_region *region, uint8_t key)
 {
     FS_SCRATCH(scratch);
     fs_selection selection = {0};
@@ -71,50 +70,34 @@ static fs_status paint_region(const painter *p, const fs_region *region, uint8_t
     fs_pool_release(&known.pool);
     if (status != FS_OK)
         return status == FS_BAD_INPUT ? FS_OK : status;
-    if (!is_load)
-        fs_paint_selection(p->scene, &selection, key);
-    for (fs_index i = 0; is_load && i < selection.face_count; i++)
-        mark_loaded_face(p, selection.faces[i], key);
-    for (fs_index i = 0; is_load && selection.face_count == 0 && i < selection.node_count; i++)
-        p->load_keys[selection.nodes[i]] = key;
+    fs_paint_selection(p->scene, &selection, key);
     return FS_OK;
 }
 
 static fs_status paint_entry(const painter *p, fs_key_kind kind, const fs_entry *entry,
                              const char *detail)
 {
-    return paint_region(p, &entry->region, fs_key_named(p->scene, kind, entry->name, detail),
-                        false);
+    return paint_region(p, &entry->region, fs_key_named(p->scene, kind, entry->name, detail));
 }
 
-static fs_status paint_load(painter *p, const fs_load_entry *load)
+// The key shows the entry as the user gave it.
+static void paint_load(painter *p, const fs_applied_load *load, const fs_load_entry *entry)
 {
-    const fs_model *model = p->model;
-    const uint8_t key = fs_key_named(p->scene, FS_KEY_LOAD, load->entry.name,
-                                     fs_load_detail(load, model->units).text);
-    for (size_t i = 0; i < load->forces.count; i++) {
-        const fs_nodal_value *force = &load->forces.items[i];
-        const fs_index node = fs_find_deck_node(model, force->node, force->is_rotation);
-        if (node >= 0)
-            p->load_keys[node] = key;
+    const uint8_t key = fs_key_named(p->scene, FS_KEY_LOAD, load->name,
+                                     fs_load_detail(entry, p->model->units).text);
+    const fs_selection *selection = &load->selection;
+    for (fs_index i = 0; key && i < selection->face_count; i++)
+        mark_loaded_face(p, selection->faces[i], key);
+    for (fs_index i = 0; key && selection->face_count == 0 && i < selection->node_count; i++)
+        p->load_keys[selection->nodes[i]] = key;
+    for (size_t i = 0; load->kind == FS_NODAL_LOAD && i < load->nodal.count; i++)
+        p->load_keys[load->nodal.items[i].node] = key;
+    if (load->kind == FS_REMOTE_LOAD && load->remote.reference >= 0) {
+        const fs_index node = fs_reference_node(p->model, load->remote.reference);
+        p->load_keys[node] = p->load_keys[node + 1] = key;
     }
-    fs_face face;
-    for (size_t i = 0; i < load->face_count; i++)
-        if (fs_find_face_by_id(model->mesh, load->faces[i].face, &face))
-            mark_loaded_face(p, face, key);
-
-    const fs_load_kind kind = load->kind;
-    if (kind == FS_LOAD_GRAVITY || kind == FS_LOAD_ACCELERATION || kind == FS_LOAD_SPIN)
+    if (load->kind == FS_BODY_LOAD)
         p->body_load_key = key;
-    if (kind != FS_LOAD_FORCE && kind != FS_LOAD_PRESSURE && kind != FS_LOAD_TRACTION &&
-        kind != FS_LOAD_BEARING)
-        return FS_OK;
-    const int reference = fs_named_reference(model, &load->entry);
-    if (reference < 0)
-        return paint_region(p, &load->entry.region, key, true);
-    const fs_index node = fs_reference_node(model, reference);
-    p->load_keys[node] = p->load_keys[node + 1] = key;
-    return FS_OK;
 }
 
 static fs_status paint_entries(painter *p, const fs_description *description)
@@ -122,8 +105,8 @@ static fs_status paint_entries(painter *p, const fs_description *description)
     for (int i = 0; i < description->tie_count; i++) {
         const fs_tie_entry *tie = &description->ties[i];
         const uint8_t key = fs_key_named(p->scene, FS_KEY_JOINT, tie->entry.name, "tie");
-        FS_TRY(paint_region(p, &tie->entry.region, key, false));
-        FS_TRY(paint_region(p, &tie->other_side, key, false));
+        FS_TRY(paint_region(p, &tie->entry.region, key));
+        FS_TRY(paint_region(p, &tie->other_side, key));
     }
     for (int i = 0; i < description->coupling_count && description->couplings[i].makes_point; i++)
         FS_TRY(paint_entry(p, FS_KEY_JOINT, &description->couplings[i].entry,
@@ -138,8 +121,8 @@ static fs_status paint_entries(painter *p, const fs_description *description)
     for (int i = 0; i < description->support_count; i++)
         FS_TRY(paint_entry(p, FS_KEY_SUPPORT, &description->supports[i].entry,
                            fs_support_detail(&description->supports[i]).text));
-    for (int i = 0; i < description->load_count; i++)
-        FS_TRY(paint_load(p, &description->loads[i]));
+    for (int i = 0; i < p->model->load_case.load_count; i++)
+        paint_load(p, &p->model->load_case.loads[i], &description->loads[i]);
     return FS_OK;
 }
 
