@@ -155,20 +155,33 @@ static fs_status check_fit(const fs_model *model, const fs_coupling *job, const 
     return FS_OK;
 }
 
+// The rows of the fit's pseudo-inverse.
+static void invert_fit(const rigid_fit *fit, fs_vector3 inverse[6][2])
+{
+    memset(inverse, 0, 6 * sizeof *inverse);
+    for (int mode = 0; mode < 6; mode++) {
+        const fs_vector3 *vector = fit->vectors[mode];
+        for (int k = 0; k < 12 && is_determined(fit, mode); k++)
+            inverse[k / 2][k % 2] = fs_add_scaled(
+                inverse[k / 2][k % 2], fs_component(vector[k / 6], k / 2 % 3) / fit->values[mode],
+                vector[k % 2]);
+    }
+}
+
 // Adds what each of the member's components gives to the centre's displacement and rotation.
-static void add_weights(const fs_model *model, const fs_coupling *job, const rigid_fit *fit,
+static void add_weights(const fs_model *model, const fs_coupling *job, fs_vector3 inverse[6][2],
                         const fs_coupled_node *member, double *blocks[2])
 {
     for (int axis = 0; axis < 3; axis++) {
         const fs_vector3 direction = axis_of(member->axes, axis);
         fs_vector3 row[2];
         find_weighted_row(model, job, member, direction, row);
-        for (int mode = 0; mode < 6 && member->components >> axis & 1; mode++) {
-            const fs_vector3 *vector = fit->vectors[mode];
-            const double share = fs_dot(vector[0], row[0]) + fs_dot(vector[1], row[1]);
-            for (int k = 0; k < 2 && is_determined(fit, mode); k++)
-                fs_block_add_outer(blocks[k], fs_scale(share / fit->values[mode], vector[k]),
-                                   direction);
+        double q[6];
+        for (int i = 0; i < 6; i++)
+            q[i] = fs_dot(inverse[i][0], row[0]) + fs_dot(inverse[i][1], row[1]);
+        if (member->components >> axis & 1) {
+            fs_block_add_outer(blocks[0], (fs_vector3){q[0], q[1], q[2]}, direction);
+            fs_block_add_outer(blocks[1], (fs_vector3){q[3], q[4], q[5]}, direction);
         }
     }
 }
@@ -179,6 +192,8 @@ static fs_status distribute(fs_model *model, const fs_coupling *job, fs_index pl
     const fs_coupling_entry *given = job->entry;
     const rigid_fit fit = fit_members(model, job);
     FS_TRY(check_fit(model, job, &fit, error));
+    fs_vector3 inverse[6][2];
+    invert_fit(&fit, inverse);
     const size_t room = job->members.count;
     fs_index *masters = FS_NEW(&model->pool, fs_index, room), count = 0;
     double(*weights)[9] = FS_NEW(&model->pool, double[9], 2 * room);
@@ -190,7 +205,8 @@ static fs_status distribute(fs_model *model, const fs_coupling *job, fs_index pl
             places[member->node] = ++count;
         }
         const size_t place = (size_t)places[member->node] - 1;
-        add_weights(model, job, &fit, member, (double *[]){weights[place], weights[room + place]});
+        add_weights(model, job, inverse, member,
+                    (double *[]){weights[place], weights[room + place]});
     }
     for (fs_index j = 0; j < count; j++)
         places[masters[j]] = 0;

@@ -57,26 +57,35 @@ static fs_vector3 lever_of(const fs_model *model, const fs_coupling *job, fs_ind
 }
 
 // A deck's coupling lumps each node's share of the area at the node, as its own program would.
-static fs_status add_shares(fs_pool *pool, fs_model *model, const fs_carrier *carrier,
-                            fs_coupling *job, fs_error *error)
+// `places` is all zero, before and after.
+static fs_status add_shares(fs_pool *pool, fs_index places[], fs_model *model,
+                            const fs_carrier *carrier, fs_coupling *job, fs_error *error)
 {
     const fs_vector3 offset = fs_subtract(carrier->centre, fs_model_position(model, job->centre));
+    const size_t first = job->members.count;
     for (fs_index i = 0; i < carrier->share_count; i++) {
         const fs_share *share = &carrier->shares[i];
-        const fs_vector3 moment = job->entry->makes_point
-                                      ? fs_add_scaled(share->lever, share->weight, offset)
-                                      : fs_scale(share->weight, lever_of(model, job, share->node));
-        FS_APPEND(pool, error, job->members,
-                  (fs_coupled_node){share->node, FS_TRANSLATIONS, NULL, share->weight, moment});
+        if (places[share->node] == 0) {
+            FS_APPEND(pool, error, job->members, (fs_coupled_node){share->node, FS_TRANSLATIONS});
+            places[share->node] = (fs_index)job->members.count;
+        }
+        fs_coupled_node *member = &job->members.items[places[share->node] - 1];
+        member->weight += share->weight;
+        member->moment = fs_add(member->moment,
+                                job->entry->makes_point
+                                    ? fs_add_scaled(share->lever, share->weight, offset)
+                                    : fs_scale(share->weight, lever_of(model, job, share->node)));
     }
+    for (size_t i = first; i < job->members.count; i++)
+        places[job->members.items[i].node] = 0;
     job->mirrors = carrier->mirrors;
     if (job->entry->makes_point)
         fs_mark_carrier(carrier, model);
     return FS_OK;
 }
 
-static fs_status add_region(fs_pool *pool, fs_model *model, fs_coupling *job, fs_warnings *warnings,
-                            fs_error *error)
+static fs_status add_region(fs_pool *pool, fs_index places[], fs_model *model, fs_coupling *job,
+                            fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_coupling_entry *given = job->entry;
@@ -89,7 +98,7 @@ static fs_status add_region(fs_pool *pool, fs_model *model, fs_coupling *job, fs
     if (given->makes_point)
         FS_TRY(make_point(given, &carrier, model, point_of(model, job), error));
     if (!given->is_rigid)
-        return add_shares(pool, model, &carrier, job, error);
+        return add_shares(pool, places, model, &carrier, job, error);
     for (fs_index i = 0; i < selection.node_count; i++)
         if (given->makes_point || model->mesh->node_ids[selection.nodes[i]] != given->centre.node)
             FS_APPEND(pool, error, job->members,
@@ -126,8 +135,8 @@ static void widen_point(const fs_model *model, const fs_coupling *job)
     point->length = fmax(point->length, sqrt(squares / (double)FS_MAX(job->members.count, 1U)));
 }
 
-static fs_status find_members(fs_pool *pool, fs_model *model, int index, fs_coupling *job,
-                              fs_warnings *warnings, fs_error *error)
+static fs_status find_members(fs_pool *pool, fs_index places[], fs_model *model, int index,
+                              fs_coupling *job, fs_warnings *warnings, fs_error *error)
 {
     const fs_coupling_entry *given = job->entry;
     job->centre = given->makes_point ? fs_reference_node(model, index)
@@ -136,7 +145,7 @@ static fs_status find_members(fs_pool *pool, fs_model *model, int index, fs_coup
         FS_TRY(check_name(model->mesh, &given->entry, error));
     FS_TRY(add_listed_members(pool, model, job, error));
     if (given->entry.region.place_count > 0)
-        FS_TRY(add_region(pool, model, job, warnings, error));
+        FS_TRY(add_region(pool, places, model, job, warnings, error));
     if (!given->makes_point)
         widen_point(model, job);
     return FS_OK;
@@ -164,7 +173,7 @@ fs_status fs_apply_couplings(const fs_description *description, fs_model *model,
     FS_CHECK_MEMORY(&scratch, error);
     for (int i = 0; i < count; i++) {
         jobs[i].entry = &description->couplings[i];
-        FS_TRY(find_members(&scratch, model, i, &jobs[i], warnings, error));
+        FS_TRY(find_members(&scratch, places, model, i, &jobs[i], warnings, error));
     }
     for (int i = 0; i < count; i++)
         FS_TRY(fs_add_coupling_relations(model, &jobs[i], places, error));

@@ -11,13 +11,37 @@ static const double LUMPING = 1e-13;
 FS_SPECIALISED void evaluate_basis(int corner_count, int node_count, const double betas[],
                                    const double point[], double values[FS_MAX_FACE_NODES])
 {
+    FS_UNROLL
     for (int a = 0; a < FS_MAX_FACE_NODES; a++)
         values[a] = a < corner_count ? point[a] : 0;
-    for (int edge = 0; edge < node_count - corner_count; edge++) {
+    FS_UNROLL
+    for (int edge = 0; edge < FS_MAX_FACE_CORNERS; edge++) {
+        if (corner_count + edge >= node_count)
+            break;
         const double value = betas[edge] * fs_edge_function(corner_count, edge, point);
         values[corner_count + edge] = value;
         values[edge] -= value / 2;
         values[fs_next_corner(corner_count, edge)] -= value / 2;
+    }
+}
+
+// For each point in turn.
+typedef double basis_table[FS_MAX_SEGMENT_POINTS][FS_MAX_FACE_NODES];
+
+// block += sum of area * left right'
+FS_SPECIALISED void add_products(int rows, int count, const fs_segment_point points[],
+                                 basis_table left, basis_table right, fs_mortar_block *block)
+{
+    for (int a = 0; a < rows; a++) {
+        double sums[FS_MAX_FACE_NODES] = {0};
+        for (int q = 0; q < count; q++) {
+            const double factor = points[q].area * left[q][a];
+#pragma omp simd
+            for (int b = 0; b < FS_MAX_FACE_NODES; b++)
+                sums[b] += factor * right[q][b];
+        }
+        for (int b = 0; b < FS_MAX_FACE_NODES; b++)
+            block->values[a][b] += sums[b];
     }
 }
 
@@ -32,27 +56,23 @@ FS_SPECIALISED void evaluate_on_face(const fs_tie_face *face, const double betas
 
 FS_SIMD_CLONES static void add_triangle(const fs_mesh *mesh, const fs_overlap *overlap,
                                         const fs_segment *segment, int last, const double betas[],
-                                        fs_mortar_block *restrict mass,
-                                        fs_mortar_block *restrict mixed)
+                                        fs_mortar_block *mass, fs_mortar_block *mixed)
 {
     static const double ONES[FS_MAX_FACE_CORNERS] = {1, 1, 1, 1};
     const fs_tie_face *face = overlap->dependent;
     fs_segment_point points[FS_MAX_SEGMENT_POINTS];
+    basis_table own, shapes;
     const int count = fs_segment_rule(overlap, segment, last, points);
-    for (const fs_segment_point *point = points; point < points + count; point++) {
-        const double area = face->curved || face->warped
-                                ? point->shares[0] * fs_length(fs_face_normal(mesh, face->face,
-                                                                              point->at.dependent))
-                                : point->area;
-        double own[FS_MAX_FACE_NODES], shapes[FS_MAX_FACE_NODES];
-        evaluate_on_face(face, betas, point->at.dependent, own);
-        evaluate_on_face(overlap->master, ONES, point->at.master, shapes);
-        for (int a = 0; a < face->node_count; a++)
-            for (int b = 0; b < FS_MAX_FACE_NODES; b++) {
-                mass->values[a][b] += area * own[a] * own[b];
-                mixed->values[a][b] += area * own[a] * shapes[b];
-            }
+    for (int q = 0; q < count; q++) {
+        fs_segment_point *point = &points[q];
+        if (face->curved || face->warped)
+            point->area =
+                point->shares[0] * fs_length(fs_face_normal(mesh, face->face, point->at.dependent));
+        evaluate_on_face(face, betas, point->at.dependent, own[q]);
+        evaluate_on_face(overlap->master, ONES, point->at.master, shapes[q]);
     }
+    add_products(face->node_count, count, points, own, own, mass);
+    add_products(face->node_count, count, points, own, shapes, mixed);
 }
 
 // M = L U in place, keeping the reciprocals of the pivots.

@@ -12,17 +12,18 @@ static const double LEAST_OPPOSITION = 0.8;
 // Shares of a face's width and of its area that only rounding gives.
 static const double NO_GAP = 1e-10, NO_OVERLAP = 1e-10;
 
-// The corners of the cells of a curved triangle and of a curved quadrilateral.
+// How a curved triangle and a curved quadrilateral fall into cells. Their vertices are the face's
+// nodes, and then a quadrilateral's centre.
 // clang-format off
-static const double CELL_POINTS[2][FS_MAX_CELLS][FS_MAX_FACE_CORNERS][FS_MAX_FACE_CORNERS] = {
-    {{{1, 0, 0}, {.5, .5, 0}, {.5, 0, .5}},
-     {{.5, .5, 0}, {0, 1, 0}, {0, .5, .5}},
-     {{.5, 0, .5}, {0, .5, .5}, {0, 0, 1}},
-     {{.5, .5, 0}, {0, .5, .5}, {.5, 0, .5}}},
-    {{{1, 0, 0, 0}, {.5, .5, 0, 0}, {.25, .25, .25, .25}, {.5, 0, 0, .5}},
-     {{0, 1, 0, 0}, {0, .5, .5, 0}, {.25, .25, .25, .25}, {.5, .5, 0, 0}},
-     {{0, 0, 1, 0}, {0, 0, .5, .5}, {.25, .25, .25, .25}, {0, .5, .5, 0}},
-     {{0, 0, 0, 1}, {.5, 0, 0, .5}, {.25, .25, .25, .25}, {0, 0, .5, .5}}}};
+static const struct {
+    int cells[FS_MAX_CELLS][FS_MAX_FACE_CORNERS];
+    double points[FS_MAX_FACE_NODES + 1][FS_MAX_FACE_CORNERS];
+} DIVISIONS[2] = {
+    {{{0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {3, 4, 5}},
+     {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {.5, .5, 0}, {0, .5, .5}, {.5, 0, .5}}},
+    {{{0, 4, 8, 7}, {1, 5, 8, 4}, {2, 6, 8, 5}, {3, 7, 8, 6}},
+     {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1},
+      {.5, .5, 0, 0}, {0, .5, .5, 0}, {0, 0, .5, .5}, {.5, 0, 0, .5}, {.25, .25, .25, .25}}}};
 // clang-format on
 
 typedef struct {
@@ -42,17 +43,21 @@ static int project_cells(const fs_mesh *mesh, const plane *onto, const fs_tie_fa
 {
     const int count = face->curved ? FS_MAX_CELLS : 1, last = face->corner_count - 1;
     const bool is_triangle = face->corner_count == 3;
+    fs_plane_point images[FS_MAX_FACE_NODES + 1] = {{0}}, *centre = &images[FS_MAX_FACE_NODES];
+    for (int a = 0; a < (face->curved ? face->node_count : face->corner_count); a++) {
+        const fs_vector3 offset = fs_subtract(mesh->positions[face->nodes[a]], onto->origin);
+        const double at_centre = a <= last ? -0.25 : 0.5;
+        images[a] = (fs_plane_point){fs_dot(offset, onto->x), fs_dot(offset, onto->y)};
+        centre->x += at_centre * images[a].x;
+        centre->y += at_centre * images[a].y;
+    }
     for (int k = 0; k < count; k++) {
         fs_cell_image *cell = &cells[k];
         fs_plane_point *corners = cell->corners;
         cell->corner_count = face->corner_count;
-        cell->points = face->curved ? CELL_POINTS[!is_triangle][k] : NULL;
-        for (int a = 0; a <= last; a++) {
-            const fs_vector3 offset =
-                face->curved ? fs_tie_face_offset(mesh, face, cell->points[a], onto->origin)
-                             : fs_subtract(mesh->positions[face->nodes[a]], onto->origin);
-            corners[a] = (fs_plane_point){fs_dot(offset, onto->x), fs_dot(offset, onto->y)};
-        }
+        cell->vertices = face->curved ? DIVISIONS[!is_triangle].cells[k] : NULL;
+        for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
+            corners[a] = images[face->curved ? cell->vertices[a] : a];
         cell->along_u = fs_plane_difference(corners[1], corners[0]);
         cell->along_v = fs_plane_difference(corners[last], corners[0]);
         cell->twist = is_triangle ? (fs_plane_point){0}
@@ -128,7 +133,7 @@ void fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_t
 // The mean of what fs_point_in_face returns.
 static double mean_density(const fs_cell_image *cell)
 {
-    return (cell->points ? 1.0 / FS_MAX_CELLS : 1) / fabs(cell->area);
+    return (cell->vertices ? 1.0 / FS_MAX_CELLS : 1) / fabs(cell->area);
 }
 
 // With p = u a + v b + u v t, the cross product with b + u t leaves A u^2 + B u = C. At the root
@@ -156,7 +161,7 @@ double fs_point_in_face(const fs_cell_image *cell, fs_plane_point image,
                         double point[FS_MAX_FACE_CORNERS])
 {
     const fs_plane_point p = fs_plane_difference(image, cell->corners[0]);
-    double in_cell[FS_MAX_FACE_CORNERS], *weights = cell->points ? in_cell : point, density;
+    double in_cell[FS_MAX_FACE_CORNERS], *weights = cell->vertices ? in_cell : point, density;
     if (cell->corner_count == 3) {
         const double inverse = 1 / cell->area;
         weights[1] = fs_plane_cross(p, cell->along_v) * inverse / 2;
@@ -167,44 +172,55 @@ double fs_point_in_face(const fs_cell_image *cell, fs_plane_point image,
     } else {
         density = 1 / invert_bilinear(cell, p, weights);
     }
-    if (!cell->points)
+    if (!cell->vertices)
         return density;
-    for (int a = 0; a < FS_MAX_FACE_CORNERS; a++) {
-        point[a] = 0;
-        for (int b = 0; b < FS_MAX_FACE_CORNERS; b++)
-            point[a] += weights[b] * cell->points[b][a];
-    }
+    double sums[FS_MAX_FACE_CORNERS] = {0};
+    for (int b = 0; b < FS_MAX_FACE_CORNERS; b++)
+        for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
+            sums[a] += weights[b] * DIVISIONS[cell->corner_count - 3].points[cell->vertices[b]][a];
+    memcpy(point, sums, sizeof sums);
     return density / FS_MAX_CELLS;
 }
 
-// How far a face lies above the dependent face's mean plane.
-static double height_at(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *face,
-                        const fs_cell_image *cell, fs_plane_point image)
+// How far a face's corners lie above the dependent face's mean plane, and how far its edges bulge.
+typedef struct {
+    bool is_flush;
+    double corners[FS_MAX_FACE_CORNERS], bulges[FS_MAX_FACE_CORNERS];
+} relief;
+
+static relief relief_of(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_tie_face *face)
 {
-    double point[FS_MAX_FACE_CORNERS];
-    fs_point_in_face(cell, image, point);
-    return fs_dot(fs_tie_face_offset(mesh, face, point, mesh->positions[dependent->nodes[0]]),
-                  dependent->normal);
+    const fs_vector3 *x = mesh->positions, origin = x[dependent->nodes[0]];
+    relief found = {face == dependent && !face->curved && face->corner_count == 3};
+    for (int a = 0; a < face->corner_count && !found.is_flush; a++) {
+        found.corners[a] = fs_dot(fs_subtract(x[face->nodes[a]], origin), dependent->normal);
+        if (face->curved)
+            found.bulges[a] = fs_dot(fs_bulge_after(mesh, face, a), dependent->normal);
+    }
+    return found;
 }
 
-static double gap_at(const fs_mesh *mesh, const fs_overlap *overlap, const fs_segment *segment,
-                     int vertex)
+static double height_at(const relief *of_face, const fs_cell_image *cell, fs_plane_point image)
 {
-    const fs_tie_face *own = overlap->dependent;
-    const fs_plane_point image = segment->vertices[vertex];
-    const bool is_flat = !own->curved && own->corner_count == 3;
-    return height_at(mesh, own, overlap->master, segment->cells[1], image) -
-           (is_flat ? 0 : height_at(mesh, own, own, segment->cells[0], image));
+    if (of_face->is_flush)
+        return 0;
+    double point[FS_MAX_FACE_CORNERS], height = 0;
+    fs_point_in_face(cell, image, point);
+    for (int a = 0; a < cell->corner_count; a++)
+        height += point[a] * of_face->corners[a] +
+                  fs_edge_function(cell->corner_count, a, point) * of_face->bulges[a];
+    return height;
 }
 
 // Adds to the sums for the means, which are weighted by the share of the dependent face.
-static void add_segment(const fs_mesh *mesh, const fs_segment *segment, fs_overlap *overlap)
+static void add_segment(const relief reliefs[2], const fs_segment *segment, fs_overlap *overlap)
 {
     const fs_plane_point *vertices = segment->vertices;
     double gaps[sizeof segment->vertices / sizeof *vertices], area = 0, gap = 0;
     fs_plane_point moment = {0};
     for (int i = 0; i < segment->count; i++) {
-        gaps[i] = gap_at(mesh, overlap, segment, i);
+        gaps[i] = height_at(&reliefs[1], segment->cells[1], vertices[i]) -
+                  height_at(&reliefs[0], segment->cells[0], vertices[i]);
         overlap->gap = FS_MAX(overlap->gap, fabs(gaps[i]));
         if (i < 2)
             continue;
@@ -236,8 +252,12 @@ fs_overlap fs_overlap_of(const fs_mesh *mesh, const fs_tie_face *dependent,
     fs_segments segments;
     fs_overlap overlap = {dependent, master};
     fs_clip_faces(mesh, dependent, master, &segments);
+    if (segments.count == 0)
+        return overlap;
+    const relief reliefs[2] = {relief_of(mesh, dependent, dependent),
+                               relief_of(mesh, dependent, master)};
     for (int s = 0; s < segments.count; s++)
-        add_segment(mesh, &segments.items[s], &overlap);
+        add_segment(reliefs, &segments.items[s], &overlap);
     if (dependent->area * overlap.shares[0] <= NO_OVERLAP * FS_MIN(dependent->area, master->area))
         return overlap;
     overlap.area = dependent->area * overlap.shares[0];

@@ -23,8 +23,8 @@ static inline fs_plane_point fs_plane_difference(fs_plane_point a, fs_plane_poin
 typedef struct {
     int corner_count;
     fs_plane_point corners[FS_MAX_FACE_CORNERS], along_u, along_v, twist;
-    double area;                                 // of the image; negative for a master's
-    const double (*points)[FS_MAX_FACE_CORNERS]; // its corners in the face; NULL for a whole face
+    double area;         // of the image; negative for a master's
+    const int *vertices; // which of its face's nodes its corners are; NULL for a whole face
 } fs_cell_image;
 
 enum { FS_MAX_CELLS = 4 };

@@ -42,17 +42,3 @@ fs_tie_face fs_tie_face_of(const fs_mesh *mesh, fs_face face, fs_index part, dou
                    : fmin(REACH_PER_EDGE * longest, REACH_PER_DEPTH * fs_depth_behind(mesh, face));
     return made;
 }
-
-fs_vector3 fs_tie_face_offset(const fs_mesh *mesh, const fs_tie_face *face, const double point[],
-                              fs_vector3 origin)
-{
-    fs_vector3 offset = {0};
-    for (int a = 0; a < face->corner_count; a++) {
-        offset =
-            fs_add_scaled(offset, point[a], fs_subtract(mesh->positions[face->nodes[a]], origin));
-        if (face->curved)
-            offset = fs_add_scaled(offset, fs_edge_function(face->corner_count, a, point),
-                                   fs_bulge_after(mesh, face, a));
-    }
-    return offset;
-}

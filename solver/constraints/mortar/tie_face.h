@@ -35,7 +35,3 @@ static inline double fs_edge_function(int corner_count, int corner, const double
     const double beyond = corner_count == 4 ? point[fs_next_corner(corner_count, next)] : 0;
     return 4 * point[corner] * (point[next] + beyond);
 }
-
-// Where a point of the face lies, relative to `origin`.
-fs_vector3 fs_tie_face_offset(const fs_mesh *mesh, const fs_tie_face *face, const double point[],
-                              fs_vector3 origin);
