@@ -4,19 +4,33 @@
 // integral of [u] times the normal vanishes, and that is all that the patch test needs. The node on
 // the triangles' diagonal sees to it for its own face. Without one, the condition would take from
 // each face its twist, and lock the corners; so it holds for a patch of faces together.
+//
+// Even that has a price where the diagonals all run one way. The terms of inner nodes then cancel,
+// and the condition forbids any twist between the far corners of the whole joint. Bending has such
+// a twist, and would get a peak of stress there that grows as the mesh is refined. Without the
+// condition the error at those corners stays near 15%, so a large joint of that kind goes without.
 #include "solver/constraints/conformity.h"
 
+#include "base/numeric/symmetric.h"
 #include "mesh/measure.h"
 #include "mesh/nonconforming.h"
 #include "mesh/topology.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/constraints/mortar/gap.h"
+#include "solver/model/steps.h"
 
 // Eliminating a relation costs the square of its length.
 enum { MOST_FACES_IN_PATCH = 64, MOST_TERMS = 2 * FS_MAX_FACE_NODES * MOST_FACES_IN_PATCH };
 
 // As a share of a face's area: what rounded coordinates leave of a condition that repeats another.
 static const double NO_CONDITION = 1e-5;
+
+// Likewise; each corner of a lone square has 1/12.
+static const double NOTABLE_JUMP = 0.04;
+
+// How far a unit curvature may force a node out of place, over a face's area: n by n faces with
+// parallel diagonals give 0.35 n^2.
+static const double MOST_DISTORTION = 15;
 
 typedef struct {
     const fs_mesh *mesh;
@@ -119,6 +133,12 @@ static fs_index diagonal_node(const fs_mesh *mesh, const fs_split_face *split)
     return -1;
 }
 
+static void clear_sum(fs_weighted_sum *sum)
+{
+    while (sum->count > 0)
+        sum->places[sum->masters[--sum->count]] = 0;
+}
+
 // Gauss's elimination turns the components of the jumps into up to three relations. The first has
 // the given follower, unless that is -1.
 static fs_status impose_jumps(joiner *job, fs_face beside, fs_index follower, fs_error *error)
@@ -127,8 +147,7 @@ static fs_status impose_jumps(joiner *job, fs_face beside, fs_index follower, fs
     fs_index nodes[MOST_TERMS], pivot = follower < 0 ? -1 : job->sum.places[follower] - 1;
     fs_vector3 *jumps = job->jumps;
     memcpy(nodes, job->sum.masters, (size_t)count * sizeof *nodes);
-    for (; job->sum.count > 0; job->sum.count--)
-        job->sum.places[nodes[job->sum.count - 1]] = 0;
+    clear_sum(&job->sum);
 
     const double least = NO_CONDITION * fs_face_area(job->mesh, beside);
     for (int made = 0; made < 3; made++, pivot = -1) {
@@ -157,19 +176,18 @@ typedef struct {
 } patch_search;
 
 // Lists the faces that are connected to patch[0] and lie on its material, and returns their number.
-static int grow_patch(const patch_search *search, fs_index patch[MOST_FACES_IN_PATCH])
+static fs_index grow_patch(const patch_search *search, fs_index most, fs_index patch[])
 {
     const fs_lists *corners = &search->corners, *at = &search->at_corners;
     const uint16_t material =
         search->materials[search->faces.items[patch[0]].quadrilateral.element];
-    int count = 1;
+    fs_index count = 1;
     search->is_done[patch[0]] = true;
-    for (int k = 0; k < FS_MAX_FACE_CORNERS * count; k++) {
+    for (fs_index k = 0; k < FS_MAX_FACE_CORNERS * count; k++) {
         const fs_index corner =
             corners->items[FS_MAX_FACE_CORNERS * patch[k / FS_MAX_FACE_CORNERS] +
                            k % FS_MAX_FACE_CORNERS];
-        for (fs_index m = at->start[corner];
-             m < at->start[corner + 1] && count < MOST_FACES_IN_PATCH; m++) {
+        for (fs_index m = at->start[corner]; m < at->start[corner + 1] && count < most; m++) {
             const fs_index other = at->items[m];
             if (search->is_done[other] ||
                 search->materials[search->faces.items[other].quadrilateral.element] != material)
@@ -181,7 +199,51 @@ static int grow_patch(const patch_search *search, fs_index patch[MOST_FACES_IN_P
     return count;
 }
 
-static fs_status join_split_faces(joiner *job, const fs_model *model, fs_error *error)
+// The largest move of a node in the least change that makes a quadratic field meet the condition.
+static double forced_distortion(const joiner *job)
+{
+    const fs_vector3 *x = job->mesh->positions;
+    fs_vector3 moments[3][3] = {{{0}}};
+    double largest = 0, squares = 0, violation = 0;
+    for (fs_index i = 0; i < job->sum.count; i++) {
+        const fs_vector3 r = fs_subtract(x[job->sum.masters[i]], x[job->sum.masters[0]]);
+        for (int k = 0; k < 3; k++)
+            fs_add_dyad(moments[k], fs_component(job->jumps[i], k), r, r);
+        largest = fmax(largest, fs_length(job->jumps[i]));
+        squares += fs_dot(job->jumps[i], job->jumps[i]);
+    }
+    for (int k = 0; k < 9; k++)
+        violation += fs_dot(moments[k / 3][k % 3], moments[k / 3][k % 3]);
+    return squares > 0 ? sqrt(violation) * largest / squares : 0;
+}
+
+// Looks at each whole joint, and leaves those to be done that can bear the condition. Either way,
+// stress is not to be trusted at the nodes whose terms do not cancel.
+static void choose_joints(joiner *job, fs_model *model, const patch_search *search,
+                          fs_index joint[], bool is_left_out[])
+{
+    const fs_split_faces faces = search->faces;
+    for (fs_index i = 0; i < faces.count; i++) {
+        if (search->is_done[i])
+            continue;
+        joint[0] = i;
+        const fs_index count = grow_patch(search, faces.count, joint);
+        double area = 0;
+        for (fs_index k = 0; k < count; k++) {
+            add_split_face(job, &faces.items[joint[k]]);
+            area += fs_face_area(job->mesh, faces.items[joint[k]].quadrilateral) / count;
+        }
+        const bool distorts = forced_distortion(job) > MOST_DISTORTION * area;
+        for (fs_index k = 0; k < count; k++)
+            is_left_out[joint[k]] = distorts;
+        for (fs_index k = 0; k < job->sum.count; k++)
+            if (fs_length(job->jumps[k]) > NOTABLE_JUMP * area)
+                fs_mark_singularity(model, job->sum.masters[k], FS_AT_TIE_RIM);
+        clear_sum(&job->sum);
+    }
+}
+
+static fs_status join_split_faces(joiner *job, fs_model *model, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_split_faces faces = model->joints->split_faces;
@@ -191,13 +253,15 @@ static fs_status join_split_faces(joiner *job, const fs_model *model, fs_error *
                             FS_MAX_FACE_CORNERS},
                            .is_done = FS_NEW(&scratch, bool, faces.count),
                            .materials = model->element_materials};
+    fs_index *patch = FS_NEW(&scratch, fs_index, faces.count);
+    bool *is_left_out = FS_NEW(&scratch, bool, faces.count);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index i = 0; i < faces.count; i++) {
         const fs_split_face *split = &faces.items[i];
         fs_face_corners(job->mesh, split->quadrilateral,
                         search.corners.items + FS_MAX_FACE_CORNERS * (size_t)i);
         const fs_index node = diagonal_node(job->mesh, split);
-        search.is_done[i] = node >= 0;
+        search.is_done[i] = is_left_out[i] = node >= 0;
         if (node < 0)
             continue;
         add_split_face(job, split);
@@ -205,11 +269,13 @@ static fs_status join_split_faces(joiner *job, const fs_model *model, fs_error *
     }
     FS_TRY(fs_lists_transpose(&scratch, &search.corners, job->mesh->corner_count,
                               &search.at_corners, NULL, error));
+    choose_joints(job, model, &search, patch, is_left_out);
+    search.is_done = is_left_out;
     for (fs_index i = 0; i < faces.count; i++) {
-        fs_index patch[MOST_FACES_IN_PATCH] = {i};
+        patch[0] = i;
         if (search.is_done[i])
             continue;
-        for (int k = grow_patch(&search, patch); k-- > 0;)
+        for (fs_index k = grow_patch(&search, MOST_FACES_IN_PATCH, patch); k-- > 0;)
             add_split_face(job, &faces.items[patch[k]]);
         FS_TRY(impose_jumps(job, faces.items[i].quadrilateral, -1, error));
     }
@@ -237,12 +303,13 @@ fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_err
         return FS_OK;
     FS_SCRATCH(scratch);
     fs_entry *entry = FS_NEW(equations->pool, fs_entry, 1);
+    const size_t room = (size_t)mesh->node_count;
     joiner job = {mesh,
                   equations,
                   entry,
-                  {0, FS_NEW(&scratch, fs_index, mesh->node_count),
-                   FS_NEW(&scratch, fs_index, MOST_TERMS), FS_NEW(&scratch, double, MOST_TERMS)},
-                  FS_NEW(&scratch, fs_vector3, MOST_TERMS)};
+                  {0, FS_NEW(&scratch, fs_index, room), FS_NEW(&scratch, fs_index, room),
+                   FS_NEW(&scratch, double, room)},
+                  FS_NEW(&scratch, fs_vector3, room)};
     FS_CHECK_MEMORY(equations->pool, error);
     FS_CHECK_MEMORY(&scratch, error);
     *entry = (fs_entry){{mesh->path}, "between unlike elements"};
