@@ -45,6 +45,10 @@ static fs_status check_deck(fs_job *job)
     if (job->options->cases.count > 0)
         return FS_REJECT(&job->error, deck, "fesolve-ccx solves every step\nLeave out --case.");
     FS_TRY(check_id(job->mesh.node_map.largest, "node", deck, &job->error));
+    const fs_deck_requests *requests = &job->input.deck_requests;
+    if (requests->split_node_count > 0)
+        FS_TRY(check_id(requests->split_nodes[requests->split_node_count - 1].copy, "node", deck,
+                        &job->error));
     FS_TRY(check_id(job->mesh.element_map.largest, "element", deck, &job->error));
     for (int step = 0; step < job->input.study.case_count; step++)
         for (int i = 0; i < steps[step].request_count; i++)

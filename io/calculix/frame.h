@@ -62,8 +62,8 @@ fs_index fs_ccx_find_node(const fs_ccx_frame *frame, int64_t id);
 // The axes that the deck gives a node, or NULL.
 const fs_vector3 *fs_ccx_node_axes(const fs_ccx_frame *frame, int64_t id);
 
-// The components at each of the model's nodes. Tensors are xx yy zz xy yz xz. Unless `is_global`,
-// they are in the axes of the node or the material.
+// The components at each of the model's nodes, then at the copy of each split node. Tensors are xx
+// yy zz xy yz xz. Unless `is_global`, they are in the axes of the node or the material.
 fs_status fs_ccx_nodal_values(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_variable variable,
                               bool is_global, double **values, fs_error *error);
 

@@ -1,6 +1,7 @@
 #include "io/calculix/frd.h"
 
 #include "base/printable.h"
+#include "mesh/measure.h"
 #include "mesh/write/text.h"
 
 #include <string.h>
@@ -17,10 +18,12 @@ enum {
 };
 
 typedef struct {
+    const fs_deck_requests *deck;
     const fs_model *model;
     const fs_index *listed; // the nodes or elements of the rows
     int component_count;
     const double *values;
+    const fs_index *splits; // for each node, 1 + its place among the split ones, or 0
 } frd_rows;
 
 static char *put_key(char *text, int key)
@@ -32,8 +35,10 @@ static char *put_node(const void *context, fs_index row, char *text)
 {
     const frd_rows *rows = context;
     const fs_index node = rows->listed[row];
-    text = fs_put_integer_column(put_key(text, -1), rows->model->mesh->node_ids[node],
-                                 FS_CCX_ID_WIDTH);
+    const fs_index split = node - fs_model_node_count(rows->model);
+    const int64_t id =
+        split < 0 ? rows->model->mesh->node_ids[node] : rows->deck->split_nodes[split].copy;
+    text = fs_put_integer_column(put_key(text, -1), id, FS_CCX_ID_WIDTH);
     for (int i = 0; i < rows->component_count; i++)
         text = fs_put_real_column(text, rows->values[(size_t)node * rows->component_count + i],
                                   REAL_WIDTH, REAL_DIGITS);
@@ -58,6 +63,19 @@ static const frd_element ELEMENTS[FS_MAX_NODES_PER_ELEMENT + 1] = {
     [13] = {4, 20, {0, 1, 2, 3, 4, 4, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 4, 4, 4, 4}},
 };
 
+// That of the node, or of its copy if the element lies on the copy's side of a bolt's cut.
+static int64_t id_in_element(const frd_rows *rows, fs_index element, fs_index node)
+{
+    const fs_mesh *mesh = rows->model->mesh;
+    if (!rows->splits[node])
+        return mesh->node_ids[node];
+    const fs_split_node *split = &rows->deck->split_nodes[rows->splits[node] - 1];
+    const fs_bolt *bolt = &rows->model->bolts[split->bolt];
+    const bool is_ahead =
+        fs_dot(fs_subtract(fs_element_centre(mesh, element), bolt->point), bolt->axis) > 0;
+    return is_ahead == split->copy_is_ahead ? split->copy : split->node;
+}
+
 static char *put_element(const void *context, fs_index row, char *text)
 {
     const frd_rows *rows = context;
@@ -73,8 +91,8 @@ static char *put_element(const void *context, fs_index row, char *text)
             *text = '\n';
             text = put_key(text + 1, -2);
         }
-        text =
-            fs_put_integer_column(text, mesh->node_ids[nodes[written->nodes[a]]], FS_CCX_ID_WIDTH);
+        text = fs_put_integer_column(text, id_in_element(rows, element, nodes[written->nodes[a]]),
+                                     FS_CCX_ID_WIDTH);
     }
     return text + 1;
 }
@@ -136,22 +154,47 @@ static fs_status write_heading(fs_output *output, const fs_deck_requests *deck,
     return FS_OK;
 }
 
+static fs_status write_nodes(fs_frd *frd, const fs_deck_requests *deck, const fs_model *model,
+                             fs_index splits[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->mesh;
+    const fs_index first_copy = fs_model_node_count(model),
+                   copies = (fs_index)deck->split_node_count;
+    fs_index *order;
+    frd->node_count = mesh->node_count + copies;
+    frd->nodes = FS_NEW(&frd->pool, fs_index, frd->node_count);
+    fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, first_copy + copies);
+    FS_CHECK_MEMORY(&frd->pool, error);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(order_by_id(&scratch, &mesh->node_map, mesh->node_count, &order, error));
+    memcpy(frd->nodes, order, (size_t)mesh->node_count * sizeof *order);
+    memcpy(positions, mesh->positions, (size_t)mesh->node_count * sizeof *positions);
+    for (fs_index i = 0; i < copies; i++) {
+        const fs_index node = fs_id_map_find(&mesh->node_map, deck->split_nodes[i].node);
+        frd->nodes[mesh->node_count + i] = first_copy + i;
+        positions[first_copy + i] = positions[node];
+        splits[node] = i + 1;
+    }
+    FS_TRY(fs_write_text(&frd->output, error, "    2C%30d%38d\n", frd->node_count, 1));
+    return write_node_rows(frd, &(frd_rows){deck, model, frd->nodes, 3, &positions->x},
+                           frd->node_count, error);
+}
+
 fs_status fs_frd_begin(fs_frd *frd, const fs_deck_requests *deck, const fs_model *model,
                        fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->mesh;
     fs_output *output = &frd->output;
-    fs_index *elements;
-    FS_TRY(order_by_id(&frd->pool, &mesh->node_map, mesh->node_count, &frd->nodes, error));
+    fs_index *elements, *splits = FS_NEW(&scratch, fs_index, mesh->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(order_by_id(&scratch, &mesh->element_map, mesh->element_count, &elements, error));
     FS_TRY(write_heading(output, deck, model, error));
-    FS_TRY(fs_write_text(output, error, "    2C%30d%38d\n", mesh->node_count, 1));
-    FS_TRY(write_node_rows(frd, &(frd_rows){model, frd->nodes, 3, (const double *)mesh->positions},
-                           mesh->node_count, error));
+    FS_TRY(write_nodes(frd, deck, model, splits, error));
     FS_TRY(fs_write_text(output, error, "    3C%30d%38d\n", mesh->element_count, 1));
     FS_TRY(fs_write_rows(output, mesh->element_count, 2 + mesh->nodes_per_element, put_element,
-                         &(frd_rows){model, elements}, error));
+                         &(frd_rows){deck, model, elements, .splits = splits}, error));
     return fs_write_text(output, error, " -3\n");
 }
 
@@ -212,7 +255,7 @@ static fs_status write_block(fs_frd *frd, const fs_ccx_frame *frame, fs_ccx_vari
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = frame->model->mesh;
-    fs_index count = request->set ? 0 : mesh->node_count;
+    fs_index count = request->set ? 0 : frd->node_count;
     fs_index *nodes = request->set ? FS_NEW(&scratch, fs_index, request->id_count + 1) : frd->nodes;
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; request->set && i < request->id_count; i++) {
@@ -224,8 +267,9 @@ static fs_status write_block(fs_frd *frd, const fs_ccx_frame *frame, fs_ccx_vari
     FS_TRY(fs_ccx_nodal_values(&scratch, frame, variable, request->is_global, &values, error));
     FS_TRY(write_frame_lines(frd, frame, count, error));
     FS_TRY(write_components(&frd->output, names, error));
-    return write_node_rows(frd, &(frd_rows){frame->model, nodes, names->component_count, values},
-                           count, error);
+    return write_node_rows(
+        frd, &(frd_rows){frame->deck, frame->model, nodes, names->component_count, values}, count,
+        error);
 }
 
 fs_status fs_frd_add_frame(fs_frd *frd, const fs_ccx_frame *frame, fs_error *error)

@@ -10,7 +10,7 @@ enum { FS_CCX_ID_WIDTH = 10 };
 typedef struct {
     fs_output output;
     fs_pool pool;
-    fs_index *nodes; // by ascending id
+    fs_index node_count, *nodes; // by ascending id; numbered as by fs_ccx_nodal_values
     int block_count, frame_count;
 } fs_frd;
 

@@ -145,6 +145,24 @@ static void find_external_forces(const fs_ccx_frame *frame, fs_vector3 forces[])
     pass_to_reference_points(model, &model->carried, forces);
 }
 
+// The two faces of a bolt's cut overlap by its shortening. The model's node lies on one of them.
+static void part_cut_faces(const fs_ccx_frame *frame, fs_vector3 displacements[])
+{
+    const fs_model *model = frame->model;
+    for (size_t i = 0; i < frame->deck->split_node_count; i++) {
+        const fs_split_node *split = &frame->deck->split_nodes[i];
+        const fs_bolt *bolt = &model->bolts[split->bolt];
+        const fs_index node = fs_id_map_find(&model->mesh->node_map, split->node),
+                       copy = fs_model_node_count(model) + (fs_index)i;
+        const double shortening =
+            model->load_case.bolts ? model->load_case.bolts[split->bolt].shortening : 0;
+        const bool is_ahead = fs_is_ahead_of_cut(model->mesh, bolt, node);
+        displacements[copy] = displacements[node];
+        fs_vector3 *across = &displacements[is_ahead == split->copy_is_ahead ? node : copy];
+        *across = fs_add_scaled(*across, is_ahead ? shortening : -shortening, bolt->axis);
+    }
+}
+
 static void find_vectors(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
                          fs_vector3 vectors[])
 {
@@ -155,6 +173,8 @@ static void find_vectors(const fs_ccx_frame *frame, fs_ccx_variable variable, bo
     else
         memcpy(vectors, equilibrium->displacements,
                (size_t)fs_model_node_count(model) * sizeof *vectors);
+    if (variable == FS_CCX_DISPLACEMENT)
+        part_cut_faces(frame, vectors);
     for (int i = 0; i < model->reference_count; i++) {
         fs_vector3 *turning = &vectors[fs_reference_node(model, i) + 1];
         const double length = model->references[i].length;
@@ -193,19 +213,25 @@ static fs_status find_heat_flows(const fs_ccx_frame *frame, double values[], fs_
 fs_status fs_ccx_nodal_values(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_variable variable,
                               bool is_global, double **values, fs_error *error)
 {
-    const fs_ccx_naming *names = &FS_CCX_NAMES[variable];
-    *values =
-        FS_NEW(pool, double, (size_t)names->component_count *fs_model_node_count(frame->model));
+    const fs_mesh *mesh = frame->model->mesh;
+    const size_t size = (size_t)FS_CCX_NAMES[variable].component_count,
+                 first_copy = (size_t)fs_model_node_count(frame->model);
+    *values = FS_NEW(pool, double, size *(first_copy + frame->deck->split_node_count));
     FS_CHECK_MEMORY(pool, error);
-    if (names->place == FS_AT_GAUSS_POINTS)
-        return average_at_nodes(frame, variable, is_global, *values, error);
     if (variable == FS_CCX_HEAT_FLOW)
         return find_heat_flows(frame, *values, error);
-    if (names->component_count == 3)
+    if (variable == FS_CCX_DISPLACEMENT || variable == FS_CCX_FORCE) {
         find_vectors(frame, variable, is_global, (fs_vector3 *)*values);
+        return FS_OK;
+    }
+    if (variable == FS_CCX_TEMPERATURE)
+        memcpy(*values, frame->temperatures, (size_t)mesh->node_count * sizeof **values);
     else
-        memcpy(*values, frame->temperatures,
-               (size_t)frame->model->mesh->node_count * sizeof **values);
+        FS_TRY(average_at_nodes(frame, variable, is_global, *values, error));
+    for (size_t i = 0; i < frame->deck->split_node_count; i++) {
+        const fs_index node = fs_id_map_find(&mesh->node_map, frame->deck->split_nodes[i].node);
+        memcpy(*values + size * (first_copy + i), *values + size * node, size * sizeof **values);
+    }
     return FS_OK;
 }
 

@@ -51,6 +51,13 @@ typedef struct {
     int64_t node, centre;
 } fs_rotation_node;
 
+// CalculiX cuts a bolt by giving the elements on its surface's side a copy of each node there.
+typedef struct {
+    int64_t node, copy;
+    int bolt;
+    bool copy_is_ahead; // of the bolt's plane
+} fs_split_node;
+
 typedef struct {
     size_t heading_count;
     const char **heading;          // its lines
@@ -60,4 +67,6 @@ typedef struct {
     const fs_node_axes *node_axes; // by ascending node
     const fs_rotation_node *rotation_nodes;
     const fs_section_axes *section_axes; // for each material
+    size_t split_node_count;
+    const fs_split_node *split_nodes; // by ascending copy
 } fs_deck_requests;

@@ -57,6 +57,29 @@ static fs_status find_layer(fs_inp_reader *reader, const fs_inp_set *surface, fs
                             &bolt->entry.region);
 }
 
+// The copies are numbered after the deck's nodes, face by face.
+static fs_status split_nodes(fs_inp_reader *reader, const fs_inp_set *surface, bool copy_is_ahead)
+{
+    FS_SCRATCH(scratch);
+    const fs_inp_table *table = &reader->mesh.tables[FS_INP_NODES];
+    bool *is_split = FS_NEW(&scratch, bool, table->count);
+    FS_CHECK_MEMORY(&scratch, reader->error);
+    for (size_t i = 0; i < surface->members.count; i++) {
+        fs_index nodes[FS_MAX_FACE_NODES];
+        const int count =
+            fs_inp_face_nodes(&reader->mesh, surface->members.items[i], nodes)->node_count;
+        for (int a = 0; a < count; a++) {
+            const fs_split_node split = {
+                table->ids[nodes[a]], table->map.largest + 1 + (int64_t)reader->split_nodes.count,
+                (int)reader->bolts.count, copy_is_ahead};
+            if (!is_split[nodes[a]])
+                FS_APPEND(reader->kept, reader->error, reader->split_nodes, split);
+            is_split[nodes[a]] = true;
+        }
+    }
+    return FS_OK;
+}
+
 fs_status fs_inp_read_pretension(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     fs_inp_members surface;
@@ -73,6 +96,7 @@ fs_status fs_inp_read_pretension(fs_inp_reader *reader, const fs_inp_placed *pla
                          FS_MAX_BOLTS);
     fs_bolt_entry bolt = {*entry};
     FS_TRY(find_layer(reader, surface.set, &bolt));
+    const fs_vector3 outwards = bolt.axis;
     fs_inp_rows rows = fs_inp_rows_of(placed->card, reader->error);
     if (fs_inp_next_row(&rows)) {
         FS_TRY(fs_inp_take_vector(&rows, &bolt.axis));
@@ -82,6 +106,11 @@ fs_status fs_inp_read_pretension(fs_inp_reader *reader, const fs_inp_placed *pla
     if (!(fs_length(bolt.axis) > 0.5))
         return FS_REJECT(reader->error, entry->where,
                          "the section has no normal\nGive the bolt's direction on the next line.");
+    // In CalculiX, a normal that points into the surface's elements reverses the load.
+    const bool points_inwards = fs_dot(bolt.axis, outwards) < 0;
+    FS_APPEND(reader->scratch, reader->error, reader->bolt_senses,
+              points_inwards && !reader->is_for_abaqus ? -1 : 1);
+    FS_TRY(split_nodes(reader, surface.set, points_inwards));
     FS_APPEND(reader->kept, reader->error, reader->bolts, bolt);
     reader->bolt_numbers[node] = (fs_index)reader->bolts.count;
     return FS_OK;

@@ -115,6 +115,8 @@ static void describe_study(const fs_inp_reader *reader, fs_case *input)
         input->description.load_count = 0;
     }
     input->deck_requests.steps = reader->case_requests.items;
+    input->deck_requests.split_node_count = reader->split_nodes.count;
+    input->deck_requests.split_nodes = reader->split_nodes.items;
     input->deck_requests.section_axes = reader->section_axes.items;
     input->deck_requests.rotation_node_count = reader->rotation_nodes.count;
     input->deck_requests.rotation_nodes = reader->rotation_nodes.items;

@@ -73,7 +73,8 @@ static fs_status add_pretensions(load_list *list)
             FS_TRY(add_load(list, (fs_load_entry){{bolt->where, bolt->name},
                                                   FS_LOAD_PRETENSION,
                                                   .bolt = bolt->name,
-                                                  .pretension = list->pretensions[i]}));
+                                                  .pretension = reader->bolt_senses.items[i] *
+                                                                list->pretensions[i]}));
     }
     return FS_OK;
 }

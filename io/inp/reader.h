@@ -54,6 +54,8 @@ typedef struct {
     FS_GROWING(fs_section_axes) section_axes;
     FS_GROWING(fs_tie_entry) ties;
     FS_GROWING(fs_bolt_entry) bolts;
+    FS_GROWING(double) bolt_senses; // 1 if a positive load on its node tightens it, or else -1
+    FS_GROWING(fs_split_node) split_nodes;
     FS_GROWING(fs_coupling_entry) couplings;
     FS_GROWING(fs_equation_entry) equations;
     FS_GROWING(fs_spring_entry) springs;

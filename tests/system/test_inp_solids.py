@@ -181,6 +181,15 @@ def test_a_bolt_of_hexahedra(fesolve):
     assert result["max_von_mises"] == pytest.approx(30 / 3, rel=1e-4)
 
 
+@pytest.mark.parametrize("face, normal", [(3, ""), (3, "-1, 0, 0\n"), (5, "1, 0, 0\n")])
+def test_both_faces_of_a_bolts_cut_are_written(tmp_path, face, normal):
+    mesh = bar("hex", 2).with_surface("cut", lambda x, y, z: np.isclose(x, 2))
+    mesh.surfaces["cut"] = [member for member in mesh.surfaces["cut"] if member[1] == face]
+    text = mesh_cards(mesh) + "*NODE\n999, 0, 0, 0\n" + STEEL + SECTION + ROLLERS
+    text += "xmax, 1\n*PRE-TENSION SECTION, SURFACE=cut_s, NODE=999\n" + normal
+    compare(tmp_path, text + step("*CLOAD\n999, 1, 30\n*NODE PRINT, NSET=all\nU\n*NODE FILE\nU\n"))
+
+
 def test_sections_of_hexahedra(tmp_path):
     mesh = bar("hex", 2).with_surface("cut", lambda x, y, z: np.isclose(x, 2))
     mesh.surfaces["cut"] = [(e, face) for e, face in mesh.surfaces["cut"] if face == 3]
