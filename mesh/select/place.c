@@ -277,7 +277,7 @@ static double consider_run(void *context, fs_index run)
         if (s->kind == FS_SELECT_ELEMENTS)
             consider(s, element);
         else
-            for (int a = 0; a < mesh->nodes_per_element; a++)
+            for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
                 consider(s, fs_element_nodes(mesh, element)[a]);
     return s->reach;
 }
