@@ -68,7 +68,7 @@ fs_detail fs_support_detail(const fs_support_entry *support)
 {
     switch (support->kind) {
     case FS_SUPPORT_FIXED:
-        return support->count == 3 ? (fs_detail){"held in all directions"}
+        return support->count == 3 ? (fs_detail){"fixed in all directions"}
                                    : (fs_detail){"held along the cones"};
     case FS_SUPPORT_SLIDING:
         return (fs_detail){"sliding support"};
