@@ -69,7 +69,7 @@ fs_detail fs_support_detail(const fs_support_entry *support)
     switch (support->kind) {
     case FS_SUPPORT_FIXED:
         return support->count == 3 ? (fs_detail){"fixed in all directions"}
-                                   : (fs_detail){"held along the cones"};
+                                   : (fs_detail){"fixed along the cones"};
     case FS_SUPPORT_SLIDING:
         return (fs_detail){"sliding support"};
     case FS_SUPPORT_SYMMETRY:
@@ -81,7 +81,7 @@ fs_detail fs_support_detail(const fs_support_entry *support)
     case FS_SUPPORT_FOUNDATION:
         return (fs_detail){"elastic foundation"};
     default:
-        return (fs_detail){"held along the cones"};
+        return (fs_detail){"fixed along the cones"};
     }
 }
 
