@@ -206,6 +206,7 @@ BAD_CARDS = {
     "=,*1,=": "Replication",
     "CBAR,99,1,1,2": "CBAR 99 is a beam or rod element",
     "CHEXA,99,1,1,2,3,4,5,6": "a grid",
+    "CTETRA,99,1,1,2,3,4,5,6,7,8,9,10,11": "has more than 10 grids",
     "CTETRA,99,1,1,2,3,777": "uses grid 777",
     "PARAM,LGDISP,1": "PARAM LGDISP is not supported",
     "PARAM,INREL,-1": "only as -2",

@@ -172,10 +172,9 @@ bool fs_inp_recognise(fs_scanner scanner)
     const char *line = scanner.at;
     for (int seen = 0; seen < LINES_THAT_TELL && line < scanner.end; seen++) {
         const char *first = fs_skip_blanks(line);
-        if (*first == '*' &&
-            (seen == 0 || fs_inp_is_listed(fs_inp_word_of(first, strcspn(first, ",\n")).text,
-                                           "*HEADING,*NODE,*PART,*INCLUDE")))
-            return true;
+        if (*first == '*' && (seen == 0 || first[1] != '*'))
+            return seen == 0 || fs_inp_is_listed(fs_inp_word_of(first, strcspn(first, ",\n")).text,
+                                                 "*HEADING,*NODE,*PART,*INCLUDE");
         line += strcspn(line, "\n") + 1;
     }
     return false;

@@ -172,6 +172,12 @@ static fs_shape take_mid_edge_nodes(fs_card *card, const fs_nastran_mesh *source
         nodes[a] = take_node(card, source->builder, cell, false);
         count += nodes[a] >= 0;
     }
+    if (fs_card_has_more(card))
+        fs_card_fail(card,
+                     "%" PRId64
+                     " has more than %d grids\nMesh without nodes inside faces: in Gmsh, "
+                     "set Mesh.SecondOrderIncomplete = 1.",
+                     source->builder->cells.ids[cell], type->corner_count + type->edge_count);
     const int needed = source->is_deck ? 1 : type->edge_count;
     return count >= needed ? FS_SOLID_SHAPE(type->quadratic) : linear;
 }
