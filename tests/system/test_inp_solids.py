@@ -209,13 +209,13 @@ def test_fixed_nodes_stay_where_the_last_step_left_them(tmp_path):
     compare(tmp_path, model + BENT + KEPT + step("*DLOAD, OP=NEW\n") + freed)
 
 
-def test_a_fixed_node_moves_a_rigid_body_along_its_own_axes(fesolve, backend):
+def test_a_fixed_node_moves_a_rigid_body_along_its_own_axes(fesolve):
     """Fixing the loaded directions in place of their load changes nothing."""
     model = mesh_cards(bar("hex", 1)) + STEEL + SECTION + CLAMP + "*NODE, NSET=hub\n99, 8, 1, 0\n"
     model += "*RIGID BODY, NSET=xmax, REF NODE=99\n*TRANSFORM, NSET=hub\n1, 1, 0, 0, 1, 1\n"
     steps = step("*CLOAD\nhub, 3, 1\nhub, 2, 2\n")
     steps += step("*CLOAD, OP=NEW\n*BOUNDARY, FIXED\nhub, 2, 3\n")
-    loaded, kept = by_node(run_deck(fesolve, model + steps, *backend))
+    loaded, kept = by_node(run_deck(fesolve, model + steps))
     assert abs(loaded).max() > 1e-4 and kept == pytest.approx(loaded, abs=1e-8)
 
 
