@@ -6,6 +6,7 @@
 #include "solver/fem/element_blocks.h"
 
 #include <omp.h>
+#include <string.h>
 
 enum { CHUNK = 16 * FS_BATCH, COLOURS = 64 };
 
@@ -23,7 +24,18 @@ typedef struct {
     chunk *chunks;
     fs_lists element_rows; // for all of the mesh's elements; empty for those that are left out
     fs_block_matrix *matrix;
+    uint8_t *row_marks; // for each thread
 } assembly;
+
+static size_t marks_stride(const assembly *job)
+{
+    return (size_t)job->matrix->column_count + 64;
+}
+
+static uint8_t *own_marks(const assembly *job)
+{
+    return job->row_marks + omp_get_thread_num() * marks_stride(job);
+}
 
 static fs_status cut_chunks(fs_pool *pool, assembly *job, fs_error *error)
 {
@@ -50,13 +62,14 @@ static fs_status list_rows(fs_pool *pool, assembly *job, fs_error *error)
 #pragma omp parallel for schedule(static, 4)
         for (fs_index c = 0; c < job->chunk_count; c++)
             for (fs_index e = job->chunks[c].first; e < job->chunks[c].end; e++) {
-                fs_index counted[FS_MOST_FUNCTIONS];
+                fs_index found[FS_MOST_FUNCTIONS + 1];
                 if (job->chosen && !job->chosen[e])
                     continue;
-                const int length = fs_list_functions(
-                    job->mesh, job->p, e, pass == 0 ? counted : rows->items + rows->start[e]);
+                const int length = fs_list_functions(job->mesh, job->p, e, own_marks(job), found);
                 if (pass == 0)
                     rows->start[e + 1] = length;
+                else
+                    memcpy(rows->items + rows->start[e], found, length * sizeof *found);
             }
     }
     return FS_OK;
@@ -92,7 +105,8 @@ static void add_chunk(const assembly *job, const chunk *own, double *room)
         bool is_probed = false;
         for (fs_index e = first; e < FS_MIN(first + FS_BATCH, own->end); e++) {
             const fs_element_functions functions = {e, rows->start[e + 1] - rows->start[e],
-                                                    rows->items + rows->start[e], job->p};
+                                                    rows->items + rows->start[e], job->p,
+                                                    own_marks(job)};
             if (functions.count == 0)
                 continue;
             if (job->p && !fs_needs_own_modes(job->p, e)) {
@@ -132,6 +146,7 @@ fs_status fs_assemble_coarsely(fs_pool *pool, const fs_terms *terms, const fs_in
     const fs_index count = p ? p->weights.column_count : fs_model_node_count(model);
     *matrix = (fs_block_matrix){.column_count = count, terms->width, terms->width};
     assembly job = {terms, model->mesh, p, chosen, .matrix = matrix};
+    job.row_marks = FS_NEW(&scratch, uint8_t, omp_get_max_threads() * marks_stride(&job));
     fs_lists row_elements;
     FS_TRY(cut_chunks(&scratch, &job, error));
     FS_TRY(list_rows(&scratch, &job, error));

@@ -1,7 +1,6 @@
 // The operator of elasticity: T' (K + springs) T, never assembled.
 #pragma once
 
-#include "mesh/element/tetrahedron.h"
 #include "solver/fem/field_operator.h"
 #include "solver/fem/field_solver.h"
 #include "solver/fem/memory_need.h"

@@ -10,7 +10,7 @@ enum { MOST_POINTS = FS_MAX_CORNERS, MOST_ENTRIES = FS_SLOT * FS_SLOT };
 
 typedef double quad __attribute__((vector_size(32), aligned(8), may_alias));
 
-static quad quad_of(fs_vector3 v)
+FS_SPECIALISED quad quad_of(fs_vector3 v)
 {
     return (quad){v.x, v.y, v.z, 0};
 }
@@ -22,16 +22,14 @@ static bool takes_corners(const fs_mesh *mesh, const fs_interpolation *p, fs_ind
     return p && !mesh->curved[element] && !fs_is_coarsened(type);
 }
 
-static int place_of(const fs_index rows[], int count, fs_index row)
+static void note_places(fs_element_functions f)
 {
-    int place = 0;
-    while (place < count && rows[place] != row)
-        place++;
-    return place;
+    for (int k = 0; k < f.count; k++)
+        f.places[f.rows[k]] = (uint8_t)k;
 }
 
 int fs_list_functions(const fs_mesh *mesh, const fs_interpolation *p, fs_index element,
-                      fs_index rows[])
+                      uint8_t marks[], fs_index rows[])
 {
     const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
@@ -47,9 +45,13 @@ int fs_list_functions(const fs_mesh *mesh, const fs_interpolation *p, fs_index e
     const fs_lists *sources = &p->weights.pattern;
     int count = 0;
     for (int a = 0; a < type->node_count; a++)
-        for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++)
-            if (place_of(rows, count, sources->items[k]) == count)
-                rows[count++] = sources->items[k];
+        for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++) {
+            rows[count] = sources->items[k];
+            count += !marks[sources->items[k]];
+            marks[sources->items[k]] = true;
+        }
+    for (int k = 0; k < count; k++)
+        marks[rows[k]] = false;
     return count;
 }
 
@@ -70,28 +72,28 @@ FS_SPECIALISED void find_slopes(const fs_mesh *mesh, fs_element_functions f, int
     }
     const fs_index *nodes = fs_element_nodes(mesh, f.element);
     const fs_lists *sources = &f.p->weights.pattern;
-    memset(slopes, 0, (size_t)f.count * sizeof *slopes);
+    note_places(f);
+    for (int k = 0; k < f.count; k++)
+        for (int q = 0; q < points; q++)
+            slopes[k][q] = (quad){0};
     for (int a = 0; a < type->node_count; a++) {
         quad own[MOST_POINTS];
         for (int q = 0; q < points; q++)
             own[q] = quad_of(rule[q].basis.slopes[a]);
         for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++) {
-            quad *sum = slopes[place_of(f.rows, f.count, sources->items[k])];
+            quad *sum = slopes[f.places[sources->items[k]]];
             for (int q = 0; q < points; q++)
                 sum[q] += f.p->weights.values[k] * own[q];
         }
     }
 }
 
-// Returns the number of points.
-FS_SPECIALISED int find_gradients(const fs_mesh *mesh, fs_element_functions f,
-                                  weighted_gradients gradients)
+// An affine tetrahedron's functions have the same gradients at all points.
+FS_SPECIALISED void find_gradients(const fs_mesh *mesh, fs_element_functions f, int points,
+                                   weighted_gradients gradients)
 {
-    const fs_element_type *type = fs_element_type_of(mesh, f.element);
-    const fs_quadrature *rule = &f.p->rules[type->id];
-    const bool is_affine = !mesh->curved[f.element],
-               is_uniform = is_affine && fs_is_tetrahedron(type);
-    const int points = is_uniform ? 1 : rule->count;
+    const fs_quadrature *rule = &f.p->rules[fs_element_type_of(mesh, f.element)->id];
+    const bool is_affine = !mesh->curved[f.element], is_uniform = points == 1;
     find_slopes(mesh, f, points, gradients);
     fs_element_map map = {0};
     for (int q = 0; q < points; q++) {
@@ -105,7 +107,6 @@ FS_SPECIALISED int find_gradients(const fs_mesh *mesh, fs_element_functions f,
             gradients[k][q] =
                 gradients[k][q][0] * x + gradients[k][q][1] * y + gradients[k][q][2] * z;
     }
-    return points;
 }
 
 // The block of functions A and B is the sum over k and l of moduli[k][l] times the integral of
@@ -140,23 +141,33 @@ FS_SPECIALISED void add_pairs(fs_element_functions f, int size, int points,
         }
 }
 
+FS_SPECIALISED void integrate(const fs_element_term *term, fs_element_functions f, int size,
+                              int points, fs_block_matrix *matrix)
+{
+    _Alignas(32) weighted_gradients gradients;
+    double moduli[9 * MOST_ENTRIES];
+    term->moduli(term, f.element, moduli);
+    find_gradients(term->model->mesh, f, points, gradients);
+    add_pairs(f, size, points, gradients, moduli, matrix);
+}
+
 FS_SIMD_CLONES void fs_add_integrated_blocks(const fs_element_term *term,
                                              fs_element_functions functions,
                                              fs_block_matrix *matrix)
 {
-    _Alignas(32) weighted_gradients gradients;
-    double moduli[9 * MOST_ENTRIES];
-    term->moduli(term, functions.element, moduli);
-    const int points = find_gradients(term->model->mesh, functions, gradients),
+    const fs_element_type *type = term->block.type;
+    const bool is_uniform =
+        fs_is_tetrahedron(type) && !term->model->mesh->curved[functions.element];
+    const int points = is_uniform ? 1 : functions.p->rules[type->id].count,
               size = matrix->height * matrix->width;
     if (size == 9 && points == 1)
-        add_pairs(functions, 9, 1, gradients, moduli, matrix);
-    else if (size == 9 && points == MOST_POINTS)
-        add_pairs(functions, 9, MOST_POINTS, gradients, moduli, matrix);
+        integrate(term, functions, 9, 1, matrix);
+    else if (size == 9 && points == 4)
+        integrate(term, functions, 9, 4, matrix);
     else if (size == 9)
-        add_pairs(functions, 9, points, gradients, moduli, matrix);
+        integrate(term, functions, 9, points, matrix);
     else
-        add_pairs(functions, size, points, gradients, moduli, matrix);
+        integrate(term, functions, size, points, matrix);
 }
 
 // An element's matrix is a square of blocks, each row by row.
@@ -198,18 +209,14 @@ FS_SPECIALISED void add_projection(const fs_index nodes[], size_t node_count, si
 {
     const fs_lists *sources = &f.p->weights.pattern;
     const double *weights = f.p->weights.values;
-    uint8_t places[FS_MAX_NODES_PER_ELEMENT][FS_MOST_SOURCES];
-    for (size_t a = 0; a < node_count; a++)
-        for (fs_index k = sources->start[nodes[a]], n = 0; k < sources->start[nodes[a] + 1]; k++)
-            places[a][n++] = (uint8_t)place_of(f.rows, f.count, sources->items[k]);
+    note_places(f);
     for (size_t a = 0; a < node_count; a++) {
         double row[FS_MOST_FUNCTIONS * MOST_ENTRIES];
         memset(row, 0, f.count * size * sizeof *row);
         for (size_t b = 0; b < node_count; b++)
-            for (fs_index k = sources->start[nodes[b]], n = 0; k < sources->start[nodes[b] + 1];
-                 k++)
+            for (fs_index k = sources->start[nodes[b]]; k < sources->start[nodes[b] + 1]; k++)
                 add_scaled_block(size, weights[k], own + (a * node_count + b) * size,
-                                 row + places[b][n++] * size);
+                                 row + f.places[sources->items[k]] * size);
         for (fs_index k = sources->start[nodes[a]]; k < sources->start[nodes[a] + 1]; k++)
             for (int column = 0; column < f.count; column++)
                 if (f.rows[column] <= sources->items[k])

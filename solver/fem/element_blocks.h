@@ -12,11 +12,13 @@ typedef struct {
     int count;
     const fs_index *rows;
     const fs_interpolation *p; // or NULL
+    uint8_t *places;           // room for a number for each of the matrix's rows
 } fs_element_functions;
 
-// Returns their number.
+// Returns their number. `marks` has a zero for each of the matrix's rows, and is left so. `rows`
+// needs room for one more.
 int fs_list_functions(const fs_mesh *mesh, const fs_interpolation *p, fs_index element,
-                      fs_index rows[]);
+                      uint8_t marks[], fs_index rows[]);
 
 // The integral of the functions' gradients with the term's moduli, under an interpolation.
 void fs_add_integrated_blocks(const fs_element_term *term, fs_element_functions functions,

@@ -77,11 +77,18 @@ static fs_status make_rules(fs_pool *pool, const fs_mesh *mesh, fs_interpolation
         const fs_quadrature *linear = &fs_type(b->type->linear)->gauss;
         fs_quadrature_point *points = FS_NEW(pool, fs_quadrature_point, linear->count);
         FS_CHECK_MEMORY(pool, error);
+        // Every other point of a cube's is exact to degree 2, and leaves no hourglass mode.
+        const bool takes_half = fs_is_coarsened(b->type) && b->type->linear == FS_HEX8_INCOMPATIBLE;
+        int count = 0;
         for (int q = 0; q < linear->count; q++) {
-            points[q] = linear->points[q];
-            b->type->evaluate(b->type, points[q].coordinates, &points[q].basis);
+            const fs_vector3 at = linear->points[q].coordinates;
+            if (takes_half && at.x * at.y * at.z < 0)
+                continue;
+            points[count] = linear->points[q];
+            points[count].weight *= 1 + takes_half;
+            b->type->evaluate(b->type, at, &points[count++].basis);
         }
-        p->rules[b->type->id] = (fs_quadrature){linear->count, points};
+        p->rules[b->type->id] = (fs_quadrature){count, points};
     }
     return FS_OK;
 }

@@ -12,7 +12,7 @@ typedef struct {
     fs_index *coarse_numbers; // of each node, or -1
     fs_index *nodes;          // of each coarse one
     bool *is_stretched;       // as in fs_coarse_nodes; NULL if no element is coarsened
-    // For each of the mesh's types: its basis at the Gauss points of its shape's linear element.
+    // For each of the mesh's types: its basis at Gauss points of its shape's linear element.
     fs_quadrature rules[FS_SOLID_TYPE_COUNT];
 } fs_interpolation;
 
