@@ -301,6 +301,10 @@ typedef struct {
     const double *near_null_space;
     void (*release)(void *memory); // if set, it is called when they are no longer needed
     void *memory;
+    // Optional: an interpolation to this level from a second one of your own, in full blocks, and
+    // the same vectors on that level. It takes the place of the first step of aggregation.
+    fs_blocks second_interpolation;
+    const double *second_near_null_space;
 } fs_assembly;
 
 // A = elements / scale + added, for unknowns u = T v + g with T = (I + L) F. F projects each held

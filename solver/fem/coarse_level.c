@@ -10,12 +10,18 @@
 // Directions are the same if the sine between them is below this.
 static const double SAME_DIRECTION = 1e-9;
 
+// From one level to the next.
+typedef struct {
+    const fs_constraint_map *fine;
+    fs_interpolation plain;
+    fs_constraint_map coarse; // with links once the interpolation has been constrained
+} level_step;
+
 typedef struct {
     const fs_field_matrix *a;
     const fs_model *model;
     bool *is_regular, *is_irregular; // both only of constrained nodes
-    fs_interpolation plain;
-    fs_constraint_map constraints; // of the coarse nodes, without links
+    level_step step;
 } coarsening;
 
 // Whether no free direction of the corner is constrained at the mid-edge node: F_m F_c = F_c.
@@ -55,21 +61,17 @@ static fs_status sort_constrained_nodes(fs_pool *pool, coarsening *job, fs_error
     return FS_OK;
 }
 
-// Every constrained corner is a coarse node, and keeps its constraints there.
-static fs_status interpolate_plainly(fs_pool *pool, coarsening *job, fs_error *error)
+// A coarse node has the constraints of its fine one.
+static fs_status constrain_coarse_nodes(fs_pool *pool, level_step *step, fs_error *error)
 {
-    const fs_constraint_map *fine = &job->a->constraints;
+    const fs_constraint_map *fine = step->fine;
     const size_t size = (size_t)fine->width * fine->width;
-    fs_constraint_map *coarse = &job->constraints;
+    fs_constraint_map *coarse = &step->coarse;
     *coarse = (fs_constraint_map){fine->width, 0, FS_NEW(pool, fs_index, fine->count),
                                   FS_NEW(pool, double, size * fine->count)};
-    bool *is_special = FS_NEW(pool, bool, fs_model_node_count(job->model));
     FS_CHECK_MEMORY(pool, error);
-    for (const fs_index *node = fine->nodes; node < fine->nodes + fine->count; node++)
-        is_special[*node] = *node < job->model->mesh->corner_count || job->is_regular[*node];
-    FS_TRY(fs_interpolation_create(pool, job->a->terms, is_special, &job->plain, error));
     for (fs_index h = 0; h < fine->count; h++) {
-        const fs_index number = job->plain.coarse_numbers[fine->nodes[h]];
+        const fs_index number = step->plain.coarse_numbers[fine->nodes[h]];
         if (number < 0)
             continue;
         memcpy(fs_projector(coarse, coarse->count), fs_projector(fine, h), size * sizeof(double));
@@ -78,18 +80,30 @@ static fs_status interpolate_plainly(fs_pool *pool, coarsening *job, fs_error *e
     return FS_OK;
 }
 
+// Every constrained corner is a coarse node.
+static fs_status interpolate_plainly(fs_pool *pool, coarsening *job, fs_error *error)
+{
+    const fs_constraint_map *fine = job->step.fine;
+    bool *is_special = FS_NEW(pool, bool, fs_model_node_count(job->model));
+    FS_CHECK_MEMORY(pool, error);
+    for (const fs_index *node = fine->nodes; node < fine->nodes + fine->count; node++)
+        is_special[*node] = *node < job->model->mesh->corner_count || job->is_regular[*node];
+    FS_TRY(fs_interpolation_create(pool, job->a->terms, is_special, &job->step.plain, error));
+    return constrain_coarse_nodes(pool, &job->step, error);
+}
+
 static bool has_irregular_node(const coarsening *job, fs_index element)
 {
     const fs_mesh *mesh = job->model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
-    const fs_lists *sources = &job->plain.weights.pattern;
+    const fs_lists *sources = &job->step.plain.weights.pattern;
     const bool reaches_out = mesh->curved[element] || fs_is_coarsened(type);
     bool found = false;
     for (int a = 0; a < type->node_count; a++) {
         const fs_index node = fs_element_nodes(mesh, element)[a];
         found |= job->is_irregular[node];
         for (fs_index k = sources->start[node]; k < sources->start[node + 1] && reaches_out; k++)
-            found |= job->is_irregular[job->plain.nodes[sources->items[k]]];
+            found |= job->is_irregular[job->step.plain.nodes[sources->items[k]]];
     }
     return found;
 }
@@ -108,37 +122,36 @@ static fs_status widen(fs_pool *pool, const fs_block_matrix *weights, int width,
 
 // All coarse unknowns from the free ones: E = F + L P E. A master may have a source that follows
 // others in turn, so the formula is applied twice.
-static fs_status expand_coarse_nodes(fs_pool *pool, const coarsening *job,
-                                     const fs_block_matrix *plain, fs_block_matrix *expansion,
-                                     fs_error *error)
+static fs_status expand_coarse_nodes(fs_pool *pool, const level_step *step,
+                                     fs_block_matrix *expansion, fs_error *error)
 {
-    const fs_index count = plain->column_count;
-    const fs_block_matrix *links = &job->a->constraints.links;
-    fs_block_matrix free_directions, coarse_links, from_coarse, followed;
-    FS_TRY(fs_projection_matrix(pool, &job->constraints, count, &free_directions, error));
+    fs_block_matrix free_directions, followed;
+    FS_TRY(fs_projection_matrix(pool, &step->coarse, step->plain.weights.column_count,
+                                &free_directions, error));
     *expansion = free_directions;
-    if (!links->values)
-        return FS_OK;
-    FS_TRY(fs_block_matrix_take_rows(pool, links, job->plain.nodes, count, &coarse_links, error));
-    FS_TRY(fs_block_matrix_multiply(pool, &coarse_links, plain, &from_coarse, error));
-    for (int round = 0; round < 2; round++) {
-        FS_TRY(fs_block_matrix_multiply(pool, &from_coarse, expansion, &followed, error));
+    for (int round = 0; round < 2 && step->coarse.links.values; round++) {
+        FS_TRY(fs_block_matrix_multiply(pool, &step->coarse.links, expansion, &followed, error));
         FS_TRY(fs_block_matrix_add(pool, &free_directions, 1, &followed, expansion, error));
     }
     return FS_OK;
 }
 
-// F P E, without the rows of nodes that have no freedom.
-static fs_status constrain_interpolation(fs_pool *pool, const coarsening *job,
+// F P E, without the rows of nodes that have no freedom. The coarse links become L P.
+static fs_status constrain_interpolation(fs_pool *pool, level_step *step,
                                          fs_block_matrix *interpolation, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_constraint_map *map = &job->a->constraints;
-    const fs_index count = job->plain.weights.pattern.count;
+    const fs_constraint_map *map = step->fine;
+    const fs_index count = step->plain.weights.pattern.count;
     fs_index *kept = FS_NEW(&scratch, fs_index, count);
-    fs_block_matrix plain, expansion, free_rows;
-    FS_TRY(widen(&scratch, &job->plain.weights, map->width, &plain, error));
-    FS_TRY(expand_coarse_nodes(&scratch, job, &plain, &expansion, error));
+    fs_block_matrix plain, links, expansion, free_rows;
+    FS_TRY(widen(&scratch, &step->plain.weights, map->width, &plain, error));
+    if (map->links.values) {
+        FS_TRY(fs_block_matrix_take_rows(&scratch, &map->links, step->plain.nodes,
+                                         plain.column_count, &links, error));
+        FS_TRY(fs_block_matrix_multiply(pool, &links, &plain, &step->coarse.links, error));
+    }
+    FS_TRY(expand_coarse_nodes(&scratch, step, &expansion, error));
     for (fs_index node = 0; node < count; node++)
         kept[node] = node;
     for (fs_index h = 0; h < map->count; h++) {
@@ -153,7 +166,7 @@ static fs_status constrain_interpolation(fs_pool *pool, const coarsening *job,
     return FS_OK;
 }
 
-static fs_status assemble_irregular(fs_pool *pool, const coarsening *job, fs_coarse_field *level,
+static fs_status assemble_irregular(fs_pool *pool, coarsening *job, fs_coarse_field *level,
                                     fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -166,9 +179,10 @@ static fs_status assemble_irregular(fs_pool *pool, const coarsening *job, fs_coa
         regular[e] = !irregular[e];
     }
     fs_block_matrix direct, reduced;
-    FS_TRY(fs_assemble_coarsely(&scratch, job->a->terms, &job->plain, regular, &direct, error));
-    fs_project_matrix(&job->constraints, &direct);
-    FS_TRY(constrain_interpolation(pool, job, &level->interpolation, error));
+    FS_TRY(
+        fs_assemble_coarsely(&scratch, job->a->terms, &job->step.plain, regular, &direct, error));
+    fs_project_matrix(&job->step.coarse, &direct);
+    FS_TRY(constrain_interpolation(pool, &job->step, &level->interpolation, error));
     FS_TRY(
         fs_assemble_in_basis(&scratch, job->a, irregular, &level->interpolation, &reduced, error));
     return fs_block_matrix_add(pool, &direct, 1, &reduced, &level->matrix, error);
@@ -178,13 +192,13 @@ static fs_status assemble_irregular(fs_pool *pool, const coarsening *job, fs_coa
 static void fill_rigid_modes(const coarsening *job, double *modes)
 {
     const fs_mesh *mesh = job->model->mesh;
-    const fs_index count = job->plain.weights.column_count;
+    const fs_index count = job->step.plain.weights.column_count;
     const size_t length = 3 * (size_t)count;
     const fs_vector3 middle = fs_scale(0.5, fs_add(mesh->lower, mesh->upper));
     const double size = fs_length(fs_subtract(mesh->upper, mesh->lower));
 #pragma omp parallel for
     for (fs_index number = 0; number < count; number++) {
-        const fs_index node = job->plain.nodes[number], extra = node - mesh->node_count;
+        const fs_index node = job->step.plain.nodes[number], extra = node - mesh->node_count;
         const fs_reference_point *point = extra >= 0 ? &job->model->references[extra / 2] : NULL;
         const fs_vector3 arm = fs_scale(
             1 / size, fs_subtract(point ? point->position : mesh->positions[node], middle));
@@ -198,7 +212,45 @@ static void fill_rigid_modes(const coarsening *job, double *modes)
         }
     }
     for (size_t m = 0; m < FS_RIGID_MODES; m++)
-        fs_project_vector(&job->constraints, modes + m * length);
+        fs_project_vector(&job->step.coarse, modes + m * length);
+}
+
+// Their corners have twice the neighbours of a tetrahedron's, which makes aggregation dear.
+static bool is_mostly_quadratic_bricks(const fs_mesh *mesh)
+{
+    fs_index count = 0;
+    for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
+        if (fs_is_coarsened(b->type))
+            return false;
+        count += fs_is_tetrahedron(b->type) ? 0 : b->count;
+    }
+    return count > mesh->element_count / 2;
+}
+
+// Unless it would keep many of the corners, as on a thin wall.
+static fs_status add_second_level(fs_pool *pool, const coarsening *job, fs_coarse_field *level,
+                                  fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    level_step step = {&job->step.coarse};
+    const size_t count = (size_t)job->step.plain.weights.column_count;
+    bool *is_special = FS_NEW(&scratch, bool, count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index h = 0; h < step.fine->count; h++)
+        is_special[step.fine->nodes[h]] = true;
+    FS_TRY(fs_second_interpolation_create(&scratch, job->a->terms, is_special, &step.plain, error));
+    const size_t kept = (size_t)step.plain.weights.column_count;
+    if (kept > count / 4)
+        return FS_OK;
+    FS_TRY(constrain_coarse_nodes(&scratch, &step, error));
+    level->second_rigid_modes = FS_NEW(pool, double[3 * FS_RIGID_MODES], kept);
+    FS_TRY(constrain_interpolation(pool, &step, &level->second_interpolation, error));
+    for (size_t m = 0; m < FS_RIGID_MODES; m++)
+        for (size_t number = 0; number < kept; number++)
+            memcpy(level->second_rigid_modes + 3 * (m * kept + number),
+                   level->rigid_modes + 3 * (m * count + step.plain.nodes[number]),
+                   sizeof(double[3]));
+    return FS_OK;
 }
 
 fs_index fs_coarse_level_size(const fs_model *model)
@@ -210,23 +262,25 @@ fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coa
                                  fs_error *error)
 {
     FS_SCRATCH(scratch);
-    coarsening job = {a, a->terms->model};
+    coarsening job = {a, a->terms->model, .step = {&a->constraints}};
     const fs_index node_count = fs_model_node_count(job.model);
     FS_TRY(sort_constrained_nodes(&scratch, &job, error));
     FS_TRY(interpolate_plainly(pool, &job, error));
-    *level = (fs_coarse_field){job.plain.weights};
+    *level = (fs_coarse_field){job.step.plain.weights};
     if (a->terms->width == 3) {
         level->rigid_modes =
-            FS_NEW(pool, double[3 * FS_RIGID_MODES], job.plain.weights.column_count);
+            FS_NEW(pool, double[3 * FS_RIGID_MODES], job.step.plain.weights.column_count);
         FS_CHECK_MEMORY(pool, error);
         fill_rigid_modes(&job, level->rigid_modes);
     }
     if (!fs_is_plain(a) || memchr(job.is_irregular, true, (size_t)node_count)) {
         FS_TRY(assemble_irregular(pool, &job, level, error));
     } else {
-        FS_TRY(fs_assemble_coarsely(pool, a->terms, &job.plain, NULL, &level->matrix, error));
-        fs_project_matrix(&job.constraints, &level->matrix);
+        FS_TRY(fs_assemble_coarsely(pool, a->terms, &job.step.plain, NULL, &level->matrix, error));
+        fs_project_matrix(&job.step.coarse, &level->matrix);
     }
+    if (level->rigid_modes && is_mostly_quadratic_bricks(job.model->mesh))
+        FS_TRY(add_second_level(pool, &job, level, error));
     // Linear tetrahedra are their own level. Under ties or springs they gain from smoothing twice.
     if (fs_coarse_level_size(job.model) == node_count && (fs_is_plain(a) || a->terms->width == 1))
         level->interpolation = (fs_block_matrix){0};

@@ -9,6 +9,9 @@ typedef struct {
     fs_block_matrix interpolation; // to all nodes; unset if the level is the matrix itself
     fs_block_matrix matrix;
     double *rigid_modes; // one after another; NULL for a scalar field
+    // The corners of quadratic hexahedra and wedges are coarsened once more; else these are unset.
+    fs_block_matrix second_interpolation;
+    double *second_rigid_modes;
 } fs_coarse_field;
 
 fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coarse_field *level,

@@ -174,12 +174,12 @@ static fs_status select_corners(fs_pool *pool, selection *s, fs_lists *followers
     return FS_OK;
 }
 
-static void look_at_elements(selection *s)
+static void look_at_elements(selection *s, bool is_second_level)
 {
     const fs_mesh *mesh = s->mesh;
     for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
         const fs_index end = b->first + b->count;
-        if (!fs_is_coarsened(b->type)) {
+        if (!fs_is_coarsened(is_second_level ? fs_type(b->type->linear) : b->type)) {
             for (fs_index e = b->first; e < end; e++)
                 for (int a = 0; a < b->type->corner_count; a++)
                     s->states[fs_element_nodes(mesh, e)[a]] = KEPT;
@@ -195,8 +195,8 @@ static void look_at_elements(selection *s)
     }
 }
 
-fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, fs_coarse_nodes *nodes,
-                                 fs_error *error)
+fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, bool is_second_level,
+                                 fs_coarse_nodes *nodes, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = terms->model->mesh;
@@ -219,7 +219,7 @@ fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, fs_coarse
     FS_CHECK_MEMORY(&scratch, error);
     if (nodes->stiffness)
         weigh_elements(terms, nodes);
-    look_at_elements(&s);
+    look_at_elements(&s, is_second_level);
 
     fs_lists followers, *near = &nodes->near_kept;
     FS_TRY(select_corners(&scratch, &s, &followers, error));

@@ -21,9 +21,10 @@ typedef struct {
     float *stiffness, *stiffest;
 } fs_coarse_nodes;
 
-// It depends on the whole model, not on the terms' run of elements.
-fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, fs_coarse_nodes *nodes,
-                                 fs_error *error);
+// It depends on the whole model, not on the terms' run of elements. For a second level, below that
+// of the corners, quadratic elements count as linear ones.
+fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, bool is_second_level,
+                                 fs_coarse_nodes *nodes, fs_error *error);
 
 // A corner of a stiff material must not follow the strain of a soft one.
 static inline bool fs_follows_element(const fs_coarse_nodes *nodes, fs_index corner,

@@ -3,6 +3,8 @@
 typedef struct {
     const fs_mesh *mesh;
     bool is_linear; // so the weights must reproduce linear fields
+    bool is_second_level;
+    fs_index mesh_nodes; // on the finer level; those of reference points follow
     fs_coarse_nodes coarse;
     bool *may_extrapolate; // for each mid-edge node
     bool *is_kept;         // for each corner; more than the coarse nodes, which alone are sources
@@ -12,7 +14,7 @@ typedef struct {
 static void find_stencil(const interpolator *job, fs_index node, fs_stencil *s)
 {
     const fs_mesh *mesh = job->mesh;
-    if (node >= mesh->corner_count && node < mesh->node_count) {
+    if (node >= mesh->corner_count && node < job->mesh_nodes) {
         fs_mid_edge_stencil(mesh, node, job->may_extrapolate[node], s);
         return;
     }
@@ -21,7 +23,8 @@ static void find_stencil(const interpolator *job, fs_index node, fs_stencil *s)
             return;
         job->is_kept[node] = true;
     }
-    const bool is_rotation = node >= mesh->node_count && (node - mesh->node_count) % 2 == 1;
+    const bool is_rotation =
+        !job->is_second_level && node >= mesh->node_count && (node - mesh->node_count) % 2 == 1;
     s->count = 1 + is_rotation;
     s->corners[0] = node;
     s->weights[0] = 1;
@@ -36,17 +39,18 @@ static fs_status choose_sources(fs_pool *pool, const fs_terms *terms, const bool
     job->may_extrapolate = FS_NEW(pool, bool, mesh->node_count);
     job->is_kept = FS_NEW(pool, bool, mesh->corner_count);
     FS_CHECK_MEMORY(pool, error);
-    bool is_coarsened = false;
+    bool is_coarsened = job->is_second_level;
     for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
         is_coarsened |= fs_is_coarsened(b->type);
-        for (fs_index e = b->first; e < b->first + b->count && job->is_linear; e++)
+        const bool extrapolates = job->is_linear && !job->is_second_level;
+        for (fs_index e = b->first; e < b->first + b->count && extrapolates; e++)
             for (int a = b->type->corner_count; a < b->type->node_count && mesh->curved[e]; a++) {
                 const fs_index node = fs_element_nodes(mesh, e)[a];
                 job->may_extrapolate[node] = !is_special[node];
             }
     }
     if (is_coarsened)
-        FS_TRY(fs_choose_coarse_nodes(pool, terms, &job->coarse, error));
+        FS_TRY(fs_choose_coarse_nodes(pool, terms, job->is_second_level, &job->coarse, error));
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         job->is_kept[corner] = !is_coarsened || job->coarse.is_kept[corner] || is_special[corner];
     return FS_OK;
@@ -58,11 +62,11 @@ static fs_status number_coarse_nodes(fs_pool *pool, const interpolator *job, fs_
     const fs_mesh *mesh = job->mesh;
     const fs_index count = p->weights.pattern.count;
     p->coarse_numbers = FS_NEW(pool, fs_index, count);
-    p->nodes = FS_NEW(pool, fs_index, mesh->corner_count + count - mesh->node_count);
+    p->nodes = FS_NEW(pool, fs_index, mesh->corner_count + count - job->mesh_nodes);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index node = 0; node < count; node++) {
         const bool is_coarse =
-            node < mesh->corner_count ? job->is_kept[node] : node >= mesh->node_count;
+            node < mesh->corner_count ? job->is_kept[node] : node >= job->mesh_nodes;
         p->coarse_numbers[node] = is_coarse ? p->weights.column_count : -1;
         if (is_coarse)
             p->nodes[p->weights.column_count++] = node;
@@ -104,13 +108,14 @@ static void store_row(const fs_stencil *s, fs_index node, fs_interpolation *p)
     }
 }
 
-fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bool *is_special,
-                                  fs_interpolation *p, fs_error *error)
+static fs_status interpolate(fs_pool *pool, const fs_terms *terms, bool is_second_level,
+                             const bool *is_special, fs_interpolation *p, fs_error *error)
 {
-    const fs_index count = fs_model_node_count(terms->model);
-    interpolator job = {terms->model->mesh, .is_linear = terms->width > 1};
+    const fs_mesh *mesh = terms->model->mesh;
+    interpolator job = {mesh, terms->width > 1, is_second_level,
+                        is_second_level ? mesh->corner_count : mesh->node_count};
+    const fs_index count = job.mesh_nodes + 2 * terms->model->reference_count;
     *p = (fs_interpolation){{{count, FS_NEW(pool, fs_index, count + 1)}, 0, 1, 1}};
-    FS_TRY(make_rules(pool, job.mesh, p, error));
     FS_TRY(choose_sources(pool, terms, is_special, &job, error));
     p->is_stretched = job.coarse.is_stretched;
     for (int pass = 0; pass < 2; pass++) {
@@ -130,4 +135,18 @@ fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bo
         }
     }
     return FS_OK;
+}
+
+fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bool *is_special,
+                                  fs_interpolation *p, fs_error *error)
+{
+    FS_TRY(interpolate(pool, terms, false, is_special, p, error));
+    return make_rules(pool, terms->model->mesh, p, error);
+}
+
+fs_status fs_second_interpolation_create(fs_pool *pool, const fs_terms *terms,
+                                         const bool *is_special, fs_interpolation *p,
+                                         fs_error *error)
+{
+    return interpolate(pool, terms, true, is_special, p, error);
 }

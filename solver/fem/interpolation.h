@@ -21,6 +21,12 @@ typedef struct {
 fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bool *is_special,
                                   fs_interpolation *p, fs_error *error);
 
+// The same step again, for a mesh whose first level has kept all its corners. That level's nodes
+// take the place of all nodes. Only the first three members are set.
+fs_status fs_second_interpolation_create(fs_pool *pool, const fs_terms *terms,
+                                         const bool *is_special, fs_interpolation *p,
+                                         fs_error *error);
+
 // Along a long edge nothing is coarsened, and an element would lock in bending without its own
 // modes.
 static inline bool fs_needs_own_modes(const fs_interpolation *p, fs_index element)

@@ -17,6 +17,8 @@ typedef struct {
     fs_block_matrix interpolation; // to all nodes; unset if the level is the matrix itself
     fs_block_matrix matrix;        // constrained
     fs_near_null_space near_null_space;
+    fs_block_matrix second_interpolation; // from a level below; unset if there is none
+    fs_near_null_space second_near_null_space;
 } fs_coarse_level;
 
 // T' A T, scaled so that its entries suit float. Unless its equations are general, it is symmetric

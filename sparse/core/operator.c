@@ -131,28 +131,37 @@ static void set_free_constants(const fs_block_matrix *matrix, fs_index node, dou
             constants[k] = k % (width + 1) == 0;
 }
 
+// From vectors one after another to a block of them for each node.
+static fs_near_null_space gather_modes(fs_pool *pool, fs_index nodes, int width, int count,
+                                       const double *vectors)
+{
+    const size_t size = (size_t)nodes * width;
+    double *modes = FS_NEW(pool, double, size *count);
+#pragma omp parallel for if (size > FS_SMALLEST_THREADED)
+    for (size_t i = 0; i < (modes && vectors ? size : 0); i++)
+        for (int m = 0; m < count; m++)
+            modes[i * count + m] = vectors[m * size + i];
+    return (fs_near_null_space){count, count >= width ? width : 0, modes};
+}
+
 static fs_status assemble_coarsely(fs_pool *pool, const fs_forms *base, fs_coarse_level *level,
                                    fs_error *error)
 {
     fs_assembly assembly;
     FS_TRY(ask_for_assembly(pool, base, true, &assembly, error));
-    const int width = assembly.matrix.size,
-              count = assembly.near_null_count > 0 ? assembly.near_null_count : width;
-    const size_t size = (size_t)assembly.matrix.csr.rows * width;
-    double *modes = FS_NEW(pool, double, size *count);
+    const int width = assembly.matrix.size, count = assembly.near_null_count;
+    const fs_index nodes = assembly.matrix.csr.rows;
+    *level = (fs_coarse_level){view_of(assembly.interpolation), view_of(assembly.matrix),
+                               gather_modes(pool, nodes, width, count > 0 ? count : width,
+                                            count > 0 ? assembly.near_null_space : NULL),
+                               view_of(assembly.second_interpolation)};
+    level->second_near_null_space = gather_modes(pool, level->second_interpolation.column_count,
+                                                 width, count, assembly.second_near_null_space);
     FS_CHECK_MEMORY(pool, error);
-    *level = (fs_coarse_level){view_of(assembly.interpolation),
-                               view_of(assembly.matrix),
-                               {count, count >= width ? width : 0, modes}};
-#pragma omp parallel for if (size > FS_SMALLEST_THREADED)
-    for (fs_index node = 0; node < level->matrix.pattern.count; node++) {
-        const size_t first = (size_t)node * width;
-        for (size_t i = first; i < first + width; i++)
-            for (int m = 0; m < assembly.near_null_count; m++)
-                modes[i * count + m] = assembly.near_null_space[m * size + i];
-        if (assembly.near_null_count == 0)
-            set_free_constants(&level->matrix, node, modes + first * count);
-    }
+#pragma omp parallel for if (nodes > FS_SMALLEST_THREADED)
+    for (fs_index node = 0; node < (count == 0 ? nodes : 0); node++)
+        set_free_constants(&level->matrix, node,
+                           level->near_null_space.values + (size_t)node * width * width);
     return FS_OK;
 }
 

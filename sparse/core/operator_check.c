@@ -259,6 +259,17 @@ fs_status fs_check_assembly(const fs_operator *a, bool may_coarsen, const fs_ass
                             ANY_PATTERN, error));
     FS_TRY(check_blocks("the assembled matrix", assembly->matrix, rows, rows, width, WITH_DIAGONAL,
                         error));
+    const fs_blocks *second = &assembly->second_interpolation;
+    if (second->size != 0) {
+        if (assembly->near_null_count == 0)
+            return FS_FAIL(error, FS_BAD_INPUT,
+                           "a second interpolation needs a near-null space on both levels");
+        FS_TRY(check_blocks("the second interpolation", *second, rows, second->csr.columns, width,
+                            ANY_PATTERN, error));
+        FS_TRY(fs_check_near_null_space(assembly->near_null_count,
+                                        (size_t)second->csr.columns * width,
+                                        assembly->second_near_null_space, error));
+    }
     return fs_check_near_null_space(assembly->near_null_count, (size_t)rows * width,
                                     assembly->near_null_space, error);
 }

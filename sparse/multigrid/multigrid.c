@@ -26,18 +26,52 @@ fs_status fs_multigrid_add_level(fs_pool *pool, fs_multigrid *multigrid, fs_matr
     return add_transfers(pool, level, interpolation, &restriction, error);
 }
 
+static fs_status take_stored_matrix(fs_pool *pool, fs_level *level, const fs_block_matrix *matrix,
+                                    int differenced, int degree, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const double *diagonal = fs_block_matrix_diagonal(&scratch, matrix);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_matrix_from_blocks(pool, matrix, differenced, &level->matrix, error));
+    return fs_smoother_create(pool, &level->matrix, diagonal, degree, &level->smoother, error);
+}
+
+// Replaces the matrix by the next level's, made in `coarse`.
+static fs_status descend(fs_pool *pool, fs_pool *coarse, fs_level *level,
+                         const fs_block_matrix *interpolation, fs_block_matrix *matrix,
+                         fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_block_matrix restriction;
+    FS_TRY(fs_block_matrix_transpose(&scratch, interpolation, &restriction, error));
+    FS_TRY(add_transfers(pool, level, interpolation, &restriction, error));
+    return fs_block_matrix_galerkin(coarse, &restriction, matrix, interpolation, matrix, error);
+}
+
+static bool is_small(const fs_block_matrix *matrix)
+{
+    return matrix->pattern.count * matrix->height <= LARGEST_DENSE;
+}
+
+fs_status fs_multigrid_add_stored_level(fs_pool *pool, fs_pool *coarse, fs_multigrid *multigrid,
+                                        fs_coarse_level *level, fs_error *error)
+{
+    if (!level->second_interpolation.values || is_small(&level->matrix))
+        return FS_OK;
+    fs_level *own = &multigrid->levels[multigrid->level_count++];
+    FS_TRY(take_stored_matrix(pool, own, &level->matrix, level->near_null_space.constant_count,
+                              GIVEN_LEVEL_DEGREE, error));
+    level->near_null_space = level->second_near_null_space;
+    return descend(pool, coarse, own, &level->second_interpolation, &level->matrix, error);
+}
+
 // Adds a level for the matrix, and replaces matrix and modes by the next level's, made in `coarse`.
 static fs_status add_aggregated_level(fs_pool *pool, fs_pool *coarse, fs_level *level,
                                       fs_block_matrix *matrix, fs_near_null_space *modes,
                                       fs_error *error)
 {
-    FS_SCRATCH(scratch);
-    const double *diagonal = fs_block_matrix_diagonal(&scratch, matrix);
-    FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(fs_matrix_from_blocks(pool, matrix, modes->constant_count, &level->matrix, error));
-    FS_TRY(fs_smoother_create(pool, &level->matrix, diagonal, AGGREGATED_LEVEL_DEGREE,
-                              &level->smoother, error));
-
+    FS_TRY(take_stored_matrix(pool, level, matrix, modes->constant_count, AGGREGATED_LEVEL_DEGREE,
+                              error));
     fs_aggregates *aggregates = &level->aggregates;
     if (aggregates->row_count != matrix->pattern.count) {
         *aggregates = (fs_aggregates){matrix->pattern.count,
@@ -45,14 +79,12 @@ static fs_status add_aggregated_level(fs_pool *pool, fs_pool *coarse, fs_level *
         FS_CHECK_MEMORY(pool, error);
         FS_TRY(fs_aggregate(matrix, aggregates->of_rows, &aggregates->count, error));
     }
-    fs_block_matrix interpolation, restriction;
+    fs_block_matrix interpolation;
     const fs_near_null_space fine_modes = *modes;
     FS_TRY(fs_aggregation_interpolation(coarse, matrix, *aggregates,
                                         level->smoother.largest_eigenvalue, &fine_modes,
                                         &interpolation, modes, error));
-    FS_TRY(fs_block_matrix_transpose(&scratch, &interpolation, &restriction, error));
-    FS_TRY(add_transfers(pool, level, &interpolation, &restriction, error));
-    return fs_block_matrix_galerkin(coarse, &restriction, matrix, &interpolation, matrix, error);
+    return descend(pool, coarse, level, &interpolation, matrix, error);
 }
 
 fs_status fs_multigrid_end_by_aggregation(fs_pool *pool, fs_multigrid *multigrid,
@@ -63,7 +95,7 @@ fs_status fs_multigrid_end_by_aggregation(fs_pool *pool, fs_multigrid *multigrid
     fs_block_matrix level_matrix = *matrix;
     fs_near_null_space level_modes = *modes;
     // An aggregate has at least two rows, so the levels cannot run out.
-    while (level_matrix.pattern.count * level_matrix.height > LARGEST_DENSE)
+    while (!is_small(&level_matrix))
         FS_TRY(add_aggregated_level(pool, &coarse, &multigrid->levels[multigrid->level_count++],
                                     &level_matrix, &level_modes, error));
     return fs_dense_inverse_create(pool, &level_matrix, &multigrid->dense_bottom, error);

@@ -1,6 +1,7 @@
 // A multigrid V-cycle in float, built on the host and run on any device.
 #pragma once
 
+#include "sparse/core/forms.h"
 #include "sparse/direct/cholesky.h"
 #include "sparse/krylov/conjugate_gradients.h"
 #include "sparse/multigrid/aggregation.h"
@@ -31,6 +32,11 @@ typedef struct {
 fs_status fs_multigrid_add_level(fs_pool *pool, fs_multigrid *multigrid, fs_matrix *matrix,
                                  const double *diagonal, const fs_block_matrix *interpolation,
                                  fs_error *error);
+
+// If a level has a second below it and is too large to invert, adds it, and replaces its matrix and
+// near-null space by those of the second. That matrix is made in `coarse`.
+fs_status fs_multigrid_add_stored_level(fs_pool *pool, fs_pool *coarse, fs_multigrid *multigrid,
+                                        fs_coarse_level *level, fs_error *error);
 
 // The next level has this matrix, and smoothed aggregation makes the rest.
 fs_status fs_multigrid_end_by_aggregation(fs_pool *pool, fs_multigrid *multigrid,

@@ -176,9 +176,11 @@ static fs_status build_multigrid(fs_pool *pool, fs_linear_solver *s, fs_matrix *
     if (corners.interpolation.values)
         FS_TRY(fs_multigrid_add_level(pool, multigrid, matrix, s->matrix->diagonal,
                                       &corners.interpolation, error));
-    if (s->method == FS_AGGREGATION)
+    if (s->method == FS_AGGREGATION) {
+        FS_TRY(fs_multigrid_add_stored_level(pool, &scratch, multigrid, &corners, error));
         return fs_multigrid_end_by_aggregation(pool, multigrid, &corners.matrix,
                                                &corners.near_null_space, error);
+    }
     FS_TRY(fs_cholesky_factor(s->corner_factor, false, error));
     return fs_multigrid_end_exactly(pool, multigrid, s->corner_factor, error);
 }
