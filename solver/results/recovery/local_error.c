@@ -1,5 +1,6 @@
 #include "solver/results/recovery/local_error.h"
 
+#include "mesh/measure.h"
 #include "mesh/notch.h"
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/imbalance.h"
@@ -9,25 +10,55 @@
 // With quadratic elements it is an order more accurate than they are, so the factor falls with the
 // relative scatter. These values cover the peaks of fillets, grooves and holes; see
 // docs/verification.md.
+static const double COVERAGE_OF_QUADRATIC = 0.7, COVERAGE_OF_HEX8 = 1.5, MOST_COVERAGE = 5;
+
+// At the surface a linear element shows the stress of half its depth further in, and averaging
+// hides half of the imbalance that this leaves.
+static const double COVERAGE_OF_LINEAR_IMBALANCE = 4, COVERAGE_OF_IMBALANCE = 1.4;
+
+// Linear wedges and pyramids lock in bending. Their stress is then mostly a false shear, which
+// scatters, and the true one is higher by up to their slenderness.
+static double least_coverage(const fs_mesh *mesh, fs_index element, double relative_scatter)
+{
+    const fs_element_type *type = fs_element_type_of(mesh, element);
+    if (fs_is_quadratic(type))
+        return COVERAGE_OF_QUADRATIC;
+    if (type->linear == FS_HEX8_INCOMPATIBLE)
+        return COVERAGE_OF_HEX8;
+    if (fs_is_tetrahedron(type))
+        return MOST_COVERAGE;
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    double longest = 0;
+    for (int a = 1; a < type->corner_count; a++)
+        longest = fmax(
+            longest, fs_length(fs_subtract(mesh->positions[nodes[a]], mesh->positions[nodes[0]])));
+    const double slenderness = sqrt(pow(longest, 3) / fs_corner_volume(mesh, element)) / 4;
+    return MOST_COVERAGE * fmax(slenderness * pow(fmin(relative_scatter, 1), 2), 1);
+}
+
 static double coverage(fs_element_error mean, double von_mises)
 {
-    const double most = 5;
-    return mean.is_linear || !(von_mises > 0) ? most
-                                              : fmin(0.7 + 6 * mean.scatter / von_mises, most);
+    const double growth = von_mises > 0 ? 6 * mean.scatter / von_mises : INFINITY;
+    return fmax(fmin(mean.least_coverage + growth, MOST_COVERAGE), mean.least_coverage);
 }
 
 // At the faces, where it is largest.
 static double imbalance_of(const fs_model *model, const fs_results *results, fs_index element,
-                           double unit)
+                           const fs_stress own[], double unit)
 {
-    fs_imbalance found[FS_MAX_IMBALANCES];
-    const int count = fs_find_imbalances(model, &results->points, FS_STRESS_COMPONENTS,
-                                         (const double *)results->stresses, element, found);
+    fs_imbalance found[FS_MAX_SIDES];
+    const int count =
+        fs_find_imbalances(model, element, FS_STRESS_COMPONENTS, (const double *)own,
+                           (const double *)results->stresses,
+                           fs_element_points(model->mesh, &results->points, element), found);
+    const double factor = fs_is_quadratic(fs_element_type_of(model->mesh, element))
+                              ? COVERAGE_OF_IMBALANCE
+                              : COVERAGE_OF_LINEAR_IMBALANCE;
     double squares = 0;
     for (int i = 0; i < count; i++) {
         const fs_stress linear = fs_stress_of_traction(found[i].linear, found[i].normal),
                         quadratic = fs_stress_of_traction(found[i].quadratic, found[i].normal);
-        squares += pow(sqrt(fs_squared_von_mises(&linear, 1 / unit)) +
+        squares += pow(factor * sqrt(fs_squared_von_mises(&linear, 1 / unit)) +
                            sqrt(fs_squared_von_mises(&quadratic, 1 / unit)),
                        2);
     }
@@ -44,15 +75,17 @@ fs_element_error fs_element_error_of(const fs_model *model, const fs_results *re
         return (fs_element_error){.reliability = 1};
     fs_element_stress stress;
     fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+    const double imbalance = imbalance_of(model, results, element, stress.at_nodes, unit);
     const int count = fs_element_node_count(mesh, element);
-    double squares = 0;
+    double squares = 0, own_squares = 0;
     for (int a = 0; a < count; a++) {
+        own_squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
     }
-    return (fs_element_error){unit * sqrt(squares / count), stress.reliability,
-                              .imbalance = imbalance_of(model, results, element, unit),
-                              .is_linear = !fs_is_quadratic(fs_element_type_of(mesh, element))};
+    return (fs_element_error){
+        unit * sqrt(squares / count), stress.reliability, .imbalance = imbalance,
+        .least_coverage = least_coverage(mesh, element, sqrt(squares / own_squares))};
 }
 
 // Weighted by reliability.
@@ -74,10 +107,10 @@ static fs_element_error mean_around(const fs_model *model, const fs_results *res
         sum.added += own.reliability * own.added;
         sum.reliability += own.reliability;
         sum.imbalance += own.reliability * own.imbalance;
-        sum.is_linear |= own.is_linear;
+        sum.least_coverage = fmax(sum.least_coverage, own.least_coverage);
     }
     return (fs_element_error){sum.scatter / sum.reliability, 1, sum.added / sum.reliability,
-                              sum.imbalance / sum.reliability, sum.is_linear};
+                              sum.imbalance / sum.reliability, sum.least_coverage};
 }
 
 // To elements much larger than its radius r, a notch is a sharp corner, where stress grows as

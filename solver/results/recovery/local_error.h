@@ -7,10 +7,10 @@ typedef struct {
     // The root mean square, over the element's nodes, of the von Mises value of what its own stress
     // differs by from the recovered one.
     double scatter;
-    double reliability; // its weight in the recovered stress
-    double added;       // a further error of its stress; 0 unless the caller sets it
-    double imbalance;   // the von Mises value of what its balance lacks; see imbalance.h
-    bool is_linear;
+    double reliability;    // its weight in the recovered stress
+    double added;          // a further error of its stress; 0 unless the caller sets it
+    double imbalance;      // the von Mises value of what its balance lacks; see imbalance.h
+    double least_coverage; // of the scatter, for its type
 } fs_element_error;
 
 fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,

@@ -19,24 +19,6 @@ typedef struct {
     double strain, volume;
 } squared_norms;
 
-// The Legendre polynomials of the imbalance have the mean squares 1/3 and 1/5.
-static double mean_square_of_imbalance(const fs_model *model, const fs_results *results,
-                                       fs_index element, fs_compliance_roots roots)
-{
-    fs_imbalance found[FS_MAX_IMBALANCES];
-    const int count = fs_find_imbalances(model, &results->points, FS_STRESS_COMPONENTS,
-                                         (const double *)results->stresses, element, found);
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        for (int degree = 1; degree <= 2; degree++) {
-            const fs_stress stress = fs_stress_of_traction(
-                degree == 1 ? found[i].linear : found[i].quadratic, found[i].normal);
-            const fs_stress coordinates = fs_energy_coordinates(&stress, roots);
-            sum += fs_squared_length(&coordinates) / (2 * degree + 1);
-        }
-    return sum;
-}
-
 static squared_norms element_norms(const fs_model *model, const fs_results *results,
                                    fs_index element, double stress_unit)
 {
@@ -49,7 +31,11 @@ static squared_norms element_norms(const fs_model *model, const fs_results *resu
     fs_element_stress stress;
     fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
 
-    fs_stress own[FS_MAX_CORNERS], excess[FS_MAX_NODES_PER_ELEMENT];
+    fs_imbalance found[FS_MAX_SIDES];
+    const int count =
+        fs_find_imbalances(model, element, FS_STRESS_COMPONENTS, (const double *)stress.at_nodes,
+                           (const double *)results->stresses, points, found);
+    fs_stress own[FS_MAX_NODES_PER_ELEMENT], excess[FS_MAX_NODES_PER_ELEMENT];
     for (int a = 0; a < type->corner_count; a++)
         own[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
     for (int a = 0; a < type->node_count; a++) {
@@ -57,8 +43,8 @@ static squared_norms element_norms(const fs_model *model, const fs_results *resu
         excess[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
     }
     double error = fs_mean_square(type, excess);
-    if (!fs_is_tetrahedron(type))
-        error += mean_square_of_imbalance(model, results, element, roots);
+    if (count > 0)
+        error += fs_mean_square_of_imbalances(count, found, roots);
     const double solution = stress.volume * fs_mean_square(fs_type(type->linear), own);
     return (squared_norms){stress.volume * error, solution, solution / material->young,
                            stress.volume};

@@ -52,8 +52,6 @@ static inline int fs_point_material(const fs_stress_points *points, fs_index poi
 // That of a local maximum. One in a notch is the notch's own, even beside a singularity.
 fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node);
 
-fs_strain fs_total_strain(const fs_model *model, const fs_results *results, fs_index point);
-
 // The total strain, which the results do not keep: six zeroed values for each point are set.
 fs_status fs_recover_strains(const fs_model *model, const fs_results *results, double strains[],
                              fs_error *error);

@@ -8,26 +8,30 @@
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/corner_ranges.h"
 #include "solver/results/recovery/energy_norm.h"
+#include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/mean_square.h"
 #include "solver/results/recovery/steps.h"
 
 // These make the bars cover the true error; see docs/verification.md.
-static const double COVERAGE_OF_LINEAR_ELEMENTS = 1.25, COVERAGE_OF_MESH_ERROR = 2;
+static const double COVERAGE_OF_LINEAR_ELEMENTS = 1.25, COVERAGE_OF_IMBALANCE = 2,
+                    COVERAGE_OF_MESH_ERROR = 2;
 
 // Sums over the elements at a stress point, each weighted by a corner's share of its volume, and by
 // its reliability.
 typedef struct {
     fs_stress stress; // in energy coordinates
     double squares, weight;
-    double volume; // times the coverage
-    double energy; // the corner's share of the elements' own x'K x
+    double volume;    // times the coverage
+    double energy;    // the corner's share of the elements' own x'K x
+    double imbalance; // and of the energy of that
 } corner_sums;
 
 typedef struct {
     const fs_model *model;
     const fs_stress_points *points;
     const fs_vector3 *shape;
-    corner_sums *sums; // for the corners, then for the points past the nodes
+    corner_sums *sums;       // for the corners, then for the points past the nodes
+    const double *recovered; // the stress, where imbalances need it
 } shape_survey;
 
 static void add_element(const void *context, fs_index element, fs_corner_range owned)
@@ -42,6 +46,11 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
         fs_compliance_roots_of(fs_centre_material(s->model, element, &room), 1);
     fs_element_stress stress;
     fs_element_stress_of(s->model, s->shape, element, &stress);
+    fs_imbalance found[FS_MAX_SIDES];
+    const int count =
+        fs_find_imbalances(s->model, element, FS_STRESS_COMPONENTS, (const double *)stress.at_nodes,
+                           s->recovered, points, found);
+    const double imbalance = count > 0 ? fs_mean_square_of_imbalances(count, found, roots) : 0;
     for (int a = 0; a < type->corner_count; a++)
         stress.at_nodes[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
     const double share = stress.volume / type->corner_count, weight = share * stress.reliability,
@@ -56,6 +65,7 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
         sums->weight += weight;
         sums->volume += share * (fs_is_quadratic(type) ? 1 : COVERAGE_OF_LINEAR_ELEMENTS);
         sums->energy += energy;
+        sums->imbalance += weight * imbalance * COVERAGE_OF_IMBALANCE;
     }
 }
 
@@ -73,9 +83,11 @@ static fs_status survey_shape(fs_pool *pool, const fs_model *model, const fs_str
     unloaded.load_case = (fs_load_case){0};
     *sums = FS_NEW(pool, corner_sums, count_corner_points(model->mesh, points));
     FS_CHECK_MEMORY(pool, error);
-    return fs_visit_by_corners(
-        model->mesh, NULL, add_element,
-        &(shape_survey){is_solution ? model : &unloaded, points, shape, *sums}, error);
+    FS_SCRATCH(scratch);
+    shape_survey survey = {is_solution ? model : &unloaded, points, shape, *sums};
+    FS_TRY(fs_recover_for_imbalances(&scratch, fs_stress_field(survey.model, shape), points,
+                                     &survey.recovered, error));
+    return fs_visit_by_corners(model->mesh, NULL, add_element, &survey, error);
 }
 
 // The energy of the error there.
@@ -85,7 +97,7 @@ static double scatter_of(const corner_sums *sums)
         return 0;
     const double scatter = (sums->squares - fs_squared_length(&sums->stress) / sums->weight) *
                            sums->volume / sums->weight;
-    return fmax(scatter, 0);
+    return fmax(scatter, 0) + sums->imbalance;
 }
 
 fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_points *points,

@@ -21,9 +21,12 @@ double fs_temperature_error(const fs_model *model, const fs_results *results)
         fs_gauss_fluxes_in(model, heat->temperatures, element, &at);
         fs_material_room room;
         const fs_material *material = fs_centre_material(model, element, &room);
-        fs_imbalance found[FS_MAX_IMBALANCES];
-        const int count = fs_find_imbalances(model, &results->points, 3,
-                                             (const double *)heat->fluxes, element, found);
+        fs_element_flux own;
+        if (!fs_is_tetrahedron(type))
+            fs_element_flux_of(model, heat->temperatures, element, &own);
+        fs_imbalance found[FS_MAX_SIDES];
+        const int count = fs_find_imbalances(model, element, 3, (const double *)own.at_nodes,
+                                             (const double *)heat->fluxes, points, found);
         double unseen = 0; // the mean square
         for (int i = 0; i < count; i++)
             unseen += pow(found[i].linear.x, 2) / 3 + pow(found[i].quadratic.x, 2) / 5;
