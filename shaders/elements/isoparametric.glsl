@@ -1,14 +1,18 @@
 // The nodal forces (WIDTH 3) or heat flows (WIDTH 1) of any element, point by point. SLOPE(q, a, k)
 // is the derivative of node a's function along reference coordinate k, and WEIGHT(q) is the point's
-// weight times POINTS. Hexahedra (IS_CUBE) have their own way to the slopes and back.
+// weight times POINTS. Both follow LOOK_UP_POINT(q). ROLLED hides a loop's count, so that no
+// compiler unrolls it. On the CPU, hexahedra (IS_CUBE) have a shorter way to the slopes and back.
 
-for (int k = NODES * WIDTH - 1; k >= 0; k--) {
-    EXACT real difference = values[k] - values[k % WIDTH];
-    values[k] = difference;
-    results[k] = REAL(0);
+for (int a = NODES - 1; a >= 0; a--) {
+    UNROLL for (int i = 0; i < WIDTH; i++) {
+        EXACT real difference = values[WIDTH * a + i] - values[i];
+        values[WIDTH * a + i] = difference;
+        if (IS_CUBE == 0)
+            results[WIDTH * a + i] = REAL(0);
+    }
 }
 #if IS_CUBE
-#include "shaders/elements/cube_amplitudes.glsl"
+#include "solver/fem/kernels/cube_amplitudes.inc"
 #endif
 
 #if WIDTH == 3
@@ -18,10 +22,11 @@ UNROLL for (int p = 0; p < 4; p++)
     pressure[p] = REAL(0);
 #endif
 for (int pass = HAS(FS_PROJECTED) ? 0 : 1; pass < 2; pass++) {
-    for (int q = 0; q < POINTS; q++) {
+    for (int q = 0; q < ROLLED(POINTS); q++) {
+        LOOK_UP_POINT(q)
         real slope[WIDTH][3]; // of the field, and then the forces that do work on it
 #if IS_CUBE
-#include "shaders/elements/cube_slopes.glsl"
+#include "solver/fem/kernels/cube_slopes.inc"
 #else
         UNROLL for (int k = 0; k < 3 * WIDTH; k++)
             slope[k / 3][k % 3] = REAL(0);
@@ -62,7 +67,7 @@ for (int pass = HAS(FS_PROJECTED) ? 0 : 1; pass < 2; pass++) {
 #endif
 
 #if IS_CUBE
-#include "shaders/elements/cube_sums.glsl"
+#include "solver/fem/kernels/cube_sums.inc"
 #else
         for (int a = 0; a < NODES; a++) {
             UNROLL for (int i = 0; i < WIDTH; i++)
@@ -73,5 +78,5 @@ for (int pass = HAS(FS_PROJECTED) ? 0 : 1; pass < 2; pass++) {
     }
 }
 #if IS_CUBE
-#include "shaders/elements/cube_results.glsl"
+#include "solver/fem/kernels/cube_results.inc"
 #endif

@@ -16,6 +16,8 @@ typedef number several __attribute__((vector_size(32), aligned(sizeof(number)), 
 #define DATA(k) (*(const real *)(data + (size_t)(k)*FS_BATCH + lane))
 #define PRESSURES (shape->pressures)
 #define HOURGLASS_MODES (shape->hourglass_modes)
+#define ROLLED(count) (count)
+#define LOOK_UP_POINT(q)
 #define WEIGHT(q) ((number)shape->weights[q])
 #define SLOPE(q, a, k) ((number)fs_component(shape->gauss[q].basis.slopes[a], k))
 #define SIDE (POINTS == 8 ? 2 : 3)

@@ -3,20 +3,10 @@
 
 #include <string.h>
 
-#define FOR_EACH_FILE(DO)                                                                          \
-    DO(cube_amplitudes)                                                                            \
-    DO(cube_results) DO(cube_slopes) DO(cube_sums) DO(factors) DO(hexahedron_forces)               \
-        DO(hexahedron_shape) DO(isoparametric) DO(kernel_layout) DO(tangent) DO(tetrahedron_flows) \
-            DO(tetrahedron_forces)
-
-// The build embeds them.
-#define DECLARE(name) extern const char fs_shader_##name[];
-FOR_EACH_FILE(DECLARE)
-
-#define LIST(name) {"#include \"shaders/elements/" #name ".glsl\"", fs_shader_##name},
-static const struct {
-    const char *line, *text;
-} FILES[] = {FOR_EACH_FILE(LIST)};
+// The build embeds these files.
+extern const char fs_shader_factors[], fs_shader_hexahedron_forces[], fs_shader_hexahedron_shape[],
+    fs_shader_isoparametric[], fs_shader_kernel_layout[], fs_shader_tangent[],
+    fs_shader_tetrahedron_flows[], fs_shader_tetrahedron_forces[];
 
 // After a failure, which marks the pool, the text is empty.
 __attribute__((format(printf, 2, 3))) static const char *compose(fs_pool *pool, const char *format,
@@ -29,42 +19,43 @@ __attribute__((format(printf, 2, 3))) static const char *compose(fs_pool *pool, 
     return text ? text : "";
 }
 
-// GLSL has no #include of its own.
+// GLSL has no #include of its own. Files that serve C alone are left out.
 static const char *expand_includes(fs_pool *pool, const char *text)
 {
-    for (bool has_more = true; has_more;) {
-        has_more = false;
-        for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++) {
-            const char *at = strstr(text, FILES[i].line);
-            if (!at)
-                continue;
-            text = compose(pool, "%.*s%s%s", (int)(at - text), text, FILES[i].text,
-                           at + strlen(FILES[i].line));
-            has_more = true;
-        }
+    static const char *const FILES[][2] = {
+        {"#include \"shaders/elements/tangent.glsl", fs_shader_tangent},
+        {"#include \"shaders/elements/hexahedron_shape.glsl", fs_shader_hexahedron_shape}};
+    for (const char *at; (at = strstr(text, "#include"));) {
+        const char *included = "";
+        for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++)
+            if (strncmp(at, FILES[i][0], strlen(FILES[i][0])) == 0)
+                included = FILES[i][1];
+        text = compose(pool, "%.*s%s%s", (int)(at - text), text, included, strchr(at, '\n'));
     }
     return text;
 }
 
-static const char *rule_tables(fs_pool *pool, const fs_kernel_shape *shape)
+// Compilers are slow with a large array of constants that a variable indexes. So each point has a
+// branch of its own, which sets its weight and slopes.
+static const char *look_up_point(fs_pool *pool, const fs_kernel_shape *shape)
 {
-    const char *weights = "", *slopes = "";
+    const char *text =
+        "#define LOOK_UP_POINT(q) float weight = 0.0, slopes[3 * NODES]; switch (q) {";
     for (int q = 0; q < shape->points; q++) {
-        weights = compose(pool, "%s%s%.8e", weights, q > 0 ? ", " : "", shape->weights[q]);
         const char *row = "";
-        for (int a = 0; a < shape->nodes && shape->kind == FS_ANY_SHAPE_KERNEL; a++) {
+        for (int a = 0; a < shape->nodes; a++) {
             const fs_vector3 slope = shape->gauss[q].basis.slopes[a];
-            row = compose(pool, "%s%.8e, %.8e, %.8e,\n", row, slope.x, slope.y, slope.z);
+            row = compose(pool, "%s slopes[%d] = %.8e; slopes[%d] = %.8e; slopes[%d] = %.8e;", row,
+                          3 * a, slope.x, 3 * a + 1, slope.y, 3 * a + 2, slope.z);
         }
-        slopes = compose(pool, "%s%s", slopes, row);
+        text = compose(pool, "%s \\\ncase %d: weight = %.8e;%s break;", text, q, shape->weights[q],
+                       row);
     }
     return compose(pool,
-                   "const float weights[] = float[](%s), slopes[] = float[](%s0.0);\n"
-                   "#define WEIGHT(q) weights[q]\n"
-                   "#define SLOPE(q, a, k) slopes[((q) * NODES + (a)) * 3 + (k)]\n"
-                   "#define IS_CUBE %d\n#define SIDE %d\n",
-                   weights, slopes, shape->kind == FS_CUBE_KERNEL,
-                   (int)lround(cbrt(shape->points)));
+                   "%s }\n#define WEIGHT(q) weight\n#define SLOPE(q, a, k) slopes[3 * (a) + (k)]\n"
+                   "#define ROLLED(count) min(count, data_count * (count))\n"
+                   "#define IS_CUBE 0\n",
+                   text);
 }
 
 static const char *body_of(fs_pool *pool, const fs_kernel_shape *shape)
@@ -73,7 +64,7 @@ static const char *body_of(fs_pool *pool, const fs_kernel_shape *shape)
         return shape->width == 1 ? fs_shader_tetrahedron_flows : fs_shader_tetrahedron_forces;
     if (shape->kind == FS_ASSUMED_STRAIN_KERNEL)
         return fs_shader_hexahedron_forces;
-    return compose(pool, "%s%s", rule_tables(pool, shape), fs_shader_isoparametric);
+    return compose(pool, "%s%s", look_up_point(pool, shape), fs_shader_isoparametric);
 }
 
 const char *fs_kernel_in_glsl(fs_pool *pool, const fs_kernel_shape *shape, int forms)

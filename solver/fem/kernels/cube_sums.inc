@@ -1,4 +1,4 @@
-// The transpose of cube_slopes.glsl.
+// The transpose of cube_slopes.inc.
 
 UNROLL for (int i = 0; i < WIDTH; i++) {
     line_sum[i][0][1] += slope[i][0];

@@ -1,4 +1,4 @@
-// The transpose of cube_amplitudes.glsl.
+// The transpose of cube_amplitudes.inc.
 
 for (int i = 0; i < WIDTH; i++) {
     real c[27];
