@@ -384,12 +384,16 @@ def test_an_ingredient_sets_no_verdict(solve):
     assert judge(solve, case, mesh, named)["verdict"] == "undecided"
 
 
-@pytest.mark.parametrize("poisson, expected", [(0.49, []), (0.499, ["locking"])])
-def test_elements_that_lock_are_a_doubt(fesolve, backend, poisson, expected):
+@pytest.mark.parametrize(
+    "poisson, order, expected", [(0.49, 1, []), (0.499, 1, ["locking"]), (0.499, 2, [])]
+)
+def test_elements_that_lock_are_a_doubt(fesolve, backend, poisson, order, expected):
     change = f"materials.[0].poisson={poisson}"
     case = ROOT / "cases" / "lame.cfg"
-    run = fesolve.run(case, "--set", change, "-o", ".", *backend, name="lame")
-    assert doubts(run.report) == expected
+    run = fesolve.run(
+        case, "--set", change, "--set", f"order={order}", "-o", ".", *backend, name="lame"
+    )
+    assert [kind for kind in doubts(run.report) if kind != "coarse_mesh"] == expected
 
 
 def test_the_verdict_is_in_the_summary_the_table_and_the_page(fesolve, tmp_path):
