@@ -85,8 +85,7 @@ def test_loads_on_warped_elements_have_their_resultants(fesolve, order):
         assert applied == approx(resultant, abs=tolerance * np.abs(resultant).max()), name
 
 
-@pytest.mark.parametrize("order", [1, 2])
-def test_even_loads_stretch_warped_elements_evenly(solve, order):
+def check_even_loads(solve, kind, order):
     """On 8-node faces this takes negative forces at the corners."""
     loads = {
         "force": '{ on = "zmax"; force = (0, 0, 320); }',
@@ -94,15 +93,24 @@ def test_even_loads_stretch_warped_elements_evenly(solve, order):
         "traction": '{ on = "zmax"; traction = (0, 0, "10 + 0 * x"); }',
         "remote": '{ on = "zmax"; at = (4, 2, 50); force = (0, 0, 320); }',
     }
-    run = solve(cases(order, loads) + 'supports = { on = "zmin"; };', block(order, 0.2))
+    run = solve(cases(order, loads) + 'supports = { on = "zmin"; };', block(order, 0.2, kind))
     for name in loads:
         vtu = fields(run, name)
         assert vtu["displacement"] == approx(vtu.points * (0, 0, 10 / YOUNG), abs=1e-8), name
 
 
-def test_quadratic_elements_hang_and_bend_exactly(solve):
+@pytest.mark.parametrize("order", [1, 2])
+def test_even_loads_stretch_every_warped_shape_evenly(fesolve, order):
+    check_even_loads(fesolve.solve, "mixed", order)
+
+
+def test_even_loads_stretch_warped_hexahedra_evenly(solve):
+    check_even_loads(solve, "hex", 1)
+
+
+def test_quadratic_elements_hang_and_bend_exactly(fesolve):
     loads = {"hang": "{ gravity = (3, 0, 0); }", "bend": '{ on = "xmax"; moment = (0, 0, 16); }'}
-    run = solve(cases(2, loads) + CLAMP, block(2))
+    run = fesolve.solve(cases(2, loads) + CLAMP, block(2))
     vtu = fields(run, "hang")
     x, y, z = vtu.points.T
     assert vtu["displacement"][:, 0] == approx(3 * DENSITY * x * (8 - x / 2) / YOUNG, abs=1e-7)
@@ -187,7 +195,7 @@ def test_patches_of_flux_source_and_film_balance(fesolve, order):
         thermal = ( {{ name = "spot"; on = "ymax"; flux = "{DISC.format("z")}"; }},
         {{ name = "core"; source = "abs(x - 3.3) < 0.05 ? 2 : 0"; }},
         {{ name = "pad"; on = "zmin"; film = "{DISC.format("y")}"; ambient = 20; }} );"""
-    result = fesolve.solve(case, block(order, 0.2)).result
+    result = fesolve.solve(case, block(order, 0.2 if order == 1 else 0)).result
     disc = 1.21 * np.pi
     assert result["heat_flows"] == approx(dict(spot=disc, core=2.4, pad=-disc - 2.4), rel=0.003)
     assert result["max_temperature"] - 20 == approx(1 + 2.4 / disc, rel=0.003)

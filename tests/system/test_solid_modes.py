@@ -46,11 +46,11 @@ def check_cantilever(solve, kind, order):
     assert arm["buckling_factors"] == approx([(1.076874 / (np.pi / 2)) ** 2 * EULER], rel=0.005)
 
 
-def test_a_mixed_cantilever_vibrates_and_buckles(solve):
-    check_cantilever(solve, *BEAMS[-1])
+def test_a_cantilever_of_hexahedra_vibrates_and_buckles(solve):
+    check_cantilever(solve, *BEAMS[0])
 
 
-@pytest.mark.parametrize("kind, order", BEAMS[:-1])
+@pytest.mark.parametrize("kind, order", BEAMS[1:])
 def test_a_cantilever_of_each_shape_vibrates_and_buckles(fesolve, kind, order):
     check_cantilever(fesolve.solve, kind, order)
 
