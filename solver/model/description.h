@@ -14,7 +14,6 @@ typedef struct {
     double expansion;
     double yield_strength;            // 0 if not given
     struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
-    const char *orientation;          // in a deck: the name of its axes, in capitals; or NULL
     double conductivity;              // 0 if not given
     bool has_pointwise_pressure;      // as in fs_material
     double reference_temperature;     // for FS_LOAD_NODAL_TEMPERATURES
