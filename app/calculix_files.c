@@ -104,7 +104,7 @@ static fs_status draft_frame(fs_calculix_files *files, const fs_ccx_frame *frame
 static fs_status find_temperatures(fs_pool *pool, fs_ccx_frame *frame, fs_error *error)
 {
     const fs_mesh *mesh = frame->model->mesh;
-    frame->temperatures = frame->heat ? frame->heat->temperatures : NULL;
+    frame->temperatures = frame->heat ? frame->heat->solve.temperatures : NULL;
     const fs_load_case *loads = &frame->model->load_case;
     for (int i = 0; !frame->temperatures && i < loads->load_count; i++) {
         const fs_applied_load *load = &loads->loads[i];

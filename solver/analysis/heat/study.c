@@ -103,7 +103,7 @@ void fs_leave_heat_problem(fs_heat_problem *problem)
 {
     if (--problem->users > 0)
         return;
-    FS_RELEASE(&problem->pool, problem->results.temperatures);
+    FS_RELEASE(&problem->pool, problem->results.solve.temperatures);
     FS_RELEASE(&problem->pool, problem->results.fluxes);
 }
 

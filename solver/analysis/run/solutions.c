@@ -263,7 +263,7 @@ static fs_status prepare_case(sequence *steps, int index)
         return status;
     }
     if (entry->analysis.kind != FS_HEAT)
-        return fs_add_solved_rises(&run->study.models[index], heat->results.temperatures,
+        return fs_add_solved_rises(&run->study.models[index], heat->results.solve.temperatures,
                                    run->error);
     fs_solution *solution = &run->solutions[index];
     solution->equilibrium = heat->results.solve;

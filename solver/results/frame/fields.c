@@ -104,7 +104,7 @@ static int list_recovered(const fs_results *results, field_kind listed[FS_MAX_FI
          FS_AS_STRESS},
         {{"mesh_error", FS_ON_CELLS, 1, results->element_errors}},
         {{"safety_factor", FS_ON_POINTS, 1, results->safety_factors}, .governor = "von_mises"},
-        {{"temperature", FS_ON_NODES, 1, heat->temperatures, .has_offset = true}},
+        {{"temperature", FS_ON_NODES, 1, heat->solve.temperatures, .has_offset = true}},
         {{"heat_flux", FS_ON_POINTS, 3, (const double *)heat->fluxes, FS_AXES}, FS_AS_HEAT_FLUX},
     };
     memcpy(listed, kinds, sizeof kinds);

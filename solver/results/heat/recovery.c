@@ -18,15 +18,15 @@ static void find_extremes(const fs_mesh *mesh, const fs_stress_points *points,
 #pragma omp for nowait
         for (fs_index point = 0; point < points->count; point++) {
             const fs_index node = fs_point_node(mesh, points, point);
-            fs_consider_peak(mesh, &own[0], results->temperatures[node], node);
-            fs_consider_peak(mesh, &own[1], -results->temperatures[node], node);
+            fs_consider_peak(mesh, &own[0], results->solve.temperatures[node], node);
+            fs_consider_peak(mesh, &own[1], -results->solve.temperatures[node], node);
             fs_consider_peak(mesh, &own[2], fs_safe_length(results->fluxes[point]), node);
         }
 #pragma omp critical
         for (int i = 0; i < 3; i++)
             fs_consider_peak(mesh, peaks[i], own[i].value, own[i].node);
     }
-    results->min_temperature.value = results->temperatures[results->min_temperature.node];
+    results->min_temperature.value = results->solve.temperatures[results->min_temperature.node];
 }
 
 fs_status fs_recover_heat(fs_pool *pool, const fs_thermal_model *model,
@@ -34,10 +34,10 @@ fs_status fs_recover_heat(fs_pool *pool, const fs_thermal_model *model,
                           fs_heat_results *results, fs_error *error)
 {
     const fs_mesh *mesh = model->part.mesh;
-    results->temperatures = FS_NEW(pool, double, mesh->node_count);
+    results->solve.temperatures = FS_NEW(pool, double, mesh->node_count);
     results->fluxes = FS_NEW(pool, fs_vector3, points->count);
     FS_CHECK_MEMORY(pool, error);
-    fs_combine((size_t)mesh->node_count, results->temperatures, 1, model->datums, 1, rises);
+    fs_combine((size_t)mesh->node_count, results->solve.temperatures, 1, model->datums, 1, rises);
     FS_TRY(fs_average_at_points(fs_flux_field(&model->part, rises), points, NULL,
                                 (double *)results->fluxes, error));
     find_extremes(mesh, points, results);

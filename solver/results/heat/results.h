@@ -5,8 +5,7 @@
 #include "solver/results/results.h"
 
 typedef struct fs_heat_results {
-    fs_equilibrium solve; // the iterations, error, device and solver; no fields
-    double *temperatures; // for each node
+    fs_equilibrium solve; // the state, which has only temperatures
     fs_vector3 *fluxes;   // -k grad T, for each stress point
     fs_peak min_temperature, max_temperature, max_flux;
     int flow_count;

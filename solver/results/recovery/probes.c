@@ -73,7 +73,7 @@ static void read_heat(const probing *p, const fs_mesh_point *at, fs_vector3 posi
     (void)position;
     const fs_mesh *mesh = p->model->mesh;
     const fs_heat_results *heat = p->results->heat;
-    fs_interpolate(mesh, at, fs_element_nodes(mesh, at->element), 1, heat->temperatures,
+    fs_interpolate(mesh, at, fs_element_nodes(mesh, at->element), 1, heat->solve.temperatures,
                    &values->temperature);
     fs_interpolate(mesh, at, fs_element_points(mesh, &p->results->points, at->element), 3,
                    (const double *)heat->fluxes, (double *)&values->heat_flux);

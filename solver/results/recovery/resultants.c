@@ -48,7 +48,7 @@ static void carry_to_supports(const fs_model *model, const fs_results *results,
 static fs_status sum_reactions(const fs_model *model, fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_vector3 *indirect = NULL; // the forces of springs, and those that links pass on
+    fs_vector3 *indirect = NULL; // the forces of springs, and those that constraints pass on
     if (model->spring_count > 0 || model->carried.values) {
         indirect = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
         FS_CHECK_MEMORY(&scratch, error);

@@ -35,7 +35,7 @@ static double value_at(const fields *f, fs_quantity quantity, fs_index point, fs
     const fs_results *results = f->results;
     const double errors = (reading == AT_WORST) - (reading == AT_BEST);
     if (quantity == FS_TEMPERATURE)
-        return results->heat->temperatures[node] + errors * f->temperature_error;
+        return results->heat->solve.temperatures[node] + errors * f->temperature_error;
     if (quantity == FS_DISPLACEMENT) {
         const double travel = fs_safe_length(results->equilibrium->displacements[node]),
                      error = f->displacement_error + (f->second_order_errors && travel > 0

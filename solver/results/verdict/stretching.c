@@ -79,7 +79,7 @@ static void add_element(const fs_model *model, const fs_vector3 displacements[],
     add_curvature(model->mesh, element, rotations, sum);
 }
 
-static bool is_held_far_apart(const fs_model *model)
+static bool is_supported_far_apart(const fs_model *model)
 {
     const double far = FAR_APART * fs_length(fs_subtract(model->mesh->upper, model->mesh->lower));
     const fs_held_node *first = NULL;
@@ -103,7 +103,7 @@ fs_turning_survey fs_survey_turning(const fs_model *model, const fs_vector3 disp
     const bool may_stretch = sum.mixed_energy - sum.turning_energy > SOFT * sum.linear_energy ||
                              (sum.turning_energy > SLENDER * sum.linear_energy &&
                               (sum.doming > DOMED * sum.squared_curvature ||
-                               model->springs.values || is_held_far_apart(model)));
+                               model->springs.values || is_supported_far_apart(model)));
     return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume), stride * sum.shear_energy,
                                sum.most_dropped / sum.most_kept, may_stretch};
 }

@@ -9,9 +9,9 @@ typedef struct {
     double shear_energy;  // of the strain H'H / 2 that linear theory drops, were it not relaxed
     double share_of_peak; // the highest stress of that strain, over the highest linear one
 
-    // Turning stretches a slender part that is held at places far apart, as a tie rod or a cover
-    // is, or that bends into a dome. One that is held at one place and bends as a beam only draws
-    // its end in. Large strains count too.
+    // Turning stretches a slender part that is supported at places far apart, as a tie rod or a
+    // cover is, or that bends into a dome. One that is supported at one place and bends as a beam
+    // only draws its end in. Large strains count too.
     bool may_stretch;
 } fs_turning_survey;
 

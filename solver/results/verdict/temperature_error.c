@@ -18,12 +18,12 @@ double fs_temperature_error(const fs_model *model, const fs_results *results)
         const fs_element_type *type = fs_element_type_of(mesh, element);
         const fs_index *points = fs_element_points(mesh, &results->points, element);
         fs_gauss_fluxes at;
-        fs_gauss_fluxes_in(model, heat->temperatures, element, &at);
+        fs_gauss_fluxes_in(model, heat->solve.temperatures, element, &at);
         fs_material_room room;
         const fs_material *material = fs_centre_material(model, element, &room);
         fs_element_flux own;
         if (!fs_is_tetrahedron(type))
-            fs_element_flux_of(model, heat->temperatures, element, &own);
+            fs_element_flux_of(model, heat->solve.temperatures, element, &own);
         fs_imbalance found[FS_MAX_SIDES];
         const int count = fs_find_imbalances(model, element, 3, (const double *)own.at_nodes,
                                              (const double *)heat->fluxes, points, found);
