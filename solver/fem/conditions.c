@@ -2,7 +2,7 @@
 
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
-#include "solver/constraints/springs.h"
+#include "solver/model/springs.h"
 
 fs_status fs_condition_rows(fs_pool *pool, const fs_model *model, const fs_long_relations *apart,
                             fs_csr *rows, fs_error *error)

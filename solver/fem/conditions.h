@@ -5,7 +5,7 @@
 // by Cauchy's inequality, and never enters the equations that are solved.
 #pragma once
 
-#include "solver/constraints/long_relations.h"
+#include "solver/model/long_relations.h"
 #include "sparse/algebra.h"
 
 // Shares of a bed. A stiff one slows the search for a slender part's soft motions; a weak one lets

@@ -1,4 +1,4 @@
-"""Multigrid on meshes of every shape: its answers, its iterations, PETSc and the exported matrix."""
+"""Multigrid on meshes of every shape: answers, iterations, PETSc and the exported matrix."""
 
 import numpy as np
 import pytest
@@ -36,9 +36,9 @@ def arch(x, y, z):
     return (10 + z) * np.sin(x / 10), y, (10 + z) * np.cos(x / 10)
 
 
-def tied_blocks():
-    left = solids.box("hex", (4, 2, 2), (12, 6, 6))
-    right = solids.box("hex", (4, 2, 2), (10, 5, 7), origin=(4, 0, 0))
+def tied_blocks(order=1):
+    left = solids.box("hex", (4, 2, 2), (12, 6, 6), order)
+    right = solids.box("hex", (4, 2, 2), (10, 5, 7), order, origin=(4, 0, 0))
     case = BENT.replace("xmin", "a.xmin").replace("xmax", "b.xmax")
     return solids.join(a=left, b=right), STEEL + case + "ties = ( { on = { x = 4; }; } );"
 
@@ -57,17 +57,17 @@ def plain(*arguments, **keywords):
     return solids.box(*arguments, **keywords), STEEL + BENT
 
 
-# With the most iterations that each may take.
+# With the most iterations that each may take. Tetrahedra take as many on the two flat meshes.
 LINEAR = {
-    "grid": (lambda: plain("hex", (9, 4, 3), (17, 8, 7)), 20),
-    "distorted": (lambda: plain("hex", (9, 4, 3), (16, 8, 6), distortion=0.2), 25),
-    "wedges": (lambda: plain("wedge", (9, 4, 3), (14, 6, 5), distortion=0.1), 25),
-    "mixed": (lambda: plain("mixed", (9, 4, 3), (12, 6, 4), distortion=0.1), 25),
-    "stretched": (lambda: plain("hex", (60, 3, 3), (12, 7, 7)), 50),
-    "thin": (lambda: plain("hex", (40, 20, 0.2), (24, 12, 1)), 90),
-    "arch": (lambda: (solids.box("hex", (30, 1, 1), (90, 3, 3)).mapped(arch), STEEL + BENT), 40),
-    "tied": (tied_blocks, 25),
-    "sandwich": (sandwich, 30),
+    "grid": (lambda: plain("hex", (9, 4, 3), (17, 8, 7)), 14),
+    "distorted": (lambda: plain("hex", (9, 4, 3), (16, 8, 6), distortion=0.2), 14),
+    "wedges": (lambda: plain("wedge", (9, 4, 3), (14, 6, 5), distortion=0.1), 15),
+    "mixed": (lambda: plain("mixed", (9, 4, 3), (12, 6, 4), distortion=0.1), 15),
+    "stretched": (lambda: plain("hex", (60, 3, 3), (12, 7, 7)), 100),
+    "thin": (lambda: plain("hex", (40, 20, 0.2), (24, 12, 1)), 550),
+    "arch": (lambda: (solids.box("hex", (30, 1, 1), (90, 3, 3)).mapped(arch), STEEL + BENT), 22),
+    "tied": (tied_blocks, 16),
+    "sandwich": (sandwich, 14),
 }
 
 
@@ -82,10 +82,24 @@ def test_linear_meshes_converge_quickly_to_the_factors_answer(fesolve, name):
     assert iterations <= most
 
 
-def test_curved_quadratic_elements_do_not_lock_the_coarse_level(fesolve):
-    mesh = solids.box("hex", (30, 1, 1), (30, 2, 2), order=2).mapped(arch)
-    run = fesolve.solve(STEEL + BENT, mesh, "--backend", "cpu", "--solver", "iterative")
-    assert run.result["iterations"] <= 40
+def test_the_second_level_of_quadratic_hexahedra_knows_curves_and_couplings(solve):
+    """A quarter ring under an end moment: 1/2 M^2 L / (E I), to the share of the clamped ends."""
+    mesh = solids.box("hex", (5 * np.pi, 1, 1), (32, 4, 4), order=2)
+    mesh = mesh.transformed(shift=(0, -0.5, -0.5)).mapped(arch)
+    case = """supports = ( { on = "xmin"; } );
+              couplings = ( { name = "end"; on = "xmax"; at = (10, 0, 0); kind = "rigid"; } );
+              loads = ( { on = "end"; moment = (0, 100, 0); } );"""
+    result = solve(STEEL + case, mesh, "--solver", "iterative").result
+    assert result["strain_energy"] == approx(100**2 * 5 * np.pi * 6 / 200e3, rel=0.01)
+    assert result["iterations"] <= 36
+
+
+def test_a_mixed_mesh_solves_a_block_of_load_cases(solve):
+    loads = PULLED[PULLED.index("loads") :]
+    cases = ", ".join(f"{{ {loads.replace('-100', str(-100 * n))} }}" for n in (1, 2, 3))
+    case = "order = 1;" + STEEL + PULLED.replace(loads, f"load_cases = ( {cases} );")
+    results = solve(case, mixed_bar(1), "--solver", "iterative").report["results"]
+    assert [each["strain_energy"] for each in results] == approx([0.05, 0.2, 0.45], rel=1e-6)
 
 
 @pytest.mark.skipif(not HAS_PETSC, reason="built without -DFESOLVE_PETSC=ON")
