@@ -1,5 +1,6 @@
 #include "solver/fem/conditions.h"
 
+#include "base/blocks.h"
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "solver/model/springs.h"

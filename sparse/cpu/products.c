@@ -1,6 +1,7 @@
 #include "sparse/cpu/products.h"
 
 #include "sparse/cpu/full.h"
+#include "sparse/cpu/lanes.h"
 
 #define NUMBER float
 #define KERNEL fs_float_kernel
@@ -286,6 +287,8 @@ void fs_cpu_multiply_chunk(const fs_matrix *matrix, int columns, fs_index chunk,
         chunk -= fs_chunk_count(set->given.layout);
     if (columns > 1)
         multiply_block_chunk(matrix, set, chunk, (const fs_columns *)x);
+    else if (set->given.in_lanes && matrix->width > 2)
+        fs_cpu_multiply_in_lanes(set, chunk, x, single_slots(matrix, set));
     else
         multiply_chunk(&set->given, set->given.in_float, set->data.host, chunk, x,
                        single_slots(matrix, set));
