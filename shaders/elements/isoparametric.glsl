@@ -13,6 +13,11 @@ for (int a = NODES - 1; a >= 0; a--) {
 }
 #if IS_CUBE
 #include "solver/fem/kernels/cube_amplitudes.inc"
+// On the present plane of points: the amplitudes of the field and of its slope along z. On the
+// present line: those of the field and of its slopes along y and z. Each has a sum of the forces
+// that do work on it.
+real plane[WIDTH][2][9], line[WIDTH][3][3], plane_sum[WIDTH][2][9], line_sum[WIDTH][3][3];
+int along_x = SIDE - 1, along_y = SIDE - 1, along_z = SIDE - 1;
 #endif
 
 #if WIDTH == 3

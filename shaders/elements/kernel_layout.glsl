@@ -28,7 +28,7 @@
 #define FACTOR_AT(r) (data_count - 1 - (RANK_OF_FACTORS - (r)) * 3 * (NODES - 1))
 
 // hexahedron_shape.glsl describes these.
-#define HEXAHEDRON_PLANES_AT (HAS(FS_CURVED) ? 24 : 12)
+#define HEXAHEDRON_PLANES_AT (HAS(FS_CURVED) ? 23 : 11)
 #define HEXAHEDRON_TWIST_AT (HEXAHEDRON_PLANES_AT + 18)
 #define HEXAHEDRON_MODULI_AT (HEXAHEDRON_TWIST_AT + 6)
 

@@ -2,6 +2,7 @@
 
 #include "solver/fem/extrapolation.h"
 #include "solver/fem/initial_strain.h"
+#include "solver/fem/tetrahedron_stress.h"
 
 #include <string.h>
 
@@ -113,7 +114,8 @@ static void tensor_at_nodes(const fs_model *model, const fs_vector3 displacement
 void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *stress)
 {
-    tensor_at_nodes(model, displacements, element, false, stress);
+    if (!displacements || !fs_find_plain_tetrahedron_stress(model, displacements, element, stress))
+        tensor_at_nodes(model, displacements, element, false, stress);
 }
 
 void fs_element_strain_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,

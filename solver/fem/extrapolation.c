@@ -1,9 +1,5 @@
 #include "solver/fem/extrapolation.h"
 
-// Volume over that of a regular tetrahedron with the same mean square edge. Meshers stay above this
-// value except in slivers.
-static const double SOUND_FULLNESS = 0.2;
-
 // Of the least Jacobian at a Gauss point to the mean. In a tetrahedron the Jacobian reaches zero at
 // a corner near 0.55. Other shapes may taper to an edge and still be sound.
 typedef struct {
@@ -11,25 +7,6 @@ typedef struct {
 } jacobian_ratios;
 static const jacobian_ratios OF_TETRAHEDRA = {0.7, 0.5}, OF_OTHERS = {0.15, 0.05};
 static const double FOLDED_RELIABILITY = 0.01;
-
-// A sliver's gradient may grow as one over its fullness; a weight that falls as the square outruns
-// it. Other shapes can be thin without harm.
-FS_SPECIALISED double shape_reliability(const fs_model *model, fs_index element,
-                                        const fs_element_type *type, double volume)
-{
-    if (model->trusts_slivers || !fs_is_tetrahedron(type))
-        return 1;
-    const fs_mesh *mesh = model->mesh;
-    const fs_index *nodes = fs_element_nodes(mesh, element);
-    double squares = 0;
-    for (int edge = 0; edge < type->edge_count; edge++) {
-        const fs_vector3 side = fs_subtract(mesh->positions[nodes[type->edges[edge][0]]],
-                                            mesh->positions[nodes[type->edges[edge][1]]]);
-        squares += fs_dot(side, side);
-    }
-    const double ratio = 72 * sqrt(3) / SOUND_FULLNESS * volume / (squares * sqrt(squares));
-    return FS_MIN(1, ratio * ratio);
-}
 
 // Where the Jacobian is small at a Gauss point the gradient there means little, and extrapolation
 // would double it. The mean over the volume stays sound, so the field fades into that.
@@ -90,7 +67,7 @@ FS_SIMD_CLONES double fs_extrapolate(const fs_model *model, fs_index element,
 {
     const fs_element_type *type = at->table->type;
     const double volume = fs_gauss_volume(at);
-    double reliability = shape_reliability(model, element, type, volume);
+    double reliability = fs_shape_reliability(model, element, type, volume);
     if (model->mesh->curved[element])
         reliability *= temper_folded(at, volume, components, at_points);
     if (components == FS_STRESS_COMPONENTS)

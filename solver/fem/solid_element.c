@@ -1,5 +1,7 @@
 #include "solver/fem/solid_element.h"
 
+#include "base/numeric/symmetric.h"
+
 #include <string.h>
 
 enum { MODES = FS_INCOMPATIBLE_MODES, MODE_UNKNOWNS = 3 * MODES, HEXAHEDRON_NODES = 8 };
@@ -7,14 +9,6 @@ enum { MODES = FS_INCOMPATIBLE_MODES, MODE_UNKNOWNS = 3 * MODES, HEXAHEDRON_NODE
 static const fs_material *material_of(const fs_model *model, fs_index element)
 {
     return &model->materials[model->element_materials[element]];
-}
-
-bool fs_has_assumed_strain(const fs_model *model, fs_index element)
-{
-    const fs_type_id id = fs_element_type_of(model->mesh, element)->id;
-    return id == FS_HEX8_REDUCED ||
-           (id == FS_HEX8_INCOMPATIBLE && !material_of(model, element)->cylindrical &&
-            !(model->trusts_slivers && model->mesh->curved[element]));
 }
 
 const fs_material *fs_centre_material(const fs_model *model, fs_index element,
@@ -152,16 +146,20 @@ FS_SIMD_CLONES void fs_open_solid_element(const fs_model *model, fs_index elemen
     const fs_element_type *type = fs_element_type_of(model->mesh, element);
     const fs_material *material = solid->materials[0] = material_of(model, element);
     fs_find_gauss_gradients(model->mesh, element, &solid->at);
-    solid->has_turning_axes = material->cylindrical && material->anisotropy;
+    solid->has_assumed_strain = fs_has_assumed_strain(model, type);
+    solid->has_turning_axes =
+        material->cylindrical && material->anisotropy && !solid->has_assumed_strain;
+    if (solid->has_assumed_strain)
+        solid->materials[0] = fs_centre_material(model, element, solid->rooms);
     for (int q = 0; solid->has_turning_axes && q < solid->at.table->count; q++)
         solid->materials[q] =
             fs_gauss_material(model, element, solid->at.table, q, &solid->rooms[q]);
 
     solid->mode_count = fs_has_incompatible_modes(type) ? MODES : 0;
-    solid->has_assumed_strain = solid->mode_count > 0 && fs_has_assumed_strain(model, element);
     if (solid->mode_count > 0)
         add_modes(model->mesh, element, solid);
-    solid->pressure_count = fs_projects_pressure(material) ? fs_pressure_count(type) : 0;
+    solid->pressure_count =
+        fs_projects_pressure(material) && !solid->has_assumed_strain ? fs_pressure_count(type) : 0;
     if (solid->pressure_count > 0)
         find_pressure_functions(solid);
     solid->hourglass.count = 0;
@@ -279,6 +277,23 @@ FS_SPECIALISED void add_gradients(const fs_gauss_gradients *at, int first, int c
     }
 }
 
+FS_SPECIALISED void add_strains(int count, double factor, const fs_strain strains[],
+                                fs_material_point points[])
+{
+    for (int q = 0; q < count; q++) {
+        FS_UNROLL
+        for (int k = 0; k < 9; k++)
+            points[q].gradient[k / 3][k % 3] += factor * strains[q].values[FS_VOIGT[k / 3][k % 3]];
+    }
+}
+
+FS_SPECIALISED fs_vector3 solve_symmetric(const fs_vector3 rows[3], fs_vector3 right_side)
+{
+    const fs_vector3 cofactors[3] = {fs_cross(rows[1], rows[2]), fs_cross(rows[2], rows[0]),
+                                     fs_cross(rows[0], rows[1])};
+    return fs_scale(1 / fs_dot(rows[0], cofactors[0]), fs_rows_times(cofactors, right_side));
+}
+
 // Replaces the dilatation by its projection, for the part of lambda that asks for it.
 static void project_pressure(const fs_solid_element *solid, fs_solid_state *state)
 {
@@ -331,21 +346,76 @@ FS_SPECIALISED void integrate_forces(const fs_gauss_gradients *at, int first, in
     }
 }
 
-// Turns the forces on `count` modes into the amplitudes that cancel them.
-FS_SPECIALISED void relax_modes(const fs_solid_element *solid, int first, int count,
-                                fs_vector3 forces[])
+// Gives the modes the amplitudes that leave no force on them.
+FS_SPECIALISED void relax_modes(const fs_solid_element *solid, fs_solid_state *state)
 {
-    const int size = 3 * count;
-    double matrix[MODE_UNKNOWNS * MODE_UNKNOWNS], x[MODE_UNKNOWNS];
-    find_matrix(solid, solid->at.count + first, count, size, matrix);
-    memcpy(x, forces + first, size * sizeof *x);
-    eliminate(size, 1, matrix, x);
-    for (int i = 0; i < size; i++) {
+    enum { SIZE = MODE_UNKNOWNS };
+    const fs_gauss_gradients *at = &solid->at;
+    fs_vector3 amplitudes[MODES];
+    double matrix[SIZE * SIZE], *x = (double *)amplitudes;
+    integrate_forces(at, at->count, MODES, state->stresses, amplitudes);
+    find_matrix(solid, at->count, MODES, SIZE, matrix);
+    eliminate(SIZE, 1, matrix, x);
+    for (int i = 0; i < SIZE; i++) {
         for (int j = 0; j < i; j++)
-            x[i] += matrix[i * size + j] * x[j];
-        x[i] /= -matrix[i * size + i];
+            x[i] += matrix[i * SIZE + j] * x[j];
+        x[i] /= -matrix[i * SIZE + i];
     }
-    memcpy(forces + first, x, size * sizeof *x);
+    add_gradients(at, at->count, MODES, amplitudes, false, state->points);
+    apply_law(solid, state);
+}
+
+// Hadamard's transform: from values at the eight Gauss points to eight times their parts that have
+// the signs of 1, x, y, xy, z, zx, yz and xyz; or back.
+FS_SPECIALISED void transform(bool is_back, fs_stress values[HEXAHEDRON_NODES])
+{
+    FS_UNROLL
+    for (int k = 0; k < 3 * HEXAHEDRON_NODES; k++) {
+        const int bit = 1 << k / HEXAHEDRON_NODES, m = k % HEXAHEDRON_NODES;
+        for (int c = 0; !(m & bit) && c < FS_STRESS_COMPONENTS; c++) {
+            const double low = values[m].values[c], high = values[m | bit].values[c];
+            values[m].values[c] = is_back ? low - high : high + low;
+            values[m | bit].values[c] = is_back ? low + high : high - low;
+        }
+    }
+}
+
+// With assumed strain the modes are orthogonal, and each frees one part of the stress. The part
+// that grows with a coordinate keeps no traction across it. That which grows with the other two
+// keeps only the stress along its tangent, and that which grows with all three vanishes.
+FS_SPECIALISED void relax_assumed_strain(const fs_solid_element *solid, fs_solid_state *state)
+{
+    const fs_material material = *solid->materials[0];
+    const fs_tangent tangent = fs_whole_tangent(&material);
+    fs_stress parts[HEXAHEDRON_NODES];
+    fs_strain gains[HEXAHEDRON_NODES] = {0};
+    memcpy(parts, state->stresses, sizeof parts);
+    transform(false, parts);
+    fs_vector3 normals[3];
+    for (int k = 0; k < 3; k++)
+        normals[k] = fs_gradient_at(&solid->at, HEXAHEDRON_NODES + k, 0);
+    for (int k = 0; k < 3; k++)
+        normals[k] = fs_scale(1 / fs_length(normals[k]), normals[k]);
+    for (int k = 0; k < 3; k++) {
+        fs_vector3 dyad[3] = {0}, rows[3];
+        fs_add_dyad(dyad, 1 / tangent.mu, normals[k], normals[k]);
+        fs_tangent_block(&tangent, (double *)dyad, (double *)rows);
+        const fs_vector3 force = fs_scale(-1 / tangent.mu, fs_traction(&parts[1 << k], normals[k]));
+        gains[1 << k] = fs_symmetric_dyad(solve_symmetric(rows, force), normals[k]);
+
+        const fs_vector3 t = fs_cross(normals[(k + 1) % 3], normals[(k + 2) % 3]);
+        const fs_stress along = fs_symmetric_dyad(t, t), *part = &parts[7 - (1 << k)];
+        const fs_strain unit = fs_strain_from_stress(&material, &along),
+                        before = fs_strain_from_stress(&material, part);
+        fs_stress_accumulate(&gains[7 - (1 << k)],
+                             fs_contract(&before, &along) / fs_contract(&unit, &along), &unit);
+        fs_stress_accumulate(&gains[7 - (1 << k)], -1, &before);
+    }
+    const fs_strain last = fs_strain_from_stress(&material, &parts[7]);
+    fs_stress_accumulate(&gains[7], -1, &last);
+    transform(true, gains);
+    add_strains(HEXAHEDRON_NODES, 1.0 / HEXAHEDRON_NODES, gains, state->points);
+    apply_law(solid, state);
 }
 
 FS_SIMD_CLONES void fs_find_solid_stress(const fs_solid_element *solid, const fs_strain added[],
@@ -353,22 +423,13 @@ FS_SIMD_CLONES void fs_find_solid_stress(const fs_solid_element *solid, const fs
 {
     const fs_gauss_gradients *at = &solid->at;
     add_gradients(at, 1, at->count - 1, state->displacements + 1, true, state->points);
-    for (int q = 0; added && q < at->table->count; q++)
-        for (int k = 0; k < 9; k++)
-            state->points[q].gradient[k / 3][k % 3] += added[q].values[FS_VOIGT[k / 3][k % 3]];
+    if (added)
+        add_strains(at->table->count, 1, added, state->points);
     apply_law(solid, state);
-    if (solid->mode_count == 0)
-        return;
-
-    fs_vector3 modes[MODES];
-    integrate_forces(at, at->count, MODES, state->stresses, modes);
-    if (solid->has_assumed_strain) // which makes the modes orthogonal
-        for (int m = 0; m < MODES; m++)
-            relax_modes(solid, m, 1, modes);
-    else
-        relax_modes(solid, 0, MODES, modes);
-    add_gradients(at, at->count, MODES, modes, false, state->points);
-    apply_law(solid, state);
+    if (solid->has_assumed_strain)
+        relax_assumed_strain(solid, state);
+    else if (solid->mode_count > 0)
+        relax_modes(solid, state);
 }
 
 static double hourglass_amplitude(const fs_solid_element *solid, const fs_solid_state *state,

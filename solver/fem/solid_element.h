@@ -40,10 +40,14 @@ static inline int fs_pressure_count(const fs_element_type *type)
 }
 
 // The strain of such an element is its mean, plus what the hourglass modes of the rest would give
-// in the parallelepiped that has the map of its centre (Belytschko and Bindeman). Its stiffness
-// then has a closed form. Taylor's form, which differs only if the element is warped, serves where
-// the material's axes turn, and in decks, since it is CalculiX's.
-bool fs_has_assumed_strain(const fs_model *model, fs_index element);
+// in the parallelepiped that has the map of its centre (Belytschko and Bindeman). Further modes
+// relax the bilinear part of its stress (Pian and Tong), so that thin plates do not lock either.
+// Its stiffness has a closed form. Decks get Taylor's element instead, since that is CalculiX's.
+static inline bool fs_has_assumed_strain(const fs_model *model, const fs_element_type *type)
+{
+    return type->id == FS_HEX8_REDUCED ||
+           (type->id == FS_HEX8_INCOMPATIBLE && !model->trusts_slivers);
+}
 
 // The material at the element's centre.
 const fs_material *fs_centre_material(const fs_model *model, fs_index element,
@@ -92,5 +96,6 @@ double fs_solid_energy(const fs_solid_element *solid, const fs_solid_state *stat
 void fs_solid_forces(const fs_solid_element *solid, const fs_solid_state *state,
                      fs_vector3 forces[]);
 
-// Its derivative, with three rows and columns for each node, but without the hourglass control.
+// Its derivative, with three rows and columns for each node, for an element that has neither
+// assumed strain nor hourglass control.
 void fs_solid_matrix(const fs_solid_element *solid, double matrix[]);

@@ -23,21 +23,17 @@ static int form_of(const fs_model *model, const fs_element_type *type, fs_index 
     const fs_material *material = material_of(model, element);
     const int form = (model->mesh->curved[element] ? FS_CURVED : 0) |
                      (material->anisotropy ? FS_ANISOTROPIC : 0);
-    if (fs_has_incompatible_modes(type))
-        return fs_has_assumed_strain(model, element) ? form : FS_FACTORED;
+    if (fs_has_incompatible_modes(type)) {
+        if (fs_has_assumed_strain(model, type))
+            return form;
+        // Taylor's element has the closed form too, with another twist, if it is uniform.
+        return form & FS_CURVED || material->cylindrical ? FS_FACTORED : FS_ANISOTROPIC;
+    }
     return form | (material->anisotropy && material->cylindrical ? FS_TURNING : 0) |
            (fs_projects_pressure(material) && type->id != FS_TET4 ? FS_PROJECTED : 0) |
            (fs_hourglass_mode_count(type) > 0 && fs_needs_hourglass_control(model, element)
                 ? FS_STABILISED
                 : 0);
-}
-
-// With all of lambda at the point.
-static fs_tangent whole_tangent(const fs_material *material)
-{
-    fs_tangent tangent = fs_tangent_of(material);
-    tangent.lambda += tangent.projected_lambda;
-    return tangent;
 }
 
 static void store_moduli(const fs_element_data_place *place, int index, fs_tangent tangent)
@@ -105,18 +101,24 @@ static void store_anisotropic_hexahedron(const fs_element_data_place *place, con
     const fs_material *material = fs_centre_material(place->term->model, place->element, &room);
     const fs_tangent tangent = fs_tangent_of(material);
     const double determinant = fs_dot(t[0], fs_cross(t[1], t[2]));
-    fs_vector3 dyads[3] = {0};
+    fs_vector3 dyads[3] = {0}, uniaxial[3] = {0};
     for (int k = 0; k < 3; k++) {
         const fs_vector3 a = t[(k + 1) % 3], b = t[(k + 2) % 3],
                          gradient = fs_scale(1 / determinant, fs_cross(a, b));
         store_plane(place, HEXAHEDRON_PLANES_AT + 6 * k, material, a, b);
         fs_add_dyad(dyads, 1 / (9 * tangent.mu), gradient, gradient);
+        const fs_stress along = fs_symmetric_dyad(t[k], t[k]),
+                        strain = fs_strain_from_stress(material, &along);
+        fs_add_dyad(uniaxial, 1 / (9 * tangent.mu * fs_contract(&along, &strain)), t[k], t[k]);
     }
     double twist[9];
-    fs_tangent_block(&tangent, (double *)dyads, twist);
+    if (fs_has_assumed_strain(place->term->model, place->term->block.type))
+        memcpy(twist, uniaxial, sizeof twist);
+    else
+        fs_tangent_block(&tangent, (double *)dyads, twist);
     for (int k = 0; k < 9; k++)
         fs_store(place, HEXAHEDRON_TWIST_AT + SYMMETRIC(k / 3, k % 3), twist[k]);
-    store_moduli(place, HEXAHEDRON_MODULI_AT, whole_tangent(material));
+    store_moduli(place, HEXAHEDRON_MODULI_AT, fs_whole_tangent(material));
 }
 
 // As hexahedron_shape.glsl describes it.
@@ -145,12 +147,11 @@ FS_SIMD_CLONES static void store_assumed_strain(const fs_element_data_place *pla
     for (int m = 0; m < (mesh->curved[place->element] ? 7 : 3); m++)
         shape[m] = fs_scale(1 / size, modes[ORDER[m]]);
     for (size_t k = 0; k < (HAS(FS_CURVED) ? 21 : 9); k++)
-        fs_store(place, 3 + (int)k, ((double *)shape)[k]);
+        fs_store(place, 2 + (int)k, ((double *)shape)[k]);
 
     const fs_tangent tangent = fs_tangent_of(material_of(place->term->model, place->element));
     fs_store(place, 0, (tangent.lambda + tangent.projected_lambda) / tangent.mu);
-    fs_store(place, 1, tangent.lambda / tangent.mu);
-    fs_store(place, 2, place->term->scale * tangent.mu * size / 64);
+    fs_store(place, 1, place->term->scale * tangent.mu * size / 64);
     if (HAS(FS_ANISOTROPIC))
         store_anisotropic_hexahedron(place, shape);
 }
@@ -180,7 +181,7 @@ static void store(const fs_element_data_place *place)
     }
     const fs_model *model = place->term->model;
     const fs_material *material = material_of(model, place->element);
-    fs_tangent tangent = HAS(FS_PROJECTED) ? fs_tangent_of(material) : whole_tangent(material);
+    fs_tangent tangent = HAS(FS_PROJECTED) ? fs_tangent_of(material) : fs_whole_tangent(material);
     fs_store(place, 0, tangent.lambda / tangent.mu);
     fs_store_gradients(place, GRADIENTS_AT(0), tangent.mu);
     if (HAS(FS_PROJECTED | FS_STABILISED))
@@ -197,7 +198,7 @@ static void store(const fs_element_data_place *place)
 static void find_moduli(const fs_element_term *term, fs_index element, double c[])
 {
     fs_material_room room;
-    const fs_tangent tangent = whole_tangent(fs_centre_material(term->model, element, &room));
+    const fs_tangent tangent = fs_whole_tangent(fs_centre_material(term->model, element, &room));
     double moduli[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS];
     FS_UNROLL
     for (int k = 0; k < 36; k++)

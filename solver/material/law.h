@@ -63,6 +63,13 @@ static inline fs_tangent fs_tangent_of(const fs_material *material)
                         material->anisotropy ? material->anisotropy->stiffness : NULL};
 }
 
+// With all of lambda at the point.
+static inline fs_tangent fs_whole_tangent(const fs_material *material)
+{
+    return (fs_tangent){fs_lame_lambda(material), fs_lame_mu(material), 0,
+                        material->anisotropy ? material->anisotropy->stiffness : NULL};
+}
+
 // An entry of the 6 x 6 matrix, with the pointwise part of lambda.
 FS_SPECIALISED double fs_modulus(const fs_tangent *tangent, int i, int j)
 {

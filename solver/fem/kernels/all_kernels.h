@@ -65,6 +65,19 @@ typedef number several __attribute__((vector_size(32), aligned(sizeof(number)), 
 #define NODES 8
 #include "solver/fem/kernels/one_kernel.h"
 
+#undef FORMS
+#define FORMS 0
+#undef BODY
+#define BODY "solver/fem/kernels/affine_cube.inc"
+#define KERNEL affine_hex8_forces
+#define NODES 8
+#include "solver/fem/kernels/one_kernel.h"
+#define KERNEL affine_hex20_forces
+#define NODES 20
+#include "solver/fem/kernels/one_kernel.h"
+
+#undef FORMS
+#define FORMS (~0)
 #undef BODY
 #define BODY "shaders/elements/isoparametric.glsl"
 #define IS_CUBE 1
@@ -127,6 +140,8 @@ static kernel *kernel_for(const fs_kernel_shape *shape, int form)
     const bool is_quadratic = shape->nodes > FS_MAX_CORNERS;
     if (shape->kind == FS_TETRAHEDRON_KERNEL && form > FS_CURVED)
         return is_quadratic ? tet10_forces : tet4_forces;
+    if (shape->kind == FS_CUBE_KERNEL && shape->width > 1 && form == 0)
+        return is_quadratic ? affine_hex20_forces : affine_hex8_forces;
     return KERNELS[shape->kind][shape->width > 1][is_quadratic];
 }
 

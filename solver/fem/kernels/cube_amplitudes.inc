@@ -34,9 +34,3 @@ for (int i = 0; i < WIDTH; i++) {
         }
     }
 }
-
-// On the present plane of points: the amplitudes of the field and of its slope along z. On the
-// present line: those of the field and of its slopes along y and z. Each has a sum of the forces
-// that do work on it.
-real plane[WIDTH][2][9], line[WIDTH][3][3], plane_sum[WIDTH][2][9], line_sum[WIDTH][3][3];
-int along_x = SIDE - 1, along_y = SIDE - 1, along_z = SIDE - 1;
