@@ -79,3 +79,19 @@ fs_status fs_find_split_faces(fs_pool *pool, const fs_mesh *mesh, fs_split_faces
     *found = (fs_split_faces){(fs_index)list.count, list.items};
     return FS_OK;
 }
+
+bool fs_find_split_face_at(const fs_mesh *mesh, fs_face face, fs_split_face *split)
+{
+    if (!has_faces_with(mesh, 4) || !has_faces_with(mesh, 3))
+        return false;
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    fs_face faces[2];
+    fs_face_corners(mesh, face, corners);
+    for (int i = fs_find_faces(mesh, corners, faces, 2); i-- > 0;) {
+        split->quadrilateral = faces[i];
+        if (mesh->neighbours[faces[i].element][faces[i].side] < 0 &&
+            is_split(mesh, faces[i], split->triangles))
+            return true;
+    }
+    return false;
+}

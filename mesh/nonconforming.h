@@ -22,3 +22,6 @@ typedef struct {
 
 fs_status fs_find_split_faces(fs_pool *pool, const fs_mesh *mesh, fs_split_faces *found,
                               fs_error *error);
+
+// Whether a face without a neighbour is one of the three of a split face, which it then gives.
+bool fs_find_split_face_at(const fs_mesh *mesh, fs_face face, fs_split_face *split);
