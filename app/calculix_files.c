@@ -137,7 +137,7 @@ static fs_status draft_with_stresses(fs_calculix_files *files, fs_ccx_frame fram
 {
     FS_SCRATCH(scratch);
     fs_results results = {.equilibrium = equilibrium, .points = *frame.points};
-    FS_TRY(fs_recover_stresses(&scratch, frame.model, &results, &files->job->error));
+    FS_TRY(fs_recover_stresses(&scratch, frame.model, NULL, &results, &files->job->error));
     frame.results = &results;
     return draft_frame(files, &frame);
 }

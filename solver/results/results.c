@@ -3,6 +3,7 @@
 #include "solver/model/references.h"
 #include "solver/results/joints/forces.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/recovery/stress_store.h"
 
 static fs_status find_reference_motions(fs_pool *pool, const fs_model *model, fs_results *results,
                                         fs_error *error)
@@ -17,16 +18,27 @@ static fs_status find_reference_motions(fs_pool *pool, const fs_model *model, fs
     return FS_OK;
 }
 
+// With their peaks and their error.
+static fs_status find_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
+                               fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_stress_store store;
+    FS_TRY(fs_stress_store_create(&scratch, model, results->equilibrium->displacements, &store,
+                                  error));
+    FS_TRY(fs_recover_stresses(pool, model, &store, results, error));
+    fs_find_peaks(model, results);
+    return fs_estimate_mesh_error(pool, model, &store, results, error);
+}
+
 fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
                                 const fs_equilibrium *equilibrium, const fs_stress_points *points,
                                 fs_results *results, fs_error *error)
 {
     *results =
         (fs_results){.name = model->load_case.name, .equilibrium = equilibrium, .points = *points};
-    FS_TRY(fs_recover_stresses(pool, model, results, error));
-    fs_find_peaks(model, results);
+    FS_TRY(find_stresses(pool, model, results, error));
     FS_TRY(fs_find_safety_factors(pool, model, results, error));
-    FS_TRY(fs_estimate_mesh_error(pool, model, results, error));
     FS_TRY(fs_find_hot_spots(model, results, error));
     FS_TRY(fs_sum_resultants(pool, model, results, error));
     FS_TRY(find_reference_motions(pool, model, results, error));

@@ -19,8 +19,8 @@ typedef struct {
     double strain, volume;
 } squared_norms;
 
-static squared_norms element_norms(const fs_model *model, const fs_results *results,
-                                   fs_index element, double stress_unit)
+static squared_norms element_norms(const fs_model *model, const fs_stress_store *store,
+                                   const fs_results *results, fs_index element, double stress_unit)
 {
     const fs_mesh *mesh = model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
@@ -29,7 +29,7 @@ static squared_norms element_norms(const fs_model *model, const fs_results *resu
     const fs_compliance_roots roots = fs_compliance_roots_of(material, stress_unit);
     const fs_index *points = fs_element_points(mesh, &results->points, element);
     fs_element_stress stress;
-    fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+    fs_recall_stress(store, element, &stress);
 
     fs_imbalance found[FS_MAX_SIDES];
     const int count =
@@ -67,8 +67,8 @@ static double largest_stress(const fs_results *results)
     return largest;
 }
 
-fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_results *results,
-                                 fs_error *error)
+fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, const fs_stress_store *store,
+                                 fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->mesh;
@@ -86,7 +86,7 @@ fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_result
         const fs_index end = FS_MIN((chunk + 1) * FS_SUM_CHUNK, mesh->element_count);
         squared_norms sum = {0};
         for (fs_index element = chunk * FS_SUM_CHUNK; element < end; element++) {
-            const squared_norms norms = element_norms(model, results, element, stress_unit);
+            const squared_norms norms = element_norms(model, store, results, element, stress_unit);
             errors[element] = norms.error;
             add_norms(&sum, norms);
         }

@@ -74,6 +74,8 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
     const fs_element_field *field = &sums->field;
     fs_element_room room;
     const fs_element_sample sample = field->sample(field->model, field->solution, element, &room);
+    if (field->store && fs_owns_corner(owned, fs_element_nodes(field->model->mesh, element)[0]))
+        fs_keep_stress(field->store, element, &room.tensor);
     if (field->width == FS_STRESS_COMPONENTS)
         add_sample(sums, element, owned, sample, FS_STRESS_COMPONENTS);
     else

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "solver/fem/element_flux.h"
-#include "solver/fem/element_stress.h"
+#include "solver/results/recovery/stress_store.h"
 #include "solver/results/results.h"
 
 // Where an element's values are put.
@@ -24,6 +24,7 @@ typedef struct {
     int width; // its components
     fs_element_sample (*sample)(const fs_model *model, const void *solution, fs_index element,
                                 fs_element_room *room);
+    const fs_stress_store *store; // or NULL; averaging a stress fills it
 } fs_element_field;
 
 fs_element_field fs_stress_field(const fs_model *model, const fs_vector3 displacements[]);

@@ -4,6 +4,8 @@
 #include "mesh/incidence.h"
 #include "solver/results/results.h"
 
+struct fs_stress_store;
+
 // Sums run over chunks of this many terms, so that they do not depend on the number of threads.
 enum { FS_SUM_CHUNK = 1024 };
 
@@ -62,12 +64,15 @@ fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *result
 // As in the results' `safety_factors`.
 double fs_safety_factor(const fs_material *material, double von_mises);
 
-fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
+// The store may be NULL.
+fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model,
+                              const struct fs_stress_store *store, fs_results *results,
                               fs_error *error);
 void fs_find_peaks(const fs_model *model, fs_results *results);
 fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
                                  fs_error *error);
-fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model,
+                                 const struct fs_stress_store *store, fs_results *results,
                                  fs_error *error);
 fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error *error);
 fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,
