@@ -127,16 +127,20 @@ FS_SPECIALISED void add_pairs(fs_element_functions f, int size, int points,
                 (size_t)size * fs_block_position(&matrix->pattern, f.rows[row], f.rows[column]);
             int i = 0;
             for (; i + 4 <= size; i += 4) {
-                quad sum = *(quad *)(block + i);
+                quad sums[3] = {{0}}; // apart, so that few additions wait for each other
                 FS_UNROLL
                 for (int kl = 0; kl < 9; kl++)
-                    sum += products[kl / 3][kl % 3] * *(const quad *)(moduli + (kl * size + i));
-                *(quad *)(block + i) = sum;
+                    sums[kl / 3] +=
+                        products[kl / 3][kl % 3] * *(const quad *)(moduli + (kl * size + i));
+                *(quad *)(block + i) += sums[0] + sums[1] + sums[2];
             }
             for (; i < size; i++) {
-                FS_UNROLL
-                for (int kl = 0; kl < 9; kl++)
-                    block[i] += products[kl / 3][kl % 3] * moduli[kl * size + i];
+                quad sum = {0};
+                for (int k = 0; k < 3; k++) {
+                    const double *c = moduli + (3 * k * size + i);
+                    sum += products[k] * (quad){c[0], c[size], c[size + size], 0};
+                }
+                block[i] += sum[0] + sum[1] + sum[2];
             }
         }
 }

@@ -60,9 +60,8 @@ fs_status fs_reserve_library_memory(fs_error *error)
 
 // Fitted to the peaks of compact and thin-walled parts.
 static const double BYTES_PER_NODE = 850, BYTES_PER_CORNER = 4000;
-// Those were tetrahedra. Other shapes keep more numbers for each element, and have longer rows in
-// their coarse level; but linear ones keep few of their corners there.
-static const double BYTES_PER_OTHER_CORNER[2] = {900, 6000}; // linear, quadratic
+// Linear elements other than tetrahedra keep few of their corners on the coarse level.
+static const double BYTES_PER_COARSENED_CORNER = 900;
 // Beside the eigensolver's vectors: its solves of several columns, the mass and stress stiffness.
 static const double BYTES_PER_NODE_FOR_MODES = 700;
 // The test of stability of a result that a limit judges: the stress stiffness, and a few vectors.
@@ -153,9 +152,9 @@ static mesh_size expect_size(const fs_mesh *mesh, int order)
                  wanted = order == FS_ORDER_AS_READ ? as_read : order - 1,
                  corners =
                      FS_MAX(mesh->node_count - as_read * of_elements, 0) / (1 + 1.5 * as_read),
-                 other_bytes = BYTES_PER_OTHER_CORNER[wanted > 0.5];
+                 coarsened = (1 - wanted) * others / count;
     return (mesh_size){corners + wanted * (1.5 * corners + of_elements), corners,
-                       BYTES_PER_CORNER + others / count * (other_bytes - BYTES_PER_CORNER)};
+                       (1 - coarsened) * BYTES_PER_CORNER + coarsened * BYTES_PER_COARSENED_CORNER};
 }
 
 fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_description *study,
