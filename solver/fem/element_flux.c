@@ -11,7 +11,8 @@ FS_SIMD_CLONES static void sample(const fs_model *model, const double temperatur
     fs_find_gauss_gradients(model->mesh, element, at);
     fs_four gradients[3][FS_MAX_GROUPS];
     for (int g = 0; g < at->table->groups; g++) {
-        fs_four sums[3] = {0};
+        fs_four sums[3];
+        fs_clear_fours(3, sums);
         for (int a = 1; a < at->count; a++) {
             FS_UNROLL
             for (int j = 0; j < 3; j++)

@@ -69,7 +69,10 @@ FS_SIMD_CLONES fs_element_map fs_centre_map(const fs_mesh *mesh, fs_index elemen
 FS_SPECIALISED void map_group(const fs_vector3 offsets[], int g, fs_gauss_gradients *at)
 {
     const fs_gauss_table *table = at->table;
-    fs_four t[3][3] = {0}, cofactors[3][3]; // t[k] is dx / d(coordinate k)
+    fs_four t[3][3], cofactors[3][3]; // t[k] is dx / d(coordinate k)
+    FS_UNROLL
+    for (int k = 0; k < 3; k++)
+        fs_clear_fours(3, t[k]);
     for (int a = 1; a < table->type->node_count; a++) {
         FS_UNROLL
         for (int k = 0; k < 9; k++)

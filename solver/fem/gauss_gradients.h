@@ -17,6 +17,14 @@ typedef double fs_four
 #define FS_AT_POINT(groups, point) ((groups)[(point) / FS_GROUP][(point) % FS_GROUP])
 #define FS_SUM_OF_FOUR(four) (((four)[0] + (four)[2]) + ((four)[1] + (four)[3]))
 
+// Unlike an initialiser, this lets the sums stay in registers.
+FS_SPECIALISED void fs_clear_fours(int count, fs_four sums[])
+{
+    FS_UNROLL
+    for (int k = 0; k < count; k++)
+        sums[k] = (fs_four){0};
+}
+
 // A type's Gauss rule, in groups. Slopes are along the reference coordinates.
 typedef struct {
     const fs_element_type *type;

@@ -193,7 +193,8 @@ FS_SPECIALISED void find_block(const fs_solid_element *solid, const fs_tangent *
         return;
     }
     const fs_gauss_gradients *at = &solid->at;
-    fs_four sums[9] = {0};
+    fs_four sums[9];
+    fs_clear_fours(9, sums);
     for (int g = 0; g < at->table->groups; g++) {
         FS_UNROLL
         for (int k = 0; k < 9; k++)
@@ -261,7 +262,8 @@ FS_SPECIALISED void add_gradients(const fs_gauss_gradients *at, int first, int c
                                   fs_material_point points[])
 {
     for (int g = 0; g < at->table->groups; g++) {
-        fs_four sums[9] = {0};
+        fs_four sums[9];
+        fs_clear_fours(9, sums);
         for (int a = 0; a < count; a++) {
             FS_UNROLL
             for (int k = 0; k < 9; k++)
@@ -285,13 +287,6 @@ FS_SPECIALISED void add_strains(int count, double factor, const fs_strain strain
         for (int k = 0; k < 9; k++)
             points[q].gradient[k / 3][k % 3] += factor * strains[q].values[FS_VOIGT[k / 3][k % 3]];
     }
-}
-
-FS_SPECIALISED fs_vector3 solve_symmetric(const fs_vector3 rows[3], fs_vector3 right_side)
-{
-    const fs_vector3 cofactors[3] = {fs_cross(rows[1], rows[2]), fs_cross(rows[2], rows[0]),
-                                     fs_cross(rows[0], rows[1])};
-    return fs_scale(1 / fs_dot(rows[0], cofactors[0]), fs_rows_times(cofactors, right_side));
 }
 
 // Replaces the dilatation by its projection, for the part of lambda that asks for it.
@@ -334,7 +329,8 @@ FS_SPECIALISED void integrate_forces(const fs_gauss_gradients *at, int first, in
     fs_four weighted[FS_MAX_GROUPS][FS_STRESS_COMPONENTS];
     fs_weigh_stresses(at, stresses, weighted);
     for (int a = 0; a < count; a++) {
-        fs_four sums[3] = {0};
+        fs_four sums[3];
+        fs_clear_fours(3, sums);
         for (int g = 0; g < at->table->groups; g++) {
             FS_UNROLL
             for (int k = 0; k < 9; k++)
@@ -366,18 +362,59 @@ FS_SPECIALISED void relax_modes(const fs_solid_element *solid, fs_solid_state *s
 }
 
 // Hadamard's transform: from values at the eight Gauss points to eight times their parts that have
-// the signs of 1, x, y, xy, z, zx, yz and xyz; or back.
-FS_SPECIALISED void transform(bool is_back, fs_stress values[HEXAHEDRON_NODES])
+// the signs of 1, x, y, xy, z, zx, yz and xyz; or back. It takes two components at a time.
+FS_SPECIALISED void transform(bool is_back, const fs_stress from[], fs_stress to[])
 {
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
     FS_UNROLL
-    for (int k = 0; k < 3 * HEXAHEDRON_NODES; k++) {
-        const int bit = 1 << k / HEXAHEDRON_NODES, m = k % HEXAHEDRON_NODES;
-        for (int c = 0; !(m & bit) && c < FS_STRESS_COMPONENTS; c++) {
-            const double low = values[m].values[c], high = values[m | bit].values[c];
-            values[m].values[c] = is_back ? low - high : high + low;
-            values[m | bit].values[c] = is_back ? low + high : high - low;
+    for (int c = 0; c < FS_STRESS_COMPONENTS; c += 2) {
+        pair values[HEXAHEDRON_NODES];
+        FS_UNROLL
+        for (int m = 0; m < HEXAHEDRON_NODES; m++)
+            values[m] = *(const pair *)&from[m].values[c];
+        FS_UNROLL
+        for (int k = 0; k < 3 * HEXAHEDRON_NODES; k++) {
+            const int bit = 1 << k / HEXAHEDRON_NODES, m = k % HEXAHEDRON_NODES;
+            if (m & bit)
+                continue;
+            const pair low = values[m], high = values[m | bit];
+            values[m] = low + (is_back ? -1.0 : 1.0) * high;
+            values[m | bit] = high + (is_back ? 1.0 : -1.0) * low;
         }
+        FS_UNROLL
+        for (int m = 0; m < HEXAHEDRON_NODES; m++)
+            *(pair *)&to[m].values[c] = values[m];
     }
+}
+
+// The strain sym(a n') that cancels the stress's traction on n.
+FS_SPECIALISED fs_strain free_traction(const fs_tangent *tangent, fs_vector3 n,
+                                       const fs_stress *stress)
+{
+    const double compliance = 1 / tangent->mu;
+    const fs_vector3 m = fs_scale(compliance, n);
+    const double dyad[9] = {m.x * n.x, m.x * n.y, m.x * n.z, m.y * n.x, m.y * n.y,
+                            m.y * n.z, m.z * n.x, m.z * n.y, m.z * n.z};
+    double k[9];
+    fs_tangent_block(tangent, dyad, k);
+    const fs_vector3 a = {k[0], k[1], k[2]}, b = {k[3], k[4], k[5]}, c = {k[6], k[7], k[8]},
+                     cofactors[3] = {fs_cross(b, c), fs_cross(c, a), fs_cross(a, b)};
+    return fs_symmetric_dyad(fs_rows_times(cofactors, fs_traction(stress, m)),
+                             fs_scale(-1 / fs_dot(a, cofactors[0]), n));
+}
+
+// The strain without a part along t that leaves the stress uniaxial along t.
+FS_SPECIALISED fs_strain leave_uniaxial(const fs_material *material, fs_vector3 t,
+                                        const fs_stress *stress)
+{
+    const fs_stress along = fs_symmetric_dyad(t, t);
+    const fs_strain unit = fs_strain_from_stress(material, &along);
+    const double size = fs_contract(stress, &unit) / fs_contract(&along, &unit);
+    fs_stress change;
+    FS_UNROLL
+    for (int c = 0; c < FS_STRESS_COMPONENTS; c++)
+        change.values[c] = size * along.values[c] - stress->values[c];
+    return fs_strain_from_stress(material, &change);
 }
 
 // With assumed strain the modes are orthogonal, and each frees one part of the stress. The part
@@ -388,32 +425,24 @@ FS_SPECIALISED void relax_assumed_strain(const fs_solid_element *solid, fs_solid
     const fs_material material = *solid->materials[0];
     const fs_tangent tangent = fs_whole_tangent(&material);
     fs_stress parts[HEXAHEDRON_NODES];
-    fs_strain gains[HEXAHEDRON_NODES] = {0};
-    memcpy(parts, state->stresses, sizeof parts);
-    transform(false, parts);
+    fs_strain gains[HEXAHEDRON_NODES];
+    transform(false, state->stresses, parts);
     fs_vector3 normals[3];
-    for (int k = 0; k < 3; k++)
-        normals[k] = fs_gradient_at(&solid->at, HEXAHEDRON_NODES + k, 0);
-    for (int k = 0; k < 3; k++)
-        normals[k] = fs_scale(1 / fs_length(normals[k]), normals[k]);
+    FS_UNROLL
     for (int k = 0; k < 3; k++) {
-        fs_vector3 dyad[3] = {0}, rows[3];
-        fs_add_dyad(dyad, 1 / tangent.mu, normals[k], normals[k]);
-        fs_tangent_block(&tangent, (double *)dyad, (double *)rows);
-        const fs_vector3 force = fs_scale(-1 / tangent.mu, fs_traction(&parts[1 << k], normals[k]));
-        gains[1 << k] = fs_symmetric_dyad(solve_symmetric(rows, force), normals[k]);
-
-        const fs_vector3 t = fs_cross(normals[(k + 1) % 3], normals[(k + 2) % 3]);
-        const fs_stress along = fs_symmetric_dyad(t, t), *part = &parts[7 - (1 << k)];
-        const fs_strain unit = fs_strain_from_stress(&material, &along),
-                        before = fs_strain_from_stress(&material, part);
-        fs_stress_accumulate(&gains[7 - (1 << k)],
-                             fs_contract(&before, &along) / fs_contract(&unit, &along), &unit);
-        fs_stress_accumulate(&gains[7 - (1 << k)], -1, &before);
+        const fs_vector3 gradient = fs_gradient_at(&solid->at, HEXAHEDRON_NODES + k, 0);
+        normals[k] = fs_scale(1 / fs_length(gradient), gradient);
+    }
+    FS_UNROLL
+    for (int k = 0; k < 3; k++) {
+        gains[1 << k] = free_traction(&tangent, normals[k], &parts[1 << k]);
+        gains[7 - (1 << k)] = leave_uniaxial(
+            &material, fs_cross(normals[(k + 1) % 3], normals[(k + 2) % 3]), &parts[7 - (1 << k)]);
     }
     const fs_strain last = fs_strain_from_stress(&material, &parts[7]);
+    gains[0] = gains[7] = (fs_strain){0};
     fs_stress_accumulate(&gains[7], -1, &last);
-    transform(true, gains);
+    transform(true, gains, gains);
     add_strains(HEXAHEDRON_NODES, 1.0 / HEXAHEDRON_NODES, gains, state->points);
     apply_law(solid, state);
 }

@@ -1,12 +1,13 @@
 // Hooke's law: stress = C (strain - thermal strain).
 #pragma once
 
+#include "base/simd.h"
 #include "solver/material/material.h"
 
 // The tensor's components, in the order of a stress: a shear is half the engineering shear.
 typedef fs_stress fs_strain;
 
-static inline fs_stress fs_map_tensor(const double matrix[6][6], const fs_stress *tensor)
+FS_SPECIALISED fs_stress fs_map_tensor(const double matrix[6][6], const fs_stress *tensor)
 {
     fs_stress image = {0};
     for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
@@ -15,14 +16,14 @@ static inline fs_stress fs_map_tensor(const double matrix[6][6], const fs_stress
     return image;
 }
 
-static inline fs_strain fs_scale_shear(double factor, fs_strain strain)
+FS_SPECIALISED fs_strain fs_scale_shear(double factor, fs_strain strain)
 {
     for (int i = 3; i < FS_STRESS_COMPONENTS; i++)
         strain.values[i] *= factor;
     return strain;
 }
 
-static inline fs_stress fs_stress_from_strain(const fs_material *material, const fs_strain *strain)
+FS_SPECIALISED fs_stress fs_stress_from_strain(const fs_material *material, const fs_strain *strain)
 {
     if (material->anisotropy) {
         const fs_strain engineering = fs_scale_shear(2, *strain);
@@ -36,7 +37,7 @@ static inline fs_stress fs_stress_from_strain(const fs_material *material, const
                         twice_mu * e[5]}};
 }
 
-static inline fs_strain fs_strain_from_stress(const fs_material *material, const fs_stress *stress)
+FS_SPECIALISED fs_strain fs_strain_from_stress(const fs_material *material, const fs_stress *stress)
 {
     if (material->anisotropy)
         return fs_scale_shear(0.5, fs_map_tensor(material->anisotropy->compliance, stress));
@@ -48,7 +49,7 @@ static inline fs_strain fs_strain_from_stress(const fs_material *material, const
 }
 
 // Of free expansion, for each degree.
-static inline fs_strain fs_thermal_strain(const fs_material *material)
+FS_SPECIALISED fs_strain fs_thermal_strain(const fs_material *material)
 {
     if (material->anisotropy) {
         const double *a = material->anisotropy->expansion;
