@@ -107,12 +107,16 @@ static bool fit_section(const fs_singular_field *f, const ray *along, fs_section
 }
 
 // In a neck the sides hold the material together, which lowers its von Mises stress; the stress
-// across the section counts all the same. Errors of either sign cancel over it.
+// across the section counts all the same. Errors of either sign cancel over it, unless one long
+// element spans the member and misses how its moment grows towards the end.
 static estimate linearised(const fs_mesh *mesh, const fs_section_fit *fit, const ray *along)
 {
     const fs_stress stress = fs_fitted_stress(fit, position_of(mesh, along->start));
     const double normal = fs_dot(along->direction, fs_traction(&stress, along->direction));
-    return (estimate){stress, fmax(von_mises_of(&stress), fabs(normal)), fit->error / 3};
+    const bool may_span = !fs_is_tetrahedron(fs_element_type_of(mesh, along->start.face.element)) &&
+                          along->element_size > 2 * along->thickness;
+    return (estimate){stress, fmax(von_mises_of(&stress), fabs(normal)),
+                      fit->error / (may_span ? 1 : 3)};
 }
 
 // The two sides of a line have stresses of their own: the higher counts, and the thinner sets the
