@@ -18,6 +18,11 @@ PINS = """supports = ( { on = { x = 0; y = 0; z = 0; }; },
 ROLLERS = """supports = ( { on = { x = 0; }; kind = "symmetry"; },
     { on = { y = 0; }; kind = "sliding"; }, { on = { z = 0; }; fix = "z"; } );"""
 
+# Constraints are built on the host, and each mix of elements costs the GPU its own shaders.
+ON_CPU = pytest.mark.parametrize(
+    "backend", [["--backend", "cpu", "--solver", "iterative"]], ids=["cpu"]
+)
+
 # Hexahedra and pyramids have quadrilaterals across z, wedges and tetrahedra triangles. Each kind of
 # face follows each other kind once, and leads it once. Those without distortion are rectangles.
 LAYERS = [
@@ -72,6 +77,7 @@ def assert_linear_temperature(solve, case, mesh, height):
     assert run.vtu["temperature"].ravel() == pytest.approx(5 + 3 * run.vtu.points[:, 2], abs=1e-7)
 
 
+@ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_uniform_stress_and_heat_cross_every_pairing_of_faces(solve, order):
     height, case = len(LAYERS), f"order = {order}; {glue(len(LAYERS))}"
@@ -86,6 +92,7 @@ def test_uniform_stress_and_heat_cross_every_pairing_of_faces(solve, order):
     assert_linear_temperature(solve, case, tower(LAYERS), height)
 
 
+@ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_pressure_reaches_the_bare_part_of_quadrilaterals(solve, order):
     """Each block covers a part of some faces of the base, which follows one and leads the other."""
@@ -100,6 +107,7 @@ def test_pressure_reaches_the_bare_part_of_quadrilaterals(solve, order):
     assert_uniform(run, (-2, -2, -2, 0, 0, 0))
 
 
+@ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_rigid_rotation_crosses_gaps_between_warped_and_curved_faces(solve, order):
     mesh = tower(LAYERS[:4], order, gap=0.02).mapped(
@@ -129,6 +137,7 @@ def test_tied_tubes_against_lame(solve, order, tolerance):
     assert np.hypot(*run.vtu["displacement"][:, :2].T) == pytest.approx(radial, rel=tolerance * 2)
 
 
+@ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_foundation_and_distributing_coupling_on_mixed_faces(solve, order):
     mesh = solids.box("mixed", (1, 1, 2), (3, 2, 2), distortion=0.2)
@@ -164,6 +173,7 @@ def split_column(cells=(3, 3), distortion=0.2, height=2):
     )
 
 
+@ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_quadrilaterals_that_meet_two_triangles(solve, order):
     run = solve(f"{EXACT} order = {order}; {PINS} {tractions(2)}", split_column())
@@ -182,6 +192,7 @@ def test_quadrilaterals_that_meet_two_triangles(solve, order):
     assert run.result["joints"][name]["force"] == pytest.approx((0, 0, -2), abs=1e-6)
 
 
+@ON_CPU
 @pytest.mark.parametrize("order, cells, tolerance", [(1, 8, 0.3), (2, 4, 0.08)])
 def test_split_faces_do_not_lock_in_bending(solve, order, cells, tolerance):
     """Pure bending, with a peak of 1. All diagonals are parallel."""
@@ -220,6 +231,7 @@ front, 2
 """
 
 
+@ON_CPU
 @pytest.mark.parametrize("shape", ["box", "split", "tower"])
 def test_deck_that_mixes_linear_and_quadratic_elements(fesolve, backend, shape):
     """Hanging nodes lie on supports, under the load, on split faces and on both sides of ties."""

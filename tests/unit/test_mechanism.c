@@ -240,7 +240,7 @@ static void a_lattice_past_the_limit_is_refused(void **state)
     check(&checkers, AS_BUILT, "it has 1 free motion.");
     checkers.count = 0;
     add_checkers(&checkers, 8);
-    check(&checkers, AS_BUILT, "one of 256 pieces");
+    check(&checkers, AS_BUILT, "one of 256 parts");
 }
 
 static void every_failed_allocation_is_reported(void **state)
