@@ -132,7 +132,9 @@ static fs_status sum_rows(fs_pool *pool, galerkin given, fs_lists *lower, kept_r
     const size_t half = bound_length(&given.r->pattern, &given.a->pattern),
                  whole = FS_MIN(half * longest, (size_t)p->column_count);
     galerkin *all = FS_NEW(&scratch, galerkin, omp_get_max_threads());
-    for (int thread = 0; thread < omp_get_max_threads() && all; thread++) {
+    if (!all)
+        return FS_OUT_OF_MEMORY(error);
+    for (int thread = 0; thread < omp_get_max_threads(); thread++) {
         all[thread] = given;
         all[thread].half = make_sum(&scratch, p->pattern.count, half, p->height * p->width);
         all[thread].whole = make_sum(&scratch, p->column_count, whole, p->width * p->width);

@@ -99,7 +99,7 @@ static void put_in_front(selection *s, fs_index corner)
 }
 
 // The front goes on along the mesh's lines: to the far end of a long edge, and past that of a short
-// one, which has been dropped. That keeps a grid's coarse corners on a grid.
+// one, which has just been dropped. That keeps a grid's coarse corners on a grid.
 static void advance_front(selection *s, fs_index corner, bool may_pass)
 {
     const fs_lists *around = &s->mesh->corner_elements;
@@ -111,7 +111,7 @@ static void advance_front(selection *s, fs_index corner, bool may_pass)
              bits &= bits - 1) {
             const fs_index other = nodes[__builtin_ctz(bits)];
             put_in_front(s, other);
-            if (may_pass && s->last_source[other] == corner + 1) {
+            if (may_pass && s->last_source[other] == corner + 1 && s->source_counts[other] == 1) {
                 s->last_source[other] = 0;
                 advance_front(s, other, false);
             }

@@ -9,7 +9,7 @@ fs_status fs_constraint_map_create(fs_pool *pool, int width, fs_constraints cons
                             FS_NEW(pool, double, (size_t)constraints.count *width *width), *links};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index h = 0; h < constraints.count; h++) {
-        double along_x[9];
+        double along_x[9] = {0};
         fs_free_projector(&constraints.nodes[h],
                           width == 1 ? along_x : fs_projector(map, map->count));
         if (width > 1 || along_x[0] < 0.25)

@@ -88,12 +88,17 @@ static int columns_of(const fs_linear_solver *s)
     return forms_of(s)->columns;
 }
 
+static fs_status refuse_solver(fs_error *error)
+{
+    return FS_FAIL(error, FS_BAD_INPUT,
+                   "this is no operator's solver\nMake one with fs_operator_solver_new.");
+}
+
 static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_arguments,
                             fs_error *error)
 {
     if (!s || s->stored || !s->matrix)
-        return FS_FAIL(error, FS_BAD_INPUT,
-                       "this is no operator's solver\nMake one with fs_operator_solver_new.");
+        return refuse_solver(error);
     s->failure = (fs_failure){.error = INFINITY};
     if (s->lacks_values)
         return FS_FAIL(error, FS_BAD_INPUT,
@@ -110,8 +115,9 @@ static fs_status check_call(fs_linear_solver *s, double tolerance, bool has_argu
 fs_status fs_operator_solver_refresh(fs_linear_solver *solver, const double *const data[],
                                      fs_error *error)
 {
-    if (solver)
-        solver->lacks_values = false;
+    if (!solver)
+        return refuse_solver(error);
+    solver->lacks_values = false;
     FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE, true, error));
     const int threads = fs_setup_enter(solver);
     fs_setup_refresh(solver);

@@ -63,7 +63,7 @@ int main(int count, char *arguments[])
     for (int batch = 0; batch <= BATCHES; batch++)
         data_start[batch] = batch;
     static fs_operator string;
-    const fs_pieces elements = {NULL, data_start, data, in_double, in_float, GLSL, NULL};
+    const fs_elements elements = {NULL, data_start, data, in_double, in_float, GLSL, NULL};
     string.pieces = elements;
     string.scale = 1.0 / ELEMENTS;
     string.held_count = 2;
@@ -79,12 +79,11 @@ int main(int count, char *arguments[])
     fs_linear_solver *solver = NULL;
     fs_error error;
     int found = 0;
-    const int failed =
-        fs_device_open(on_gl ? FS_BACKEND_GL : FS_BACKEND_CPU, &device, &error) ||
-        fs_piece_layout_new(ELEMENTS, 2, nodes, NODES, 1, &string.pieces.layout, &error) ||
-        fs_operator_solver_new(device, &string, FS_SOLVER_AUTO, &solver, &error) ||
-        fs_solve_loads(solver, 1e-8, 1, &load, &error) ||
-        fs_find_eigenpairs(solver, &vibration, 1e-6, mu, vectors, &found, &error);
+    const int failed = fs_device_open(on_gl ? FS_BACKEND_GL : FS_BACKEND_CPU, &device, &error) ||
+                       fs_layout_new(ELEMENTS, 2, nodes, NODES, 1, &string.pieces.layout, &error) ||
+                       fs_operator_solver_new(device, &string, FS_SOLVER_AUTO, &solver, &error) ||
+                       fs_solve_loads(solver, 1e-8, 1, &load, &error) ||
+                       fs_find_eigenpairs(solver, &vibration, 1e-6, mu, vectors, &found, &error);
     if (failed) {
         fprintf(stderr, "%s\n", error.message);
     } else {
@@ -94,7 +93,7 @@ int main(int count, char *arguments[])
         printf(" on %s\n", fs_linear_solver_report(solver).backend);
     }
     fs_linear_solver_free(solver);
-    fs_piece_layout_free(string.pieces.layout);
+    fs_layout_free(string.pieces.layout);
     fs_device_close(device);
     return failed;
 }
