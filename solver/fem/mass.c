@@ -34,9 +34,10 @@ FS_SIMD_CLONES static void add_triangle(const fs_quadrature *rule, int node_coun
     }
 }
 
+// One point would leave a hexahedron no inertia against turning.
 static const fs_quadrature *mass_rule(const fs_element_type *type, bool is_sampled)
 {
-    return is_sampled ? &type->gauss : &type->precise;
+    return is_sampled ? &fs_gauss_table_of(type)->type->gauss : &type->precise;
 }
 
 static void find_unit_triangles(void)

@@ -42,7 +42,8 @@ static inline int fs_pressure_count(const fs_element_type *type)
 // The strain of such an element is its mean, plus what the hourglass modes of the rest would give
 // in the parallelepiped that has the map of its centre (Belytschko and Bindeman). Further modes
 // relax the bilinear part of its stress (Pian and Tong), so that thin plates do not lock either.
-// Its stiffness has a closed form. Decks get Taylor's element instead, since that is CalculiX's.
+// Its stiffness has a closed form. Decks get Taylor's element instead, which on parallelepipeds is
+// CalculiX's; on other shapes CalculiX's fails the patch test.
 static inline bool fs_has_assumed_strain(const fs_model *model, const fs_element_type *type)
 {
     return type->id == FS_HEX8_REDUCED ||

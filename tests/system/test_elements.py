@@ -151,6 +151,19 @@ def test_a_reduced_beam_one_element_thick_bends_as_theory_says(fesolve, backend)
     assert result["max_displacement"] == pytest.approx(0.032, rel=0.005)
 
 
+def test_a_row_of_reduced_hexahedra_vibrates_as_a_bar(fesolve):
+    """Two bending modes in each plane, torsion and stretching, with no hourglass among them."""
+    mesh = solids.box("hex", (8, 1, 1), (4, 1, 1), order=2, distortion=0.15)
+    text = mesh_cards(mesh, "R") + "*MATERIAL, NAME=m\n*ELASTIC\n1000, 0\n*DENSITY\n1\n"
+    text += "*SOLID SECTION, ELSET=all, MATERIAL=m\n*BOUNDARY\nxmin, 1, 3\n"
+    (fesolve.folder / "case.inp").write_text(text + "*STEP\n*FREQUENCY\n6\n*END STEP\n")
+    found = [mode["frequency"] for mode in fesolve.run("case.inp").result["modes"]]
+    bending = 3.516 / (2 * np.pi * 64) * np.sqrt(1000 / 12)
+    assert found[:2] == pytest.approx([bending] * 2, rel=0.02)
+    assert found[2] > 5.5 * bending
+    assert found[5] == pytest.approx(np.sqrt(1000) / 32, rel=0.01)
+
+
 @pytest.mark.parametrize("cells", [(1, 1, 1), (4, 1, 1), (2, 2, 1)])
 def test_reduced_quadratic_hexahedra_on_three_points_show_no_hourglass(fesolve, cells):
     mesh = solids.box("hex", cells, cells, order=2)

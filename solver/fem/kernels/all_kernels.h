@@ -25,6 +25,7 @@ typedef number several __attribute__((vector_size(32), aligned(sizeof(number)), 
 
 // Tetrahedra of plain forms are the common case, and use the processor's widest vectors.
 #define real number
+#define LANES_IN_REAL 1
 #define POINTS (NODES == 4 ? 1 : 4)
 #define FORMS FS_CURVED
 #define WIDTH 1
@@ -48,6 +49,8 @@ typedef number several __attribute__((vector_size(32), aligned(sizeof(number)), 
 
 #undef real
 #define real several
+#undef LANES_IN_REAL
+#define LANES_IN_REAL (sizeof(several) / sizeof(number))
 #undef FORMS
 #define FORMS (~0)
 #define KERNEL tet4_forces
@@ -116,7 +119,7 @@ FS_SIMD_CLONES static void add_factors(const fs_kernel_shape *shape, const numbe
                                        int data_count, int form, number given[][FS_SLOT][FS_BATCH],
                                        number lanes[][FS_SLOT][FS_BATCH])
 {
-    for (size_t lane = 0; lane < FS_BATCH; lane += sizeof(real) / sizeof *data) {
+    for (size_t lane = 0; lane < FS_BATCH; lane += LANES_IN_REAL) {
         real values[3 * FS_MAX_NODES_PER_ELEMENT], results[3 * FS_MAX_NODES_PER_ELEMENT] = {0};
         for (int k = 0; k < 3 * NODES; k++)
             values[k] = *(real *)&given[k / 3][k % 3][lane];

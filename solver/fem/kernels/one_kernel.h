@@ -5,7 +5,7 @@ FS_SIMD_CLONES static void KERNEL(const fs_kernel_shape *restrict shape,
                                   const number *restrict data, int data_count, int form,
                                   number lanes[restrict][FS_SLOT][FS_BATCH])
 {
-    for (size_t lane = 0; lane < FS_BATCH; lane += sizeof(real) / sizeof *data) {
+    for (size_t lane = 0; lane < FS_BATCH; lane += LANES_IN_REAL) {
         real values[WIDTH * FS_MAX_NODES_PER_ELEMENT], results[WIDTH * FS_MAX_NODES_PER_ELEMENT];
         UNROLL_NODES
         for (int a = 0; a < NODES; a++) {
