@@ -75,8 +75,8 @@ typedef struct {
     bool has_added_nodes;     // the file has no mid-edge nodes, but the mesh has
     bool *curved;             // for each element: its map is not affine
     fs_lists corner_elements; // the elements at each corner, ascending
-    // The element across each of an element's sides, or -1 at the outside. Places beyond its sides
-    // hold the element itself.
+    // The element across each of an element's sides, or -1 at the outside. Split faces
+    // (nonconforming.h), and places beyond its sides, hold the element itself.
     fs_index (*neighbours)[FS_MAX_SIDES];
     fs_cad_verdict *cad_verdict;             // what fs_has_smooth_cad_faces found
     fs_vector3 lower, upper;                 // the bounding box

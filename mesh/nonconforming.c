@@ -37,29 +37,46 @@ static bool has_faces_with(const fs_mesh *mesh, int corner_count)
     return false;
 }
 
-// The triangle without a neighbour that has three corners of a quadrilateral, from `first` on.
-static bool find_triangle(const fs_mesh *mesh, const fs_index corners[FS_MAX_FACE_CORNERS],
-                          int first, fs_face *triangle)
+static bool is_unpaired(const fs_mesh *mesh, fs_face face)
 {
-    const fs_index own[3] = {corners[first], corners[(first + 1) % 4], corners[(first + 2) % 4]};
-    fs_face faces[2];
-    for (int i = fs_find_faces(mesh, own, faces, 2); i-- > 0;) {
-        *triangle = faces[i];
-        if (fs_side_of(mesh, faces[i])->corner_count == 3 &&
-            mesh->neighbours[faces[i].element][faces[i].side] < 0)
+    return mesh->neighbours[face.element][face.side] < 0 || fs_is_split(mesh, face);
+}
+
+// The face that has three of this one's corners, from `first` on, unless there are none or several.
+static bool find_partner(const fs_mesh *mesh, fs_face face, int first, fs_face *partner)
+{
+    fs_index corners[FS_MAX_FACE_CORNERS], own[3];
+    const int count = fs_face_corners(mesh, face, corners);
+    for (int a = 0; a < 3; a++)
+        own[a] = corners[(first + a) % count];
+    fs_face faces[3];
+    if (fs_find_faces(mesh, own, faces, 3) != 2)
+        return false;
+    *partner = faces[faces[0].element == face.element];
+    return true;
+}
+
+// Seen from the other side, a triangle winds the other way.
+static bool find_triangle(const fs_mesh *mesh, fs_face quadrilateral, int first, fs_face *triangle)
+{
+    fs_index own[FS_MAX_FACE_CORNERS], other[FS_MAX_FACE_CORNERS];
+    if (!find_partner(mesh, quadrilateral, first, triangle) ||
+        fs_face_corners(mesh, *triangle, other) != 3)
+        return false;
+    fs_face_corners(mesh, quadrilateral, own);
+    for (int a = 0; a < 3; a++)
+        if (other[a] == own[(first + 1) % 4] && other[(a + 1) % 3] == own[first])
             return true;
-    }
     return false;
 }
 
-static bool is_split(const fs_mesh *mesh, fs_face face, fs_face triangles[2])
+static bool find_halves(const fs_mesh *mesh, fs_face face, fs_face triangles[2])
 {
-    fs_index corners[FS_MAX_FACE_CORNERS];
-    if (fs_face_corners(mesh, face, corners) < FS_MAX_FACE_CORNERS)
+    if (fs_side_of(mesh, face)->corner_count < FS_MAX_FACE_CORNERS)
         return false;
     for (int diagonal = 0; diagonal < 2; diagonal++)
-        if (find_triangle(mesh, corners, diagonal, &triangles[0]) &&
-            find_triangle(mesh, corners, diagonal + 2, &triangles[1]))
+        if (find_triangle(mesh, face, diagonal, &triangles[0]) &&
+            find_triangle(mesh, face, diagonal + 2, &triangles[1]))
             return true;
     return false;
 }
@@ -70,28 +87,21 @@ fs_status fs_find_split_faces(fs_pool *pool, const fs_mesh *mesh, fs_split_faces
     FS_GROWING(fs_split_face) list = {0};
     const bool has_both = has_faces_with(mesh, 3) && has_faces_with(mesh, 4);
     for (fs_index element = 0; has_both && element < mesh->element_count; element++)
-        for (int side = 0; side < FS_MAX_SIDES; side++) {
+        for (int side = 0; side < fs_element_type_of(mesh, element)->side_count; side++) {
             fs_split_face split = {{element, side}};
-            if (mesh->neighbours[element][side] < 0 &&
-                is_split(mesh, split.quadrilateral, split.triangles))
+            if (is_unpaired(mesh, split.quadrilateral) &&
+                find_halves(mesh, split.quadrilateral, split.triangles))
                 FS_APPEND(pool, error, list, split);
         }
     *found = (fs_split_faces){(fs_index)list.count, list.items};
     return FS_OK;
 }
 
-bool fs_find_split_face_at(const fs_mesh *mesh, fs_face face, fs_split_face *split)
+fs_split_face fs_split_face_at(const fs_mesh *mesh, fs_face face)
 {
-    if (!has_faces_with(mesh, 4) || !has_faces_with(mesh, 3))
-        return false;
-    fs_index corners[FS_MAX_FACE_CORNERS];
-    fs_face faces[2];
-    fs_face_corners(mesh, face, corners);
-    for (int i = fs_find_faces(mesh, corners, faces, 2); i-- > 0;) {
-        split->quadrilateral = faces[i];
-        if (mesh->neighbours[faces[i].element][faces[i].side] < 0 &&
-            is_split(mesh, faces[i], split->triangles))
-            return true;
-    }
-    return false;
+    fs_split_face split = {face};
+    if (fs_side_of(mesh, face)->corner_count == 3)
+        find_partner(mesh, face, 0, &split.quadrilateral);
+    find_halves(mesh, split.quadrilateral, split.triangles);
+    return split;
 }

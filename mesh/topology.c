@@ -1,5 +1,7 @@
 #include "mesh/topology.h"
 
+#include "mesh/nonconforming.h"
+
 int fs_face_nodes(const fs_mesh *mesh, fs_face face, fs_index nodes[])
 {
     const fs_index *element_nodes = fs_element_nodes(mesh, face.element);
@@ -66,6 +68,24 @@ fs_face fs_opposite_face(const fs_mesh *mesh, fs_face face)
     return (fs_face){next, side_at(mesh, next, nodes)};
 }
 
+int fs_opposite_faces(const fs_mesh *mesh, fs_face face, fs_face found[2])
+{
+    if (mesh->neighbours[face.element][face.side] < 0)
+        return 0;
+    if (!fs_is_split(mesh, face)) {
+        found[0] = fs_opposite_face(mesh, face);
+        return 1;
+    }
+    const fs_split_face split = fs_split_face_at(mesh, face);
+    if (split.quadrilateral.element != face.element) {
+        found[0] = split.quadrilateral;
+        return 1;
+    }
+    found[0] = split.triangles[0];
+    found[1] = split.triangles[1];
+    return 2;
+}
+
 fs_index fs_outer_face_count(const fs_mesh *mesh)
 {
     fs_index count = 0;
@@ -89,6 +109,23 @@ bool fs_has_edge(const fs_mesh *mesh, fs_index a, fs_index b)
     return false;
 }
 
+static bool has_corner(const fs_mesh *mesh, fs_face face, fs_index node)
+{
+    const int position = fs_corner_position(mesh, face.element, node);
+    return position >= 0 && fs_side_of(mesh, face)->corner_bits >> position & 1;
+}
+
+// The other face that has the edge a-b. The diagonal leads from one triangle to the other.
+static fs_face across_split_face(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
+{
+    const fs_split_face split = fs_split_face_at(mesh, face);
+    for (int i = 0; i < 2; i++)
+        if (fs_face_key(split.triangles[i]) != fs_face_key(face) &&
+            has_corner(mesh, split.triangles[i], a) && has_corner(mesh, split.triangles[i], b))
+            return split.triangles[i];
+    return split.quadrilateral;
+}
+
 fs_face fs_outer_face_across(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
     for (;;) {
@@ -97,6 +134,7 @@ fs_face fs_outer_face_across(const fs_mesh *mesh, fs_face face, fs_index a, fs_i
         face.side = side_with(fs_element_type_of(mesh, face.element), ends, face.side);
         if (mesh->neighbours[face.element][face.side] < 0)
             return face;
-        face = fs_opposite_face(mesh, face);
+        face = fs_is_split(mesh, face) ? across_split_face(mesh, face, a, b)
+                                       : fs_opposite_face(mesh, face);
     }
 }

@@ -25,8 +25,12 @@ int fs_face_corners(const fs_mesh *mesh, fs_face face, fs_index corners[FS_MAX_F
 // many it found.
 int fs_find_faces(const fs_mesh *mesh, const fs_index corners[3], fs_face faces[], int limit);
 
-// An inner face as the neighbour has it.
+// An inner face that is not split, as the neighbour has it.
 fs_face fs_opposite_face(const fs_mesh *mesh, fs_face face);
+
+// The faces that meet any side of an element. Returns their number: none at the outside, and two
+// for the quadrilateral of a split face.
+int fs_opposite_faces(const fs_mesh *mesh, fs_face face, fs_face found[2]);
 
 fs_index fs_outer_face_count(const fs_mesh *mesh);
 

@@ -28,6 +28,20 @@ static polygon polygon_of(const fs_mesh *mesh, fs_face face, fs_vector3 origin)
     return p;
 }
 
+// In the polygon's plane, and square to the edge from corner k to the next.
+static fs_vector3 out_over_edge(const polygon *p, int k)
+{
+    return fs_cross(fs_subtract(p->corners[(k + 1) % p->count], p->corners[k]), p->outward);
+}
+
+static bool surrounds(polygon p, fs_vector3 position)
+{
+    for (int k = 0; k < p.count; k++)
+        if (fs_dot(out_over_edge(&p, k), fs_subtract(position, p.corners[k])) > 0)
+            return false;
+    return true;
+}
+
 static fs_vector3 first_corner(const fs_mesh *mesh, fs_face face)
 {
     return mesh->positions[fs_element_nodes(mesh, face.element)[fs_side_of(mesh, face)->nodes[0]]];
@@ -85,8 +99,7 @@ fs_surface_point fs_walk_on_surface(const fs_mesh *mesh, fs_surface_point from,
         int exit = -1;
         for (int k = 0; k < face.count; k++) {
             const int end = (k + 1) % face.count;
-            const fs_vector3 outward =
-                fs_cross(fs_subtract(face.corners[end], face.corners[k]), face.outward);
+            const fs_vector3 outward = out_over_edge(&face, k);
             if ((face.nodes[k] != b || face.nodes[end] != a) &&
                 leaves_sooner(fs_subtract(face.corners[k], position), outward, direction, &reach))
                 exit = k;
@@ -132,9 +145,12 @@ double fs_thickness_under(const fs_mesh *mesh, fs_face face)
                 exit.side = side;
         }
         depth += reach;
-        if (exit.side < 0 || mesh->neighbours[exit.element][exit.side] < 0)
+        fs_face beyond[2];
+        const int count = exit.side < 0 ? 0 : fs_opposite_faces(mesh, exit, beyond);
+        if (count == 0)
             break;
-        face = fs_opposite_face(mesh, exit);
+        face = beyond[count == 2 && surrounds(polygon_of(mesh, beyond[1], origin),
+                                              fs_add_scaled(start, depth, inward))];
     }
     return depth;
 }

@@ -1,5 +1,6 @@
 // Pairs up the faces of the elements, and refuses meshes in which they do not pair up.
 #include "mesh/label.h"
+#include "mesh/nonconforming.h"
 #include "mesh/prepare/star.h"
 #include "mesh/prepare/steps.h"
 #include "mesh/quality.h"
@@ -109,6 +110,19 @@ static fs_status reject_face(const fs_mesh *mesh, fs_face face, fs_error *error)
                      mesh->element_ids[sharing[0].element]);
 }
 
+static fs_status close_split_faces(fs_mesh *mesh, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_split_faces found;
+    FS_TRY(fs_find_split_faces(&scratch, mesh, &found, error));
+    for (fs_index k = 0; k < found.count; k++)
+        for (int i = 0; i < 3; i++) {
+            const fs_face face = i < 2 ? found.items[k].triangles[i] : found.items[k].quadrilateral;
+            mesh->neighbours[face.element][face.side] = face.element;
+        }
+    return FS_OK;
+}
+
 fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -133,5 +147,5 @@ fs_status fs_find_neighbours(fs_mesh *mesh, fs_error *error)
     }
     if (at_fault != NO_FACE)
         return reject_face(mesh, fs_face_with_key(at_fault), error);
-    return FS_OK;
+    return close_split_faces(mesh, error);
 }

@@ -1,4 +1,5 @@
 // Turns marks into ascending lists.
+#include "mesh/nonconforming.h"
 #include "mesh/select/marks.h"
 #include "mesh/topology.h"
 
@@ -49,13 +50,19 @@ fs_status fs_list_flags(fs_pool *pool, const bool *flags, fs_index count, fs_ind
     return FS_OK;
 }
 
-// An inner face that is marked from both sides counts for the lower element.
+static bool is_marked(const fs_marks *marks, fs_face face)
+{
+    return fs_marks_at(marks, face.element) & fs_mark(FS_FIRST_FACE_MARK + face.side);
+}
+
+// An inner face that is marked from both sides counts for the lower element, or if it is split, for
+// the one with the quadrilateral.
 static bool is_listed_by_neighbour(const fs_mesh *mesh, const fs_marks *marks, fs_face face)
 {
-    const fs_index neighbour = mesh->neighbours[face.element][face.side];
-    return neighbour >= 0 && neighbour < face.element &&
-           fs_marks_at(marks, neighbour) &
-               fs_mark(FS_FIRST_FACE_MARK + fs_opposite_face(mesh, face).side);
+    fs_face opposite[2];
+    return fs_opposite_faces(mesh, face, opposite) == 1 &&
+           (opposite->element < face.element || fs_is_split(mesh, face)) &&
+           is_marked(marks, *opposite);
 }
 
 // Counts the faces, and lists them if there is room.

@@ -174,6 +174,20 @@ def box(
     return mesh.quadratic() if order == 2 else mesh
 
 
+def split_column(cells=(3, 3), distortion=0.2, height=2):
+    """Hexahedra under tetrahedra and pyramids, with the corners between them in common."""
+    grid = box("hex", (1, 1, 2), (*cells, 2), distortion=distortion)
+    grid.points[:, 2] = np.round(grid.points[:, 2])
+    points, elements = list(grid.points), []
+    for corners in grid.cells:
+        centre = grid.points[corners].mean(axis=0)
+        elements += divide("tet" if centre[2] > 1 else "hex", corners, len(points))
+        points += [centre] * bool(centre[2] > 1)
+    return Solids(
+        np.array(points) * (1, 1, height / 2), elements, {"all": np.arange(len(elements))}, {}
+    )
+
+
 def join(**bodies):
     """Several meshes of one order as one, with no node merged: join(a=box(), b=box(...)).
 

@@ -159,29 +159,15 @@ def test_mechanism_and_missing_joint_of_hexahedra(fesolve):
     assert 'nothing joins "b0" to "b1"' in run.stderr
 
 
-def split_column(cells=(3, 3), distortion=0.2, height=2):
-    """Hexahedra under tetrahedra and pyramids, with the corners between them in common."""
-    grid = solids.box("hex", (1, 1, 2), (*cells, 2), distortion=distortion)
-    grid.points[:, 2] = np.round(grid.points[:, 2])
-    points, elements = list(grid.points), []
-    for corners in grid.cells:
-        centre = grid.points[corners].mean(axis=0)
-        elements += solids.divide("tet" if centre[2] > 1 else "hex", corners, len(points))
-        points += [centre] * bool(centre[2] > 1)
-    return solids.Solids(
-        np.array(points) * (1, 1, height / 2), elements, {"all": np.arange(len(elements))}, {}
-    )
-
-
 @ON_CPU
 @pytest.mark.parametrize("order", [1, 2])
 def test_quadrilaterals_that_meet_two_triangles(solve, order):
-    run = solve(f"{EXACT} order = {order}; {PINS} {tractions(2)}", split_column())
+    run = solve(f"{EXACT} order = {order}; {PINS} {tractions(2)}", solids.split_column())
     assert_uniform(run, COMPONENTS)
     assert run.report["warnings"] == [] and not run.report.get("joints")
-    assert_linear_temperature(solve, f"order = {order};", split_column(), 2)
+    assert_linear_temperature(solve, f"order = {order};", solids.split_column(), 2)
 
-    mesh = split_column().with_volume("low", lambda x, y, z: z < 1)
+    mesh = solids.split_column().with_volume("low", lambda x, y, z: z < 1)
     mesh = mesh.with_volume("high", lambda x, y, z: z > 1)
     run = solve(
         f'{EXACT} order = {order}; {PINS} loads = ( {{ on = "all"; pressure = 2; }} );', mesh
@@ -200,7 +186,7 @@ def test_split_faces_do_not_lock_in_bending(solve, order, cells, tolerance):
         loads = ( {{ on = {{ z = {2 / cells}; }}; pressure = "2 * x - 1"; }} );
         supports = ( {{ on = {{ z = 0; }}; fix = "z"; }}, {{ on = {{ x = 0; y = 0; z = 0; }}; }},
                      {{ on = {{ x = 1; y = 0; z = 0; }}; fix = "y"; }} );"""
-    run = solve(case, split_column((cells, cells), 0, height=2 / cells))
+    run = solve(case, solids.split_column((cells, cells), 0, height=2 / cells))
     exact = np.outer(1 - 2 * run.vtu.points[:, 0], (0, 0, 1, 0, 0, 0))
     assert_uniform(run, exact, tolerance)
 
@@ -237,7 +223,7 @@ def test_deck_that_mixes_linear_and_quadratic_elements(fesolve, backend, shape):
     """Hanging nodes lie on supports, under the load, on split faces and on both sides of ties."""
     mesh = {
         "box": lambda: solids.box("mixed", (1, 1, 2), (3, 3, 2), 2, distortion=0.2),
-        "split": lambda: split_column().quadratic(),
+        "split": lambda: solids.split_column().quadratic(),
         "tower": lambda: tower(LAYERS[-2:], 2),
     }[shape]()
     for name, axis, place in (("left", 0, 0), ("front", 1, 0), ("foot", 2, 0), ("top", 2, 2)):

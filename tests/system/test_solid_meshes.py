@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import solids
 
+CPU = ("--backend", "cpu")
 STEEL = "materials = ( { young = 1000; poisson = 0.25; } );"
 PULL = f"""{STEEL}
     supports = ( {{ on = {{ x = 0; }}; fix = "x"; }}, {{ on = {{ y = 0; }}; fix = "y"; }},
@@ -33,17 +34,18 @@ def assert_uniform_pull(run):
     )
 
 
-def test_left_handed_elements_are_turned_round(solve):
+def test_left_handed_elements_are_turned_round(fesolve):
     mesh = solids.box("mixed", (4, 2, 1), (4, 2, 2), order=2, distortion=0.15)
-    assert_uniform_pull(solve(PULL, mesh.transformed(np.diag([-1, 1, 1]), (4, 0, 0))))
+    mirrored = mesh.transformed(np.diag([-1, 1, 1]), (4, 0, 0))
+    assert_uniform_pull(fesolve.solve(PULL, mirrored, *CPU))
 
 
 @pytest.mark.parametrize("order", [1, 2])
-def test_hexahedra_with_repeated_corners_are_the_shapes_that_they_have(solve, order):
+def test_hexahedra_with_repeated_corners_are_the_shapes_that_they_have(fesolve, order):
     places = {4: "01223333", 5: "01234444", 6: "01223455", 8: "01234567"}
     mesh = solids.box("mixed", (4, 2, 1), (4, 2, 2), distortion=0.15)
     cells = [[cell[int(a)] for a in places[len(cell)]] for cell in mesh.cells]
-    run = solve(f"{PULL} order = {order};", replace(mesh, cells=cells, surfaces={}))
+    run = fesolve.solve(f"{PULL} order = {order};", replace(mesh, cells=cells, surfaces={}), *CPU)
     assert_uniform_pull(run)
     assert len(set(run.vtu.cell_types)) == 4
 
@@ -64,7 +66,30 @@ def test_a_hexahedron_with_its_nodes_out_of_order_is_refused(fesolve):
 def test_face_at_tells_a_bore_and_a_rounded_corner_from_their_neighbours(fesolve, order):
     (fesolve.folder / "plate.geo").write_text(PLATE)
     mesh = meshes.gmsh(fesolve.folder / "plate.geo", fesolve.folder / "plate.msh", order=order)
-    listed = json.loads(fesolve.run("info", mesh.name, "--json").stdout)["mesh"]["faces"]
+    listed = json.loads(fesolve.run("info", mesh.name, "--json").stdout)["faces"]
     flat = 40 * 30 - (4 - np.pi) * 36 - 25 * np.pi
     areas = [flat, flat, 40 * np.pi, *[112] * 2, *[72] * 2, *[12 * np.pi] * 4]
     assert [face["area"] for face in listed] == pytest.approx(areas, rel=0.012 / order**4)
+
+
+def test_split_faces_are_no_part_of_the_surface(fesolve):
+    solids.split_column().write(fesolve.folder / "column.msh")
+    listed = json.loads(fesolve.run("info", "column.msh", "--json").stdout)["faces"]
+    assert [face["area"] for face in listed] == pytest.approx([2, 2, 2, 2, 1, 1])
+
+
+@pytest.mark.parametrize(
+    "place, area",
+    [
+        ("{ face_at = (1, 0.4, 0.3); }", 2),
+        ("{ box = ((-1, -1, 0.5), (2, 2, 3)); }", 5),
+        ('"joint"', 1),
+    ],
+)
+def test_loads_reach_over_split_faces_and_count_them_once(fesolve, place, area):
+    """The group has both the quadrilaterals and their triangles."""
+    mesh = solids.split_column().with_surface("joint", lambda x, y, z: z == 1)
+    case = f"""{STEEL} supports = ( {{ on = {{ z = 0; }}; }} );
+        loads = ( {{ on = {place}; traction = (0, 0, 1); }} );"""
+    result = fesolve.solve(case, mesh, *CPU).result
+    assert result["applied"] == pytest.approx((0, 0, area), abs=1e-9)
