@@ -86,11 +86,12 @@ static double time_at_end_of(const fs_case *input, int last)
 static fs_ccx_frame frame_of(const fs_job *job, int step)
 {
     return (fs_ccx_frame){.deck = &job->input.deck_requests,
-                          .step = step,
+                          .step_index = step,
                           .analysis = job->input.study.cases[step].analysis.kind,
                           .time = time_at_end_of(&job->input, step),
                           .description = &job->input.study.cases[step].description,
-                          .model = &job->run.study.models[step],
+                          .model = job->run.study.steps[step].model,
+                          .step = &job->run.study.steps[step],
                           .points = &job->run.points};
 }
 
@@ -105,7 +106,7 @@ static fs_status find_temperatures(fs_pool *pool, fs_ccx_frame *frame, fs_error 
 {
     const fs_mesh *mesh = frame->model->mesh;
     frame->temperatures = frame->heat ? frame->heat->solve.temperatures : NULL;
-    const fs_load_case *loads = &frame->model->load_case;
+    const fs_load_case *loads = &frame->step->load_case;
     for (int i = 0; !frame->temperatures && i < loads->load_count; i++) {
         const fs_applied_load *load = &loads->loads[i];
         if (load->kind != FS_THERMAL_LOAD || !load->thermal.nodal_rises)
@@ -133,11 +134,11 @@ fs_status fs_draft_calculix_step(fs_calculix_files *files, int step, const fs_re
 }
 
 static fs_status draft_with_stresses(fs_calculix_files *files, fs_ccx_frame frame,
-                                     const fs_equilibrium *equilibrium)
+                                     const fs_state *equilibrium)
 {
     FS_SCRATCH(scratch);
     fs_results results = {.equilibrium = equilibrium, .points = *frame.points};
-    FS_TRY(fs_recover_stresses(&scratch, frame.model, NULL, &results, &files->job->error));
+    FS_TRY(fs_recover_stresses(&scratch, frame.step, NULL, &results, &files->job->error));
     frame.results = &results;
     return draft_frame(files, &frame);
 }
@@ -151,12 +152,12 @@ fs_status fs_draft_calculix_modes(fs_calculix_files *files, int step, const fs_s
         FS_TRY(draft_with_stresses(files, frame, &solution->equilibrium));
     FS_TRY(
         fs_dat_add_mode_tables(&files->dat, frame.analysis, &solution->modes, &files->job->error));
-    fs_model unloaded = *frame.model; // a mode has no thermal strain
+    fs_step unloaded = *frame.step; // a mode has no thermal strain
     unloaded.load_case = (fs_load_case){0};
-    frame.model = &unloaded;
+    frame.step = &unloaded;
     for (int i = 0; i < solution->modes.count; i++) {
         frame.mode = &solution->modes.items[i];
-        FS_TRY(draft_with_stresses(files, frame, &(fs_equilibrium){frame.mode->shape}));
+        FS_TRY(draft_with_stresses(files, frame, &(fs_state){frame.mode->shape}));
     }
     return FS_OK;
 }

@@ -124,7 +124,7 @@ static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
             out);
 }
 
-static void put_entries(FILE *out, target held, target loaded)
+static void put_entries(FILE *out, target constrained, target loaded)
 {
     fputs("\n# Without `on`, a material fills the whole part. Put a comma between two entries.\n"
           "materials = (\n"
@@ -133,9 +133,9 @@ static void put_entries(FILE *out, target held, target loaded)
           "# A support holds all three directions, or those of fix = \"xz\";\n"
           "supports = (\n",
           out);
-    if (held.group || held.face) {
+    if (constrained.group || constrained.face) {
         fputs("  { ", out);
-        put_selection(out, held);
+        put_selection(out, constrained);
         fputs(" }  # EDIT\n", out);
     }
     fputs(");\n\n"
@@ -207,9 +207,9 @@ static fs_status write_case(fs_job *job, const char *path, const char *mesh_name
         return refuse_existing(job, path);
     if (!out)
         return fs_refuse_writing(path, errno, &job->error);
-    const target held = choose(job, HOLDING, (target){0});
+    const target constrained = choose(job, HOLDING, (target){0});
     put_geometry(out, job, mesh_name);
-    put_entries(out, held, choose(job, LOADING, held));
+    put_entries(out, constrained, choose(job, LOADING, constrained));
     put_faces(out, job);
     for (int dimension = 3; dimension >= 0; dimension--)
         put_groups(out, job, dimension);

@@ -70,32 +70,33 @@ fs_status fs_draft_matrix_case(fs_matrix_files *files, const fs_elastic_operator
     fs_job *job = files->job;
     if (!job->options->mtx)
         return FS_OK;
-    const fs_model *model = &job->run.study.models[index];
+    const fs_step *step = &job->run.study.steps[index];
     const char *name = job->input.study.cases[index].name;
     fs_progress_begin(&job->progress, FS_PHASE_WRITE);
     if (files->count == 0) {
-        files->first = a->model;
-        files->first.held = FS_NEW(&files->pool, fs_held_node, model->held_count);
+        files->first = a->step;
+        files->first.constrained =
+            FS_NEW(&files->pool, fs_constrained_node, step->constrained_count);
         files->loads = FS_NEW(&files->pool, double *, job->input.study.case_count);
         files->names = "";
         FS_CHECK_MEMORY(&files->pool, &job->error);
-        for (fs_index h = 0; h < model->held_count; h++)
-            files->first.held[h] = a->model.held[h];
+        for (fs_index h = 0; h < step->constrained_count; h++)
+            files->first.constrained[h] = a->step.constrained[h];
         FS_TRY(draft_matrix(job, a, &files->constraint_stiffness));
-        FS_TRY(draft_nodes_and_motions(job, model));
-    } else if (!fs_share_operator(&files->first, model)) {
+        FS_TRY(draft_nodes_and_motions(job, step->model));
+    } else if (!fs_share_operator(&files->first, step)) {
         fs_warn(
             &job->warnings, (fs_location){0},
             "the .mtx files leave out case \"%s\", which has other supports; export it with --case",
             name);
         return FS_OK;
     }
-    const size_t size = 3 * (size_t)fs_model_node_count(model);
+    const size_t size = 3 * (size_t)fs_model_node_count(step->model);
     double *load = files->loads[files->count++] = FS_NEW(&files->pool, double, size);
     files->names = fs_format(&files->pool, "%s%% Column %d: %s\n", files->names, files->count,
                              fs_printable(name).text);
     FS_CHECK_MEMORY(&files->pool, &job->error);
-    FS_TRY(fs_constrained_load(&a->field, model, files->constraint_stiffness, load, &job->error));
+    FS_TRY(fs_constrained_load(&a->field, step, files->constraint_stiffness, load, &job->error));
     fs_combine(size, load, 1 / a->field.terms.scale, load, 0, load);
     return FS_OK;
 }
@@ -104,8 +105,9 @@ fs_status fs_end_matrix_files(fs_matrix_files *files, fs_status status)
 {
     fs_job *job = files->job;
     if (status == FS_OK && files->count > 0)
-        status = draft_array(job, FS_OUTPUT_LOADS, files->names,
-                             3 * fs_model_node_count(&files->first), files->count, files->loads);
+        status =
+            draft_array(job, FS_OUTPUT_LOADS, files->names,
+                        3 * fs_model_node_count(files->first.model), files->count, files->loads);
     else if (status == FS_OK && job->options->mtx)
         fs_warn(&job->warnings, (fs_location){0},
                 "no .mtx files are written, since the job has no static case");

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "app/job.h"
-#include "solver/fem/elastic_operator.h"
+#include "solver/analysis/elastic_operator.h"
 
 // Starts zeroed but for the job.
 typedef struct {
     fs_job *job;
     fs_pool pool;
-    fs_model first; // to tell which cases share its matrix
+    fs_step first; // to tell which cases share its matrix
     double constraint_stiffness;
     int count;
     double **loads;

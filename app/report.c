@@ -51,7 +51,7 @@ static void put_model(fs_row *row, const fs_job *job)
 
 static void put_method(fs_row *row, const fs_study_run *run)
 {
-    const fs_equilibrium *first = &run->solutions[0].equilibrium;
+    const fs_state *first = &run->solutions[0].equilibrium;
     int iterations = 0;
     size_t gpu_bytes = 0;
     for (const fs_solution *each = run->solutions; each < run->solutions + run->solution_count;

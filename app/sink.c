@@ -40,7 +40,7 @@ static void end_case(void *context, int load_case)
     const fs_load_case_entry *entry = &job->input.study.cases[load_case];
     fs_progress_begin(&job->progress, FS_PHASE_WRITE);
     fs_gallery_add_conditions(&job->gallery, entry->name, &entry->description,
-                              &job->run.study.models[load_case]);
+                              &job->run.study.steps[load_case]);
 }
 
 static fs_status end_modes(void *context, int result)

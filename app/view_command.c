@@ -29,8 +29,8 @@ static fs_status show_load_case(model_steps *source, int index, fs_scene *scene,
         FS_TRY(fs_study_restore_loads(&job->run.study, index, &job->warnings, error));
     source->has_loads[index] = true;
     scene->step = study->lists_cases ? study->cases[index].name : NULL;
-    return fs_show_conditions(scene, &study->cases[index].description,
-                              &job->run.study.models[index], error);
+    return fs_show_conditions(scene, &study->cases[index].description, &job->run.study.steps[index],
+                              error);
 }
 
 static fs_status load_model_step(void *context, int step, const fs_scene **scene, fs_error *error)

@@ -13,7 +13,7 @@ static const double CONE_SPACING = 0.11, ARROW_SPACING = 0.11, BODY_ARROW_SPACIN
 
 typedef struct {
     fs_scene *scene;
-    const fs_model *model;
+    const fs_step *step;
     fs_error *error;
     fs_vector3 *normals; // outwards, at the nodes of the skin
     uint8_t *load_keys;  // of the nodes that a load on faces, edges or nodes acts on
@@ -35,7 +35,7 @@ static void find_normals(const painter *p)
 
 static void paint_materials(const painter *p)
 {
-    const fs_model *model = p->model;
+    const fs_model *model = p->step->model;
     uint8_t keys[FS_MOST_KEYS] = {0};
     for (int i = 0; i < model->material_count && i < FS_MOST_KEYS; i++)
         keys[i] = fs_key_named(p->scene, FS_KEY_BODY, model->materials[i].name,
@@ -50,9 +50,9 @@ static void paint_materials(const painter *p)
 static void mark_loaded_face(const painter *p, fs_face face, uint8_t key)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
-    const int count = fs_face_nodes(p->model->mesh, face, nodes);
+    const int count = fs_face_nodes(p->step->model->mesh, face, nodes);
     p->scene->face_keys[face.element][face.side] = key;
-    for (int k = count - fs_side_of(p->model->mesh, face)->corner_count; k < count; k++)
+    for (int k = count - fs_side_of(p->step->model->mesh, face)->corner_count; k < count; k++)
         p->load_keys[nodes[k]] = key;
 }
 
@@ -65,8 +65,8 @@ static fs_status paint_region(const painter *p, const fs_region *region, uint8_t
     const fs_status status =
         !key || region->place_count == 0
             ? FS_OK
-            : fs_select(&scratch, p->model->mesh, region, FS_SELECT_NODES_EDGES_FACES, &selection,
-                        &known, p->error);
+            : fs_select(&scratch, p->step->model->mesh, region, FS_SELECT_NODES_EDGES_FACES,
+                        &selection, &known, p->error);
     fs_pool_release(&known.pool);
     if (status != FS_OK)
         return status == FS_BAD_INPUT ? FS_OK : status;
@@ -84,7 +84,7 @@ static fs_status paint_entry(const painter *p, fs_key_kind kind, const fs_entry 
 static void paint_load(painter *p, const fs_applied_load *load, const fs_load_entry *entry)
 {
     const uint8_t key = fs_key_named(p->scene, FS_KEY_LOAD, load->name,
-                                     fs_load_detail(entry, p->model->units).text);
+                                     fs_load_detail(entry, p->step->model->units).text);
     const fs_selection *selection = &load->selection;
     for (fs_index i = 0; key && i < selection->face_count; i++)
         mark_loaded_face(p, selection->faces[i], key);
@@ -93,7 +93,7 @@ static void paint_load(painter *p, const fs_applied_load *load, const fs_load_en
     for (size_t i = 0; load->kind == FS_NODAL_LOAD && i < load->nodal.count; i++)
         p->load_keys[load->nodal.items[i].node] = key;
     if (load->kind == FS_REMOTE_LOAD && load->remote.reference >= 0) {
-        const fs_index node = fs_reference_node(p->model, load->remote.reference);
+        const fs_index node = fs_reference_node(p->step->model, load->remote.reference);
         p->load_keys[node] = p->load_keys[node + 1] = key;
     }
     if (load->kind == FS_BODY_LOAD)
@@ -121,36 +121,38 @@ static fs_status paint_entries(painter *p, const fs_description *description)
     for (int i = 0; i < description->support_count; i++)
         FS_TRY(paint_entry(p, FS_KEY_SUPPORT, &description->supports[i].entry,
                            fs_support_detail(&description->supports[i]).text));
-    for (int i = 0; i < p->model->load_case.load_count; i++)
-        paint_load(p, &p->model->load_case.loads[i], &description->loads[i]);
+    for (int i = 0; i < p->step->load_case.load_count; i++)
+        paint_load(p, &p->step->load_case.loads[i], &description->loads[i]);
     return FS_OK;
 }
 
 // Nodes inside the part cannot be seen.
 static bool is_in_sight(const painter *p, fs_index node)
 {
-    return node >= p->model->mesh->node_count || fs_length(p->normals[node]) > 0;
+    return node >= p->step->model->mesh->node_count || fs_length(p->normals[node]) > 0;
 }
 
-// A cone for each held direction, which points at the node from outside.
-static void add_cones(const painter *p, const fs_held_node *held)
+// A cone for each constrained direction, which points at the node from outside.
+static void add_cones(const painter *p, const fs_constrained_node *constrained)
 {
-    const fs_model *model = p->model;
-    const fs_vector3 at = fs_model_position(model, held->node);
-    const bool is_rotation = fs_is_rotation_node(model, held->node);
+    const fs_step *step = p->step;
+    const fs_model *model = step->model;
+    const fs_vector3 at = fs_model_position(model, constrained->node);
+    const bool is_rotation = fs_is_rotation_node(model, constrained->node);
     fs_glyph cones[3];
     int count = 0;
-    for (int k = 0; k < held->count && held->supports[k] >= 0; k++) {
+    for (int k = 0; k < constrained->count && constrained->supports[k] >= 0; k++) {
         const fs_colour colour = fs_key_colour(
             p->scene, fs_key_named(p->scene, FS_KEY_SUPPORT,
-                                   model->support_names[held->supports[k]], "support"));
-        const double outwards = fs_dot(held->directions[k], p->normals[held->node]);
+                                   step->support_names[constrained->supports[k]], "support"));
+        const double outwards = fs_dot(constrained->directions[k], p->normals[constrained->node]);
         const double sense =
-            outwards > 0.1 * fs_length(p->normals[held->node]) || is_rotation ? -1 : 1;
-        if (held->node >= model->mesh->node_count ||
+            outwards > 0.1 * fs_length(p->normals[constrained->node]) || is_rotation ? -1 : 1;
+        if (constrained->node >= model->mesh->node_count ||
             fs_has_room_for_glyph(p->scene, at, colour, CONE_SPACING))
-            cones[count++] = (fs_glyph){FS_GLYPH_CONE, at, fs_scale(sense, held->directions[k]),
-                                        .size = 1, .colour = colour};
+            cones[count++] =
+                (fs_glyph){FS_GLYPH_CONE, at, fs_scale(sense, constrained->directions[k]),
+                           .size = 1, .colour = colour};
     }
     for (int i = 0; i < count; i++)
         fs_add_glyph(p->scene, cones[i]);
@@ -159,8 +161,9 @@ static void add_cones(const painter *p, const fs_held_node *held)
 // It lies outside the part: a pull starts at the node, and a push ends there.
 static void add_arrow(const painter *p, fs_index node, uint8_t key, double spacing, double size)
 {
-    const fs_model *model = p->model;
-    const fs_vector3 direction = fs_unit(model->load_case.forces[node]);
+    const fs_step *step = p->step;
+    const fs_model *model = step->model;
+    const fs_vector3 direction = fs_unit(step->load_case.forces[node]);
     const fs_glyph arrow = {
         fs_is_rotation_node(model, node) ? FS_GLYPH_DOUBLE_ARROW : FS_GLYPH_ARROW,
         fs_model_position(model, node),
@@ -175,9 +178,9 @@ static void add_arrow(const painter *p, fs_index node, uint8_t key, double spaci
 
 static void add_arrows(const painter *p)
 {
-    const fs_mesh *mesh = p->model->mesh;
-    const fs_vector3 *forces = p->model->load_case.forces;
-    const fs_index count = forces ? fs_model_node_count(p->model) : 0;
+    const fs_mesh *mesh = p->step->model->mesh;
+    const fs_vector3 *forces = p->step->load_case.forces;
+    const fs_index count = forces ? fs_model_node_count(p->step->model) : 0;
     double largest[FS_MOST_KEYS + 1] = {0};
     for (fs_index node = 0; node < count; node++)
         largest[p->load_keys[node]] = fmax(largest[p->load_keys[node]], fs_length(forces[node]));
@@ -195,11 +198,12 @@ static void add_arrows(const painter *p)
 }
 
 fs_status fs_show_conditions(fs_scene *scene, const fs_description *description,
-                             const fs_model *model, fs_error *error)
+                             const fs_step *step, fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const fs_index count = fs_model_node_count(model);
-    painter p = {scene, model, error, FS_NEW(&scratch, fs_vector3, count),
+    painter p = {scene, step, error, FS_NEW(&scratch, fs_vector3, count),
                  FS_NEW(&scratch, uint8_t, count)};
     FS_CHECK_MEMORY(&scratch, error);
     const bool is_thermal = description->thermal_count > 0 && description->support_count == 0;
@@ -212,8 +216,8 @@ fs_status fs_show_conditions(fs_scene *scene, const fs_description *description,
         fs_add_glyph(scene, (fs_glyph){FS_GLYPH_DOT, model->references[i].position, fs_axis(2),
                                        .size = 1.3, .colour = FS_INK});
     add_arrows(&p);
-    for (fs_index i = 0; i < model->held_count; i++)
-        if (is_in_sight(&p, model->held[i].node))
-            add_cones(&p, &model->held[i]);
+    for (fs_index i = 0; i < step->constrained_count; i++)
+        if (is_in_sight(&p, step->constrained[i].node))
+            add_cones(&p, &step->constrained[i]);
     return FS_OK;
 }

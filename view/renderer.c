@@ -40,9 +40,9 @@ static fs_status build_program(fs_renderer *renderer, fs_error *error)
     attach_shader(program, GL_VERTEX_SHADER, fs_shader_patch_vertex);
     attach_shader(program, GL_FRAGMENT_SHADER, fs_shader_patch_fragment);
     glLinkProgram(program);
-    GLint linked = 0;
-    glGetProgramiv(program, GL_LINK_STATUS, &linked);
-    if (linked)
+    GLint dependent = 0;
+    glGetProgramiv(program, GL_LINK_STATUS, &dependent);
+    if (dependent)
         return FS_OK;
     char log[1024] = "";
     glGetProgramInfoLog(program, sizeof log, NULL, log);

@@ -1,7 +1,7 @@
 // The results that a job left, from its report, its .pvd file or one of its .vtu files.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 #include "view/steps.h"
 
 typedef struct {

@@ -114,21 +114,21 @@ static PetscErrorCode add_share(const fs_blocks *share, const fs_node_division *
     return 0;
 }
 
-// Held directions are apart from the free ones, so any stiffness will do. The node's own keeps the
-// rounding of a skew direction small beside the rest.
-static PetscErrorCode add_diagonal(const fs_node_division *nodes, bool only_held, Mat matrix)
+// Constrained directions are apart from the free ones, so any stiffness will do. The node's own
+// keeps the rounding of a skew direction small beside the rest.
+static PetscErrorCode add_diagonal(const fs_node_division *nodes, bool only_fixed, Mat matrix)
 {
     const int width = nodes->width;
     for (fs_index k = 0; k < nodes->own_count; k++) {
         const double *diagonal = fs_summed_diagonal(nodes, nodes->own_nodes[k]);
         double block[FS_MAX_BLOCK];
-        const bool is_held = fs_block_range_projector(width, diagonal, block);
-        if (only_held && !is_held)
+        const bool is_fixed = fs_block_range_projector(width, diagonal, block);
+        if (only_fixed && !is_fixed)
             continue;
         const double trace = fs_trace(width, diagonal), stiffness = trace > 0 ? trace : 1;
         for (int i = 0; i < width * width; i++)
-            block[i] = (is_held ? stiffness * ((i % (width + 1) == 0) - block[i]) : 0) +
-                       (only_held ? 0 : diagonal[i]);
+            block[i] = (is_fixed ? stiffness * ((i % (width + 1) == 0) - block[i]) : 0) +
+                       (only_fixed ? 0 : diagonal[i]);
         const PetscInt place = nodes->places[nodes->own_nodes[k]];
         PetscCall(MatSetValuesBlocked(matrix, 1, &place, 1, &place, block, ADD_VALUES));
     }

@@ -5,7 +5,8 @@
 
 #include <petscmat.h>
 
-// Held directions, where the sum is zero, get a stiffness of their own. -mat_type overrules `type`.
+// Constrained directions, where the sum is zero, get a stiffness of their own. -mat_type overrules
+// `type`.
 PetscErrorCode fs_sum_matrix(const fs_blocks *share, const fs_node_division *nodes, MatType type,
                              Mat *matrix);
 
@@ -17,6 +18,6 @@ static inline PetscErrorCode fs_stores_triangle(Mat matrix, PetscBool *answer)
 // The blocks of the diagonal alone.
 PetscErrorCode fs_sum_diagonal(const fs_node_division *nodes, Mat *diagonal);
 
-// From a matrix that every rank has whole. It takes nothing from held directions.
+// From a matrix that every rank has whole. It takes nothing from constrained directions.
 PetscErrorCode fs_divide_interpolation(const fs_blocks *whole, const fs_node_division *fine,
                                        const fs_node_division *coarse, Mat *interpolation);

@@ -20,7 +20,7 @@ static void take_diagonal(const fs_blocks *share, int rank, fs_node_division *no
     }
 }
 
-// A node that is held altogether goes with the one before it.
+// A node that is fixed altogether goes with the one before it.
 static void number_by_rank(int rank_count, fs_node_division *nodes)
 {
     int *owners = nodes->owners;

@@ -166,7 +166,7 @@ static fs_status write_request(fs_output *output, const fs_ccx_frame *frame,
 
 fs_status fs_dat_add_frame(fs_output *output, const fs_ccx_frame *frame, fs_error *error)
 {
-    const fs_step_requests *step = &frame->deck->steps[frame->step];
+    const fs_step_requests *step = &frame->deck->steps[frame->step_index];
     bool needs_heading = frame->mode != NULL;
     for (int i = 0; i < step->request_count; i++) {
         const fs_output_request *request = &step->requests[i];

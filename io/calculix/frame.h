@@ -41,13 +41,14 @@ fs_ccx_variable fs_ccx_find_variable(fs_output_card card, const char *key);
 // The solution of a step, or one of its modes.
 typedef struct {
     const fs_deck_requests *deck;
-    int step; // from 0
+    int step_index; // from 0
     fs_analysis_kind analysis;
     double time;         // the total, at the step's end
     const fs_mode *mode; // or NULL
 
     const fs_description *description;
     const fs_model *model;
+    const fs_step *step;
     const fs_stress_points *points;
     const fs_results *results;   // NULL without displacements; the internal forces may be left out
     const fs_heat_results *heat; // or NULL

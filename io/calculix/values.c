@@ -82,7 +82,7 @@ static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable var
         variable == FS_CCX_STRAIN ? FS_NEW(&scratch, fs_strain, frame->points->count) : NULL;
     FS_CHECK_MEMORY(&scratch, error);
     if (strains)
-        FS_TRY(fs_recover_strains(frame->model, frame->results, (double *)strains, error));
+        FS_TRY(fs_recover_strains(frame->step, frame->results, (double *)strains, error));
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->node_count; node++) {
         const fs_stress value = value_at_point(frame, variable, is_global, strains, node);
@@ -102,24 +102,25 @@ static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable var
     return FS_OK;
 }
 
-static void pass_to_reference_points(const fs_model *model, const fs_block_matrix *links,
+static void pass_to_reference_points(const fs_step *step, const fs_block_matrix *mpc,
                                      fs_vector3 forces[])
 {
-    const fs_lists *pattern = &links->pattern;
-    for (fs_index i = 0; links->values && i < model->held_count; i++) {
-        const fs_index node = model->held[i].node;
+    const fs_lists *pattern = &mpc->pattern;
+    for (fs_index i = 0; mpc->values && i < step->constrained_count; i++) {
+        const fs_index node = step->constrained[i].node;
         for (fs_index k = pattern->start[node]; k < pattern->start[node + 1]; k++)
-            if (node < model->mesh->node_count && pattern->items[k] >= model->mesh->node_count)
+            if (node < step->model->mesh->node_count &&
+                pattern->items[k] >= step->model->mesh->node_count)
                 forces[pattern->items[k]] =
                     fs_add(forces[pattern->items[k]],
-                           fs_block_transpose_times(fs_block(links, k), forces[node]));
+                           fs_block_transpose_times(fs_block(mpc, k), forces[node]));
     }
 }
 
 static bool forces_of(const void *context, fs_index element, fs_vector3 forces[])
 {
     const fs_ccx_frame *frame = context;
-    fs_element_forces_of(frame->model, frame->results->equilibrium->displacements, element, forces);
+    fs_element_forces_of(frame->step, frame->results->equilibrium->displacements, element, forces);
     return true;
 }
 
@@ -127,35 +128,36 @@ static bool forces_of(const void *context, fs_index element, fs_vector3 forces[]
 // reference point has the sum over the nodes that follow it.
 static void find_external_forces(const fs_ccx_frame *frame, fs_vector3 forces[])
 {
-    const fs_model *model = frame->model;
-    const fs_equilibrium *equilibrium = frame->results->equilibrium;
+    const fs_step *step = frame->step;
+    const fs_state *equilibrium = frame->results->equilibrium;
     if (equilibrium->internal_forces)
         memcpy(forces, equilibrium->internal_forces,
-               (size_t)fs_model_node_count(model) * sizeof *forces);
+               (size_t)fs_model_node_count(step->model) * sizeof *forces);
     else
-        fs_gather_element_forces(model->mesh, forces_of, frame, forces);
-    for (fs_index i = 0; i < model->spring_count; i++) {
-        const fs_spring *spring = &model->spring_elements[i];
+        fs_gather_element_forces(step->model->mesh, forces_of, frame, forces);
+    for (fs_index i = 0; i < step->spring_count; i++) {
+        const fs_spring *spring = &step->spring_elements[i];
         for (int a = 0; a < spring->node_count; a++)
             forces[spring->nodes[a]] =
                 fs_add(forces[spring->nodes[a]],
                        fs_spring_force_at(spring, a, equilibrium->displacements));
     }
-    pass_to_reference_points(model, &model->links, forces);
-    pass_to_reference_points(model, &model->carried, forces);
+    pass_to_reference_points(step, &step->mpc, forces);
+    pass_to_reference_points(step, &step->support_mpc, forces);
 }
 
 // The two faces of a bolt's cut overlap by its shortening. The model's node lies on one of them.
 static void part_cut_faces(const fs_ccx_frame *frame, fs_vector3 displacements[])
 {
-    const fs_model *model = frame->model;
+    const fs_step *step = frame->step;
+    const fs_model *model = step->model;
     for (size_t i = 0; i < frame->deck->split_node_count; i++) {
         const fs_split_node *split = &frame->deck->split_nodes[i];
         const fs_bolt *bolt = &model->bolts[split->bolt];
         const fs_index node = fs_id_map_find(&model->mesh->node_map, split->node),
                        copy = fs_model_node_count(model) + (fs_index)i;
         const double shortening =
-            model->load_case.bolts ? model->load_case.bolts[split->bolt].shortening : 0;
+            step->load_case.bolts ? step->load_case.bolts[split->bolt].shortening : 0;
         const bool is_ahead = fs_is_ahead_of_cut(model->mesh, bolt, node);
         displacements[copy] = displacements[node];
         fs_vector3 *across = &displacements[is_ahead == split->copy_is_ahead ? node : copy];
@@ -167,7 +169,7 @@ static void find_vectors(const fs_ccx_frame *frame, fs_ccx_variable variable, bo
                          fs_vector3 vectors[])
 {
     const fs_model *model = frame->model;
-    const fs_equilibrium *equilibrium = frame->results->equilibrium;
+    const fs_state *equilibrium = frame->results->equilibrium;
     if (variable == FS_CCX_FORCE)
         find_external_forces(frame, vectors);
     else
@@ -249,11 +251,12 @@ static double work_of(const fs_stress *stress, fs_strain elastic)
 static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
                             fs_index element, fs_stress values[FS_MAX_RULE_POINTS])
 {
-    const fs_model *model = frame->model;
+    const fs_step *step = frame->step;
+    const fs_model *model = step->model;
     const int index = model->element_materials[element];
     const fs_quadrature_point *points = fs_element_type_of(model->mesh, element)->gauss.points;
     fs_gauss_values found;
-    fs_gauss_values_of(model, frame->results->equilibrium->displacements, element, &found);
+    fs_gauss_values_of(step, frame->results->equilibrium->displacements, element, &found);
     for (int q = 0; q < found.count; q++) {
         const fs_vector3 position =
             fs_element_position(model->mesh, element, points[q].basis.values);

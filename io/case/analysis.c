@@ -60,16 +60,16 @@ static fs_status read_preload(const fs_settings *from, fs_setting *setting,
 }
 
 // A key that changes nothing mostly means that `analysis` has been forgotten.
-static fs_status refuse_idle_keys(const fs_settings *from, fs_setting *group, bool has_modes,
-                                  bool buckles)
+static fs_status refuse_unused_keys(const fs_settings *from, fs_setting *group, bool has_modes,
+                                    bool buckles)
 {
-    fs_setting *idle =
+    fs_setting *unused =
         fs_member(group, "modes") ? fs_member(group, "modes") : fs_member(group, "preload");
-    if (idle && !has_modes)
-        return FS_REJECT_SETTING(from, idle,
+    if (unused && !has_modes)
+        return FS_REJECT_SETTING(from, unused,
                                  "`%s` has no meaning in this analysis\n"
                                  "Add analysis = \"modal\"; or analysis = \"buckling\";",
-                                 idle->name);
+                                 unused->name);
     fs_setting *following = fs_member(group, "follower_pressure");
     bool follows = false;
     FS_TRY(fs_read_flag(from, following, &follows));
@@ -98,7 +98,7 @@ fs_status fs_read_analyses(const fs_settings *from, fs_setting *root, fs_study_d
                                      "a heat analysis takes the whole case file\n"
                                      "To load a case by heat, use { temperature = \"thermal\"; }.");
         FS_TRY(
-            refuse_idle_keys(from, group, fs_has_modes(analysis), analysis->kind == FS_BUCKLING));
+            refuse_unused_keys(from, group, fs_has_modes(analysis), analysis->kind == FS_BUCKLING));
         FS_TRY(read_preload(from, fs_member(group, "preload"), study, i));
         has_modes |= fs_has_modes(analysis);
         buckles |= analysis->kind == FS_BUCKLING;
@@ -110,5 +110,5 @@ fs_status fs_read_analyses(const fs_settings *from, fs_setting *root, fs_study_d
         for (int k = 0; k < combination->term_count; k++)
             study->cases[combination->terms[k].load_case].analysis.is_loaded = true;
     }
-    return refuse_idle_keys(from, root, has_modes, buckles);
+    return refuse_unused_keys(from, root, has_modes, buckles);
 }

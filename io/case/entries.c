@@ -123,7 +123,7 @@ fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_descript
     FS_TRY(fs_read_supports(from, root, description));
     FS_TRY(fs_read_loads(from, root, description));
     FS_TRY(fs_read_thermal(from, root, description));
-    FS_TRY(fs_read_load_carriers(from, root, description));
+    FS_TRY(fs_read_load_points(from, root, description));
     for (int i = 0; i < probes.count; i++)
         FS_TRY(
             read_probe(from, fs_item(probes.setting, i), probes.names[i], &description->probes[i]));

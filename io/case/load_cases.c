@@ -100,7 +100,7 @@ static bool repeats(fs_setting *a, fs_setting *b)
 static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setting *common_list,
                         fs_support_entry common[])
 {
-    bool is_held[3] = {false}, is_turned = fs_length(own->turn) == 0;
+    bool is_fixed[3] = {false}, is_turned = fs_length(own->turn) == 0;
     for (int i = 0; fs_support_moves(own) && i < fs_item_count(common_list); i++) {
         fs_setting *other = fs_item(common_list, i);
         if (fs_support_moves(&common[i]) || !repeats(group, other) || !repeats(other, group))
@@ -109,7 +109,7 @@ static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setti
             for (int b = 0; b < common[i].count; b++)
                 if (fs_length(fs_subtract(own->directions[a], common[i].directions[b])) == 0) {
                     common[i].values[b] = own->values[a];
-                    is_held[a] = true;
+                    is_fixed[a] = true;
                 }
         if (memcmp(own->fixes_rotation, common[i].fixes_rotation, sizeof own->fixes_rotation) ==
             0) {
@@ -118,7 +118,8 @@ static bool move_common(fs_setting *group, const fs_support_entry *own, fs_setti
             is_turned = true;
         }
     }
-    return fs_support_moves(own) && is_turned && is_held[0] + is_held[1] + is_held[2] == own->count;
+    return fs_support_moves(own) && is_turned &&
+           is_fixed[0] + is_fixed[1] + is_fixed[2] == own->count;
 }
 
 static fs_status read_own_supports(const fs_settings *from, fs_setting *root, fs_setting *group,

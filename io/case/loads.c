@@ -241,8 +241,8 @@ static fs_status read_bolts(const fs_settings *from, fs_setting *root, fs_descri
     return FS_OK;
 }
 
-fs_status fs_read_load_carriers(const fs_settings *from, fs_setting *root,
-                                fs_description *description)
+fs_status fs_read_load_points(const fs_settings *from, fs_setting *root,
+                              fs_description *description)
 {
     fs_setting *relief = fs_member(root, "inertia_relief");
     FS_TRY(fs_read_flag(from, relief, &description->inertia_relief));

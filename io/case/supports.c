@@ -87,7 +87,7 @@ static fs_status read_move(const fs_settings *from, fs_setting *group, const cha
     return FS_OK;
 }
 
-// With neither `fix` nor `fix_rotation`, everything is held.
+// With neither `fix` nor `fix_rotation`, everything is fixed.
 static fs_status read_fixed(const fs_settings *from, fs_setting *group, fs_support_entry *support)
 {
     fs_setting *fix = fs_member(group, "fix"), *fix_rotation = fs_member(group, "fix_rotation"),

@@ -4,7 +4,7 @@
 
 // These steer Nastran's output, its solvers, shells, or solutions other than ours. A star stands
 // for any further letters. Small field cuts a name to eight.
-static const char IDLE_PARAMETERS[] =
+static const char IGNORED_PARAMETERS[] =
     // Output and databases.
     "*OUT *PRT *PCH *PLOT *RSLT PRT* POST* DB* RSLT* ELEMRSLT* OP2* OP4* OUNIT* OUG* OES* OEF* "
     "OPPHI* USET* BIGER* NUMOUT* PRGPST GRDPNT OGEOM OGEM OMACHPR OIBULK NOCOMPS UNITSYS UNITTIME "
@@ -116,7 +116,7 @@ fs_status fs_bdf_take_parameter(fs_bdf *deck, fs_card *card, bool is_for_all_sub
     const char *label = fs_format(deck->scratch, "PARAM %s", name.text);
     FS_TRY(card->status);
     FS_CHECK_MEMORY(deck->scratch, deck->error);
-    if (matches(name.text, IDLE_PARAMETERS) ||
+    if (matches(name.text, IGNORED_PARAMETERS) ||
         (matches(name.text, "LGDISP LGSTRN MATNL") && is_switched_off(card)))
         return fs_bdf_skip(deck, label);
     if (matches(name.text, REFUSED_PARAMETERS)) {

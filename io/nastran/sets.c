@@ -19,7 +19,7 @@ static const char *const FAMILY_CARDS[FS_FAMILY_COUNT] = {
 };
 
 // Each acts only through an element or a command that is refused, or on the output.
-static const char IDLE_CARDS[] =
+static const char IGNORED_CARDS[] =
     "PSHELL PCOMP PCOMPG PBAR PBARL PBEAM PBEAML PROD PSHEAR MAT4 MAT5 PLOTEL SET1 SET3 SEQGP USET "
     "USET1 DLOAD RLOAD1 RLOAD2 TLOAD1 TLOAD2 LSEQ FREQ FREQ1 FREQ2 FREQ3 FREQ4 FREQ5 TSTEP TSTEPNL "
     "NLPARM EIGC TABLED1 TABLED2 TABLED3 TABLED4 TABDMP1 TABLEM1 "
@@ -82,12 +82,12 @@ static fs_status refuse(fs_card *card)
     return card->status;
 }
 
-static bool is_idle(const fs_bdf *deck, fs_card *card)
+static bool is_unused(const fs_bdf *deck, fs_card *card)
 {
     if (fs_is_word(&card->name, "DTI"))
         return fs_card_accept(card, "UNITS");
     if (!fs_is_word(&card->name, "MDLPRM"))
-        return fs_is_among(card->name.text, IDLE_CARDS) ||
+        return fs_is_among(card->name.text, IGNORED_CARDS) ||
                (!deck->has_temperatures && fs_is_among(card->name.text, TABULATED_MATERIALS));
     while (fs_card_has_more(card) && fs_card_accept(card, "HDF5"))
         fs_card_skip(card, 1);
@@ -113,7 +113,7 @@ static fs_status sort_card(fs_bdf *deck, size_t position)
         deck->support_points_at = card.where;
     else if (fs_is_among(name, "PARAM"))
         return fs_bdf_take_parameter(deck, &card, true);
-    else if (is_idle(deck, &card))
+    else if (is_unused(deck, &card))
         return fs_bdf_skip(deck, name);
     else if (!fs_is_frame_card(&card.name) && !fs_is_among(name, "GRDSET") &&
              refuse(&card) != FS_OK)

@@ -8,7 +8,7 @@ typedef struct {
     int64_t key; // 6 * grid + component
     double value;
     fs_location where;
-    bool is_held;
+    bool is_fixed;
 } enforced_value;
 
 typedef struct {
@@ -48,7 +48,7 @@ static fs_status prescribe(support_list *list, fs_index grid, unsigned component
                                        : bsearch(&wanted, list->enforced.items,
                                                  list->enforced.count, sizeof wanted, compare_keys);
         if (enforced)
-            enforced->is_held = true;
+            enforced->is_fixed = true;
         FS_APPEND(deck->pool, deck->error, list->prescribed,
                   fs_bdf_component(deck, grid, component, enforced ? enforced->value : value));
     }
@@ -179,7 +179,7 @@ fs_status fs_bdf_read_supports(fs_bdf *deck, fs_bdf_choice spc, fs_bdf_choice lo
 
     for (size_t i = 0; i < list.enforced.count; i++) {
         const enforced_value *value = &list.enforced.items[i];
-        if (!value->is_held)
+        if (!value->is_fixed)
             FS_TRY(prescribe(&list, (fs_index)(value->key / 6), 1U << value->key % 6, 0));
     }
     FS_TRY(end_support(&list, load.where, "spcd"));

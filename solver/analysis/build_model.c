@@ -3,15 +3,16 @@
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/questions.h"
+#include "solver/constraints/symmetry.h"
 #include "solver/constraints/ties.h"
 #include "solver/loads/bolts.h"
 #include "solver/loads/free_body.h"
 #include "solver/loads/masses.h"
+#include "solver/model/building.h"
 #include "solver/model/find_requests.h"
-#include "solver/model/steps.h"
 
-fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, fs_model *model,
-                        fs_warnings *warnings, fs_error *error)
+fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
+                         fs_warnings *warnings, fs_error *error)
 {
     model->path = description->path;
     model->mesh = mesh;
@@ -22,6 +23,7 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     model->equations = FS_NEW(&model->pool, fs_equations, 1);
     FS_CHECK_MEMORY(&model->pool, error);
 
+    FS_TRY(fs_new_selection_log(&model->pool, &model->selections, error));
     FS_TRY(fs_assign_materials(description, model, warnings, error));
     FS_TRY(fs_place_requests(&description->requests, model, warnings, error));
     FS_TRY(fs_cut_bolts(description, model, warnings, error));
@@ -32,31 +34,21 @@ fs_status fs_build_part(const fs_description *description, const fs_mesh *mesh, 
     FS_TRY(fs_apply_couplings(description, model, warnings, error));
     FS_TRY(fs_apply_discrete_parts(description, model, error));
     FS_TRY(fs_question_joints(description, model, warnings, error));
-    return fs_place_probes(description, model, warnings, error);
+    FS_TRY(fs_place_probes(description, model, warnings, error));
+    FS_TRY(fs_find_symmetry(description, model, warnings, error));
+    return fs_place_masses(description, model, warnings, error);
 }
 
-fs_status fs_build_supports(const fs_description *description, fs_model *model,
+fs_status fs_build_supports(const fs_description *description, const fs_model *model, fs_step *step,
                             fs_warnings *warnings, fs_error *error)
 {
-    FS_TRY(fs_apply_supports(description, model, warnings, error));
-    FS_TRY(fs_check_bolt_cuts(model, error));
-    FS_TRY(fs_place_masses(description, model, warnings, error));
-    FS_TRY(fs_weigh_free_body(description, model, error));
-    return fs_hold_free_body(description, model, error);
-}
-
-fs_status fs_build_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
-                         fs_error *error)
-{
-    return fs_apply_loads(description, model, warnings, error);
-}
-
-fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
-                         fs_warnings *warnings, fs_error *error)
-{
-    FS_TRY(fs_build_part(description, mesh, model, warnings, error));
-    FS_TRY(fs_build_supports(description, model, warnings, error));
-    return fs_build_loads(description, model, warnings, error);
+    FS_TRY(fs_begin_step(model, step, error));
+    FS_TRY(fs_apply_supports(description, step, warnings, error));
+    FS_TRY(fs_check_bolt_cuts(step, error));
+    if (description->inertia_relief)
+        FS_TRY(fs_question_unread_masses(model, warnings, error));
+    FS_TRY(fs_weigh_free_body(description, step, error));
+    return fs_anchor_free_body(description, step, error);
 }
 
 bool fs_support_moves(const fs_support_entry *support)

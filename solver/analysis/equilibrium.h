@@ -5,13 +5,13 @@
 #include "solver/model/state.h"
 
 // Sets the iterations, error, device and solver of the latest solve, and clears the rest.
-fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_equilibrium *solve,
+fs_status fs_describe_solve(fs_pool *pool, const fs_solver *solver, fs_state *solve,
                             fs_error *error);
 
 typedef struct {
     fs_pool *pool; // for the fields of the equilibrium
-    fs_model *model;
-    fs_equilibrium *equilibrium;
+    fs_step *step;
+    fs_state *equilibrium;
     bool failed; // set on the case that an error concerns
 } fs_case_solve;
 
@@ -27,5 +27,5 @@ fs_status fs_solver_solve_together(fs_solver *solver, int count, fs_case_solve c
                                    fs_error *error);
 
 // The same for one.
-fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_model *model,
-                          fs_equilibrium *equilibrium, fs_error *error);
+fs_status fs_solver_solve(fs_solver *solver, fs_pool *pool, const fs_step *step,
+                          fs_state *equilibrium, fs_error *error);

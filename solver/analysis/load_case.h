@@ -10,6 +10,6 @@ fs_status fs_solve_load_cases(fs_solver *solver, int count, fs_case_solve cases[
 // sum += factor * term, for the loads and the solution of a combination. The sum starts as a copy
 // of one of its cases' models with a zeroed load_case, and a zeroed equilibrium; `pool` gives it
 // room.
-fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_model *term,
-                           const fs_equilibrium *solved_term, fs_model *sum,
-                           fs_equilibrium *solved_sum, fs_error *error);
+fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_step *term,
+                           const fs_state *solved_term, fs_step *sum, fs_state *solved_sum,
+                           fs_error *error);

@@ -3,29 +3,18 @@
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/same_constraints.h"
 #include "solver/constraints/symmetry.h"
-#include "solver/loads/held_loads.h"
+#include "solver/loads/loads_on_supports.h"
+#include "solver/loads/masses.h"
+#include "solver/model/building.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 #include <string.h>
-
-// The copy has its own pool, singularities and selections, and borrows the rest.
-static fs_status branch(const fs_model *origin, fs_model *copy, fs_error *error)
-{
-    *copy = *origin;
-    copy->pool = (fs_pool){0};
-    copy->selection_count = 0;
-    copy->singularities = FS_NEW(&copy->pool, uint8_t, origin->mesh->node_count);
-    FS_CHECK_MEMORY(&copy->pool, error);
-    memcpy(copy->singularities, origin->singularities, (size_t)origin->mesh->node_count);
-    return FS_OK;
-}
 
 static fs_status list_selection(fs_selection_summary selection, const char *load_case,
                                 fs_model *common, fs_error *error)
 {
     selection.load_case = load_case;
-    return fs_list_selection(common, selection, error);
+    return fs_list_selection(common->selections, selection, error);
 }
 
 static bool is_own_support(const fs_description *description, int common_count,
@@ -37,70 +26,87 @@ static bool is_own_support(const fs_description *description, int common_count,
     return false;
 }
 
-// `part` is the model without supports.
-static fs_status support_case(fs_study *study, int index, const fs_model *part, int common_count,
-                              fs_model *common, fs_warnings *warnings, fs_error *error)
+// A case with further planes of symmetry stands for another whole part, so it has its own model.
+static fs_status find_model(fs_study *study, int index, const fs_model **model,
+                            fs_warnings *warnings, fs_error *error)
+{
+    const fs_description *description = &study->description->cases[index].description;
+    if (!fs_has_new_mirrors(description, *model))
+        return FS_OK;
+    fs_model *mirrored = &study->mirrored[index];
+    FS_TRY(fs_derive_model(*model, mirrored, error));
+    *model = mirrored;
+    FS_TRY(fs_find_symmetry(description, mirrored, warnings, error));
+    return fs_place_masses(description, mirrored, warnings, error);
+}
+
+static fs_status support_case(fs_study *study, int index, int common_count, fs_model *common,
+                              fs_warnings *warnings, fs_error *error)
 {
     const fs_load_case_entry *entry = &study->description->cases[index];
-    fs_model *model = &study->supported[index];
+    fs_step *step = &study->supported[index];
     if (!entry->has_own_supports) {
-        *model = *common;
-        model->pool = (fs_pool){0};
+        *step = study->common;
+        step->pool = (fs_pool){0};
         return FS_OK;
     }
-    FS_TRY(branch(part, model, error));
-    FS_TRY(fs_build_supports(&entry->description, model, warnings, error));
-    for (int i = 0; i < model->selection_count; i++)
-        if (is_own_support(&entry->description, common_count, &model->selections[i]))
-            FS_TRY(list_selection(model->selections[i], entry->name, common, error));
+    const fs_model *model = common;
+    FS_TRY(find_model(study, index, &model, warnings, error));
+    FS_TRY(fs_build_supports(&entry->description, model, step, warnings, error));
+    for (size_t i = 0; i < step->selections->count; i++)
+        if (is_own_support(&entry->description, common_count, &step->selections->items[i]))
+            FS_TRY(list_selection(step->selections->items[i], entry->name, common, error));
     return FS_OK;
 }
 
-// The solver keeps its set-up for as long as links and springs stay where they are.
+// The solver keeps its set-up for as long as the constraint matrix and springs stay where they are.
 static void follow_leader(fs_study *study, int index)
 {
-    fs_model *model = &study->supported[index];
+    fs_step *step = &study->supported[index];
     int leader = 0;
     while (leader < index && (study->leaders[leader] != leader ||
-                              !fs_same_constraints(&study->supported[leader], model)))
+                              !fs_same_constraints(&study->supported[leader], step)))
         leader++;
     study->leaders[index] = leader;
     if (leader < index)
-        fs_share_constraints(&study->supported[leader], model);
+        fs_share_constraints(&study->supported[leader], step);
 }
 
 static fs_status apply_loads(fs_study *study, int index, fs_warnings *warnings, fs_error *error)
 {
     const fs_load_case_entry *entry = &study->description->cases[index];
-    fs_model *model = &study->models[index];
-    FS_TRY(branch(&study->supported[index], model, error));
-    FS_TRY(fs_build_loads(&entry->description, model, warnings, error));
-    model->load_case.name = entry->name;
+    fs_step *step = &study->steps[index];
+    FS_TRY(fs_derive_step(&study->supported[index], step, error));
+    FS_TRY(fs_apply_loads(&entry->description, step, warnings, error));
+    step->load_case.name = entry->name;
     return FS_OK;
 }
 
 static fs_status check_loads(fs_study *study, int index, fs_model *common, fs_warnings *warnings,
                              fs_error *error)
 {
-    fs_model *model = &study->models[index];
+    fs_step *step = &study->steps[index];
     FS_TRY(apply_loads(study, index, warnings, error));
-    FS_TRY(fs_check_held_loads(&study->description->cases[index], model, warnings, error));
-    const char *name = study->description->lists_cases ? model->load_case.name : NULL;
-    for (int i = 0; i < model->selection_count; i++)
-        FS_TRY(list_selection(model->selections[i], name, common, error));
+    FS_TRY(fs_check_loads_on_supports(&study->description->cases[index], step, warnings, error));
+    const char *name = study->description->lists_cases ? step->load_case.name : NULL;
+    for (size_t i = 0; i < step->selections->count; i++)
+        FS_TRY(list_selection(step->selections->items[i], name, common, error));
     if (index > 0)
-        fs_pool_release(&model->pool);
+        fs_pool_release(&step->pool);
     return FS_OK;
 }
 
-static fs_status build_cases(const fs_description *description, fs_model *part, fs_model *common,
-                             fs_study *study, fs_warnings *warnings, fs_error *error)
+static fs_status build_cases(const fs_description *description, fs_model *common, fs_study *study,
+                             fs_warnings *warnings, fs_error *error)
 {
-    FS_TRY(fs_find_symmetry(description, common, warnings, error));
-    FS_TRY(branch(common, part, error));
-    FS_TRY(fs_build_supports(description, common, warnings, error));
+    const fs_status supported =
+        fs_build_supports(description, common, &study->common, warnings, error);
+    const fs_selection_log *supports = study->common.selections;
+    for (size_t i = 0; supports && i < supports->count; i++)
+        FS_TRY(list_selection(supports->items[i], NULL, common, error));
+    FS_TRY(supported);
     for (int i = 0; i < study->description->case_count; i++) {
-        FS_TRY(support_case(study, i, part, description->support_count, common, warnings, error));
+        FS_TRY(support_case(study, i, description->support_count, common, warnings, error));
         follow_leader(study, i);
         FS_TRY(check_loads(study, i, common, warnings, error));
     }
@@ -148,8 +154,9 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
                          const fs_mesh *mesh, fs_model *common, fs_study *study,
                          fs_warnings *warnings, fs_error *error)
 {
-    study->models = FS_NEW(&study->pool, fs_model, fs_result_count(cases));
-    study->supported = FS_NEW(&study->pool, fs_model, cases->case_count);
+    study->steps = FS_NEW(&study->pool, fs_step, fs_result_count(cases));
+    study->supported = FS_NEW(&study->pool, fs_step, cases->case_count);
+    study->mirrored = FS_NEW(&study->pool, fs_model, cases->case_count);
     study->leaders = FS_NEW(&study->pool, int, cases->case_count);
     study->order = FS_NEW(&study->pool, int, cases->case_count);
     FS_CHECK_MEMORY(&study->pool, error);
@@ -157,8 +164,8 @@ fs_status fs_build_study(const fs_description *description, const fs_study_descr
 
     fs_description shared = *description;
     shared.needs_no_stiffness = fs_study_is_thermal(cases);
-    FS_TRY(fs_build_part(&shared, mesh, common, warnings, error));
-    FS_TRY(build_cases(description, &study->part, common, study, warnings, error));
+    FS_TRY(fs_build_model(&shared, mesh, common, warnings, error));
+    FS_TRY(build_cases(description, common, study, warnings, error));
 
     order_cases(study);
     for (int i = 0; i < cases->combination_count; i++)
@@ -200,16 +207,17 @@ static fs_status take_kept_values(fs_pool *pool, const fs_model *model, const fs
 // Constraints pass a prescribed value on to other nodes, so the supports are built again. They fix
 // the same directions as before, and only their values are taken.
 static fs_status prescribe_again(fs_study *study, int load_case, const fs_description *description,
-                                 fs_model *again, fs_error *error)
+                                 fs_step *again, fs_error *error)
 {
-    fs_model *model = &study->supported[load_case];
+    fs_step *step = &study->supported[load_case];
     fs_warnings repeated = {0};
-    FS_TRY(branch(&study->part, again, error));
-    const fs_status built = fs_build_supports(description, again, &repeated, error);
+
+    const fs_status built = fs_build_supports(description, step->model, again, &repeated, error);
     fs_pool_release(&repeated.pool);
     FS_TRY(built);
-    fs_share_constraints(model, again);
-    memcpy(model->held, again->held, (size_t)model->held_count * sizeof *model->held);
+    fs_share_constraints(step, again);
+    memcpy(step->constrained, again->constrained,
+           (size_t)step->constrained_count * sizeof *step->constrained);
     return FS_OK;
 }
 
@@ -219,22 +227,22 @@ fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_v
     FS_SCRATCH(scratch);
     fs_description description = study->description->cases[load_case].description;
     size_t count = 0;
-    FS_TRY(take_kept_values(&scratch, &study->supported[load_case], earlier, &description, &count,
-                            error));
-    fs_model again = {0};
+    FS_TRY(take_kept_values(&scratch, study->supported[load_case].model, earlier, &description,
+                            &count, error));
+    fs_step again = {0};
     const fs_status status =
         count > 0 ? prescribe_again(study, load_case, &description, &again, error) : FS_OK;
     fs_pool_release(&again.pool);
     return status;
 }
 
-static void add_term(const fs_model *term, double factor, fs_model *sum)
+static void add_term(const fs_step *term, double factor, fs_step *sum)
 {
-    for (fs_index i = 0; i < sum->held_count; i++)
-        for (int d = 0; d < sum->held[i].count; d++)
-            sum->held[i].values[d] += factor * term->held[i].values[d];
-    for (fs_index node = 0; factor != 0 && node < sum->mesh->node_count; node++)
-        fs_mark_singularity(sum, node, term->singularities[node]);
+    for (fs_index i = 0; i < sum->constrained_count; i++)
+        for (int d = 0; d < sum->constrained[i].count; d++)
+            sum->constrained[i].values[d] += factor * term->constrained[i].values[d];
+    for (fs_index node = 0; factor != 0 && node < sum->model->mesh->node_count; node++)
+        fs_mark_singularity(sum->singularities, node, term->singularities[node]);
 }
 
 fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error)
@@ -242,29 +250,31 @@ fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *erro
     const fs_study_description *description = study->description;
     const fs_combination_entry *entry =
         &description->combinations[result - description->case_count];
-    const fs_model *first = &study->supported[entry->terms[0].load_case];
-    fs_model *sum = &study->models[result];
-    FS_TRY(branch(first, sum, error));
+    const fs_step *first = &study->supported[entry->terms[0].load_case];
+    fs_step *sum = &study->steps[result];
+    FS_TRY(fs_derive_step(first, sum, error));
     sum->load_case = (fs_load_case){.name = entry->name};
-    sum->held = FS_NEW(&sum->pool, fs_held_node, sum->held_count);
+    sum->constrained = FS_NEW(&sum->pool, fs_constrained_node, sum->constrained_count);
     FS_CHECK_MEMORY(&sum->pool, error);
-    for (fs_index i = 0; i < sum->held_count; i++) {
-        sum->held[i] = first->held[i];
-        memset(sum->held[i].values, 0, sizeof sum->held[i].values);
+    for (fs_index i = 0; i < sum->constrained_count; i++) {
+        sum->constrained[i] = first->constrained[i];
+        memset(sum->constrained[i].values, 0, sizeof sum->constrained[i].values);
     }
     for (int i = 0; i < entry->term_count; i++)
-        add_term(&study->models[entry->terms[i].load_case], entry->terms[i].factor, sum);
+        add_term(&study->steps[entry->terms[i].load_case], entry->terms[i].factor, sum);
     return FS_OK;
 }
 
 void fs_study_release(fs_study *study)
 {
     for (int i = 0; study->description && i < fs_result_count(study->description); i++) {
-        fs_pool_release(&study->models[i].pool);
-        if (i < study->description->case_count)
+        fs_pool_release(&study->steps[i].pool);
+        if (i < study->description->case_count) {
             fs_pool_release(&study->supported[i].pool);
+            fs_pool_release(&study->mirrored[i].pool);
+        }
     }
-    fs_pool_release(&study->part.pool);
+    fs_pool_release(&study->common.pool);
     fs_pool_release(&study->pool);
     study->description = NULL;
 }

@@ -1,4 +1,4 @@
-// The models of all load cases and combinations: shallow copies that share what they can.
+// The steps of all load cases and combinations, which share what they can.
 #pragma once
 
 #include "solver/model/study_description.h"
@@ -7,14 +7,15 @@
 typedef struct {
     fs_pool pool;
     const fs_study_description *description;
-    fs_model part;       // without supports
-    fs_model *models;    // for each result
-    fs_model *supported; // for each load case, without its loads
-    int *leaders;        // for each load case: the first one with the same constraints
-    int *order;          // of solving: cases with one leader follow each other
+    fs_step common;     // has the supports that all cases share
+    fs_model *mirrored; // for each load case; used if it adds planes of symmetry
+    fs_step *steps;     // for each result
+    fs_step *supported; // for each load case, without its loads
+    int *leaders;       // for each load case: the first one with the same constraints
+    int *order;         // of solving: cases with one leader follow each other
 } fs_study;
 
-// Checks all cases and combinations. `common` gets what they share, and the selections of all.
+// Checks all cases and combinations. `common` becomes their model, with the selections of all.
 // Both borrow from the descriptions and from the prepared mesh.
 fs_status fs_build_study(const fs_description *description, const fs_study_description *cases,
                          const fs_mesh *mesh, fs_model *common, fs_study *study,
@@ -28,7 +29,7 @@ fs_status fs_study_restore_loads(fs_study *study, int load_case, fs_warnings *wa
 fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_vector3 earlier[],
                                       fs_error *error);
 
-// Gives a combination's model its prescribed values and singularities, but no loads yet.
+// Gives a combination's step its prescribed values and singularities, but no loads yet.
 fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);
 
 void fs_study_release(fs_study *study);

@@ -5,5 +5,5 @@
 
 // Sets the shortening of each tightened bolt, so that it has its force under all of the case's
 // loads. The pool must outlive the solver's set-up.
-fs_status fs_tighten_bolts(fs_solver *solver, fs_pool *pool, fs_model *model, int *iterations,
+fs_status fs_tighten_bolts(fs_solver *solver, fs_pool *pool, fs_step *step, int *iterations,
                            fs_error *error);

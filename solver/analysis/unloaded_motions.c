@@ -11,7 +11,7 @@ enum { MOST_NAMED = 8 };
 typedef struct {
     fs_study *study;
     int leader;
-    fs_model unanchored;
+    fs_step unanchored;
     fs_kinematics kinematics;
     int *failed_case;
     fs_warnings *warnings;
@@ -54,18 +54,18 @@ static bool has_member(const case_group *group, analysis_test *test)
 }
 
 // The result is NULL if the case has no spin.
-static fs_status find_spin_forces(fs_pool *pool, const fs_model *model, fs_vector3 **forces,
+static fs_status find_spin_forces(fs_pool *pool, const fs_step *step, fs_vector3 **forces,
                                   fs_error *error)
 {
     *forces = NULL;
-    for (int i = 0; i < model->load_case.load_count; i++) {
-        const fs_applied_load *load = &model->load_case.loads[i];
+    for (int i = 0; i < step->load_case.load_count; i++) {
+        const fs_applied_load *load = &step->load_case.loads[i];
         if (load->kind != FS_BODY_LOAD || !fs_field_varies(&load->body.field))
             continue;
         if (!*forces)
-            *forces = FS_NEW(pool, fs_vector3, fs_model_node_count(model));
+            *forces = FS_NEW(pool, fs_vector3, fs_model_node_count(step->model));
         FS_CHECK_MEMORY(pool, error);
-        FS_TRY(fs_add_load_forces(model, load, *forces, error));
+        FS_TRY(fs_add_load_forces(step->model, load, *forces, error));
     }
     return FS_OK;
 }
@@ -84,19 +84,19 @@ static fs_status check_loads(const case_group *group, const fs_free_motions *mot
 {
     FS_SCRATCH(scratch);
     fs_study *study = group->study;
-    fs_model *model = &study->models[load_case];
+    fs_step *step = &study->steps[load_case];
     fs_vector3 *spin_forces;
     FS_TRY(fs_study_restore_loads(study, load_case, group->warnings, group->error));
-    FS_TRY(find_spin_forces(&scratch, model, &spin_forces, group->error));
+    FS_TRY(find_spin_forces(&scratch, step, &spin_forces, group->error));
     for (int i = 0; i < motions->count; i++) {
         fs_mechanism culprit;
-        FS_TRY(fs_find_driven_motion(&scratch, model, &motions->linkages[i], spin_forces, &culprit,
+        FS_TRY(fs_find_driven_motion(&scratch, step, &motions->linkages[i], spin_forces, &culprit,
                                      group->error));
         FS_TRY(refuse(group, &culprit, "the loads drive a free motion, so there is no answer",
                       "Add a support against that motion, or balance the loads. A held point or "
                       "straight line still lets a solid turn."));
         if (bears_modes)
-            FS_TRY(fs_find_levering_motion(&scratch, model, &group->kinematics.parts,
+            FS_TRY(fs_find_levering_motion(&scratch, step, &group->kinematics.parts,
                                            &motions->linkages[i], spin_forces, &culprit,
                                            group->error));
         FS_TRY(refuse(group, &culprit,
@@ -105,7 +105,7 @@ static fs_status check_loads(const case_group *group, const fs_free_motions *mot
                       "any load."));
     }
     if (load_case > 0)
-        fs_pool_release(&model->pool);
+        fs_pool_release(&step->pool);
     return FS_OK;
 }
 
@@ -150,7 +150,7 @@ static fs_status name_motions(const case_group *group, const fs_free_motions *mo
                 group->error->message);
     }
     if (motions->count > MOST_NAMED)
-        fs_warn(group->warnings, (fs_location){group->unanchored.path},
+        fs_warn(group->warnings, (fs_location){group->unanchored.model->path},
                 "the same holds for %d more loose bodies or linkages", motions->count - MOST_NAMED);
     group->error->message[0] = '\0';
     return FS_OK;
@@ -168,15 +168,15 @@ static fs_status anchor_cases(const case_group *group, const fs_free_motions *mo
     for (int i = group->leader; i < study->description->case_count; i++) {
         if (!is_member(group, i, test))
             continue;
-        fs_model *model = &study->supported[i];
-        FS_TRY(fs_set_anchors(model, anchors, group->error));
-        model->free_motions = motions;
+        fs_step *step = &study->supported[i];
+        FS_TRY(fs_set_anchors(step, anchors, group->error));
+        step->free_motions = motions;
         if (i == 0) { // it has its loads already
-            study->models->held_count = model->held_count;
-            study->models->held = model->held;
-            study->models->links = model->links;
-            study->models->carried = model->carried;
-            study->models->free_motions = motions;
+            study->steps->constrained_count = step->constrained_count;
+            study->steps->constrained = step->constrained;
+            study->steps->mpc = step->mpc;
+            study->steps->support_mpc = step->support_mpc;
+            study->steps->free_motions = motions;
         }
     }
     return name_motions(group, motions);
@@ -200,15 +200,15 @@ static fs_status find_motions(const case_group *group, const bool stands[],
 static fs_status anchor_massless_motions(const case_group *group)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = &group->unanchored;
+    const fs_model *model = group->unanchored.model;
     const fs_rigid_parts *parts = &group->kinematics.parts;
     bool *has_mass = FS_NEW(&scratch, bool, parts->count);
     FS_CHECK_MEMORY(&scratch, group->error);
     for (fs_index part = 0; part < parts->solid_count; part++)
         has_mass[part] = true;
     for (int i = 0; i < model->point_mass_count; i++)
-        if (model->point_masses[i].carrier.reference >= 0)
-            has_mass[parts->of_references[model->point_masses[i].carrier.reference]] = true;
+        if (model->point_masses[i].distribution.reference >= 0)
+            has_mass[parts->of_references[model->point_masses[i].distribution.reference]] = true;
     fs_free_motions *motions;
     FS_TRY(find_motions(group, has_mass, &motions));
     return motions ? anchor_cases(group, motions, is_vibration) : FS_OK;
@@ -217,14 +217,15 @@ static fs_status anchor_massless_motions(const case_group *group)
 static fs_status anchor_group(case_group *group)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = &group->unanchored;
+    const fs_step *step = &group->unanchored;
     const bool is_loaded =
         has_member(group, fs_has_static_solution) || has_member(group, has_preloaded_modes);
-    const bool has_vibrating_points = has_member(group, is_vibration) && model->reference_count > 0;
+    const bool has_vibrating_points =
+        has_member(group, is_vibration) && step->model->reference_count > 0;
     if (!is_loaded && !has_vibrating_points)
         return FS_OK;
     *group->failed_case = group->leader;
-    FS_TRY(fs_find_kinematics(&scratch, model, &group->kinematics, group->error));
+    FS_TRY(fs_find_kinematics(&scratch, step, &group->kinematics, group->error));
     fs_free_motions *motions = NULL;
     if (is_loaded)
         FS_TRY(find_motions(group, NULL, &motions));

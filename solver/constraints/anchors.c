@@ -1,7 +1,7 @@
 #include "solver/constraints/anchors.h"
 
 #include "solver/constraints/elimination.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 #include <stdlib.h>
 
@@ -9,20 +9,22 @@
 static const double PREFERENCE_FOR_CORNERS = 2;
 
 // The node whose free directions the motion moves most, and that part of its displacement.
-static const fs_moving_node *find_pivot(const fs_model *model, const fs_free_linkage *linkage,
+static const fs_moving_node *find_pivot(const fs_step *step, const fs_free_linkage *linkage,
                                         const double motion[], fs_vector3 *moved)
 {
     const fs_moving_node *pivot = NULL;
     double largest = 0;
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
-        const fs_held_node *held = fs_find_held(model->held, model->held_count, at->node);
-        if (held && held->count == 3)
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step->constrained, step->constrained_count, at->node);
+        if (constrained && constrained->count == 3)
             continue;
-        const fs_vector3 whole = fs_motion_at(model, linkage, motion, at),
-                         free = held ? fs_free_part(held, whole) : whole;
+        const fs_vector3 whole = fs_motion_at(step->model, linkage, motion, at),
+                         free = constrained ? fs_free_part(constrained, whole) : whole;
         const double size =
-            fs_length(free) * (at->node < model->mesh->corner_count ? PREFERENCE_FOR_CORNERS : 1);
+            fs_length(free) *
+            (at->node < step->model->mesh->corner_count ? PREFERENCE_FOR_CORNERS : 1);
         if (size > largest) {
             largest = size;
             pivot = at;
@@ -33,9 +35,8 @@ static const fs_moving_node *find_pivot(const fs_model *model, const fs_free_lin
 }
 
 // Gauss's elimination: each anchor stops one motion, and the later ones are made to spare it.
-static fs_status anchor_linkage(fs_pool *pool, const fs_model *model,
-                                const fs_free_linkage *linkage, fs_anchors *anchors,
-                                fs_error *error)
+static fs_status anchor_linkage(fs_pool *pool, const fs_step *step, const fs_free_linkage *linkage,
+                                fs_anchors *anchors, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_mechanism left = linkage->mechanism;
@@ -46,14 +47,14 @@ static fs_status anchor_linkage(fs_pool *pool, const fs_model *model,
     for (int k = 0; k < left.motion_count; k++) {
         const double *stopped = fs_mechanism_motion(&left, k);
         fs_vector3 moved = {0};
-        const fs_moving_node *pivot = find_pivot(model, linkage, stopped, &moved);
+        const fs_moving_node *pivot = find_pivot(step, linkage, stopped, &moved);
         if (!pivot)
             continue;
         FS_APPEND(pool, error, *anchors, (fs_anchor){pivot->node, fs_unit(moved)});
         for (int later = k + 1; later < left.motion_count; later++) {
             double *motion = fs_mechanism_motion(&left, later);
-            const double factor =
-                fs_dot(fs_motion_at(model, linkage, motion, pivot), moved) / fs_dot(moved, moved);
+            const double factor = fs_dot(fs_motion_at(step->model, linkage, motion, pivot), moved) /
+                                  fs_dot(moved, moved);
             for (size_t i = 0; i < size; i++)
                 motion[i] -= factor * stopped[i];
         }
@@ -69,36 +70,39 @@ static int compare_anchors(const void *first, const void *second)
                : (a->direction.x > b->direction.x) - (a->direction.x < b->direction.x);
 }
 
-fs_status fs_choose_anchors(fs_pool *pool, const fs_model *model, const fs_free_motions *motions,
+fs_status fs_choose_anchors(fs_pool *pool, const fs_step *step, const fs_free_motions *motions,
                             fs_anchors *anchors, fs_error *error)
 {
     *anchors = (fs_anchors){0};
     for (int i = 0; i < motions->count; i++)
-        FS_TRY(anchor_linkage(pool, model, &motions->linkages[i], anchors, error));
+        FS_TRY(anchor_linkage(pool, step, &motions->linkages[i], anchors, error));
     if (anchors->items)
         qsort(anchors->items, anchors->count, sizeof *anchors->items, compare_anchors);
     return FS_OK;
 }
 
-fs_status fs_set_anchors(fs_model *model, fs_anchors anchors, fs_error *error)
+fs_status fs_set_anchors(fs_step *step, fs_anchors anchors, fs_error *error)
 {
-    fs_held_node *list = FS_NEW(&model->pool, fs_held_node, model->held_count + anchors.count);
-    FS_CHECK_MEMORY(&model->pool, error);
+    fs_constrained_node *list =
+        FS_NEW(&step->pool, fs_constrained_node, step->constrained_count + anchors.count);
+    FS_CHECK_MEMORY(&step->pool, error);
     fs_index count = 0, next_constrained = 0;
     size_t next_anchor = 0;
-    for (fs_index node = 0; node < fs_model_node_count(model); node++) {
-        fs_held_node held = {node};
-        if (next_constrained < model->held_count && model->held[next_constrained].node == node)
-            held = fs_without_links(model->held[next_constrained++]);
+    for (fs_index node = 0; node < fs_model_node_count(step->model); node++) {
+        fs_constrained_node constrained = {node};
+        if (next_constrained < step->constrained_count &&
+            step->constrained[next_constrained].node == node)
+            constrained = fs_without_dependent(step->constrained[next_constrained++]);
         for (; next_anchor < anchors.count && anchors.items[next_anchor].node == node;
              next_anchor++)
-            fs_hold(&held, fs_unit(fs_free_part(&held, anchors.items[next_anchor].direction)), 0,
-                    FS_NO_SUPPORT);
-        if (held.count > 0)
-            list[count++] = held;
+            fs_constrain(&constrained,
+                         fs_unit(fs_free_part(&constrained, anchors.items[next_anchor].direction)),
+                         0, FS_NO_SUPPORT);
+        if (constrained.count > 0)
+            list[count++] = constrained;
     }
-    model->held_count = count;
-    model->held = list;
+    step->constrained_count = count;
+    step->constrained = list;
     fs_contradiction none; // since the anchors' directions were free
-    return fs_resolve_relations(model, &none, error);
+    return fs_resolve_relations(step, &none, error);
 }

@@ -17,7 +17,7 @@
 #include "mesh/topology.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/constraints/mortar/gap.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 // Eliminating a relation costs the square of its length.
 enum { MOST_FACES_IN_PATCH = 64, MOST_TERMS = 2 * FS_MAX_FACE_NODES * MOST_FACES_IN_PATCH };
@@ -238,7 +238,7 @@ static void choose_joints(joiner *job, fs_model *model, const patch_search *sear
             is_left_out[joint[k]] = distorts;
         for (fs_index k = 0; k < job->sum.count; k++)
             if (fs_length(job->jumps[k]) > NOTABLE_JUMP * area)
-                fs_mark_singularity(model, job->sum.masters[k], FS_AT_TIE_RIM);
+                fs_mark_singularity(model->singularities, job->sum.masters[k], FS_AT_TIE_RIM);
         clear_sum(&job->sum);
     }
 }

@@ -3,9 +3,9 @@
 // q that fits best: (sum of h g') q = sum of h u, where h is the member's weighted g.
 #include "solver/constraints/coupling_relations.h"
 
+#include "solver/model/building.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 #include <lapack.h>
 
@@ -90,7 +90,7 @@ static fs_status couple_rigidly(fs_model *model, const fs_coupling *job, fs_erro
         }
         const bool is_in_mesh = member->node < model->mesh->node_count;
         if (is_in_mesh)
-            fs_mark_singularity(model, member->node, FS_AT_CLAMP);
+            fs_mark_singularity(model->singularities, member->node, FS_AT_CLAMP);
         FS_TRY(add_along(model,
                          (fs_relation){"coupling", &job->entry->entry, member->node,
                                        .master_count = 2, .masters = masters, .has_blocks = true,

@@ -2,9 +2,9 @@
 #include "solver/constraints/coupling_relations.h"
 #include "solver/constraints/discrete.h"
 #include "solver/fem/distribution.h"
+#include "solver/model/building.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // In radii of the selection. A longer one would hide the rotation in the rounding of the rest.
 enum { LONGEST_LEVER = 1000 };
@@ -23,26 +23,30 @@ static fs_status check_name(const fs_mesh *mesh, const fs_entry *entry, fs_error
     return FS_OK;
 }
 
-static fs_status make_point(const fs_coupling_entry *coupling, fs_carrier *carrier, fs_model *model,
-                            fs_reference_point *point, fs_error *error)
+static fs_status make_point(const fs_coupling_entry *coupling, fs_load_distribution *distribution,
+                            fs_model *model, fs_reference_point *point, fs_error *error)
 {
     const fs_entry *entry = &coupling->entry;
-    fs_continue_carrier(model, coupling->has_position ? &coupling->position : NULL, carrier);
-    if (carrier->free_turning[0].x + carrier->free_turning[1].y + carrier->free_turning[2].z > 0)
+    fs_mirror_distribution(model, coupling->has_position ? &coupling->position : NULL,
+                           distribution);
+    if (distribution->free_turning[0].x + distribution->free_turning[1].y +
+            distribution->free_turning[2].z >
+        0)
         return FS_REJECT(error, entry->where,
                          "coupling \"%s\" selects only a point or a straight line, about which its "
                          "reference point could turn\nSelect a face, or nodes that span one.",
                          entry->name);
 
-    const fs_vector3 position =
-        coupling->has_position ? fs_snap_to_mirrors(model, coupling->position) : carrier->centre;
-    const double distance = fs_length(fs_subtract(position, carrier->centre));
-    if (distance > LONGEST_LEVER * carrier->size)
+    const fs_vector3 position = coupling->has_position
+                                    ? fs_snap_to_mirrors(model, coupling->position)
+                                    : distribution->centre;
+    const double distance = fs_length(fs_subtract(position, distribution->centre));
+    if (distance > LONGEST_LEVER * distribution->size)
         return FS_REJECT(error, entry->where,
                          "the point of coupling \"%s\" lies %.3g from its selection, more than %d "
                          "times the selection's radius\nCheck `at` and its unit.",
                          entry->name, distance, LONGEST_LEVER);
-    *point = (fs_reference_point){entry->name, position, hypot(carrier->size, distance)};
+    *point = (fs_reference_point){entry->name, position, hypot(distribution->size, distance)};
     return FS_OK;
 }
 
@@ -59,12 +63,14 @@ static fs_vector3 lever_of(const fs_model *model, const fs_coupling *job, fs_ind
 // A deck's coupling lumps each node's share of the area at the node, as its own program would.
 // `places` is all zero, before and after.
 static fs_status add_shares(fs_pool *pool, fs_index places[], fs_model *model,
-                            const fs_carrier *carrier, fs_coupling *job, fs_error *error)
+                            const fs_load_distribution *distribution, fs_coupling *job,
+                            fs_error *error)
 {
-    const fs_vector3 offset = fs_subtract(carrier->centre, fs_model_position(model, job->centre));
+    const fs_vector3 offset =
+        fs_subtract(distribution->centre, fs_model_position(model, job->centre));
     const size_t first = job->members.count;
-    for (fs_index i = 0; i < carrier->share_count; i++) {
-        const fs_share *share = &carrier->shares[i];
+    for (fs_index i = 0; i < distribution->share_count; i++) {
+        const fs_share *share = &distribution->shares[i];
         if (places[share->node] == 0) {
             FS_APPEND(pool, error, job->members, (fs_coupled_node){share->node, FS_TRANSLATIONS});
             places[share->node] = (fs_index)job->members.count;
@@ -78,9 +84,9 @@ static fs_status add_shares(fs_pool *pool, fs_index places[], fs_model *model,
     }
     for (size_t i = first; i < job->members.count; i++)
         places[job->members.items[i].node] = 0;
-    job->mirrors = carrier->mirrors;
+    job->mirrors = distribution->mirrors;
     if (job->entry->makes_point)
-        fs_mark_carrier(carrier, model);
+        fs_mark_distribution(distribution, model->singularities);
     return FS_OK;
 }
 
@@ -90,15 +96,15 @@ static fs_status add_region(fs_pool *pool, fs_index places[], fs_model *model, f
     FS_SCRATCH(scratch);
     const fs_coupling_entry *given = job->entry;
     fs_selection selection;
-    fs_carrier carrier = {0};
-    FS_TRY(fs_select_entry(&scratch, model, "coupling", &given->entry, FS_SELECT_NODES_EDGES_FACES,
-                           &selection, warnings, error));
+    fs_load_distribution distribution = {0};
+    FS_TRY(fs_select_entry(&scratch, model, model->selections, "coupling", &given->entry,
+                           FS_SELECT_NODES_EDGES_FACES, &selection, warnings, error));
     if (given->makes_point || (!given->is_rigid && selection.node_count > 0))
-        FS_TRY(fs_share_selection(&scratch, model->mesh, &selection, &carrier, error));
+        FS_TRY(fs_share_selection(&scratch, model->mesh, &selection, &distribution, error));
     if (given->makes_point)
-        FS_TRY(make_point(given, &carrier, model, point_of(model, job), error));
+        FS_TRY(make_point(given, &distribution, model, point_of(model, job), error));
     if (!given->is_rigid)
-        return add_shares(pool, places, model, &carrier, job, error);
+        return add_shares(pool, places, model, &distribution, job, error);
     for (fs_index i = 0; i < selection.node_count; i++)
         if (given->makes_point || model->mesh->node_ids[selection.nodes[i]] != given->centre.node)
             FS_APPEND(pool, error, job->members,

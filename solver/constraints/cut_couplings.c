@@ -2,9 +2,9 @@
 
 #include "solver/constraints/equations.h"
 #include "solver/constraints/relation_forces.h"
+#include "solver/model/building.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // The angle within which another support holds the same direction.
 static const double SAME_DIRECTION = 1e-3;
@@ -32,19 +32,16 @@ fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
     if (model->equations->relations.count == earlier->relations.count)
         return FS_OK;
 
-    // Their selections are listed already.
-    fs_selection_summary *selections = model->selections;
-    const int selection_count = model->selection_count;
-    model->selection_count = 0;
+    fs_selection_log *listed = model->selections; // it has their selections already
+    FS_TRY(fs_new_selection_log(&model->pool, &model->selections, error));
     FS_TRY(fs_apply_couplings(description, model, warnings, error));
-    model->selections = selections;
-    model->selection_count = selection_count;
+    model->selections = listed;
     return FS_OK;
 }
 
 static fs_status fix_point(fs_prescriptions *prescribed, int reference, int mirror, fs_error *error)
 {
-    const fs_model *model = prescribed->model;
+    const fs_model *model = prescribed->step->model;
     const fs_symmetry *symmetry = model->symmetry;
     const fs_index node = fs_reference_node(model, reference);
     const bool lies_on_it =
@@ -64,7 +61,7 @@ static fs_status fix_point(fs_prescriptions *prescribed, int reference, int mirr
 
 fs_status fs_fix_cut_couplings(fs_prescriptions *prescribed, fs_error *error)
 {
-    const fs_model *model = prescribed->model;
+    const fs_model *model = prescribed->step->model;
     if (fs_mirror_count(model) == 0)
         return FS_OK;
     unsigned *reached = FS_NEW(prescribed->pool, unsigned, model->reference_count);
@@ -109,9 +106,10 @@ static void share_excess(const fs_model *model, const fs_relation *relation, fs_
     }
 }
 
-fs_status fs_add_cut_reactions(const fs_model *model, const fs_equilibrium *solved,
+fs_status fs_add_cut_reactions(const fs_step *step, const fs_state *solved,
                                fs_resultant reactions[], fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     fs_relation_forces forces = {0};
     for (size_t i = 0; model->symmetry && i < model->equations->relations.count; i++) {
@@ -119,7 +117,7 @@ fs_status fs_add_cut_reactions(const fs_model *model, const fs_equilibrium *solv
         if (!relation->is_general || !is_of_coupling(model, relation))
             continue;
         if (!forces.of_relations)
-            FS_TRY(fs_find_relation_forces(&scratch, model, solved, &forces, error));
+            FS_TRY(fs_find_relation_forces(&scratch, step, solved, &forces, error));
         share_excess(model, relation, forces.of_relations[i], reactions);
     }
     return FS_OK;

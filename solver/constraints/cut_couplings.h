@@ -13,5 +13,5 @@ fs_status fs_renew_couplings(const fs_description *description, fs_model *model,
 fs_status fs_fix_cut_couplings(fs_prescriptions *prescribed, fs_error *error);
 
 // Adds what distributing couplings pass through a mirror to the reactions of the mirror's support.
-fs_status fs_add_cut_reactions(const fs_model *model, const fs_equilibrium *solved,
+fs_status fs_add_cut_reactions(const fs_step *step, const fs_state *solved,
                                fs_resultant reactions[], fs_error *error);

@@ -1,8 +1,8 @@
 #include "solver/constraints/discrete.h"
 
 #include "solver/constraints/elimination.h"
+#include "solver/model/building.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 #include <inttypes.h>
 
@@ -44,8 +44,8 @@ fs_status fs_require_deck_node(const fs_model *model, const fs_entry *entry, int
                      entry->name, id);
 }
 
-fs_status fs_select_valued_nodes(fs_pool *pool, fs_model *model, const char *role,
-                                 const fs_entry *entry, fs_nodal_values values,
+fs_status fs_select_valued_nodes(fs_pool *pool, const fs_model *model, fs_selection_log *log,
+                                 const char *role, const fs_entry *entry, fs_nodal_values values,
                                  fs_selection *selection, fs_warnings *warnings, fs_error *error)
 {
     int64_t *nodes = FS_NEW(pool, int64_t, values.count);
@@ -59,7 +59,7 @@ fs_status fs_select_valued_nodes(fs_pool *pool, fs_model *model, const char *rol
     if (ids.node_count == 0)
         return FS_OK;
     const fs_entry listed = {entry->where, entry->name, {1, &(fs_place){.ids = &ids}}};
-    return fs_select_entry(pool, model, role, &listed, FS_SELECT_NODES_EDGES_FACES, selection,
+    return fs_select_entry(pool, model, log, role, &listed, FS_SELECT_NODES_EDGES_FACES, selection,
                            warnings, error);
 }
 

@@ -13,8 +13,8 @@ fs_status fs_require_deck_node(const fs_model *model, const fs_entry *entry, int
 
 // The values' nodes and the faces that they cover. If the mesh has any of them, they are listed
 // among the model's selections.
-fs_status fs_select_valued_nodes(fs_pool *pool, fs_model *model, const char *role,
-                                 const fs_entry *entry, fs_nodal_values values,
+fs_status fs_select_valued_nodes(fs_pool *pool, const fs_model *model, fs_selection_log *log,
+                                 const char *role, const fs_entry *entry, fs_nodal_values values,
                                  fs_selection *selection, fs_warnings *warnings, fs_error *error);
 
 // Appends the deck's reference points, for which the model must have room, with this length.
@@ -40,4 +40,4 @@ fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring
                                    fs_error *error);
 
 // Nothing could bear a load along one of those.
-fs_status fs_check_idle_directions(const fs_model *model, fs_error *error);
+fs_status fs_check_unused_directions(const fs_step *step, fs_error *error);

@@ -2,7 +2,7 @@
 // of the constraint matrix as they are. Only the rest need Gaussian elimination.
 #include "solver/constraints/elimination.h"
 
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/references.h"
 #include "solver/model/springs.h"
 
@@ -11,10 +11,10 @@ static const double SAME_VALUE = 1e-5;
 
 // All that depends on the supports' directions, and not on their values.
 struct fs_elimination {
-    fs_index supported_count, held_count;
-    const fs_held_node *supported;
-    fs_held_node *held;
-    fs_block_matrix links, carried;
+    fs_index supported_count, constrained_count;
+    const fs_constrained_node *supported;
+    fs_constrained_node *constrained;
+    fs_block_matrix mpc, support_mpc;
     fs_index repeat_count;
     fs_sum *repeats;
 };
@@ -48,16 +48,16 @@ static fs_status connect(fs_pool *pool, const fs_model *model, relation_graph *g
     return FS_OK;
 }
 
-static bool is_leaf(const relation_graph *graph, const fs_model *model, fs_index number,
+static bool is_leaf(const relation_graph *graph, const fs_step *step, fs_index number,
                     fs_index least_masters)
 {
     const fs_relation *relation = &graph->relations[number - 1];
-    if (fs_is_long(relation, least_masters) && fs_has_stiffness(model, relation->node))
+    if (fs_is_long(relation, least_masters) && fs_has_stiffness(step, relation->node))
         return false;
     return graph->first_at[relation->node] == number && graph->next[number] == 0 &&
            !graph->is_master[relation->node] && fs_length(relation->direction) == 0 &&
-           (fs_relation_yields(model, relation) ||
-            !fs_find_held(model->held, model->held_count, relation->node));
+           (fs_relation_yields(step, relation) ||
+            !fs_find_constrained(step->constrained, step->constrained_count, relation->node));
 }
 
 static fs_status refuse_cycle(const fs_model *model, const fs_relation *first,
@@ -110,10 +110,11 @@ static fs_status list_masters_first(const fs_model *model, const relation_graph 
     return FS_OK;
 }
 
-static fs_status solve_relations(fs_pool *pool, const fs_model *model, fs_elimination_goal goal,
+static fs_status solve_relations(fs_pool *pool, const fs_step *step, fs_elimination_goal goal,
                                  fs_index least_masters, fs_solved_relations *solved,
                                  fs_error *error)
 {
+    const fs_model *model = step->model;
     relation_graph graph;
     FS_TRY(connect(pool, model, &graph, error));
     ordering order = {.states = FS_NEW(pool, uint8_t, graph.count + 1),
@@ -122,7 +123,7 @@ static fs_status solve_relations(fs_pool *pool, const fs_model *model, fs_elimin
                       .ordered = FS_NEW(pool, const fs_relation *, graph.count)};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index number = 1; number <= graph.count; number++)
-        if (!is_leaf(&graph, model, number, least_masters))
+        if (!is_leaf(&graph, step, number, least_masters))
             FS_TRY(list_masters_first(model, &graph, number, &order, error));
 
     *solved = (fs_solved_relations){
@@ -130,45 +131,44 @@ static fs_status solve_relations(fs_pool *pool, const fs_model *model, fs_elimin
         .least_masters = least_masters,
         .node_count = fs_model_node_count(model),
         .slots = FS_NEW(pool, fs_index, fs_model_node_count(model)),
-        .bound =
-            FS_NEW(pool, fs_bound_node, 1 + model->held_count + graph.count + 2 * order.count)};
+        .bound = FS_NEW(pool, fs_bound_node,
+                        1 + step->constrained_count + graph.count + 2 * order.count)};
     FS_CHECK_MEMORY(pool, error);
-    for (fs_index i = 0; i < model->held_count; i++)
-        fs_bind(solved, model->held[i].node)->held = model->held[i];
+    for (fs_index i = 0; i < step->constrained_count; i++)
+        fs_bind(solved, step->constrained[i].node)->constrained = step->constrained[i];
     for (fs_index number = 1; number <= graph.count; number++)
         if (order.states[number] == UNSEEN) {
             fs_bound_node *bound = fs_bind(solved, graph.relations[number - 1].node);
             bound->leaf = &graph.relations[number - 1];
-            fs_link_free_directions(&bound->held);
+            fs_make_free_directions_dependent(&bound->constrained);
         }
-    return order.count > 0
-               ? fs_choose_pivots(pool, model, order.ordered, order.count, solved, error)
-               : FS_OK;
+    return order.count > 0 ? fs_choose_pivots(pool, step, order.ordered, order.count, solved, error)
+                           : FS_OK;
 }
 
-fs_status fs_solve_relations(fs_pool *pool, const fs_model *model, fs_elimination_goal goal,
+fs_status fs_solve_relations(fs_pool *pool, const fs_step *step, fs_elimination_goal goal,
                              fs_solved_relations *solved, fs_error *error)
 {
-    return solve_relations(pool, model, goal, 0, solved, error);
+    return solve_relations(pool, step, goal, 0, solved, error);
 }
 
-fs_status fs_solve_long_relations_last(fs_pool *pool, const fs_model *model, fs_index least_masters,
+fs_status fs_solve_long_relations_last(fs_pool *pool, const fs_step *step, fs_index least_masters,
                                        fs_solved_relations *solved, fs_error *error)
 {
-    return solve_relations(pool, model, FS_TO_PIVOTS, least_masters, solved, error);
+    return solve_relations(pool, step, FS_TO_PIVOTS, least_masters, solved, error);
 }
 
-fs_status fs_keep_only_supports(fs_pool *pool, const fs_model *model, fs_model *supported,
+fs_status fs_keep_only_supports(fs_pool *pool, const fs_step *step, fs_step *supported,
                                 fs_error *error)
 {
-    *supported = *model;
-    supported->held = FS_NEW(pool, fs_held_node, model->held_count);
-    supported->held_count = 0;
+    *supported = *step;
+    supported->constrained = FS_NEW(pool, fs_constrained_node, step->constrained_count);
+    supported->constrained_count = 0;
     FS_CHECK_MEMORY(pool, error);
-    for (fs_index i = 0; i < model->held_count; i++) {
-        const fs_held_node held = fs_without_links(model->held[i]);
-        if (held.count > 0)
-            supported->held[supported->held_count++] = held;
+    for (fs_index i = 0; i < step->constrained_count; i++) {
+        const fs_constrained_node constrained = fs_without_dependent(step->constrained[i]);
+        if (constrained.count > 0)
+            supported->constrained[supported->constrained_count++] = constrained;
     }
     return FS_OK;
 }
@@ -192,35 +192,36 @@ static fs_status keep_repeats(fs_pool *pool, const fs_solved_relations *solved,
     return FS_OK;
 }
 
-static fs_status eliminate(fs_model *model, fs_error *error)
+static fs_status eliminate(fs_step *step, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_pool *pool = model->equations->pool;
+    fs_pool *pool = step->model->equations->pool;
     fs_solved_relations solved;
-    FS_TRY(fs_solve_relations(&scratch, model, FS_TO_LINKS, &solved, error));
+    FS_TRY(fs_solve_relations(&scratch, step, FS_TO_MPC, &solved, error));
     struct fs_elimination *kept = FS_NEW(pool, struct fs_elimination, 1);
-    fs_held_node *supported = FS_NEW(pool, fs_held_node, model->held_count);
-    fs_held_node *held = FS_NEW(pool, fs_held_node, solved.bound_count);
+    fs_constrained_node *supported = FS_NEW(pool, fs_constrained_node, step->constrained_count);
+    fs_constrained_node *constrained = FS_NEW(pool, fs_constrained_node, solved.bound_count);
     FS_CHECK_MEMORY(pool, error);
 
-    kept->supported_count = model->held_count;
-    kept->supported = memcpy(supported, model->held, (size_t)model->held_count * sizeof *held);
-    kept->held = held;
+    kept->supported_count = step->constrained_count;
+    kept->supported =
+        memcpy(supported, step->constrained, (size_t)step->constrained_count * sizeof *constrained);
+    kept->constrained = constrained;
     for (fs_index node = 0; node < solved.node_count; node++)
         if (solved.slots[node] != 0)
-            held[kept->held_count++] = fs_bound_at(&solved, node)->held;
-    FS_TRY(fs_build_links(pool, &solved, FS_FROM_FREE_DIRECTIONS, &kept->links, error));
-    FS_TRY(fs_build_links(pool, &solved, FS_FROM_SUPPORTED_DIRECTIONS, &kept->carried, error));
+            constrained[kept->constrained_count++] = fs_bound_at(&solved, node)->constrained;
+    FS_TRY(fs_build_mpc(pool, &solved, FS_FROM_FREE_DIRECTIONS, &kept->mpc, error));
+    FS_TRY(fs_build_mpc(pool, &solved, FS_FROM_SUPPORTED_DIRECTIONS, &kept->support_mpc, error));
     FS_TRY(keep_repeats(pool, &solved, kept, error));
-    model->equations->latest = kept;
+    step->model->equations->latest = kept;
     return FS_OK;
 }
 
-static bool serves(const struct fs_elimination *kept, const fs_model *model)
+static bool serves(const struct fs_elimination *kept, const fs_step *step)
 {
-    bool same = kept && kept->supported_count == model->held_count;
-    for (fs_index i = 0; same && i < model->held_count; i++) {
-        const fs_held_node *before = &kept->supported[i], *now = &model->held[i];
+    bool same = kept && kept->supported_count == step->constrained_count;
+    for (fs_index i = 0; same && i < step->constrained_count; i++) {
+        const fs_constrained_node *before = &kept->supported[i], *now = &step->constrained[i];
         same = before->node == now->node && before->count == now->count;
         for (int d = 0; same && d < now->count; d++)
             same = fs_length(fs_subtract(before->directions[d], now->directions[d])) == 0;
@@ -228,39 +229,41 @@ static bool serves(const struct fs_elimination *kept, const fs_model *model)
     return same;
 }
 
-static fs_vector3 prescribed_at(const fs_model *model, fs_index node)
+static fs_vector3 prescribed_at(const fs_step *step, fs_index node)
 {
-    const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
+    const fs_constrained_node *constrained =
+        fs_find_constrained(step->constrained, step->constrained_count, node);
     fs_vector3 moved = {0};
-    for (int d = 0; held && d < held->count; d++)
-        moved = fs_add_scaled(moved, held->values[d], held->directions[d]);
+    for (int d = 0; constrained && d < constrained->count; d++)
+        moved = fs_add_scaled(moved, constrained->values[d], constrained->directions[d]);
     return moved;
 }
 
 // The support, other than `except`, that weighs most in the sum: by its values if `except` is -1.
-static int weightiest_support(const fs_model *model, const fs_sum *sum, int except)
+static int weightiest_support(const fs_step *step, const fs_sum *sum, int except)
 {
     int found = -1;
     double largest = except < 0 ? 0 : SAME_VALUE;
     for (const fs_equation_term *term = sum->terms; term < sum->terms + sum->count; term++) {
-        const fs_held_node *held = fs_find_held(model->held, model->held_count, term->node);
-        for (int d = 0; d < held->count; d++) {
-            const double weight = fabs(fs_dot(term->coefficient, held->directions[d]) *
-                                       (except < 0 ? held->values[d] : 1));
-            if (held->supports[d] != except && weight > largest) {
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step->constrained, step->constrained_count, term->node);
+        for (int d = 0; d < constrained->count; d++) {
+            const double weight = fabs(fs_dot(term->coefficient, constrained->directions[d]) *
+                                       (except < 0 ? constrained->values[d] : 1));
+            if (constrained->supports[d] != except && weight > largest) {
                 largest = weight;
-                found = held->supports[d];
+                found = constrained->supports[d];
             }
         }
     }
     return found;
 }
 
-static bool is_met(const fs_model *model, const fs_sum *sum)
+static bool is_met(const fs_step *step, const fs_sum *sum)
 {
     double value = 0, weight = 0, size = 0;
     for (const fs_equation_term *term = sum->terms; term < sum->terms + sum->count; term++) {
-        const fs_vector3 moved = prescribed_at(model, term->node);
+        const fs_vector3 moved = prescribed_at(step, term->node);
         value += fs_dot(term->coefficient, moved);
         weight += fs_length(term->coefficient);
         size = fmax(size, fs_length(moved));
@@ -288,57 +291,59 @@ static fs_status reject_motion(const fs_description *description, const fs_model
 }
 
 // A node's supported directions have the supports' values, and its dependent ones what those carry.
-static fs_held_node with_values(const fs_model *model, const fs_block_matrix *carried,
-                                fs_held_node held)
+static fs_constrained_node with_values(const fs_step *step, const fs_block_matrix *support_mpc,
+                                       fs_constrained_node constrained)
 {
     fs_vector3 moved = {0};
-    for (fs_index k = carried->values ? carried->pattern.start[held.node] : 0;
-         carried->values && k < carried->pattern.start[held.node + 1]; k++)
-        moved = fs_add(moved, fs_block_times(fs_block(carried, k),
-                                             prescribed_at(model, carried->pattern.items[k])));
-    const fs_held_node *supported = fs_find_held(model->held, model->held_count, held.node);
-    for (int d = 0; d < held.count; d++) {
-        const bool is_linked = held.supports[d] == FS_LINKED;
-        held.values[d] = is_linked ? fs_dot(moved, held.directions[d]) : supported->values[d];
-        held.supports[d] = is_linked ? FS_LINKED : supported->supports[d];
+    for (fs_index k = support_mpc->values ? support_mpc->pattern.start[constrained.node] : 0;
+         support_mpc->values && k < support_mpc->pattern.start[constrained.node + 1]; k++)
+        moved = fs_add(moved, fs_block_times(fs_block(support_mpc, k),
+                                             prescribed_at(step, support_mpc->pattern.items[k])));
+    const fs_constrained_node *supported =
+        fs_find_constrained(step->constrained, step->constrained_count, constrained.node);
+    for (int d = 0; d < constrained.count; d++) {
+        const bool is_dependent = constrained.supports[d] == FS_DEPENDENT;
+        constrained.values[d] =
+            is_dependent ? fs_dot(moved, constrained.directions[d]) : supported->values[d];
+        constrained.supports[d] = is_dependent ? FS_DEPENDENT : supported->supports[d];
     }
-    return held;
+    return constrained;
 }
 
-fs_status fs_resolve_relations(fs_model *model, fs_contradiction *found, fs_error *error)
+fs_status fs_resolve_relations(fs_step *step, fs_contradiction *found, fs_error *error)
 {
+    const fs_model *model = step->model;
     *found = (fs_contradiction){0};
     if (model->equations->relations.count == model->equations->elastic_count)
         return FS_OK;
-    if (!serves(model->equations->latest, model))
-        FS_TRY(eliminate(model, error));
+    if (!serves(model->equations->latest, step))
+        FS_TRY(eliminate(step, error));
     const struct fs_elimination *kept = model->equations->latest;
     for (fs_index i = 0; i < kept->repeat_count; i++) {
         const fs_sum *sum = &kept->repeats[i];
-        if (!is_met(model, sum)) {
-            const int mover = weightiest_support(model, sum, -1);
-            *found =
-                (fs_contradiction){sum->relation, mover, weightiest_support(model, sum, mover)};
+        if (!is_met(step, sum)) {
+            const int mover = weightiest_support(step, sum, -1);
+            *found = (fs_contradiction){sum->relation, mover, weightiest_support(step, sum, mover)};
             return FS_OK;
         }
     }
 
-    fs_held_node *held = FS_NEW(&model->pool, fs_held_node, kept->held_count);
-    FS_CHECK_MEMORY(&model->pool, error);
-#pragma omp parallel for if (kept->held_count > 2048)
-    for (fs_index i = 0; i < kept->held_count; i++)
-        held[i] = with_values(model, &kept->carried, kept->held[i]);
-    model->held_count = kept->held_count;
-    model->held = held;
-    model->links = kept->links;
-    model->carried = kept->carried;
+    fs_constrained_node *constrained =
+        FS_NEW(&step->pool, fs_constrained_node, kept->constrained_count);
+    FS_CHECK_MEMORY(&step->pool, error);
+#pragma omp parallel for if (kept->constrained_count > 2048)
+    for (fs_index i = 0; i < kept->constrained_count; i++)
+        constrained[i] = with_values(step, &kept->support_mpc, kept->constrained[i]);
+    step->constrained_count = kept->constrained_count;
+    step->constrained = constrained;
+    step->mpc = kept->mpc;
+    step->support_mpc = kept->support_mpc;
     return FS_OK;
 }
 
-fs_status fs_eliminate_relations(const fs_description *description, fs_model *model,
-                                 fs_error *error)
+fs_status fs_eliminate_relations(const fs_description *description, fs_step *step, fs_error *error)
 {
     fs_contradiction found;
-    FS_TRY(fs_resolve_relations(model, &found, error));
-    return found.relation ? reject_motion(description, model, found, error) : FS_OK;
+    FS_TRY(fs_resolve_relations(step, &found, error));
+    return found.relation ? reject_motion(description, step->model, found, error) : FS_OK;
 }

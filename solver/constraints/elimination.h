@@ -4,11 +4,10 @@
 #include "solver/constraints/equations.h"
 #include "solver/model/long_relations.h"
 
-// Extends model->held, which the supports have filled, by the directions that the relations take,
-// and sets the constraint matrix. Supports that hold the same directions as in the last call share
-// its constraint matrix, and cost only their values.
-fs_status fs_eliminate_relations(const fs_description *description, fs_model *model,
-                                 fs_error *error);
+// Extends step->constrained, which the supports have filled, by the directions that the relations
+// take, and sets the constraint matrix. Supports that hold the same directions as in the last call
+// share its constraint matrix, and cost only their values.
+fs_status fs_eliminate_relations(const fs_description *description, fs_step *step, fs_error *error);
 
 // A relation that the supports' values break, and the supports that weigh most in it.
 typedef struct {
@@ -17,12 +16,12 @@ typedef struct {
 } fs_contradiction;
 
 // The same, for a caller that words a contradiction itself. With one, the model stays as it is.
-fs_status fs_resolve_relations(fs_model *model, fs_contradiction *found, fs_error *error);
+fs_status fs_resolve_relations(fs_step *step, fs_contradiction *found, fs_error *error);
 
 // The rest is between the steps of that.
 
 typedef struct {
-    fs_held_node held;
+    fs_constrained_node constrained;
     const fs_relation *leaf; // gives all dependent directions; or else each has a pivot
     fs_index pivots[3];
 } fs_bound_node;
@@ -47,7 +46,7 @@ typedef struct {
 
 // Only triangles keep their multiples. Their sums still name the directions of later pivots, and
 // so do those of mere pivots.
-typedef enum { FS_TO_LINKS, FS_TO_TRIANGLES, FS_TO_PIVOTS } fs_elimination_goal;
+typedef enum { FS_TO_MPC, FS_TO_TRIANGLES, FS_TO_PIVOTS } fs_elimination_goal;
 
 typedef struct {
     fs_elimination_goal goal;
@@ -69,7 +68,7 @@ static inline fs_bound_node *fs_bind(fs_solved_relations *solved, fs_index node)
 {
     if (solved->slots[node] == 0) {
         solved->slots[node] = ++solved->bound_count;
-        fs_bound_at(solved, node)->held.node = node;
+        fs_bound_at(solved, node)->constrained.node = node;
     }
     return fs_bound_at(solved, node);
 }
@@ -81,28 +80,27 @@ static inline bool fs_is_long(const fs_relation *relation, fs_index least_master
 }
 
 // The model as it was before its relations took their directions.
-fs_status fs_keep_only_supports(fs_pool *pool, const fs_model *model, fs_model *supported,
+fs_status fs_keep_only_supports(fs_pool *pool, const fs_step *step, fs_step *supported,
                                 fs_error *error);
 
 // The model must hold only what its supports do.
-fs_status fs_solve_relations(fs_pool *pool, const fs_model *model, fs_elimination_goal goal,
+fs_status fs_solve_relations(fs_pool *pool, const fs_step *step, fs_elimination_goal goal,
                              fs_solved_relations *solved, fs_error *error);
 
 // The same to FS_TO_PIVOTS. Long relations come after all others, and are leaves only on nodes
 // without stiffness.
-fs_status fs_solve_long_relations_last(fs_pool *pool, const fs_model *model, fs_index least_masters,
+fs_status fs_solve_long_relations_last(fs_pool *pool, const fs_step *step, fs_index least_masters,
                                        fs_solved_relations *solved, fs_error *error);
 
 // Gaussian elimination of the relations, which come with their masters' relations first.
-fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
-                           const fs_relation *const relations[], fs_index count,
-                           fs_solved_relations *solved, fs_error *error);
+fs_status fs_choose_pivots(fs_pool *pool, const fs_step *step, const fs_relation *const relations[],
+                           fs_index count, fs_solved_relations *solved, fs_error *error);
 
 // Rids each pivot's sum of the directions that are dependent.
 fs_status fs_substitute_backwards(fs_pool *pool, fs_solved_relations *solved, fs_error *error);
 
-typedef enum { FS_FROM_FREE_DIRECTIONS, FS_FROM_SUPPORTED_DIRECTIONS } fs_link_source;
+typedef enum { FS_FROM_FREE_DIRECTIONS, FS_FROM_SUPPORTED_DIRECTIONS } fs_mpc_source;
 
 // What the dependent directions take from one kind of direction.
-fs_status fs_build_links(fs_pool *pool, const fs_solved_relations *solved, fs_link_source source,
-                         fs_block_matrix *links, fs_error *error);
+fs_status fs_build_mpc(fs_pool *pool, const fs_solved_relations *solved, fs_mpc_source source,
+                       fs_block_matrix *mpc, fs_error *error);

@@ -79,9 +79,9 @@ static inline fs_vector3 fs_master_coefficient(const fs_relation *relation, fs_i
 }
 
 // Whether the supports of the node do replace the relation.
-bool fs_relation_yields(const fs_model *model, const fs_relation *relation);
+bool fs_relation_yields(const fs_step *step, const fs_relation *relation);
 
 // The orthonormal directions along which the relation holds, those without a support first, and
 // their number.
-int fs_relation_directions(const fs_model *model, const fs_relation *relation,
+int fs_relation_directions(const fs_step *step, const fs_relation *relation,
                            fs_vector3 directions[3]);

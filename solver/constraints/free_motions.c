@@ -68,28 +68,28 @@ void fs_combine_motions(const fs_mechanism *mechanism, const double amounts[], d
             motion[i] += amounts[k] * fs_mechanism_motion(mechanism, k)[i];
 }
 
-static void project(const fs_model *model, bool are_forces, fs_vector3 vectors[])
+static void project(const fs_step *step, bool are_forces, fs_vector3 vectors[])
 {
-    for (int i = 0; model->free_motions && i < model->free_motions->count; i++) {
-        const fs_free_linkage *linkage = &model->free_motions->linkages[i];
+    for (int i = 0; step->free_motions && i < step->free_motions->count; i++) {
+        const fs_free_linkage *linkage = &step->free_motions->linkages[i];
         double amounts[FS_MAX_LINKAGE_MOTIONS], motion[FS_MAX_LINKAGE_MOTIONS];
-        gather(model, linkage, vectors, !are_forces, amounts);
+        gather(step->model, linkage, vectors, !are_forces, amounts);
         fs_combine_motions(&linkage->mechanism, amounts, motion);
         for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
              at++)
             vectors[at->node] = fs_add_scaled(vectors[at->node], are_forces ? -at->weight : -1,
-                                              fs_motion_at(model, linkage, motion, at));
+                                              fs_motion_at(step->model, linkage, motion, at));
     }
 }
 
-void fs_balance_free_motions(const fs_model *model, fs_vector3 forces[])
+void fs_balance_free_motions(const fs_step *step, fs_vector3 forces[])
 {
-    project(model, true, forces);
+    project(step, true, forces);
 }
 
-void fs_remove_free_motions(const fs_model *model, fs_vector3 displacements[])
+void fs_remove_free_motions(const fs_step *step, fs_vector3 displacements[])
 {
-    project(model, false, displacements);
+    project(step, false, displacements);
 }
 
 static void weigh_nodes(const fs_model *model, double weights[])
@@ -181,7 +181,7 @@ fs_status fs_weigh_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, fs
                               fs_free_motions *motions, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = kinematics->model;
+    const fs_model *model = kinematics->step->model;
     double *weights = FS_NEW(&scratch, double, fs_model_node_count(model));
     *motions = (fs_free_motions){(int)found.count, FS_NEW(pool, fs_free_linkage, found.count)};
     FS_CHECK_MEMORY(&scratch, error);

@@ -41,6 +41,6 @@ void fs_combine_motions(const fs_mechanism *mechanism, const double amounts[], d
 
 // Both do nothing if the model has no free motions.
 // f -= W Q Q' f: the work that rounding and the mesh leave is spread over the volume, as inertia.
-void fs_balance_free_motions(const fs_model *model, fs_vector3 forces[]);
+void fs_balance_free_motions(const fs_step *step, fs_vector3 forces[]);
 // u -= Q Q' W u, so that the displacements do not depend on where the anchors are.
-void fs_remove_free_motions(const fs_model *model, fs_vector3 displacements[]);
+void fs_remove_free_motions(const fs_step *step, fs_vector3 displacements[]);

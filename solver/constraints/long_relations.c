@@ -1,6 +1,6 @@
 #include "solver/constraints/long_relations.h"
 
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/springs.h"
 
 enum { FEWEST_MASTERS = 24, MOST_CONDITIONS = 1024 };
@@ -9,29 +9,31 @@ enum { FEWEST_MASTERS = 24, MOST_CONDITIONS = 1024 };
 static const double MOST_NUMBERS = 1e9;
 
 // An upper bound. A point that only follows needs none.
-static fs_index count_conditions(const fs_model *model, const bool *leads, fs_index least_masters)
+static fs_index count_conditions(const fs_step *step, const bool *leads, fs_index least_masters)
 {
-    const fs_equations *equations = model->equations;
+    const fs_equations *equations = step->model->equations;
     fs_index count = 0;
     for (size_t i = 0; i < equations->relations.count - equations->elastic_count; i++) {
         const fs_relation *relation = &equations->relations.items[i];
         if (!fs_is_long(relation, least_masters))
             continue;
         const fs_index node = relation->node;
-        const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step->constrained, step->constrained_count, node);
         const int directions = fs_length(relation->direction) > 0 ? 1 : 3;
-        if (fs_has_stiffness(model, node) || leads[node - model->mesh->node_count])
+        if (fs_has_stiffness(step, node) || leads[node - step->model->mesh->node_count])
             count += directions;
-        else if (held)
-            count += FS_MIN(directions, fs_without_links(*held).count);
+        else if (constrained)
+            count += FS_MIN(directions, fs_without_dependent(*constrained).count);
     }
     return count;
 }
 
 // Eliminated, relations of m masters cost about m iterations in all; as conditions, about one each.
 // Returns the number of masters from which they are better off as conditions, or 0.
-static fs_index choose_least_masters(const fs_model *model, bool *leads)
+static fs_index choose_least_masters(const fs_step *step, bool *leads)
 {
+    const fs_model *model = step->model;
     const fs_equations *equations = model->equations;
     for (size_t i = 0; i < equations->relations.count && model->reference_count > 0; i++) {
         const fs_relation *relation = &equations->relations.items[i];
@@ -41,7 +43,7 @@ static fs_index choose_least_masters(const fs_model *model, bool *leads)
     }
     const double most = fmin(MOST_CONDITIONS, MOST_NUMBERS / (3.0 * fs_model_node_count(model)));
     for (fs_index least = FEWEST_MASTERS;; least += least / 4) {
-        const fs_index count = count_conditions(model, leads, least);
+        const fs_index count = count_conditions(step, leads, least);
         if (count <= fmin(least, most))
             return count > 0 ? least : 0;
     }
@@ -55,21 +57,21 @@ static void mark_terms(const fs_sum *sum, bool *carries)
 
 // A long pivot becomes a condition if stiffness depends on its direction: its own node's, or that
 // of nodes which follow it. A pivot's sum names only directions that are free or taken later.
-static void choose_conditions(const fs_model *model, const fs_solved_relations *solved,
+static void choose_conditions(const fs_step *step, const fs_solved_relations *solved,
                               fs_index least_masters, bool *carries, bool *is_condition)
 {
     for (fs_index slot = 1; slot <= solved->bound_count; slot++) {
         const fs_relation *leaf = solved->bound[slot].leaf;
-        for (fs_index j = 0; leaf && fs_has_stiffness(model, leaf->node) && j < leaf->master_count;
+        for (fs_index j = 0; leaf && fs_has_stiffness(step, leaf->node) && j < leaf->master_count;
              j++)
             carries[leaf->masters[j]] = true;
     }
     for (size_t i = 0; i < solved->pivots.count; i++) {
         const fs_pivot *pivot = &solved->pivots.items[i];
         if (fs_is_long(pivot->sum.relation, least_masters))
-            is_condition[i] = pivot->node < model->mesh->node_count || carries[pivot->node] ||
-                              fs_spring_stiffness_along(model, pivot->node, pivot->direction) > 0;
-        else if (fs_has_stiffness(model, pivot->node) || carries[pivot->node])
+            is_condition[i] = pivot->node < step->model->mesh->node_count || carries[pivot->node] ||
+                              fs_spring_stiffness_along(step, pivot->node, pivot->direction) > 0;
+        else if (fs_has_stiffness(step, pivot->node) || carries[pivot->node])
             mark_terms(&pivot->sum, carries);
     }
 }
@@ -78,11 +80,11 @@ static void free_direction(fs_solved_relations *solved, fs_index pivot)
 {
     fs_bound_node *bound = fs_bound_at(solved, solved->pivots.items[pivot].node);
     const fs_bound_node before = *bound;
-    bound->held = fs_without_links(before.held);
-    for (int d = bound->held.count; d < before.held.count; d++)
+    bound->constrained = fs_without_dependent(before.constrained);
+    for (int d = bound->constrained.count; d < before.constrained.count; d++)
         if (before.pivots[d] != pivot) {
-            bound->pivots[bound->held.count] = before.pivots[d];
-            fs_hold(&bound->held, before.held.directions[d], 0, FS_LINKED);
+            bound->pivots[bound->constrained.count] = before.pivots[d];
+            fs_constrain(&bound->constrained, before.constrained.directions[d], 0, FS_DEPENDENT);
         }
 }
 
@@ -95,10 +97,10 @@ static fs_status state_condition(fs_pool *pool, const fs_solved_relations *solve
     sum->terms[0] = (fs_equation_term){pivot->node, pivot->direction};
     for (fs_index i = 0; i < pivot->sum.count; i++) {
         const fs_equation_term *term = &pivot->sum.terms[i];
-        const fs_held_node *held = &fs_bound_at(solved, term->node)->held;
-        if (held->count < 3)
-            sum->terms[sum->count++] =
-                (fs_equation_term){term->node, fs_free_part(held, fs_scale(-1, term->coefficient))};
+        const fs_constrained_node *constrained = &fs_bound_at(solved, term->node)->constrained;
+        if (constrained->count < 3)
+            sum->terms[sum->count++] = (fs_equation_term){
+                term->node, fs_free_part(constrained, fs_scale(-1, term->coefficient))};
     }
     return FS_OK;
 }
@@ -106,12 +108,12 @@ static fs_status state_condition(fs_pool *pool, const fs_solved_relations *solve
 static fs_status keep_constraints(fs_pool *pool, const fs_solved_relations *solved,
                                   fs_long_relations *apart, fs_error *error)
 {
-    apart->held = FS_NEW(pool, fs_held_node, solved->bound_count);
+    apart->constrained = FS_NEW(pool, fs_constrained_node, solved->bound_count);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index node = 0; node < solved->node_count; node++)
-        if (fs_bound_at(solved, node)->held.count > 0)
-            apart->held[apart->held_count++] = fs_bound_at(solved, node)->held;
-    return fs_build_links(pool, solved, FS_FROM_FREE_DIRECTIONS, &apart->links, error);
+        if (fs_bound_at(solved, node)->constrained.count > 0)
+            apart->constrained[apart->constrained_count++] = fs_bound_at(solved, node)->constrained;
+    return fs_build_mpc(pool, solved, FS_FROM_FREE_DIRECTIONS, &apart->mpc, error);
 }
 
 // A spring along other directions of such a node would fill the matrix with zeros.
@@ -119,44 +121,44 @@ static fs_status drop_unneeded_rows(fs_pool *pool, const fs_solved_relations *so
                                     fs_index least_masters, fs_long_relations *apart,
                                     fs_error *error)
 {
-    if (!apart->links.values)
+    if (!apart->mpc.values)
         return FS_OK;
     FS_SCRATCH(scratch);
     fs_index *kept = FS_NEW(&scratch, fs_index, solved->node_count);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index node = 0; node < solved->node_count; node++) {
         const fs_bound_node *bound = fs_bound_at(solved, node);
-        const int first = fs_without_links(bound->held).count; // long pivots come last
+        const int first = fs_without_dependent(bound->constrained).count; // long pivots come last
         const bool is_unneeded =
-            !bound->leaf && first < bound->held.count &&
+            !bound->leaf && first < bound->constrained.count &&
             fs_is_long(solved->pivots.items[bound->pivots[first]].sum.relation, least_masters);
         kept[node] = is_unneeded ? -1 : node;
     }
-    return fs_block_matrix_take_rows(pool, &apart->links, kept, solved->node_count,
-                                     &apart->stiff_links, error);
+    return fs_block_matrix_take_rows(pool, &apart->mpc, kept, solved->node_count, &apart->stiff_mpc,
+                                     error);
 }
 
-fs_status fs_set_long_relations_apart(fs_pool *pool, const fs_model *model,
-                                      fs_long_relations *apart, fs_error *error)
+fs_status fs_set_long_relations_apart(fs_pool *pool, const fs_step *step, fs_long_relations *apart,
+                                      fs_error *error)
 {
     *apart = (fs_long_relations){0};
-    if (!model->links.values || !model->equations)
+    if (!step->mpc.values || !step->model->equations)
         return FS_OK;
     FS_SCRATCH(scratch);
-    bool *leads = FS_NEW(&scratch, bool, 2 * model->reference_count);
+    bool *leads = FS_NEW(&scratch, bool, 2 * step->model->reference_count);
     FS_CHECK_MEMORY(&scratch, error);
-    const fs_index least_masters = choose_least_masters(model, leads);
+    const fs_index least_masters = choose_least_masters(step, leads);
     if (least_masters == 0)
         return FS_OK;
 
-    fs_model supported;
+    fs_step supported;
     fs_solved_relations solved;
-    FS_TRY(fs_keep_only_supports(&scratch, model, &supported, error));
+    FS_TRY(fs_keep_only_supports(&scratch, step, &supported, error));
     FS_TRY(fs_solve_long_relations_last(&scratch, &supported, least_masters, &solved, error));
     bool *carries = FS_NEW(&scratch, bool, solved.node_count),
          *is_condition = FS_NEW(&scratch, bool, solved.pivots.count);
     FS_CHECK_MEMORY(&scratch, error);
-    choose_conditions(model, &solved, least_masters, carries, is_condition);
+    choose_conditions(step, &solved, least_masters, carries, is_condition);
     for (size_t i = 0; i < solved.pivots.count; i++)
         if (is_condition[i]) {
             free_direction(&solved, (fs_index)i);

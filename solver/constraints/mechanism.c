@@ -38,17 +38,18 @@ static fs_index gather_linkage(const fs_rigid_parts *parts, bool seen[], fs_inde
     return count;
 }
 
-fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics *kinematics,
+fs_status fs_find_kinematics(fs_pool *pool, const fs_step *step, fs_kinematics *kinematics,
                              fs_error *error)
 {
-    kinematics->model = model;
-    return fs_find_parts(pool, model, &model->joints->bodies.components, &kinematics->parts, error);
+    kinematics->step = step;
+    return fs_find_parts(pool, step, &step->model->joints->bodies.components, &kinematics->parts,
+                         error);
 }
 
 static fs_status refuse(const fs_kinematics *kinematics, const fs_mechanism *mechanism,
-                        fs_index linked_count, fs_error *error)
+                        fs_index dependent_count, fs_error *error)
 {
-    FS_TRY(fs_explain_mechanism(kinematics, mechanism, linked_count,
+    FS_TRY(fs_explain_mechanism(kinematics, mechanism, dependent_count,
                                 "the model has no unique answer",
                                 "Add supports until none is left, even where no load acts that "
                                 "way. A held point or straight line still lets a solid turn.",
@@ -75,7 +76,7 @@ fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, con
         // Past the limit, a motion of the far end alone still proves a mechanism.
         const int judged = FS_MIN(count, FS_MAX_LINKAGE_PARTS);
         fs_mechanism mechanism;
-        FS_TRY(fs_find_linkage_motions(pool, kinematics->model, parts, members + count - judged,
+        FS_TRY(fs_find_linkage_motions(pool, kinematics->step, parts, members + count - judged,
                                        judged, &mechanism, error));
         if (mechanism.motion_count > 0 && (!found || judged < count))
             return refuse(kinematics, &mechanism, count, error);
@@ -87,24 +88,24 @@ fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, con
     return FS_OK;
 }
 
-static fs_status survey(fs_pool *pool, const fs_model *model, fs_mechanisms *found, fs_error *error)
+static fs_status survey(fs_pool *pool, const fs_step *step, fs_mechanisms *found, fs_error *error)
 {
     fs_kinematics kinematics;
-    FS_TRY(fs_find_kinematics(pool, model, &kinematics, error));
+    FS_TRY(fs_find_kinematics(pool, step, &kinematics, error));
     return fs_find_mechanisms(pool, &kinematics, NULL, found, error);
 }
 
-fs_status fs_check_mechanisms(const fs_model *model, fs_error *error)
+fs_status fs_check_mechanisms(const fs_step *step, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    return survey(&scratch, model, NULL, error);
+    return survey(&scratch, step, NULL, error);
 }
 
-fs_status fs_count_mechanisms(const fs_model *model, int *count, fs_error *error)
+fs_status fs_count_mechanisms(const fs_step *step, int *count, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_mechanisms found = {0};
-    FS_TRY(survey(&scratch, model, &found, error));
+    FS_TRY(survey(&scratch, step, &found, error));
     *count = 0;
     for (size_t i = 0; i < found.count; i++)
         *count += found.items[i].motion_count;

@@ -6,7 +6,7 @@
 
 typedef FS_GROWING(fs_mechanism) fs_mechanisms;
 
-fs_status fs_find_kinematics(fs_pool *pool, const fs_model *model, fs_kinematics *kinematics,
+fs_status fs_find_kinematics(fs_pool *pool, const fs_step *step, fs_kinematics *kinematics,
                              fs_error *error);
 
 // Appends one for each set of linked parts that can move; if `found` is NULL, the first is
@@ -15,7 +15,7 @@ fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, con
                              fs_mechanisms *found, fs_error *error);
 
 // FS_NO_ANSWER if there is one, with a message that names the body and the motion.
-fs_status fs_check_mechanisms(const fs_model *model, fs_error *error);
+fs_status fs_check_mechanisms(const fs_step *step, fs_error *error);
 
 // The number of independent ones.
-fs_status fs_count_mechanisms(const fs_model *model, int *count, fs_error *error);
+fs_status fs_count_mechanisms(const fs_step *step, int *count, fs_error *error);

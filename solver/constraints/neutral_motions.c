@@ -1,6 +1,6 @@
 #include "solver/constraints/neutral_motions.h"
 
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/references.h"
 
 #include <float.h>
@@ -20,9 +20,10 @@ typedef struct {
     double force_size, spin_size; // sums of the magnitudes of the other loads, and of the spin
 } member_facts;
 
-static void measure_members(const fs_model *model, const fs_free_linkage *linkage,
+static void measure_members(const fs_step *step, const fs_free_linkage *linkage,
                             const fs_vector3 spin_forces[], member_facts facts[])
 {
+    const fs_model *model = step->model;
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         member_facts *own = &facts[at->member];
@@ -35,7 +36,7 @@ static void measure_members(const fs_model *model, const fs_free_linkage *linkag
         if (own->play == 0)
             own->play = fs_node_condition(model, at->node, fs_axis(0)).play;
         own->radius = fmax(own->radius, distance);
-        own->force_size += fs_length(fs_subtract(model->load_case.forces[at->node], spin));
+        own->force_size += fs_length(fs_subtract(step->load_case.forces[at->node], spin));
         own->spin_size += fs_length(spin);
     }
 }
@@ -86,17 +87,17 @@ static fs_status blame(fs_pool *pool, const fs_mechanism *mechanism, const doubl
 }
 
 // The culprit is how the loads would set the linkage moving.
-fs_status fs_find_driven_motion(fs_pool *pool, const fs_model *model,
-                                const fs_free_linkage *linkage, const fs_vector3 spin_forces[],
-                                fs_mechanism *culprit, fs_error *error)
+fs_status fs_find_driven_motion(fs_pool *pool, const fs_step *step, const fs_free_linkage *linkage,
+                                const fs_vector3 spin_forces[], fs_mechanism *culprit,
+                                fs_error *error)
 {
     const fs_mechanism *mechanism = &linkage->mechanism;
     member_facts facts[FS_MAX_LINKAGE_PARTS] = {0};
     double work[FS_MAX_LINKAGE_MOTIONS], spin_work[FS_MAX_LINKAGE_MOTIONS] = {0};
-    measure_members(model, linkage, spin_forces, facts);
-    fs_find_work(model, linkage, model->load_case.forces, work);
+    measure_members(step, linkage, spin_forces, facts);
+    fs_find_work(step->model, linkage, step->load_case.forces, work);
     if (spin_forces)
-        fs_find_work(model, linkage, spin_forces, spin_work);
+        fs_find_work(step->model, linkage, spin_forces, spin_work);
     double reaches[FS_MAX_LINKAGE_MOTIONS], driven_reach = 0;
     for (int k = 0; k < mechanism->motion_count; k++) {
         const double *motion = fs_mechanism_motion(mechanism, k);
@@ -113,18 +114,20 @@ fs_status fs_find_driven_motion(fs_pool *pool, const fs_model *model,
 
 // A turn w adds w x f to a force f that keeps its direction, so the forces on the members must lie
 // along w, or be reactions of supports that also hold w x f.
-static bool levers_forces(const fs_model *model, const fs_free_linkage *linkage,
+static bool levers_forces(const fs_step *step, const fs_free_linkage *linkage,
                           const member_facts facts[], fs_vector3 axis)
 {
     double across[FS_MAX_LINKAGE_PARTS] = {0};
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
-        across[at->member] += fs_length(fs_cross(axis, model->load_case.forces[at->node]));
+        across[at->member] += fs_length(fs_cross(axis, step->load_case.forces[at->node]));
         if (across[at->member] >
             PARALLEL * (facts[at->member].force_size + facts[at->member].spin_size))
             return true;
-        const fs_held_node *held = fs_find_held(model->held, model->held_count, at->node);
-        const fs_held_node supported = fs_without_links(held ? *held : (fs_held_node){0});
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step->constrained, step->constrained_count, at->node);
+        const fs_constrained_node supported =
+            fs_without_dependent(constrained ? *constrained : (fs_constrained_node){0});
         for (int d = 0; d < supported.count; d++)
             if (supported.supports[d] >= 0 &&
                 fs_length(fs_free_part(&supported, fs_cross(axis, supported.directions[d]))) >
@@ -135,9 +138,8 @@ static bool levers_forces(const fs_model *model, const fs_free_linkage *linkage,
 }
 
 // The forces in springs, in bonds and in hinges between members are not known before the solve.
-static bool levers(const fs_model *model, const fs_rigid_parts *parts,
-                   const fs_free_linkage *linkage, const member_facts facts[],
-                   const double motion[])
+static bool levers(const fs_step *step, const fs_rigid_parts *parts, const fs_free_linkage *linkage,
+                   const member_facts facts[], const double motion[])
 {
     const fs_mechanism *mechanism = &linkage->mechanism;
     const double least = PARALLEL * largest_reach(mechanism, motion, facts);
@@ -152,20 +154,20 @@ static bool levers(const fs_model *model, const fs_rigid_parts *parts,
         turns |= fs_length(turn) * facts[member].radius > least;
         has_bonds |= parts->homes && parts->bonds.start[part + 1] > parts->bonds.start[part];
     }
-    return turns && (has_bonds || model->spring_count > 0 ||
-                     levers_forces(model, linkage, facts, fs_unit(turn)));
+    return turns && (has_bonds || step->spring_count > 0 ||
+                     levers_forces(step, linkage, facts, fs_unit(turn)));
 }
 
-fs_status fs_find_levering_motion(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+fs_status fs_find_levering_motion(fs_pool *pool, const fs_step *step, const fs_rigid_parts *parts,
                                   const fs_free_linkage *linkage, const fs_vector3 spin_forces[],
                                   fs_mechanism *culprit, fs_error *error)
 {
     const fs_mechanism *mechanism = &linkage->mechanism;
     member_facts facts[FS_MAX_LINKAGE_PARTS] = {0};
-    measure_members(model, linkage, spin_forces, facts);
+    measure_members(step, linkage, spin_forces, facts);
     *culprit = (fs_mechanism){0};
     for (int k = 0; k < mechanism->motion_count; k++)
-        if (levers(model, parts, linkage, facts, fs_mechanism_motion(mechanism, k))) {
+        if (levers(step, parts, linkage, facts, fs_mechanism_motion(mechanism, k))) {
             double amounts[FS_MAX_LINKAGE_MOTIONS] = {0};
             amounts[k] = 1;
             return blame(pool, mechanism, amounts, culprit, error);

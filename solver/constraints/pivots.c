@@ -2,7 +2,7 @@
 // are substituted, takes a free direction of one node as its own pivot. Supported directions stay
 // in the sums as symbols, so that the result holds for any prescribed values.
 #include "solver/constraints/elimination.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // A pivot must be this share of the largest coefficient that went into its condition. Smaller ones
 // wait for a later pass, since they would magnify rounding; below the last, nothing new is said.
@@ -64,8 +64,8 @@ static void add_term(eliminator *work, fs_index node, fs_vector3 coefficient, fs
         work->is_listed[node] = true;
         work->listed[work->listed_count++] = node;
         work->coefficients[node] = (fs_vector3){0};
-        for (int d = 0; d < bound->held.count; d++)
-            if (bound->held.supports[d] == FS_LINKED && bound->pivots[d] > after)
+        for (int d = 0; d < bound->constrained.count; d++)
+            if (bound->constrained.supports[d] == FS_DEPENDENT && bound->pivots[d] > after)
                 push_pivot(work, bound->pivots[d]);
     }
     work->coefficients[node] = fs_add(work->coefficients[node], coefficient);
@@ -132,8 +132,9 @@ static fs_status keep_sum(eliminator *work, double factor, fs_sum *sum, fs_error
 
 static fs_vector3 free_coefficient(const eliminator *work, fs_index node)
 {
-    const fs_held_node *held = &fs_bound_at(work->solved, node)->held;
-    return held->count == 3 ? (fs_vector3){0} : fs_free_part(held, work->coefficients[node]);
+    const fs_constrained_node *constrained = &fs_bound_at(work->solved, node)->constrained;
+    return constrained->count == 3 ? (fs_vector3){0}
+                                   : fs_free_part(constrained, work->coefficients[node]);
 }
 
 static fs_status take_pivot(eliminator *work, condition given, fs_index node, fs_error *error)
@@ -150,8 +151,8 @@ static fs_status take_pivot(eliminator *work, condition given, fs_index node, fs
     work->coefficients[node] = fs_subtract(work->coefficients[node], taken);
     FS_TRY(keep_sum(work, -1 / size, &pivot.sum, error));
     fs_bound_node *bound = fs_bind(work->solved, node);
-    bound->pivots[bound->held.count] = (fs_index)work->solved->pivots.count;
-    fs_hold(&bound->held, pivot.direction, 0, FS_LINKED);
+    bound->pivots[bound->constrained.count] = (fs_index)work->solved->pivots.count;
+    fs_constrain(&bound->constrained, pivot.direction, 0, FS_DEPENDENT);
     FS_APPEND(work->pool, error, work->solved->pivots, pivot);
     return FS_OK;
 }
@@ -160,7 +161,8 @@ static fs_status take_repeat(eliminator *work, const fs_relation *relation, fs_e
 {
     for (fs_index i = 0; i < work->listed_count; i++) {
         const fs_index node = work->listed[i];
-        const fs_held_node supported = fs_without_links(fs_bound_at(work->solved, node)->held);
+        const fs_constrained_node supported =
+            fs_without_dependent(fs_bound_at(work->solved, node)->constrained);
         fs_vector3 *coefficient = &work->coefficients[node];
         *coefficient = fs_subtract(*coefficient, fs_free_part(&supported, *coefficient));
     }
@@ -255,9 +257,8 @@ static fs_status impose_all(eliminator *work, condition conditions[], size_t wai
     return FS_OK;
 }
 
-fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
-                           const fs_relation *const relations[], fs_index count,
-                           fs_solved_relations *solved, fs_error *error)
+fs_status fs_choose_pivots(fs_pool *pool, const fs_step *step, const fs_relation *const relations[],
+                           fs_index count, fs_solved_relations *solved, fs_error *error)
 {
     eliminator work;
     condition *conditions = FS_NEW(pool, condition, 3 * (size_t)count);
@@ -268,11 +269,11 @@ fs_status fs_choose_pivots(fs_pool *pool, const fs_model *model,
             if (fs_is_long(relations[i], solved->least_masters) != takes_long)
                 continue;
             fs_vector3 directions[3];
-            const int direction_count = fs_relation_directions(model, relations[i], directions);
+            const int direction_count = fs_relation_directions(step, relations[i], directions);
             for (int d = 0; d < direction_count; d++)
                 conditions[listed++] = (condition){relations[i], directions[d]};
         }
         FS_TRY(impose_all(&work, conditions, listed, error));
     }
-    return solved->goal == FS_TO_LINKS ? substitute_backwards(&work, error) : FS_OK;
+    return solved->goal == FS_TO_MPC ? substitute_backwards(&work, error) : FS_OK;
 }

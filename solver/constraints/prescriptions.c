@@ -1,6 +1,6 @@
 #include "solver/constraints/prescriptions.h"
 
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 
@@ -16,46 +16,49 @@ static const double GUESSED_AXIS = 1e-3;
 static int prescribe_direction(fs_prescribed_node *node, fs_prescription given, int support,
                                double *settled)
 {
-    fs_held_node *held = &node->held;
+    fs_constrained_node *constrained = &node->constrained;
     double size = fabs(given.value), moved = size, largest_cosine = 0;
     int rival = -1;
     *settled = 0;
-    for (int k = 0; k < held->count; k++) {
-        const double cosine = fs_dot(given.direction, held->directions[k]);
-        *settled += cosine * held->values[k];
-        size += fabs(cosine * held->values[k]);
-        moved += fabs(held->values[k]);
+    for (int k = 0; k < constrained->count; k++) {
+        const double cosine = fs_dot(given.direction, constrained->directions[k]);
+        *settled += cosine * constrained->values[k];
+        size += fabs(cosine * constrained->values[k]);
+        moved += fabs(constrained->values[k]);
         if (fabs(cosine) > largest_cosine) {
             largest_cosine = fabs(cosine);
-            rival = held->supports[k];
+            rival = constrained->supports[k];
         }
     }
     node->doubt = FS_MAX(node->doubt, given.doubt);
-    const fs_vector3 remainder = fs_free_part(held, given.direction);
+    const fs_vector3 remainder = fs_free_part(constrained, given.direction);
     const double sine = fs_length(remainder);
     if (sine < FS_MAX(SAME_DIRECTION, node->doubt))
         return fabs(given.value - *settled) > SAME_VALUE * size + node->doubt * moved ? rival : -1;
-    fs_hold(held, fs_scale(1 / sine, remainder), (given.value - *settled) / sine, support);
+    fs_constrain(constrained, fs_scale(1 / sine, remainder), (given.value - *settled) / sine,
+                 support);
     return -1;
 }
 
-// The node has gained a direction, and its seats' dual normals must be square to that one's.
-static fs_status update_seats(fs_prescriptions *prescribed, fs_prescribed_node *node,
-                              fs_prescription given, fs_error *error)
+// The node has gained a direction, and its curved supports' dual normals must be square to that
+// one's.
+static fs_status update_curved_supports(fs_prescriptions *prescribed, fs_prescribed_node *node,
+                                        fs_prescription given, fs_error *error)
 {
-    const int last = node->held.count - 1;
-    const fs_vector3 gained = node->held.directions[last],
+    const int last = node->constrained.count - 1;
+    const fs_vector3 gained = node->constrained.directions[last],
                      dual = fs_scale(1 / fs_dot(gained, given.direction), gained);
     for (int k = 0; k < last; k++)
-        if (node->seats[k] > 0) {
-            fs_vector3 *earlier = &prescribed->seats.items[node->seats[k] - 1].dual_normal;
+        if (node->curved_supports[k] > 0) {
+            fs_vector3 *earlier =
+                &prescribed->curved_supports.items[node->curved_supports[k] - 1].dual_normal;
             *earlier = fs_add_scaled(*earlier, -fs_dot(*earlier, given.direction), dual);
         }
     if (!given.curvature)
         return FS_OK;
-    FS_APPEND(prescribed->pool, error, prescribed->seats,
-              (fs_seat){given.node, *given.curvature, dual, FS_RIGID_SEAT});
-    node->seats[last] = (fs_index)prescribed->seats.count;
+    FS_APPEND(prescribed->pool, error, prescribed->curved_supports,
+              (fs_curved_support){given.node, *given.curvature, dual, FS_RIGID_SUPPORT});
+    node->curved_supports[last] = (fs_index)prescribed->curved_supports.count;
     return FS_OK;
 }
 
@@ -68,12 +71,13 @@ static fs_status prescribe(fs_prescriptions *prescribed, int support, fs_prescri
     }
     double settled;
     fs_prescribed_node *node = &prescribed->nodes.items[prescribed->numbers[given.node] - 1];
-    const int earlier_count = node->held.count,
+    const int earlier_count = node->constrained.count,
               rival = prescribe_direction(node, given, support, &settled);
     if (rival < 0)
-        return node->held.count > earlier_count ? update_seats(prescribed, node, given, error)
-                                                : FS_OK;
-    const fs_model *model = prescribed->model;
+        return node->constrained.count > earlier_count
+                   ? update_curved_supports(prescribed, node, given, error)
+                   : FS_OK;
+    const fs_model *model = prescribed->step->model;
     const fs_entry *first = &prescribed->description->supports[rival].entry,
                    *second = &prescribed->description->supports[support].entry;
     const bool turns = fs_is_rotation_node(model, given.node);
@@ -91,7 +95,7 @@ static fs_status prescribe(fs_prescriptions *prescribed, int support, fs_prescri
 fs_status fs_prescribe_at(fs_prescriptions *prescribed, int support, fs_prescription given,
                           fs_error *error)
 {
-    const fs_model *model = prescribed->model;
+    const fs_model *model = prescribed->step->model;
     const int mirror = fs_guessed_mirror(model, support, given.node, given.direction);
     if (mirror < 0 || !(model->family >> mirror & 1))
         return prescribe(prescribed, support, given, error);
@@ -105,18 +109,19 @@ fs_status fs_prescribe_at(fs_prescriptions *prescribed, int support, fs_prescrip
 
 fs_status fs_list_constrained_nodes(const fs_prescriptions *prescribed, fs_error *error)
 {
-    fs_model *model = prescribed->model;
-    model->held_count = 0;
-    model->held = FS_NEW(&model->pool, fs_held_node, prescribed->nodes.count);
-    fs_seat *seats = FS_NEW(&model->pool, fs_seat, prescribed->seats.count);
-    FS_CHECK_MEMORY(&model->pool, error);
-    model->seats = seats;
-    model->seat_count = (fs_index)prescribed->seats.count;
-    for (fs_index i = 0; i < model->seat_count; i++)
-        seats[i] = prescribed->seats.items[i];
-    for (fs_index node = 0, end = fs_model_node_count(model); node < end; node++)
+    fs_step *step = prescribed->step;
+    step->constrained_count = 0;
+    step->constrained = FS_NEW(&step->pool, fs_constrained_node, prescribed->nodes.count);
+    fs_curved_support *curved_supports =
+        FS_NEW(&step->pool, fs_curved_support, prescribed->curved_supports.count);
+    FS_CHECK_MEMORY(&step->pool, error);
+    step->curved_supports = curved_supports;
+    step->curved_support_count = (fs_index)prescribed->curved_supports.count;
+    for (fs_index i = 0; i < step->curved_support_count; i++)
+        curved_supports[i] = prescribed->curved_supports.items[i];
+    for (fs_index node = 0, end = fs_model_node_count(step->model); node < end; node++)
         if (prescribed->numbers[node] != 0)
-            model->held[model->held_count++] =
-                prescribed->nodes.items[prescribed->numbers[node] - 1].held;
+            step->constrained[step->constrained_count++] =
+                prescribed->nodes.items[prescribed->numbers[node] - 1].constrained;
     return FS_OK;
 }

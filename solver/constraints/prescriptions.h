@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/read/growing.h"
-#include "solver/constraints/seats.h"
+#include "solver/constraints/curved_supports.h"
 #include "solver/model/description.h"
 
 // direction . u[node] = value
@@ -15,18 +15,18 @@ typedef struct {
 } fs_prescription;
 
 typedef struct {
-    fs_held_node held;
-    double doubt;      // the largest of its prescriptions'
-    fs_index seats[3]; // of each direction in the list, from 1; or 0
+    fs_constrained_node constrained;
+    double doubt;                // the largest of its prescriptions'
+    fs_index curved_supports[3]; // of each direction in the list, from 1; or 0
 } fs_prescribed_node;
 
 typedef struct {
     fs_pool *pool;
     const fs_description *description;
-    fs_model *model;
+    fs_step *step;
     fs_index *numbers; // of each node in the list, from 1; 0 if it is free
     FS_GROWING(fs_prescribed_node) nodes;
-    fs_seat_list seats;
+    fs_curved_support_list curved_supports;
 } fs_prescriptions;
 
 // A direction that is constrained already must have the same value, and counts for the earlier
@@ -34,5 +34,5 @@ typedef struct {
 fs_status fs_prescribe_at(fs_prescriptions *prescribed, int support, fs_prescription given,
                           fs_error *error);
 
-// Sets model->held and model->seats.
+// Sets step->constrained and step->curved_supports.
 fs_status fs_list_constrained_nodes(const fs_prescriptions *prescribed, fs_error *error);

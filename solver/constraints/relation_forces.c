@@ -4,7 +4,7 @@
 #include "solver/constraints/relation_forces.h"
 
 #include "solver/constraints/elimination.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // No other relation acts on a leaf's node.
 static void unload_leaves(const fs_solved_relations *factored, const fs_relation relations[],
@@ -14,7 +14,8 @@ static void unload_leaves(const fs_solved_relations *factored, const fs_relation
         const fs_relation *leaf = factored->bound[slot].leaf;
         if (!leaf)
             continue;
-        const fs_held_node supported = fs_without_links(factored->bound[slot].held);
+        const fs_constrained_node supported =
+            fs_without_dependent(factored->bound[slot].constrained);
         const fs_vector3 force = fs_free_part(&supported, unbalanced[leaf->node]);
         forces[leaf - relations] = force;
         for (fs_index j = 0; j < leaf->master_count; j++)
@@ -53,24 +54,23 @@ static void load_conditions(const fs_solved_relations *factored, const fs_relati
     }
 }
 
-fs_status fs_find_relation_forces(fs_pool *pool, const fs_model *model,
-                                  const fs_equilibrium *solved, fs_relation_forces *forces,
-                                  fs_error *error)
+fs_status fs_find_relation_forces(fs_pool *pool, const fs_step *step, const fs_state *solved,
+                                  fs_relation_forces *forces, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model supported;
+    fs_step supported;
     fs_solved_relations factored;
-    FS_TRY(fs_keep_only_supports(&scratch, model, &supported, error));
+    FS_TRY(fs_keep_only_supports(&scratch, step, &supported, error));
     FS_TRY(fs_solve_relations(&scratch, &supported, FS_TO_TRIANGLES, &factored, error));
     fs_vector3 *unbalanced = FS_NEW(pool, fs_vector3, factored.node_count);
     double *along_pivots = FS_NEW(&scratch, double, factored.pivots.count);
-    *forces = (fs_relation_forces){FS_NEW(pool, fs_vector3, model->equations->relations.count),
-                                   unbalanced};
+    *forces = (fs_relation_forces){
+        FS_NEW(pool, fs_vector3, step->model->equations->relations.count), unbalanced};
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
 
-    fs_find_unbalanced_forces(model, solved, unbalanced);
-    const fs_relation *relations = model->equations->relations.items;
+    fs_find_unbalanced_forces(step, solved, unbalanced);
+    const fs_relation *relations = step->model->equations->relations.items;
     unload_leaves(&factored, relations, unbalanced, forces->of_relations);
     unload_pivots(&factored, unbalanced, along_pivots);
     load_conditions(&factored, relations, along_pivots, forces->of_relations);

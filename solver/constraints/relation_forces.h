@@ -10,6 +10,5 @@ typedef struct {
     fs_vector3 *on_supports; // at each node; it means nothing along a direction without a support
 } fs_relation_forces;
 
-fs_status fs_find_relation_forces(fs_pool *pool, const fs_model *model,
-                                  const fs_equilibrium *solved, fs_relation_forces *forces,
-                                  fs_error *error);
+fs_status fs_find_relation_forces(fs_pool *pool, const fs_step *step, const fs_state *solved,
+                                  fs_relation_forces *forces, fs_error *error);

@@ -5,7 +5,7 @@
 // What rounding leaves between two ways of writing the same supports.
 static const double ROUNDING = 1e-12;
 
-static bool same_span(const fs_held_node *a, const fs_held_node *b)
+static bool same_span(const fs_constrained_node *a, const fs_constrained_node *b)
 {
     bool same = a->node == b->node && a->count == b->count;
     for (int i = 0; same && i < a->count; i++) {
@@ -39,37 +39,39 @@ static bool same_matrix(const fs_block_matrix *a, const fs_block_matrix *b)
     return true;
 }
 
-bool fs_same_constraints(const fs_model *a, const fs_model *b)
+bool fs_same_constraints(const fs_step *a, const fs_step *b)
 {
-    bool same = a->held_count == b->held_count;
-    for (fs_index i = 0; same && a->held != b->held && i < a->held_count; i++)
-        same = same_span(&a->held[i], &b->held[i]);
-    return same && same_matrix(&a->links, &b->links) && same_matrix(&a->springs, &b->springs);
+    bool same = a->constrained_count == b->constrained_count;
+    for (fs_index i = 0; same && a->constrained != b->constrained && i < a->constrained_count; i++)
+        same = same_span(&a->constrained[i], &b->constrained[i]);
+    return same && same_matrix(&a->mpc, &b->mpc) && same_matrix(&a->springs, &b->springs);
 }
 
 // Each direction's reaction counts for the support that held the nearest one.
-static fs_held_node restated(const fs_held_node *held, const fs_held_node *leader)
+static fs_constrained_node restated(const fs_constrained_node *constrained,
+                                    const fs_constrained_node *leader)
 {
-    fs_held_node result = *leader;
+    fs_constrained_node result = *leader;
     for (int i = 0; i < result.count; i++) {
         double largest_cosine = 0;
         result.values[i] = 0;
-        for (int k = 0; k < held->count; k++) {
-            const double cosine = fs_dot(result.directions[i], held->directions[k]);
-            result.values[i] += cosine * held->values[k];
+        for (int k = 0; k < constrained->count; k++) {
+            const double cosine = fs_dot(result.directions[i], constrained->directions[k]);
+            result.values[i] += cosine * constrained->values[k];
             if (fabs(cosine) > largest_cosine) {
                 largest_cosine = fabs(cosine);
-                result.supports[i] = held->supports[k];
+                result.supports[i] = constrained->supports[k];
             }
         }
     }
     return result;
 }
 
-void fs_share_constraints(const fs_model *leader, fs_model *model)
+void fs_share_constraints(const fs_step *leader, fs_step *step)
 {
-    model->links = leader->links;
-    model->springs = leader->springs;
-    for (fs_index i = 0; model->held != leader->held && i < model->held_count; i++)
-        model->held[i] = restated(&model->held[i], &leader->held[i]);
+    step->mpc = leader->mpc;
+    step->springs = leader->springs;
+    for (fs_index i = 0; step->constrained != leader->constrained && i < step->constrained_count;
+         i++)
+        step->constrained[i] = restated(&step->constrained[i], &leader->constrained[i]);
 }

@@ -33,10 +33,10 @@ static fs_status add_point_springs(fs_pool *pool, const fs_mesh *mesh, fs_vector
                                    int index, const fs_selection *selection,
                                    fs_spring_list *springs, fs_error *error)
 {
-    fs_carrier carrier;
-    FS_TRY(fs_share_selection(pool, mesh, selection, &carrier, error));
-    for (const fs_share *share = carrier.shares; share < carrier.shares + carrier.share_count;
-         share++)
+    fs_load_distribution distribution;
+    FS_TRY(fs_share_selection(pool, mesh, selection, &distribution, error));
+    for (const fs_share *share = distribution.shares;
+         share < distribution.shares + distribution.share_count; share++)
         FS_TRY(add_point_spring(pool, index, share->node, fs_scale(share->weight, stiffness),
                                 springs, error));
     return FS_OK;
@@ -96,29 +96,29 @@ static void add_to_row(const fs_spring *spring, fs_index node, fs_block_matrix *
                 fs_spring_force(spring, a, b, fs_axis(axis)), fs_axis(axis));
 }
 
-fs_status fs_assemble_springs(const fs_spring_list *springs, fs_model *model, fs_error *error)
+fs_status fs_assemble_springs(const fs_spring_list *springs, fs_step *step, fs_error *error)
 {
     if (springs->count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
-    const fs_index count = (fs_index)springs->count, node_count = fs_model_node_count(model);
-    fs_spring *kept = FS_NEW(&model->pool, fs_spring, count);
+    const fs_index count = (fs_index)springs->count, node_count = fs_model_node_count(step->model);
+    fs_spring *kept = FS_NEW(&step->pool, fs_spring, count);
     fs_lists nodes = {count, FS_NEW(&scratch, fs_index, count + 1)}, at_nodes;
-    FS_CHECK_MEMORY(&model->pool, error);
+    FS_CHECK_MEMORY(&step->pool, error);
     FS_CHECK_MEMORY(&scratch, error);
-    model->spring_count = count;
-    model->spring_elements = memcpy(kept, springs->items, springs->count * sizeof *kept);
+    step->spring_count = count;
+    step->spring_elements = memcpy(kept, springs->items, springs->count * sizeof *kept);
 
     for (fs_index i = 0; i < count; i++)
         nodes.start[i + 1] = kept[i].node_count;
     FS_TRY(fs_lists_allocate_items(&scratch, &nodes, error));
     for (fs_index i = 0; i < count; i++)
         memcpy(nodes.items + nodes.start[i], kept[i].nodes, kept[i].node_count * sizeof(fs_index));
-    fs_block_matrix *matrix = &model->springs;
+    fs_block_matrix *matrix = &step->springs;
     *matrix = (fs_block_matrix){.column_count = node_count, .height = 3, .width = 3};
     FS_TRY(fs_lists_transpose(&scratch, &nodes, node_count, &at_nodes, NULL, error));
-    FS_TRY(fs_lists_compose(&model->pool, &at_nodes, &nodes, node_count, &matrix->pattern, error));
-    FS_TRY(fs_block_matrix_allocate(&model->pool, matrix, error));
+    FS_TRY(fs_lists_compose(&step->pool, &at_nodes, &nodes, node_count, &matrix->pattern, error));
+    FS_TRY(fs_block_matrix_allocate(&step->pool, matrix, error));
 #pragma omp parallel for schedule(dynamic, 1024) if (count > SMALLEST_THREADED)
     for (fs_index node = 0; node < node_count; node++)
         for (fs_index k = at_nodes.start[node]; k < at_nodes.start[node + 1]; k++)

@@ -16,4 +16,4 @@ fs_status fs_add_reference_springs(fs_pool *pool, const fs_model *model,
                                    fs_spring_list *springs, fs_error *error);
 
 // Gives the model a copy of the list, and its matrix.
-fs_status fs_assemble_springs(const fs_spring_list *springs, fs_model *model, fs_error *error);
+fs_status fs_assemble_springs(const fs_spring_list *springs, fs_step *step, fs_error *error);

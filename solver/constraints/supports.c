@@ -9,8 +9,8 @@
 #include "solver/constraints/springs.h"
 #include "solver/constraints/support_normals.h"
 #include "solver/constraints/symmetry.h"
+#include "solver/model/building.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // A direction runs along a face if the sine between it and the normal is above this.
 static const double ALONG_FACE = 1e-3;
@@ -54,8 +54,8 @@ static bool clamps(const fs_support_entry *support, const fs_mesh *mesh, fs_face
 static void mark_singularities(support_job *job, const fs_support_entry *support,
                                const fs_selection *selection)
 {
-    fs_model *model = job->prescribed.model;
-    const fs_mesh *mesh = model->mesh;
+    fs_step *step = job->prescribed.step;
+    const fs_mesh *mesh = step->model->mesh;
     if (selection->node_count == mesh->node_count || (is_elastic(support) && selection->face_count))
         return;
 
@@ -66,12 +66,12 @@ static void mark_singularities(support_job *job, const fs_support_entry *support
         for (int a = 0, count = fs_face_nodes(mesh, selection->faces[i], nodes); a < count; a++) {
             job->faced_by[nodes[a]] = 1 + job->index;
             if (is_clamped)
-                fs_mark_singularity(model, nodes[a], FS_AT_CLAMP);
+                fs_mark_singularity(step->singularities, nodes[a], FS_AT_CLAMP);
         }
     }
     for (fs_index i = 0; i < selection->node_count; i++)
         if (job->faced_by[selection->nodes[i]] != 1 + job->index)
-            fs_mark_singularity(model, selection->nodes[i],
+            fs_mark_singularity(step->singularities, selection->nodes[i],
                                 has_clamp ? FS_AT_CLAMP : FS_AT_POINT_SUPPORT);
 }
 
@@ -89,7 +89,7 @@ static fs_status fix_node(support_job *job, fs_index node, fs_error *error)
 static fs_status fix_on_mirror(support_job *job, int mirror, const fs_index nodes[], int count,
                                fs_error *error)
 {
-    const fs_model *model = job->prescribed.model;
+    const fs_model *model = job->prescribed.step->model;
     const bool is_antisymmetric = model->family >> mirror & 1;
     for (int k = 0; k < 3; k++)
         for (int a = 0; a < count && (k != mirror) == is_antisymmetric; a++)
@@ -102,7 +102,7 @@ static fs_status fix_on_mirror(support_job *job, int mirror, const fs_index node
 static fs_status fix_normals(support_job *job, const fs_selection *selection,
                              const fs_face_normals normals[], fs_error *error)
 {
-    const fs_model *model = job->prescribed.model;
+    const fs_model *model = job->prescribed.step->model;
     const fs_mesh *mesh = model->mesh;
     const fs_support_entry *support = job->support;
     for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection->face_count; i++) {
@@ -141,7 +141,7 @@ static fs_status fix_on_axis(support_job *job, fs_index node, fs_vector3 axis, d
         return FS_REJECT(error, entry->where,
                          "support \"%s\" moves %s across its axis, but that node lies on the axis\n"
                          "Select only nodes off the axis.",
-                         entry->name, fs_node_label(job->prescribed.model->mesh, node).text);
+                         entry->name, fs_node_label(job->prescribed.step->model->mesh, node).text);
     for (int k = 0; k < 3; k++) {
         const fs_vector3 across = fs_cross(axis, fs_axis(k));
         if (fs_length(across) > 0.5)
@@ -154,7 +154,7 @@ static fs_status fix_on_axis(support_job *job, fs_index node, fs_vector3 axis, d
 
 static fs_status fix_cylindrically(support_job *job, const fs_selection *selection, fs_error *error)
 {
-    const fs_mesh *mesh = job->prescribed.model->mesh;
+    const fs_mesh *mesh = job->prescribed.step->model->mesh;
     const fs_support_entry *support = job->support;
     fs_round_surface cylinder = {support->on_axis, support->axis};
     if (fs_length(support->axis) == 0 && selection->face_count > 0)
@@ -193,7 +193,8 @@ static fs_status fix_cylindrically(support_job *job, const fs_selection *selecti
 static fs_status support_listed(support_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *model = job->prescribed.model;
+    fs_step *step = job->prescribed.step;
+    const fs_model *model = step->model;
     fs_support_entry first_node = *job->support; // its directions stand for those of all
     const fs_nodal_values listed = job->support->listed;
     for (const fs_nodal_value *given = listed.items; given < listed.items + listed.count; given++) {
@@ -211,8 +212,8 @@ static fs_status support_listed(support_job *job, fs_error *error)
             error));
     }
     fs_selection selection;
-    FS_TRY(fs_select_valued_nodes(&scratch, model, "support", &job->support->entry, listed,
-                                  &selection, job->warnings, error));
+    FS_TRY(fs_select_valued_nodes(&scratch, model, step->selections, "support",
+                                  &job->support->entry, listed, &selection, job->warnings, error));
     mark_singularities(job, &first_node, &selection);
     return FS_OK;
 }
@@ -221,15 +222,15 @@ static fs_status support_listed(support_job *job, fs_error *error)
 static fs_status support_by_listed_springs(support_job *job, const fs_discrete_parts *parts,
                                            fs_error *error)
 {
-    fs_model *model = job->prescribed.model;
-    model->support_names[model->support_count++] = "springs";
-    return fs_add_listed_springs(job->prescribed.pool, parts, model, job->index, &job->springs,
-                                 error);
+    fs_step *step = job->prescribed.step;
+    step->support_names[step->support_count++] = "springs";
+    return fs_add_listed_springs(job->prescribed.pool, parts, step->model, job->index,
+                                 &job->springs, error);
 }
 
 static fs_status support_reference(support_job *job, int reference, fs_error *error)
 {
-    const fs_model *model = job->prescribed.model;
+    const fs_model *model = job->prescribed.step->model;
     const fs_support_entry *support = job->support;
     const fs_reference_point *point = &model->references[reference];
     if (support->kind != FS_SUPPORT_FIXED && support->kind != FS_SUPPORT_SPRING)
@@ -256,13 +257,14 @@ static fs_status support_by_springs(support_job *job, const fs_selection *select
                                     const fs_face_normals normals[], fs_error *error)
 {
     const fs_index first = (fs_index)job->springs.count;
-    FS_TRY(fs_add_springs(job->prescribed.pool, job->prescribed.model->mesh, job->support,
+    FS_TRY(fs_add_springs(job->prescribed.pool, job->prescribed.step->model->mesh, job->support,
                           job->index, selection, normals, &job->springs, error));
     for (fs_index i = 0; normals && i < selection->face_count; i++) {
         const fs_spring *bed = &job->springs.items[first + i];
         for (int a = 0; !normals[i].is_flat && a < bed->node_count; a++)
-            FS_APPEND(job->prescribed.pool, error, job->prescribed.seats,
-                      (fs_seat){bed->nodes[a], normals[i].curvatures[a], .spring = first + i, a});
+            FS_APPEND(job->prescribed.pool, error, job->prescribed.curved_supports,
+                      (fs_curved_support){bed->nodes[a], normals[i].curvatures[a],
+                                          .spring = first + i, a});
     }
     return FS_OK;
 }
@@ -270,13 +272,13 @@ static fs_status support_by_springs(support_job *job, const fs_selection *select
 static fs_status support_selection(support_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *model = job->prescribed.model;
+    fs_step *step = job->prescribed.step;
     const fs_support_entry *support = job->support;
     const bool slides = support->kind == FS_SUPPORT_SLIDING || support->kind == FS_SUPPORT_SYMMETRY;
     fs_selection selection;
     fs_face_normals *normals = NULL;
-    FS_TRY(fs_select_entry(&scratch, model, "support", &support->entry, FS_SELECT_NODES_EDGES_FACES,
-                           &selection, job->warnings, error));
+    FS_TRY(fs_select_entry(&scratch, step->model, step->selections, "support", &support->entry,
+                           FS_SELECT_NODES_EDGES_FACES, &selection, job->warnings, error));
     if (support->names_rotation)
         return FS_REJECT(error, support->entry.where,
                          "support \"%s\" restrains a rotation, but nodes of the mesh have none\n"
@@ -299,37 +301,38 @@ static fs_status support_selection(support_job *job, fs_error *error)
 
 static fs_status apply_support(support_job *job, int index, fs_error *error)
 {
-    fs_model *model = job->prescribed.model;
+    fs_step *step = job->prescribed.step;
     job->index = index;
     job->support = &job->prescribed.description->supports[index];
-    model->support_names[index] = job->support->entry.name;
-    const int reference = fs_named_reference(model, &job->support->entry);
+    step->support_names[index] = job->support->entry.name;
+    const int reference = fs_named_reference(step->model, &job->support->entry);
     return job->support->kind == FS_SUPPORT_LISTED ? support_listed(job, error)
            : reference >= 0                        ? support_reference(job, reference, error)
                                                    : support_selection(job, error);
 }
 
-// The normal of a curved seat lies in a mirror only within its error. It is seen to repeat the two
-// directions that antisymmetry holds only if both are there before it.
+// The normal of a curved support lies in a mirror only within its error. It is seen to repeat the
+// two directions that antisymmetry holds only if both are there before it.
 static bool goes_first(const fs_model *model, const fs_description *description, int support)
 {
     return model->family != 0 && (description->supports[support].kind == FS_SUPPORT_SYMMETRY ||
                                   fs_is_mirror_support(model, support));
 }
 
-fs_status fs_apply_supports(const fs_description *description, fs_model *model,
-                            fs_warnings *warnings, fs_error *error)
+fs_status fs_apply_supports(const fs_description *description, fs_step *step, fs_warnings *warnings,
+                            fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
-    FS_TRY(fs_find_symmetry(description, model, warnings, error));
-    model->support_count = description->support_count;
-    model->support_names = FS_NEW(&model->pool, const char *, model->support_count + 1);
+
+    step->support_count = description->support_count;
+    step->support_names = FS_NEW(&step->pool, const char *, step->support_count + 1);
     support_job job = {
-        {&scratch, description, model, FS_NEW(&scratch, fs_index, fs_model_node_count(model))},
+        {&scratch, description, step, FS_NEW(&scratch, fs_index, fs_model_node_count(model))},
         {&scratch, description, model},
         .warnings = warnings,
         .faced_by = FS_NEW(&scratch, int, model->mesh->node_count)};
-    FS_CHECK_MEMORY(&model->pool, error);
+    FS_CHECK_MEMORY(&step->pool, error);
     FS_CHECK_MEMORY(&scratch, error);
 
     for (int pass = 0; pass < 2; pass++)
@@ -342,6 +345,6 @@ fs_status fs_apply_supports(const fs_description *description, fs_model *model,
         FS_TRY(support_by_listed_springs(&job, &description->discrete, error));
     FS_TRY(fs_fix_unused_directions(&job.prescribed, &job.springs, error));
     FS_TRY(fs_list_constrained_nodes(&job.prescribed, error));
-    FS_TRY(fs_assemble_springs(&job.springs, model, error));
-    return fs_eliminate_relations(description, model, error);
+    FS_TRY(fs_assemble_springs(&job.springs, step, error));
+    return fs_eliminate_relations(description, step, error);
 }

@@ -119,15 +119,23 @@ static void choose_mirrors(const fs_mesh *mesh, fs_plane_list planes, fs_symmetr
     find_axes(symmetry);
 }
 
+static int count_symmetry_supports(const fs_description *description)
+{
+    int count = 0;
+    for (int i = 0; i < description->support_count; i++)
+        count += description->supports[i].kind == FS_SUPPORT_SYMMETRY;
+    return count;
+}
+
+bool fs_has_new_mirrors(const fs_description *description, const fs_model *model)
+{
+    return count_symmetry_supports(description) !=
+           (model->symmetry ? model->symmetry->support_count : 0);
+}
+
 fs_status fs_find_symmetry(const fs_description *description, fs_model *model,
                            fs_warnings *warnings, fs_error *error)
 {
-    int support_count = 0;
-    for (int i = 0; i < description->support_count; i++)
-        support_count += description->supports[i].kind == FS_SUPPORT_SYMMETRY;
-    if (support_count == (model->symmetry ? model->symmetry->support_count : 0))
-        return FS_OK;
-
     fs_plane_list planes = {0};
     for (int i = 0; i < description->support_count; i++) {
         const fs_support_entry *support = &description->supports[i];
@@ -140,7 +148,7 @@ fs_status fs_find_symmetry(const fs_description *description, fs_model *model,
     number_planes(&model->pool, planes);
     fs_symmetry *symmetry = FS_NEW(&model->pool, fs_symmetry, 1);
     FS_CHECK_MEMORY(&model->pool, error);
-    symmetry->support_count = support_count;
+    symmetry->support_count = count_symmetry_supports(description);
     choose_mirrors(model->mesh, planes, symmetry);
     model->symmetry = symmetry;
     return description->coupling_count > 0 ? fs_renew_couplings(description, model, warnings, error)

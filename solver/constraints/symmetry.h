@@ -3,8 +3,11 @@
 
 #include "solver/model/mirrors.h"
 
-// Sets model->symmetry from the supports of that kind, unless it has them all already. Couplings
-// are then made anew, since those that a mirror cuts continue beyond it.
+// Whether the description has symmetry supports that the model does not know.
+bool fs_has_new_mirrors(const fs_description *description, const fs_model *model);
+
+// Sets model->symmetry from the supports of that kind. Couplings are then made anew, since those
+// that a mirror cuts continue beyond it.
 fs_status fs_find_symmetry(const fs_description *description, fs_model *model,
                            fs_warnings *warnings, fs_error *error);
 

@@ -6,8 +6,8 @@
 #include "solver/constraints/mortar/faceting.h"
 #include "solver/constraints/mortar/sides.h"
 #include "solver/constraints/mortar/weights.h"
+#include "solver/model/building.h"
 #include "solver/model/doubts.h"
-#include "solver/model/steps.h"
 
 #include <stdlib.h>
 
@@ -230,7 +230,7 @@ static fs_status apply_tie(tie_job *job, fs_warnings *warnings, fs_error *error)
             "tie \"%s\" joins an area of %.3g and leaves out %.3g, which is narrow for the mesh "
             "or whose nodes are joined already",
             entry->name, job->area.tied, job->area.left_out));
-    return fs_list_selection(model, job->summary, error);
+    return fs_list_selection(model->selections, job->summary, error);
 }
 
 static fs_status apply_listed_ties(const fs_description *description, fs_model *model,

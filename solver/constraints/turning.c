@@ -49,13 +49,16 @@ const fs_turning *fs_turning_of_line(fs_pool *pool, const fs_model *model, fs_in
     return turning_of_shares(pool, 2, ends, (fs_vector3[]){fs_axis(0), fs_axis(1), fs_axis(2)});
 }
 
-const fs_turning *fs_turning_of_carrier(fs_pool *pool, const fs_model *model,
-                                        const fs_carrier *carrier)
+const fs_turning *fs_turning_of_distribution(fs_pool *pool, const fs_model *model,
+                                             const fs_load_distribution *distribution)
 {
     fs_vector3 flexibility[3];
     for (int row = 0; row < 3; row++)
-        flexibility[row] = fs_allowed_rotation(model, carrier->mirrors, carrier->flexibility[row]);
-    return carrier->reference >= 0
-               ? fs_turning_of_point(pool, model, fs_reference_node(model, carrier->reference) + 1)
-               : turning_of_shares(pool, carrier->share_count, carrier->shares, flexibility);
+        flexibility[row] =
+            fs_allowed_rotation(model, distribution->mirrors, distribution->flexibility[row]);
+    return distribution->reference >= 0
+               ? fs_turning_of_point(pool, model,
+                                     fs_reference_node(model, distribution->reference) + 1)
+               : turning_of_shares(pool, distribution->share_count, distribution->shares,
+                                   flexibility);
 }

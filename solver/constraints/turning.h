@@ -21,6 +21,6 @@ const fs_turning *fs_turning_of_point(fs_pool *pool, const fs_model *model, fs_i
 const fs_turning *fs_turning_of_line(fs_pool *pool, const fs_model *model, fs_index first,
                                      fs_index second);
 
-// The one that fs_carried_displacement takes.
-const fs_turning *fs_turning_of_carrier(fs_pool *pool, const fs_model *model,
-                                        const fs_carrier *carrier);
+// The one that fs_distributed_displacement takes.
+const fs_turning *fs_turning_of_distribution(fs_pool *pool, const fs_model *model,
+                                             const fs_load_distribution *distribution);

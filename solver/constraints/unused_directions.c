@@ -3,7 +3,7 @@
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/references.h"
 
 // A lever below this share of the others comes from rounded coordinates.
@@ -34,9 +34,10 @@ static fs_status fix_null_space(fs_prescriptions *prescribed, fs_index node, dya
                                 fs_error *error)
 {
     if (prescribed->numbers[node] != 0) {
-        const fs_held_node *held = &prescribed->nodes.items[prescribed->numbers[node] - 1].held;
-        for (int d = 0; d < held->count; d++)
-            fs_add_dyad(sum, 1, held->directions[d], held->directions[d]);
+        const fs_constrained_node *constrained =
+            &prescribed->nodes.items[prescribed->numbers[node] - 1].constrained;
+        for (int d = 0; d < constrained->count; d++)
+            fs_add_dyad(sum, 1, constrained->directions[d], constrained->directions[d]);
     }
     const double least = SHORTEST_LEVER * SHORTEST_LEVER;
     fs_vector3 inverse[3], unused[3];
@@ -51,7 +52,7 @@ static fs_status fix_null_space(fs_prescriptions *prescribed, fs_index node, dya
 fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring_list *springs,
                                    fs_error *error)
 {
-    const fs_model *model = prescribed->model;
+    const fs_model *model = prescribed->step->model;
     if (prescribed->description->discrete.point_count == 0)
         return FS_OK;
     dyad_sum *sums = FS_NEW(prescribed->pool, dyad_sum, 2 * model->reference_count);
@@ -67,23 +68,26 @@ fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring
     return FS_OK;
 }
 
-fs_status fs_check_idle_directions(const fs_model *model, fs_error *error)
+fs_status fs_check_unused_directions(const fs_step *step, fs_error *error)
 {
-    if (model->free_motions) // its loads were checked before it got anchors, which look the same
+    const fs_model *model = step->model;
+    if (step->free_motions) // its loads were checked before it got anchors, which look the same
         return FS_OK;
-    for (fs_index i = model->held_count; i-- > 0 && fs_reference_at(model, model->held[i].node);) {
-        const fs_held_node *held = &model->held[i];
-        const fs_vector3 force = model->load_case.forces[held->node];
-        for (int d = 0; d < held->count; d++) {
-            if (held->supports[d] != FS_NO_SUPPORT ||
-                fabs(fs_dot(force, held->directions[d])) <= 10 * SHORTEST_LEVER * fs_length(force))
+    for (fs_index i = step->constrained_count;
+         i-- > 0 && fs_reference_at(model, step->constrained[i].node);) {
+        const fs_constrained_node *constrained = &step->constrained[i];
+        const fs_vector3 force = step->load_case.forces[constrained->node];
+        for (int d = 0; d < constrained->count; d++) {
+            if (constrained->supports[d] != FS_NO_SUPPORT ||
+                fabs(fs_dot(force, constrained->directions[d])) <=
+                    10 * SHORTEST_LEVER * fs_length(force))
                 continue;
             fs_error_set(error, (fs_location){model->path},
                          "%s is loaded %s %s, but nothing holds it that way\n"
                          "Join that component to the part, or support it.",
-                         fs_reference_at(model, held->node)->name,
-                         fs_is_rotation_node(model, held->node) ? "about" : "along",
-                         fs_position_label(held->directions[d]).text);
+                         fs_reference_at(model, constrained->node)->name,
+                         fs_is_rotation_node(model, constrained->node) ? "about" : "along",
+                         fs_position_label(constrained->directions[d]).text);
             return FS_NO_ANSWER;
         }
     }

@@ -142,7 +142,7 @@ fs_status fs_assemble_coarsely(fs_pool *pool, const fs_terms *terms, const fs_in
                                const bool *chosen, fs_block_matrix *matrix, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = terms->model;
+    const fs_model *model = terms->step->model;
     const fs_index count = p ? p->weights.column_count : fs_model_node_count(model);
     *matrix = (fs_block_matrix){.column_count = count, terms->width, terms->width};
     assembly job = {terms, model->mesh, p, chosen, .matrix = matrix};

@@ -14,7 +14,8 @@ static const double SAME_DIRECTION = 1e-9;
 typedef struct {
     const fs_constraint_map *fine;
     fs_interpolation plain;
-    fs_constraint_map coarse; // with links once the interpolation has been constrained
+    fs_constraint_map
+        coarse; // with multi-point constraints once the interpolation has been constrained
 } level_step;
 
 typedef struct {
@@ -40,14 +41,14 @@ static fs_status sort_constrained_nodes(fs_pool *pool, coarsening *job, fs_error
 {
     const fs_mesh *mesh = job->model->mesh;
     const fs_constraint_map *map = &job->a->constraints;
-    const fs_lists *links = &map->links.pattern;
+    const fs_lists *mpc = &map->mpc.pattern;
     fs_index *places = FS_NEW(pool, fs_index, mesh->corner_count); // in the map, plus one
     job->is_regular = FS_NEW(pool, bool, fs_model_node_count(job->model));
     job->is_irregular = FS_NEW(pool, bool, fs_model_node_count(job->model));
     FS_CHECK_MEMORY(pool, error);
     for (fs_index h = 0; h < map->count; h++) {
         const fs_index node = map->nodes[h];
-        bool regular = !map->links.values || links->start[node + 1] == links->start[node];
+        bool regular = !map->mpc.values || mpc->start[node + 1] == mpc->start[node];
         if (node < mesh->corner_count)
             places[node] = h + 1;
         for (int end = 0; end < 2 && node >= mesh->corner_count && node < mesh->node_count; end++) {
@@ -129,14 +130,14 @@ static fs_status expand_coarse_nodes(fs_pool *pool, const level_step *step,
     FS_TRY(fs_projection_matrix(pool, &step->coarse, step->plain.weights.column_count,
                                 &free_directions, error));
     *expansion = free_directions;
-    for (int round = 0; round < 2 && step->coarse.links.values; round++) {
-        FS_TRY(fs_block_matrix_multiply(pool, &step->coarse.links, expansion, &followed, error));
+    for (int round = 0; round < 2 && step->coarse.mpc.values; round++) {
+        FS_TRY(fs_block_matrix_multiply(pool, &step->coarse.mpc, expansion, &followed, error));
         FS_TRY(fs_block_matrix_add(pool, &free_directions, 1, &followed, expansion, error));
     }
     return FS_OK;
 }
 
-// F P E, without the rows of nodes that have no freedom. The coarse links become L P.
+// F P E, without the rows of nodes that have no freedom. The coarse constraint matrix becomes L P.
 static fs_status constrain_interpolation(fs_pool *pool, level_step *step,
                                          fs_block_matrix *interpolation, fs_error *error)
 {
@@ -144,12 +145,12 @@ static fs_status constrain_interpolation(fs_pool *pool, level_step *step,
     const fs_constraint_map *map = step->fine;
     const fs_index count = step->plain.weights.pattern.count;
     fs_index *kept = FS_NEW(&scratch, fs_index, count);
-    fs_block_matrix plain, links, expansion, free_rows;
+    fs_block_matrix plain, mpc, expansion, free_rows;
     FS_TRY(widen(&scratch, &step->plain.weights, map->width, &plain, error));
-    if (map->links.values) {
-        FS_TRY(fs_block_matrix_take_rows(&scratch, &map->links, step->plain.nodes,
-                                         plain.column_count, &links, error));
-        FS_TRY(fs_block_matrix_multiply(pool, &links, &plain, &step->coarse.links, error));
+    if (map->mpc.values) {
+        FS_TRY(fs_block_matrix_take_rows(&scratch, &map->mpc, step->plain.nodes, plain.column_count,
+                                         &mpc, error));
+        FS_TRY(fs_block_matrix_multiply(pool, &mpc, &plain, &step->coarse.mpc, error));
     }
     FS_TRY(expand_coarse_nodes(&scratch, step, &expansion, error));
     for (fs_index node = 0; node < count; node++)
@@ -262,7 +263,7 @@ fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coa
                                  fs_error *error)
 {
     FS_SCRATCH(scratch);
-    coarsening job = {a, a->terms->model, .step = {&a->constraints}};
+    coarsening job = {a, a->terms->step->model, .step = {&a->constraints}};
     const fs_index node_count = fs_model_node_count(job.model);
     FS_TRY(sort_constrained_nodes(&scratch, &job, error));
     FS_TRY(interpolate_plainly(pool, &job, error));

@@ -50,10 +50,10 @@ static bool join_short_edges(const fs_mesh *mesh, fs_index element, corner_sets 
 
 static void weigh_elements(const fs_terms *terms, fs_coarse_nodes *nodes)
 {
-    const fs_mesh *mesh = terms->model->mesh;
+    const fs_mesh *mesh = terms->step->model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const int size = terms->width * terms->width;
-    const double size_of_part = cbrt(terms->model->volume); // brings the moduli into range
+    const double size_of_part = cbrt(terms->step->model->volume); // brings the moduli into range
 #pragma omp parallel for
     for (fs_index e = 0; e < mesh->element_count; e++) {
         double moduli[9 * FS_SLOT * FS_SLOT], least = INFINITY;
@@ -199,11 +199,11 @@ fs_status fs_choose_coarse_nodes(fs_pool *pool, const fs_terms *terms, bool is_s
                                  fs_coarse_nodes *nodes, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = terms->model->mesh;
+    const fs_mesh *mesh = terms->step->model->mesh;
     const fs_index count = mesh->corner_count;
     *nodes = (fs_coarse_nodes){FS_NEW(pool, bool, count),
                                .is_stretched = FS_NEW(pool, bool, mesh->element_count)};
-    if (terms->model->material_count > 1) {
+    if (terms->step->model->material_count > 1) {
         nodes->stiffness = FS_NEW(pool, float, mesh->element_count);
         nodes->stiffest = FS_NEW(pool, float, count);
     }

@@ -43,35 +43,39 @@ static double stiffness_at(const fs_model *model, fs_index node)
 }
 
 // A punch over m nodes of a face is about as stiff as sqrt(m) of them.
-static void lay_bed(const fs_model *model, const fs_sum *sum, fs_block_matrix *beds)
+static void make_penalty_spring(const fs_step *step, const fs_sum *sum,
+                                fs_block_matrix *penalty_springs)
 {
     const fs_equation_term *const end = sum->terms + sum->count;
     double weight = 0, stiffness = 0;
     for (const fs_equation_term *term = sum->terms; term < end; term++) {
         weight += fs_length(term->coefficient);
-        stiffness += fs_length(term->coefficient) * stiffness_at(model, term->node);
+        stiffness += fs_length(term->coefficient) * stiffness_at(step->model, term->node);
     }
     double total = sqrt(sum->count) * stiffness / weight;
-    // A bed that is stiffer than the follower's spring would hide that spring's soft motion.
+    // A penalty spring that is stiffer than the follower's spring would hide that spring's soft
+    // motion.
     const double spring =
-        fs_spring_stiffness_along(model, sum->terms->node, sum->terms->coefficient);
-    if (sum->terms->node >= model->mesh->node_count && spring > 0)
+        fs_spring_stiffness_along(step, sum->terms->node, sum->terms->coefficient);
+    if (sum->terms->node >= step->model->mesh->node_count && spring > 0)
         total = fmin(total, spring / FS_BED_IN_FLOAT);
     for (const fs_equation_term *term = sum->terms; term < end; term++) {
         const double size = fs_length(term->coefficient);
         if (size > 0)
-            fs_block_add_outer(fs_block(beds, beds->pattern.start[term->node]), term->coefficient,
-                               fs_scale(total / weight / size, term->coefficient));
+            fs_block_add_outer(
+                fs_block(penalty_springs, penalty_springs->pattern.start[term->node]),
+                term->coefficient, fs_scale(total / weight / size, term->coefficient));
     }
 }
 
-fs_status fs_lay_beds(fs_pool *pool, const fs_model *model, const fs_long_relations *apart,
-                      fs_block_matrix *beds, fs_error *error)
+fs_status fs_make_penalty_springs(fs_pool *pool, const fs_step *step,
+                                  const fs_long_relations *apart, fs_block_matrix *penalty_springs,
+                                  fs_error *error)
 {
-    const fs_index count = fs_model_node_count(model);
-    *beds = (fs_block_matrix){{count, FS_NEW(pool, fs_index, count + 1)}, count, 3, 3};
+    const fs_index count = fs_model_node_count(step->model);
+    *penalty_springs = (fs_block_matrix){{count, FS_NEW(pool, fs_index, count + 1)}, count, 3, 3};
     FS_CHECK_MEMORY(pool, error);
-    fs_lists *pattern = &beds->pattern;
+    fs_lists *pattern = &penalty_springs->pattern;
     for (const fs_sum *sum = apart->sums; sum < apart->sums + apart->count; sum++)
         for (fs_index i = 0; i < sum->count; i++)
             pattern->start[sum->terms[i].node + 1] = 1;
@@ -79,8 +83,8 @@ fs_status fs_lay_beds(fs_pool *pool, const fs_model *model, const fs_long_relati
     for (fs_index node = 0; node < count; node++)
         if (pattern->start[node + 1] > pattern->start[node])
             pattern->items[pattern->start[node]] = node;
-    FS_TRY(fs_block_matrix_allocate(pool, beds, error));
+    FS_TRY(fs_block_matrix_allocate(pool, penalty_springs, error));
     for (fs_index i = 0; i < apart->count; i++)
-        lay_bed(model, &apart->sums[i], beds);
+        make_penalty_spring(step, &apart->sums[i], penalty_springs);
     return FS_OK;
 }

@@ -49,12 +49,12 @@ static void find_moduli(const fs_element_term *term, fs_index element, double c[
     }
 }
 
-fs_status fs_conduction_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+fs_status fs_conduction_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
                               fs_terms *terms, fs_error *error)
 {
     static const fs_term_recipe RECIPE = {1, form_of, store, find_moduli};
     double best = 0;
-    for (int m = 0; m < model->material_count; m++)
-        best = FS_MAX(best, model->materials[m].conductivity);
-    return fs_make_terms(pool, model, run, &RECIPE, best, terms, error);
+    for (int m = 0; m < step->model->material_count; m++)
+        best = FS_MAX(best, step->model->materials[m].conductivity);
+    return fs_make_terms(pool, step, run, &RECIPE, best, terms, error);
 }

@@ -10,5 +10,5 @@
 // All three are scaled like the stiffness. The matrix gives the s that its loads take.
 fs_status fs_constrained_matrix(fs_pool *pool, const fs_terms *stiffness, fs_block_matrix *matrix,
                                 double *s, fs_error *error);
-fs_status fs_constrained_load(const fs_field_operator *a, const fs_model *model, double s,
+fs_status fs_constrained_load(const fs_field_operator *a, const fs_step *step, double s,
                               double *load, fs_error *error);

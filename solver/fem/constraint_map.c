@@ -1,12 +1,11 @@
 #include "solver/fem/constraint_map.h"
 
 fs_status fs_constraint_map_create(fs_pool *pool, int width, fs_constraints constraints,
-                                   const fs_block_matrix *links, fs_constraint_map *map,
+                                   const fs_block_matrix *mpc, fs_constraint_map *map,
                                    fs_error *error)
 {
-    *map =
-        (fs_constraint_map){width, 0, FS_NEW(pool, fs_index, constraints.count),
-                            FS_NEW(pool, double, (size_t)constraints.count *width *width), *links};
+    *map = (fs_constraint_map){width, 0, FS_NEW(pool, fs_index, constraints.count),
+                               FS_NEW(pool, double, (size_t)constraints.count *width *width), *mpc};
     FS_CHECK_MEMORY(pool, error);
     for (fs_index h = 0; h < constraints.count; h++) {
         double along_x[9] = {0};

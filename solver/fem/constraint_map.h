@@ -8,14 +8,14 @@
 typedef struct {
     int width;
     fs_index count;
-    fs_index *nodes;       // the constrained ones, ascending
-    double *projectors;    // their blocks of F
-    fs_block_matrix links; // L; it has no values if there are no multi-point constraints
+    fs_index *nodes;     // the constrained ones, ascending
+    double *projectors;  // their blocks of F
+    fs_block_matrix mpc; // L; it has no values if there are no multi-point constraints
 } fs_constraint_map;
 
 // With a width of 1, what is constrained along x stands for the unknown.
 fs_status fs_constraint_map_create(fs_pool *pool, int width, fs_constraints constraints,
-                                   const fs_block_matrix *links, fs_constraint_map *map,
+                                   const fs_block_matrix *mpc, fs_constraint_map *map,
                                    fs_error *error);
 
 static inline double *fs_projector(const fs_constraint_map *map, fs_index place)

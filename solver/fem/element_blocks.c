@@ -178,7 +178,7 @@ FS_SIMD_CLONES void fs_add_integrated_blocks(const fs_element_term *term,
 void fs_probe_batch(const fs_element_term *term, int width, fs_index first, double matrices[])
 {
     const fs_element_block *block = &term->block;
-    const fs_elements *set = &term->pieces;
+    const fs_elements *set = &term->elements;
     const size_t nodes = (size_t)block->type->node_count, w = (size_t)width;
     const fs_index *start = set->data_start + (first - block->first) / FS_BATCH;
     _Alignas(64) double values[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT],

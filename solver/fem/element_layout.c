@@ -3,10 +3,11 @@
 #include "base/simd.h"
 #include "solver/fem/term_sets.h"
 
-fs_status fs_element_layout_create(fs_pool *pool, const fs_model *model, fs_element_layout *layout,
+fs_status fs_element_layout_create(fs_pool *pool, const fs_step *step, fs_element_layout *layout,
                                    fs_error *error)
 {
-    *layout = (fs_element_layout){model};
+    const fs_model *model = step->model;
+    *layout = (fs_element_layout){step};
     for (int b = 0; b < model->mesh->block_count; b++)
         FS_TRY(fs_lay_out_block(pool, model, model->mesh->blocks[b], 3, &layout->blocks[b], error));
     return FS_OK;
@@ -17,7 +18,7 @@ fs_status fs_element_matrix_create(fs_pool *pool, const fs_element_layout *layou
                                                                    const fs_element_type *type),
                                    fs_element_matrix *matrix, fs_error *error)
 {
-    const fs_mesh *mesh = matrix->mesh = layout->model->mesh;
+    const fs_mesh *mesh = matrix->mesh = layout->step->model->mesh;
     for (int b = 0; b < mesh->block_count; b++) {
         const fs_element_block block = mesh->blocks[b];
         const fs_matrix_storage storage = storage_of(layout, block.type);

@@ -2,7 +2,7 @@
 // double alone, and their kernels take a node's whole slot as one number.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 #include "sparse/algebra.h"
 
 typedef double fs_slot __attribute__((vector_size(FS_SLOT * sizeof(double)), may_alias));
@@ -12,12 +12,12 @@ enum { FS_ELEMENTS_PER_TURN = 64 * FS_BATCH };
 
 // Matrices that share one take turns.
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     fs_layout *blocks[FS_SOLID_TYPE_COUNT]; // for each of the mesh's
     bool samples_mass; // at the Gauss points of the stiffness, as CalculiX does
 } fs_element_layout;
 
-fs_status fs_element_layout_create(fs_pool *pool, const fs_model *model, fs_element_layout *layout,
+fs_status fs_element_layout_create(fs_pool *pool, const fs_step *step, fs_element_layout *layout,
                                    fs_error *error);
 
 typedef struct {

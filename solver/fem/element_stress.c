@@ -16,15 +16,15 @@ static void gather_displacements(const fs_mesh *mesh, const fs_vector3 displacem
                                     : (fs_vector3){0};
 }
 
-void fs_sample_solid(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_sample_solid(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                      fs_solid_element *solid, fs_solid_state *state)
 {
-    const fs_mesh *mesh = model->mesh;
-    fs_open_solid_element(model, element, solid);
+    const fs_mesh *mesh = step->model->mesh;
+    fs_open_solid_element(step->model, element, solid);
     gather_displacements(mesh, displacements, element, solid->at.count, state->displacements);
-    if (model->load_case.bolts)
-        fs_close_bolt_cut(model, element, state->displacements);
-    const double *rises = model->load_case.temperature_rises;
+    if (step->load_case.bolts)
+        fs_close_bolt_cut(step, element, state->displacements);
+    const double *rises = step->load_case.temperature_rises;
     if (rises)
         rises += (size_t)fs_most_gauss_points(mesh) * (size_t)element;
     const int last = fs_element_type_of(mesh, element)->gauss.count - 1;
@@ -52,20 +52,20 @@ static void report(const fs_element_type *type, const fs_solid_element *solid,
     }
 }
 
-void fs_gauss_values_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_gauss_values_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                         fs_gauss_values *values)
 {
     fs_solid_element solid;
     fs_solid_state state;
-    fs_sample_solid(model, displacements, element, &solid, &state);
-    report(fs_element_type_of(model->mesh, element), &solid, &state, values);
+    fs_sample_solid(step, displacements, element, &solid, &state);
+    report(fs_element_type_of(step->model->mesh, element), &solid, &state, values);
 }
 
-void fs_gauss_point_stresses(const fs_model *model, const fs_vector3 displacements[],
+void fs_gauss_point_stresses(const fs_step *step, const fs_vector3 displacements[],
                              fs_index element, fs_stress stresses[])
 {
     fs_gauss_values values;
-    fs_gauss_values_of(model, displacements, element, &values);
+    fs_gauss_values_of(step, displacements, element, &values);
     memcpy(stresses, values.stresses, values.count * sizeof *stresses);
 }
 
@@ -89,37 +89,37 @@ void fs_gauss_values_with(const fs_model *model, const fs_vector3 displacements[
         fs_solid_forces(&solid, &state, forces);
 }
 
-void fs_element_forces_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_forces_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_vector3 forces[])
 {
     fs_solid_element solid;
     fs_solid_state state;
-    fs_sample_solid(model, displacements, element, &solid, &state);
+    fs_sample_solid(step, displacements, element, &solid, &state);
     fs_solid_forces(&solid, &state, forces);
 }
 
-static void tensor_at_nodes(const fs_model *model, const fs_vector3 displacements[],
-                            fs_index element, bool is_strain, fs_element_stress *field)
+static void tensor_at_nodes(const fs_step *step, const fs_vector3 displacements[], fs_index element,
+                            bool is_strain, fs_element_stress *field)
 {
     fs_solid_element solid;
     fs_solid_state state;
-    fs_sample_solid(model, displacements, element, &solid, &state);
+    fs_sample_solid(step, displacements, element, &solid, &state);
     for (int q = 0; is_strain && q < solid.at.table->count; q++)
         state.stresses[q] = fs_small_strain(&state.points[q]);
     field->volume = fs_gauss_volume(&solid.at);
-    field->reliability = fs_extrapolate(model, element, &solid.at, FS_STRESS_COMPONENTS,
+    field->reliability = fs_extrapolate(step->model, element, &solid.at, FS_STRESS_COMPONENTS,
                                         (double *)state.stresses, (double *)field->at_nodes);
 }
 
-void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_stress_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *stress)
 {
-    if (!displacements || !fs_find_plain_tetrahedron_stress(model, displacements, element, stress))
-        tensor_at_nodes(model, displacements, element, false, stress);
+    if (!displacements || !fs_find_plain_tetrahedron_stress(step, displacements, element, stress))
+        tensor_at_nodes(step, displacements, element, false, stress);
 }
 
-void fs_element_strain_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_strain_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *strain)
 {
-    tensor_at_nodes(model, displacements, element, true, strain);
+    tensor_at_nodes(step, displacements, element, true, strain);
 }

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "solver/fem/solid_element.h"
+#include "solver/model/step.h"
 
 // Opens the element and finds its stress. NULL displacements are zero.
-void fs_sample_solid(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_sample_solid(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                      fs_solid_element *solid, fs_solid_state *state);
 
 // At the type's Gauss points.
@@ -16,11 +17,11 @@ typedef struct {
     double volumes[FS_MAX_RULE_POINTS]; // they add up to the element's
 } fs_gauss_values;
 
-void fs_gauss_values_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_gauss_values_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                         fs_gauss_values *values);
 
 // The stresses alone.
-void fs_gauss_point_stresses(const fs_model *model, const fs_vector3 displacements[],
+void fs_gauss_point_stresses(const fs_step *step, const fs_vector3 displacements[],
                              fs_index element, fs_stress stresses[]);
 
 // With a strain added at each Gauss point, in the place of the load case's initial strain. The
@@ -36,11 +37,11 @@ typedef struct {
     double reliability; // 1 for a well-shaped element, towards 0 for a sliver or a folded one
 } fs_element_stress;
 
-void fs_element_stress_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_stress_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *stress);
-void fs_element_strain_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_strain_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *strain);
 
 // The forces that the element takes from its nodes: the integral of stress . grad N.
-void fs_element_forces_of(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+void fs_element_forces_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_vector3 forces[]);

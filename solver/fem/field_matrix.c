@@ -7,17 +7,17 @@ fs_status fs_assemble_in_basis(fs_pool *pool, const fs_field_matrix *a, const bo
                                fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_block_matrix *links = &a->constraints.links;
-    fs_block_matrix total, linked = *basis, followers, transposed, product, identity;
+    const fs_block_matrix *mpc = &a->constraints.mpc;
+    fs_block_matrix total, dependent = *basis, followers, transposed, product, identity;
     FS_TRY(fs_assemble(&scratch, a->terms, chosen, &total, error));
     if (a->added.values && !a->omits_added)
         FS_TRY(fs_block_matrix_add(&scratch, &total, a->terms->scale, &a->added, &total, error));
-    if (links->values) {
-        FS_TRY(fs_block_matrix_multiply(&scratch, links, basis, &followers, error));
-        FS_TRY(fs_block_matrix_add(&scratch, basis, 1, &followers, &linked, error));
+    if (mpc->values) {
+        FS_TRY(fs_block_matrix_multiply(&scratch, mpc, basis, &followers, error));
+        FS_TRY(fs_block_matrix_add(&scratch, basis, 1, &followers, &dependent, error));
     }
-    FS_TRY(fs_block_matrix_transpose(&scratch, &linked, &transposed, error));
-    FS_TRY(fs_block_matrix_galerkin(&scratch, &transposed, &total, &linked, &product, error));
+    FS_TRY(fs_block_matrix_transpose(&scratch, &dependent, &transposed, error));
+    FS_TRY(fs_block_matrix_galerkin(&scratch, &transposed, &total, &dependent, &product, error));
     FS_TRY(fs_block_matrix_identity(&scratch, basis->column_count, basis->width, &identity, error));
     return fs_block_matrix_add(pool, &product, 0, &identity, reduced, error);
 }
@@ -32,7 +32,8 @@ fs_status fs_assemble_constrained(fs_pool *pool, const fs_field_matrix *a, fs_bl
     }
     FS_SCRATCH(scratch);
     fs_block_matrix free_directions;
-    FS_TRY(fs_projection_matrix(&scratch, &a->constraints, fs_model_node_count(a->terms->model),
-                                &free_directions, error));
+    FS_TRY(fs_projection_matrix(&scratch, &a->constraints,
+                                fs_model_node_count(a->terms->step->model), &free_directions,
+                                error));
     return fs_assemble_in_basis(pool, a, NULL, &free_directions, matrix, error);
 }

@@ -16,8 +16,8 @@ typedef struct {
 // Whether it is just F K F, on the mesh's own nodes.
 static inline bool fs_is_plain(const fs_field_matrix *a)
 {
-    return !a->constraints.links.values && !a->added.values &&
-           a->terms->model->reference_count == 0;
+    return !a->constraints.mpc.values && !a->added.values &&
+           a->terms->step->model->reference_count == 0;
 }
 
 // B' (the chosen elements + added) B with B = (I + L) * basis. It has every diagonal block.

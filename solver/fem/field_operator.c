@@ -14,15 +14,17 @@ static fs_blocks blocks_of(const fs_block_matrix *matrix)
         matrix->height};
 }
 
-// The matrix with beds in the place of its conditions.
-static fs_status put_on_beds(fs_pool *pool, const fs_field_operator *a, fs_field_matrix *matrix,
-                             fs_error *error)
+// The matrix with penalty springs in the place of its conditions.
+static fs_status put_on_penalty_springs(fs_pool *pool, const fs_field_operator *a,
+                                        fs_field_matrix *matrix, fs_error *error)
 {
     fs_block_matrix *added = &matrix->added;
-    matrix->constraints.links = a->stiff_links;
+    matrix->constraints.mpc = a->stiff_mpc;
     if (added->values)
-        return fs_block_matrix_add(pool, added, a->bed_share, &a->beds, added, error);
-    return fs_block_matrix_add(pool, &a->beds, a->bed_share - 1, &a->beds, added, error);
+        return fs_block_matrix_add(pool, added, a->penalty_share, &a->penalty_springs, added,
+                                   error);
+    return fs_block_matrix_add(pool, &a->penalty_springs, a->penalty_share - 1, &a->penalty_springs,
+                               added, error);
 }
 
 static void release_pool(void *pool)
@@ -34,11 +36,11 @@ static fs_status assemble(void *context, bool may_coarsen, fs_assembly *assembly
 {
     fs_field_operator *a = context;
     // A solver that asks for the whole matrix works in double from then on.
-    a->bed_share = may_coarsen ? a->bed_share : FS_BED_IN_DOUBLE;
+    a->penalty_share = may_coarsen ? a->penalty_share : FS_BED_IN_DOUBLE;
     FS_SCRATCH(scratch);
     fs_field_matrix matrix = a->matrix;
     if (a->conditions.rows > 0)
-        FS_TRY(put_on_beds(&scratch, a, &matrix, error));
+        FS_TRY(put_on_penalty_springs(&scratch, a, &matrix, error));
 
     fs_coarse_field level = {0};
     assembly->release = release_pool;
@@ -59,27 +61,28 @@ static fs_status find_diagonal(void *context, double *blocks, fs_error *error)
     const fs_field_operator *a = context;
     const size_t size = (size_t)a->terms.width * a->terms.width;
     FS_TRY(fs_sum_diagonal_blocks(&a->terms, &a->sets, blocks, error));
-    const fs_lists *bedded = &a->beds.pattern;
+    const fs_lists *bedded = &a->penalty_springs.pattern;
     for (fs_index k = 0;
-         a->beds.values && !a->matrix.omits_added && k < bedded->start[bedded->count]; k++)
+         a->penalty_springs.values && !a->matrix.omits_added && k < bedded->start[bedded->count];
+         k++)
         for (size_t i = 0; i < size; i++)
             blocks[size * bedded->items[k] + i] +=
-                a->terms.scale * a->bed_share * fs_block(&a->beds, k)[i];
+                a->terms.scale * a->penalty_share * fs_block(&a->penalty_springs, k)[i];
     return FS_OK;
 }
 
 fs_status fs_make_library_operator(fs_pool *pool, fs_field_operator *a, fs_operator *made,
                                    fs_error *error)
 {
-    const fs_model *model = a->terms.model;
+    const fs_model *model = a->terms.step->model;
     const fs_constraint_map *constraints = &a->matrix.constraints;
     FS_TRY(fs_lay_out_terms(pool, &a->terms, &a->sets, error));
     for (int t = 0; t < a->terms.count && fs_columns_for(model->mesh) == 1; t++)
         a->sets.sets[t].in_lanes = NULL;
-    a->bed_share = FS_BED_IN_FLOAT;
+    a->penalty_share = FS_BED_IN_FLOAT;
     *made = (fs_operator){.scale = a->terms.scale,
                           .added = blocks_of(&a->matrix.added),
-                          .links = blocks_of(&constraints->links),
+                          .links = blocks_of(&constraints->mpc),
                           .held_count = constraints->count,
                           .held_nodes = constraints->nodes,
                           .projectors = constraints->projectors,

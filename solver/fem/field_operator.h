@@ -12,10 +12,10 @@ typedef struct {
 
     // Equations that are too long to eliminate, if any; see solver/fem/conditions.h.
     fs_csr conditions;
-    fs_block_matrix beds, stiff_links;
+    fs_block_matrix penalty_springs, stiff_mpc;
 
     fs_term_sets sets;
-    double bed_share;
+    double penalty_share;
     fs_pool assembly;
 } fs_field_operator;
 

@@ -37,7 +37,7 @@ static fs_status make_linear_solver(fs_solver *solver, const fs_model *model, fs
     return cluster->set_up(&solver->matrix, chosen, solver->progress, error);
 }
 
-fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_model *model,
+fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_step *step,
                            fs_error *error)
 {
     fs_solver_release(solver);
@@ -45,34 +45,34 @@ fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const f
     fs_device_listen(solver->device, (fs_listener){hear_progress, hear_warning, solver});
     solver->physics = physics;
     const int threads = omp_get_max_threads();
-    omp_set_num_threads(fs_device_expect(solver->device, solver->choice, model->mesh->node_count,
-                                         physics->unknowns_per_node));
-    fs_status status = physics->make_operator(&solver->pool, model, fs_own_rank(solver->cluster),
+    omp_set_num_threads(fs_device_expect(
+        solver->device, solver->choice, step->model->mesh->node_count, physics->unknowns_per_node));
+    fs_status status = physics->make_operator(&solver->pool, step, fs_own_rank(solver->cluster),
                                               &solver->matrix, error);
     omp_set_num_threads(threads);
     if (status == FS_OK)
-        status = make_linear_solver(solver, model, error);
-    return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
+        status = make_linear_solver(solver, step->model, error);
+    return fs_agree(solver->cluster, fs_solver_explain(solver, step, status, error), error);
 }
 
-fs_status fs_solver_solve_to(fs_solver *solver, const fs_model *model, double tolerance, int count,
+fs_status fs_solver_solve_to(fs_solver *solver, const fs_step *step, double tolerance, int count,
                              fs_load loads[], fs_error *error)
 {
     for (int c = 0; c < count; c++)
         if (loads[c].aim == 0 || (solver->aim > 0 && solver->aim < loads[c].aim))
             loads[c].aim = solver->aim;
     const fs_status status = fs_solve_loads(solver->linear, tolerance, count, loads, error);
-    return fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error);
+    return fs_agree(solver->cluster, fs_solver_explain(solver, step, status, error), error);
 }
 
-fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
-                                fs_load loads[], fs_error *error)
+fs_status fs_solver_solve_loads(fs_solver *solver, const fs_step *step, int count, fs_load loads[],
+                                fs_error *error)
 {
-    FS_TRY(fs_solver_solve_to(solver, model, model->solver_tolerance, count, loads, error));
+    FS_TRY(fs_solver_solve_to(solver, step, step->solver_tolerance, count, loads, error));
     const fs_physics_wording *wording = &solver->physics->wording;
     for (int c = 0; c < count; c++)
-        if (loads[c].error > model->solver_tolerance)
-            fs_warn(solver->warnings, (fs_location){model->path},
+        if (loads[c].error > step->solver_tolerance)
+            fs_warn(solver->warnings, (fs_location){step->model->path},
                     "rounding the exact %s to 16 digits leaves an error of %.1e in the %s, "
                     "a little above solver_tolerance",
                     wording->unknowns, loads[c].error, wording->gradients);
@@ -101,42 +101,42 @@ static const char *stall_remedy(const fs_solver *solver)
                : "Use --solver auto, which can fall back on the direct solver.";
 }
 
-static void explain_stall(const fs_solver *solver, const fs_model *model, double reached,
+static void explain_stall(const fs_solver *solver, const fs_step *step, double reached,
                           fs_error *error)
 {
-    fs_error_set(error, (fs_location){model->path}, "the solver stalled short of the tolerance %g",
-                 model->solver_tolerance);
+    fs_error_set(error, (fs_location){step->model->path},
+                 "the solver stalled short of the tolerance %g", step->solver_tolerance);
     if (reached < 1)
         fs_error_append(error, ", at an error of %.1e", reached);
     fs_error_append(error, "\n%s do this. %s", solver->physics->wording.stall_causes,
                     stall_remedy(solver));
 }
 
-fs_status fs_solver_explain(const fs_solver *solver, const fs_model *model, fs_status status,
+fs_status fs_solver_explain(const fs_solver *solver, const fs_step *step, fs_status status,
                             fs_error *error)
 {
     if (status == FS_OK)
         return FS_OK;
     const fs_physics_wording *wording = &solver->physics->wording;
     const fs_failure failure = fs_linear_solver_failure(solver->linear);
-    const fs_location where = {model->path};
+    const fs_location where = {step->model->path};
     const fs_error plain = *error;
     switch (failure.cause) {
     case FS_OUT_OF_RANGE:
-        return wording->reject_magnitudes(model, error);
+        return wording->reject_magnitudes(step->model, error);
     case FS_STALLED:
-        explain_stall(solver, model, failure.error, error);
+        explain_stall(solver, step, failure.error, error);
         break;
     case FS_LOST_IN_ROUNDING:
         fs_error_set(
             error, where,
             "%s that rounding leaves an error of %.1e, above the tolerance %g\n%s, or raise "
             "solver_tolerance.",
-            wording->rounding_cause, failure.error, model->solver_tolerance,
+            wording->rounding_cause, failure.error, step->solver_tolerance,
             wording->rounding_remedy);
         break;
     case FS_LOOSE_UNKNOWN:
-        wording->explain_loose(model, failure.unknown, error);
+        wording->explain_loose(step, failure.unknown, error);
         break;
     case FS_NOT_DEFINITE:
         fs_error_set(error, where, "%s", wording->not_positive_definite);

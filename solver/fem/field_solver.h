@@ -3,27 +3,27 @@
 #pragma once
 
 #include "solver/fem/cluster.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 typedef struct {
     const char *unknowns, *gradients;
     const char *rounding_cause, *rounding_remedy, *stall_causes, *not_positive_definite;
     fs_status (*reject_magnitudes)(const fs_model *model, fs_error *error);
     // For an unknown that only rounding holds in place.
-    void (*explain_loose)(const fs_model *model, size_t unknown, fs_error *error);
+    void (*explain_loose)(const fs_step *step, size_t unknown, fs_error *error);
 } fs_physics_wording;
 
 typedef struct {
     int unknowns_per_node;
-    // `model` is the field's own kind, which starts with an fs_model. All goes into the pool.
-    fs_status (*make_operator)(fs_pool *pool, const fs_model *model, fs_rank rank,
-                               fs_operator *made, fs_error *error);
+    // `step` may be the first member of the field's own model. All goes into the pool.
+    fs_status (*make_operator)(fs_pool *pool, const fs_step *step, fs_rank rank, fs_operator *made,
+                               fs_error *error);
     fs_physics_wording wording;
 } fs_physics;
 
 // Keeps its set-up from one load case to the next, as long as they have the same mesh, materials,
-// held directions, links and springs. Those must live until it is released. Starts zeroed but for
-// the first six members.
+// constrained directions, multi-point constraints and springs. Those must live until it is
+// released. Starts zeroed but for the first six members.
 typedef struct {
     fs_solver_choice choice;
     fs_device *device;
@@ -38,15 +38,15 @@ typedef struct {
 } fs_solver;
 
 // Replaces the set-up.
-fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_model *model,
+fs_status fs_solver_set_up(fs_solver *solver, const fs_physics *physics, const fs_step *step,
                            fs_error *error);
 
 // To the model's tolerance, else FS_NO_ANSWER.
-fs_status fs_solver_solve_loads(fs_solver *solver, const fs_model *model, int count,
-                                fs_load loads[], fs_error *error);
+fs_status fs_solver_solve_loads(fs_solver *solver, const fs_step *step, int count, fs_load loads[],
+                                fs_error *error);
 
 // The same to another tolerance, and without a warning where rounding leaves a little more.
-fs_status fs_solver_solve_to(fs_solver *solver, const fs_model *model, double tolerance, int count,
+fs_status fs_solver_solve_to(fs_solver *solver, const fs_step *step, double tolerance, int count,
                              fs_load loads[], fs_error *error);
 
 // y = K x, of the elements alone.
@@ -56,7 +56,7 @@ void fs_solver_multiply_elements(const fs_solver *solver, size_t size, const dou
 bool fs_solver_has_factored(const fs_solver *solver);
 
 // Words a failure of the linear solver, and passes on its status.
-fs_status fs_solver_explain(const fs_solver *solver, const fs_model *model, fs_status status,
+fs_status fs_solver_explain(const fs_solver *solver, const fs_step *step, fs_status status,
                             fs_error *error);
 
 // Frees the set-up; the solver can be used again.

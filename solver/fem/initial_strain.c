@@ -8,70 +8,71 @@
 #include "solver/fem/gather.h"
 
 // The bolt whose plane cuts the element, or -1.
-static int cutting_bolt(const fs_model *model, fs_index element)
+static int cutting_bolt(const fs_step *step, fs_index element)
 {
-    return model->load_case.bolts ? model->element_cuts[element] - 1 : -1;
+    return step->load_case.bolts ? step->model->element_cuts[element] - 1 : -1;
 }
 
-void fs_close_bolt_cut(const fs_model *model, fs_index element, fs_vector3 displacements[])
+void fs_close_bolt_cut(const fs_step *step, fs_index element, fs_vector3 displacements[])
 {
-    const int index = cutting_bolt(model, element);
+    const int index = cutting_bolt(step, element);
     if (index < 0)
         return;
-    const fs_mesh *mesh = model->mesh;
-    const fs_bolt *bolt = &model->bolts[index];
+    const fs_mesh *mesh = step->model->mesh;
+    const fs_bolt *bolt = &step->model->bolts[index];
     const fs_index *nodes = fs_element_nodes(mesh, element);
     for (int a = 1; a < fs_element_type_of(mesh, element)->node_count; a++) {
         const int phi =
             fs_is_ahead_of_cut(mesh, bolt, nodes[a]) - fs_is_ahead_of_cut(mesh, bolt, nodes[0]);
-        displacements[a] = fs_add_scaled(
-            displacements[a], phi * model->load_case.bolts[index].shortening, bolt->axis);
+        displacements[a] = fs_add_scaled(displacements[a],
+                                         phi * step->load_case.bolts[index].shortening, bolt->axis);
     }
 }
 
-static bool is_strained(const fs_model *model, fs_index element)
+static bool is_strained(const fs_step *step, fs_index element)
 {
-    return model->load_case.temperature_rises || cutting_bolt(model, element) >= 0;
+    return step->load_case.temperature_rises || cutting_bolt(step, element) >= 0;
 }
 
 static bool element_forces(const void *context, fs_index element, fs_vector3 forces[])
 {
-    const fs_model *model = context;
-    if (!is_strained(model, element))
+    const fs_step *step = context;
+    if (!is_strained(step, element))
         return false;
-    fs_element_forces_of(model, NULL, element, forces);
-    for (int a = 0; a < fs_element_type_of(model->mesh, element)->node_count; a++)
+    fs_element_forces_of(step, NULL, element, forces);
+    for (int a = 0; a < fs_element_type_of(step->model->mesh, element)->node_count; a++)
         forces[a] = fs_scale(-1, forces[a]);
     return true;
 }
 
-fs_status fs_find_initial_forces(fs_pool *pool, fs_model *model, fs_error *error)
+fs_status fs_find_initial_forces(fs_pool *pool, fs_step *step, fs_error *error)
 {
-    model->load_case.initial_forces = FS_NEW(pool, fs_vector3, fs_model_node_count(model));
+    step->load_case.initial_forces = FS_NEW(pool, fs_vector3, fs_model_node_count(step->model));
     FS_CHECK_MEMORY(pool, error);
-    fs_gather_element_forces(model->mesh, element_forces, model, model->load_case.initial_forces);
+    fs_gather_element_forces(step->model->mesh, element_forces, step,
+                             step->load_case.initial_forces);
     return FS_OK;
 }
 
-static double element_energy(const fs_model *model, fs_index element)
+static double element_energy(const fs_step *step, fs_index element)
 {
     fs_solid_element solid;
     fs_solid_state state;
-    fs_sample_solid(model, NULL, element, &solid, &state);
+    fs_sample_solid(step, NULL, element, &solid, &state);
     return fs_solid_energy(&solid, &state);
 }
 
-double fs_initial_energy(const fs_model *model)
+double fs_initial_energy(const fs_step *step)
 {
     enum { CHUNKS = 256 };
     double sums[CHUNKS], energy = 0;
-    const fs_index count = model->mesh->element_count, size = count / CHUNKS + 1;
+    const fs_index count = step->model->mesh->element_count, size = count / CHUNKS + 1;
 #pragma omp parallel for schedule(dynamic)
     for (int chunk = 0; chunk < CHUNKS; chunk++) {
         double sum = 0;
         for (fs_index element = chunk * size; element < FS_MIN((chunk + 1) * size, count);
              element++)
-            sum += is_strained(model, element) ? element_energy(model, element) : 0;
+            sum += is_strained(step, element) ? element_energy(step, element) : 0;
         sums[chunk] = sum;
     }
     for (int chunk = 0; chunk < CHUNKS; chunk++)
@@ -79,15 +80,15 @@ double fs_initial_energy(const fs_model *model)
     return energy;
 }
 
-double fs_bolt_force(const fs_model *model, int bolt, const fs_vector3 displacements[])
+double fs_bolt_force(const fs_step *step, int bolt, const fs_vector3 displacements[])
 {
-    const fs_mesh *mesh = model->mesh;
-    const fs_bolt *cut = &model->bolts[bolt];
+    const fs_mesh *mesh = step->model->mesh;
+    const fs_bolt *cut = &step->model->bolts[bolt];
     double force = 0;
     for (fs_index i = 0; i < cut->cut_count; i++) {
         const fs_index element = cut->cut_elements[i];
         fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT];
-        fs_element_forces_of(model, displacements, element, forces);
+        fs_element_forces_of(step, displacements, element, forces);
         for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
             if (fs_is_ahead_of_cut(mesh, cut, fs_element_nodes(mesh, element)[a]))
                 force += fs_dot(forces[a], cut->axis);

@@ -111,10 +111,10 @@ static void store_row(const fs_stencil *s, fs_index node, fs_interpolation *p)
 static fs_status interpolate(fs_pool *pool, const fs_terms *terms, bool is_second_level,
                              const bool *is_special, fs_interpolation *p, fs_error *error)
 {
-    const fs_mesh *mesh = terms->model->mesh;
+    const fs_mesh *mesh = terms->step->model->mesh;
     interpolator job = {mesh, terms->width > 1, is_second_level,
                         is_second_level ? mesh->corner_count : mesh->node_count};
-    const fs_index count = job.mesh_nodes + 2 * terms->model->reference_count;
+    const fs_index count = job.mesh_nodes + 2 * terms->step->model->reference_count;
     *p = (fs_interpolation){{{count, FS_NEW(pool, fs_index, count + 1)}, 0, 1, 1}};
     FS_TRY(choose_sources(pool, terms, is_special, &job, error));
     p->is_stretched = job.coarse.is_stretched;
@@ -141,7 +141,7 @@ fs_status fs_interpolation_create(fs_pool *pool, const fs_terms *terms, const bo
                                   fs_interpolation *p, fs_error *error)
 {
     FS_TRY(interpolate(pool, terms, false, is_special, p, error));
-    return make_rules(pool, terms->model->mesh, p, error);
+    return make_rules(pool, terms->step->model->mesh, p, error);
 }
 
 fs_status fs_second_interpolation_create(fs_pool *pool, const fs_terms *terms,

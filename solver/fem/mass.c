@@ -94,7 +94,7 @@ static void integrate_element(const fs_mesh *mesh, fs_index element, double dens
 fs_status fs_mass_create(fs_pool *pool, const fs_element_layout *layout, const fs_selection *part,
                          fs_mass *mass, fs_error *error)
 {
-    mass->model = layout->model;
+    mass->step = layout->step;
     pthread_once(&has_unit_triangles, find_unit_triangles);
     FS_TRY(fs_element_matrix_create(pool, layout, storage_of, &mass->elements, error));
     fs_mass_add(mass, layout, part, 1, false);
@@ -104,7 +104,7 @@ fs_status fs_mass_create(fs_pool *pool, const fs_element_layout *layout, const f
 void fs_mass_add(fs_mass *mass, const fs_element_layout *layout, const fs_selection *part,
                  double factor, bool is_per_volume)
 {
-    const fs_model *model = mass->model;
+    const fs_model *model = mass->step->model;
     const fs_mesh *mesh = model->mesh;
     const fs_index count = part ? part->element_count : mesh->element_count;
 #pragma omp parallel for schedule(static, FS_ELEMENTS_PER_TURN)
@@ -125,9 +125,9 @@ void fs_add_point_mass_forces(const fs_model *model, const fs_vector3 gradients[
 {
     for (int i = 0; i < model->point_mass_count; i++) {
         const fs_point_mass *point = &model->point_masses[i];
-        const fs_vector3 motion =
-            fs_carried_displacement(model, &point->carrier, point->position, displacements);
-        fs_carry(model, &point->carrier, point->position,
+        const fs_vector3 motion = fs_distributed_displacement(model, &point->distribution,
+                                                              point->position, displacements);
+        fs_carry(model, &point->distribution, point->position,
                  fs_scale(point->mass,
                           gradients ? fs_rows_times(gradients + 3 * (size_t)i, motion) : motion),
                  (fs_vector3){0}, forces);
@@ -137,7 +137,7 @@ void fs_add_point_mass_forces(const fs_model *model, const fs_vector3 gradients[
 void fs_mass_multiply(const fs_mass *mass, const double *x, double *y)
 {
     fs_element_matrix_multiply(&mass->elements, x, y);
-    fs_add_point_mass_forces(mass->model, NULL, (const fs_vector3 *)x, (fs_vector3 *)y);
+    fs_add_point_mass_forces(mass->step->model, NULL, (const fs_vector3 *)x, (fs_vector3 *)y);
 }
 
 // In proportion to the diagonal of the element's matrix; the mass goes into x.
@@ -157,11 +157,11 @@ static bool lump_element(const void *context, fs_index element, fs_vector3 masse
 
 static void lump_point_mass(const fs_model *model, const fs_point_mass *point, fs_vector3 masses[])
 {
-    const fs_carrier *carrier = &point->carrier;
-    for (fs_index i = 0; i < carrier->share_count; i++)
-        masses[carrier->shares[i].node].x += point->mass * carrier->shares[i].weight;
-    if (carrier->reference >= 0)
-        masses[fs_reference_node(model, carrier->reference)].x += point->mass;
+    const fs_load_distribution *distribution = &point->distribution;
+    for (fs_index i = 0; i < distribution->share_count; i++)
+        masses[distribution->shares[i].node].x += point->mass * distribution->shares[i].weight;
+    if (distribution->reference >= 0)
+        masses[fs_reference_node(model, distribution->reference)].x += point->mass;
 }
 
 fs_status fs_lumped_mass(fs_pool *pool, const fs_model *model, fs_block_matrix *lumped,

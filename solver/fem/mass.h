@@ -4,7 +4,7 @@
 #include "solver/fem/element_layout.h"
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     fs_element_matrix elements;
 } fs_mass;
 
@@ -19,8 +19,8 @@ void fs_mass_add(fs_mass *mass, const fs_element_layout *layout, const fs_select
 // y = M x, where x is a pool's memory.
 void fs_mass_multiply(const fs_mass *mass, const double *x, double *y);
 
-// forces += the forces of the point masses, if each moves as its carrier does and a unit mass takes
-// a gradient times its displacement. `gradients` has three rows for each, or is NULL for
+// forces += the forces of the point masses, if each moves as the nodes that bear it do and a unit
+// mass takes a gradient times its displacement. `gradients` has three rows for each, or is NULL for
 // identities.
 void fs_add_point_mass_forces(const fs_model *model, const fs_vector3 gradients[],
                               const fs_vector3 displacements[], fs_vector3 forces[]);

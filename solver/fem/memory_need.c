@@ -85,7 +85,7 @@ int fs_columns_for(const fs_mesh *mesh)
 // On a cluster: what each rank holds whole, and what is divided among them. Links and springs go
 // through products of matrices, which take more of both.
 static const double WHOLE_BYTES_PER_NODE = 600, DIVIDED_BYTES_PER_UNKNOWN = 1070;
-static const double WHOLE_FACTOR_FOR_LINKS = 1.5, DIVIDED_FACTOR_FOR_LINKS = 2;
+static const double WHOLE_FACTOR_FOR_MPC = 1.5, DIVIDED_FACTOR_FOR_MPC = 2;
 
 static fs_status check_ranks(const fs_mesh *mesh, double whole_nodes, double divided_unknowns,
                              const fs_cluster *cluster, fs_error *error)
@@ -103,14 +103,13 @@ static fs_status check_ranks(const fs_mesh *mesh, double whole_nodes, double div
         mesh->path, 1e-9 * needed, 1e-9 * whole, 1e-9 * limit);
 }
 
-fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *cluster,
-                                    fs_error *error)
+fs_status fs_check_memory_for_mpc(const fs_step *step, const fs_cluster *cluster, fs_error *error)
 {
-    const double nodes = model->mesh->node_count;
-    if (!model->links.values && !model->springs.values)
+    const double nodes = step->model->mesh->node_count;
+    if (!step->mpc.values && !step->springs.values)
         return FS_OK;
-    return check_ranks(model->mesh, WHOLE_FACTOR_FOR_LINKS * nodes,
-                       DIVIDED_FACTOR_FOR_LINKS * 3 * nodes, cluster, error);
+    return check_ranks(step->model->mesh, WHOLE_FACTOR_FOR_MPC * nodes,
+                       DIVIDED_FACTOR_FOR_MPC * 3 * nodes, cluster, error);
 }
 
 // The factor of a compact part, the largest kind, takes less than this times unknowns^(4/3).

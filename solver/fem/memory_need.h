@@ -19,9 +19,9 @@ fs_status fs_check_memory_need(const fs_mesh *mesh, int order, const fs_study_de
 // take too much memory.
 int fs_columns_for(const fs_mesh *mesh);
 
-// A cluster needs more if a model of elasticity turns out to have links or springs.
-fs_status fs_check_memory_for_links(const fs_model *model, const fs_cluster *cluster,
-                                    fs_error *error);
+// A cluster needs more if a model of elasticity turns out to have multi-point constraints or
+// springs.
+fs_status fs_check_memory_for_mpc(const fs_step *step, const fs_cluster *cluster, fs_error *error);
 
 // Whether the ranks are sure to hold a factor of the whole matrix. The same on all.
 bool fs_has_room_for_factor(const fs_cluster *cluster, const fs_mesh *mesh, int unknowns_per_node);

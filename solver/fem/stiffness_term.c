@@ -211,12 +211,12 @@ static void find_moduli(const fs_element_term *term, fs_index element, double c[
     }
 }
 
-fs_status fs_stiffness_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+fs_status fs_stiffness_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
                              fs_terms *terms, fs_error *error)
 {
     static const fs_term_recipe RECIPE = {3, form_of, store, find_moduli};
     double stiffest = 0;
-    for (int m = 0; m < model->material_count; m++)
-        stiffest = FS_MAX(stiffest, model->materials[m].young);
-    return fs_make_terms(pool, model, run, &RECIPE, stiffest, terms, error);
+    for (int m = 0; m < step->model->material_count; m++)
+        stiffest = FS_MAX(stiffest, step->model->materials[m].young);
+    return fs_make_terms(pool, step, run, &RECIPE, stiffest, terms, error);
 }

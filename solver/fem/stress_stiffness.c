@@ -48,14 +48,14 @@ FS_SIMD_CLONES static void add_triangle(const fs_gauss_gradients *at, const fs_s
     }
 }
 
-void fs_stress_stiffness_add(fs_element_matrix *matrix, double factor, const fs_model *model,
+void fs_stress_stiffness_add(fs_element_matrix *matrix, double factor, const fs_step *step,
                              const fs_vector3 displacements[])
 {
 #pragma omp parallel for schedule(static, FS_ELEMENTS_PER_TURN)
-    for (fs_index element = 0; element < model->mesh->element_count; element++) {
+    for (fs_index element = 0; element < step->model->mesh->element_count; element++) {
         fs_solid_element solid;
         fs_solid_state state;
-        fs_sample_solid(model, displacements, element, &solid, &state);
+        fs_sample_solid(step, displacements, element, &solid, &state);
         int count = 0;
         (fs_is_tetrahedron(solid.at.table->type) ? fs_add_tetrahedron_stress : add_triangle)(
             &solid.at, state.stresses, factor, fs_element_numbers(matrix, element, &count));

@@ -9,5 +9,5 @@ fs_status fs_stress_stiffness_create(fs_pool *pool, const fs_element_layout *lay
                                      fs_element_matrix *matrix, fs_error *error);
 
 // Adds that of a solved load case, times the factor.
-void fs_stress_stiffness_add(fs_element_matrix *matrix, double factor, const fs_model *model,
+void fs_stress_stiffness_add(fs_element_matrix *matrix, double factor, const fs_step *step,
                              const fs_vector3 displacements[]);

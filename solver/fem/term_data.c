@@ -63,7 +63,7 @@ static fs_status fill_term(fs_pool *pool, const fs_term_recipe *recipe, fs_eleme
         start[batch + 1] = (fs_index)total;
     }
     double *data = FS_NEW(pool, double, total *FS_BATCH);
-    term->pieces = (fs_elements){.data_start = start, .data = data};
+    term->elements = (fs_elements){.data_start = start, .data = data};
     fs_choose_kernels(pool, recipe->width, all_forms, term);
     FS_CHECK_MEMORY(pool, error);
 #pragma omp parallel for schedule(dynamic, BATCHES_PER_TURN) if (batches > BATCHES_PER_TURN)
@@ -83,13 +83,14 @@ static fs_status fill_term(fs_pool *pool, const fs_term_recipe *recipe, fs_eleme
     return FS_OK;
 }
 
-fs_status fs_make_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+fs_status fs_make_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
                         const fs_term_recipe *recipe, double modulus, fs_terms *terms,
                         fs_error *error)
 {
+    const fs_model *model = step->model;
     // An entry of the matrix is about the modulus times an element's length.
     const fs_mesh *mesh = model->mesh;
-    *terms = (fs_terms){model, recipe->width,
+    *terms = (fs_terms){step, recipe->width,
                         exp2(-logb(modulus * cbrt(model->volume / mesh->element_count)))};
     for (const fs_element_block *block = mesh->blocks; block < mesh->blocks + mesh->block_count;
          block++) {

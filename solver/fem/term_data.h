@@ -28,7 +28,7 @@ typedef struct {
 } fs_term_recipe;
 
 // `modulus` is the largest of any material, and sets the scale.
-fs_status fs_make_terms(fs_pool *pool, const fs_model *model, fs_element_run run,
+fs_status fs_make_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
                         const fs_term_recipe *recipe, double modulus, fs_terms *terms,
                         fs_error *error);
 

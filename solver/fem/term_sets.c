@@ -33,8 +33,8 @@ fs_status fs_lay_out_terms(fs_pool *pool, const fs_terms *terms, fs_term_sets *s
 {
     sets->count = terms->count;
     for (int t = 0; t < terms->count; t++) {
-        sets->sets[t] = terms->terms[t].pieces;
-        FS_TRY(fs_lay_out_block(pool, terms->model, terms->terms[t].block, terms->width,
+        sets->sets[t] = terms->terms[t].elements;
+        FS_TRY(fs_lay_out_block(pool, terms->step->model, terms->terms[t].block, terms->width,
                                 &sets->sets[t].layout, error));
     }
     return FS_OK;
@@ -45,7 +45,8 @@ fs_status fs_sum_diagonal_blocks(const fs_terms *terms, const fs_term_sets *sets
                                  fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const size_t width = (size_t)terms->width, nodes = (size_t)fs_model_node_count(terms->model);
+    const size_t width = (size_t)terms->width,
+                 nodes = (size_t)fs_model_node_count(terms->step->model);
     double *entries = FS_NEW(&scratch, double, width *nodes);
     FS_CHECK_MEMORY(&scratch, error);
     fs_term_sets summed = *sets;

@@ -64,17 +64,18 @@ FS_SPECIALISED void extrapolate(fs_stress values[FS_MAX_ELEMENT_NODES])
                                              &values[FS_EDGE_CORNERS[edge][1]], 0.5);
 }
 
-FS_SIMD_CLONES bool fs_find_plain_tetrahedron_stress(const fs_model *model,
+FS_SIMD_CLONES bool fs_find_plain_tetrahedron_stress(const fs_step *step,
                                                      const fs_vector3 displacements[],
                                                      fs_index element, fs_element_stress *stress)
 {
+    const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_material material = model->materials[model->element_materials[element]];
     if (!fs_is_tetrahedron(type) || mesh->curved[element] || material.cylindrical ||
-        fs_projects_pressure(&material) || (model->load_case.bolts && model->element_cuts[element]))
+        fs_projects_pressure(&material) || (step->load_case.bolts && model->element_cuts[element]))
         return false;
-    const double *rises = model->load_case.temperature_rises;
+    const double *rises = step->load_case.temperature_rises;
     if (rises)
         rises += (size_t)fs_most_gauss_points(mesh) * (size_t)element;
     const fs_element_map map = fs_element_map_at(mesh, element, FS_GAUSS_COORDINATES[0]);

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "solver/fem/element_stress.h"
+#include "solver/model/step.h"
 
 // As fs_element_stress_of. Returns false for any other element.
-bool fs_find_plain_tetrahedron_stress(const fs_model *model, const fs_vector3 displacements[],
+bool fs_find_plain_tetrahedron_stress(const fs_step *step, const fs_vector3 displacements[],
                                       fs_index element, fs_element_stress *stress);

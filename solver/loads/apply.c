@@ -3,7 +3,7 @@
 #include "solver/fem/distribution.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/sum.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 #include <string.h>
 
@@ -17,11 +17,11 @@ static void *copy_of(fs_pool *pool, const void *items, fs_index count, size_t si
 fs_status fs_select_for_load(const fs_load_job *job, fs_selection_kind kind, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_mesh *mesh = job->step->model->mesh;
     const fs_entry *entry = &job->entry->entry;
     fs_selection found;
-    FS_TRY(
-        fs_select_entry(&scratch, job->model, "load", entry, kind, &found, job->warnings, error));
+    FS_TRY(fs_select_entry(&scratch, job->step->model, job->step->selections, "load", entry, kind,
+                           &found, job->warnings, error));
     if (kind != FS_SELECT_ELEMENTS)
         FS_TRY(fs_question_mixed_places(mesh, "load", entry, &found, job->warnings, error));
     fs_pool *pool = job->load->pool;
@@ -68,28 +68,28 @@ static void release_pool(void *pool)
     fs_pool_release(pool);
 }
 
-fs_status fs_apply_loads(const fs_description *description, fs_model *model, fs_warnings *warnings,
+fs_status fs_apply_loads(const fs_description *description, fs_step *step, fs_warnings *warnings,
                          fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_load_case *load_case = &model->load_case;
+    fs_load_case *load_case = &step->load_case;
     *load_case = (fs_load_case){
-        "default", .loads = FS_NEW(&model->pool, fs_applied_load, description->load_count)};
-    fs_pool *pool = FS_NEW(&model->pool, fs_pool, 1);
+        "default", .loads = FS_NEW(&step->pool, fs_applied_load, description->load_count)};
+    fs_pool *pool = FS_NEW(&step->pool, fs_pool, 1);
     if (pool)
-        fs_on_release(&model->pool, release_pool, pool);
-    FS_CHECK_MEMORY(&model->pool, error);
+        fs_on_release(&step->pool, release_pool, pool);
+    FS_CHECK_MEMORY(&step->pool, error);
     const fs_load_entry **setters = NULL;
     for (; load_case->load_count < description->load_count; load_case->load_count++) {
-        const fs_load_job job = {description, &description->loads[load_case->load_count], model,
+        const fs_load_job job = {description, &description->loads[load_case->load_count], step,
                                  &load_case->loads[load_case->load_count], warnings};
         *job.load =
             (fs_applied_load){.name = job.entry->entry.name, job.entry->entry.where, 1, pool};
         if (job.entry->kind == FS_LOAD_TEMPERATURE && !setters)
-            setters = FS_NEW(&scratch, const fs_load_entry *, model->mesh->element_count);
+            setters = FS_NEW(&scratch, const fs_load_entry *, step->model->mesh->element_count);
         FS_CHECK_MEMORY(&scratch, error);
         FS_TRY(build_load(&job, setters, error));
     }
-    FS_TRY(fs_sum_loads(model, error));
-    return fs_check_idle_directions(model, error);
+    FS_TRY(fs_sum_loads(step, error));
+    return fs_check_unused_directions(step, error);
 }

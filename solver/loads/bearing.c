@@ -2,8 +2,8 @@
 // from the force.
 #include "mesh/label.h"
 #include "solver/loads/kinds.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/doubts.h"
-#include "solver/model/held.h"
 #include "solver/model/mirrors.h"
 
 // Of the radius: how far a corner may lie off the cylinder.
@@ -57,19 +57,19 @@ static fs_vector3 along_mirrors(const fs_model *model, const fs_round_surface *b
 }
 
 // A support that fixes the bore's own nodes that way takes it, as a plane of symmetry does.
-static fs_status question_side_force(const fs_model *model, const fs_load_entry *load,
+static fs_status question_side_force(const fs_step *step, const fs_load_entry *load,
                                      const fs_face_points *points, fs_vector3 force,
                                      fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    bool *is_loaded = FS_NEW(&scratch, bool, fs_model_node_count(model));
+    bool *is_loaded = FS_NEW(&scratch, bool, fs_model_node_count(step->model));
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index i = 0; i < points->selection->node_count; i++)
         is_loaded[points->selection->nodes[i]] = true;
-    for (fs_index i = 0; i < model->held_count; i++) {
-        const fs_held_node held = fs_without_links(model->held[i]);
-        if (is_loaded[held.node] &&
-            fs_length(fs_free_part(&held, force)) < LARGEST_LATERAL * fs_length(force))
+    for (fs_index i = 0; i < step->constrained_count; i++) {
+        const fs_constrained_node constrained = fs_without_dependent(step->constrained[i]);
+        if (is_loaded[constrained.node] &&
+            fs_length(fs_free_part(&constrained, force)) < LARGEST_LATERAL * fs_length(force))
             return FS_OK;
     }
     return fs_raise_doubt(
@@ -86,7 +86,7 @@ static fs_status question_side_force(const fs_model *model, const fs_load_entry 
 static fs_status find_forces(const fs_load_job *job, const fs_round_surface *bore,
                              const fs_face_points *points, fs_vector3 forces[], fs_error *error)
 {
-    const fs_model *model = job->model;
+    const fs_step *step = job->step;
     const fs_load_entry *load = job->entry;
     const fs_vector3 axial = fs_scale(fs_dot(load->vector, bore->axis), bore->axis);
     const fs_vector3 radial = fs_subtract(load->vector, axial);
@@ -114,9 +114,9 @@ static fs_status find_forces(const fs_load_job *job, const fs_round_surface *bor
     // plane of symmetry, keeps its lateral force.
     const double peak = size * size / fs_dot(total, radial);
     fs_vector3 missing =
-        along_mirrors(model, bore, load->vector, fs_add_scaled(load->vector, -peak, total));
+        along_mirrors(step->model, bore, load->vector, fs_add_scaled(load->vector, -peak, total));
     if (fs_length(missing) > LARGEST_LATERAL * size) {
-        FS_TRY(question_side_force(model, load, points, fs_subtract(axial, missing), job->warnings,
+        FS_TRY(question_side_force(step, load, points, fs_subtract(axial, missing), job->warnings,
                                    error));
         missing = axial;
     }
@@ -132,12 +132,12 @@ fs_status fs_build_bearing(const fs_load_job *job, fs_error *error)
     fs_applied_load *load = job->load;
     fs_face_points points;
     FS_TRY(fs_select_outer_faces(job, error));
-    FS_TRY(fs_find_face_points(&scratch, job->model->mesh, &load->selection, &points, error));
+    FS_TRY(fs_find_face_points(&scratch, job->step->model->mesh, &load->selection, &points, error));
     fs_round_surface *bore = FS_NEW(load->pool, fs_round_surface, 1);
     fs_vector3 *forces = FS_NEW(load->pool, fs_vector3, points.count);
     FS_CHECK_MEMORY(load->pool, error);
     load->kind = FS_SURFACE_LOAD;
     load->surface = (fs_surface_load){.point_forces = forces, .bore = bore};
-    FS_TRY(fit_bore(job->entry, job->model->mesh, &load->selection, bore, error));
+    FS_TRY(fit_bore(job->entry, job->step->model->mesh, &load->selection, bore, error));
     return find_forces(job, bore, &points, forces, error);
 }

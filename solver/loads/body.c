@@ -111,24 +111,25 @@ static body_load body_load_of(const fs_model *model, const fs_force_field *field
     return load;
 }
 
-static void count_in_sections(fs_model *model, const body_load *load)
+static void count_in_sections(fs_step *step, const body_load *load)
 {
-    fs_sum_on_shared_nodes(model, element_forces, load, model->load_case.joint_loads);
+    const fs_model *model = step->model;
+    fs_sum_on_shared_nodes(model, element_forces, load, step->load_case.joint_loads);
     for (int i = 0; i < model->requests.section_count; i++) {
         const fs_section *section = &model->requests.sections[i];
         for (fs_index k = 0; k < section->element_count; k++) {
             fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT] = {0};
             if (element_forces(load, section->elements[k], forces))
                 fs_add_lacking_body_force(model->mesh, section, section->elements[k], forces,
-                                          &model->load_case.section_loads[i]);
+                                          &step->load_case.section_loads[i]);
         }
     }
 }
 
-void fs_count_field_in_sections(fs_model *model, const fs_force_field *field)
+void fs_count_field_in_sections(fs_step *step, const fs_force_field *field)
 {
-    const body_load load = body_load_of(model, field, NULL, 1);
-    count_in_sections(model, &load);
+    const body_load load = body_load_of(step->model, field, NULL, 1);
+    count_in_sections(step, &load);
 }
 
 static void add_forces(const body_load *load, const bool loaded_masses[], fs_vector3 forces[])
@@ -139,7 +140,7 @@ static void add_forces(const body_load *load, const bool loaded_masses[], fs_vec
         const fs_point_mass *mass = &model->point_masses[i];
         if (!loaded_masses || loaded_masses[i])
             fs_carry(
-                model, &mass->carrier, mass->position,
+                model, &mass->distribution, mass->position,
                 fs_scale(load->amplitude * mass->mass, fs_field_at(load->field, mass->position)),
                 (fs_vector3){0}, forces);
     }
@@ -152,7 +153,7 @@ void fs_add_field_forces(const fs_model *model, const fs_force_field *field, fs_
 }
 
 fs_status fs_add_body_load(const fs_model *model, const fs_applied_load *applied,
-                           fs_vector3 forces[], fs_model *counted, fs_error *error)
+                           fs_vector3 forces[], fs_step *counted, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_selection *part = &applied->selection;

@@ -5,7 +5,7 @@
 #include "mesh/label.h"
 #include "mesh/topology.h"
 #include "solver/loads/kinds.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 #include <string.h>
 
@@ -141,8 +141,8 @@ static fs_status cut_bolt(const fs_bolt_entry *entry, int index, bool reached[],
     *bolt = (fs_bolt){entry->entry.name, entry->entry.where, entry->point, entry->axis,
                       ON_PLANE * fs_length(fs_subtract(model->mesh->upper, model->mesh->lower))};
     fs_selection selection;
-    FS_TRY(fs_select_entry(&scratch, model, "bolt", &entry->entry, FS_SELECT_ELEMENTS, &selection,
-                           warnings, error));
+    FS_TRY(fs_select_entry(&scratch, model, model->selections, "bolt", &entry->entry,
+                           FS_SELECT_ELEMENTS, &selection, warnings, error));
     FS_TRY(find_cut_elements(&selection, bolt, model, error));
     FS_TRY(claim_cut_elements(index, model, error));
     for (fs_index i = 0; i < bolt->cut_count; i++)
@@ -169,27 +169,27 @@ fs_status fs_cut_bolts(const fs_description *description, fs_model *model, fs_wa
 
 // How a node is attached to something beside its elements.
 typedef struct {
-    const fs_held_node *held; // or NULL
-    bool leads;               // other nodes follow it
+    const fs_constrained_node *constrained; // or NULL
+    bool leads;                             // other nodes follow it
 } attachment;
 
-static bool resists(const fs_model *model, const attachment attachments[], fs_index node,
+static bool resists(const fs_step *step, const attachment attachments[], fs_index node,
                     fs_vector3 axis)
 {
-    const fs_held_node *held = attachments[node].held;
+    const fs_constrained_node *constrained = attachments[node].constrained;
     bool found = attachments[node].leads;
-    for (int d = 0; held && d < held->count; d++)
-        found |= fabs(fs_dot(held->directions[d], axis)) > ALONG_AXIS;
-    const fs_lists *springs = &model->springs.pattern;
-    return found || (model->springs.values && springs->start[node + 1] > springs->start[node]);
+    for (int d = 0; constrained && d < constrained->count; d++)
+        found |= fabs(fs_dot(constrained->directions[d], axis)) > ALONG_AXIS;
+    const fs_lists *springs = &step->springs.pattern;
+    return found || (step->springs.values && springs->start[node + 1] > springs->start[node]);
 }
 
 // A cut is bridged where the plane crosses an outer face that is attached at the nodes that carry
 // its area: those on its edges if it has them, or else its corners.
-static fs_status check_cut_faces(const fs_model *model, const fs_bolt *bolt,
+static fs_status check_cut_faces(const fs_step *step, const fs_bolt *bolt,
                                  const attachment attachments[], fs_error *error)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     for (fs_index i = 0; i < bolt->cut_count; i++)
         for (int side = 0; side < fs_element_type_of(mesh, bolt->cut_elements[i])->side_count;
              side++) {
@@ -200,27 +200,28 @@ static fs_status check_cut_faces(const fs_model *model, const fs_bolt *bolt,
                 mesh->neighbours[element][side] < 0 && straddle(mesh, bolt, nodes, count);
             for (int a = count - fs_side_of(mesh, (fs_face){element, side})->corner_count;
                  a < count; a++)
-                bridged = bridged && resists(model, attachments, nodes[a], bolt->axis);
+                bridged = bridged && resists(step, attachments, nodes[a], bolt->axis);
             if (bridged)
                 return reject_joint(mesh, bolt, element, "held, tied or coupled", error);
         }
     return FS_OK;
 }
 
-fs_status fs_check_bolt_cuts(const fs_model *model, fs_error *error)
+fs_status fs_check_bolt_cuts(const fs_step *step, fs_error *error)
 {
+    const fs_model *model = step->model;
     if (model->bolt_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
     attachment *attachments = FS_NEW(&scratch, attachment, fs_model_node_count(model));
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index i = 0; i < model->held_count; i++)
-        attachments[model->held[i].node].held = &model->held[i];
-    const fs_lists *links = &model->links.pattern;
-    for (fs_index k = 0; model->links.values && k < links->start[links->count]; k++)
-        attachments[links->items[k]].leads = true;
+    for (fs_index i = 0; i < step->constrained_count; i++)
+        attachments[step->constrained[i].node].constrained = &step->constrained[i];
+    const fs_lists *mpc = &step->mpc.pattern;
+    for (fs_index k = 0; step->mpc.values && k < mpc->start[mpc->count]; k++)
+        attachments[mpc->items[k]].leads = true;
     for (int i = 0; i < model->bolt_count; i++)
-        FS_TRY(check_cut_faces(model, &model->bolts[i], attachments, error));
+        FS_TRY(check_cut_faces(step, &model->bolts[i], attachments, error));
     return FS_OK;
 }
 
@@ -240,14 +241,15 @@ static fs_status reject_unknown_bolt(const fs_load_entry *load, const fs_model *
 
 fs_status fs_build_pretension(const fs_load_job *job, fs_error *error)
 {
-    const fs_model *model = job->model;
+    const fs_step *step = job->step;
+    const fs_model *model = step->model;
     const fs_load_entry *load = job->entry;
     int index = 0;
     while (index < model->bolt_count && strcmp(model->bolts[index].name, load->bolt) != 0)
         index++;
     if (index == model->bolt_count)
         return reject_unknown_bolt(load, model, error);
-    for (const fs_applied_load *other = model->load_case.loads; other < job->load; other++)
+    for (const fs_applied_load *other = step->load_case.loads; other < job->load; other++)
         if (other->kind == FS_BOLT_LOAD && other->pretension.bolt == index)
             return FS_REJECT(
                 error, load->entry.where,
@@ -258,9 +260,9 @@ fs_status fs_build_pretension(const fs_load_job *job, fs_error *error)
     return FS_OK;
 }
 
-void fs_keep_shortenings(const fs_model *earlier, fs_model *model)
+void fs_keep_shortenings(const fs_step *earlier, fs_step *step)
 {
-    for (int i = 0; i < model->bolt_count; i++)
-        if (!model->load_case.bolts[i].is_tightened)
-            model->load_case.bolts[i].shortening = earlier->load_case.bolts[i].shortening;
+    for (int i = 0; i < step->model->bolt_count; i++)
+        if (!step->load_case.bolts[i].is_tightened)
+            step->load_case.bolts[i].shortening = earlier->load_case.bolts[i].shortening;
 }

@@ -8,7 +8,7 @@ fs_status fs_cut_bolts(const fs_description *description, fs_model *model, fs_wa
                        fs_error *error);
 
 // Refuses a cut that supports, springs, ties or couplings bridge.
-fs_status fs_check_bolt_cuts(const fs_model *model, fs_error *error);
+fs_status fs_check_bolt_cuts(const fs_step *step, fs_error *error);
 
 // The bolts that the model's load case does not tighten stay as the earlier, solved one left them.
-void fs_keep_shortenings(const fs_model *earlier, fs_model *model);
+void fs_keep_shortenings(const fs_step *earlier, fs_step *step);

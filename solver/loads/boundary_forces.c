@@ -74,17 +74,17 @@ static fs_status visit_surface(const fs_model *model, const fs_applied_load *loa
 }
 
 fs_status fs_distribute_remote_load(fs_pool *pool, const fs_model *model,
-                                    const fs_applied_load *load, fs_carrier *carrier,
+                                    const fs_applied_load *load, fs_load_distribution *distribution,
                                     fs_error *error)
 {
     const fs_remote_load *remote = &load->remote;
     if (remote->reference >= 0) {
-        *carrier = fs_carrier_of_reference(model, remote->reference);
+        *distribution = fs_distribution_of_reference(model, remote->reference);
         return FS_OK;
     }
-    FS_TRY(fs_share_selection(pool, model->mesh, &load->selection, carrier, error));
+    FS_TRY(fs_share_selection(pool, model->mesh, &load->selection, distribution, error));
     if (remote->has_point)
-        fs_continue_for_force(model, remote->point, remote->force, remote->moment, carrier);
+        fs_continue_for_force(model, remote->point, remote->force, remote->moment, distribution);
     return FS_OK;
 }
 
@@ -94,24 +94,25 @@ static fs_status visit_remote(const fs_model *model, const fs_applied_load *load
 {
     FS_SCRATCH(scratch);
     const fs_remote_load *remote = &load->remote;
-    fs_carrier carrier;
-    FS_TRY(fs_distribute_remote_load(&scratch, model, load, &carrier, error));
+    fs_load_distribution distribution;
+    FS_TRY(fs_distribute_remote_load(&scratch, model, load, &distribution, error));
     const fs_resultant taken = fs_resultant_at_centre(
-        model, &carrier, remote->has_point ? remote->point : carrier.centre,
+        model, &distribution, remote->has_point ? remote->point : distribution.centre,
         fs_scale(load->amplitude, remote->force), fs_scale(load->amplitude, remote->moment));
-    if (carrier.reference >= 0) {
-        const fs_index node = fs_reference_node(model, carrier.reference);
+    if (distribution.reference >= 0) {
+        const fs_index node = fs_reference_node(model, distribution.reference);
         visit(context, -1, node, taken.force);
         visit(context, -1, node + 1, fs_scale(1 / fs_node_unit(model, node + 1), taken.moment));
     }
-    const fs_share *share = carrier.shares;
+    const fs_share *share = distribution.shares;
     for (fs_index i = 0; i < load->selection.face_count; i++) {
         const fs_face face = load->selection.faces[i];
         for (int a = 0; a < fs_side_of(model->mesh, face)->node_count; a++, share++)
-            visit(context, face.element, share->node, fs_force_on_share(&carrier, share, taken));
+            visit(context, face.element, share->node,
+                  fs_force_on_share(&distribution, share, taken));
     }
-    for (fs_index i = 0; carrier.is_pointed && i < carrier.share_count; i++)
-        visit(context, -1, share[i].node, fs_force_on_share(&carrier, &share[i], taken));
+    for (fs_index i = 0; distribution.is_pointed && i < distribution.share_count; i++)
+        visit(context, -1, share[i].node, fs_force_on_share(&distribution, &share[i], taken));
     return FS_OK;
 }
 

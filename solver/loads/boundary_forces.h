@@ -13,7 +13,7 @@ fs_status fs_visit_boundary_forces(const fs_model *model, const fs_applied_load 
 
 // How a remote load is distributed, in a model with the given planes of symmetry.
 fs_status fs_distribute_remote_load(fs_pool *pool, const fs_model *model,
-                                    const fs_applied_load *load, fs_carrier *carrier,
+                                    const fs_applied_load *load, fs_load_distribution *distribution,
                                     fs_error *error);
 
 // The points of a partly covered face spread its exposed area over all of it. The force at point q

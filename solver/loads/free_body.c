@@ -74,17 +74,18 @@ static bool weigh_rotations(const fs_model *model, fs_free_body *body)
     return null_space[0].x + null_space[1].y + null_space[2].z == 0;
 }
 
-fs_status fs_weigh_free_body(const fs_description *description, fs_model *model, fs_error *error)
+fs_status fs_weigh_free_body(const fs_description *description, fs_step *step, fs_error *error)
 {
+    const fs_model *model = step->model;
     const fs_location where = description->inertia_relief_at;
     if (!description->inertia_relief)
         return FS_OK;
     for (int i = 0; i < description->material_count; i++)
         FS_TRY(fs_require_density(&description->materials[i], "inertia relief", where, error));
-    fs_free_body *body = FS_NEW(&model->pool, fs_free_body, 1);
+    fs_free_body *body = FS_NEW(&step->pool, fs_free_body, 1);
     for (int k = 0; body && k < RIGID_MOTIONS; k++)
-        body->unit_forces[k] = FS_NEW(&model->pool, fs_vector3, fs_model_node_count(model));
-    if (!body || fs_pool_failed(&model->pool))
+        body->unit_forces[k] = FS_NEW(&step->pool, fs_vector3, fs_model_node_count(model));
+    if (!body || fs_pool_failed(&step->pool))
         return FS_OUT_OF_MEMORY(error);
     if (model->mass > 0)
         weigh_translations(model, body);
@@ -92,7 +93,7 @@ fs_status fs_weigh_free_body(const fs_description *description, fs_model *model,
         return FS_REJECT(error, where,
                          "inertia relief needs mass, and inertia about every axis\n"
                          "Give the materials a `density` above 0.");
-    model->free_body = body;
+    step->free_body = body;
     return FS_OK;
 }
 
@@ -123,11 +124,12 @@ static fs_vector3 unit_between(const fs_mesh *mesh, fs_index from, fs_index to)
 
 // Three corners far apart, fixed in three, two and one directions: they take no force from loads
 // that are in balance.
-static bool find_anchors(const fs_model *model, const bool is_constrained[], fs_held_node anchors[])
+static bool find_anchors(const fs_step *step, const bool is_constrained[],
+                         fs_constrained_node anchors[])
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_vector3 none = {0};
-    const fs_index a = farthest_corner(mesh, is_constrained, model->free_body->centre, none);
+    const fs_index a = farthest_corner(mesh, is_constrained, step->free_body->centre, none);
     const fs_index b = a < 0 ? -1 : farthest_corner(mesh, is_constrained, mesh->positions[a], none);
     if (b < 0)
         return false;
@@ -137,24 +139,24 @@ static bool find_anchors(const fs_model *model, const bool is_constrained[], fs_
         return false;
     fs_vector3 normal = fs_cross(along, unit_between(mesh, a, c));
     normal = fs_scale(1 / fs_length(normal), normal);
-    anchors[0] = (fs_held_node){a, 3, {fs_axis(0), fs_axis(1), fs_axis(2)}};
-    anchors[1] = (fs_held_node){b, 2, {normal, fs_cross(normal, along)}};
-    anchors[2] = (fs_held_node){c, 1, {normal}};
+    anchors[0] = (fs_constrained_node){a, 3, {fs_axis(0), fs_axis(1), fs_axis(2)}};
+    anchors[1] = (fs_constrained_node){b, 2, {normal, fs_cross(normal, along)}};
+    anchors[2] = (fs_constrained_node){c, 1, {normal}};
     return true;
 }
 
-// `held` has room for one more, and stays in ascending order.
-static void insert_anchor(fs_held_node anchor, fs_model *model)
+// `constrained` has room for one more, and stays in ascending order.
+static void insert_anchor(fs_constrained_node anchor, fs_step *step)
 {
     for (int d = 0; d < 3; d++)
         anchor.supports[d] = FS_NO_SUPPORT;
-    fs_index place = model->held_count++;
-    for (; place > 0 && model->held[place - 1].node > anchor.node; place--)
-        model->held[place] = model->held[place - 1];
-    model->held[place] = anchor;
+    fs_index place = step->constrained_count++;
+    for (; place > 0 && step->constrained[place - 1].node > anchor.node; place--)
+        step->constrained[place] = step->constrained[place - 1];
+    step->constrained[place] = anchor;
 }
 
-fs_status fs_hold_free_body(const fs_description *description, fs_model *model, fs_error *error)
+fs_status fs_anchor_free_body(const fs_description *description, fs_step *step, fs_error *error)
 {
     if (!description->inertia_relief)
         return FS_OK;
@@ -172,70 +174,71 @@ fs_status fs_hold_free_body(const fs_description *description, fs_model *model, 
                          "a plane of symmetry, mesh the whole part first.",
                          description->supports[0].entry.name);
     FS_SCRATCH(scratch);
-    bool *is_constrained = FS_NEW(&scratch, bool, fs_model_node_count(model));
-    fs_held_node anchors[ANCHORS];
-    fs_held_node *held = FS_NEW(&model->pool, fs_held_node, model->held_count + ANCHORS);
+    bool *is_constrained = FS_NEW(&scratch, bool, fs_model_node_count(step->model));
+    fs_constrained_node anchors[ANCHORS];
+    fs_constrained_node *constrained =
+        FS_NEW(&step->pool, fs_constrained_node, step->constrained_count + ANCHORS);
     FS_CHECK_MEMORY(&scratch, error);
-    FS_CHECK_MEMORY(&model->pool, error);
-    for (fs_index i = 0; i < model->held_count; i++) {
-        held[i] = model->held[i];
-        is_constrained[held[i].node] = true;
+    FS_CHECK_MEMORY(&step->pool, error);
+    for (fs_index i = 0; i < step->constrained_count; i++) {
+        constrained[i] = step->constrained[i];
+        is_constrained[constrained[i].node] = true;
     }
-    const fs_lists *links = &model->links.pattern;
-    for (fs_index k = 0; model->links.values && k < links->start[links->count]; k++)
-        is_constrained[links->items[k]] = true;
-    if (!find_anchors(model, is_constrained, anchors))
+    const fs_lists *mpc = &step->mpc.pattern;
+    for (fs_index k = 0; step->mpc.values && k < mpc->start[mpc->count]; k++)
+        is_constrained[mpc->items[k]] = true;
+    if (!find_anchors(step, is_constrained, anchors))
         return FS_REJECT(error, description->inertia_relief_at,
                          "inertia relief needs three corner nodes, not in one line, that no tie or "
                          "coupling uses\nRefine the mesh, or couple less of it.");
-    model->held = held;
+    step->constrained = constrained;
     for (int i = 0; i < ANCHORS; i++)
-        insert_anchor(anchors[i], model);
+        insert_anchor(anchors[i], step);
     return FS_OK;
 }
 
 // The motion that has this momentum, or the acceleration that this force gives.
-static fs_body_motion divide_by_mass(const fs_model *model, fs_body_motion momentum)
+static fs_body_motion divide_by_mass(const fs_step *step, fs_body_motion momentum)
 {
-    return (fs_body_motion){fs_scale(1 / model->mass, momentum.linear),
-                            fs_rows_times(model->free_body->inverse_inertia, momentum.angular)};
+    return (fs_body_motion){fs_scale(1 / step->model->mass, momentum.linear),
+                            fs_rows_times(step->free_body->inverse_inertia, momentum.angular)};
 }
 
-fs_body_motion fs_balance_by_inertia(const fs_model *model, fs_vector3 forces[])
+fs_body_motion fs_balance_by_inertia(const fs_step *step, fs_vector3 forces[])
 {
-    const fs_free_body *body = model->free_body;
+    const fs_free_body *body = step->free_body;
     const fs_body_motion acceleration =
-        divide_by_mass(model, resultant_of(model, forces, body->centre));
+        divide_by_mass(step, resultant_of(step->model, forces, body->centre));
     for (int k = 0; k < RIGID_MOTIONS; k++) {
         const fs_vector3 part = k < 3 ? acceleration.linear : acceleration.angular;
-        fs_combine(3 * (size_t)fs_model_node_count(model), &forces->x, 1, &forces->x,
+        fs_combine(3 * (size_t)fs_model_node_count(step->model), &forces->x, 1, &forces->x,
                    -fs_component(part, k % 3), &body->unit_forces[k]->x);
     }
     return acceleration;
 }
 
-void fs_relieve_by_inertia(fs_model *model)
+void fs_relieve_by_inertia(fs_step *step)
 {
-    fs_load_case *loads = &model->load_case;
-    loads->acceleration = fs_balance_by_inertia(model, loads->forces);
-    fs_force_field inertia = {fs_scale(-1, loads->acceleration.linear), model->free_body->centre};
+    fs_load_case *loads = &step->load_case;
+    loads->acceleration = fs_balance_by_inertia(step, loads->forces);
+    fs_force_field inertia = {fs_scale(-1, loads->acceleration.linear), step->free_body->centre};
     for (int row = 0; row < 3; row++)
         inertia.gradient[row] = fs_cross(loads->acceleration.angular, fs_axis(row));
-    fs_count_field_in_sections(model, &inertia);
+    fs_count_field_in_sections(step, &inertia);
 }
 
-void fs_remove_rigid_motion(const fs_model *model, fs_vector3 displacements[])
+void fs_remove_rigid_motion(const fs_step *step, fs_vector3 displacements[])
 {
-    const fs_free_body *body = model->free_body;
-    const fs_index node_count = fs_model_node_count(model);
+    const fs_free_body *body = step->free_body;
+    const fs_index node_count = fs_model_node_count(step->model);
     double sums[RIGID_MOTIONS];
     for (int k = 0; k < RIGID_MOTIONS; k++)
         sums[k] =
             fs_sum_of_products(3 * (size_t)node_count, &body->unit_forces[k]->x, &displacements->x);
     const fs_body_motion mean = divide_by_mass(
-        model, (fs_body_motion){{sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]}});
+        step, (fs_body_motion){{sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]}});
 #pragma omp parallel for
     for (fs_index node = 0; node < node_count; node++)
-        displacements[node] =
-            fs_subtract(displacements[node], fs_motion_of_node(model, mean, body->centre, node));
+        displacements[node] = fs_subtract(displacements[node],
+                                          fs_motion_of_node(step->model, mean, body->centre, node));
 }

@@ -37,7 +37,7 @@ static fs_status spread_listed(fs_pool *pool, const fs_mesh *mesh, const fs_load
 
 static fs_status require_mass(const fs_load_job *job, fs_error *error)
 {
-    const fs_model *model = job->model;
+    const fs_model *model = job->step->model;
     const fs_load_entry *entry = job->entry;
     const char *cause = entry->kind == FS_LOAD_GRAVITY ? "gravity"
                         : entry->kind == FS_LOAD_SPIN  ? "spin"
@@ -62,7 +62,8 @@ static fs_status require_mass(const fs_load_job *job, fs_error *error)
 
 fs_status fs_build_body_load(const fs_load_job *job, fs_error *error)
 {
-    fs_model *model = job->model;
+    fs_step *step = job->step;
+    const fs_model *model = step->model;
     const fs_load_entry *entry = job->entry;
     fs_applied_load *load = job->load;
     bool *loaded_masses;
@@ -78,7 +79,7 @@ fs_status fs_build_body_load(const fs_load_job *job, fs_error *error)
     FS_TRY(require_mass(job, error));
     for (int i = 0; i < model->point_mass_count; i++)
         if (loaded_masses[i])
-            fs_mark_carrier(&model->point_masses[i].carrier, model);
+            fs_mark_distribution(&model->point_masses[i].distribution, step->singularities);
     return entry->listed_vectors
                ? spread_listed(load->pool, model->mesh, entry, &load->body.field, error)
                : FS_OK;

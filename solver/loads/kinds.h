@@ -8,7 +8,7 @@
 typedef struct {
     const fs_description *description;
     const fs_load_entry *entry;
-    fs_model *model;       // its load case lists the loads before this one
+    fs_step *step;         // its load case lists the loads before this one
     fs_applied_load *load; // starts with its name, place, amplitude and pool
     fs_warnings *warnings;
 } fs_load_job;

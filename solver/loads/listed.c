@@ -4,19 +4,20 @@
 #include "mesh/topology.h"
 #include "solver/constraints/discrete.h"
 #include "solver/loads/kinds.h"
+#include "solver/model/building.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // A force is singular unless the load's nodes cover a face around it.
 static fs_status mark_point_loads(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *model = job->model;
+    fs_step *step = job->step;
+    const fs_model *model = step->model;
     fs_selection selection;
     bool *on_face = FS_NEW(&scratch, bool, model->mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(fs_select_valued_nodes(&scratch, model, "load", &job->entry->entry, job->entry->forces,
-                                  &selection, job->warnings, error));
+    FS_TRY(fs_select_valued_nodes(&scratch, model, step->selections, "load", &job->entry->entry,
+                                  job->entry->forces, &selection, job->warnings, error));
     for (fs_index i = 0, nodes[FS_MAX_FACE_NODES]; i < selection.face_count; i++)
         for (int a = fs_face_nodes(model->mesh, selection.faces[i], nodes); a-- > 0;)
             on_face[nodes[a]] = true;
@@ -24,7 +25,7 @@ static fs_status mark_point_loads(const fs_load_job *job, fs_error *error)
         const fs_nodal_force *given = &job->load->nodal.items[i];
         if (given->node < model->mesh->node_count && !on_face[given->node] &&
             fs_length(given->force) > 0)
-            fs_mark_singularity(model, given->node, FS_AT_POINT_LOAD);
+            fs_mark_singularity(step->singularities, given->node, FS_AT_POINT_LOAD);
     }
     return FS_OK;
 }
@@ -45,8 +46,8 @@ fs_status fs_build_nodal_forces(const fs_load_job *job, fs_error *error)
         if (given->value == 0 && mass == 0)
             continue;
         fs_index node;
-        FS_TRY(fs_require_deck_node(job->model, &entry->entry, given->node, given->is_rotation,
-                                    &node, error));
+        FS_TRY(fs_require_deck_node(job->step->model, &entry->entry, given->node,
+                                    given->is_rotation, &node, error));
         items[load->nodal.count++] =
             (fs_nodal_force){node, fs_scale(given->value, given->direction), mass};
     }
@@ -102,15 +103,15 @@ static fs_status summarise_faces(const fs_load_job *job, fs_error *error)
     const fs_id_lists lists = {.face_count = load->face_count, .faces = ids};
     const fs_entry entry = {load->entry.where, load->entry.name, {1, &(fs_place){.ids = &lists}}};
     fs_selection shown;
-    return fs_select_entry(&scratch, job->model, "load", &entry, FS_SELECT_NODES_EDGES_FACES,
-                           &shown, job->warnings, error);
+    return fs_select_entry(&scratch, job->step->model, job->step->selections, "load", &entry,
+                           FS_SELECT_NODES_EDGES_FACES, &shown, job->warnings, error);
 }
 
 // The faces keep the entry's order, so one may be repeated.
 fs_status fs_build_listed_faces(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_mesh *mesh = job->step->model->mesh;
     const fs_load_entry *entry = job->entry;
     fs_pool *pool = job->load->pool;
     fs_selection *listed = &job->load->selection;

@@ -4,9 +4,9 @@
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
 #include "solver/fem/distribution.h"
+#include "solver/model/building.h"
 #include "solver/model/doubts.h"
 #include "solver/model/references.h"
-#include "solver/model/steps.h"
 
 // Where nodes lie: a set of these.
 enum { INSIDE = 1, OUTSIDE = 2 };
@@ -26,12 +26,14 @@ static void place_references(const fs_model *model, uint8_t places[])
     }
 }
 
-static unsigned place_of(const fs_model *model, const fs_carrier *carrier, const uint8_t places[])
+static unsigned place_of(const fs_model *model, const fs_load_distribution *distribution,
+                         const uint8_t places[])
 {
-    unsigned place =
-        carrier->reference >= 0 ? places[fs_reference_node(model, carrier->reference)] : 0;
-    for (fs_index i = 0; i < carrier->share_count; i++)
-        place |= places[carrier->shares[i].node];
+    unsigned place = distribution->reference >= 0
+                         ? places[fs_reference_node(model, distribution->reference)]
+                         : 0;
+    for (fs_index i = 0; i < distribution->share_count; i++)
+        place |= places[distribution->shares[i].node];
     return place;
 }
 
@@ -59,7 +61,7 @@ fs_status fs_find_loaded_masses(fs_pool *pool, const fs_model *model, const fs_l
     place_references(model, places);
     for (int i = 0; i < model->point_mass_count; i++) {
         const fs_point_mass *mass = &model->point_masses[i];
-        const unsigned place = place_of(model, &mass->carrier, places);
+        const unsigned place = place_of(model, &mass->distribution, places);
         (*is_loaded)[i] = place == INSIDE;
         if (place == (INSIDE | OUTSIDE))
             FS_TRY(fs_raise_doubt(
@@ -103,23 +105,24 @@ static fs_status place_mass(const fs_mass_entry *entry, fs_model *model, fs_poin
                             fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    if (!fs_carrier_is_reference(model, &entry->entry, &mass->carrier)) {
+    if (!fs_distributes_to_reference(model, &entry->entry, &mass->distribution)) {
         fs_selection selection;
-        FS_TRY(fs_select_entry(&scratch, model, "mass", &entry->entry, FS_SELECT_NODES_EDGES_FACES,
-                               &selection, warnings, error));
+        FS_TRY(fs_select_entry(&scratch, model, model->selections, "mass", &entry->entry,
+                               FS_SELECT_NODES_EDGES_FACES, &selection, warnings, error));
         FS_TRY(fs_question_mixed_places(model->mesh, "mass", &entry->entry, &selection, warnings,
                                         error));
-        FS_TRY(fs_share_selection(&model->pool, model->mesh, &selection, &mass->carrier, error));
-        fs_continue_carrier(model, entry->has_point ? &entry->point : NULL, &mass->carrier);
+        FS_TRY(
+            fs_share_selection(&model->pool, model->mesh, &selection, &mass->distribution, error));
+        fs_mirror_distribution(model, entry->has_point ? &entry->point : NULL, &mass->distribution);
     }
     mass->mass = entry->mass;
-    mass->position = entry->has_point ? entry->point : mass->carrier.centre;
+    mass->position = entry->has_point ? entry->point : mass->distribution.centre;
     for (int axis = 0; axis < 3; axis++)
-        if (!fs_can_carry(&mass->carrier, mass->position, fs_axis(axis), (fs_vector3){0}))
+        if (!fs_can_carry(&mass->distribution, mass->position, fs_axis(axis), (fs_vector3){0}))
             return FS_REJECT(error, entry->entry.where,
                              "mass \"%s\" lies off the point or straight line that carries it, "
                              "near %s\nSelect faces to carry it, or leave out `at`.",
-                             entry->entry.name, fs_position_label(mass->carrier.centre).text);
+                             entry->entry.name, fs_position_label(mass->distribution.centre).text);
     return FS_OK;
 }
 
@@ -136,7 +139,7 @@ static fs_status place_nodal_mass(const fs_nodal_mass *given, fs_model *model, f
     return beyond >= 0 ? FS_OK
                        : fs_share_selection(&model->pool, model->mesh,
                                             &(fs_selection){.node_count = 1, .nodes = &node},
-                                            &mass->carrier, error);
+                                            &mass->distribution, error);
 }
 
 fs_status fs_place_masses(const fs_description *description, fs_model *model, fs_warnings *warnings,
@@ -146,6 +149,7 @@ fs_status fs_place_masses(const fs_description *description, fs_model *model, fs
     model->point_mass_count = description->mass_count + (int)parts->mass_count;
     model->point_masses = FS_NEW(&model->pool, fs_point_mass, model->point_mass_count);
     FS_CHECK_MEMORY(&model->pool, error);
+    model->mass = model->element_mass;
     bool mass_is_known = true;
     for (int i = 0; i < description->material_count; i++)
         mass_is_known &= description->materials[i].has_density;
@@ -157,5 +161,5 @@ fs_status fs_place_masses(const fs_description *description, fs_model *model, fs
                                       error));
         model->mass += mass_is_known ? mass->mass : 0;
     }
-    return description->inertia_relief ? fs_question_unread_masses(model, warnings, error) : FS_OK;
+    return FS_OK;
 }

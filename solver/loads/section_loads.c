@@ -135,10 +135,11 @@ void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
             fs_add_lacking_face_force(mesh, section, face, (fs_force_source){load_at, forces}, sum);
 }
 
-void fs_count_face_load_in_sections(fs_model *model, const fs_vector3 forces[])
+void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[])
 {
+    const fs_model *model = step->model;
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < model->requests.section_count; i++)
         fs_add_lacking_face_load(model->mesh, &model->requests.sections[i], forces,
-                                 &model->load_case.section_loads[i]);
+                                 &step->load_case.section_loads[i]);
 }

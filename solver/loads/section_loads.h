@@ -38,4 +38,4 @@ void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
                               const fs_vector3 forces[], fs_resultant *sum);
 
 // Adds that to the load case's `section_loads`.
-void fs_count_face_load_in_sections(fs_model *model, const fs_vector3 forces[]);
+void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[]);

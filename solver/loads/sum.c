@@ -16,7 +16,7 @@ static bool acts_on_boundary(const fs_applied_load *load)
 
 typedef struct {
     fs_vector3 *forces;
-    fs_model *counted; // or NULL; the model whose joints count the forces too
+    fs_step *counted; // or NULL; the model whose joints count the forces too
 } force_sum;
 
 static void add_force(void *context, fs_index element, fs_index node, fs_vector3 force)
@@ -36,54 +36,56 @@ fs_status fs_add_load_forces(const fs_model *model, const fs_applied_load *load,
 }
 
 // Sections need the nodal forces of each such load by themselves.
-static fs_status add_boundary_load(fs_model *model, const fs_applied_load *load, fs_error *error)
+static fs_status add_boundary_load(fs_step *step, const fs_applied_load *load, fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
-    fs_vector3 *total = model->load_case.forces;
+    fs_vector3 *total = step->load_case.forces;
     const fs_index count = fs_model_node_count(model);
     force_sum own = {
-        model->requests.section_count > 0 ? FS_NEW(&scratch, fs_vector3, count) : total, model};
+        model->requests.section_count > 0 ? FS_NEW(&scratch, fs_vector3, count) : total, step};
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_visit_boundary_forces(model, load, add_force, &own, error));
     if (own.forces == total)
         return FS_OK;
-    fs_count_face_load_in_sections(model, own.forces);
+    fs_count_face_load_in_sections(step, own.forces);
     fs_combine(3 * (size_t)count, &total->x, 1, &total->x, 1, &own.forces->x);
     return FS_OK;
 }
 
-static fs_status add_load(fs_model *model, const fs_applied_load *load, fs_error *error)
+static fs_status add_load(fs_step *step, const fs_applied_load *load, fs_error *error)
 {
-    fs_load_case *sum = &model->load_case;
+    fs_load_case *sum = &step->load_case;
     switch (load->kind) {
     case FS_BODY_LOAD:
-        return fs_add_body_load(model, load, sum->forces, model, error);
+        return fs_add_body_load(step->model, load, sum->forces, step, error);
     case FS_THERMAL_LOAD:
-        return fs_add_temperature_rises(model, load, error);
+        return fs_add_temperature_rises(step, load, error);
     case FS_BOLT_LOAD:
         sum->bolts[load->pretension.bolt].is_tightened = true;
         sum->bolts[load->pretension.bolt].force += load->amplitude * load->pretension.force;
         return FS_OK;
     default:
-        return add_boundary_load(model, load, error);
+        return add_boundary_load(step, load, error);
     }
 }
 
-fs_status fs_sum_loads(fs_model *model, fs_error *error)
+fs_status fs_sum_loads(fs_step *step, fs_error *error)
 {
-    fs_load_case *sum = &model->load_case;
-    sum->forces = FS_NEW(&model->pool, fs_vector3, fs_model_node_count(model));
+    const fs_model *model = step->model;
+    fs_load_case *sum = &step->load_case;
+    sum->forces = FS_NEW(&step->pool, fs_vector3, fs_model_node_count(model));
     if (model->bolt_count > 0)
-        sum->bolts = FS_NEW(&model->pool, fs_bolt_state, model->bolt_count);
+        sum->bolts = FS_NEW(&step->pool, fs_bolt_state, model->bolt_count);
     if (model->requests.section_count > 0)
-        sum->section_loads = FS_NEW(&model->pool, fs_resultant, model->requests.section_count);
+        sum->section_loads = FS_NEW(&step->pool, fs_resultant, model->requests.section_count);
     if (fs_joint_load_count(model) > 0)
-        sum->joint_loads = FS_NEW(&model->pool, fs_vector3, fs_joint_load_count(model));
-    FS_CHECK_MEMORY(&model->pool, error);
+        sum->joint_loads = FS_NEW(&step->pool, fs_vector3, fs_joint_load_count(model));
+    FS_CHECK_MEMORY(&step->pool, error);
     for (int i = 0; i < sum->load_count; i++)
-        FS_TRY(add_load(model, &sum->loads[i], error));
-    if (model->free_body)
-        fs_relieve_by_inertia(model);
+        FS_TRY(add_load(step, &sum->loads[i], error));
+    if (step->free_body)
+        fs_relieve_by_inertia(step);
     return FS_OK;
 }
 

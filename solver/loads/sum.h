@@ -4,11 +4,11 @@
 #pragma once
 
 #include "solver/model/applied_load.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // Sets the load case's forces, temperature rises and bolts, and what sections and joints need to
 // know of its loads.
-fs_status fs_sum_loads(fs_model *model, fs_error *error);
+fs_status fs_sum_loads(fs_step *step, fs_error *error);
 
 // Adds the nodal forces of one load, times its amplitude.
 fs_status fs_add_load_forces(const fs_model *model, const fs_applied_load *load,

@@ -4,6 +4,7 @@
 #include "solver/loads/boundary_forces.h"
 #include "solver/loads/kinds.h"
 #include "solver/loads/point_values.h"
+#include "solver/model/building.h"
 #include "solver/model/covered_faces.h"
 #include "solver/model/references.h"
 
@@ -13,7 +14,7 @@ fs_status fs_select_outer_faces(const fs_load_job *job, fs_error *error)
     fs_selection *selection = &job->load->selection;
     FS_TRY(fs_select_for_load(job, FS_SELECT_NODES_EDGES_FACES, error));
     const fs_index selected = selection->face_count;
-    fs_keep_exposed_faces(job->model, &entry->region, selection);
+    fs_keep_exposed_faces(job->step->model, &entry->region, selection);
     const fs_index outer_count = selection->face_count;
     if (outer_count == 0)
         return FS_REJECT(error, entry->where,
@@ -32,17 +33,17 @@ static fs_status check_remote_load(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_remote_load *remote = &job->load->remote;
-    fs_carrier carrier;
-    FS_TRY(fs_distribute_remote_load(&scratch, job->model, job->load, &carrier, error));
-    if (!fs_can_carry(&carrier, remote->has_point ? remote->point : carrier.centre, remote->force,
-                      remote->moment))
+    fs_load_distribution distribution;
+    FS_TRY(fs_distribute_remote_load(&scratch, job->step->model, job->load, &distribution, error));
+    if (!fs_can_carry(&distribution, remote->has_point ? remote->point : distribution.centre,
+                      remote->force, remote->moment))
         return FS_REJECT(
             error, job->load->where,
             "load \"%s\" has a moment about the point or straight line that it selects, "
             "near %s\nSelect faces to carry it.",
-            job->load->name, fs_position_label(carrier.centre).text);
+            job->load->name, fs_position_label(distribution.centre).text);
     if (fs_length(remote->moment) > 0 || fs_length(remote->force) > 0)
-        fs_mark_carrier(&carrier, job->model);
+        fs_mark_distribution(&distribution, job->step->singularities);
     return FS_OK;
 }
 
@@ -50,13 +51,13 @@ static fs_status check_remote_load(const fs_load_job *job, fs_error *error)
 fs_status fs_build_force(const fs_load_job *job, fs_error *error)
 {
     const fs_load_entry *entry = job->entry;
-    const fs_model *model = job->model;
+    const fs_step *step = job->step;
     fs_applied_load *load = job->load;
-    const int reference = fs_named_reference(model, &entry->entry);
+    const int reference = fs_named_reference(step->model, &entry->entry);
     if (reference < 0)
         FS_TRY(fs_select_for_load(job, FS_SELECT_NODES_EDGES_FACES, error));
     if (load->selection.face_count > 0 && !entry->has_point && fs_length(entry->moment) == 0) {
-        const double area = model->selections[model->selection_count - 1].area;
+        const double area = fs_latest_selection(step->selections)->area;
         load->kind = FS_SURFACE_LOAD;
         load->surface = (fs_surface_load){fs_scale(1 / area, entry->vector)};
         return FS_OK;
@@ -78,17 +79,17 @@ fs_status fs_build_pressure(const fs_load_job *job, fs_error *error)
         return FS_OK;
     FS_SCRATCH(scratch);
     fs_face_points points;
-    FS_TRY(fs_find_face_points(&scratch, job->model->mesh, &load->selection, &points, error));
+    FS_TRY(fs_find_face_points(&scratch, job->step->model->mesh, &load->selection, &points, error));
     double *pressures = FS_NEW(load->pool, double, points.count);
     FS_CHECK_MEMORY(load->pool, error);
     load->surface.pressures = pressures;
-    return fs_evaluate_on_faces(job->model->mesh, formula, &points, pressures, error);
+    return fs_evaluate_on_faces(job->step->model->mesh, formula, &points, pressures, error);
 }
 
 static fs_status evaluate_traction(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_mesh *mesh = job->step->model->mesh;
     const fs_selection *selection = &job->load->selection;
     fs_face_points points;
     FS_TRY(fs_find_face_points(&scratch, mesh, selection, &points, error));
@@ -105,7 +106,7 @@ static fs_status evaluate_traction(const fs_load_job *job, fs_error *error)
     for (fs_index i = 0; selection->covered && i < selection->face_count; i++)
         for (int q = 0; q < fs_face_quadrature(mesh, selection->faces[i]).count; q++) {
             fs_vector3 *force = &forces[points.stride * i + q];
-            *force = fs_scale(fs_exposure_at(job->model, selection, i, q), *force);
+            *force = fs_scale(fs_exposure_at(job->step->model, selection, i, q), *force);
         }
     job->load->surface = (fs_surface_load){.point_forces = forces};
     return FS_OK;

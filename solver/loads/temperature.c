@@ -5,7 +5,7 @@
 static fs_status check_elements(const fs_load_job *job, const fs_load_entry *setters[],
                                 fs_error *error)
 {
-    const fs_model *model = job->model;
+    const fs_model *model = job->step->model;
     const fs_load_entry *load = job->entry;
     for (fs_index i = 0; i < job->load->selection.element_count; i++) {
         const fs_index element = fs_loaded_element(job->load, i);
@@ -78,7 +78,7 @@ static fs_index first_lacking(const fs_model *model, const fs_thermal_load *load
 fs_status fs_build_nodal_temperatures(const fs_load_job *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_mesh *mesh = job->step->model->mesh;
     const fs_load_entry *entry = job->entry;
     fs_applied_load *load = job->load;
     double *actual = FS_NEW(&scratch, double, mesh->node_count),
@@ -101,7 +101,7 @@ fs_status fs_build_nodal_temperatures(const fs_load_job *job, fs_error *error)
     load->selection.element_count = mesh->element_count;
     load->thermal = (fs_thermal_load){
         .listed = &entry->temperatures, .nodal_rises = rises, .references = references};
-    const fs_index lacking = first_lacking(job->model, &load->thermal);
+    const fs_index lacking = first_lacking(job->step->model, &load->thermal);
     if (lacking == mesh->node_count)
         return FS_OK;
     return FS_REJECT(error, load->where,

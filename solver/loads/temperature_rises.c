@@ -35,12 +35,12 @@ static double smoothed(const fs_element_type *type, const double values[], int p
     return values[point] + sum / weight;
 }
 
-static void add_to_element(fs_model *model, fs_index element, double amplitude,
-                           const double values[], double reference)
+static void add_to_element(fs_step *step, fs_index element, double amplitude, const double values[],
+                           double reference)
 {
-    const fs_element_type *type = fs_element_type_of(model->mesh, element);
-    double *rises =
-        model->load_case.temperature_rises + fs_most_gauss_points(model->mesh) * (size_t)element;
+    const fs_element_type *type = fs_element_type_of(step->model->mesh, element);
+    double *rises = step->load_case.temperature_rises +
+                    fs_most_gauss_points(step->model->mesh) * (size_t)element;
     for (int q = 0; q < type->gauss.count; q++)
         rises[q] += amplitude * (smoothed(type, values, q) - reference);
 }
@@ -104,9 +104,10 @@ static void interpolate(const interpolation *used, const fs_mesh *mesh, fs_index
     }
 }
 
-static fs_status add_nodal_field(fs_model *model, const fs_applied_load *load,
+static fs_status add_nodal_field(fs_step *step, const fs_applied_load *load,
                                  const double temperatures[], fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const double *references = load->thermal.references;
     interpolation used;
@@ -119,21 +120,21 @@ static fs_status add_nodal_field(fs_model *model, const fs_applied_load *load,
             continue;
         double values[FS_MAX_RULE_POINTS];
         interpolate(&used, model->mesh, element, temperatures, values);
-        add_to_element(model, element, load->amplitude, values, reference);
+        add_to_element(step, element, load->amplitude, values, reference);
     }
     return FS_OK;
 }
 
-static fs_status add_formula(fs_model *model, const fs_applied_load *load, fs_error *error)
+static fs_status add_formula(fs_step *step, const fs_applied_load *load, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_formula *formula = &load->thermal.formula;
-    const fs_cells cells = {model->mesh, load->selection.element_count,
+    const fs_cells cells = {step->model->mesh, load->selection.element_count,
                             .elements = load->selection.elements};
     double uniform[FS_MAX_RULE_POINTS], *values = uniform;
     for (int q = 0; q < FS_MAX_RULE_POINTS; q++)
         uniform[q] = formula->value;
-    const size_t stride = formula->text ? (size_t)fs_most_gauss_points(model->mesh) : 0;
+    const size_t stride = formula->text ? (size_t)fs_most_gauss_points(step->model->mesh) : 0;
     if (formula->text) {
         values = FS_NEW(&scratch, double, stride *(size_t)cells.count);
         FS_CHECK_MEMORY(&scratch, error);
@@ -141,28 +142,27 @@ static fs_status add_formula(fs_model *model, const fs_applied_load *load, fs_er
     }
 #pragma omp parallel for if (cells.count > SMALLEST_THREADED)
     for (fs_index i = 0; i < cells.count; i++)
-        add_to_element(model, fs_loaded_element(load, i), load->amplitude,
+        add_to_element(step, fs_loaded_element(load, i), load->amplitude,
                        values + stride * (size_t)i, load->thermal.reference);
     return FS_OK;
 }
 
-fs_status fs_add_temperature_rises(fs_model *model, const fs_applied_load *load, fs_error *error)
+fs_status fs_add_temperature_rises(fs_step *step, const fs_applied_load *load, fs_error *error)
 {
-    if (!model->load_case.temperature_rises)
-        model->load_case.temperature_rises =
-            FS_NEW(&model->pool, double, fs_gauss_value_count(model->mesh));
-    FS_CHECK_MEMORY(&model->pool, error);
-    return load->thermal.nodal_rises
-               ? add_nodal_field(model, load, load->thermal.nodal_rises, error)
-               : add_formula(model, load, error);
+    if (!step->load_case.temperature_rises)
+        step->load_case.temperature_rises =
+            FS_NEW(&step->pool, double, fs_gauss_value_count(step->model->mesh));
+    FS_CHECK_MEMORY(&step->pool, error);
+    return load->thermal.nodal_rises ? add_nodal_field(step, load, load->thermal.nodal_rises, error)
+                                     : add_formula(step, load, error);
 }
 
-fs_status fs_add_solved_rises(fs_model *model, const double temperatures[], fs_error *error)
+fs_status fs_add_solved_rises(fs_step *step, const double temperatures[], fs_error *error)
 {
-    for (int i = 0; i < model->load_case.load_count; i++) {
-        const fs_applied_load *load = &model->load_case.loads[i];
+    for (int i = 0; i < step->load_case.load_count; i++) {
+        const fs_applied_load *load = &step->load_case.loads[i];
         if (load->kind == FS_THERMAL_LOAD && load->thermal.takes_solved_field)
-            FS_TRY(add_nodal_field(model, load, temperatures, error));
+            FS_TRY(add_nodal_field(step, load, temperatures, error));
     }
     return FS_OK;
 }

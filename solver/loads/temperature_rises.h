@@ -2,10 +2,10 @@
 #pragma once
 
 #include "solver/model/applied_load.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // Adds those of a thermal load, times its amplitude, but for any solved field.
-fs_status fs_add_temperature_rises(fs_model *model, const fs_applied_load *load, fs_error *error);
+fs_status fs_add_temperature_rises(fs_step *step, const fs_applied_load *load, fs_error *error);
 
 // Completes the loads that take the solution of a heat problem, from the temperature at each node.
-fs_status fs_add_solved_rises(fs_model *model, const double temperatures[], fs_error *error);
+fs_status fs_add_solved_rises(fs_step *step, const double temperatures[], fs_error *error);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "solver/model/load_entries.h"
-#include "solver/model/model.h"
 #include "solver/model/request_entries.h"
+#include "solver/model/step.h"
 #include "solver/model/support_entries.h"
 #include "solver/model/thermal_entries.h"
 
@@ -51,9 +51,17 @@ typedef struct {
     fs_discrete_parts discrete;
 } fs_description;
 
-// The model borrows from the description and from the prepared mesh.
+// The model borrows from the description and from the prepared mesh. Of the supports, it takes only
+// the planes of symmetry.
 fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh, fs_model *model,
                          fs_warnings *warnings, fs_error *error);
+
+// Begins a step with the description's supports. fs_apply_loads completes it.
+fs_status fs_build_supports(const fs_description *description, const fs_model *model, fs_step *step,
+                            fs_warnings *warnings, fs_error *error);
+
+fs_status fs_apply_loads(const fs_description *description, fs_step *step, fs_warnings *warnings,
+                         fs_error *error);
 
 bool fs_support_moves(const fs_support_entry *support);
 

@@ -2,7 +2,7 @@
 //
 // Nodes of solid elements have no rotations. Any other node that a coupling, an equation, a spring
 // or a mass names becomes a reference point with six components, as does the centre of every
-// coupling. Components of such a point that nothing acts on are held at zero.
+// coupling. Components of such a point that nothing acts on are fixed at zero.
 #pragma once
 
 #include "solver/model/coupling_entries.h"

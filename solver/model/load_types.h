@@ -26,12 +26,12 @@ typedef struct {
     fs_vector3 flexibility[3];  // gives b from the moment; symmetric
     fs_vector3 free_turning[3]; // projects on the axes about which it carries no moment
     unsigned mirrors;           // that extend it; centre and flexibility are then the whole part's
-} fs_carrier;
+} fs_load_distribution;
 
 typedef struct {
     double mass;
     fs_vector3 position;
-    fs_carrier carrier;
+    fs_load_distribution distribution;
 } fs_point_mass;
 
 // A plane cuts some of the bolt's elements; nodes ahead of it lie along the axis.

@@ -4,7 +4,7 @@
 // prescribed displacements and the reactions.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // coefficient . u[node]
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
     fs_sum *sums;
 
     // The model's constraints without those conditions.
-    fs_index held_count;
-    fs_held_node *held;
-    fs_block_matrix links;
-    fs_block_matrix stiff_links; // less the long rows that no stiffness depends on
+    fs_index constrained_count;
+    fs_constrained_node *constrained;
+    fs_block_matrix mpc;
+    fs_block_matrix stiff_mpc; // less the long rows that no stiffness depends on
 } fs_long_relations;

@@ -1,6 +1,6 @@
 // One material for each element.
 #include "mesh/label.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
 
@@ -67,8 +67,8 @@ static fs_status assign(const fs_description *description, int index, fs_model *
     fs_selection selection;
     if (!description->needs_no_stiffness || material->young != 0)
         FS_TRY(check_constants(material, error));
-    FS_TRY(fs_select_entry(&scratch, model, "material", &material->entry, FS_SELECT_ELEMENTS,
-                           &selection, warnings, error));
+    FS_TRY(fs_select_entry(&scratch, model, model->selections, "material", &material->entry,
+                           FS_SELECT_ELEMENTS, &selection, warnings, error));
     for (fs_index i = 0; i < selection.element_count; i++) {
         uint16_t *assigned = &model->element_materials[selection.elements[i]];
         if (*assigned != NO_MATERIAL)
@@ -86,9 +86,9 @@ static fs_status assign(const fs_description *description, int index, fs_model *
                       .expansion = material->expansion,
                       .conductivity = material->conductivity,
                       .has_pointwise_pressure = material->has_pointwise_pressure};
-    const double volume = model->selections[model->selection_count - 1].volume;
+    const double volume = fs_latest_selection(model->selections)->volume;
     model->volume += volume;
-    model->mass += material->density * volume;
+    model->element_mass += material->density * volume;
     return orient(&model->pool, material, &model->materials[index], error);
 }
 
@@ -124,6 +124,6 @@ fs_status fs_assign_materials(const fs_description *description, fs_model *model
         mass_is_known &= description->materials[index].has_density;
     }
     if (!mass_is_known)
-        model->mass = 0;
+        model->element_mass = 0;
     return check_every_element_has_one(model, description->materials[0].entry.where, error);
 }

@@ -1,6 +1,6 @@
 // Probes are found in the mesh, or on its surface if they lie just outside.
+#include "solver/model/building.h"
 #include "solver/model/find_requests.h"
-#include "solver/model/steps.h"
 
 fs_status fs_place_probes(const fs_description *description, fs_model *model, fs_warnings *warnings,
                           fs_error *error)

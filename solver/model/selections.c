@@ -1,7 +1,8 @@
 // What an entry selects, and its count, size and bounds.
 #include "mesh/measure.h"
+#include "mesh/read/growing.h"
+#include "solver/model/building.h"
 #include "solver/model/covered_faces.h"
-#include "solver/model/steps.h"
 
 // Sums run over this many parts whatever the number of threads, so that they round alike.
 enum { PARTS = 64, SMALLEST_THREADED = 2048 };
@@ -85,26 +86,24 @@ static fs_status select_every_element(fs_pool *pool, const fs_mesh *mesh, fs_sel
     return FS_OK;
 }
 
-// The list is full whenever its length is a power of two.
-fs_status fs_list_selection(fs_model *model, fs_selection_summary selection, fs_error *error)
+fs_status fs_new_selection_log(fs_pool *pool, fs_selection_log **log, fs_error *error)
 {
-    const int count = model->selection_count;
-    if ((count & (count - 1)) == 0) {
-        fs_selection_summary *longer =
-            FS_NEW(&model->pool, fs_selection_summary, FS_MAX(2 * count, 1));
-        FS_CHECK_MEMORY(&model->pool, error);
-        for (int i = 0; i < count; i++)
-            longer[i] = model->selections[i];
-        model->selections = longer;
-    }
-    model->selections[model->selection_count++] = selection;
+    *log = FS_NEW(pool, fs_selection_log, 1);
+    FS_CHECK_MEMORY(pool, error);
+    (*log)->pool = pool;
     return FS_OK;
 }
 
-fs_status fs_summarise_selection(fs_model *model, const char *role, const char *name,
-                                 const fs_selection *selection, fs_error *error)
+fs_status fs_list_selection(fs_selection_log *log, fs_selection_summary selection, fs_error *error)
 {
-    const extent found = measure(model->mesh, selection);
+    FS_APPEND(log->pool, error, *log, selection);
+    return FS_OK;
+}
+
+fs_status fs_summarise_selection(const fs_mesh *mesh, fs_selection_log *log, const char *role,
+                                 const char *name, const fs_selection *selection, fs_error *error)
+{
+    const extent found = measure(mesh, selection);
     const fs_selection_summary summary = {.role = role,
                                           .name = name,
                                           .node_count = selection->node_count,
@@ -115,17 +114,17 @@ fs_status fs_summarise_selection(fs_model *model, const char *role, const char *
                                           .volume = found.volume,
                                           .lower = found.lower,
                                           .upper = found.upper};
-    return fs_list_selection(model, summary, error);
+    return fs_list_selection(log, summary, error);
 }
 
-fs_status fs_select_entry(fs_pool *pool, fs_model *model, const char *role, const fs_entry *entry,
-                          fs_selection_kind kind, fs_selection *selection, fs_warnings *warnings,
-                          fs_error *error)
+fs_status fs_select_entry(fs_pool *pool, const fs_model *model, fs_selection_log *log,
+                          const char *role, const fs_entry *entry, fs_selection_kind kind,
+                          fs_selection *selection, fs_warnings *warnings, fs_error *error)
 {
     if (entry->region.place_count == 0)
         FS_TRY(select_every_element(pool, model->mesh, selection, error));
     else
         FS_TRY(fs_select(pool, model->mesh, &entry->region, kind, selection, warnings, error));
     fs_leave_out_tied_faces(model, &entry->region, selection);
-    return fs_summarise_selection(model, role, entry->name, selection, error);
+    return fs_summarise_selection(model->mesh, log, role, entry->name, selection, error);
 }

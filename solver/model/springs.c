@@ -25,22 +25,22 @@ fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 d
     return force;
 }
 
-static bool has_springs(const fs_model *model, fs_index node)
+static bool has_springs(const fs_step *step, fs_index node)
 {
-    const fs_index *start = model->springs.pattern.start;
-    return model->springs.values && start[node + 1] > start[node];
+    const fs_index *start = step->springs.pattern.start;
+    return step->springs.values && start[node + 1] > start[node];
 }
 
-bool fs_has_stiffness(const fs_model *model, fs_index node)
+bool fs_has_stiffness(const fs_step *step, fs_index node)
 {
-    return node < model->mesh->node_count || has_springs(model, node);
+    return node < step->model->mesh->node_count || has_springs(step, node);
 }
 
-double fs_spring_stiffness_along(const fs_model *model, fs_index node, fs_vector3 direction)
+double fs_spring_stiffness_along(const fs_step *step, fs_index node, fs_vector3 direction)
 {
-    if (!has_springs(model, node))
+    if (!has_springs(step, node))
         return 0;
-    const fs_block_matrix *springs = &model->springs;
+    const fs_block_matrix *springs = &step->springs;
     const double *block = fs_block(springs, fs_block_position(&springs->pattern, node, node));
     return fs_dot(direction, fs_block_times(block, direction));
 }

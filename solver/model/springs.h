@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/read/growing.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // Between its nodes a and b, with normals n and projections P = I - n n', it has the stiffness
 // overlaps[a][b] (diagonal(along_axes) + normal n_a n_b' + tangential P_a P_b).
@@ -26,7 +26,7 @@ fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 dis
 fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[]);
 
 // Whether elements or the model's springs act on the node.
-bool fs_has_stiffness(const fs_model *model, fs_index node);
+bool fs_has_stiffness(const fs_step *step, fs_index node);
 
 // Of the model's springs, when the node alone moves along a unit vector.
-double fs_spring_stiffness_along(const fs_model *model, fs_index node, fs_vector3 direction);
+double fs_spring_stiffness_along(const fs_step *step, fs_index node, fs_vector3 direction);

@@ -2,11 +2,10 @@
 
 #include "base/numeric/host_vector.h"
 
-void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
-                               fs_vector3 unbalanced[])
+void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved, fs_vector3 unbalanced[])
 {
-    fs_combine(3 * (size_t)fs_model_node_count(model), &unbalanced->x, 1,
-               &model->load_case.forces->x, -1, &solved->internal_forces->x);
-    if (model->springs.values)
-        fs_block_matrix_accumulate(&model->springs, -1, &solved->displacements->x, &unbalanced->x);
+    fs_combine(3 * (size_t)fs_model_node_count(step->model), &unbalanced->x, 1,
+               &step->load_case.forces->x, -1, &solved->internal_forces->x);
+    if (step->springs.values)
+        fs_block_matrix_accumulate(&step->springs, -1, &solved->displacements->x, &unbalanced->x);
 }

@@ -2,7 +2,11 @@
 // and every result is read from the two together.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
+
+typedef struct {
+    double displacement, energy;
+} fs_solution_norms;
 
 // A field that the step did not solve for is NULL.
 typedef struct {
@@ -14,12 +18,13 @@ typedef struct {
     // How it was found.
     int iterations;      // of conjugate gradients, in all
     double solver_error; // estimated, relative: the larger of displacement and energy norm
-    const char *backend; // "gl", "cpu" or "petsc"
+    fs_solution_norms error_bound; // of a combination: the sum of its terms' absolute errors
+    const char *backend;           // "gl", "cpu" or "petsc"
     const char *device;
     size_t gpu_bytes;
     const char *solver; // "iterative" or "direct"
-} fs_equilibrium;
+} fs_state;
 
 // f - (K + springs) u at each of the model's nodes: what supports and constraints must take.
-void fs_find_unbalanced_forces(const fs_model *model, const fs_equilibrium *solved,
+void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved,
                                fs_vector3 unbalanced[]);

@@ -23,11 +23,13 @@ typedef struct {
     double value;
 } fs_heat_flow;
 
-// Starts zeroed; release the pool of its part when done, after a failure too.
+// Starts zeroed and must stay where it is; release the pool of its step when done, after a failure
+// too.
 typedef struct {
-    // The part with its ties alone. Its constraints along x stand for those of the temperature, and
-    // its supports are the thermal entries.
-    fs_model part;
+    // Its constraints along x stand for those of the temperature, and its supports are the thermal
+    // entries.
+    fs_step step;
+    fs_model part; // with its ties alone
     const fs_description *description;
 
     int flow_count;
@@ -37,10 +39,10 @@ typedef struct {
     fs_film_face *films;
 
     double *datums, *inflows, *prescribed; // for each node; the last is 0 where t is free
-    bool *is_held;                         // by a temperature or by a tie
+    bool *is_fixed;                        // by a temperature or by a tie
 
-    // With 1 x 1 blocks; `values` is NULL if there are none. The last two are as in fs_model.
-    fs_block_matrix film_matrix, links, carried;
+    // With 1 x 1 blocks; `values` is NULL if there are none. The last two are as in fs_step.
+    fs_block_matrix film_matrix, mpc, support_mpc;
 } fs_thermal_model;
 
 // FS_NO_ANSWER if nothing sets the temperature of a body. It borrows from the description and from

@@ -27,8 +27,8 @@ typedef struct {
 // All zero for a load case that asks for no modes.
 typedef struct {
     int count;
-    fs_mode *items;       // by ascending value
-    fs_equilibrium solve; // the iterations, error, device and solver; no fields
+    fs_mode *items; // by ascending value
+    fs_state solve; // the iterations, error, device and solver; no fields
 
     int rigid_count;   // the model's motions without strain, listed or not
     bool is_mechanism; // it moves without strain otherwise than as one free body

@@ -19,43 +19,43 @@ static fs_status find_reference_motions(fs_pool *pool, const fs_model *model, fs
 }
 
 // With their peaks and their error.
-static fs_status find_stresses(fs_pool *pool, const fs_model *model, fs_results *results,
+static fs_status find_stresses(fs_pool *pool, const fs_step *step, fs_results *results,
                                fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_stress_store store;
-    FS_TRY(fs_stress_store_create(&scratch, model, results->equilibrium->displacements, &store,
-                                  error));
-    FS_TRY(fs_recover_stresses(pool, model, &store, results, error));
-    fs_find_peaks(model, results);
-    return fs_estimate_mesh_error(pool, model, &store, results, error);
+    FS_TRY(
+        fs_stress_store_create(&scratch, step, results->equilibrium->displacements, &store, error));
+    FS_TRY(fs_recover_stresses(pool, step, &store, results, error));
+    fs_find_peaks(step, results);
+    return fs_estimate_mesh_error(pool, step, &store, results, error);
 }
 
-fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
-                                const fs_equilibrium *equilibrium, const fs_stress_points *points,
-                                fs_results *results, fs_error *error)
+fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_state *equilibrium,
+                                const fs_stress_points *points, fs_results *results,
+                                fs_error *error)
 {
+    const fs_model *model = step->model;
     *results =
-        (fs_results){.name = model->load_case.name, .equilibrium = equilibrium, .points = *points};
-    FS_TRY(find_stresses(pool, model, results, error));
-    FS_TRY(fs_find_safety_factors(pool, model, results, error));
-    FS_TRY(fs_find_hot_spots(model, results, error));
-    FS_TRY(fs_sum_resultants(pool, model, results, error));
+        (fs_results){.name = step->load_case.name, .equilibrium = equilibrium, .points = *points};
+    FS_TRY(find_stresses(pool, step, results, error));
+    FS_TRY(fs_find_safety_factors(pool, step, results, error));
+    FS_TRY(fs_find_hot_spots(step, results, error));
+    FS_TRY(fs_sum_resultants(pool, step, results, error));
     FS_TRY(find_reference_motions(pool, model, results, error));
-    FS_TRY(fs_sum_sections(pool, model, results, error));
-    FS_TRY(fs_sum_joint_forces(pool, model, results, error));
-    FS_TRY(fs_evaluate_probes(pool, model, results, error));
+    FS_TRY(fs_sum_sections(pool, step, results, error));
+    FS_TRY(fs_sum_joint_forces(pool, step, results, error));
+    FS_TRY(fs_evaluate_probes(pool, step, results, error));
     fs_linearise_paths(model, results);
     return FS_OK;
 }
 
-fs_status fs_recover_results(fs_pool *pool, const fs_model *model,
-                             const fs_equilibrium *equilibrium, fs_results *results,
-                             fs_error *error)
+fs_status fs_recover_results(fs_pool *pool, const fs_step *step, const fs_state *equilibrium,
+                             fs_results *results, fs_error *error)
 {
     fs_stress_points points;
-    FS_TRY(fs_find_stress_points(pool, model, &points, error));
-    return fs_recover_results_at(pool, model, equilibrium, &points, results, error);
+    FS_TRY(fs_find_stress_points(pool, step->model, &points, error));
+    return fs_recover_results_at(pool, step, equilibrium, &points, results, error);
 }
 
 void fs_release_fields(fs_pool *pool, fs_results *results)

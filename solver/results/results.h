@@ -62,7 +62,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const fs_equilibrium *equilibrium;
+    const fs_state *equilibrium;
 
     fs_stress_points points;
     fs_stress *stresses; // this and the next two: for each point
@@ -95,16 +95,15 @@ typedef struct {
     bool has_only_heat; // beside the name, the solve, the points and the heat at probes and paths
 } fs_results;
 
-fs_status fs_recover_results(fs_pool *pool, const fs_model *model,
-                             const fs_equilibrium *equilibrium, fs_results *results,
-                             fs_error *error);
+fs_status fs_recover_results(fs_pool *pool, const fs_step *step, const fs_state *equilibrium,
+                             fs_results *results, fs_error *error);
 
 // The same in two steps, since all results of a study have the same points.
 fs_status fs_find_stress_points(fs_pool *pool, const fs_model *model, fs_stress_points *points,
                                 fs_error *error);
-fs_status fs_recover_results_at(fs_pool *pool, const fs_model *model,
-                                const fs_equilibrium *equilibrium, const fs_stress_points *points,
-                                fs_results *results, fs_error *error);
+fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_state *equilibrium,
+                                const fs_stress_points *points, fs_results *results,
+                                fs_error *error);
 
 // The node that moves the most.
 fs_index fs_furthest_node(const fs_mesh *mesh, const fs_vector3 displacements[]);

@@ -4,7 +4,7 @@
 #include "app/petsc/levels.h"
 #include "base/platform.h"
 #include "io/case/case.h"
-#include "solver/fem/elastic_operator.h"
+#include "solver/analysis/elastic_operator.h"
 
 #include <petscksp.h>
 
@@ -13,6 +13,7 @@ static fs_cluster cluster;
 static fs_case input;
 static fs_mesh mesh;
 static fs_model model;
+static fs_step step;
 static fs_warnings warnings;
 static fs_progress progress;
 static fs_solver solver = {.progress = &progress, .cluster = &cluster};
@@ -32,8 +33,8 @@ static PetscErrorCode solve(void)
     PC preconditioner;
     PetscScalar work;
     PetscInt iterations;
-    double *forces = &model.load_case.forces->x;
-    fs_constrain_vector((fs_constraints){model.held_count, model.held}, forces);
+    double *forces = &step.load_case.forces->x;
+    fs_constrain_vector((fs_constraints){step.constrained_count, step.constrained}, forces);
     PetscCall(MatCreateVecs(levels.matrix, &solution, &load));
     PetscCall(fs_take_own_entries(&levels.nodes, forces, load));
 
@@ -64,8 +65,10 @@ static fs_status measure(const char *path, fs_error *error)
     FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
     FS_TRY(fs_mesh_prepare(&mesh, 2, &warnings, error));
     FS_TRY(fs_build_model(&input.study.cases[0].description, &mesh, &model, &warnings, error));
+    FS_TRY(fs_build_supports(&input.study.cases[0].description, &model, &step, &warnings, error));
+    FS_TRY(fs_apply_loads(&input.study.cases[0].description, &step, &warnings, error));
     FS_TRY(fs_device_open(FS_BACKEND_CPU, &solver.device, error));
-    FS_TRY(fs_set_up_elasticity(&solver, &model, error));
+    FS_TRY(fs_set_up_elasticity(&solver, &step, error));
     return fs_ranks_conclude(solve(), error);
 }
 

@@ -2,7 +2,7 @@
 #include "base/numeric/noise.h"
 #include "base/platform.h"
 #include "io/case/case.h"
-#include "solver/fem/elastic_operator.h"
+#include "solver/analysis/elastic_operator.h"
 #include "sparse/cpu/open.h"
 #include "sparse/gl/open.h"
 #include "sparse/multigrid/multigrid.h"
@@ -18,6 +18,7 @@ static fs_pool pool;
 static fs_case input;
 static fs_mesh mesh;
 static fs_model model;
+static fs_step step;
 static fs_progress progress;
 static fs_solver solver = {.progress = &progress};
 static const fs_forms *equations;
@@ -33,8 +34,9 @@ static fs_status set_up(const char *path, fs_error *error)
     FS_TRY(fs_mesh_read(input.mesh_path, input.mesh_named_at, &mesh, &warnings, error));
     FS_TRY(fs_mesh_prepare(&mesh, 2, &warnings, error));
     FS_TRY(fs_build_model(&input.study.cases[0].description, &mesh, &model, &warnings, error));
+    FS_TRY(fs_build_supports(&input.study.cases[0].description, &model, &step, &warnings, error));
     FS_TRY(fs_cpu_open(&solver.device, error));
-    FS_TRY(fs_set_up_elasticity(&solver, &model, error));
+    FS_TRY(fs_set_up_elasticity(&solver, &step, error));
     equations = solver.linear->matrix;
     FS_TRY(fs_matrix_from_elements(&pool, solver.matrix.set_count, solver.matrix.sets, &stiffness,
                                    error));

@@ -10,7 +10,7 @@ enum { TET10, CURVED_TET10, GRID, BENT_HEX8, STRETCHED_HEX8, BENT_HEX20, KINDS }
 
 static struct {
     fs_mesh mesh;
-    fs_model model;
+    fs_step step;
     fs_terms terms;
     fs_term_sets sets;
     fs_field_matrix matrix;
@@ -46,11 +46,11 @@ static void make_bricks(fs_mesh *mesh, double height, double distortion, int ord
         mesh->curved[e] = true;
 }
 
-static void make_terms(const fs_model *model, fs_rank rank, fs_terms *terms)
+static void make_terms(const fs_step *step, fs_rank rank, fs_terms *terms)
 {
-    assert_ok(fs_stiffness_terms((fs_pool *)&model->pool, model,
-                                 fs_elements_of_share(rank, model->mesh->element_count), terms,
-                                 &test_error));
+    assert_ok(fs_stiffness_terms((fs_pool *)&step->pool, step,
+                                 fs_elements_of_share(rank, step->model->mesh->element_count),
+                                 terms, &test_error));
 }
 
 static int make_bodies(void **state)
@@ -64,14 +64,14 @@ static int make_bodies(void **state)
     make_bricks(&bodies[STRETCHED_HEX8].mesh, 0.1, 0, 1);
     make_bricks(&bodies[BENT_HEX20].mesh, 1, 0.1, 2);
     for (int k = 0; k < KINDS; k++) {
-        fs_model *model = &bodies[k].model;
-        make_model(model, &bodies[k].mesh, (fs_material){"steel", .young = 210000, .poisson = 0.3});
-        make_terms(model, (fs_rank){0, 1}, &bodies[k].terms);
-        assert_ok(fs_lay_out_terms(&model->pool, &bodies[k].terms, &bodies[k].sets, &test_error));
+        fs_step *step = &bodies[k].step;
+        make_model(step, &bodies[k].mesh, (fs_material){"steel", .young = 210000, .poisson = 0.3});
+        make_terms(step, (fs_rank){0, 1}, &bodies[k].terms);
+        assert_ok(fs_lay_out_terms(&step->pool, &bodies[k].terms, &bodies[k].sets, &test_error));
         bodies[k].matrix = (fs_field_matrix){&bodies[k].terms, {.width = 3}};
         assert_ok(
-            fs_coarse_level_create(&model->pool, &bodies[k].matrix, &bodies[k].level, &test_error));
-        bodies[k].size = 3 * (size_t)model->mesh->node_count;
+            fs_coarse_level_create(&step->pool, &bodies[k].matrix, &bodies[k].level, &test_error));
+        bodies[k].size = 3 * (size_t)step->model->mesh->node_count;
         bodies[k].coarse_size = 3 * (size_t)bodies[k].level.matrix.column_count;
     }
     return 0;
@@ -80,7 +80,7 @@ static int make_bodies(void **state)
 static int release_bodies(void **state)
 {
     for (int k = 0; k < KINDS; k++) {
-        fs_pool_release(&bodies[k].model.pool);
+        fs_pool_release(&bodies[k].step.pool);
         fs_pool_release(&bodies[k].mesh.pool);
     }
     return close_devices(state);
@@ -160,13 +160,13 @@ static void rigid_motions_strain_neither_level(void **state)
 static void check_shares(int kind)
 {
     uint64_t seed = 5;
-    const fs_model *model = &bodies[kind].model;
-    const fs_index nodes = model->mesh->node_count;
-    const fs_held_node held[] = {{3, 3, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-                                 {nodes - 1, 1, {{0.6, 0.8, 0}}}};
+    const fs_step *step = &bodies[kind].step;
+    const fs_index nodes = step->model->mesh->node_count;
+    const fs_constrained_node constrained[] = {{3, 3, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                                               {nodes - 1, 1, {{0.6, 0.8, 0}}}};
     fs_terms terms;
     fs_field_matrix a = {&terms};
-    assert_ok(fs_constraint_map_create(&test_pool, 3, (fs_constraints){2, held}, &model->links,
+    assert_ok(fs_constraint_map_create(&test_pool, 3, (fs_constraints){2, constrained}, &step->mpc,
                                        &a.constraints, &test_error));
     assert_ok(fs_block_matrix_identity(&test_pool, nodes, 3, &a.added, &test_error));
     const size_t size = bodies[kind].size;
@@ -176,7 +176,7 @@ static void check_shares(int kind)
         for (fs_rank rank = {0, count}; rank.number < count; rank.number++) {
             fs_block_matrix matrix;
             fs_coarse_field level;
-            make_terms(model, rank, &terms);
+            make_terms(step, rank, &terms);
             a.omits_added = !fs_is_last_rank(rank);
             assert_ok(fs_assemble_constrained(&test_pool, &a, &matrix, &test_error));
             assert_ok(fs_coarse_level_create(&test_pool, &a, &level, &test_error));

@@ -65,20 +65,20 @@ static sample sample_element(const fs_mesh *mesh, fs_index element, int index)
     return at;
 }
 
-static void hold_and_load(fs_model *model)
+static void fix_and_load(fs_step *step)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     for (fs_index node = 0; node < mesh->node_count; node++) {
         const fs_vector3 x = mesh->positions[node];
         if (fabs(x.x * (1 - x.x) * x.y * (1 - x.y) * x.z * (1 - x.z)) < 1e-12)
-            hold_node(model, node, exact_displacement(x));
+            fix_node(step, node, exact_displacement(x));
     }
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int q = 0; q < RULE_POINTS; q++) {
             const sample at = sample_element(mesh, element, q);
             const fs_vector3 density = body_force(at.position);
             for (int a = 0; a < mesh->nodes_per_element; a++) {
-                fs_vector3 *force = &model->load_case.forces[fs_element_nodes(mesh, element)[a]];
+                fs_vector3 *force = &step->load_case.forces[fs_element_nodes(mesh, element)[a]];
                 *force = fs_add_scaled(*force, at.volume * at.shapes[a], density);
             }
         }
@@ -117,23 +117,23 @@ static errors true_errors(const fs_mesh *mesh, const fs_vector3 displacements[])
 static errors solve_on(int cells, int order, fs_device *device)
 {
     fs_mesh mesh = {0};
-    fs_model model;
+    fs_step step;
     make_box(&mesh, (box_shape){{cells, cells, cells}, {1, 1, 1}, 0.1, 5}, order);
-    make_model(&model, &mesh, MATERIAL);
-    model.solver_tolerance = 1e-8;
-    hold_and_load(&model);
+    make_model(&step, &mesh, MATERIAL);
+    step.solver_tolerance = 1e-8;
+    fix_and_load(&step);
 
     fs_progress progress = {0};
     fs_warnings warnings = {0};
-    fs_equilibrium equilibrium;
+    fs_state equilibrium;
     fs_results results;
-    assert_ok(solve_once((fs_solver){FS_SOLVER_ITERATIVE, device, &progress, &warnings},
-                         &model.pool, &model, &equilibrium));
-    assert_ok(fs_recover_results(&model.pool, &model, &equilibrium, &results, &test_error));
+    assert_ok(solve_once((fs_solver){FS_SOLVER_ITERATIVE, device, &progress, &warnings}, &step.pool,
+                         &step, &equilibrium));
+    assert_ok(fs_recover_results(&step.pool, &step, &equilibrium, &results, &test_error));
     errors found = true_errors(&mesh, equilibrium.displacements);
     found.estimate = results.mesh_error;
     fs_pool_release(&warnings.pool);
-    fs_pool_release(&model.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&mesh.pool);
     return found;
 }

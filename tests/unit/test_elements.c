@@ -93,16 +93,18 @@ static fs_model *make_batch(const fs_element_type *type, int shape, int first, i
 
 static fs_terms make_terms(const fs_model *model, int width)
 {
+    fs_step *step = FS_NEW(&test_pool, fs_step, 1);
+    step->model = model;
     fs_terms terms;
     assert_ok((width == 3 ? fs_stiffness_terms : fs_conduction_terms)(
-        &test_pool, model, (fs_element_run){0, FS_BATCH}, &terms, &test_error));
+        &test_pool, step, (fs_element_run){0, FS_BATCH}, &terms, &test_error));
     return terms;
 }
 
 // Without the scale. A NULL kernel stands for the one in float.
 static double *apply(const fs_terms *terms, fs_double_kernel *kernel, const double *x)
 {
-    const fs_elements *elements = &terms->terms->pieces;
+    const fs_elements *elements = &terms->terms->elements;
     const int n = terms->terms->block.type->node_count, w = terms->width,
               count = elements->data_start[1];
     _Alignas(64) double values[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT] = {0},
@@ -126,15 +128,15 @@ static double *apply(const fs_terms *terms, fs_double_kernel *kernel, const doub
     return y;
 }
 
-static double *residual(const fs_model *model, int width, const double *x)
+static double *residual(const fs_step *step, int width, const double *x)
 {
-    const size_t size = (size_t)model->mesh->nodes_per_element * width;
+    const size_t size = (size_t)step->model->mesh->nodes_per_element * width;
     double *y = FS_NEW(&test_pool, double, FS_BATCH *size);
     for (int e = 0; e < FS_BATCH; e++)
         if (width == 3)
-            fs_element_forces_of(model, (const fs_vector3 *)x, e, (fs_vector3 *)(y + e * size));
+            fs_element_forces_of(step, (const fs_vector3 *)x, e, (fs_vector3 *)(y + e * size));
         else
-            fs_element_heat_flows_of(model, x, e, y + e * size);
+            fs_element_heat_flows_of(step->model, x, e, y + e * size);
     return y;
 }
 
@@ -147,19 +149,19 @@ static double **probe(const fs_terms *terms)
         double unit[FS_BATCH * MOST] = {0};
         for (int e = 0; e < FS_BATCH; e++)
             unit[e * size + j] = 1;
-        columns[j] = apply(terms, terms->terms->pieces.in_double, unit);
+        columns[j] = apply(terms, terms->terms->elements.in_double, unit);
     }
     return columns;
 }
 
-static void check_kernels(const fs_model *model, int width)
+static void check_kernels(const fs_step *step, int width)
 {
     uint64_t seed = 1;
-    const fs_terms terms = make_terms(model, width);
+    const fs_terms terms = make_terms(step->model, width);
     const fs_element_term *term = terms.terms;
-    const int size = model->mesh->nodes_per_element * width, count = FS_BATCH * size;
-    const double *x = random_numbers(&seed, count), *expected = residual(model, width, x);
-    assert_all_near(count, apply(&terms, term->pieces.in_double, x), expected, 1e-11);
+    const int size = step->model->mesh->nodes_per_element * width, count = FS_BATCH * size;
+    const double *x = random_numbers(&seed, count), *expected = residual(step, width, x);
+    assert_all_near(count, apply(&terms, term->elements.in_double, x), expected, 1e-11);
     assert_all_near(count, apply(&terms, NULL, x), expected, 2e-5);
     double **columns = probe(&terms), entries[FS_BATCH * MOST];
     for (int shift = 0; shift < (width == 3 ? 2 : 1); shift++) {
@@ -177,11 +179,12 @@ static void kernels_are_the_derivative_of_the_residual(void **state)
         for (int mix = 0; mix < 4; mix++)
             for (int shape = AFFINE; shape <= CURVED; shape += CURVED) {
                 fs_model *model = make_batch(fs_type(id), shape, MIXES[mix][0], MIXES[mix][1]);
-                check_kernels(model, 1);
-                check_kernels(model, 3);
+                fs_step *step = &(fs_step){.model = model};
+                check_kernels(step, 1);
+                check_kernels(step, 3);
                 model->trusts_slivers = true; // which gives Taylor's form
                 if (id == FS_HEX8_INCOMPATIBLE)
-                    check_kernels(model, 3);
+                    check_kernels(step, 3);
                 release_operands(state);
             }
 }
@@ -231,7 +234,7 @@ static void rotation_gives_no_force(void **state)
         const fs_terms terms = make_terms(model, 3);
         const fs_vector3 *u =
             linear_field(model->mesh, (fs_vector3[]){{0, 3, -2}, {-3, 0, 1}, {2, -1, 0}});
-        const double *forces = apply(&terms, terms.terms->pieces.in_double, (const double *)u);
+        const double *forces = apply(&terms, terms.terms->elements.in_double, (const double *)u);
         for (int k = 0; k < 3 * model->mesh->node_count; k++)
             assert_true(fabs(forces[k]) < 1e-9);
         release_operands(state);
@@ -245,13 +248,14 @@ static void a_linear_field_has_its_stress_at_every_node(void **state)
     for (int id = 0; id < FS_SOLID_TYPE_COUNT; id++)
         for (int is_deck = 0; is_deck < 2; is_deck++) {
             fs_model *model = make_batch(fs_type(id), CURVED, STEEL, 3);
+            fs_step *step = &(fs_step){.model = model};
             model->trusts_slivers = is_deck;
             const fs_vector3 *u = linear_field(model->mesh, gradient);
             for (int e = 0; e < FS_BATCH; e++) {
                 const fs_stress exact = fs_stress_from_strain(&model->materials[e % 3], &strain);
                 fs_element_stress found, strains;
-                fs_element_stress_of(model, u, e, &found);
-                fs_element_strain_of(model, u, e, &strains);
+                fs_element_stress_of(step, u, e, &found);
+                fs_element_strain_of(step, u, e, &strains);
                 for (int a = 0; a < fs_type(id)->node_count; a++) {
                     assert_all_near(6, found.at_nodes[a].values, exact.values, 1e-10);
                     assert_all_near(6, strains.at_nodes[a].values, strain.values, 1e-10);
@@ -270,21 +274,22 @@ static void a_linear_temperature_leaves_no_stress(void **state)
         if (!fs_is_quadratic(type) && id != FS_HEX8_INCOMPATIBLE)
             continue;
         fs_model *model = make_batch(type, AFFINE, STEEL, 2);
-        const fs_mesh *mesh = model->mesh;
+        fs_step *step = &(fs_step){.model = model};
+        const fs_mesh *mesh = step->model->mesh;
         fs_vector3 *u = FS_NEW(&test_pool, fs_vector3, mesh->node_count);
         double *rises = FS_NEW(&test_pool, double, FS_BATCH * type->gauss.count);
-        model->load_case.temperature_rises = rises;
+        step->load_case.temperature_rises = rises;
         for (int e = 0; e < 2; e++) {
             for (int node = e * type->node_count; node < (e + 1) * type->node_count; node++) {
                 const fs_vector3 x = mesh->positions[node];
-                u[node] = fs_scale(model->materials[e].expansion,
+                u[node] = fs_scale(step->model->materials[e].expansion,
                                    fs_add_scaled(fs_scale(fs_dot(g, x), x), -fs_dot(x, x) / 2, g));
             }
             for (int q = 0; q < type->gauss.count; q++)
                 *rises++ =
                     fs_dot(g, fs_element_position(mesh, e, type->gauss.points[q].basis.values));
             fs_gauss_values values;
-            fs_gauss_values_of(model, u, e, &values);
+            fs_gauss_values_of(step, u, e, &values);
             for (int q = 0; q < values.count; q++)
                 assert_true(fs_contract(&values.stresses[q], &values.stresses[q]) < 1e-18);
         }

@@ -1,8 +1,8 @@
 // The constraint map must allow exactly the displacements that the supports and relations allow.
 #include "solver/constraints/elimination.h"
 #include "solver/constraints/mechanism.h"
-#include "solver/model/held.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
+#include "solver/model/constrained_node.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/testing.h"
 
@@ -10,6 +10,7 @@ enum { NODES = 27, RELATIONS = 14, SUPPORTS = 8, MASTERS = 4 };
 
 static fs_mesh mesh;
 static fs_model model;
+static fs_step step;
 static fs_warnings warnings;
 static const fs_entry FIRST = {{"test", 1}, "first"}, SECOND = {{"test", 2}, "second"};
 
@@ -17,6 +18,7 @@ static int release_all(void **state)
 {
     (void)state;
     fs_pool_release(&mesh.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&model.pool);
     fs_pool_release(&warnings.pool);
     mesh = (fs_mesh){0};
@@ -29,9 +31,11 @@ static fs_status build_part(fs_description *description)
     static fs_material_entry material = {{.name = "steel"}, 200, 0.3};
     description->material_count = 1;
     description->materials = &material;
+    fs_pool_release(&step.pool);
     fs_pool_release(&model.pool);
     model = (fs_model){0};
-    return fs_build_part(description, &mesh, &model, &warnings, &test_error);
+    FS_TRY(fs_build_model(description, &mesh, &model, &warnings, &test_error));
+    return fs_begin_step(&model, &step, &test_error);
 }
 
 static fs_vector3 random_vector(uint64_t *seed)
@@ -64,14 +68,16 @@ static void displace(uint64_t *seed, fs_vector3 displacements[NODES])
 {
     fs_vector3 free[NODES];
     for (fs_index node = 0; node < NODES; node++) {
-        const fs_held_node *held = fs_find_held(model.held, model.held_count, node);
-        free[node] = fs_free_part(held ? held : &(fs_held_node){0}, random_vector(seed));
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step.constrained, step.constrained_count, node);
+        free[node] = fs_free_part(constrained ? constrained : &(fs_constrained_node){0},
+                                  random_vector(seed));
         displacements[node] = free[node];
-        for (int d = 0; held && d < held->count; d++)
-            displacements[node] =
-                fs_add_scaled(displacements[node], held->values[d], held->directions[d]);
+        for (int d = 0; constrained && d < constrained->count; d++)
+            displacements[node] = fs_add_scaled(displacements[node], constrained->values[d],
+                                                constrained->directions[d]);
     }
-    fs_block_matrix_accumulate(&model.links, 1, &free->x, &displacements->x);
+    fs_block_matrix_accumulate(&step.mpc, 1, &free->x, &displacements->x);
 }
 
 // Returns the number of conditions.
@@ -81,7 +87,7 @@ static int assert_relations_hold(const fs_vector3 displacements[NODES])
     for (int i = 0; i < RELATIONS; i++) {
         const fs_relation *relation = &model.equations->relations.items[i];
         fs_vector3 directions[3];
-        const int count = fs_relation_directions(&model, relation, directions);
+        const int count = fs_relation_directions(&step, relation, directions);
         for (int d = 0; d < count; d++, condition_count++) {
             double sum = 0;
             for (int j = 0; j < MASTERS; j++)
@@ -110,13 +116,13 @@ static void random_chains_are_resolved_for_any_values(void **state)
             supports[i] = (fs_support_entry){
                 {.name = "held", .region = {1, &places[i]}}, 1, {fs_unit(random_vector(&seed))}};
         }
-        const double *first_links = NULL;
+        const double *first_mpc = NULL;
         for (int load_case = 0; load_case < 2; load_case++) {
             for (int i = 0; i < SUPPORTS; i++)
                 supports[i].values[0] = random_uniform(&seed);
-            assert_ok(fs_apply_supports(&description, &model, &warnings, &test_error));
-            assert_true(load_case == 0 || model.links.values == first_links);
-            first_links = model.links.values;
+            assert_ok(fs_apply_supports(&description, &step, &warnings, &test_error));
+            assert_true(load_case == 0 || step.mpc.values == first_mpc);
+            first_mpc = step.mpc.values;
 
             fs_vector3 displacements[NODES];
             displace(&seed, displacements);
@@ -124,10 +130,10 @@ static void random_chains_are_resolved_for_any_values(void **state)
                 assert_near(fs_dot(supports[i].directions[0], displacements[3 * i + 4]),
                             supports[i].values[0], 1e-9);
             // Random conditions are independent, so each takes one direction and no more.
-            int held_count = 0;
-            for (fs_index i = 0; i < model.held_count; i++)
-                held_count += model.held[i].count;
-            assert_int_equal(held_count, SUPPORTS + assert_relations_hold(displacements));
+            int constrained_count = 0;
+            for (fs_index i = 0; i < step.constrained_count; i++)
+                constrained_count += step.constrained[i].count;
+            assert_int_equal(constrained_count, SUPPORTS + assert_relations_hold(displacements));
         }
     }
 }
@@ -152,9 +158,9 @@ static void repeats_are_dropped_and_cycles_refused(void **state)
         follow(&FIRST, 2, &nodes[1]);
         follow(&FIRST, 1, &nodes[0]);
         follow(&SECOND, closes ? 0 : 2, &nodes[closes ? 2 : 0]);
-        assert_int_equal(fs_apply_supports(&description, &model, &warnings, &test_error),
+        assert_int_equal(fs_apply_supports(&description, &step, &warnings, &test_error),
                          closes ? FS_BAD_INPUT : FS_OK);
-        assert_int_equal(model.held_count, closes ? 0 : 2);
+        assert_int_equal(step.constrained_count, closes ? 0 : 2);
     }
     assert_message("\"first\"");
     assert_message("\"second\"");
@@ -187,13 +193,13 @@ static void every_failed_allocation_is_reported(void **state)
         fs_fail_allocation_after(count);
         status = build_part(&description);
         if (status == FS_OK)
-            status = fs_apply_supports(&description, &model, &warnings, &test_error);
+            status = fs_apply_supports(&description, &step, &warnings, &test_error);
         if (status == FS_OK)
-            status = fs_check_mechanisms(&model, &test_error);
+            status = fs_check_mechanisms(&step, &test_error);
     }
     fs_fail_allocation_after(-1);
     assert_ok(status);
-    assert_true(model.links.values && model.springs.values && model.carried.values);
+    assert_true(step.mpc.values && step.springs.values && step.support_mpc.values);
 }
 
 int main(void)

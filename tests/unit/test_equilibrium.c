@@ -13,48 +13,48 @@ static const fs_vector3 AXES[3] = {
     {2.0 / 7, 3.0 / 7, 6.0 / 7}, {3.0 / 7, -6.0 / 7, 2.0 / 7}, {6.0 / 7, 2.0 / 7, -3.0 / 7}};
 
 static fs_mesh mesh;
-static fs_model model;
+static fs_step step;
 static fs_warnings warnings;
 static fs_progress progress;
-static fs_equilibrium solved;
+static fs_state solved;
 
 static int release_bar(void **state)
 {
     fs_pool_release(&warnings.pool);
-    fs_pool_release(&model.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&mesh.pool);
     warnings.count = 0;
     progress = (fs_progress){0};
     return release_operands(state);
 }
 
-// The three faces at the origin slide in their planes, as far as `held_axes` says. The far end is
+// The three faces at the origin slide in their planes, as far as `fixed_axes` says. The far end is
 // pulled along the bar.
-static void make_bar(int length, int side, int order, int held_axes)
+static void make_bar(int length, int side, int order, int fixed_axes)
 {
     make_raw_box(&mesh, (box_shape){{length, side, side}, {length, side, side}, 0.1, .seed = 1});
     for (fs_vector3 *x = mesh.positions; x < mesh.positions + mesh.node_count; x++)
         *x = fs_add_scaled(fs_add_scaled(fs_scale(x->x, AXES[0]), x->y, AXES[1]), x->z, AXES[2]);
     prepare_mesh(&mesh, order);
-    make_model(&model, &mesh, MATERIAL);
+    make_model(&step, &mesh, MATERIAL);
     for (fs_index node = 0; node < mesh.node_count; node++) {
-        fs_held_node held = {node};
-        for (int axis = 0; axis < held_axes; axis++) {
+        fs_constrained_node constrained = {node};
+        for (int axis = 0; axis < fixed_axes; axis++) {
             const double at = fs_dot(mesh.positions[node], AXES[axis]);
             const bool pulled = axis == 0 && at > length - 1e-6;
             if (at > 1e-6 && !pulled)
                 continue;
-            held.directions[held.count] = AXES[axis];
-            held.values[held.count++] = pulled ? STRAIN * length : 0;
+            constrained.directions[constrained.count] = AXES[axis];
+            constrained.values[constrained.count++] = pulled ? STRAIN * length : 0;
         }
-        if (held.count > 0)
-            model.held[model.held_count++] = held;
+        if (constrained.count > 0)
+            step.constrained[step.constrained_count++] = constrained;
     }
 }
 
 static fs_status solve(fs_solver_choice solver, fs_device *device)
 {
-    return solve_once((fs_solver){solver, device, &progress, &warnings}, &test_pool, &model,
+    return solve_once((fs_solver){solver, device, &progress, &warnings}, &test_pool, &step,
                       &solved);
 }
 
@@ -67,31 +67,33 @@ static void assert_uniaxial_stress(void)
                         (axis == 0 ? 1 : -MATERIAL.poisson) * STRAIN *
                             fs_dot(mesh.positions[node], AXES[axis]),
                         tolerance);
-    assert_near(solved.strain_energy / (MATERIAL.young * STRAIN * STRAIN / 2 * model.volume), 1,
-                1e-8);
-    assert_true(solved.solver_error <= model.solver_tolerance);
+    assert_near(solved.strain_energy / (MATERIAL.young * STRAIN * STRAIN / 2 * step.model->volume),
+                1, 1e-8);
+    assert_true(solved.solver_error <= step.solver_tolerance);
 }
 
 static void a_set_up_serves_cases_that_hold_the_same_directions(void **state)
 {
     make_bar(6, 3, 2, 3);
     fs_solver solver = {FS_SOLVER_ITERATIVE, *state, &progress, &warnings};
-    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    assert_ok(fs_solver_solve(&solver, &test_pool, &step, &solved, &test_error));
     const double energy = solved.strain_energy;
     fs_progress_end(&progress);
     const double set_up = progress.seconds[FS_PHASE_SETUP];
 
-    for (fs_index h = 0; h < model.held_count; h++)
-        model.held[h].values[0] *= -3;
-    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    for (fs_index h = 0; h < step.constrained_count; h++)
+        step.constrained[h].values[0] *= -3;
+    assert_ok(fs_solver_solve(&solver, &test_pool, &step, &solved, &test_error));
     assert_near(solved.strain_energy / energy, 9, 1e-7);
     assert_true(progress.seconds[FS_PHASE_SETUP] == set_up); // it was not entered again
 
     // Held across as well, the bar is stiffer.
-    for (fs_held_node *held = model.held; held < model.held + model.held_count; held++)
-        if (held->values[0] != 0)
-            *held = (fs_held_node){held->node, 3, {AXES[0], AXES[1], AXES[2]}, {held->values[0]}};
-    assert_ok(fs_solver_solve(&solver, &test_pool, &model, &solved, &test_error));
+    for (fs_constrained_node *constrained = step.constrained;
+         constrained < step.constrained + step.constrained_count; constrained++)
+        if (constrained->values[0] != 0)
+            *constrained = (fs_constrained_node){
+                constrained->node, 3, {AXES[0], AXES[1], AXES[2]}, {constrained->values[0]}};
+    assert_ok(fs_solver_solve(&solver, &test_pool, &step, &solved, &test_error));
     assert_true(solved.strain_energy / energy > 9.05);
     fs_solver_release(&solver);
 }
@@ -122,9 +124,11 @@ static void skew_supports_give_the_rotated_answer(void **state)
 static void held_directions_may_be_a_little_out_of_square(void **state)
 {
     make_bar(2, 1, 2, 3);
-    for (fs_held_node *held = model.held; held < model.held + model.held_count; held++)
-        if (held->count == 2 && held->values[0] == 0)
-            held->directions[1] = fs_add_scaled(held->directions[1], 1e-9, held->directions[0]);
+    for (fs_constrained_node *constrained = step.constrained;
+         constrained < step.constrained + step.constrained_count; constrained++)
+        if (constrained->count == 2 && constrained->values[0] == 0)
+            constrained->directions[1] =
+                fs_add_scaled(constrained->directions[1], 1e-9, constrained->directions[0]);
     assert_ok(solve(FS_SOLVER_ITERATIVE, *state));
     assert_uniaxial_stress();
 }
@@ -271,8 +275,8 @@ static void the_cpu_takes_over_after_the_corners_were_factored(void **state)
 static void the_direct_solver_finds_a_mechanism_by_itself(void **state)
 {
     for (int order = 1; order <= 2; order++)
-        for (int held_axes = 0; held_axes < 3; held_axes++) {
-            make_bar(4, 2, order, held_axes);
+        for (int fixed_axes = 0; fixed_axes < 3; fixed_axes++) {
+            make_bar(4, 2, order, fixed_axes);
             assert_int_equal(solve(FS_SOLVER_DIRECT, *state), FS_NO_ANSWER);
             assert_message("can move");
             release_bar(state);

@@ -28,6 +28,7 @@ static fs_status build_deck(const char *path, int *point_count)
     fs_warnings warnings = {0};
     fs_case input = {.honours_requests = true};
     fs_model model = {0};
+
     fs_study study = {0};
     fs_status status = fs_case_read(path, &input, &warnings, &test_error);
     if (status == FS_OK)

@@ -15,7 +15,7 @@ enum { MOST_CUBES = 4000 };
 typedef struct {
     int count;
     int cubes[MOST_CUBES][3];
-    bool (*is_held)(fs_vector3 lattice_point);
+    bool (*is_fixed)(fs_vector3 lattice_point);
 } assembly;
 
 typedef struct {
@@ -23,13 +23,15 @@ typedef struct {
     bool rounded; // to 7 digits
 } placement;
 
-static fs_status check_mechanisms(const fs_model *checked)
+static fs_status check_mechanisms(const fs_step *checked)
 {
-    fs_model joined = *checked;
+    fs_model joined = *checked->model;
+    fs_step joined_step = *checked;
+    joined_step.model = &joined;
     joined.pool = (fs_pool){0};
     fs_status status = fs_begin_joints(&joined, &test_error);
     if (status == FS_OK)
-        status = fs_check_mechanisms(&joined, &test_error);
+        status = fs_check_mechanisms(&joined_step, &test_error);
     fs_pool_release(&joined.pool);
     return status;
 }
@@ -107,20 +109,20 @@ static void place(fs_mesh *mesh, placement how)
 static void check(const assembly *parts, placement how, const char *expected)
 {
     fs_mesh mesh;
-    fs_model model;
+    fs_step step;
     make_lattice_mesh(&mesh, parts);
-    make_model(&model, &mesh, (fs_material){"solid", 1, 0, 0});
+    make_model(&step, &mesh, (fs_material){"solid", 1, 0, 0});
     for (fs_index node = 0; node < mesh.node_count; node++)
-        if (parts->is_held(mesh.positions[node]))
-            hold_node(&model, node, (fs_vector3){0});
+        if (parts->is_fixed(mesh.positions[node]))
+            fix_node(&step, node, (fs_vector3){0});
     place(&mesh, how);
     test_error.message[0] = '\0';
-    const fs_status status = check_mechanisms(&model);
+    const fs_status status = check_mechanisms(&step);
     if (status != (expected ? FS_NO_ANSWER : FS_OK) ||
         (expected && !strstr(test_error.message, expected)))
         fail_msg("at scale %g, %g degrees and distance %g: expected '%s', got '%s'", how.scale,
                  how.degrees, how.distance, expected ? expected : "", test_error.message);
-    fs_pool_release(&model.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&mesh.pool);
 }
 
@@ -180,11 +182,11 @@ static void an_arch_stands_unless_its_hinges_are_in_line(void **state)
 static void a_slender_column_stands_on_its_end_but_not_on_its_edge(void **state)
 {
     (void)state;
-    assembly column = {.is_held = on_floor};
+    assembly column = {.is_fixed = on_floor};
     for (int z = 0; z < 1000; z++)
         add_cube(&column, 0, 0, z);
     check_anywhere(&column, NULL);
-    column.is_held = on_x_axis;
+    column.is_fixed = on_x_axis;
     check_anywhere(&column, "It has 1 free motion.");
     check(&column, AS_BUILT, "body 1 (6,000 elements, near (0.5, 0.5, 500))");
 }
@@ -201,7 +203,7 @@ static void add_checkers(assembly *parts, int side)
 static void thousands_of_hinged_cubes_are_fixed_layer_by_layer(void **state)
 {
     (void)state;
-    assembly checkers = {.is_held = on_floor};
+    assembly checkers = {.is_fixed = on_floor};
     add_checkers(&checkers, 16);
     check(&checkers, (placement){1, 30, 0, true}, NULL);
     add_cube(&checkers, -1, -1, 13);
@@ -212,7 +214,7 @@ static void thousands_of_hinged_cubes_are_fixed_layer_by_layer(void **state)
 static void pieces_that_brace_each_other_move_as_one(void **state)
 {
     (void)state;
-    assembly stack = {.is_held = on_x_axis};
+    assembly stack = {.is_fixed = on_x_axis};
     for (int z = 0; z < 4 * FS_MAX_LINKAGE_PARTS; z += 2) {
         add_cube(&stack, 0, 0, z);
         add_cube(&stack, 1, 0, z);
@@ -225,7 +227,7 @@ static void pieces_that_brace_each_other_move_as_one(void **state)
 static void a_long_chain_is_a_mechanism(void **state)
 {
     (void)state;
-    assembly chain = {.is_held = on_floor};
+    assembly chain = {.is_fixed = on_floor};
     for (int i = 0; i < 1000; i++)
         add_cube(&chain, i, 0, i);
     check(&chain, AS_BUILT, "at least 100 free motions");
@@ -235,7 +237,7 @@ static void a_long_chain_is_a_mechanism(void **state)
 static void a_lattice_past_the_limit_is_refused(void **state)
 {
     (void)state;
-    assembly checkers = {.is_held = on_x_axis};
+    assembly checkers = {.is_fixed = on_x_axis};
     add_checkers(&checkers, 4);
     check(&checkers, AS_BUILT, "it has 1 free motion.");
     checkers.count = 0;
@@ -247,17 +249,17 @@ static void every_failed_allocation_is_reported(void **state)
 {
     (void)state;
     fs_mesh mesh;
-    fs_model model;
+    fs_step step;
     make_lattice_mesh(&mesh, &(assembly){4, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 1}}, NULL});
-    make_model(&model, &mesh, (fs_material){"solid", 1, 0, 0});
+    make_model(&step, &mesh, (fs_material){"solid", 1, 0, 0});
     fs_status status = FS_MACHINE_FAILED;
     for (long allowed = 0; status == FS_MACHINE_FAILED; allowed++) {
         fs_fail_allocation_after(allowed);
-        status = check_mechanisms(&model);
+        status = check_mechanisms(&step);
     }
     fs_fail_allocation_after(-1);
     assert_non_null(strstr(test_error.message, "It has 6 free motions."));
-    fs_pool_release(&model.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&mesh.pool);
 }
 

@@ -11,12 +11,14 @@ static const double DENSITY = 3;
 
 static fs_mesh mesh;
 static fs_model model;
+static fs_step step;
 static fs_warnings warnings;
 
 static int release_all(void **state)
 {
     (void)state;
     fs_pool_release(&mesh.pool);
+    fs_pool_release(&step.pool);
     fs_pool_release(&model.pool);
     fs_pool_release(&warnings.pool);
     mesh = (fs_mesh){0};
@@ -34,9 +36,12 @@ static fs_status build(fs_description description)
     fs_material_entry material = {entry("steel", NULL), 200, 0.3, DENSITY, true};
     description.material_count = 1;
     description.materials = &material;
+    fs_pool_release(&step.pool);
     fs_pool_release(&model.pool);
     model = (fs_model){0};
-    return fs_build_model(&description, &mesh, &model, &warnings, &test_error);
+    FS_TRY(fs_build_model(&description, &mesh, &model, &warnings, &test_error));
+    FS_TRY(fs_build_supports(&description, &model, &step, &warnings, &test_error));
+    return fs_apply_loads(&description, &step, &warnings, &test_error);
 }
 
 static void apply(fs_place *place, fs_load_kind kind, fs_vector3 vector, double pressure)
@@ -51,8 +56,7 @@ static double work(int axis, int power)
 {
     double sum = 0;
     for (fs_index node = 0; node < mesh.node_count; node++)
-        sum +=
-            fs_component(model.load_case.forces[node], axis) * pow(mesh.positions[node].x, power);
+        sum += fs_component(step.load_case.forces[node], axis) * pow(mesh.positions[node].x, power);
     return sum;
 }
 
@@ -116,11 +120,11 @@ static void loads_and_mass_ignore_the_thread_count(void **state)
 
     omp_set_num_threads(1);
     assert_ok(build((fs_description){.load_count = 2, .loads = loads}));
-    memcpy(first, model.load_case.forces, mesh.node_count * sizeof *first);
+    memcpy(first, step.load_case.forces, mesh.node_count * sizeof *first);
     const double mass = model.mass;
     omp_set_num_threads(threads);
     assert_ok(build((fs_description){.load_count = 2, .loads = loads}));
-    assert_memory_equal(first, model.load_case.forces, mesh.node_count * sizeof *first);
+    assert_memory_equal(first, step.load_case.forces, mesh.node_count * sizeof *first);
     assert_near(model.mass, mass, 0);
     // Weight and force both act at the box's centre, x = 3.
     assert_near(work(2, 0), 3 * DENSITY * 48 + 2, 1e-9);
@@ -138,15 +142,16 @@ static void skew_directions_become_orthonormal(void **state)
                                    {entry("x", &corner), 1, {fs_axis(0)}, {1}},
                                    {entry("y", &corner), 1, {fs_axis(1)}, {2}}};
     assert_ok(build((fs_description){.support_count = 3, .supports = supports}));
-    const fs_held_node *held = model.held;
-    assert_int_equal(model.held_count, 1);
-    assert_int_equal(held->count, 2);
-    assert_int_equal(held->supports[0], 0);
-    assert_int_equal(held->supports[1], 1);
-    assert_near(fs_dot(held->directions[0], held->directions[1]), 0, 1e-15);
-    assert_near(fs_length(held->directions[1]), 1, 1e-15);
-    const fs_vector3 moved = fs_add_scaled(fs_scale(held->values[0], held->directions[0]),
-                                           held->values[1], held->directions[1]);
+    const fs_constrained_node *constrained = step.constrained;
+    assert_int_equal(step.constrained_count, 1);
+    assert_int_equal(constrained->count, 2);
+    assert_int_equal(constrained->supports[0], 0);
+    assert_int_equal(constrained->supports[1], 1);
+    assert_near(fs_dot(constrained->directions[0], constrained->directions[1]), 0, 1e-15);
+    assert_near(fs_length(constrained->directions[1]), 1, 1e-15);
+    const fs_vector3 moved =
+        fs_add_scaled(fs_scale(constrained->values[0], constrained->directions[0]),
+                      constrained->values[1], constrained->directions[1]);
     assert_near(fs_length(fs_subtract(moved, (fs_vector3){1, 2, 0})), 0, 1e-14);
 
     supports[2].values[0] = 2.001;
@@ -177,7 +182,7 @@ static void only_clamps_points_and_lines_are_singular(void **state)
                                         : at.x == 6 && at.y == 4 && at.z == 0 ? FS_AT_POINT_SUPPORT
                                         : at.x == 6 && at.z == 2              ? FS_AT_POINT_LOAD
                                                                               : FS_SMOOTH;
-        assert_int_equal(model.singularities[node], expected);
+        assert_int_equal(step.singularities[node], expected);
     }
 }
 

@@ -13,14 +13,15 @@ static const box_shape DISTORTED = {{4, 4, 4}, {1, 1, 1}, 0.2, 7};
 
 typedef struct {
     fs_mesh mesh;
-    fs_model model;
-    fs_equilibrium equilibrium;
+    fs_model *model;
+    fs_step step;
+    fs_state equilibrium;
     fs_results results;
 } fixture;
 
 static void impose(fixture *f, vector_field field, double factor)
 {
-    fs_vector3 *displacements = FS_NEW(&f->model.pool, fs_vector3, f->mesh.node_count);
+    fs_vector3 *displacements = FS_NEW(&f->step.pool, fs_vector3, f->mesh.node_count);
     for (fs_index node = 0; node < f->mesh.node_count; node++)
         displacements[node] = fs_scale(factor, field(f->mesh.positions[node]));
     f->equilibrium.displacements = displacements;
@@ -29,12 +30,12 @@ static void impose(fixture *f, vector_field field, double factor)
 static void recover(fixture *f)
 {
     assert_ok(
-        fs_recover_results(&f->model.pool, &f->model, &f->equilibrium, &f->results, &test_error));
+        fs_recover_results(&f->step.pool, &f->step, &f->equilibrium, &f->results, &test_error));
 }
 
 static void release(fixture *f)
 {
-    fs_pool_release(&f->model.pool);
+    fs_pool_release(&f->step.pool);
     fs_pool_release(&f->mesh.pool);
 }
 
@@ -42,7 +43,7 @@ static void begin(fixture *f, box_shape shape, int order)
 {
     *f = (fixture){0};
     make_box(&f->mesh, shape, order);
-    make_model(&f->model, &f->mesh, UNIT_MATERIAL);
+    f->model = make_model(&f->step, &f->mesh, UNIT_MATERIAL);
 }
 
 static fs_vector3 stretch(fs_vector3 p)
@@ -73,8 +74,8 @@ static void linear_stress_is_recovered_exactly(void **state)
     begin(&f, DISTORTED, 2);
     const fs_vector3 position = {0.31, 0.47, 0.83};
     fs_probe probe = {"probe", position, fs_mesh_locate(&f.mesh, position)};
-    f.model.probes = &probe;
-    f.model.probe_count = 1;
+    f.model->probes = &probe;
+    f.model->probe_count = 1;
     impose(&f, bending, 1);
     recover(&f);
     for (fs_index node = 0; node < f.mesh.node_count; node++)
@@ -144,7 +145,7 @@ static void a_peak_is_flagged_one_element_from_a_singularity(void **state)
     impose(&f, bending, 1);
     for (int layer = 2; layer <= 3; layer++) {
         for (fs_index node = 0; node < f.mesh.node_count; node++)
-            f.model.singularities[node] = f.mesh.positions[node].y == layer / 4.0 ? FS_AT_CLAMP : 0;
+            f.step.singularities[node] = f.mesh.positions[node].y == layer / 4.0 ? FS_AT_CLAMP : 0;
         recover(&f);
         assert_int_equal(f.results.max_von_mises.singularity, layer == 3 ? FS_AT_CLAMP : FS_SMOOTH);
     }
@@ -154,11 +155,11 @@ static void a_peak_is_flagged_one_element_from_a_singularity(void **state)
 static void scatter_materials(fixture *f)
 {
     static fs_material materials[] = {{"a", 1, 0, 0}, {"b", 2, 0, 0}, {"c", 5, 0, 0}};
-    f->model.materials = materials;
-    f->model.material_count = 3;
+    f->model->materials = materials;
+    f->model->material_count = 3;
     uint64_t seed = 3;
     for (fs_index element = 0; element < f->mesh.element_count; element++)
-        f->model.element_materials[element] = (uint16_t)(3 * random_uniform(&seed));
+        f->step.model->element_materials[element] = (uint16_t)(3 * random_uniform(&seed));
 }
 
 static void materials_keep_their_own_stress(void **state)
@@ -173,10 +174,10 @@ static void materials_keep_their_own_stress(void **state)
         const fs_stress_points *points = &f.results.points;
         for (fs_index k = 0; k < f.mesh.element_count * f.mesh.nodes_per_element; k++) {
             const fs_index point = points->element_points[k], extra = point - f.mesh.node_count;
-            const int material = f.model.element_materials[k / f.mesh.nodes_per_element];
+            const int material = f.step.model->element_materials[k / f.mesh.nodes_per_element];
             assert_int_equal(extra < 0 ? point : points->extra_nodes[extra],
                              f.mesh.element_nodes[k]);
-            assert_near(f.results.von_mises[point], f.model.materials[material].young, 1e-13);
+            assert_near(f.results.von_mises[point], f.model->materials[material].young, 1e-13);
         }
         assert_near(f.results.mesh_error, 0, 1e-13);
         release(&f);
@@ -251,7 +252,7 @@ static void a_sliver_puts_no_false_peak(void **state)
     f.mesh.element_count = 7;
     f.mesh.positions[5].z += 1e-5;
     prepare_mesh(&f.mesh, 2);
-    make_model(&f.model, &f.mesh, UNIT_MATERIAL);
+    make_model(&f.step, &f.mesh, UNIT_MATERIAL);
     recover_noisy_stretch(&f, 1);
     assert_near(f.results.max_von_mises.value, 1, 0.02);
     release(&f);

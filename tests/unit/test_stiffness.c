@@ -10,7 +10,7 @@ enum { LINEAR, QUADRATIC, CURVED, KINDS };
 
 static struct {
     fs_mesh mesh;
-    fs_model model;
+    fs_step step;
     fs_terms stiffness;
     fs_term_sets sets;
     size_t size;
@@ -31,9 +31,9 @@ static int make_bodies(void **state)
     make_box(&bodies[QUADRATIC].mesh, shape, 2);
     make_curved_box(&bodies[CURVED].mesh, shape, bend);
     for (int k = 0; k < KINDS; k++) {
-        make_model(&bodies[k].model, &bodies[k].mesh, MATERIAL);
-        fs_pool *pool = &bodies[k].model.pool;
-        assert_ok(fs_stiffness_terms(pool, &bodies[k].model,
+        make_model(&bodies[k].step, &bodies[k].mesh, MATERIAL);
+        fs_pool *pool = &bodies[k].step.pool;
+        assert_ok(fs_stiffness_terms(pool, &bodies[k].step,
                                      (fs_element_run){0, bodies[k].mesh.element_count},
                                      &bodies[k].stiffness, &test_error));
         assert_ok(fs_lay_out_terms(pool, &bodies[k].stiffness, &bodies[k].sets, &test_error));
@@ -45,7 +45,7 @@ static int make_bodies(void **state)
 static int release_bodies(void **state)
 {
     for (int k = 0; k < KINDS; k++) {
-        fs_pool_release(&bodies[k].model.pool);
+        fs_pool_release(&bodies[k].step.pool);
         fs_pool_release(&bodies[k].mesh.pool);
     }
     return close_devices(state);
@@ -96,7 +96,8 @@ static void uniform_strain_stores_the_energy_of_hookes_law(void **state)
         const double *u = sample_field(k, stretch_and_shear);
         const double energy =
             plain_dot(bodies[k].size, u, forces_for(k, u)) / 2 / bodies[k].stiffness.scale;
-        assert_near(energy / (density * bodies[k].model.volume), 1, k == CURVED ? 1e-6 : 1e-12);
+        assert_near(energy / (density * bodies[k].step.model->volume), 1,
+                    k == CURVED ? 1e-6 : 1e-12);
     }
 }
 

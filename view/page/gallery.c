@@ -111,16 +111,16 @@ static fs_status draw(fs_gallery *gallery, const char *step, const fs_scene *sce
     return FS_OK;
 }
 
-void fs_gallery_add_conditions(fs_gallery *gallery, const char *step,
-                               const fs_description *description, const fs_model *model)
+void fs_gallery_add_conditions(fs_gallery *gallery, const char *name,
+                               const fs_description *description, const fs_step *step)
 {
     if (!is_drawing(gallery) || !has_room(gallery))
         return;
-    fs_scene scene = {&gallery->skin, gallery->title, gallery->names_steps ? step : NULL};
+    fs_scene scene = {&gallery->skin, gallery->title, gallery->names_steps ? name : NULL};
     fs_error error;
     fs_file png;
-    if (fs_show_conditions(&scene, description, model, &error) != FS_OK ||
-        draw(gallery, step, &scene, NULL, false, &png, &error) != FS_OK)
+    if (fs_show_conditions(&scene, description, step, &error) != FS_OK ||
+        draw(gallery, name, &scene, NULL, false, &png, &error) != FS_OK)
         give_up(gallery, &error);
     fs_pool_release(&scene.pool);
 }

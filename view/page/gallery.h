@@ -62,8 +62,8 @@ void fs_gallery_open(fs_gallery *gallery, const fs_mesh *mesh, bool names_steps,
 // Says which load cases the iterations from now on belong to. Those of none are not plotted.
 void fs_gallery_begin_solve(fs_gallery *gallery, fs_solved_cases cases);
 
-void fs_gallery_add_conditions(fs_gallery *gallery, const char *step,
-                               const fs_description *description, const fs_model *model);
+void fs_gallery_add_conditions(fs_gallery *gallery, const char *name,
+                               const fs_description *description, const fs_step *step);
 void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_grid *grid);
 
 // The grid's label is the mode's frequency or factor. The units may be NULL.

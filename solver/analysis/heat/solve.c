@@ -3,26 +3,28 @@
 #include "base/numeric/host_vector.h"
 #include "solver/fem/heat.h"
 #include "solver/loads/heat/films.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // A fixed temperature supplies what its nodes take beyond their inflows, and its share of that of
 // the nodes that are tied to them.
-static void add_held_flows(const fs_thermal_model *model, const double taken[],
-                           fs_heat_flow flows[])
+static void add_fixed_flows(const fs_thermal_model *model, const double taken[],
+                            fs_heat_flow flows[])
 {
-    const fs_model *part = &model->part;
-    const fs_block_matrix *carried = &model->carried;
-    for (const fs_held_node *held = part->held; held < part->held + part->held_count; held++) {
-        const double flow = taken[held->node] - model->inflows[held->node];
-        if (held->supports[0] >= 0)
-            flows[model->flow_of_entries[held->supports[0]]].value += flow;
-        if (!carried->values)
+    const fs_step *step = &model->step;
+    const fs_block_matrix *support_mpc = &model->support_mpc;
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++) {
+        const double flow = taken[constrained->node] - model->inflows[constrained->node];
+        if (constrained->supports[0] >= 0)
+            flows[model->flow_of_entries[constrained->supports[0]]].value += flow;
+        if (!support_mpc->values)
             continue;
-        for (fs_index k = carried->pattern.start[held->node];
-             k < carried->pattern.start[held->node + 1]; k++) {
-            const int entry =
-                fs_find_held(part->held, part->held_count, carried->pattern.items[k])->supports[0];
-            flows[model->flow_of_entries[entry]].value += carried->values[k] * flow;
+        for (fs_index k = support_mpc->pattern.start[constrained->node];
+             k < support_mpc->pattern.start[constrained->node + 1]; k++) {
+            const int entry = fs_find_constrained(step->constrained, step->constrained_count,
+                                                  support_mpc->pattern.items[k])
+                                  ->supports[0];
+            flows[model->flow_of_entries[entry]].value += support_mpc->values[k] * flow;
         }
     }
 }
@@ -35,7 +37,7 @@ static fs_status balance(fs_pool *pool, const fs_thermal_model *model, const fs_
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < model->flow_count; i++)
         results->flows[i] = model->flows[i];
-    add_held_flows(model, solved->product, results->flows);
+    add_fixed_flows(model, solved->product, results->flows);
     fs_add_film_flows(model, solved->solution, results->flows);
     for (int i = 0; i < model->flow_count; i++)
         if (!isfinite(results->flows[i].value))
@@ -53,7 +55,7 @@ static fs_status solve(fs_solver *solver, fs_pool *pool, const fs_thermal_model 
                      FS_NEW(&scratch, double, size)};
     FS_CHECK_MEMORY(&scratch, error);
     fs_combine(size, rises.solution, 1, model->prescribed, 0, model->prescribed);
-    FS_TRY(fs_solver_solve_loads(solver, &model->part, 1, &rises, error));
+    FS_TRY(fs_solver_solve_loads(solver, &model->step, 1, &rises, error));
     FS_TRY(fs_describe_solve(pool, solver, &results->solve, error));
     FS_TRY(balance(pool, model, &rises, results, error));
     fs_progress_begin(solver->progress, FS_PHASE_RECOVER);

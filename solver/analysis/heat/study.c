@@ -1,7 +1,7 @@
 #include "solver/analysis/heat/study.h"
 
+#include "solver/model/building.h"
 #include "solver/model/doubts.h"
-#include "solver/model/steps.h"
 
 static fs_heat_problem *find_problem(const fs_heat_study *heat, const fs_description *description)
 {
@@ -20,10 +20,11 @@ static fs_status check_problem(fs_heat_problem *problem, const fs_description *d
 {
     const fs_status built =
         fs_build_thermal_model(description, common, &problem->model, warnings, error);
-    for (int i = 0; i < problem->model.part.selection_count && built != FS_MACHINE_FAILED; i++) {
-        fs_selection_summary selection = problem->model.part.selections[i];
+    const fs_selection_log *own = problem->model.step.selections;
+    for (size_t i = 0; own && i < own->count && built != FS_MACHINE_FAILED; i++) {
+        fs_selection_summary selection = own->items[i];
         selection.load_case = load_case;
-        FS_TRY(fs_list_selection(common, selection, error));
+        FS_TRY(fs_list_selection(common->selections, selection, error));
     }
     return built;
 }
@@ -71,7 +72,7 @@ fs_status fs_add_heat_case(fs_heat_study *heat, const fs_study_description *stud
                              warnings, error));
         problem->is_built = heat->count == 1;
         if (!problem->is_built)
-            fs_pool_release(&problem->model.part.pool);
+            fs_pool_release(&problem->model.step.pool);
     }
     problem->users++;
     heat->of_cases[load_case] = problem;
@@ -94,7 +95,7 @@ fs_status fs_solve_heat_problem(fs_solver *solver, fs_heat_problem *problem, con
                                       solver->warnings, error));
     FS_TRY(
         fs_solve_heat(solver, &problem->pool, &problem->model, points, &problem->results, error));
-    fs_pool_release(&problem->model.part.pool);
+    fs_pool_release(&problem->model.step.pool);
     problem->is_solved = true;
     return FS_OK;
 }
@@ -111,7 +112,7 @@ void fs_heat_study_release(fs_heat_study *heat)
 {
     for (int i = 0; i < heat->count; i++) {
         fs_pool_release(&heat->problems[i].pool);
-        fs_pool_release(&heat->problems[i].model.part.pool);
+        fs_pool_release(&heat->problems[i].model.step.pool);
     }
     heat->count = 0;
     fs_pool_release(&heat->pool);

@@ -6,7 +6,7 @@
 
 typedef struct {
     const fs_analysis *analysis;
-    const fs_model *model;
+    const fs_step *step;
     fs_location where;
     const fs_loaded_state *own; // NULL if the case has no static solution of its own
     fs_pool *shapes;            // holds the modes' shapes, and nothing else

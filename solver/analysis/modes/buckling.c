@@ -26,11 +26,12 @@ typedef struct {
 // motion only rounding.
 static fs_status require_stress(const fs_mode_request *request, fs_error *error)
 {
-    const fs_model *model = request->model;
-    const fs_equilibrium *solved = request->own->equilibrium;
-    const double of_expansion = FS_MAX(10 * pow(model->solver_tolerance, 2), 1e-13) *
-                                (fs_has_initial_strain(model) ? fs_initial_energy(model) : 0),
-                 of_terms = 10 * pow(model->load_case.error_bound.energy, 2),
+    const fs_step *step = request->step;
+    const fs_model *model = step->model;
+    const fs_state *solved = request->own->equilibrium;
+    const double of_expansion = FS_MAX(10 * pow(step->solver_tolerance, 2), 1e-13) *
+                                (fs_has_initial_strain(step) ? fs_initial_energy(step) : 0),
+                 of_terms = 10 * pow(solved->error_bound.energy, 2),
                  rounded_strain = 1e-12 *
                                   fs_largest_displacement(model->mesh, solved->displacements) /
                                   cbrt(model->volume / model->mesh->element_count);
@@ -41,7 +42,7 @@ static fs_status require_stress(const fs_mode_request *request, fs_error *error)
         error, request->where,
         "the loads of \"%s\" cause no stress, so no multiple of them buckles the part\n"
         "Give a load that is not zero and that acts off the supports.",
-        model->load_case.name);
+        step->load_case.name);
 }
 
 static fs_status find_pairs(fs_tangent *t, fs_pool *pool, int count, fs_eigenpairs *pairs,
@@ -105,10 +106,10 @@ static fs_status find_modes(void *context, int count, fs_modes *modes, fs_error 
     b->has_run_out = pairs.count < count;
     for (int i = 0; i < modes->count; i++) {
         fs_mode *mode = &modes->items[i];
-        fs_remove_free_motions(request->model, mode->shape);
+        fs_remove_free_motions(request->step, mode->shape);
         mode->value = 1 / pairs.values[i];
-        fs_scale_mode(request->model,
-                      1 / fs_largest_displacement(request->model->mesh, mode->shape), mode);
+        fs_scale_mode(request->step->model,
+                      1 / fs_largest_displacement(request->step->model->mesh, mode->shape), mode);
     }
     return FS_OK;
 }
@@ -132,7 +133,7 @@ static fs_status question_direction(const buckling *b, fs_modes *modes, fs_error
             b->tangent->solver->warnings, request->where,
             "%sthe reversed load of \"%s\" buckles the part, at a factor of %.6g; the first "
             "positive factor is %.0f times as large%s\nIf the load should press, check its sign.",
-            yields_first ? "only " : "", request->model->load_case.name, modes->reversed_factor,
+            yields_first ? "only " : "", request->step->load_case.name, modes->reversed_factor,
             -first / modes->reversed_factor, yields_first ? ", and beyond small strains" : "");
     return FS_OK;
 }
@@ -154,14 +155,14 @@ static fs_status question_pressure(fs_tangent *t, const fs_modes *modes, fs_erro
     if (other >= notable)
         return FS_OK;
     const fs_doubt doubt = {"following_pressure", request->result, 1 << FS_BUCKLING_FACTOR,
-                            fs_place_of_largest(request->model->mesh, t->motion),
+                            fs_place_of_largest(request->step->model->mesh, t->motion),
                             "If a fluid exerts the pressure, take the lower factor. A case file "
                             "gives it, with its modes."};
     return fs_raise_doubt(
         t->solver->warnings, doubt, error,
         "pressure keeps its direction in \"%s\", as in CalculiX; one that follows "
         "the surface lowers the first buckling factor to %.4g",
-        request->model->load_case.name, other);
+        request->step->load_case.name, other);
 }
 
 fs_status fs_find_buckling_modes(fs_solver *solver, fs_pool *pool, const fs_mode_request *request,
@@ -178,8 +179,8 @@ fs_status fs_find_buckling_modes(fs_solver *solver, fs_pool *pool, const fs_mode
     FS_TRY(question_pressure(&t, modes, error));
     FS_TRY(fs_question_couples(&t, modes, find_first_factor, NULL, error));
     modes->solve.iterations = t.iterations;
-    if (!request->model->symmetry)
+    if (!request->step->model->symmetry)
         FS_TRY(fs_question_modes(request, modes, solver->warnings, error));
     fs_keep_band(request, modes, solver->warnings);
-    return fs_finish_shapes(pool, request->model, modes, error);
+    return fs_finish_shapes(pool, request->step->model, modes, error);
 }

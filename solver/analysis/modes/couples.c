@@ -6,7 +6,7 @@
 
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/symmetry.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/references.h"
 
 // Of the largest moment of inertia: nodes with less about an axis lie on it.
@@ -45,31 +45,34 @@ void fs_gather_applied_moments(const fs_model *model, const fs_applied_load *loa
 }
 
 // The rotations of the point that supports fix in the whole part.
-static fs_held_node fixed_rotations(const fs_model *model, int point)
+static fs_constrained_node fixed_rotations(const fs_step *step, int point)
 {
-    const fs_held_node *held =
-        fs_find_held(model->held, model->held_count, fs_reference_node(model, point) + 1);
-    fs_held_node supported = {0};
-    for (int d = 0; held && d < held->count; d++)
-        if (held->supports[d] >= 0 && !fs_is_mirror_support(model, held->supports[d]))
-            fs_hold(&supported, held->directions[d], 0, held->supports[d]);
+    const fs_constrained_node *constrained = fs_find_constrained(
+        step->constrained, step->constrained_count, fs_reference_node(step->model, point) + 1);
+    fs_constrained_node supported = {0};
+    for (int d = 0; constrained && d < constrained->count; d++)
+        if (constrained->supports[d] >= 0 &&
+            !fs_is_mirror_support(step->model, constrained->supports[d]))
+            fs_constrain(&supported, constrained->directions[d], 0, constrained->supports[d]);
     return supported;
 }
 
 // A support that fixes two rotations is a hinge, whose moments do no work however they are made.
-void fs_gather_reaction_moments(const fs_model *model, const fs_relation_forces *forces,
+void fs_gather_reaction_moments(const fs_step *step, const fs_relation_forces *forces,
                                 double factor, fs_vector3 moments[])
 {
+    const fs_model *model = step->model;
     double largest = 0;
     for (size_t i = 0; i < model->equations->relations.count; i++)
         largest = fmax(largest, fs_length(forces->of_relations[i]));
     for (int point = 0; point < model->reference_count; point++) {
         const fs_index node = fs_reference_node(model, point) + 1;
-        const fs_held_node held = fixed_rotations(model, point);
-        const double reaction = -fs_dot(forces->on_supports[node], held.directions[0]);
-        if (held.count == 1 && fabs(reaction) > NEGLIGIBLE_REACTION * largest)
-            moments[point] = fs_add_scaled(
-                moments[point], factor * reaction * fs_node_unit(model, node), held.directions[0]);
+        const fs_constrained_node constrained = fixed_rotations(step, point);
+        const double reaction = -fs_dot(forces->on_supports[node], constrained.directions[0]);
+        if (constrained.count == 1 && fabs(reaction) > NEGLIGIBLE_REACTION * largest)
+            moments[point] =
+                fs_add_scaled(moments[point], factor * reaction * fs_node_unit(model, node),
+                              constrained.directions[0]);
     }
 }
 
@@ -162,38 +165,39 @@ static void find_forces(const fs_vector3 spread[3], fs_vector3 moment, fs_vector
 }
 
 // The largest entry of S + S' among the free rotations. A fork leaves none to a bending moment.
-static double free_stiffness(const fs_held_node *held, const fs_vector3 columns[3])
+static double free_stiffness(const fs_constrained_node *constrained, const fs_vector3 columns[3])
 {
     double largest = 0;
     for (int k = 0; k < 9; k++) {
-        const fs_vector3 a = fs_free_part(held, fs_axis(k / 3)),
-                         b = fs_free_part(held, fs_axis(k % 3));
+        const fs_vector3 a = fs_free_part(constrained, fs_axis(k / 3)),
+                         b = fs_free_part(constrained, fs_axis(k % 3));
         largest = fmax(largest, fabs(fs_dot(a, fs_rows_times(columns, b)) +
                                      fs_dot(b, fs_rows_times(columns, a))));
     }
     return largest;
 }
 
-static fs_status add_couple(fs_lever_stiffness *stiffness, const fs_model *model, int point,
+static fs_status add_couple(fs_lever_stiffness *stiffness, const fs_step *step, int point,
                             const coupled_nodes *nodes, fs_vector3 moment, fs_error *error)
 {
     fs_vector3 columns[3];
     find_forces(nodes->spread, moment, columns);
-    const fs_held_node held = fixed_rotations(model, point);
-    if (free_stiffness(&held, columns) <= NEGLIGIBLE_STIFFNESS * fs_length(moment))
+    const fs_constrained_node constrained = fixed_rotations(step, point);
+    if (free_stiffness(&constrained, columns) <= NEGLIGIBLE_STIFFNESS * fs_length(moment))
         return FS_OK;
     const fs_turning *turning =
-        nodes->turning
-            ? nodes->turning
-            : fs_turning_of_point(stiffness->pool, model, fs_reference_node(model, point) + 1);
+        nodes->turning ? nodes->turning
+                       : fs_turning_of_point(stiffness->pool, step->model,
+                                             fs_reference_node(step->model, point) + 1);
     for (int i = 0; i < 3; i++)
         FS_TRY(fs_add_force_on_lever(stiffness, turning, columns[i], fs_axis(i), error));
     return FS_OK;
 }
 
-fs_status fs_add_couples(fs_lever_stiffness *stiffness, const fs_model *model,
+fs_status fs_add_couples(fs_lever_stiffness *stiffness, const fs_step *step,
                          const fs_vector3 moments[], fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     coupled_nodes *coupled = NULL;
     for (int point = 0; point < model->reference_count; point++) {
@@ -204,7 +208,7 @@ fs_status fs_add_couples(fs_lever_stiffness *stiffness, const fs_model *model,
             FS_CHECK_MEMORY(&scratch, error);
             FS_TRY(find_coupled_nodes(model, coupled, error));
         }
-        FS_TRY(add_couple(stiffness, model, point, &coupled[point], moments[point], error));
+        FS_TRY(add_couple(stiffness, step, point, &coupled[point], moments[point], error));
     }
     return FS_OK;
 }

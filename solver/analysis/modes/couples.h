@@ -10,11 +10,11 @@ void fs_gather_applied_moments(const fs_model *model, const fs_applied_load *loa
                                fs_vector3 moments[]);
 
 // The same for the reactions of supports.
-void fs_gather_reaction_moments(const fs_model *model, const fs_relation_forces *forces,
+void fs_gather_reaction_moments(const fs_step *step, const fs_relation_forces *forces,
                                 double factor, fs_vector3 moments[]);
 
 // Leaves out those that the supports keep from doing work.
-fs_status fs_add_couples(fs_lever_stiffness *stiffness, const fs_model *model,
+fs_status fs_add_couples(fs_lever_stiffness *stiffness, const fs_step *step,
                          const fs_vector3 moments[], fs_error *error);
 
 // A quarter turn of each about its axis, which keeps the moment and negates the stiffness.

@@ -6,8 +6,8 @@
 #include "mesh/topology.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/springs.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/doubts.h"
-#include "solver/model/held.h"
 #include "solver/model/references.h"
 
 // An angle, and a share of the mesh's diagonal, that rounded coordinates explain.
@@ -20,10 +20,10 @@ static const double LARGEST_FOOT = 0.25;
 static const double LEAST_FIXED_SHARE = 0.5;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_description *description;
-    fs_held_node *const *held; // at each node of the mesh, or NULL
-    const bool *is_attached;   // to a coupling or a spring
+    fs_constrained_node *const *constrained; // at each node of the mesh, or NULL
+    const bool *is_attached;                 // to a coupling or a spring
     double tolerance;
 } survey;
 
@@ -40,19 +40,20 @@ static bool is_symmetry(const fs_description *description, int support)
     return support >= 0 && description->supports[support].kind == FS_SUPPORT_SYMMETRY;
 }
 
-static fs_held_node supports_at(const survey *s, fs_index node)
+static fs_constrained_node supports_at(const survey *s, fs_index node)
 {
-    return s->held[node] ? fs_without_links(*s->held[node]) : (fs_held_node){node};
+    return s->constrained[node] ? fs_without_dependent(*s->constrained[node])
+                                : (fs_constrained_node){node};
 }
 
-static bool rests_along(const fs_held_node *held, fs_vector3 normal)
+static bool rests_along(const fs_constrained_node *constrained, fs_vector3 normal)
 {
     double moved = 0, size = 0;
-    for (int d = 0; d < held->count; d++) {
-        moved += held->values[d] * fs_dot(held->directions[d], normal);
-        size += fabs(held->values[d]);
+    for (int d = 0; d < constrained->count; d++) {
+        moved += constrained->values[d] * fs_dot(constrained->directions[d], normal);
+        size += fabs(constrained->values[d]);
     }
-    return fs_length(fs_free_part(held, normal)) <= TILT && fabs(moved) <= TILT * size;
+    return fs_length(fs_free_part(constrained, normal)) <= TILT && fabs(moved) <= TILT * size;
 }
 
 static fs_plane plane_of(const fs_mesh *mesh, fs_face face)
@@ -65,31 +66,32 @@ static fs_plane plane_of(const fs_mesh *mesh, fs_face face)
 
 static double height_of(const survey *s, const fs_plane *plane, fs_index node)
 {
-    return fs_dot(fs_subtract(s->model->mesh->positions[node], plane->point), plane->normal);
+    return fs_dot(fs_subtract(s->step->model->mesh->positions[node], plane->point), plane->normal);
 }
 
 // The support that fixes the face along its normal, or -1. That is none if it clamps the face, or
 // fixes the whole element that way, as in plane strain.
 static int roller_of(const survey *s, fs_face face)
 {
-    const fs_mesh *mesh = s->model->mesh;
+    const fs_mesh *mesh = s->step->model->mesh;
     fs_index nodes[FS_MAX_FACE_NODES];
     const int count = fs_face_nodes(mesh, face, nodes);
     for (int a = 0; a < count; a++)
-        if (!s->held[nodes[a]])
+        if (!s->constrained[nodes[a]])
             return -1;
     const fs_vector3 normal = plane_of(mesh, face).normal;
-    fs_held_node freest = {.count = 3};
+    fs_constrained_node freest = {.count = 3};
     for (int a = 0; a < count; a++) {
-        const fs_held_node held = supports_at(s, nodes[a]);
-        if (!rests_along(&held, normal))
+        const fs_constrained_node constrained = supports_at(s, nodes[a]);
+        if (!rests_along(&constrained, normal))
             return -1;
-        freest = held.count < freest.count ? held : freest;
+        freest = constrained.count < freest.count ? constrained : freest;
     }
     bool is_fixed_throughout = true;
     for (int a = 0; a < fs_element_type_of(mesh, face.element)->node_count; a++) {
-        const fs_held_node held = supports_at(s, fs_element_nodes(mesh, face.element)[a]);
-        is_fixed_throughout &= rests_along(&held, normal);
+        const fs_constrained_node constrained =
+            supports_at(s, fs_element_nodes(mesh, face.element)[a]);
+        is_fixed_throughout &= rests_along(&constrained, normal);
     }
     if (freest.count == 3 || is_fixed_throughout)
         return -1;
@@ -102,7 +104,7 @@ static int roller_of(const survey *s, fs_face face)
 static bool is_in_plane(const survey *s, const fs_plane *plane, fs_face face)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
-    for (int a = fs_face_corners(s->model->mesh, face, nodes); a-- > 0;)
+    for (int a = fs_face_corners(s->step->model->mesh, face, nodes); a-- > 0;)
         if (fabs(height_of(s, plane, nodes[a])) > s->tolerance)
             return false;
     return true;
@@ -117,8 +119,8 @@ static bool is_restrained(const survey *s, fs_index node, int least_count)
 static void find_restraints(const survey *s, const fs_plane *plane, fs_index element,
                             section *found)
 {
-    const fs_index *nodes = fs_element_nodes(s->model->mesh, element);
-    const fs_element_type *type = fs_element_type_of(s->model->mesh, element);
+    const fs_index *nodes = fs_element_nodes(s->step->model->mesh, element);
+    const fs_element_type *type = fs_element_type_of(s->step->model->mesh, element);
     for (int a = 0; a < type->corner_count; a++) {
         if (height_of(s, plane, nodes[a]) < -s->tolerance || !is_restrained(s, nodes[a], 2))
             continue;
@@ -132,7 +134,7 @@ static void find_restraints(const survey *s, const fs_plane *plane, fs_index ele
 
 static section section_in(const survey *s, const fs_plane *plane, bool rollers[])
 {
-    const fs_mesh *mesh = s->model->mesh;
+    const fs_mesh *mesh = s->step->model->mesh;
     section found = {0};
     for (fs_index element = 0; element < mesh->element_count; element++) {
         find_restraints(s, plane, element, &found);
@@ -158,7 +160,7 @@ static section section_in(const survey *s, const fs_plane *plane, bool rollers[]
 static double depth_behind(const survey *s, const fs_plane *plane)
 {
     double depth = 0;
-    for (fs_index node = 0; node < s->model->mesh->corner_count; node++) {
+    for (fs_index node = 0; node < s->step->model->mesh->corner_count; node++) {
         const double height = height_of(s, plane, node);
         if (height > s->tolerance)
             return 0;
@@ -177,7 +179,8 @@ static bool looks_cut(const survey *s, const fs_plane *plane, fs_vector3 *centre
     *centre = found.centre;
     return found.sliding_area > LEAST_FIXED_SHARE * found.area &&
            (found.is_crossed ||
-            (!found.is_pinned && found.sliding_area > LARGEST_FOOT * s->model->volume / depth));
+            (!found.is_pinned &&
+             found.sliding_area > LARGEST_FOOT * s->step->model->volume / depth));
 }
 
 typedef FS_GROWING(fs_plane) plane_list;
@@ -191,11 +194,11 @@ static fs_status add_if_cut(fs_pool *pool, const survey *s, fs_face face, plane_
     for (size_t k = seen->count; k-- > 0;)
         if (is_in_plane(s, &seen->items[k], face))
             return FS_OK;
-    const fs_plane plane = plane_of(s->model->mesh, face);
+    const fs_plane plane = plane_of(s->step->model->mesh, face);
     FS_APPEND(pool, error, *seen, plane);
     bool *rollers = FS_NEW(pool, bool, s->description->support_count + 1);
     FS_CHECK_MEMORY(pool, error);
-    fs_symmetry_plane cut = {s->model->support_names[support], support, .normal = plane.normal,
+    fs_symmetry_plane cut = {s->step->support_names[support], support, .normal = plane.normal,
                              rollers};
     if (looks_cut(s, &plane, &cut.point, rollers))
         FS_APPEND(pool, error, *cuts, cut);
@@ -204,11 +207,12 @@ static fs_status add_if_cut(fs_pool *pool, const survey *s, fs_face face, plane_
     return FS_OK;
 }
 
-static void mark_attached(const fs_model *model, bool is_attached[])
+static void mark_attached(const fs_step *step, bool is_attached[])
 {
-    for (fs_index i = 0; i < model->spring_count; i++)
-        for (int a = 0; a < model->spring_elements[i].node_count; a++)
-            is_attached[model->spring_elements[i].nodes[a]] = true;
+    const fs_model *model = step->model;
+    for (fs_index i = 0; i < step->spring_count; i++)
+        for (int a = 0; a < step->spring_elements[i].node_count; a++)
+            is_attached[step->spring_elements[i].nodes[a]] = true;
     for (size_t i = 0; i < model->equations->relations.count; i++) {
         const fs_relation *relation = &model->equations->relations.items[i];
         for (fs_index j = 0; j < relation->master_count; j++)
@@ -218,18 +222,20 @@ static void mark_attached(const fs_model *model, bool is_attached[])
     }
 }
 
-fs_status fs_find_cut_planes(fs_pool *pool, const fs_description *description,
-                             const fs_model *model, fs_plane_list *cuts, fs_error *error)
+fs_status fs_find_cut_planes(fs_pool *pool, const fs_description *description, const fs_step *step,
+                             fs_plane_list *cuts, fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->mesh;
-    fs_held_node **held = FS_NEW(&scratch, fs_held_node *, fs_model_node_count(model));
+    fs_constrained_node **constrained =
+        FS_NEW(&scratch, fs_constrained_node *, fs_model_node_count(model));
     bool *is_attached = FS_NEW(&scratch, bool, fs_model_node_count(model));
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index i = 0; i < model->held_count; i++)
-        held[model->held[i].node] = &model->held[i];
-    mark_attached(model, is_attached);
-    const survey s = {model, description, held, is_attached,
+    for (fs_index i = 0; i < step->constrained_count; i++)
+        constrained[step->constrained[i].node] = &step->constrained[i];
+    mark_attached(step, is_attached);
+    const survey s = {step, description, constrained, is_attached,
                       OFFSET * fs_length(fs_subtract(mesh->upper, mesh->lower))};
     plane_list seen = {0};
     for (fs_index element = 0; element < mesh->element_count; element++)
@@ -239,12 +245,12 @@ fs_status fs_find_cut_planes(fs_pool *pool, const fs_description *description,
     return FS_OK;
 }
 
-static fs_status question_faces(const fs_description *description, const fs_model *model,
+static fs_status question_faces(const fs_description *description, const fs_step *step,
                                 fs_doubt doubt, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_plane_list cuts = {0};
-    FS_TRY(fs_find_cut_planes(&scratch, description, model, &cuts, error));
+    FS_TRY(fs_find_cut_planes(&scratch, description, step, &cuts, error));
     doubt.remedy = FS_REMEDY_FOR_CUTS;
     for (size_t i = 0; i < cuts.count; i++) {
         doubt.position = cuts.items[i].point;
@@ -311,12 +317,13 @@ static fs_status question_stray(const fs_symmetry *symmetry, fs_doubt doubt, fs_
                           is_parallel ? "parallel" : "not square to each other");
 }
 
-fs_status fs_question_cut_planes(const fs_description *description, const fs_model *model,
-                                 int result, fs_warnings *warnings, fs_error *error)
+fs_status fs_question_cut_planes(const fs_description *description, const fs_step *step, int result,
+                                 fs_warnings *warnings, fs_error *error)
 {
+    const fs_model *model = step->model;
     const fs_doubt doubt = {"symmetric_modes_only", result, FS_OF_MODES};
     if (model->symmetry && model->symmetry->stray)
         FS_TRY(question_stray(model->symmetry, doubt, warnings, error));
     FS_TRY(question_points(description, model, doubt, warnings, error));
-    return question_faces(description, model, doubt, warnings, error);
+    return question_faces(description, step, doubt, warnings, error);
 }

@@ -22,7 +22,7 @@ static const double STEP_OF_DESCENT = 16;
 // The integral of the stress's trace is the sum of force . position.
 fs_mean_strain fs_mean_strain_of(const fs_loaded_state *state)
 {
-    const fs_model *model = state->model;
+    const fs_model *model = state->step->model;
     const fs_mesh *mesh = model->mesh;
     double stiffness = 0;
     for (fs_index element = 0; element < mesh->element_count; element++)
@@ -42,7 +42,7 @@ typedef struct {
 
 static size_t unknowns_of(const fs_tangent *t)
 {
-    return 3 * (size_t)fs_model_node_count(t->request->model);
+    return 3 * (size_t)fs_model_node_count(t->request->step->model);
 }
 
 static void multiply(void *context, const double *x, double *ax, double *cx)
@@ -125,9 +125,9 @@ static fs_status report_lost_search(const fs_mode_request *request, double stabl
     fs_error_set(
         error, request->where,
         "the search for the first buckling factor of \"%s\" stalled; it is above %.3g\n"
-        "Very slender or soft pieces, a Poisson's ratio near 0.5 and flat elements do this. "
+        "Very slender or soft members, a Poisson's ratio near 0.5 and flat elements do this. "
         "Ease one of them.",
-        request->model->load_case.name, stable);
+        request->step->load_case.name, stable);
     return FS_NO_ANSWER;
 }
 
@@ -141,7 +141,7 @@ static fs_status find_shifted(fs_tangent *t, fs_pool *pool, int count, fs_eigenp
     if (ascent.outcome == FS_STABLE)
         return FS_OK;
     double stable = ascent.stable * top;
-    fs_vector3 *guess = FS_NEW(&scratch, fs_vector3, fs_model_node_count(t->request->model));
+    fs_vector3 *guess = FS_NEW(&scratch, fs_vector3, fs_model_node_count(t->request->step->model));
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(bracket(t, &stable, ascent.last * top, guess, error));
     if (stable == 0)

@@ -131,7 +131,7 @@ static bool precedes(const fs_modes *all, const fs_mode *a, const fs_mode *b)
 static fs_status take_lowest(merger *m, fs_modes *all, fs_error *error)
 {
     const fs_mode_request *request = m->request;
-    const size_t node_count = (size_t)fs_model_node_count(request->model);
+    const size_t node_count = (size_t)fs_model_node_count(request->step->model);
     all->items = FS_NEW(m->pool, fs_mode, request->analysis->mode_count);
     FS_CHECK_MEMORY(m->pool, error);
     for (int taken[MOST_FAMILIES] = {0}; all->count < request->analysis->mode_count;) {
@@ -208,7 +208,8 @@ static bool is_free_body(const fs_description *description, const fs_symmetry *s
 fs_status fs_find_modes(fs_solver *solver, fs_pool *pool, const fs_study_description *study,
                         const fs_mode_request *request, fs_modes *modes, fs_error *error)
 {
-    const fs_model *model = request->model;
+    const fs_step *step = request->step;
+    const fs_model *model = step->model;
     merger m __attribute__((cleanup(release_searches))) = {
         solver, pool, description_of(study, request->result), request, fs_family_count(model)};
     FS_TRY(m.count > 1 ? merge_families(&m, modes, error)
@@ -218,7 +219,7 @@ fs_status fs_find_modes(fs_solver *solver, fs_pool *pool, const fs_study_descrip
                               !is_free_body(m.description, model->symmetry, modes->rigid_count);
         FS_TRY(fs_question_modes(request, modes, solver->warnings, error));
     }
-    return fs_question_cut_planes(m.description, model, request->result, solver->warnings, error);
+    return fs_question_cut_planes(m.description, step, request->result, solver->warnings, error);
 }
 
 static fs_status test_family(fs_solver *solver, const fs_mode_request *request, unsigned which,
@@ -235,7 +236,7 @@ static fs_status test_families(fs_solver *solver, const fs_mode_request *request
                                double threshold, fs_stability *stability, fs_error *error)
 {
     *stability = (fs_stability){FS_STABLE};
-    for (unsigned which = first; which < fs_family_count(request->model) && threshold > 0;
+    for (unsigned which = first; which < fs_family_count(request->step->model) && threshold > 0;
          which++) {
         fs_stability own;
         FS_TRY(test_family(solver, request, which, threshold, &own, error));
@@ -273,15 +274,17 @@ static fs_status test_guess(fs_solver *solver, const fs_mode_request *request,
                             const fs_symmetry *symmetry, double threshold, fs_stability *stability,
                             fs_error *error)
 {
-    fs_model model = *request->model;
+    fs_model model = *request->step->model;
+    fs_step step = *request->step;
     fs_mode_request guess = *request;
     model.symmetry = symmetry;
-    guess.model = &model;
+    step.model = &model;
+    guess.step = &step;
     fs_warnings *warnings = solver->warnings, unheeded = {0};
     const fs_error earlier = *error;
     solver->warnings = &unheeded;
-    const fs_status status =
-        test_families(solver, &guess, fs_family_count(request->model), threshold, stability, error);
+    const fs_status status = test_families(solver, &guess, fs_family_count(request->step->model),
+                                           threshold, stability, error);
     solver->warnings = warnings;
     fs_pool_release(&unheeded.pool);
     if (status != FS_BAD_INPUT)
@@ -297,9 +300,9 @@ fs_status fs_test_across_cuts(fs_solver *solver, const fs_mode_request *request,
     fs_plane_list cuts = {0};
     *stability = (fs_stability){FS_STABLE};
     FS_TRY(fs_find_cut_planes(&scratch, description_of(request->own->study, request->result),
-                              request->model, &cuts, error));
+                              request->step, &cuts, error));
     while (cuts.count > 0) {
-        const fs_symmetry symmetry = mirror_cuts(request->model, &cuts);
+        const fs_symmetry symmetry = mirror_cuts(request->step->model, &cuts);
         fs_stability own;
         FS_TRY(test_guess(solver, request, &symmetry, threshold, &own, error));
         fs_merge_stability(request->shapes, stability, own);

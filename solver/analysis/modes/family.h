@@ -9,6 +9,7 @@ typedef struct {
     fs_solver *solver;
     const fs_description *description; // has the supports of the request's model
     fs_model model;
+    fs_step step;
     fs_mode_request request;
 } fs_family;
 

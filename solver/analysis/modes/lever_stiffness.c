@@ -48,7 +48,7 @@ fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *mod
 
 // An axial spring is a lever itself. Any other keeps its direction, and pulls on its arms.
 static fs_status add_spring(fs_lever_stiffness *stiffness, const fs_spring_entry *spring,
-                            const fs_model *model, const fs_equilibrium *solved, double factor,
+                            const fs_model *model, const fs_state *solved, double factor,
                             fs_error *error)
 {
     if (spring->end_count < 2 || spring->ends[0].is_rotation)
@@ -75,7 +75,7 @@ static fs_status add_spring(fs_lever_stiffness *stiffness, const fs_spring_entry
 }
 
 fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
-                               const fs_model *model, const fs_equilibrium *solved, double factor,
+                               const fs_model *model, const fs_state *solved, double factor,
                                fs_error *error)
 {
     for (size_t i = 0; i < parts->spring_count; i++)
@@ -84,20 +84,21 @@ fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_
 }
 
 // The nodes bear the force's moment by a couple, which turns with the lever too.
-fs_status fs_add_carried_lever(fs_lever_stiffness *stiffness, const fs_model *model,
-                               const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
-                               fs_error *error)
+fs_status fs_add_distributed_lever(fs_lever_stiffness *stiffness, const fs_model *model,
+                                   const fs_load_distribution *distribution, fs_vector3 point,
+                                   fs_vector3 force, fs_error *error)
 {
-    const fs_vector3 arm = fs_subtract(point, carrier->centre);
+    const fs_vector3 arm = fs_subtract(point, distribution->centre);
     if (fs_length(arm) == 0)
         return FS_OK;
-    const fs_turning *turning = fs_turning_of_carrier(stiffness->pool, model, carrier);
+    const fs_turning *turning = fs_turning_of_distribution(stiffness->pool, model, distribution);
     FS_TRY(fs_add_force_on_lever(stiffness, turning, force, arm, error));
-    const fs_vector3 couple = fs_rows_times(carrier->flexibility, fs_cross(arm, force));
-    for (fs_index i = 0; i < carrier->share_count; i++)
+    const fs_vector3 couple = fs_rows_times(distribution->flexibility, fs_cross(arm, force));
+    for (fs_index i = 0; i < distribution->share_count; i++)
         FS_TRY(fs_add_force_on_lever(
-            stiffness, turning, fs_cross(carrier->shares[i].lever, couple),
-            fs_subtract(model->mesh->positions[carrier->shares[i].node], carrier->centre), error));
+            stiffness, turning, fs_cross(distribution->shares[i].lever, couple),
+            fs_subtract(model->mesh->positions[distribution->shares[i].node], distribution->centre),
+            error));
     return FS_OK;
 }
 

@@ -28,13 +28,13 @@ fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *mod
 
 // Adds that of a deck's springs, times the factor.
 fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
-                               const fs_model *model, const fs_equilibrium *solved, double factor,
+                               const fs_model *model, const fs_state *solved, double factor,
                                fs_error *error);
 
 // Adds that of a force of fixed direction, at a point that moves with the nodes that take it.
-fs_status fs_add_carried_lever(fs_lever_stiffness *stiffness, const fs_model *model,
-                               const fs_carrier *carrier, fs_vector3 point, fs_vector3 force,
-                               fs_error *error);
+fs_status fs_add_distributed_lever(fs_lever_stiffness *stiffness, const fs_model *model,
+                                   const fs_load_distribution *distribution, fs_vector3 point,
+                                   fs_vector3 force, fs_error *error);
 
 void fs_add_lever_forces(const fs_lever_stiffness *stiffness, const fs_vector3 displacements[],
                          fs_vector3 forces[]);

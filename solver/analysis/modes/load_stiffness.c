@@ -2,8 +2,8 @@
 
 #include "base/numeric/symmetric.h"
 #include "solver/analysis/modes/couples.h"
+#include "solver/analysis/modes/curved_support_stiffness.h"
 #include "solver/analysis/modes/pressure_stiffness.h"
-#include "solver/analysis/modes/seat_stiffness.h"
 #include "solver/fem/distribution.h"
 #include "solver/fem/face_points.h"
 #include "solver/fem/stress_stiffness.h"
@@ -13,12 +13,12 @@
 static fs_status add_mass_levers(fs_load_stiffness *stiffness, const fs_body_load *load,
                                  double factor, fs_error *error)
 {
-    const fs_model *model = stiffness->layout->model;
+    const fs_model *model = stiffness->layout->step->model;
     for (int i = 0; i < model->point_mass_count; i++) {
         const fs_point_mass *point = &model->point_masses[i];
         if (load->loaded_masses[i])
-            FS_TRY(fs_add_carried_lever(
-                &stiffness->levers, model, &point->carrier, point->position,
+            FS_TRY(fs_add_distributed_lever(
+                &stiffness->levers, model, &point->distribution, point->position,
                 fs_scale(factor * point->mass, fs_field_at(&load->field, point->position)), error));
     }
     return FS_OK;
@@ -28,11 +28,11 @@ static fs_status add_force_lever(fs_load_stiffness *stiffness, const fs_applied_
                                  double factor, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = stiffness->layout->model;
-    fs_carrier carrier;
-    FS_TRY(fs_distribute_remote_load(&scratch, model, load, &carrier, error));
-    return fs_add_carried_lever(&stiffness->levers, model, &carrier, load->remote.point,
-                                fs_scale(factor, load->remote.force), error);
+    const fs_model *model = stiffness->layout->step->model;
+    fs_load_distribution distribution;
+    FS_TRY(fs_distribute_remote_load(&scratch, model, load, &distribution, error));
+    return fs_add_distributed_lever(&stiffness->levers, model, &distribution, load->remote.point,
+                                    fs_scale(factor, load->remote.force), error);
 }
 
 // A pin's force passes through the bore's axis however the bore turns. So the pin is a lever that
@@ -41,13 +41,13 @@ static fs_status add_pin_lever(fs_load_stiffness *stiffness, const fs_applied_lo
                                double factor, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = stiffness->layout->model;
+    const fs_model *model = stiffness->layout->step->model;
     fs_face_points points;
-    fs_carrier carrier;
+    fs_load_distribution distribution;
     FS_TRY(fs_find_face_points(&scratch, model->mesh, &load->selection, &points, error));
-    FS_TRY(fs_share_selection(&scratch, model->mesh, &load->selection, &carrier, error));
-    fs_continue_carrier(model, NULL, &carrier);
-    const fs_turning *turning = fs_turning_of_carrier(stiffness->pool, model, &carrier);
+    FS_TRY(fs_share_selection(&scratch, model->mesh, &load->selection, &distribution, error));
+    fs_mirror_distribution(model, NULL, &distribution);
+    const fs_turning *turning = fs_turning_of_distribution(stiffness->pool, model, &distribution);
     for (size_t k = 0; k < points.count; k++)
         FS_TRY(fs_add_force_on_lever(&stiffness->levers, turning,
                                      fs_scale(-factor, load->surface.point_forces[k]),
@@ -58,7 +58,7 @@ static fs_status add_pin_lever(fs_load_stiffness *stiffness, const fs_applied_lo
 static fs_status add_levers(fs_load_stiffness *stiffness, const fs_applied_load *load,
                             double factor, fs_error *error)
 {
-    fs_gather_applied_moments(stiffness->layout->model, load, factor, stiffness->moments);
+    fs_gather_applied_moments(stiffness->layout->step->model, load, factor, stiffness->moments);
     if (load->kind == FS_REMOTE_LOAD && load->remote.has_point)
         return add_force_lever(stiffness, load, factor, error);
     if (load->kind == FS_SURFACE_LOAD && load->surface.bore)
@@ -71,7 +71,7 @@ static fs_status add_loads(fs_load_stiffness *stiffness, const fs_load_case *loa
                            unsigned effects, double factor, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = stiffness->layout->model;
+    const fs_step *step = stiffness->layout->step;
     fs_pressed_faces pressed = {0};
     for (int i = 0; i < load_case->load_count; i++) {
         const fs_applied_load *load = &load_case->loads[i];
@@ -82,9 +82,10 @@ static fs_status add_loads(fs_load_stiffness *stiffness, const fs_load_case *loa
             FS_TRY(fs_add_spin_softening(stiffness->pool, stiffness->layout, load, scale,
                                          &stiffness->spin, error));
         if (effects & FS_BY_PRESSURE)
-            FS_TRY(fs_list_pressed_faces(&scratch, model->mesh, load, scale, &pressed, error));
+            FS_TRY(
+                fs_list_pressed_faces(&scratch, step->model->mesh, load, scale, &pressed, error));
     }
-    return fs_add_pressure_stiffness(stiffness->pool, model, pressed, !stiffness->leaves_rims_open,
+    return fs_add_pressure_stiffness(stiffness->pool, step, pressed, !stiffness->leaves_rims_open,
                                      &stiffness->pressure, error);
 }
 
@@ -92,16 +93,17 @@ static fs_status add_joints(fs_load_stiffness *stiffness, const fs_loaded_state 
                             double factor, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = state->model;
+    const fs_step *step = state->step;
+    const fs_model *model = step->model;
     FS_TRY(fs_add_spring_levers(&stiffness->levers, &state->study->cases->description.discrete,
                                 model, state->equilibrium, factor, error));
-    if (!fs_has_joint_levers(model) && model->seat_count == 0)
+    if (!fs_has_joint_levers(model) && step->curved_support_count == 0)
         return FS_OK;
     fs_relation_forces forces;
-    FS_TRY(fs_find_relation_forces(&scratch, model, state->equilibrium, &forces, error));
-    FS_TRY(fs_add_seat_stiffness(&stiffness->seats, model, state->equilibrium, forces.on_supports,
-                                 factor, error));
-    fs_gather_reaction_moments(model, &forces, factor, stiffness->moments);
+    FS_TRY(fs_find_relation_forces(&scratch, step, state->equilibrium, &forces, error));
+    FS_TRY(fs_add_curved_support_stiffness(&stiffness->curved_supports, step, state->equilibrium,
+                                           forces.on_supports, factor, error));
+    fs_gather_reaction_moments(step, &forces, factor, stiffness->moments);
     return fs_add_joint_levers(&stiffness->levers, model, forces.of_relations, factor, error);
 }
 
@@ -109,18 +111,19 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
                                 unsigned effects, double factor, fs_error *error)
 {
     if (!(effects & FS_BY_STRESS))
-        return add_loads(stiffness, &state->model->load_case, effects, factor, error);
+        return add_loads(stiffness, &state->step->load_case, effects, factor, error);
     if (!stiffness->stress.mesh)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
-    fs_stress_stiffness_add(&stiffness->stress, factor, state->model,
+    fs_stress_stiffness_add(&stiffness->stress, factor, state->step,
                             state->equilibrium->displacements);
-    stiffness->levers.pool = stiffness->couples.pool = stiffness->seats.pool = stiffness->pool;
-    stiffness->moments = FS_NEW(stiffness->pool, fs_vector3, state->model->reference_count);
+    stiffness->levers.pool = stiffness->couples.pool = stiffness->curved_supports.pool =
+        stiffness->pool;
+    stiffness->moments = FS_NEW(stiffness->pool, fs_vector3, state->step->model->reference_count);
     FS_CHECK_MEMORY(stiffness->pool, error);
     FS_TRY(add_joints(stiffness, state, factor, error));
-    FS_TRY(add_loads(stiffness, &state->model->load_case, effects, factor, error));
-    return fs_add_couples(&stiffness->couples, state->model, stiffness->moments, error);
+    FS_TRY(add_loads(stiffness, &state->step->load_case, effects, factor, error));
+    return fs_add_couples(&stiffness->couples, state->step, stiffness->moments, error);
 }
 
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y)
@@ -128,7 +131,7 @@ void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double
     fs_element_matrix_multiply(&stiffness->stress, x, y);
     fs_add_lever_forces(&stiffness->levers, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_lever_forces(&stiffness->couples, (const fs_vector3 *)x, (fs_vector3 *)y);
-    fs_add_node_forces(&stiffness->seats, (const fs_vector3 *)x, (fs_vector3 *)y);
+    fs_add_node_forces(&stiffness->curved_supports, (const fs_vector3 *)x, (fs_vector3 *)y);
     if (stiffness->pressure.values)
         fs_block_matrix_accumulate(&stiffness->pressure, 1, x, y);
     fs_add_spin_forces(&stiffness->spin, x, (fs_vector3 *)y);

@@ -13,8 +13,8 @@
 typedef struct {
     const fs_study_description *study;
     int result;
-    const fs_model *model;
-    const fs_equilibrium *equilibrium;
+    const fs_step *step;
+    const fs_state *equilibrium;
 } fs_loaded_state;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     bool leaves_rims_open; // see solver/analysis/modes/pressure_rims.h
     fs_element_matrix stress;
     fs_lever_stiffness levers, couples;
-    fs_node_stiffness seats;
+    fs_node_stiffness curved_supports;
     fs_vector3 *moments;      // on each reference point, of the state that was added last
     fs_block_matrix pressure; // `values` is NULL if there is none
     fs_spin_softening spin;

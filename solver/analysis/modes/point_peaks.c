@@ -11,8 +11,8 @@ static const double HARMLESS_STRESS = 0.03;
 static bool is_at_point(int count, const fs_loaded_state states[], fs_index node)
 {
     for (int i = 0; i < count; i++)
-        if (states[i].model->singularities[node] == FS_AT_POINT_LOAD ||
-            states[i].model->singularities[node] == FS_AT_POINT_SUPPORT)
+        if (states[i].step->singularities[node] == FS_AT_POINT_LOAD ||
+            states[i].step->singularities[node] == FS_AT_POINT_SUPPORT)
             return true;
     return false;
 }
@@ -33,12 +33,11 @@ static void add_layer(const fs_mesh *mesh, uint8_t number, bool is_reached[], ui
 // The largest norm of the states' summed stress, over Young's modulus.
 static double peak_in(int count, const fs_loaded_state states[], fs_index element)
 {
-    const fs_model *model = states->model;
+    const fs_model *model = states->step->model;
     const int points = fs_element_type_of(model->mesh, element)->gauss.count;
     fs_stress sums[FS_MAX_RULE_POINTS] = {0}, own[FS_MAX_RULE_POINTS];
     for (int i = 0; i < count; i++) {
-        fs_gauss_point_stresses(states[i].model, states[i].equilibrium->displacements, element,
-                                own);
+        fs_gauss_point_stresses(states[i].step, states[i].equilibrium->displacements, element, own);
         for (int q = 0; q < points; q++)
             fs_stress_accumulate(
                 &sums[q], 1 / model->materials[model->element_materials[element]].young, &own[q]);
@@ -55,7 +54,7 @@ fs_status fs_blunt_point_peaks(fs_element_matrix *stress, int count, const fs_lo
     if (count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = states->model->mesh;
+    const fs_mesh *mesh = states->step->model->mesh;
     bool *is_reached = FS_NEW(&scratch, bool, mesh->node_count), has_points = false;
     uint8_t *layers = FS_NEW(&scratch, uint8_t, mesh->element_count);
     FS_CHECK_MEMORY(&scratch, error);

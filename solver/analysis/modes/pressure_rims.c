@@ -8,7 +8,7 @@
 #include "mesh/topology.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/symmetry.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     fs_pool *pool;
-    const fs_model *model;
+    const fs_step *step;
     const fs_pressed_face *faces;
     fs_index face_count;
     fs_index *patches; // for each face, one nearer to the first of its patch
@@ -68,7 +68,7 @@ static bool meets_next(const meeting list[], size_t count, size_t i)
 
 static double mean_pressure(const survey *s, fs_index face)
 {
-    const fs_quadrature rule = fs_side_of(s->model->mesh, s->faces[face].face)->type->precise;
+    const fs_quadrature rule = fs_side_of(s->step->model->mesh, s->faces[face].face)->type->precise;
     double mean = 0;
     for (int q = 0; q < rule.count; q++)
         mean += rule.points[q].weight * s->faces[face].pressures[q];
@@ -86,8 +86,8 @@ static rim_edge edge_of(const survey *s, fs_index side)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
     const fs_index face = side / FS_MAX_FACE_CORNERS, k = side % FS_MAX_FACE_CORNERS;
-    const int corners = fs_side_of(s->model->mesh, s->faces[face].face)->corner_count,
-              count = fs_face_nodes(s->model->mesh, s->faces[face].face, nodes);
+    const int corners = fs_side_of(s->step->model->mesh, s->faces[face].face)->corner_count,
+              count = fs_face_nodes(s->step->model->mesh, s->faces[face].face, nodes);
     return (rim_edge){
         {nodes[k], nodes[(k + 1) % corners], count > corners ? nodes[corners + k] : -1}, face};
 }
@@ -100,7 +100,8 @@ static fs_status find_patches(survey *s, fs_error *error)
     size_t count = 0;
     for (fs_index face = 0; face < s->face_count; face++) {
         s->patches[face] = face;
-        for (int k = 0; k < fs_side_of(s->model->mesh, s->faces[face].face)->corner_count; k++) {
+        for (int k = 0; k < fs_side_of(s->step->model->mesh, s->faces[face].face)->corner_count;
+             k++) {
             const fs_index side = FS_MAX_FACE_CORNERS * face + k;
             const rim_edge edge = edge_of(s, side);
             const fs_index from = edge.nodes[0], to = edge.nodes[1];
@@ -119,15 +120,16 @@ static fs_status find_patches(survey *s, fs_error *error)
     return FS_OK;
 }
 
-static bool is_fixed_across(const fs_model *model, fs_index node, fs_vector3 tangent)
+static bool is_fixed_across(const fs_step *step, fs_index node, fs_vector3 tangent)
 {
-    const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
+    const fs_constrained_node *constrained =
+        fs_find_constrained(step->constrained, step->constrained_count, node);
     int count = 0;
     double along = 0;
-    for (int d = 0; held && d < held->count; d++)
-        if (held->supports[d] >= 0) {
+    for (int d = 0; constrained && d < constrained->count; d++)
+        if (constrained->supports[d] >= 0) {
             count++;
-            along = fs_dot(held->directions[d], tangent);
+            along = fs_dot(constrained->directions[d], tangent);
         }
     return count > 1 || (count == 1 && fabs(along) <= TILT);
 }
@@ -146,7 +148,8 @@ static void mark_seams(const fs_equations *equations, const bool is_on_rim[], bo
 
 static fs_status keep_free_edges(survey *s, fs_error *error)
 {
-    const fs_model *model = s->model;
+    const fs_step *step = s->step;
+    const fs_model *model = step->model;
     const fs_vector3 *positions = model->mesh->positions;
     bool *is_on_rim = FS_NEW(s->pool, bool, fs_model_node_count(model));
     bool *is_on_seam = FS_NEW(s->pool, bool, fs_model_node_count(model));
@@ -161,7 +164,7 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
         const fs_vector3 tangent = fs_unit(fs_subtract(positions[nodes[1]], positions[nodes[0]]));
         bool is_fixed = true, is_seam = true;
         for (int a = 0; a < nodes_on_edge(nodes); a++) {
-            is_fixed &= is_fixed_across(model, nodes[a], tangent);
+            is_fixed &= is_fixed_across(step, nodes[a], tangent);
             is_seam &= is_on_seam[nodes[a]];
         }
         if (!is_fixed && !is_seam)
@@ -173,8 +176,8 @@ static fs_status keep_free_edges(survey *s, fs_error *error)
 
 static fs_vector3 normal_of(const survey *s, fs_index face)
 {
-    return fs_unit(fs_face_normal(s->model->mesh, s->faces[face].face,
-                                  fs_face_centre(s->model->mesh, s->faces[face].face)));
+    return fs_unit(fs_face_normal(s->step->model->mesh, s->faces[face].face,
+                                  fs_face_centre(s->step->model->mesh, s->faces[face].face)));
 }
 
 // Marks the first face of each flat patch with a free rim.
@@ -200,7 +203,7 @@ static fs_status trace_rims(const survey *s, fs_index sets[], rim rims[], fs_err
         const rim_edge *edge = &s->edges.items[end / 2];
         ends[end] = (meeting){{fs_root_of(s->patches, edge->face), edge->nodes[end % 2]}, end / 2};
         sets[end / 2] = end / 2;
-        rims[end / 2].apex = s->model->mesh->positions[edge->nodes[0]];
+        rims[end / 2].apex = s->step->model->mesh->positions[edge->nodes[0]];
     }
     qsort(ends, count, sizeof *ends, compare_meetings);
     for (size_t i = 0; i < count; i++)
@@ -210,8 +213,8 @@ static fs_status trace_rims(const survey *s, fs_index sets[], rim rims[], fs_err
         if (meets_next(ends, count, i) || (i > 0 && meets_next(ends, count, i - 1)))
             continue;
         rim *own = &rims[fs_root_of(sets, ends[i].item)];
-        const fs_vector3 end = s->model->mesh->positions[ends[i].key[1]];
-        const unsigned mirrors = fs_mirrors_through(s->model, end);
+        const fs_vector3 end = s->step->model->mesh->positions[ends[i].key[1]];
+        const unsigned mirrors = fs_mirrors_through(s->step->model, end);
         own->mirrors |= mirrors;
         if (mirrors == 0)
             own->apex =
@@ -224,16 +227,16 @@ static fs_status trace_rims(const survey *s, fs_index sets[], rim rims[], fs_err
 // mirror.
 static void add_to_cap(const survey *s, const rim_edge *edge, rim *own)
 {
-    const fs_vector3 *positions = s->model->mesh->positions,
-                     apex = fs_onto_mirrors(s->model, own->mirrors, own->apex),
+    const fs_vector3 *positions = s->step->model->mesh->positions,
+                     apex = fs_onto_mirrors(s->step->model, own->mirrors, own->apex),
                      from = fs_subtract(positions[edge->nodes[0]], apex),
                      to = fs_subtract(positions[edge->nodes[1]], apex),
                      middle =
                          edge->nodes[2] >= 0 ? fs_subtract(positions[edge->nodes[2]], apex) : from;
     own->length += fs_length(fs_subtract(to, from));
     own->area = fs_add_scaled(own->area, 0.5, fs_add(fs_cross(from, middle), fs_cross(middle, to)));
-    for (int i = 0; i < fs_mirror_count(s->model); i++) {
-        const fs_vector3 normal = s->model->symmetry->axes[i];
+    for (int i = 0; i < fs_mirror_count(s->step->model); i++) {
+        const fs_vector3 normal = s->step->model->symmetry->axes[i];
         if (own->mirrors >> i & 1)
             own->area = fs_add_scaled(own->area, -fs_dot(own->area, normal), normal);
     }
@@ -261,11 +264,11 @@ static fs_status list_capped_edges(fs_pool *pool, const survey *s, const bool is
     return FS_OK;
 }
 
-fs_status fs_cap_free_rims(fs_pool *pool, const fs_model *model, fs_pressed_faces *pressed,
+fs_status fs_cap_free_rims(fs_pool *pool, const fs_step *step, fs_pressed_faces *pressed,
                            fs_capped_edges *capped, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    survey s = {&scratch, model, pressed->items, (fs_index)pressed->count};
+    survey s = {&scratch, step, pressed->items, (fs_index)pressed->count};
     bool *is_own_cap = FS_NEW(&scratch, bool, s.face_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(find_patches(&s, error));

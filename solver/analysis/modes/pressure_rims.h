@@ -4,7 +4,7 @@
 #pragma once
 
 #include "mesh/read/growing.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 typedef struct {
     fs_face face;
@@ -22,7 +22,7 @@ typedef struct {
 typedef FS_GROWING(fs_capped_edge) fs_capped_edges;
 
 // The faces must be distinct. A flat surface is its own cap, so if its rim is free it is removed.
-fs_status fs_cap_free_rims(fs_pool *pool, const fs_model *model, fs_pressed_faces *pressed,
+fs_status fs_cap_free_rims(fs_pool *pool, const fs_step *step, fs_pressed_faces *pressed,
                            fs_capped_edges *capped, fs_error *error);
 
 // Adds the caps' stiffness to a matrix that has blocks for the pressed faces.

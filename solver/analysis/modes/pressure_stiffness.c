@@ -118,7 +118,7 @@ static void sum_on_each_face(fs_pressed_faces *list)
     list->count = last + 1;
 }
 
-fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_model *model, fs_pressed_faces pressed,
+fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_step *step, fs_pressed_faces pressed,
                                     bool caps_rims, fs_block_matrix *matrix, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -126,14 +126,14 @@ fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_model *model, fs_pre
     if (pressed.count > 0)
         sum_on_each_face(&pressed);
     if (pressed.count > 0 && caps_rims)
-        FS_TRY(fs_cap_free_rims(&scratch, model, &pressed, &capped, error));
+        FS_TRY(fs_cap_free_rims(&scratch, step, &pressed, &capped, error));
     if (pressed.count == 0)
         return FS_OK;
     if (!matrix->values)
-        return assemble(pool, model, pressed, capped, matrix, error);
+        return assemble(pool, step->model, pressed, capped, matrix, error);
     fs_block_matrix own;
     const fs_block_matrix earlier = *matrix;
-    FS_TRY(assemble(&scratch, model, pressed, capped, &own, error));
+    FS_TRY(assemble(&scratch, step->model, pressed, capped, &own, error));
     FS_TRY(fs_block_matrix_add(pool, &earlier, 1, &own, matrix, error));
     fs_release(pool, earlier.values);
     fs_release(pool, earlier.pattern.start);

@@ -11,5 +11,5 @@ fs_status fs_list_pressed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_app
 // Adds the symmetric part of that stiffness, which is all of it where the surface is closed or its
 // rim is fixed. This uses up the list. The matrix may start zeroed, and stays so if nothing
 // follows.
-fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_model *model, fs_pressed_faces pressed,
+fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_step *step, fs_pressed_faces pressed,
                                     bool caps_rims, fs_block_matrix *matrix, fs_error *error);

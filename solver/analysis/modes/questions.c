@@ -24,20 +24,20 @@ fs_status fs_question_couples(fs_tangent *t, const fs_modes *modes, fs_first_val
     if (other >= (1 - NOTABLE_SHARE_OF_COUPLES) * first)
         return FS_OK;
     const fs_doubt doubt = {"moment_by_forces", request->result, FS_OF_MODES,
-                            fs_place_of_largest(request->model->mesh, modes->items[0].shape),
+                            fs_place_of_largest(request->step->model->mesh, modes->items[0].shape),
                             "Give the forces that make the moment, each at its own point."};
     return fs_raise_doubt(
         t->solver->warnings, doubt, error,
         "moments on reference points act in \"%s\" as stress on the coupled faces; as pairs of "
         "forces on cranks they lower the first %s from %.4g to %.4g",
-        request->model->load_case.name,
+        request->step->load_case.name,
         request->analysis->kind == FS_MODAL ? "frequency" : "buckling factor", first, other);
 }
 
 static void question_factors(const fs_mode_request *request, const fs_modes *modes, bool is_short,
                              fs_warnings *warnings)
 {
-    const char *name = request->model->load_case.name;
+    const char *name = request->step->load_case.name;
     if (modes->count == 0 && modes->reversed_factor < 0)
         fs_warn(warnings, request->where,
                 "only the reversed load of \"%s\" buckles the part, at a factor of %.6g\n"
@@ -62,13 +62,13 @@ static fs_status doubt_mechanism(const fs_mode_request *request, const fs_modes 
     while (last + 1 < modes->items + modes->count && last[1].value == 0)
         last++;
     const fs_doubt doubt = {"mechanism", request->result, 1 << FS_FREQUENCY,
-                            fs_place_of_largest(request->model->mesh, last->shape),
+                            fs_place_of_largest(request->step->model->mesh, last->shape),
                             "Hold or join what moves. Only one body without any support counts as "
                             "free by intent."};
     return fs_raise_doubt(
         warnings, doubt, error,
         "the part can move without strain in \"%s\", so its lowest frequency is 0",
-        request->model->load_case.name);
+        request->step->load_case.name);
 }
 
 fs_status fs_question_modes(const fs_mode_request *request, const fs_modes *modes,

@@ -42,7 +42,7 @@ fs_status fs_check_mode_requirements(const fs_study *study, fs_error *error)
         const fs_load_case_entry *entry = &cases->cases[index];
         if (!fs_has_modes(analysis))
             continue;
-        FS_TRY(check_case(entry, analysis, &study->supported[index], error));
+        FS_TRY(check_case(entry, analysis, study->supported[index].model, error));
         if (is_case && analysis->kind == FS_BUCKLING && !fs_has_load(&entry->description))
             return FS_REJECT(error, entry->where,
                              "a buckling factor multiplies a load, and there is none\n"

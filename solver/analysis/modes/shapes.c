@@ -18,9 +18,9 @@ fs_status fs_take_modes(fs_pool *pool, const fs_mode_request *request, const fs_
     const bool is_preloaded =
         request->preload_count > 0 || (request->own && request->analysis->kind == FS_MODAL);
     if (pairs->is_unstable && !is_preloaded) {
-        fs_error_set(
-            error, request->where,
-            "the modes were lost in rounding\nAsk for fewer, or ease very slender or soft pieces.");
+        fs_error_set(error, request->where,
+                     "the modes were lost in rounding\nAsk for fewer, or ease very slender or soft "
+                     "members.");
         return FS_NO_ANSWER;
     }
     if (pairs->is_unstable) {
@@ -36,7 +36,7 @@ fs_status fs_take_modes(fs_pool *pool, const fs_mode_request *request, const fs_
     modes->items = FS_NEW(pool, fs_mode, pairs->count);
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < pairs->count; i++)
-        modes->items[i] = (fs_mode){i + 1, .stiffness = 1, .family = request->model->family,
+        modes->items[i] = (fs_mode){i + 1, .stiffness = 1, .family = request->step->model->family,
                                     .shape = pairs->vectors[i]};
     return FS_OK;
 }
@@ -96,7 +96,8 @@ static void align(const fs_model *model, const double total_mass[], fs_mode *fir
 fs_status fs_find_participations(const fs_mass *mass, fs_modes *modes, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = mass->model;
+    const fs_step *step = mass->step;
+    const fs_model *model = step->model;
     const fs_index node_count = fs_model_node_count(model);
     const size_t size = unknowns_of(model);
     fs_vector3 *motion = FS_NEW(&scratch, fs_vector3, node_count);
@@ -117,7 +118,7 @@ fs_status fs_find_participations(const fs_mass *mass, fs_modes *modes, fs_error 
             mode->participation[d] = copies * fs_sum_of_products(size, &mode->shape->x, momentum);
     }
 
-    const double same = 1 + FS_MIN(model->solver_tolerance, 1e-6) / 2;
+    const double same = 1 + FS_MIN(step->solver_tolerance, 1e-6) / 2;
     for (int first = 0, end = 0; first < modes->count; first = end) {
         while (++end < modes->count && modes->items[end].value <= same * modes->items[first].value)
             continue;

@@ -28,8 +28,9 @@ static fs_status find_axis(fs_pool *pool, const fs_element_layout *layout, fs_ve
             return FS_OK;
     spin_axis *axis = *found = FS_NEW(pool, spin_axis, 1);
     if (!softening->axes) {
-        softening->work = FS_NEW(pool, fs_vector3, fs_model_node_count(layout->model));
-        softening->of_point_masses = FS_NEW(pool, fs_vector3[3], layout->model->point_mass_count);
+        softening->work = FS_NEW(pool, fs_vector3, fs_model_node_count(layout->step->model));
+        softening->of_point_masses =
+            FS_NEW(pool, fs_vector3[3], layout->step->model->point_mass_count);
     }
     FS_CHECK_MEMORY(pool, error);
     *axis = (spin_axis){direction, .next = softening->axes};
@@ -61,10 +62,10 @@ fs_status fs_add_spin_softening(fs_pool *pool, const fs_element_layout *layout,
 
     spin_axis *axis;
     FS_TRY(find_axis(pool, layout, load->spin_axis, softening, &axis, error));
-    const bool is_whole = load->selection.element_count == layout->model->mesh->element_count;
+    const bool is_whole = load->selection.element_count == layout->step->model->mesh->element_count;
     fs_mass_add(&axis->softening, layout, is_whole ? NULL : &load->selection, weight,
                 load->body.field.is_per_volume);
-    for (int i = 0; i < layout->model->point_mass_count; i++)
+    for (int i = 0; i < layout->step->model->point_mass_count; i++)
         add_across(softening->of_point_masses[i], load->body.loaded_masses[i] * weight,
                    axis->direction);
     return FS_OK;
@@ -76,12 +77,12 @@ void fs_add_spin_forces(const fs_spin_softening *softening, const double *x, fs_
     for (const spin_axis *axis = softening->axes; axis; axis = axis->next) {
         fs_element_matrix_multiply(&axis->softening.elements, x, &work->x);
 #pragma omp parallel for
-        for (fs_index node = 0; node < axis->softening.model->mesh->node_count; node++)
+        for (fs_index node = 0; node < axis->softening.step->model->mesh->node_count; node++)
             forces[node] = fs_add_scaled(fs_add(forces[node], work[node]),
                                          -fs_dot(axis->direction, work[node]), axis->direction);
     }
     if (softening->axes)
-        fs_add_point_mass_forces(softening->axes->softening.model, *softening->of_point_masses,
-                                 (const fs_vector3 *)x, forces);
+        fs_add_point_mass_forces(softening->axes->softening.step->model,
+                                 *softening->of_point_masses, (const fs_vector3 *)x, forces);
     fs_add_node_forces(&softening->of_listed_masses, (const fs_vector3 *)x, forces);
 }

@@ -26,12 +26,13 @@ void fs_merge_stability(fs_pool *shapes, fs_stability *all, fs_stability found)
 static fs_status take_buckling(const fs_mode_request *request, double factor,
                                const fs_vector3 motion[], fs_stability *stability, fs_error *error)
 {
-    const fs_model *model = request->model;
+    const fs_step *step = request->step;
+    const fs_model *model = step->model;
     const size_t size = 3 * (size_t)fs_model_node_count(model);
     fs_vector3 *shape = FS_NEW(request->shapes, fs_vector3, fs_model_node_count(model));
     FS_CHECK_MEMORY(request->shapes, error);
     fs_combine(size, &shape->x, 1, &motion->x, 0, &motion->x);
-    fs_remove_unheld_motions(model, shape);
+    fs_remove_unsupported_motions(step, shape);
     fs_combine(size, &shape->x, 1 / fs_largest_displacement(model->mesh, shape), &shape->x, 0,
                &shape->x);
     fs_merge_stability(request->shapes, stability,

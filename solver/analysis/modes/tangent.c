@@ -2,9 +2,9 @@
 
 #include "base/blocks.h"
 #include "base/numeric/host_vector.h"
+#include "solver/analysis/elastic_operator.h"
 #include "solver/analysis/modes/motion.h"
 #include "solver/constraints/free_motions.h"
-#include "solver/fem/elastic_operator.h"
 #include "solver/fem/element_assembly.h"
 #include "solver/loads/free_body.h"
 #include "solver/model/doubts.h"
@@ -26,7 +26,7 @@ static const double PRELOAD_MARGIN = 0.002;
 
 static size_t unknowns_of(const fs_tangent *t)
 {
-    return 3 * (size_t)fs_model_node_count(t->request->model);
+    return 3 * (size_t)fs_model_node_count(t->request->step->model);
 }
 
 static fs_status add_state(const fs_loaded_state *state, fs_load_effects *effects, fs_error *error)
@@ -42,7 +42,7 @@ static fs_status add_state(const fs_loaded_state *state, fs_load_effects *effect
 fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
 {
     const fs_mode_request *request = t->request;
-    FS_TRY(fs_element_layout_create(&t->pool, request->model, &t->layout, error));
+    FS_TRY(fs_element_layout_create(&t->pool, request->step, &t->layout, error));
     t->layout.samples_mass = request->analysis->has_sampled_mass;
     t->preload.always = t->load.always =
         (fs_load_stiffness){&t->layout, &t->pool, request->analysis->leaves_rims_open};
@@ -50,7 +50,7 @@ fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
         FS_TRY(add_state(request->own, own_is_preload ? &t->preload : &t->load, error));
     for (int i = 0; i < request->preload_count; i++)
         FS_TRY(add_state(&request->preloads[i], &t->preload, error));
-    t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->model));
+    t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->step->model));
     for (int i = 0; i < 2; i++)
         t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
     FS_CHECK_MEMORY(&t->pool, error);
@@ -74,11 +74,11 @@ void fs_tangent_release(fs_tangent *t)
     fs_pool_release(&t->pool);
 }
 
-void fs_remove_unheld_motions(const fs_model *model, fs_vector3 motion[])
+void fs_remove_unsupported_motions(const fs_step *step, fs_vector3 motion[])
 {
-    if (model->free_body)
-        fs_remove_rigid_motion(model, motion);
-    fs_remove_free_motions(model, motion);
+    if (step->free_body)
+        fs_remove_rigid_motion(step, motion);
+    fs_remove_free_motions(step, motion);
 }
 
 // A free body's loads turn with its mean axes, so only motions without momentum count, and inertia
@@ -86,18 +86,18 @@ void fs_remove_unheld_motions(const fs_model *model, fs_vector3 motion[])
 static void multiply_effects(const fs_tangent *t, const fs_load_effects *effects, const double *x,
                              double *y)
 {
-    const fs_model *model = t->request->model;
-    if (model->free_body || model->free_motions) {
+    const fs_step *step = t->request->step;
+    if (step->free_body || step->free_motions) {
         fs_combine(unknowns_of(t), t->work[1], 1, x, 0, x);
-        fs_remove_unheld_motions(model, (fs_vector3 *)t->work[1]);
+        fs_remove_unsupported_motions(step, (fs_vector3 *)t->work[1]);
         x = t->work[1];
     }
     fs_load_stiffness_multiply(&effects->always, x, y);
     if (t->pressure_follows && effects->pressure.values)
         fs_block_matrix_accumulate(&effects->pressure, 1, x, y);
-    fs_balance_free_motions(model, (fs_vector3 *)y);
-    if (model->free_body)
-        fs_balance_by_inertia(model, (fs_vector3 *)y);
+    fs_balance_free_motions(step, (fs_vector3 *)y);
+    if (step->free_body)
+        fs_balance_by_inertia(step, (fs_vector3 *)y);
 }
 
 void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double *x, double *cx,
@@ -118,14 +118,15 @@ void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double 
         fs_block_matrix_accumulate(&t->added, -1, x, cx);
 }
 
-static void add_seats(const fs_node_stiffness *seats, double factor, fs_block_matrix *matrix)
+static void add_curved_supports(const fs_node_stiffness *curved_supports, double factor,
+                                fs_block_matrix *matrix)
 {
-    for (size_t k = 0; k < seats->blocks.count; k++) {
-        const fs_node_block *seat = &seats->blocks.items[k];
-        double *block =
-            fs_block(matrix, fs_block_position(&matrix->pattern, seat->node, seat->node));
+    for (size_t k = 0; k < curved_supports->blocks.count; k++) {
+        const fs_node_block *curved_support = &curved_supports->blocks.items[k];
+        double *block = fs_block(matrix, fs_block_position(&matrix->pattern, curved_support->node,
+                                                           curved_support->node));
         for (int i = 0; i < 3; i++)
-            fs_block_add_outer(block, fs_scale(factor, fs_axis(i)), seat->rows[i]);
+            fs_block_add_outer(block, fs_scale(factor, fs_axis(i)), curved_support->rows[i]);
     }
 }
 
@@ -138,11 +139,12 @@ static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level leve
     *added = (fs_block_matrix){0};
     for (int i = 0; i < 2; i++)
         if (factors[i] != 0)
-            FS_TRY(fs_assemble_element_matrix(pool, t->request->model, &effects[i]->always.stress,
-                                              factors[i], is_tension_alone, added, error));
+            FS_TRY(fs_assemble_element_matrix(pool, t->request->step->model,
+                                              &effects[i]->always.stress, factors[i],
+                                              is_tension_alone, added, error));
     for (int i = 0; i < 2 && !is_tension_alone; i++) {
         if (factors[i] != 0)
-            add_seats(&effects[i]->always.seats, factors[i], added);
+            add_curved_supports(&effects[i]->always.curved_supports, factors[i], added);
         if (factors[i] != 0 && t->pressure_follows && effects[i]->pressure.values)
             FS_TRY(
                 fs_block_matrix_add(pool, added, factors[i], &effects[i]->pressure, added, error));
@@ -153,10 +155,10 @@ static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level leve
 static fs_status judge(fs_tangent *t, fs_definiteness_test *test, fs_error *error)
 {
     fs_solver *solver = t->solver;
-    const fs_model *model = fs_tangent_model(t);
-    FS_TRY(fs_set_up_elasticity(solver, model, error));
+    const fs_step *step = fs_tangent_model(t);
+    FS_TRY(fs_set_up_elasticity(solver, step, error));
     const fs_status status = fs_test_definiteness(solver->linear, test, error);
-    FS_TRY(fs_agree(solver->cluster, fs_solver_explain(solver, model, status, error), error));
+    FS_TRY(fs_agree(solver->cluster, fs_solver_explain(solver, step, status, error), error));
     t->iterations += fs_linear_solver_report(solver->linear).iterations;
     if (test->outcome == FS_UNPROVEN) // the solver may have run out of methods
         fs_solver_release(solver);
@@ -180,9 +182,9 @@ static void multiply_by_change(void *context, const double *x, double *cx)
 // The set-up has no levers and no inertia, without which the stress may buckle a stable part.
 static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_definite, fs_error *error)
 {
-    const fs_model *model = t->request->model;
+    const fs_step *step = t->request->step;
     const fs_load_stiffness *preload = &t->preload.always, *load = &t->load.always;
-    *is_definite = !model->free_body && !model->free_motions &&
+    *is_definite = !step->free_body && !step->free_motions &&
                    preload->levers.levers.count + preload->couples.levers.count +
                            load->levers.levers.count + load->couples.levers.count ==
                        0;
@@ -204,19 +206,19 @@ static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_defini
 
 fs_status fs_tangent_stiffen(fs_tangent *t, fs_load_level level, fs_error *error)
 {
-    const fs_model *model = t->request->model;
+    const fs_step *step = t->request->step;
     bool is_definite;
     FS_TRY(test_set_up(t, level, &is_definite, error));
     relax(t);
     fs_solver_release(t->solver);
     t->motion_is_solution = t->is_at_rest = false;
     FS_TRY(assemble(t, &t->set_up_pool, level, !is_definite, &t->added, error));
-    t->stiffened = *model;
+    t->stiffened = *step;
     t->stiffened.springs = t->added;
-    if (!model->springs.values)
+    if (!step->springs.values)
         return FS_OK;
-    return fs_block_matrix_add(&t->set_up_pool, &model->springs, 1, &t->added,
-                               &t->stiffened.springs, error);
+    return fs_block_matrix_add(&t->set_up_pool, &step->springs, 1, &t->added, &t->stiffened.springs,
+                               error);
 }
 
 typedef struct {
@@ -293,7 +295,7 @@ static fs_status doubt_preloads(const fs_tangent *t, fs_vector3 position, fs_err
                    "Lower the preload. So close to buckling, the least imperfection decides the "
                    "modes."},
         error, "the preload of \"%s\" is within %g%% of buckling the part",
-        request->model->load_case.name, 100 * PRELOAD_MARGIN);
+        request->step->load_case.name, 100 * PRELOAD_MARGIN);
 }
 
 fs_status fs_tangent_bear_preloads(fs_tangent *t, bool *buckles, fs_error *error)
@@ -306,7 +308,7 @@ fs_status fs_tangent_bear_preloads(fs_tangent *t, bool *buckles, fs_error *error
     fs_ascent ascent;
     FS_TRY(fs_tangent_ascend(t, none, raised, &ascent, error));
     if (ascent.outcome != FS_STABLE) {
-        const fs_vector3 position = fs_place_of_largest(t->request->model->mesh, t->motion);
+        const fs_vector3 position = fs_place_of_largest(t->request->step->model->mesh, t->motion);
         if (ascent.last * raised.preload > 1)
             FS_TRY(fs_tangent_test(t, whole, &ascent.outcome, error));
         *buckles = ascent.outcome == FS_BUCKLES;

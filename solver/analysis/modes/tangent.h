@@ -34,7 +34,7 @@ typedef struct {
 
     bool rests_stiffened, is_at_rest; // the set-up for the preloads alone; whether this is it
     fs_pool set_up_pool;
-    fs_model stiffened;
+    fs_step stiffened;
     fs_block_matrix added; // to its springs; `values` is NULL unless it is in use
 } fs_tangent;
 
@@ -53,9 +53,9 @@ static inline bool fs_tangent_has_pressure(const fs_tangent *tangent)
 }
 
 // That for which the solver is to be set up.
-static inline const fs_model *fs_tangent_model(const fs_tangent *tangent)
+static inline const fs_step *fs_tangent_model(const fs_tangent *tangent)
 {
-    return tangent->added.values ? &tangent->stiffened : tangent->request->model;
+    return tangent->added.values ? &tangent->stiffened : tangent->request->step;
 }
 
 // Sets cx to the product with what the stiffness at that level has beyond fs_tangent_model's. If gx
@@ -64,7 +64,7 @@ void fs_tangent_multiply(const fs_tangent *tangent, fs_load_level level, const d
                          double *cx, double *gx);
 
 // Those of a free body under inertia relief, and any others that only anchors hold.
-void fs_remove_unheld_motions(const fs_model *model, fs_vector3 motion[]);
+void fs_remove_unsupported_motions(const fs_step *step, fs_vector3 motion[]);
 
 // Makes the set-up serve levels near this one, at which the part must be stable.
 fs_status fs_tangent_stiffen(fs_tangent *tangent, fs_load_level level, fs_error *error);

@@ -25,14 +25,14 @@ typedef struct {
     int rigid_count;
     double shift;
     fs_block_matrix lumped;
-    fs_model shifted;
+    fs_step shifted;
     fs_pool shift_pool;
     fs_eigenpairs pairs;
 } vibration;
 
 static size_t unknowns_of(const vibration *v)
 {
-    return 3 * (size_t)fs_model_node_count(v->request->model);
+    return 3 * (size_t)fs_model_node_count(v->request->step->model);
 }
 
 static void multiply(void *context, const double *x, double *ax, double *cx)
@@ -78,14 +78,14 @@ static void drop_shift(vibration *v)
 
 static fs_status set_shift(vibration *v, double shift, fs_error *error)
 {
-    const fs_model *model = v->request->model;
+    const fs_step *step = v->request->step;
     drop_shift(v);
     v->shift = shift;
-    v->shifted = *model;
+    v->shifted = *step;
     v->shifted.solver_tolerance /= 1 + GREATEST_SHIFT_RATIO;
     fs_block_matrix *springs = &v->shifted.springs;
-    if (model->springs.values)
-        return fs_block_matrix_add(&v->shift_pool, &model->springs, shift, &v->lumped, springs,
+    if (step->springs.values)
+        return fs_block_matrix_add(&v->shift_pool, &step->springs, shift, &v->lumped, springs,
                                    error);
     *springs = v->lumped;
     FS_TRY(fs_block_matrix_allocate(&v->shift_pool, springs, error));
@@ -113,7 +113,7 @@ static fs_status search(vibration *v, fs_pool *pool, int count, fs_eigenpairs *p
         return FS_OK;
     const fs_eigenproblem problem = {multiply, v,
                                      .has_correction = v->shift > 0 || fs_tangent_has_preload(t),
-                                     .count = FS_MIN(count, most_modes(v->request->model))};
+                                     .count = FS_MIN(count, most_modes(v->request->step->model))};
     FS_TRY(fs_solver_find_eigenpairs(
         v->solver, pool, v->shift > 0 ? &v->shifted : fs_tangent_model(t), &problem, pairs, error));
     t->iterations += pairs->solve.iterations;
@@ -135,7 +135,7 @@ static fs_status report_unclear_freedom(const vibration *v, fs_error *error)
 {
     fs_error_set(error, v->request->where,
                  "the model's motions without strain (%d) cannot be told from its vibrations\n"
-                 "A piece without mass that can move freely does this, and so does one that is "
+                 "A body without mass that can move freely does this, and so does one that is "
                  "all but free. Hold it, or give it a density.",
                  v->rigid_count);
     return FS_NO_ANSWER;
@@ -170,7 +170,7 @@ static fs_status find_modes(void *context, int count, fs_modes *modes, fs_error 
     modes->rigid_count = v->rigid_count;
     for (int i = 0; i < modes->count; i++) {
         modes->items[i].value = i < v->rigid_count ? 0 : sqrt(eigenvalue_of(v, i)) / (2 * M_PI);
-        fs_scale_mode(v->request->model, 1 / sqrt(v->pairs.values[i]), &modes->items[i]);
+        fs_scale_mode(v->request->step->model, 1 / sqrt(v->pairs.values[i]), &modes->items[i]);
     }
     return FS_OK;
 }
@@ -192,15 +192,15 @@ static bool is_rotation(const fs_model *model, fs_index node)
 }
 
 // Whether springs tie it to the ground: a translation then has a share of their diagonal as energy.
-static bool has_grounded_springs(const fs_model *model)
+static bool has_grounded_springs(const fs_step *step)
 {
-    const fs_block_matrix *springs = &model->springs;
+    const fs_block_matrix *springs = &step->springs;
     double energy = 0, diagonal = 0;
     for (fs_index row = 0; springs->values && row < springs->pattern.count; row++)
         for (fs_index k = springs->pattern.start[row]; k < springs->pattern.start[row + 1]; k++) {
             const fs_index column = springs->pattern.items[k];
             const double *block = fs_block(springs, k), trace = block[0] + block[4] + block[8];
-            if (is_rotation(model, row) || is_rotation(model, column))
+            if (is_rotation(step->model, row) || is_rotation(step->model, column))
                 continue;
             energy += trace;
             diagonal += row == column ? trace : 0;
@@ -210,18 +210,18 @@ static bool has_grounded_springs(const fs_model *model)
 
 static bool is_one_free_body(const vibration *v)
 {
-    const fs_model *model = v->request->model;
-    for (fs_index h = 0; h < model->held_count; h++)
-        if (model->held[h].supports[0] >= 0)
+    const fs_step *step = v->request->step;
+    for (fs_index h = 0; h < step->constrained_count; h++)
+        if (step->constrained[h].supports[0] >= 0)
             return false;
-    return v->rigid_count == FS_MODE_DIRECTIONS && !has_grounded_springs(model);
+    return v->rigid_count == FS_MODE_DIRECTIONS && !has_grounded_springs(step);
 }
 
 static fs_status prepare_shift(vibration *v, fs_error *error)
 {
     const fs_mode_request *request = v->request;
-    if (request->preload_count > 0 && request->model->family == 0 &&
-        !request->preloads->model->free_motions)
+    if (request->preload_count > 0 && request->step->model->family == 0 &&
+        !request->preloads->step->free_motions)
         return FS_REJECT(error, request->where,
                          "the model can move freely here, so nothing bears its preload\n"
                          "Keep the supports of the preload.");
@@ -230,15 +230,16 @@ static fs_status prepare_shift(vibration *v, fs_error *error)
                          "the model has %d motions without strain, and at most %d modes can be "
                          "found\nJoin or hold its loose bodies.",
                          v->rigid_count, FS_MAX_MODES);
-    FS_TRY(fs_lumped_mass(v->scratch, request->model, &v->lumped, error));
-    return set_shift(v, first_shift(request->model), error);
+    FS_TRY(fs_lumped_mass(v->scratch, request->step->model, &v->lumped, error));
+    return set_shift(v, first_shift(request->step->model), error);
 }
 
 fs_status fs_find_natural_modes(fs_solver *solver, fs_pool *pool, const fs_mode_request *request,
                                 fs_modes *modes, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = request->model;
+    const fs_step *step = request->step;
+    const fs_model *model = step->model;
     fs_tangent t
         __attribute__((cleanup(fs_tangent_release))) = {solver, request, .pressure_follows = true};
     vibration v
@@ -246,7 +247,7 @@ fs_status fs_find_natural_modes(fs_solver *solver, fs_pool *pool, const fs_mode_
     FS_TRY(fs_question_unread_masses(model, solver->warnings, error));
     FS_TRY(fs_tangent_create(&t, true, error));
     FS_TRY(fs_mass_create(&scratch, &t.layout, NULL, &v.mass, error));
-    FS_TRY(fs_count_mechanisms(model, &v.rigid_count, error));
+    FS_TRY(fs_count_mechanisms(step, &v.rigid_count, error));
     if (v.rigid_count > 0)
         FS_TRY(prepare_shift(&v, error));
     FS_TRY(fs_search_band(request, find_modes, &v, modes, error));

@@ -19,7 +19,7 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
     for (fs_mode *mode = modes->items; mode < modes->items + modes->count; mode++) {
         double excess = 0;
         if (mode->value > 0)
-            FS_TRY(fs_estimate_excess_stiffness(request->model, &run->points, mode->shape,
+            FS_TRY(fs_estimate_excess_stiffness(request->step, &run->points, mode->shape,
                                                 is_preloaded ? mode->stiffness : 0, &excess,
                                                 run->error));
         mode->error = is_modal ? 1 - sqrt(1 - excess) : excess;
@@ -27,13 +27,13 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
     fs_read_modes(&run->checks, result, modes);
     if (modes->count > 0 && isinf(fs_lowest_mode_value(modes)) &&
         fs_is_judged(&run->checks, result, FS_OF_MODES))
-        FS_TRY(fs_doubt_rigid_modes((fs_questioned){result, request->model, run->warnings},
+        FS_TRY(fs_doubt_rigid_modes((fs_questioned){result, request->step, run->warnings},
                                     run->error));
     if (!is_modal && modes->count > 0)
         run->checks.stability[result] = (fs_found_stability){
             true, modes->items->value, modes->items->error,
             run->mesh->positions[fs_furthest_node(run->mesh, modes->items->shape)]};
-    return fs_question_lowest_mode((fs_questioned){result, request->model, run->warnings}, modes,
+    return fs_question_lowest_mode((fs_questioned){result, request->step, run->warnings}, modes,
                                    run->error);
 }
 
@@ -51,7 +51,7 @@ static fs_status take_stability(fs_study_run *run, const fs_mode_request *reques
     if (tested->outcome != FS_BUCKLES)
         return FS_OK;
     *found = (fs_found_stability){true, tested->factor, .position = tested->position};
-    return fs_estimate_excess_stiffness(request->model, &run->points, tested->shape, 0,
+    return fs_estimate_excess_stiffness(request->step, &run->points, tested->shape, 0,
                                         &found->error, run->error);
 }
 
@@ -60,8 +60,8 @@ static fs_status test_stability(fs_study_run *run, fs_solver *solver, int result
 {
     fs_stability tested;
     FS_TRY(fs_test_whole_stability(solver, request,
-                                   fmax(SAFE_FACTOR, fs_most_stiffening(request->model)), &tested,
-                                   run->error));
+                                   fmax(SAFE_FACTOR, fs_most_stiffening(request->step->model)),
+                                   &tested, run->error));
     return take_stability(run, request, &tested, &run->checks.stability[result]);
 }
 
@@ -71,7 +71,7 @@ static fs_status question_cuts(fs_study_run *run, fs_solver *solver, const fs_mo
     fs_stability tested;
     fs_found_stability found = {0};
     const char *support = NULL;
-    FS_TRY(fs_test_across_cuts(solver, request, fs_most_stiffening(request->model), &tested,
+    FS_TRY(fs_test_across_cuts(solver, request, fs_most_stiffening(request->step->model), &tested,
                                &support, run->error));
     FS_TRY(take_stability(run, request, &tested, &found));
     if (!found.buckles || found.factor * (1 - found.error) > 1)
@@ -83,7 +83,7 @@ static fs_status question_cuts(fs_study_run *run, fs_solver *solver, const fs_mo
         run->error,
         "if support \"%s\" stands for a plane of symmetry, the whole part buckles "
         "across it at %.3g times the loads of \"%s\"",
-        support, found.factor, request->model->load_case.name);
+        support, found.factor, request->step->load_case.name);
 }
 
 static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solver, int result)
@@ -96,7 +96,7 @@ static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solv
     for (int i = 0; i < run->checks.count; i++) {
         const fs_check *check = &run->checks.items[i];
         if (check->quantity == FS_DISPLACEMENT && fs_check_concerns(&run->checks, check, result))
-            FS_TRY(fs_estimate_displacement_error(solver, &run->study.models[result], &run->points,
+            FS_TRY(fs_estimate_displacement_error(solver, &run->study.steps[result], &run->points,
                                                   &solution->equilibrium, check->applies,
                                                   fs_check_bound(check),
                                                   &solution->displacement_errors[i], run->error));
@@ -107,7 +107,7 @@ static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solv
 fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result,
                                 const fs_mode_request *request)
 {
-    const fs_questioned about = {result, request->model, run->warnings};
+    const fs_questioned about = {result, request->step, run->warnings};
     const bool is_judged = fs_is_judged(&run->checks, result, FS_OF_STATICS);
     // The load of a buckling analysis may have any size, and a preload is a given.
     if (!request->own || (fs_has_modes(request->analysis) && !is_judged))
@@ -134,9 +134,9 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
-    const fs_questioned about = {result, &run->study.models[result], run->warnings};
+    const fs_questioned about = {result, &run->study.steps[result], run->warnings};
     const bool is_ingredient = fs_is_ingredient(run->cases, result);
-    FS_TRY(fs_read_fields(&run->checks, result, about.model, &solution->results,
+    FS_TRY(fs_read_fields(&run->checks, result, about.step, &solution->results,
                           is_ingredient ? &(fs_second_order){0} : &solution->second_order,
                           solution->displacement_errors, run->error));
     FS_RELEASE(&solution->pool, solution->second_order.displacement_errors);

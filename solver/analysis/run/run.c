@@ -24,7 +24,7 @@ fs_status fs_prepare_study(fs_study_run *run)
     fs_question_units(run->cases, &run->model, run->warnings);
     for (int i = 0; run->cluster && i < run->cases->case_count; i++)
         if (fs_has_static_solution(&run->cases->cases[i].analysis))
-            FS_TRY(fs_check_memory_for_links(&run->study.supported[i], run->cluster, run->error));
+            FS_TRY(fs_check_memory_for_mpc(&run->study.supported[i], run->cluster, run->error));
     FS_TRY(fs_check_mode_requirements(&run->study, run->error));
     FS_TRY(fs_find_stress_points(&run->pool, &run->model, &run->points, run->error));
     return fs_prepare_checks(&run->pool, run->cases, &run->model, &run->points, &run->checks,

@@ -12,7 +12,7 @@
 // done with its frame.
 typedef struct {
     fs_pool pool;
-    fs_equilibrium equilibrium;
+    fs_state equilibrium;
     fs_results results;
     fs_modes modes;
     fs_second_order second_order;

@@ -1,10 +1,10 @@
 // A study's load cases and combinations, each from its solve to its frames.
+#include "solver/analysis/elastic_operator.h"
 #include "solver/analysis/load_case.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/modes/preloads.h"
 #include "solver/analysis/run/assessment.h"
 #include "solver/analysis/run/study_tables.h"
-#include "solver/fem/elastic_operator.h"
 #include "solver/loads/bolts.h"
 #include "solver/loads/sum.h"
 #include "solver/loads/temperature_rises.h"
@@ -27,14 +27,14 @@ typedef struct {
 // Frees the arrays over nodes. What a report needs stays.
 static void release_solved_case(fs_study_run *run, int result)
 {
-    fs_model *model = &run->study.models[result];
+    fs_step *step = &run->study.steps[result];
     fs_solution *solution = &run->solutions[result];
-    fs_pool *loads = result < run->cases->case_count ? &model->pool : &solution->pool;
-    fs_release_loads(&model->load_case);
-    FS_RELEASE(loads, model->load_case.forces);
-    FS_RELEASE(loads, model->load_case.temperature_rises);
-    FS_RELEASE(&solution->pool, model->load_case.initial_forces);
-    FS_RELEASE(&model->pool, model->singularities);
+    fs_pool *loads = result < run->cases->case_count ? &step->pool : &solution->pool;
+    fs_release_loads(&step->load_case);
+    FS_RELEASE(loads, step->load_case.forces);
+    FS_RELEASE(loads, step->load_case.temperature_rises);
+    FS_RELEASE(&solution->pool, step->load_case.initial_forces);
+    FS_RELEASE(&step->pool, step->singularities);
     FS_RELEASE(&solution->pool, solution->equilibrium.displacements);
     FS_RELEASE(&solution->pool, solution->equilibrium.internal_forces);
 }
@@ -78,9 +78,13 @@ static fs_status drop_written(sequence *steps)
 
 static fs_result_frame frame_of(fs_study_run *run, fs_frame_kind kind, int result, fs_row *values)
 {
-    return (fs_result_frame){
-        kind,         result, fs_result_name(run->cases, result), &run->study.models[result],
-        &run->points, values};
+    return (fs_result_frame){kind,
+                             result,
+                             fs_result_name(run->cases, result),
+                             run->study.steps[result].model,
+                             &run->study.steps[result],
+                             &run->points,
+                             values};
 }
 
 static fs_status hand_over_result(sequence *steps, int result)
@@ -104,7 +108,7 @@ static fs_status hand_over_result(sequence *steps, int result)
 static fs_status finish(sequence *steps, int result)
 {
     fs_study_run *run = steps->run;
-    const fs_model *model = &run->study.models[result];
+    const fs_step *step = &run->study.steps[result];
     fs_solution *solution = &run->solutions[result];
     if (result < run->cases->case_count && steps->sink->end_case)
         steps->sink->end_case(steps->sink->context, result);
@@ -112,13 +116,13 @@ static fs_status finish(sequence *steps, int result)
         return FS_OK;
     fs_progress_begin(run->progress, FS_PHASE_RECOVER);
     if (!solution->results.has_only_heat)
-        FS_TRY(fs_recover_results_at(&solution->pool, model, &solution->equilibrium, &run->points,
+        FS_TRY(fs_recover_results_at(&solution->pool, step, &solution->equilibrium, &run->points,
                                      &solution->results, run->error));
     const fs_heat_problem *heat = fs_heat_problem_of(&run->heat, run->cases, result);
     if (heat)
-        FS_TRY(fs_add_heat_results(&solution->pool, model, &heat->results, &solution->results,
+        FS_TRY(fs_add_heat_results(&solution->pool, step->model, &heat->results, &solution->results,
                                    run->error));
-    FS_TRY(fs_question_joint_results(run->cases, result, model, &solution->results, run->warnings,
+    FS_TRY(fs_question_joint_results(run->cases, result, step, &solution->results, run->warnings,
                                      run->error));
     FS_TRY(fs_assess_fields(run, result));
     return hand_over_result(steps, result);
@@ -126,7 +130,7 @@ static fs_status finish(sequence *steps, int result)
 
 static fs_loaded_state state_of(const fs_study_run *run, int result)
 {
-    return (fs_loaded_state){run->cases, result, &run->study.models[result],
+    return (fs_loaded_state){run->cases, result, &run->study.steps[result],
                              &run->solutions[result].equilibrium};
 }
 
@@ -144,7 +148,7 @@ static fs_status request_modes(fs_pool *pool, fs_study_run *run, int result, fs_
     for (int i = 0; i < count; i++)
         states[1 + i] = state_of(run, preloads[i]);
     *request = (fs_mode_request){analysis,
-                                 states->model,
+                                 states->step,
                                  fs_result_location(study, result),
                                  fs_has_static_solution(analysis) ? states : NULL,
                                  shapes,
@@ -168,7 +172,7 @@ static fs_status hand_over_modes(sequence *steps, const fs_mode_request *request
         preloads[i] = fs_result_name(run->cases, request->preloads[i].result);
     solution->mode_values = fs_new_row(&run->pool);
     const fs_table *table =
-        fs_tabulate_modes(solution->mode_values, request->analysis, request->model, modes,
+        fs_tabulate_modes(solution->mode_values, request->analysis, request->step->model, modes,
                           request->preload_count, preloads);
     FS_CHECK_MEMORY(&run->pool, run->error);
     fs_row *row = table->rows;
@@ -249,7 +253,7 @@ static fs_status prepare_case(sequence *steps, int index)
     FS_TRY(fs_study_restore_loads(&run->study, index, run->warnings, run->error));
     if (entry->analysis.kind == FS_STATIC && entry->analysis.has_preload) {
         const int preload = entry->analysis.preload;
-        fs_keep_shortenings(&run->study.models[preload], &run->study.models[index]);
+        fs_keep_shortenings(&run->study.steps[preload], &run->study.steps[index]);
         FS_TRY(fs_study_keep_displacements(
             &run->study, index, run->solutions[preload].equilibrium.displacements, run->error));
     }
@@ -263,7 +267,7 @@ static fs_status prepare_case(sequence *steps, int index)
         return status;
     }
     if (entry->analysis.kind != FS_HEAT)
-        return fs_add_solved_rises(&run->study.models[index], heat->results.solve.temperatures,
+        return fs_add_solved_rises(&run->study.steps[index], heat->results.solve.temperatures,
                                    run->error);
     fs_solution *solution = &run->solutions[index];
     solution->equilibrium = heat->results.solve;
@@ -280,8 +284,8 @@ static fs_status solve_cases(sequence *steps, int count, const int indices[])
     for (int c = 0; c < count; c++) {
         fs_solution *solution = &run->solutions[indices[c]];
         FS_TRY(prepare_case(steps, indices[c]));
-        cases[c] = (fs_case_solve){&solution->pool, &run->study.models[indices[c]],
-                                   &solution->equilibrium};
+        cases[c] =
+            (fs_case_solve){&solution->pool, &run->study.steps[indices[c]], &solution->equilibrium};
     }
     if (!fs_has_static_solution(&run->cases->cases[indices[0]].analysis))
         return FS_OK;
@@ -303,9 +307,9 @@ static fs_status combine(fs_study_run *run, int result, const fs_combination_ent
     FS_TRY(fs_study_begin_combination(&run->study, result, run->error));
     for (int i = 0; i < combination->term_count; i++) {
         const fs_factored_case term = combination->terms[i];
-        FS_TRY(fs_add_load_case(&sum->pool, term.factor, &run->study.models[term.load_case],
+        FS_TRY(fs_add_load_case(&sum->pool, term.factor, &run->study.steps[term.load_case],
                                 &run->solutions[term.load_case].equilibrium,
-                                &run->study.models[result], &sum->equilibrium, run->error));
+                                &run->study.steps[result], &sum->equilibrium, run->error));
     }
     return FS_OK;
 }
@@ -376,9 +380,13 @@ fs_status fs_solve_study(fs_study_run *run, const fs_sink *sink)
     run->solution_count = count;
     for (int i = 0; i < envelope_count; i++) {
         run->envelope_values[i] = fs_new_row(&run->pool);
-        steps.envelopes[i] = (fs_result_frame){
-            FS_FRAME_OF_ENVELOPE,   i, run->cases->envelopes[i].name, &run->model, &run->points,
-            run->envelope_values[i]};
+        steps.envelopes[i] = (fs_result_frame){FS_FRAME_OF_ENVELOPE,
+                                               i,
+                                               run->cases->envelopes[i].name,
+                                               &run->model,
+                                               NULL,
+                                               &run->points,
+                                               run->envelope_values[i]};
     }
     const fs_status status = solve_all(&steps);
     if (status != FS_OK) { // the first failure is the one to tell

@@ -10,11 +10,12 @@
 // The load falls with this power of the displacement, so that it is no point load.
 enum { FOCUS = 8 };
 
-fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_model *model,
-                                         const fs_stress_points *points,
-                                         const fs_equilibrium *solved, const bool applies[],
-                                         double bound, double *relative, fs_error *error)
+fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_step *step,
+                                         const fs_stress_points *points, const fs_state *solved,
+                                         const bool applies[], double bound, double *relative,
+                                         fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = model->mesh;
     const fs_vector3 *u = solved->displacements;
@@ -39,9 +40,9 @@ fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_model *mode
         forces[node] = fs_add(forces[node], force);
         work += fs_dot(force, u[node]);
     }
-    FS_TRY(fs_solve_roughly(solver, model, FS_ROUGH_TOLERANCE, forces, adjoint, error));
+    FS_TRY(fs_solve_roughly(solver, step, FS_ROUGH_TOLERANCE, forces, adjoint, error));
     fs_error_product product;
-    FS_TRY(fs_multiply_errors(model, points, u, adjoint, &product, error));
+    FS_TRY(fs_multiply_errors(step, points, u, adjoint, &product, error));
     *relative = product.sum / work / fmax(1 - product.local_excess, 1 / most_stiffening);
     return FS_OK;
 }

@@ -28,7 +28,7 @@ static const double SHARE_OF_INITIAL_ENERGY = 1e-3;
 static const double LARGEST_BOUND = 1e4;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_vector3 *first, *second; // the terms of the displacement; the second may be NULL
 } expansion;
 
@@ -36,10 +36,10 @@ typedef struct {
 // rest is the false shear of bending, whose square no displacement could relax.
 static void find_dropped_strains(const expansion *e, fs_index element, fs_strain strains[])
 {
-    const fs_element_type *type = fs_element_type_of(e->model->mesh, element);
+    const fs_element_type *type = fs_element_type_of(e->step->model->mesh, element);
     fs_gradient gradients[FS_MAX_RULE_POINTS], mean = {0};
     double volumes[FS_MAX_RULE_POINTS];
-    fs_find_displacement_gradients(e->model, e->first, element, gradients, volumes);
+    fs_find_displacement_gradients(e->step, e->first, element, gradients, volumes);
     for (int q = 0; q < type->gauss.count && !fs_is_quadratic(type); q++)
         for (int j = 0; j < 3; j++)
             mean.columns[j] = fs_add_scaled(mean.columns[j], type->gauss.points[q].weight,
@@ -61,7 +61,7 @@ static element_measure measure_element(const expansion *e, fs_index element)
     fs_strain dropped[FS_MAX_RULE_POINTS];
     fs_gauss_values at;
     find_dropped_strains(e, element, dropped);
-    fs_gauss_values_with(e->model, e->second, dropped, element, &at, NULL);
+    fs_gauss_values_with(e->step->model, e->second, dropped, element, &at, NULL);
     element_measure sum = {0};
     for (int q = 0; q < at.count; q++) {
         sum.energy += at.volumes[q] * fs_contract(&at.stresses[q], &at.strains[q]) / 2;
@@ -71,11 +71,11 @@ static element_measure measure_element(const expansion *e, fs_index element)
 }
 
 // An idealised support or load resists the turning of its own face, which no real one would.
-static bool touches_idealisation(const fs_model *model, fs_index element)
+static bool touches_idealisation(const fs_step *step, fs_index element)
 {
-    const fs_index *nodes = fs_element_nodes(model->mesh, element);
-    for (int a = 0; a < fs_element_type_of(model->mesh, element)->corner_count; a++)
-        if (model->singularities[nodes[a]] != FS_SMOOTH)
+    const fs_index *nodes = fs_element_nodes(step->model->mesh, element);
+    for (int a = 0; a < fs_element_type_of(step->model->mesh, element)->corner_count; a++)
+        if (step->singularities[nodes[a]] != FS_SMOOTH)
             return true;
     return false;
 }
@@ -84,13 +84,13 @@ static bool touches_idealisation(const fs_model *model, fs_index element)
 static double measure(const expansion *e, double von_mises[])
 {
     enum { CHUNKS = 64 };
-    const fs_index count = e->model->mesh->element_count, size = count / CHUNKS + 1;
+    const fs_index count = e->step->model->mesh->element_count, size = count / CHUNKS + 1;
     double sums[CHUNKS] = {0}, energy = 0;
 #pragma omp parallel for schedule(dynamic)
     for (int chunk = 0; chunk < CHUNKS; chunk++)
         for (fs_index element = chunk * size; element < FS_MIN((chunk + 1) * size, count);
              element++) {
-            if (touches_idealisation(e->model, element))
+            if (touches_idealisation(e->step, element))
                 continue;
             const element_measure own = measure_element(e, element);
             sums[chunk] += own.energy;
@@ -107,7 +107,7 @@ static bool element_forces(const void *context, fs_index element, fs_vector3 for
     fs_strain dropped[FS_MAX_RULE_POINTS];
     fs_gauss_values at;
     find_dropped_strains(e, element, dropped);
-    fs_gauss_values_with(e->model, e->second, dropped, element, &at, forces);
+    fs_gauss_values_with(e->step->model, e->second, dropped, element, &at, forces);
     return true;
 }
 
@@ -131,14 +131,14 @@ static void follow_rigid_couplings(const fs_model *model, const fs_vector3 first
 static fs_status find_forces(fs_pool *pool, const fs_loaded_state *state, const expansion *e,
                              fs_vector3 forces[], fs_error *error)
 {
-    const size_t size = 3 * (size_t)fs_model_node_count(e->model);
+    const size_t size = 3 * (size_t)fs_model_node_count(e->step->model);
     fs_element_layout layout;
     fs_load_stiffness softening = {&layout, pool};
-    FS_TRY(fs_element_layout_create(pool, e->model, &layout, error));
+    FS_TRY(fs_element_layout_create(pool, e->step, &layout, error));
     FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1,
                                  error));
     fs_load_stiffness_multiply(&softening, &e->first->x, &forces->x);
-    fs_gather_element_forces(e->model->mesh, element_forces, e, forces);
+    fs_gather_element_forces(e->step->model->mesh, element_forces, e, forces);
     fs_combine(size, &forces->x, -1, &forces->x, 0, &forces->x);
     return FS_OK;
 }
@@ -147,15 +147,15 @@ static fs_status solve_second_term(fs_solver *solver, const fs_loaded_state *sta
                                    double tolerance, fs_vector3 second[], fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_model *model = state->model;
-    const fs_index count = fs_model_node_count(model);
-    const expansion e = {model, state->equilibrium->displacements, second};
+    const fs_step *step = state->step;
+    const fs_index count = fs_model_node_count(step->model);
+    const expansion e = {step, state->equilibrium->displacements, second};
     fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, count);
     fs_vector3 *relaxation = FS_NEW(&scratch, fs_vector3, count);
     FS_CHECK_MEMORY(&scratch, error);
-    follow_rigid_couplings(model, e.first, second);
+    follow_rigid_couplings(step->model, e.first, second);
     FS_TRY(find_forces(&scratch, state, &e, forces, error));
-    FS_TRY(fs_solve_roughly(solver, model, tolerance, forces, relaxation, error));
+    FS_TRY(fs_solve_roughly(solver, step, tolerance, forces, relaxation, error));
     fs_combine(3 * (size_t)count, &second->x, 1, &second->x, 1, &relaxation->x);
     return FS_OK;
 }
@@ -165,14 +165,14 @@ static fs_status estimate_by_solving(fs_solver *solver, fs_pool *pool, const fs_
                                      fs_second_order *found, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = state->model->mesh;
-    fs_vector3 *second = FS_NEW(&scratch, fs_vector3, fs_model_node_count(state->model));
+    const fs_mesh *mesh = state->step->model->mesh;
+    fs_vector3 *second = FS_NEW(&scratch, fs_vector3, fs_model_node_count(state->step->model));
     double *errors = found->stress_errors = FS_NEW(pool, double, mesh->element_count);
     found->displacement_errors = FS_NEW(pool, double, mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
     FS_TRY(solve_second_term(solver, state, tolerance, second, error));
-    const expansion e = {state->model, state->equilibrium->displacements, second};
+    const expansion e = {state->step, state->equilibrium->displacements, second};
     found->effect = series * sqrt(measure(&e, errors) / energy);
     fs_combine((size_t)mesh->element_count, errors, series, errors, 0, errors);
     // To the third order, the energy of the second stiffens the part.
@@ -190,8 +190,8 @@ fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_lo
                                    double buckling_factor, bool is_rough, fs_second_order *found,
                                    fs_error *error)
 {
-    const fs_model *model = state->model;
-    const fs_turning_survey turning = fs_survey_turning(model, state->equilibrium->displacements);
+    const fs_step *step = state->step;
+    const fs_turning_survey turning = fs_survey_turning(step, state->equilibrium->displacements);
     *found = (fs_second_order){turning.rotation > LARGE_ROTATION ? INFINITY : 0,
                                .rotation = turning.rotation};
     double energy = state->equilibrium->strain_energy;
@@ -200,8 +200,8 @@ fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_lo
                  : turning.share_of_peak > NOTABLE_EFFECT || isfinite(buckling_factor);
     if (isinf(found->effect) || !is_worth_solving)
         return FS_OK;
-    if (fs_has_initial_strain(model))
-        energy += SHARE_OF_INITIAL_ENERGY * fs_initial_energy(model);
+    if (fs_has_initial_strain(step))
+        energy += SHARE_OF_INITIAL_ENERGY * fs_initial_energy(step);
     const double bound = sqrt(turning.shear_energy / energy);
     if (!(bound < LARGEST_BOUND))
         return FS_OK;

@@ -90,7 +90,7 @@ typedef struct {
     bool has_heat;
     fs_lists at_corners; // the places in `joints` and its two sides, for the joined faces there
     const fs_joint **joints;
-    bool *is_linked;         // for each node: by a coupling, an equation or a spring
+    bool *is_dependent;      // for each node: by a coupling, an equation or a spring
     fs_index *stamps, stamp; // for each body: the last patch whose first side is joined to it
 } surroundings;
 
@@ -105,7 +105,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
                         .items = FS_NEW(pool, fs_index, 2 * most * FS_MAX_FACE_CORNERS)};
     around->joints = FS_NEW(pool, const fs_joint *, most);
     around->stamps = FS_NEW(pool, fs_index, model->joints->bodies.count);
-    around->is_linked = FS_NEW(pool, bool, fs_model_node_count(model));
+    around->is_dependent = FS_NEW(pool, bool, fs_model_node_count(model));
     FS_CHECK_MEMORY(pool, error);
     for (const fs_joint *joint = list; joint < end; joint++)
         for (fs_index k = 0; k < 2 * joint->facet_count; k++) {
@@ -121,7 +121,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
         const fs_relation *relation = &model->equations->relations.items[i];
         for (fs_index j = -1;
              !relation->yields && !relation->joins_elements && j < relation->master_count; j++)
-            around->is_linked[j < 0 ? relation->node : relation->masters[j]] = true;
+            around->is_dependent[j < 0 ? relation->node : relation->masters[j]] = true;
     }
     return fs_lists_transpose(pool, &corners, model->mesh->corner_count, &around->at_corners, NULL,
                               error);
@@ -129,7 +129,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
 
 typedef struct {
     bool own_tie, own_bond, third_body; // the joints that a patch borders on
-    bool is_linked[2];
+    bool is_dependent[2];
 } borders;
 
 static void note_corner(surroundings *around, const fs_joint *joint, int side, fs_index corner,
@@ -161,7 +161,7 @@ static borders borders_of(surroundings *around, const fs_joint *joint, const fs_
             for (int a = fs_face_nodes(around->model->mesh, joint->facets[facets[i]].faces[side],
                                        nodes);
                  a-- > 0;) {
-                found.is_linked[side] |= around->is_linked[nodes[a]];
+                found.is_dependent[side] |= around->is_dependent[nodes[a]];
                 if (nodes[a] < around->model->mesh->corner_count)
                     note_corner(around, joint, side, nodes[a], &found);
             }
@@ -178,7 +178,7 @@ static bool is_designed(surroundings *around, const fs_joint *joint, const exten
         return true;
     const borders found = borders_of(around, joint, facets, count);
     const bool is_all_round = fs_length(patch->normal) < ALL_ROUND;
-    if (found.is_linked[0] && found.is_linked[1] && !around->has_heat)
+    if (found.is_dependent[0] && found.is_dependent[1] && !around->has_heat)
         return true;
     if (patch->gap > play)
         return is_all_round || found.own_tie || found.own_bond || found.third_body;

@@ -35,10 +35,10 @@ fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index 
     return -1;
 }
 
-void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, fs_vector3 force)
+void fs_count_load_in_joints(fs_step *step, fs_index element, fs_index node, fs_vector3 force)
 {
-    fs_vector3 *sums = model->load_case.joint_loads;
-    const fs_index place = sums ? fs_find_joint_load(model->joints, element, node) : -1;
+    fs_vector3 *sums = step->load_case.joint_loads;
+    const fs_index place = sums ? fs_find_joint_load(step->model->joints, element, node) : -1;
     if (place >= 0)
         sums[place] = fs_add(sums[place], force);
 }

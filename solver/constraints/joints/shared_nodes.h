@@ -6,6 +6,7 @@
 
 #include "solver/constraints/joints/joints.h"
 #include "solver/fem/gather.h"
+#include "solver/model/step.h"
 
 // Lists the shared nodes, and adds the bonded joints.
 fs_status fs_find_shared_nodes(fs_model *model, fs_error *error);
@@ -20,7 +21,7 @@ static inline fs_index fs_joint_load_count(const fs_model *model)
 fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node);
 
 // A force that a load puts on a node of this element.
-void fs_count_load_in_joints(fs_model *model, fs_index element, fs_index node, fs_vector3 force);
+void fs_count_load_in_joints(fs_step *step, fs_index element, fs_index node, fs_vector3 force);
 
 // Adds the elements' forces on shared nodes to an array like `joint_loads`, which may be NULL.
 void fs_sum_on_shared_nodes(const fs_model *model, fs_element_forces *forces_of,

@@ -3,7 +3,7 @@
 #include "mesh/element/projection.h"
 #include "mesh/topology.h"
 #include "solver/constraints/mortar/segment_rule.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 #include <stdlib.h>
 
@@ -116,10 +116,10 @@ static void mark_rim(fs_model *model, fs_face face)
         if (covered[fs_face_key(face)] == 1 &&
             covered[fs_face_key(fs_outer_face_across(model->mesh, face, from, to))] >= SLIVER)
             continue;
-        fs_mark_singularity(model, from, FS_AT_TIE_RIM);
-        fs_mark_singularity(model, to, FS_AT_TIE_RIM);
+        fs_mark_singularity(model->singularities, from, FS_AT_TIE_RIM);
+        fs_mark_singularity(model->singularities, to, FS_AT_TIE_RIM);
         if (count > corners)
-            fs_mark_singularity(model, nodes[corners + a], FS_AT_TIE_RIM);
+            fs_mark_singularity(model->singularities, nodes[corners + a], FS_AT_TIE_RIM);
     }
 }
 

@@ -127,8 +127,8 @@ static void begin_message(const subject *about, const char *finding, fs_error *e
     fs_error_append(error, ") ");
 }
 
-// The axis is named by a held node if one lies on it, or else by its point nearest the body's
-// centre.
+// The axis is named by a constrained node if one lies on it, or else by its point nearest the
+// body's centre.
 static void append_turn(const subject *about, const fs_restraint *restraint, fs_vector3 origin,
                         fs_rigid_motion motion, fs_error *error)
 {
@@ -137,9 +137,9 @@ static void append_turn(const subject *about, const fs_restraint *restraint, fs_
     fs_vector3 through = fs_add_scaled(
         on_axis, fs_dot(fs_subtract(about->centre, on_axis), motion.turn), motion.turn);
     for (int c = 0; c < restraint->count; c++) {
-        const fs_vector3 held = restraint->conditions[c].position;
-        if (fs_length(fs_cross(fs_subtract(held, on_axis), motion.turn)) < close)
-            through = held;
+        const fs_vector3 constrained = restraint->conditions[c].position;
+        if (fs_length(fs_cross(fs_subtract(constrained, on_axis), motion.turn)) < close)
+            through = constrained;
     }
     fs_error_append(error, "turn about the line through ");
     append_vector(error, through, about->size);
@@ -223,20 +223,20 @@ static void append_remedy(const subject *about, const fs_rigid_parts *parts, fs_
 }
 
 fs_status fs_explain_mechanism(const fs_kinematics *kinematics, const fs_mechanism *mechanism,
-                               fs_index linked_count, const char *finding, const char *remedy,
+                               fs_index dependent_count, const char *finding, const char *remedy,
                                fs_error *text)
 {
     FS_SCRATCH(scratch);
     const fs_rigid_parts *parts = &kinematics->parts;
     const fs_freedom freedom = fs_freest_part(parts, mechanism);
-    subject about = {kinematics->model, &kinematics->model->joints->bodies.components};
+    subject about = {kinematics->step->model, &kinematics->step->model->joints->bodies.components};
     FS_TRY(choose_subject(&scratch, parts, freedom.part, &about, text));
     begin_message(&about, finding, text);
     append_motions(&about, &parts->restraints[freedom.part], &freedom, text);
-    if (linked_count > 0)
+    if (dependent_count > 0)
         fs_error_append(text, "\n%s %s%s.",
-                        linked_count > 1 ? "With the bodies linked to it, it has" : "It has",
-                        linked_count > FS_MAX_LINKAGE_PARTS ? "at least " : "",
+                        dependent_count > 1 ? "With the bodies linked to it, it has" : "It has",
+                        dependent_count > FS_MAX_LINKAGE_PARTS ? "at least " : "",
                         fs_count_label(mechanism->motion_count, "free motion").text);
     if (remedy)
         append_remedy(&about, parts, freedom.part, remedy, text);
@@ -244,15 +244,15 @@ fs_status fs_explain_mechanism(const fs_kinematics *kinematics, const fs_mechani
 }
 
 fs_status fs_explain_linkage_limit(const fs_kinematics *kinematics, fs_index part,
-                                   fs_index linked_count, fs_error *error)
+                                   fs_index dependent_count, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    subject about = {kinematics->model, &kinematics->model->joints->bodies.components};
+    subject about = {kinematics->step->model, &kinematics->step->model->joints->bodies.components};
     FS_TRY(choose_subject(&scratch, &kinematics->parts, part, &about, error));
     begin_message(&about, "the model may have no unique answer", error);
     fs_error_append(error,
                     "is one of %d parts that hang together only at edges and corners, and at most "
                     "%d can be checked for free motions\nJoin them over faces, or add supports.",
-                    linked_count, FS_MAX_LINKAGE_PARTS);
+                    dependent_count, FS_MAX_LINKAGE_PARTS);
     return FS_NO_ANSWER;
 }

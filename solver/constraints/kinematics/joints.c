@@ -1,7 +1,7 @@
 #include "solver/constraints/kinematics/joints.h"
 
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 static fs_index relation_count(const fs_model *model)
 {
@@ -11,7 +11,7 @@ static fs_index relation_count(const fs_model *model)
 enum { BOND = -1, NO_JOINT = -2 };
 
 // The one part that the relation's node follows in all directions, or else BOND or NO_JOINT.
-static fs_index leading_part(const fs_model *model, const fs_index homes[],
+static fs_index leading_part(const fs_step *step, const fs_index homes[],
                              const fs_relation *relation)
 {
     if (relation->is_general)
@@ -23,7 +23,7 @@ static fs_index leading_part(const fs_model *model, const fs_index homes[],
     if (homes[relation->node] == part)
         return NO_JOINT;
     fs_vector3 directions[3];
-    return fs_relation_directions(model, relation, directions) == 3 ? part : BOND;
+    return fs_relation_directions(step, relation, directions) == 3 ? part : BOND;
 }
 
 // Counts the pins at each node, or lists them once there is room. The mean of nodes that move
@@ -94,9 +94,9 @@ static fs_status list_bonds(fs_pool *pool, const fs_model *model, const fs_index
     return fs_lists_transpose(pool, &parts->in_bonds, parts->count, &parts->bonds, NULL, error);
 }
 
-fs_status fs_join_parts(fs_pool *pool, const fs_model *model, fs_rigid_parts *parts,
-                        fs_error *error)
+fs_status fs_join_parts(fs_pool *pool, const fs_step *step, fs_rigid_parts *parts, fs_error *error)
 {
+    const fs_model *model = step->model;
     const fs_index count = relation_count(model), mesh_count = model->mesh->node_count;
     if (count == 0)
         return FS_OK;
@@ -109,7 +109,7 @@ fs_status fs_join_parts(fs_pool *pool, const fs_model *model, fs_rigid_parts *pa
                                         : parts->of_references[(node - mesh_count) / 2];
 #pragma omp parallel for
     for (fs_index i = 0; i < count; i++)
-        leaders[i] = leading_part(model, homes, &model->equations->relations.items[i]);
+        leaders[i] = leading_part(step, homes, &model->equations->relations.items[i]);
     FS_TRY(pin_nodes(pool, model, leaders, parts, error));
     return list_bonds(pool, model, leaders, parts, error);
 }

@@ -1,7 +1,7 @@
 #include "solver/constraints/kinematics/linkage.h"
 
 #include "solver/constraints/equations.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/model/references.h"
 
 #include <lapack.h>
@@ -10,7 +10,7 @@
 static const double NEGLIGIBLE = 1e-3;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_rigid_parts *parts;
     const fs_index *members;
     int member_count;
@@ -21,7 +21,8 @@ typedef struct {
 static fs_vector3 origin_of(const linkage *chain, int member)
 {
     const fs_lists *nodes = &chain->parts->nodes;
-    return fs_model_position(chain->model, nodes->items[nodes->start[chain->members[member]]]);
+    return fs_model_position(chain->step->model,
+                             nodes->items[nodes->start[chain->members[member]]]);
 }
 
 static int member_of(const linkage *chain, fs_index part)
@@ -48,7 +49,7 @@ static void pin_member(const linkage *chain, int member)
             first = FS_MIN(first, other);
         }
         if (first != member)
-            fs_restraint_pin(chain->model->mesh, &joints[first < 0 ? member : first], node);
+            fs_restraint_pin(chain->step->model->mesh, &joints[first < 0 ? member : first], node);
     }
 }
 
@@ -60,13 +61,13 @@ static void fill_conditions(const linkage *chain, double *column)
             for (int c = 0; c < joint->count;
                  c++, column += FS_RIGID_MOTIONS * chain->member_count) {
                 fs_condition condition = joint->conditions[c];
-                fs_condition_coefficients(chain->model->mesh, &condition, origin_of(chain, i),
+                fs_condition_coefficients(chain->step->model->mesh, &condition, origin_of(chain, i),
                                           column + FS_RIGID_MOTIONS * i);
                 condition.direction = fs_scale(-1, condition.direction);
                 condition.couple = fs_scale(-1, condition.couple);
                 if (j < i)
-                    fs_condition_coefficients(chain->model->mesh, &condition, origin_of(chain, j),
-                                              column + FS_RIGID_MOTIONS * j);
+                    fs_condition_coefficients(chain->step->model->mesh, &condition,
+                                              origin_of(chain, j), column + FS_RIGID_MOTIONS * j);
             }
         }
 }
@@ -100,7 +101,7 @@ static void add_to_column(const linkage *chain, const fs_condition *condition, f
     if (member < 0)
         return;
     double coefficients[FS_RIGID_MOTIONS];
-    fs_condition_coefficients(chain->model->mesh, condition, origin_of(chain, member),
+    fs_condition_coefficients(chain->step->model->mesh, condition, origin_of(chain, member),
                               coefficients);
     for (int i = 0; i < FS_RIGID_MOTIONS; i++)
         column[FS_RIGID_MOTIONS * member + i] += sign * coefficients[i];
@@ -111,10 +112,10 @@ static void add_general_terms(const linkage *chain, const fs_relation *bond, fs_
                               double column[])
 {
     const fs_index *homes = chain->parts->homes;
-    const fs_condition own = fs_node_condition(chain->model, bond->node, direction);
+    const fs_condition own = fs_node_condition(chain->step->model, bond->node, direction);
     add_to_column(chain, &own, homes[bond->node], -1, column);
     for (fs_index j = 0; j < bond->master_count; j++) {
-        fs_condition share = fs_node_condition(chain->model, bond->masters[j],
+        fs_condition share = fs_node_condition(chain->step->model, bond->masters[j],
                                                fs_master_coefficient(bond, j, direction));
         share.play = own.play;
         add_to_column(chain, &share, homes[bond->masters[j]], 1, column);
@@ -125,10 +126,10 @@ static void add_general_terms(const linkage *chain, const fs_relation *bond, fs_
 // to the part of the relation's node counts.
 static void add_bond(const linkage *chain, const fs_relation *bond, condition_matrix *matrix)
 {
-    const fs_model *model = chain->model;
+    const fs_step *step = chain->step;
     const fs_index *homes = chain->parts->homes;
     fs_vector3 directions[3];
-    const int count = fs_relation_directions(model, bond, directions);
+    const int count = fs_relation_directions(step, bond, directions);
     for (int d = 0; d < count; d++) {
         if (matrix->count == matrix->room)
             pick_columns(matrix);
@@ -138,7 +139,7 @@ static void add_bond(const linkage *chain, const fs_relation *bond, condition_ma
             add_general_terms(chain, bond, directions[d], column);
         for (fs_index j = 0; !bond->is_general && j < bond->master_count; j++) {
             const fs_condition share = fs_node_condition(
-                model, bond->masters[j], fs_master_coefficient(bond, j, directions[d]));
+                step->model, bond->masters[j], fs_master_coefficient(bond, j, directions[d]));
             add_to_column(chain, &share, homes[bond->masters[j]], 1, column);
             add_to_column(chain, &share, homes[bond->node], -1, column);
         }
@@ -156,7 +157,8 @@ static void add_bonds(const linkage *chain, int member, condition_matrix *matrix
         while (member_of(chain, *first) < 0)
             first++;
         if (*first == part)
-            add_bond(chain, &chain->model->equations->relations.items[bonds->items[k]], matrix);
+            add_bond(chain, &chain->step->model->equations->relations.items[bonds->items[k]],
+                     matrix);
     }
 }
 
@@ -264,7 +266,7 @@ fs_freedom fs_freest_part(const fs_rigid_parts *parts, const fs_mechanism *mecha
 static fs_status keep_motions(fs_pool *pool, const linkage *chain, const double null_space[],
                               fs_mechanism *mechanism, fs_error *error)
 {
-    const fs_mesh *mesh = chain->model->mesh;
+    const fs_mesh *mesh = chain->step->model->mesh;
     const size_t size = (size_t)mechanism->motion_count * fs_unknown_count(mechanism);
     mechanism->length = fs_length(fs_subtract(mesh->upper, mesh->lower));
     mechanism->members = FS_NEW(pool, fs_index, chain->member_count);
@@ -279,12 +281,12 @@ static fs_status keep_motions(fs_pool *pool, const linkage *chain, const double 
     return FS_OK;
 }
 
-fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+fs_status fs_find_linkage_motions(fs_pool *pool, const fs_step *step, const fs_rigid_parts *parts,
                                   const fs_index members[], int member_count,
                                   fs_mechanism *mechanism, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const linkage chain = {model, parts, members, member_count,
+    const linkage chain = {step, parts, members, member_count,
                            FS_NEW(&scratch, fs_restraint, member_count * member_count)};
     FS_CHECK_MEMORY(&scratch, error);
     int condition_count = 0;

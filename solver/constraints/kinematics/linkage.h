@@ -41,7 +41,7 @@ static inline fs_rigid_motion fs_member_motion(const fs_mechanism *mechanism, co
 }
 
 // The motions of the members while all other parts stand still. There may be none.
-fs_status fs_find_linkage_motions(fs_pool *pool, const fs_model *model, const fs_rigid_parts *parts,
+fs_status fs_find_linkage_motions(fs_pool *pool, const fs_step *step, const fs_rigid_parts *parts,
                                   const fs_index members[], int member_count,
                                   fs_mechanism *mechanism, fs_error *error);
 

@@ -6,7 +6,7 @@
 // A round of merging can let the next one merge more. What the last leaves is judged as linkages.
 enum { MERGING_ROUNDS = 8 };
 
-// Neighbouring held nodes mostly lie in one part, so their conditions go to it in batches.
+// Neighbouring constrained nodes mostly lie in one part, so their conditions go to it in batches.
 typedef struct {
     fs_restraint *receiver;
     int count;
@@ -46,14 +46,16 @@ static void apply_spring(const fs_model *model, const fs_spring *spring, fs_rigi
     }
 }
 
-static void apply_supports(const fs_model *model, fs_rigid_parts *parts)
+static void apply_supports(const fs_step *step, fs_rigid_parts *parts)
 {
+    const fs_model *model = step->model;
     batch pending = {parts->restraints};
-    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++)
-        for (int d = 0; d < held->count && held->supports[d] != FS_LINKED; d++)
-            restrain_node(model, parts, held->node, held->directions[d], &pending);
-    for (fs_index i = 0; i < model->spring_count; i++)
-        apply_spring(model, &model->spring_elements[i], parts, &pending);
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++)
+        for (int d = 0; d < constrained->count && constrained->supports[d] != FS_DEPENDENT; d++)
+            restrain_node(model, parts, constrained->node, constrained->directions[d], &pending);
+    for (fs_index i = 0; i < step->spring_count; i++)
+        apply_spring(model, &step->spring_elements[i], parts, &pending);
     fs_restraint_add(model->mesh, pending.receiver, pending.conditions, pending.count);
 }
 
@@ -133,23 +135,25 @@ static fs_status cluster_parts(fs_pool *pool, const fs_mesh *mesh, fs_rigid_part
     return FS_OK;
 }
 
-static fs_status support_parts(fs_pool *pool, const fs_model *model, fs_rigid_parts *parts,
+static fs_status support_parts(fs_pool *pool, const fs_step *step, fs_rigid_parts *parts,
                                fs_error *error)
 {
     parts->restraints = FS_NEW(pool, fs_restraint, parts->count);
     FS_CHECK_MEMORY(pool, error);
-    FS_TRY(fs_mesh_labels_at_nodes(pool, model->mesh, parts->of_elements, &parts->at_nodes, error));
-    FS_TRY(fs_join_parts(pool, model, parts, error));
-    apply_supports(model, parts);
+    FS_TRY(fs_mesh_labels_at_nodes(pool, step->model->mesh, parts->of_elements, &parts->at_nodes,
+                                   error));
+    FS_TRY(fs_join_parts(pool, step, parts, error));
+    apply_supports(step, parts);
     parts->loose_count = 0;
     for (fs_index part = 0; part < parts->count; part++)
         parts->loose_count += !fs_restraint_fixes(&parts->restraints[part]);
     return FS_OK;
 }
 
-fs_status fs_find_parts(fs_pool *pool, const fs_model *model, const fs_bodies *bodies,
+fs_status fs_find_parts(fs_pool *pool, const fs_step *step, const fs_bodies *bodies,
                         fs_rigid_parts *parts, fs_error *error)
 {
+    const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
     fs_index *of_references = FS_NEW(pool, fs_index, model->reference_count);
     FS_CHECK_MEMORY(pool, error);
@@ -158,7 +162,7 @@ fs_status fs_find_parts(fs_pool *pool, const fs_model *model, const fs_bodies *b
     *parts = (fs_rigid_parts){bodies->count + model->reference_count, bodies->count,
                               bodies->of_elements, of_references};
     for (int round = 1;; round++) {
-        FS_TRY(support_parts(pool, model, parts, error));
+        FS_TRY(support_parts(pool, step, parts, error));
         if (parts->loose_count == 0)
             return FS_OK;
         clustering state;

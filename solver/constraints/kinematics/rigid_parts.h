@@ -3,7 +3,7 @@
 
 #include "mesh/incidence.h"
 #include "solver/constraints/kinematics/restraint.h"
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // A part is a body or a reference point, or several that plainly cannot move against each other.
 typedef struct {
@@ -19,5 +19,5 @@ typedef struct {
 } fs_rigid_parts;
 
 // A part is plainly fixed if its supports and its pins to fixed parts leave it no motion.
-fs_status fs_find_parts(fs_pool *pool, const fs_model *model, const fs_bodies *bodies,
+fs_status fs_find_parts(fs_pool *pool, const fs_step *step, const fs_bodies *bodies,
                         fs_rigid_parts *parts, fs_error *error);

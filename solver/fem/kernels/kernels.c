@@ -106,10 +106,11 @@ static const entry_points ENTRY_POINTS[FS_SOLID_TYPE_COUNT][2] = {
 void fs_choose_kernels(fs_pool *pool, int width, int forms, fs_element_term *term)
 {
     const entry_points *own = &ENTRY_POINTS[term->block.type->id][width > 1];
-    term->pieces.in_double = own->in_double;
-    term->pieces.in_float = own->in_float;
-    term->pieces.in_lanes = own->in_lanes;
-    term->pieces.glsl = fs_kernel_in_glsl(pool, fs_kernel_shape_of(term->block.type, width), forms);
+    term->elements.in_double = own->in_double;
+    term->elements.in_float = own->in_float;
+    term->elements.in_lanes = own->in_lanes;
+    term->elements.glsl =
+        fs_kernel_in_glsl(pool, fs_kernel_shape_of(term->block.type, width), forms);
     term->diagonal = own->diagonal;
     term->beside_diagonal = own->beside_diagonal;
 }

@@ -1,5 +1,6 @@
 #include "solver/constraints/equations.h"
-#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/building.h"
+#include "solver/model/building.h"
 
 #include <string.h>
 
@@ -17,8 +18,10 @@ static fs_status check_conductivities(const fs_description *description, fs_erro
 }
 
 // Couplings and other constraints between displacements carry no heat.
-static fs_status keep_ties(const fs_model *part, fs_model *tied, fs_error *error)
+static fs_status keep_ties(const fs_model *part, fs_thermal_model *model, fs_error *error)
 {
+    fs_model *tied = &model->part;
+    fs_pool *pool = &model->step.pool;
     *tied = (fs_model){.path = part->path,
                        .mesh = part->mesh,
                        .units = part->units,
@@ -28,10 +31,12 @@ static fs_status keep_ties(const fs_model *part, fs_model *tied, fs_error *error
                        .material_count = part->material_count,
                        .materials = part->materials,
                        .element_materials = part->element_materials,
-                       .joints = part->joints};
-    tied->equations = FS_NEW(&tied->pool, fs_equations, 1);
-    FS_CHECK_MEMORY(&tied->pool, error);
-    tied->equations->pool = &tied->pool;
+                       .joints = part->joints,
+                       .singularities = part->singularities};
+    FS_TRY(fs_begin_step(tied, &model->step, error));
+    tied->equations = FS_NEW(pool, fs_equations, 1);
+    FS_CHECK_MEMORY(pool, error);
+    tied->equations->pool = pool;
     for (size_t i = 0; i < part->equations->relations.count; i++)
         if (strcmp(part->equations->relations.items[i].role, "tie") == 0)
             FS_TRY(fs_add_relation(tied->equations, part->equations->relations.items[i], error));
@@ -58,15 +63,15 @@ fs_status fs_build_thermal_model(const fs_description *description, const fs_mod
 {
     *model = (fs_thermal_model){.description = description};
     FS_TRY(check_conductivities(description, error));
-    FS_TRY(keep_ties(part, &model->part, error));
-    fs_pool *pool = &model->part.pool;
+    FS_TRY(keep_ties(part, model, error));
+    fs_pool *pool = &model->step.pool;
     const fs_index node_count = part->mesh->node_count;
     model->flows = FS_NEW(pool, fs_heat_flow, description->thermal_count);
     model->flow_of_entries = FS_NEW(pool, int, description->thermal_count);
     model->datums = FS_NEW(pool, double, node_count);
     model->inflows = FS_NEW(pool, double, node_count);
     model->prescribed = FS_NEW(pool, double, node_count);
-    model->is_held = FS_NEW(pool, bool, node_count);
+    model->is_fixed = FS_NEW(pool, bool, node_count);
     FS_CHECK_MEMORY(pool, error);
     name_flows(model);
 

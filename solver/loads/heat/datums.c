@@ -3,7 +3,7 @@
 #include "mesh/label.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/joints.h"
-#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/building.h"
 
 typedef struct {
     fs_index parent; // a body of the same cluster; the rest is set at the root
@@ -61,11 +61,12 @@ static cluster *cluster_at(const clusters *all, fs_index node)
 
 static void sum_conditions(const fs_thermal_model *model, const clusters *all)
 {
-    const fs_model *part = &model->part;
-    for (const fs_held_node *held = part->held; held < part->held + part->held_count; held++) {
-        cluster *own = cluster_at(all, held->node);
+    const fs_step *step = &model->step;
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++) {
+        cluster *own = cluster_at(all, constrained->node);
         own->is_fixed = true;
-        own->temperature = held->values[0];
+        own->temperature = constrained->values[0];
     }
     for (fs_index i = 0; i < model->film_count; i++) {
         const fs_film_face *film = &model->films[i];

@@ -3,7 +3,7 @@
 #include "solver/loads/heat/films.h"
 
 #include "mesh/topology.h"
-#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/building.h"
 
 // Adds what a face gives the row of its node `own`.
 static void add_face(fs_thermal_model *model, const fs_film_face *film, const fs_index nodes[],
@@ -40,9 +40,9 @@ fs_status fs_assemble_films(fs_thermal_model *model, fs_error *error)
     *matrix = (fs_block_matrix){.column_count = mesh->node_count, .height = 1, .width = 1};
     FS_TRY(
         fs_lists_transpose(&scratch, &face_nodes, mesh->node_count, &node_faces, &places, error));
-    FS_TRY(fs_lists_compose(&model->part.pool, &node_faces, &face_nodes, mesh->node_count,
+    FS_TRY(fs_lists_compose(&model->step.pool, &node_faces, &face_nodes, mesh->node_count,
                             &matrix->pattern, error));
-    FS_TRY(fs_block_matrix_allocate(&model->part.pool, matrix, error));
+    FS_TRY(fs_block_matrix_allocate(&model->step.pool, matrix, error));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index row = 0; row < mesh->node_count; row++)
         for (fs_index k = node_faces.start[row]; k < node_faces.start[row + 1]; k++) {

@@ -1,10 +1,10 @@
 // Fixed temperatures, and the ties between temperatures.
 #include "mesh/label.h"
 #include "solver/constraints/elimination.h"
-#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/building.h"
 #include "solver/loads/heat/targets.h"
-#include "solver/model/held.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
+#include "solver/model/constrained_node.h"
 
 // Two entries agree at a node to within these shares of their size, and of a formula's range.
 static const double SAME_SIZE = 1e-10, SAME_IN_RANGE = 1e-6;
@@ -53,7 +53,7 @@ static fs_status fix_nodes(const fixing *job, int index, fs_warnings *warnings, 
         if (rival < 0) {
             job->fixers[node] = index + 1;
             model->prescribed[node] = values[i];
-            model->part.held_count++;
+            model->step.constrained_count++;
         } else if (fabs(values[i] - model->prescribed[node]) >
                    job->slacks[index] + job->slacks[rival]) {
             return reject_conflict(model, rival, index, node,
@@ -94,24 +94,25 @@ static fs_status check_tie(const fixing *job, const fs_relation *tie, fs_error *
 fs_status fs_fix_temperatures(fs_thermal_model *model, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_model *part = &model->part;
+    fs_step *step = &model->step;
     const fs_description *description = model->description;
-    const fixing job = {model, FS_NEW(&scratch, int, part->mesh->node_count),
+    const fixing job = {model, FS_NEW(&scratch, int, step->model->mesh->node_count),
                         FS_NEW(&scratch, double, description->thermal_count)};
     FS_CHECK_MEMORY(&scratch, error);
     for (int i = 0; i < description->thermal_count; i++)
         if (description->thermal[i].kind == FS_THERMAL_TEMPERATURE)
             FS_TRY(fix_nodes(&job, i, warnings, error));
-    for (size_t i = 0; i < part->equations->relations.count; i++)
-        if (part->equations->relations.items[i].yields)
-            FS_TRY(check_tie(&job, &part->equations->relations.items[i], error));
+    for (size_t i = 0; i < step->model->equations->relations.count; i++)
+        if (step->model->equations->relations.items[i].yields)
+            FS_TRY(check_tie(&job, &step->model->equations->relations.items[i], error));
 
-    fs_held_node *held = part->held = FS_NEW(&part->pool, fs_held_node, part->held_count);
-    FS_CHECK_MEMORY(&part->pool, error);
-    for (fs_index node = 0; node < part->mesh->node_count; node++)
+    fs_constrained_node *constrained = step->constrained =
+        FS_NEW(&step->pool, fs_constrained_node, step->constrained_count);
+    FS_CHECK_MEMORY(&step->pool, error);
+    for (fs_index node = 0; node < step->model->mesh->node_count; node++)
         if (job.fixers[node] > 0) {
-            held->node = node;
-            fs_hold(held++, fs_axis(0), model->prescribed[node], job.fixers[node] - 1);
+            constrained->node = node;
+            fs_constrain(constrained++, fs_axis(0), model->prescribed[node], job.fixers[node] - 1);
         }
     return FS_OK;
 }
@@ -146,11 +147,11 @@ static fs_status take_first_entries(fs_pool *pool, const fs_block_matrix *blocks
 
 fs_status fs_tie_temperatures(fs_thermal_model *model, fs_error *error)
 {
-    fs_model *part = &model->part;
-    for (fs_index h = 0; h < part->held_count; h++)
-        part->held[h].values[0] -= model->datums[part->held[h].node];
+    fs_step *step = &model->step;
+    for (fs_index h = 0; h < step->constrained_count; h++)
+        step->constrained[h].values[0] -= model->datums[step->constrained[h].node];
     fs_contradiction found;
-    FS_TRY(fs_resolve_relations(part, &found, error));
+    FS_TRY(fs_resolve_relations(step, &found, error));
     if (found.relation) {
         const fs_entry *entry = &model->description->thermal[found.mover].entry;
         return FS_REJECT(
@@ -158,14 +159,16 @@ fs_status fs_tie_temperatures(fs_thermal_model *model, fs_error *error)
             "thermal entry \"%s\" asks for a temperature that tie \"%s\" and the other "
             "fixed temperatures rule out at %s\nKeep their selections apart.",
             entry->name, found.relation->entry->name,
-            fs_node_label(part->mesh, found.relation->node).text);
+            fs_node_label(step->model->mesh, found.relation->node).text);
     }
-    for (const fs_held_node *held = part->held; held < part->held + part->held_count; held++) {
-        model->is_held[held->node] = fs_length(fs_free_part(held, fs_axis(0))) < 0.5;
-        model->prescribed[held->node] = 0;
-        for (int d = 0; d < held->count; d++)
-            model->prescribed[held->node] += held->values[d] * held->directions[d].x;
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++) {
+        model->is_fixed[constrained->node] = fs_length(fs_free_part(constrained, fs_axis(0))) < 0.5;
+        model->prescribed[constrained->node] = 0;
+        for (int d = 0; d < constrained->count; d++)
+            model->prescribed[constrained->node] +=
+                constrained->values[d] * constrained->directions[d].x;
     }
-    FS_TRY(take_first_entries(&part->pool, &part->links, &model->links, error));
-    return take_first_entries(&part->pool, &part->carried, &model->carried, error);
+    FS_TRY(take_first_entries(&step->pool, &step->mpc, &model->mpc, error));
+    return take_first_entries(&step->pool, &step->support_mpc, &model->support_mpc, error);
 }

@@ -5,7 +5,7 @@
 #include "mesh/topology.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/tied_faces.h"
-#include "solver/loads/heat/steps.h"
+#include "solver/loads/heat/building.h"
 #include "solver/loads/heat/targets.h"
 #include "solver/loads/point_values.h"
 
@@ -152,7 +152,7 @@ static fs_status add_film(fs_pool *pool, input_job *job, const fs_face_points *p
             add_to_film(type, type->precise.points[q].basis.values,
                         coefficients[k] * fs_length(points->areas[k]), ambients[k], &film);
         }
-        FS_APPEND(&job->model->part.pool, error, job->films, film);
+        FS_APPEND(&job->model->step.pool, error, job->films, film);
     }
     rough_films rough = {points->selection, job->films.items + job->films.count - faces.count,
                          FS_NEW(pool, double, faces.count)};

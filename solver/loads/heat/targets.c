@@ -1,7 +1,7 @@
 #include "solver/loads/heat/targets.h"
 
 #include "mesh/select/ids.h"
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 
 // The ids are all of one kind. Those that the mesh lacks are passed over.
 static fs_status follow_list(fs_pool *pool, const fs_mesh *mesh, const fs_thermal_entry *thermal,
@@ -38,7 +38,7 @@ fs_status fs_select_thermal_targets(fs_pool *pool, fs_thermal_model *model,
                                     fs_warnings *warnings, fs_error *error)
 {
     *targets = (fs_thermal_targets){0};
-    FS_TRY(fs_select_entry(pool, &model->part, "thermal", &thermal->entry,
+    FS_TRY(fs_select_entry(pool, &model->part, model->step.selections, "thermal", &thermal->entry,
                            thermal->kind == FS_THERMAL_SOURCE ? FS_SELECT_ELEMENTS
                                                               : FS_SELECT_NODES_EDGES_FACES,
                            &targets->selection, warnings, error));

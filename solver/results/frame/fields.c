@@ -13,7 +13,7 @@ typedef struct {
 
     // The rest is for a field that the results do not keep. It is recovered from the elements, or
     // follows from the others point by point.
-    fs_status (*recover)(const fs_model *, const fs_results *, double values[], fs_error *);
+    fs_status (*recover)(const fs_step *, const fs_results *, double values[], fs_error *);
     void (*evaluate)(const fs_result_frame *frame, fs_index point, double values[]);
     bool (*applies)(const fs_model *model); // NULL: the case must ask for it by name
     fs_column peak;                         // of a scalar, if the reports give its largest value
@@ -121,7 +121,7 @@ static fs_status add_derived_field(fs_pool *pool, fs_result_frame *frame, const 
     double *values = FS_NEW(pool, double, width *(size_t)count);
     FS_CHECK_MEMORY(pool, error);
     if (kind->recover) {
-        FS_TRY(kind->recover(frame->model, frame->results, values, error));
+        FS_TRY(kind->recover(frame->step, frame->results, values, error));
     } else {
 #pragma omp parallel for
         for (fs_index point = 0; point < count; point++)
@@ -163,7 +163,7 @@ int fs_list_optional_fields(const char *names[FS_MAX_FIELDS])
 void fs_describe_result_field(fs_pool *pool, const fs_units *units, fs_field *field)
 {
     field_kind recovered[FS_MAX_FIELDS];
-    const int count = list_recovered(&(fs_results){.equilibrium = &(fs_equilibrium){0}}, recovered);
+    const int count = list_recovered(&(fs_results){.equilibrium = &(fs_state){0}}, recovered);
     for (int i = 0; i < count + DERIVED_COUNT; i++) {
         const field_kind *kind = i < count ? &recovered[i] : &DERIVED[i - count];
         if (strcmp(kind->field.name, field->name) != 0 ||

@@ -16,6 +16,7 @@ typedef struct {
     int index;        // of the result, which is a mode's too, or of the envelope
     const char *name; // likewise
     const fs_model *model;
+    const fs_step *step;            // NULL in an envelope
     const fs_stress_points *points; // where the fields on points lie
 
     // Its scalars and tables. They last as long as the study, and a sink may add to them.

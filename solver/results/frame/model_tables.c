@@ -78,8 +78,8 @@ void fs_tabulate_model(fs_row *row, const fs_model *model)
                   .wording = "{role}\t\"{name}\"[ in \"{load_case}\"]: [{elements:=element}, ]"
                              "[{faces:=face}, ][{edges:=edge}, ][{nodes:=node}, ][area {area}, ]"
                              "[gap up to {gap:.3g}, ][volume {volume}, ]\b\nfrom {bounds}"));
-    for (int i = 0; i < model->selection_count; i++) {
-        const fs_selection_summary *selection = &model->selections[i];
+    for (size_t i = 0; i < model->selections->count; i++) {
+        const fs_selection_summary *selection = &model->selections->items[i];
         fs_row *item = fs_add_row(selections, NULL);
         fs_put_text(item, FS_COLUMN("role", "Role"), selection->role);
         fs_put_text(item, FS_COLUMN("name", "Name"), selection->name);

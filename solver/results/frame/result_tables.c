@@ -71,18 +71,19 @@ static void put_heat(fs_row *row, const fs_model *model, const fs_heat_results *
              heat->max_flux);
 }
 
-static void put_balance(fs_row *row, const fs_model *model, const fs_results *results)
+static void put_balance(fs_row *row, const fs_step *step, const fs_results *results)
 {
     const fs_resultant *applied = &results->applied;
     fs_vector3 sum = applied->force;
-    double force = fmax(fs_length(sum), 0.1 * model->load_case.initial_force_size);
+    double force = fmax(fs_length(sum), 0.1 * step->load_case.initial_force_size);
     double moment = fs_length(applied->moment);
-    for (int i = 0; i < model->support_count; i++) {
+    for (int i = 0; i < step->support_count; i++) {
         sum = fs_add(sum, results->reactions[i].force);
         force = fmax(force, fs_length(results->reactions[i].force));
         moment = fmax(moment, fs_length(results->reactions[i].moment));
     }
-    const double lever = fmax(fs_length(model->mesh->lower), fs_length(model->mesh->upper));
+    const double lever =
+        fmax(fs_length(step->model->mesh->lower), fs_length(step->model->mesh->upper));
     force = fmax(force, moment / lever);
     moment = force * lever;
     fs_put_vector(row,
@@ -100,9 +101,9 @@ static void put_balance(fs_row *row, const fs_model *model, const fs_results *re
                      FS_COLUMN("reactions", "Reactions, with moments about the origin",
                                .csv = "reaction", .wording = "  reaction\t{:13}   \"{name}\""));
     fs_table *moments = fs_put_table(row, FS_CELL_NAMED_ROWS, FS_COLUMN("reaction_moments"));
-    for (int i = 0; i < model->support_count; i++) {
+    for (int i = 0; i < step->support_count; i++) {
         const fs_resultant *reaction = &results->reactions[i];
-        fs_row *item = fs_add_row(forces, model->support_names[i]);
+        fs_row *item = fs_add_row(forces, step->support_names[i]);
         fs_put_vector(item, FS_COLUMN("_about", .csv = "x"), (fs_vector3){0});
         fs_put_vector(item,
                       FS_COLUMN("", "Fx|Fy|Fz", FS_AS_FORCE, .csv = "fx", .noise = NOISE * force),
@@ -111,32 +112,31 @@ static void put_balance(fs_row *row, const fs_model *model, const fs_results *re
             item,
             FS_COLUMN("_moment", "Mx|My|Mz", FS_AS_MOMENT, .csv = "mx", .noise = NOISE * moment),
             reaction->moment);
-        fs_put_vector(fs_add_row(moments, model->support_names[i]), FS_COLUMN(""),
-                      reaction->moment);
+        fs_put_vector(fs_add_row(moments, step->support_names[i]), FS_COLUMN(""), reaction->moment);
     }
     fs_put_vector(row, FS_COLUMN("_imbalance", .wording = "  out of balance\t{:13.1g}"), sum);
 }
 
 // What solving settles about the loads.
-static void put_solved_loads(fs_row *row, const fs_model *model)
+static void put_solved_loads(fs_row *row, const fs_step *step)
 {
-    const fs_load_case *loads = &model->load_case;
+    const fs_load_case *loads = &step->load_case;
     if (loads->bolts) {
         fs_table *bolts = fs_put_table(row, FS_CELL_NAMED_ROWS,
                                        FS_COLUMN("bolts", "Bolts", .heading = "Bolt force\t",
                                                  .wording = "{force} in \"{name}\""));
-        for (int i = 0; i < model->bolt_count; i++) {
-            fs_row *bolt = fs_add_row(bolts, model->bolts[i].name);
+        for (int i = 0; i < step->model->bolt_count; i++) {
+            fs_row *bolt = fs_add_row(bolts, step->model->bolts[i].name);
             fs_put_number(bolt, FS_COLUMN("force", "Force", FS_AS_FORCE), loads->bolts[i].force);
             fs_put_number(bolt, FS_COLUMN("shortening", "Shortening", FS_AS_LENGTH),
                           loads->bolts[i].shortening);
         }
     }
-    if (!model->free_body)
+    if (!step->free_body)
         return;
     fs_put_vector(row,
                   FS_COLUMN("inertia_relief.centre_of_mass", "Centre of mass", FS_AS_POSITION, ""),
-                  model->free_body->centre);
+                  step->free_body->centre);
     fs_put_vector(row,
                   FS_COLUMN("inertia_relief.acceleration", "Its acceleration",
                             .wording = "Acceleration\t{} of the centre of mass"),
@@ -210,10 +210,10 @@ static void put_references(fs_row *row, const fs_model *model, const fs_results 
     }
 }
 
-static void put_solver_error(fs_row *row, const fs_model *model, const fs_equilibrium *solve)
+static void put_solver_error(fs_row *row, const fs_step *step, const fs_state *solve)
 {
-    const double tolerance = model->solver_tolerance;
-    const bool is_combination = model->load_case.error_bound.displacement > 0;
+    const double tolerance = step->solver_tolerance;
+    const bool is_combination = solve->error_bound.displacement > 0;
     fs_put_number(row, FS_COLUMN("iterations"), solve->iterations);
     fs_put_number(
         row,
@@ -248,19 +248,20 @@ static void put_mesh_error(fs_row *row, double error)
 fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *error)
 {
     fs_row *row = frame->values;
-    const fs_model *model = frame->model;
+    const fs_step *step = frame->step;
+    const fs_model *model = step->model;
     const fs_results *results = frame->results;
     if (results->heat)
         put_heat(row, model, results->heat);
     if (results->has_only_heat) {
         fs_tabulate_requests(row, model, results);
-        put_solver_error(row, model, results->equilibrium);
+        put_solver_error(row, step, results->equilibrium);
         return fs_add_result_fields(pool, frame, error);
     }
     if (results->heat)
         fs_put_wording(row, "\n");
-    put_balance(row, model, results);
-    put_solved_loads(row, model);
+    put_balance(row, step, results);
+    put_solved_loads(row, step);
     fs_put_wording(row, "\n");
     put_peaks(row, model, results);
     put_hot_spots(row, model->mesh, results);
@@ -274,7 +275,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     fs_tabulate_requests(row, model, results);
     if (results->joints)
         fs_tabulate_joints(row, model, results);
-    put_solver_error(row, model, results->equilibrium);
+    put_solver_error(row, step, results->equilibrium);
     put_mesh_error(row, results->mesh_error);
     if (results->heat) {
         fs_put_number(row, FS_COLUMN("heat_iterations"), results->heat->solve.iterations);

@@ -38,7 +38,7 @@ fs_status fs_recover_heat(fs_pool *pool, const fs_thermal_model *model,
     results->fluxes = FS_NEW(pool, fs_vector3, points->count);
     FS_CHECK_MEMORY(pool, error);
     fs_combine((size_t)mesh->node_count, results->solve.temperatures, 1, model->datums, 1, rises);
-    FS_TRY(fs_average_at_points(fs_flux_field(&model->part, rises), points, NULL,
+    FS_TRY(fs_average_at_points(fs_flux_field(&model->step, rises), points, NULL,
                                 (double *)results->fluxes, error));
     find_extremes(mesh, points, results);
     return isfinite(results->max_temperature.value - results->min_temperature.value) &&

@@ -5,8 +5,8 @@
 #include "solver/results/results.h"
 
 typedef struct fs_heat_results {
-    fs_equilibrium solve; // the state, which has only temperatures
-    fs_vector3 *fluxes;   // -k grad T, for each stress point
+    fs_state solve;     // the state, which has only temperatures
+    fs_vector3 *fluxes; // -k grad T, for each stress point
     fs_peak min_temperature, max_temperature, max_flux;
     int flow_count;
     fs_heat_flow *flows; // into the part; they sum to zero

@@ -13,7 +13,7 @@
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/relation_forces.h"
 #include "solver/fem/element_stress.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // What rounding leaves of a load when all its parts have been counted.
 static const double NO_LOAD = 1e-12;
@@ -22,7 +22,7 @@ static const double NO_LOAD = 1e-12;
 enum { SUPPORTED = 1, LINKED = 2, LOADED = 4 };
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_vector3 *displacements;
     fs_resultant *sums;
     uint8_t *attachments; // for each node
@@ -45,26 +45,27 @@ static void add_force(const fs_model *model, const fs_joint *joint, fs_index nod
 static bool taken_by_element(const void *context, fs_index element, fs_vector3 forces[])
 {
     const balance *job = context;
-    fs_element_forces_of(job->model, job->displacements, element, forces);
+    fs_element_forces_of(job->step, job->displacements, element, forces);
     return true;
 }
 
-static void mark_attachments(const fs_model *model, uint8_t attachments[])
+static void mark_attachments(const fs_step *step, uint8_t attachments[])
 {
-    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++)
-        if (fs_without_links(*held).count > 0)
-            attachments[held->node] |= SUPPORTED;
-    for (size_t i = 0; i < model->equations->relations.count; i++) {
-        const fs_relation *relation = &model->equations->relations.items[i];
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++)
+        if (fs_without_dependent(*constrained).count > 0)
+            attachments[constrained->node] |= SUPPORTED;
+    for (size_t i = 0; i < step->model->equations->relations.count; i++) {
+        const fs_relation *relation = &step->model->equations->relations.items[i];
         fs_vector3 directions[3];
-        if (relation->joins_elements || fs_relation_directions(model, relation, directions) == 0)
+        if (relation->joins_elements || fs_relation_directions(step, relation, directions) == 0)
             continue;
         attachments[relation->node] |= LINKED;
         for (fs_index j = 0; j < relation->master_count; j++)
             attachments[relation->masters[j]] |= LINKED;
     }
-    const fs_lists *springs = &model->springs.pattern;
-    for (fs_index k = 0; model->springs.values && k < springs->start[springs->count]; k++)
+    const fs_lists *springs = &step->springs.pattern;
+    for (fs_index k = 0; step->springs.values && k < springs->start[springs->count]; k++)
         attachments[springs->items[k]] |= LINKED;
 }
 
@@ -101,9 +102,9 @@ static void pass_on_forces(const fs_model *model, const fs_vector3 multipliers[]
 // The integral of the node's shape function times the traction.
 static fs_vector3 estimate_force(const balance *job, const struct fs_junction_face *at)
 {
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_mesh *mesh = job->step->model->mesh;
     fs_element_stress stress;
-    fs_element_stress_of(job->model, job->displacements, at->face.element, &stress);
+    fs_element_stress_of(job->step, job->displacements, at->face.element, &stress);
     fs_vector3 force = {0};
     const fs_element_side *side = fs_side_of(mesh, at->face);
     for (int q = 0; q < side->type->precise.count; q++) {
@@ -162,19 +163,20 @@ static void solve_potentials(const balance *job, const fs_vector3 needed[], fs_v
         p[a] = fs_scale(1 / matrix[a * count + a], p[a]);
 }
 
-static fs_held_node supports_at(const fs_model *model, fs_index node)
+static fs_constrained_node supports_at(const fs_step *step, fs_index node)
 {
-    const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
-    return held ? fs_without_links(*held) : (fs_held_node){0};
+    const fs_constrained_node *constrained =
+        fs_find_constrained(step->constrained, step->constrained_count, node);
+    return constrained ? fs_without_dependent(*constrained) : (fs_constrained_node){0};
 }
 
 // Within 30 degrees for a support, whose directions vary over a curved face.
 static bool is_under(const balance *job, fs_index node, unsigned causes, fs_vector3 direction)
 {
-    const fs_held_node held = supports_at(job->model, node);
-    return (causes & SUPPORTED && fs_length(fs_free_part(&held, direction)) < 0.5) ||
+    const fs_constrained_node constrained = supports_at(job->step, node);
+    return (causes & SUPPORTED && fs_length(fs_free_part(&constrained, direction)) < 0.5) ||
            causes & job->attachments[node] & LINKED ||
-           (causes & LOADED && fs_length(job->model->load_case.forces[node]) > 0);
+           (causes & LOADED && fs_length(job->step->load_case.forces[node]) > 0);
 }
 
 // What acts on the node from outside acts on the bodies that have a whole face under it, or on all
@@ -186,9 +188,10 @@ static void ground_bodies(const balance *job, unsigned causes, fs_vector3 direct
     memset(job->is_grounded, 0, (size_t)junction->body_count);
     for (int i = 0; causes && i < junction->face_count; i++) {
         fs_index nodes[FS_MAX_FACE_NODES];
-        const int count = fs_face_nodes(job->model->mesh, junction->faces[i].face, nodes);
+        const int count = fs_face_nodes(job->step->model->mesh, junction->faces[i].face, nodes);
         bool bears = junction->faces[i].other < 0;
-        for (int a = count - fs_side_of(job->model->mesh, junction->faces[i].face)->corner_count;
+        for (int a =
+                 count - fs_side_of(job->step->model->mesh, junction->faces[i].face)->corner_count;
              bears && a < count; a++)
             bears = is_under(job, nodes[a], causes, direction);
         job->is_grounded[junction->faces[i].own] |= bears;
@@ -200,15 +203,16 @@ static void ground_bodies(const balance *job, unsigned causes, fs_vector3 direct
 
 static void divide_at_junction(balance *job, fs_index shared, unsigned causes)
 {
-    const fs_model *model = job->model;
+    const fs_step *step = job->step;
+    const fs_model *model = step->model;
     const fs_junction *junction = &job->junction;
     fs_examine_junction(model, shared, &job->junction);
     estimate_forces(job);
     const int count = junction->body_count;
     fs_vector3 *p = memset(job->potentials, 0, (size_t)count * sizeof *p);
-    fs_held_node basis = supports_at(model, junction->node);
+    fs_constrained_node basis = supports_at(step, junction->node);
     const int supported = basis.count;
-    fs_link_free_directions(&basis);
+    fs_make_free_directions_dependent(&basis);
     for (int d = 0; d < 3; d++) {
         const fs_vector3 direction = basis.directions[d];
         ground_bodies(job, d < supported ? causes : causes & ~(unsigned)SUPPORTED, direction);
@@ -231,13 +235,14 @@ static void divide_at_junction(balance *job, fs_index shared, unsigned causes)
 
 static void divide_at_node(balance *job, fs_index shared)
 {
-    const fs_model *model = job->model;
+    const fs_step *step = job->step;
+    const fs_model *model = step->model;
     const fs_lists *bodies = &model->joints->bodies_at_shared;
     const fs_index node = model->joints->shared_nodes[shared], start = bodies->start[shared];
-    fs_vector3 uncounted = model->load_case.forces[node];
+    fs_vector3 uncounted = step->load_case.forces[node];
     double size = 0;
-    for (fs_index k = start; model->load_case.joint_loads && k < bodies->start[shared + 1]; k++) {
-        const fs_vector3 load = model->load_case.joint_loads[k];
+    for (fs_index k = start; step->load_case.joint_loads && k < bodies->start[shared + 1]; k++) {
+        const fs_vector3 load = step->load_case.joint_loads[k];
         job->needed[k] = fs_subtract(job->needed[k], load);
         uncounted = fs_subtract(uncounted, load);
         size += fs_length(load) + fs_length(job->needed[k]);
@@ -254,15 +259,16 @@ static void divide_at_node(balance *job, fs_index shared)
                   job->sums);
 }
 
-static fs_status sum_bonded(const fs_model *model, const fs_vector3 multipliers[],
+static fs_status sum_bonded(const fs_step *step, const fs_vector3 multipliers[],
                             fs_results *results, fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const fs_lists *bodies = &model->joints->bodies_at_shared;
     size_t most = 0;
     for (fs_index i = 0; i < bodies->count; i++)
         most = FS_MAX(most, (size_t)(bodies->start[i + 1] - bodies->start[i]));
-    balance job = {model,
+    balance job = {step,
                    results->equilibrium->displacements,
                    results->joints,
                    FS_NEW(&scratch, uint8_t, fs_model_node_count(model)),
@@ -274,7 +280,7 @@ static fs_status sum_bonded(const fs_model *model, const fs_vector3 multipliers[
                    .work = FS_NEW(&scratch, fs_vector3, most)};
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_junction_create(&scratch, model, &job.junction, error));
-    mark_attachments(model, job.attachments);
+    mark_attachments(step, job.attachments);
     fs_sum_on_shared_nodes(model, taken_by_element, &job, job.needed);
     pass_on_forces(model, multipliers, job.needed);
     for (fs_index shared = 0; shared < bodies->count; shared++)
@@ -333,9 +339,10 @@ static fs_status sum_tied(const fs_model *model, const fs_vector3 multipliers[],
     return FS_OK;
 }
 
-fs_status fs_sum_joint_forces(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *results,
                               fs_error *error)
 {
+    const fs_model *model = step->model;
     if (fs_joint_count(model) == 0)
         return FS_OK;
     results->joints = FS_NEW(pool, fs_resultant, fs_joint_count(model));
@@ -344,9 +351,9 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_model *model, fs_results *
     fs_relation_forces forces = {0};
     if (model->joints->interfaces.count > 0 || model->joints->split_faces.count > 0 ||
         fs_mixes_orders(model->mesh))
-        FS_TRY(fs_find_relation_forces(&scratch, model, results->equilibrium, &forces, error));
+        FS_TRY(fs_find_relation_forces(&scratch, step, results->equilibrium, &forces, error));
     if (model->joints->bonded.count > 0)
-        FS_TRY(sum_bonded(model, forces.of_relations, results, error));
+        FS_TRY(sum_bonded(step, forces.of_relations, results, error));
     return model->joints->interfaces.count > 0
                ? sum_tied(model, forces.of_relations, results, error)
                : FS_OK;

@@ -4,5 +4,5 @@
 #include "solver/results/results.h"
 
 // Sets the results' `joints`.
-fs_status fs_sum_joint_forces(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *results,
                               fs_error *error);

@@ -37,7 +37,7 @@ static const double BOTH_SIDES = 0.2, ACROSS = 0.5;
 static const double NO_STRESS = 0.01, NO_TRAVEL = 0.02;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_results *results;
     int result;
     bool is_ingredient;
@@ -59,9 +59,9 @@ static double add_facet(const inquiry *job, const fs_facet *facet, load *sum)
     fs_vector3 traction = {0};
     for (int side = 0; side < 2; side++) {
         fs_element_stress stress;
-        fs_element_stress_of(job->model, job->results->equilibrium->displacements,
+        fs_element_stress_of(job->step, job->results->equilibrium->displacements,
                              facet->faces[side].element, &stress);
-        const fs_element_side *face = fs_side_of(job->model->mesh, facet->faces[side]);
+        const fs_element_side *face = fs_side_of(job->step->model->mesh, facet->faces[side]);
         for (int a = 0; a < face->corner_count; a++)
             traction = fs_add_scaled(traction, facet->points[side][a] / 2,
                                      fs_traction(&stress.at_nodes[face->nodes[a]], facet->normal));
@@ -135,7 +135,7 @@ static bool relies_on_friction(const inquiry *job, const fs_joint *joint)
         if (facet->area > 0 && fabs(fs_dot(facet->normal, joint->facets->normal)) <= PARALLEL)
             return false;
         is_tightened |=
-            facet->bolt > 0 && job->model->load_case.bolts[facet->bolt - 1].shortening != 0;
+            facet->bolt > 0 && job->step->load_case.bolts[facet->bolt - 1].shortening != 0;
     }
     return is_tightened;
 }
@@ -183,42 +183,43 @@ static fs_status question_slip(inquiry *job, const fs_joint *joint, fs_error *er
     FS_SCRATCH(scratch);
     double *presses = FS_NEW(&scratch, double, joint->facet_count);
     FS_CHECK_MEMORY(&scratch, error);
-    const fs_resultant *through = &job->results->joints[joint - job->model->joints->list.items];
-    const grip held = grip_of(job, joint, through->force, presses);
+    const fs_resultant *through =
+        &job->results->joints[joint - job->step->model->joints->list.items];
+    const grip constrained = grip_of(job, joint, through->force, presses);
     const fs_vector3 normal = joint->facets->normal;
     fs_vector3 shear = fs_add_scaled(through->force, -fs_dot(through->force, normal), normal);
     double torque =
-        fs_dot(normal,
-               fs_add(through->moment, fs_cross(fs_subtract(joint->centroid, held.centre), shear)));
-    for (int i = 0; i < fs_mirror_count(job->model); i++) {
-        const fs_symmetry_plane *mirror = &job->model->symmetry->mirrors[i];
+        fs_dot(normal, fs_add(through->moment,
+                              fs_cross(fs_subtract(joint->centroid, constrained.centre), shear)));
+    for (int i = 0; i < fs_mirror_count(job->step->model); i++) {
+        const fs_symmetry_plane *mirror = &job->step->model->symmetry->mirrors[i];
         if (is_cut_by(joint, mirror)) { // the other half balances these
             shear = fs_add_scaled(shear, -fs_dot(shear, mirror->normal), mirror->normal);
             torque = 0;
         }
     }
-    if (held.force <= 0)
+    if (constrained.force <= 0)
         return FS_OK;
-    const double needed = hypot(fs_length(shear), torque / held.radius) / held.force;
+    const double needed = hypot(fs_length(shear), torque / constrained.radius) / constrained.force;
     if (needed <= FRICTION || ++job->slip_count > FS_MOST_JOINT_DOUBTS)
         return FS_OK;
     return fs_raise_doubt(
         job->warnings,
-        (fs_doubt){"slipping_joint", job->result, FS_OF_MECHANICS, held.centre,
+        (fs_doubt){"slipping_joint", job->result, FS_OF_MECHANICS, constrained.centre,
                    "Tighten the bolts further, add more, or model the spigot or key that bears the "
                    "shear. What the shanks bear once the joint has slipped needs contact."},
         error,
         "joint \"%s\" slips: it is clamped with %.5g, and its shear of %.5g and torque of %.5g "
         "need "
         "a coefficient of friction of %.2g",
-        joint->name, held.force, fs_length(shear), fabs(torque), needed);
+        joint->name, constrained.force, fs_length(shear), fabs(torque), needed);
 }
 
 // `loads` is zero for each bolt, and is left so.
 static fs_status question_clamped(inquiry *job, const fs_joint *joint, load loads[],
                                   fs_error *error)
 {
-    const fs_bolt_state *states = job->model->load_case.bolts;
+    const fs_bolt_state *states = job->step->load_case.bolts;
     const fs_facet *const end = joint->facets + joint->facet_count;
     const bool tips = sum_clamped(job, joint, loads);
     load worst = {0};
@@ -248,16 +249,16 @@ static fs_status question_clamped(inquiry *job, const fs_joint *joint, load load
         "\"%s\", "
         "which clamps with %.5g",
         joint->name, fs_position_label(worst.position).text, worst.tension,
-        job->model->bolts[bolt].name, states[bolt].force);
+        job->step->model->bolts[bolt].name, states[bolt].force);
 }
 
 static fs_status question_bolts(inquiry *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_joints *joints = job->model->joints;
-    if (!job->model->load_case.bolts)
+    const fs_joints *joints = job->step->model->joints;
+    if (!job->step->load_case.bolts)
         return FS_OK;
-    load *loads = FS_NEW(&scratch, load, job->model->bolt_count);
+    load *loads = FS_NEW(&scratch, load, job->step->model->bolt_count);
     FS_CHECK_MEMORY(&scratch, error);
     job->count = 0;
     for (fs_index i = 0; i < joints->unjoined.first; i++)
@@ -327,14 +328,15 @@ static bool is_plane(const fs_joint *joint)
 
 static fs_status question_pins(inquiry *job, fs_error *error)
 {
-    const fs_joints *joints = job->model->joints;
+    const fs_joints *joints = job->step->model->joints;
     job->count = 0;
     for (fs_index i = 0; i < joints->unjoined.first; i++) {
         FS_SCRATCH(scratch);
         const fs_joint *joint = &joints->list.items[i];
         fs_lists patches = {0};
         if (!is_plane(joint))
-            FS_TRY(fs_find_patches(&scratch, job->model->mesh, joint, SMOOTH, &patches, error));
+            FS_TRY(
+                fs_find_patches(&scratch, job->step->model->mesh, joint, SMOOTH, &patches, error));
         for (fs_index p = 0; p < patches.count; p++)
             FS_TRY(question_bore(job, joint, patches.items + patches.start[p],
                                  patches.start[p + 1] - patches.start[p], error));
@@ -349,9 +351,9 @@ static double approach_of(const inquiry *job, const fs_facet *facet)
     for (int side = 0; side < 2; side++) {
         fs_index nodes[FS_MAX_FACE_NODES];
         fs_basis basis;
-        fs_basis_at(fs_side_of(job->model->mesh, facet->faces[side])->type, facet->points[side],
-                    &basis);
-        const int count = fs_face_nodes(job->model->mesh, facet->faces[side], nodes);
+        fs_basis_at(fs_side_of(job->step->model->mesh, facet->faces[side])->type,
+                    facet->points[side], &basis);
+        const int count = fs_face_nodes(job->step->model->mesh, facet->faces[side], nodes);
         for (int a = 0; a < count; a++)
             approach += (side ? -1 : 1) * basis.values[a] *
                         fs_dot(job->results->equilibrium->displacements[nodes[a]], facet->normal);
@@ -380,17 +382,18 @@ static void find_deepest(const inquiry *job, const fs_facet facets[], fs_index c
 static fs_status question_gaps(const inquiry *job, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_joints *joints = job->model->joints;
+    const fs_joints *joints = job->step->model->joints;
     penetration deepest = {0};
-    for (fs_index i = joints->unjoined.first; i < fs_joint_count(job->model); i++) {
+    for (fs_index i = joints->unjoined.first; i < fs_joint_count(job->step->model); i++) {
         const fs_joint *joint = &joints->list.items[i];
         if (!joint->remedy && !joint->is_warned_of)
             find_deepest(job, joint->facets, joint->facet_count, joint->is_bolted, &deepest);
     }
     fs_facet *wider = NULL;
     fs_index count;
-    FS_TRY(fs_find_closable_facets(&scratch, job->model, job->results->equilibrium->displacements,
-                                   &wider, &count, error));
+    FS_TRY(fs_find_closable_facets(&scratch, job->step->model,
+                                   job->results->equilibrium->displacements, &wider, &count,
+                                   error));
     if (count > 0)
         find_deepest(job, wider, count, false, &deepest);
     const fs_facet *facet = deepest.facet;
@@ -412,12 +415,12 @@ static fs_status question_gaps(const inquiry *job, fs_error *error)
 }
 
 fs_status fs_question_joint_results(const fs_study_description *study, int result,
-                                    const fs_model *model, const fs_results *results,
+                                    const fs_step *step, const fs_results *results,
                                     fs_warnings *warnings, fs_error *error)
 {
-    if (results->has_only_heat || !model->joints || model->joints->bodies.count == 1)
+    if (results->has_only_heat || !step->model->joints || step->model->joints->bodies.count == 1)
         return FS_OK;
-    inquiry job = {model, results, result, fs_is_ingredient(study, result), warnings};
+    inquiry job = {step, results, result, fs_is_ingredient(study, result), warnings};
     FS_TRY(question_bolts(&job, error));
     FS_TRY(question_pins(&job, error));
     return question_gaps(&job, error);

@@ -98,16 +98,16 @@ static bool joins_higher_spot(const ridges *r, const summit summits[], fs_index 
     return false;
 }
 
-fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node)
+fs_singularity fs_singularity_of_peak(const fs_step *step, fs_index node)
 {
-    const fs_singularity near = fs_singularity_near(model, node);
-    return near != FS_SMOOTH && fs_is_free_notch(model, node) ? FS_SMOOTH : near;
+    const fs_singularity near = fs_singularity_near(step, node);
+    return near != FS_SMOOTH && fs_is_free_notch(step, node) ? FS_SMOOTH : near;
 }
 
-fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error *error)
+fs_status fs_find_hot_spots(const fs_step *step, fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const ridges r = {mesh, results, FS_NEW(&scratch, fs_index, mesh->corner_count),
                       FS_NEW(&scratch, fs_index, mesh->corner_count)};
     summit *summits;
@@ -120,13 +120,13 @@ fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error
         if (joins_higher_spot(&r, summits, i))
             continue;
         const fs_index node = fs_point_node(mesh, &results->points, summits[i].point);
-        const fs_peak peak = {summits[i].von_mises, node, fs_singularity_of_peak(model, node)};
+        const fs_peak peak = {summits[i].von_mises, node, fs_singularity_of_peak(step, node)};
         if (peak.singularity == FS_SMOOTH)
             lowest = fmax(lowest, SHARE_OF_REGULAR * peak.value);
         else if (++singular_count > MOST_SINGULAR)
             continue;
         results->hot_spots[results->hot_spot_count++] = (fs_hot_spot){
-            peak, fs_point_stress_error(model, results, NULL, summits[i].point) / peak.value};
+            peak, fs_point_stress_error(step, results, NULL, summits[i].point) / peak.value};
     }
     return FS_OK;
 }

@@ -187,14 +187,14 @@ fs_status fs_recover_for_imbalances(fs_pool *pool, fs_element_field field,
                                     fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = field.model->mesh;
+    const fs_mesh *mesh = field.step->model->mesh;
     bool *corners = FS_NEW(&scratch, bool, mesh->corner_count), is_needed = false;
     FS_CHECK_MEMORY(&scratch, error);
     for (const fs_element_block *b = mesh->blocks; b < mesh->blocks + mesh->block_count; b++) {
         if (fs_is_tetrahedron(b->type))
             continue;
         for (fs_index element = b->first; element < b->first + b->count; element++)
-            if (needs_recovered_field(field.model, element))
+            if (needs_recovered_field(field.step->model, element))
                 for (int a = 0; a < b->type->corner_count; a++)
                     is_needed = corners[fs_element_nodes(mesh, element)[a]] = true;
     }

@@ -65,17 +65,17 @@ static double imbalance_of(const fs_model *model, const fs_results *results, fs_
     return unit * sqrt(squares);
 }
 
-fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,
+fs_element_error fs_element_error_of(const fs_step *step, const fs_results *results,
                                      fs_index element)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_index *points = fs_element_points(mesh, &results->points, element);
     const double unit = results->max_von_mises.value; // so that squares stay in range
     if (!(unit > 0))
         return (fs_element_error){.reliability = 1};
     fs_element_stress stress;
-    fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
-    const double imbalance = imbalance_of(model, results, element, stress.at_nodes, unit);
+    fs_element_stress_of(step, results->equilibrium->displacements, element, &stress);
+    const double imbalance = imbalance_of(step->model, results, element, stress.at_nodes, unit);
     const int count = fs_element_node_count(mesh, element);
     double squares = 0, own_squares = 0;
     for (int a = 0; a < count; a++) {
@@ -89,10 +89,10 @@ fs_element_error fs_element_error_of(const fs_model *model, const fs_results *re
 }
 
 // Weighted by reliability.
-static fs_element_error mean_around(const fs_model *model, const fs_results *results,
+static fs_element_error mean_around(const fs_step *step, const fs_results *results,
                                     const fs_element_error of_elements[], fs_index point)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, fs_point_node(mesh, &results->points, point));
     fs_element_error sum = {0};
@@ -102,7 +102,7 @@ static fs_element_error mean_around(const fs_model *model, const fs_results *res
             0)
             continue;
         const fs_element_error own =
-            of_elements ? of_elements[element] : fs_element_error_of(model, results, element);
+            of_elements ? of_elements[element] : fs_element_error_of(step, results, element);
         sum.scatter += own.reliability * own.scatter;
         sum.added += own.reliability * own.added;
         sum.reliability += own.reliability;
@@ -138,11 +138,11 @@ static double hidden_by_coarse_notch(const fs_mesh *mesh, const fs_results *resu
            (pow(size * notch.curvature / 2, 0.45) - 1);
 }
 
-double fs_point_stress_error(const fs_model *model, const fs_results *results,
+double fs_point_stress_error(const fs_step *step, const fs_results *results,
                              const fs_element_error of_elements[], fs_index point)
 {
-    const fs_element_error mean = mean_around(model, results, of_elements, point);
+    const fs_element_error mean = mean_around(step, results, of_elements, point);
     return fmax(coverage(mean, results->von_mises[point]) * mean.scatter + mean.imbalance,
-                hidden_by_coarse_notch(model->mesh, results, point)) +
+                hidden_by_coarse_notch(step->model->mesh, results, point)) +
            mean.added;
 }

@@ -13,10 +13,10 @@ typedef struct {
     double least_coverage; // of the scatter, for its type
 } fs_element_error;
 
-fs_element_error fs_element_error_of(const fs_model *model, const fs_results *results,
+fs_element_error fs_element_error_of(const fs_step *step, const fs_results *results,
                                      fs_index element);
 
 // The error bar of a stress point's von Mises stress. `of_elements` holds the above for all
 // elements, or is NULL.
-double fs_point_stress_error(const fs_model *model, const fs_results *results,
+double fs_point_stress_error(const fs_step *step, const fs_results *results,
                              const fs_element_error of_elements[], fs_index point);

@@ -67,11 +67,11 @@ static double largest_stress(const fs_results *results)
     return largest;
 }
 
-fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, const fs_stress_store *store,
+fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_step *step, const fs_stress_store *store,
                                  fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_index chunk_count = fs_chunk_count(mesh->element_count);
     squared_norms *chunks = FS_NEW(&scratch, squared_norms, chunk_count);
     double *errors = results->element_errors = FS_NEW(pool, double, mesh->element_count);
@@ -86,7 +86,8 @@ fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, const fs_
         const fs_index end = FS_MIN((chunk + 1) * FS_SUM_CHUNK, mesh->element_count);
         squared_norms sum = {0};
         for (fs_index element = chunk * FS_SUM_CHUNK; element < end; element++) {
-            const squared_norms norms = element_norms(model, store, results, element, stress_unit);
+            const squared_norms norms =
+                element_norms(step->model, store, results, element, stress_unit);
             errors[element] = norms.error;
             add_norms(&sum, norms);
         }
@@ -99,7 +100,7 @@ fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model, const fs_
     const double mean_strain = stress_unit * sqrt(total.strain / total.volume);
     // Of free expansion, the solver's error is left too.
     const double noise =
-        model->load_case.temperature_rises
+        step->load_case.temperature_rises
             ? fmin(fmax(10 * results->equilibrium->solver_error, RIGID_STRAIN), LARGEST_NOISE)
             : RIGID_STRAIN;
     const bool rigid = mean_strain * fs_length(fs_subtract(mesh->upper, mesh->lower)) <=

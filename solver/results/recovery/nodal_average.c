@@ -4,40 +4,40 @@
 #include "solver/results/recovery/corner_ranges.h"
 #include "solver/results/recovery/steps.h"
 
-static fs_element_sample sample_stress(const fs_model *model, const void *displacements,
+static fs_element_sample sample_stress(const fs_step *step, const void *displacements,
                                        fs_index element, fs_element_room *room)
 {
-    fs_element_stress_of(model, displacements, element, &room->tensor);
+    fs_element_stress_of(step, displacements, element, &room->tensor);
     return (fs_element_sample){(const double *)room->tensor.at_nodes, room->tensor.reliability};
 }
 
-static fs_element_sample sample_strain(const fs_model *model, const void *displacements,
+static fs_element_sample sample_strain(const fs_step *step, const void *displacements,
                                        fs_index element, fs_element_room *room)
 {
-    fs_element_strain_of(model, displacements, element, &room->tensor);
+    fs_element_strain_of(step, displacements, element, &room->tensor);
     return (fs_element_sample){(const double *)room->tensor.at_nodes, room->tensor.reliability};
 }
 
-static fs_element_sample sample_flux(const fs_model *model, const void *temperatures,
+static fs_element_sample sample_flux(const fs_step *step, const void *temperatures,
                                      fs_index element, fs_element_room *room)
 {
-    fs_element_flux_of(model, temperatures, element, &room->vector);
+    fs_element_flux_of(step->model, temperatures, element, &room->vector);
     return (fs_element_sample){(const double *)room->vector.at_nodes, room->vector.reliability};
 }
 
-fs_element_field fs_stress_field(const fs_model *model, const fs_vector3 displacements[])
+fs_element_field fs_stress_field(const fs_step *step, const fs_vector3 displacements[])
 {
-    return (fs_element_field){model, displacements, FS_STRESS_COMPONENTS, sample_stress};
+    return (fs_element_field){step, displacements, FS_STRESS_COMPONENTS, sample_stress};
 }
 
-fs_element_field fs_strain_field(const fs_model *model, const fs_vector3 displacements[])
+fs_element_field fs_strain_field(const fs_step *step, const fs_vector3 displacements[])
 {
-    return (fs_element_field){model, displacements, FS_STRESS_COMPONENTS, sample_strain};
+    return (fs_element_field){step, displacements, FS_STRESS_COMPONENTS, sample_strain};
 }
 
-fs_element_field fs_flux_field(const fs_model *model, const double temperatures[])
+fs_element_field fs_flux_field(const fs_step *step, const double temperatures[])
 {
-    return (fs_element_field){model, temperatures, 3, sample_flux};
+    return (fs_element_field){step, temperatures, 3, sample_flux};
 }
 
 typedef struct {
@@ -56,7 +56,7 @@ FS_SPECIALISED void add_multiple(int width, double *restrict sum, double factor,
 FS_SPECIALISED void add_sample(const averaging *sums, fs_index element, fs_corner_range owned,
                                fs_element_sample sample, int width)
 {
-    const fs_mesh *mesh = sums->field.model->mesh;
+    const fs_mesh *mesh = sums->field.step->model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, element),
                    *points = fs_element_points(mesh, sums->points, element);
     for (int a = 0, count = fs_element_node_count(mesh, element); a < count; a++) {
@@ -73,8 +73,9 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
     const averaging *sums = context;
     const fs_element_field *field = &sums->field;
     fs_element_room room;
-    const fs_element_sample sample = field->sample(field->model, field->solution, element, &room);
-    if (field->store && fs_owns_corner(owned, fs_element_nodes(field->model->mesh, element)[0]))
+    const fs_element_sample sample = field->sample(field->step, field->solution, element, &room);
+    if (field->store &&
+        fs_owns_corner(owned, fs_element_nodes(field->step->model->mesh, element)[0]))
         fs_keep_stress(field->store, element, &room.tensor);
     if (field->width == FS_STRESS_COMPONENTS)
         add_sample(sums, element, owned, sample, FS_STRESS_COMPONENTS);
@@ -86,7 +87,7 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
 // ends of its edge for the weight that it lacks.
 static void lean_on_edge_ends(const averaging *sums, fs_index point)
 {
-    const fs_mesh *mesh = sums->field.model->mesh;
+    const fs_mesh *mesh = sums->field.step->model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, fs_point_node(mesh, sums->points, point));
     const size_t width = (size_t)sums->field.width;
@@ -109,7 +110,7 @@ fs_status fs_average_at_points(fs_element_field field, const fs_stress_points *p
                                const bool corners[], double values[], fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = field.model->mesh;
+    const fs_mesh *mesh = field.step->model->mesh;
     double *weights = FS_NEW(&scratch, double, points->count);
     FS_CHECK_MEMORY(&scratch, error);
     const averaging sums = {field, points, values, weights};

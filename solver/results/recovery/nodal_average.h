@@ -19,17 +19,17 @@ typedef struct {
 
 // A field that the elements derive from a solution, and that jumps between them.
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const void *solution;
     int width; // its components
-    fs_element_sample (*sample)(const fs_model *model, const void *solution, fs_index element,
+    fs_element_sample (*sample)(const fs_step *step, const void *solution, fs_index element,
                                 fs_element_room *room);
     const fs_stress_store *store; // or NULL; averaging a stress fills it
 } fs_element_field;
 
-fs_element_field fs_stress_field(const fs_model *model, const fs_vector3 displacements[]);
-fs_element_field fs_strain_field(const fs_model *model, const fs_vector3 displacements[]);
-fs_element_field fs_flux_field(const fs_model *model, const double temperatures[]);
+fs_element_field fs_stress_field(const fs_step *step, const fs_vector3 displacements[]);
+fs_element_field fs_strain_field(const fs_step *step, const fs_vector3 displacements[]);
+fs_element_field fs_flux_field(const fs_step *step, const double temperatures[]);
 
 // `values` has the field's width for each point, and starts zeroed. If `corners` is not NULL, only
 // the points of elements whose corners are all marked there get their values.

@@ -1,9 +1,9 @@
 // The largest displacement and von Mises stress. Of equal values, the lowest node id wins.
 #include "solver/results/recovery/steps.h"
 
-void fs_find_peaks(const fs_model *model, fs_results *results)
+void fs_find_peaks(const fs_step *step, fs_results *results)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
 #pragma omp parallel
     {
         fs_peak displacement = {0}, stress = {0};
@@ -21,7 +21,7 @@ void fs_find_peaks(const fs_model *model, fs_results *results)
             fs_consider_peak(mesh, &results->max_von_mises, stress.value, stress.node);
         }
     }
-    results->max_von_mises.singularity = fs_singularity_of_peak(model, results->max_von_mises.node);
+    results->max_von_mises.singularity = fs_singularity_of_peak(step, results->max_von_mises.node);
 }
 
 fs_index fs_furthest_node(const fs_mesh *mesh, const fs_vector3 displacements[])

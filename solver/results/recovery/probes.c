@@ -91,18 +91,19 @@ static fs_status make_room(fs_pool *pool, const fs_model *model, fs_results *res
     return FS_OK;
 }
 
-fs_status fs_evaluate_probes(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_evaluate_probes(fs_pool *pool, const fs_step *step, fs_results *results,
                              fs_error *error)
 {
-    FS_TRY(make_room(pool, model, results, error));
-    if (model->probe_count == 0 && model->requests.path_count == 0)
+    FS_TRY(make_room(pool, step->model, results, error));
+    if (step->model->probe_count == 0 && step->model->requests.path_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
-    const probing p = {model, results, FS_NEW(&scratch, bool, model->mesh->corner_count),
+    const probing p = {step->model, results,
+                       FS_NEW(&scratch, bool, step->model->mesh->corner_count),
                        FS_NEW(&scratch, fs_strain, results->points.count)};
     FS_CHECK_MEMORY(&scratch, error);
     visit_probes(&p, mark_corners);
-    FS_TRY(fs_average_at_points(fs_strain_field(model, results->equilibrium->displacements),
+    FS_TRY(fs_average_at_points(fs_strain_field(step, results->equilibrium->displacements),
                                 &results->points, p.corners, p.strains, error));
     visit_probes(&p, read_mechanics);
     return FS_OK;

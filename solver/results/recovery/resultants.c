@@ -5,79 +5,78 @@
 #include "solver/results/recovery/steps.h"
 
 // What the loads leave of the internal force; `indirect` may be NULL.
-static fs_vector3 unbalanced_at(const fs_model *model, const fs_results *results,
+static fs_vector3 unbalanced_at(const fs_step *step, const fs_results *results,
                                 const fs_vector3 indirect[], fs_index node)
 {
     const fs_vector3 force =
-        fs_subtract(results->equilibrium->internal_forces[node], model->load_case.forces[node]);
+        fs_subtract(results->equilibrium->internal_forces[node], step->load_case.forces[node]);
     return indirect ? fs_add(force, indirect[node]) : force;
 }
 
-static void sum_spring_forces(const fs_model *model, fs_vector3 indirect[], fs_results *results)
+static void sum_spring_forces(const fs_step *step, fs_vector3 indirect[], fs_results *results)
 {
     const fs_vector3 *displacements = results->equilibrium->displacements;
-    for (fs_index i = 0; i < model->spring_count; i++) {
-        const fs_spring *spring = &model->spring_elements[i];
+    for (fs_index i = 0; i < step->spring_count; i++) {
+        const fs_spring *spring = &step->spring_elements[i];
         for (int a = 0; a < spring->node_count; a++) {
             const fs_index node = spring->nodes[a];
             const fs_vector3 force = fs_spring_force_at(spring, a, displacements);
             indirect[node] = fs_add(indirect[node], force);
             fs_resultant_accumulate(&results->reactions[spring->support], -1,
-                                    fs_nodal_resultant(model, node, force));
+                                    fs_nodal_resultant(step->model, node, force));
         }
     }
 }
 
-// By virtual work, a support also bears the force on all that it would move. This reads only linked
-// directions and adds only to supported ones, so the order does not matter.
-static void carry_to_supports(const fs_model *model, const fs_results *results,
-                              fs_vector3 indirect[])
+// By virtual work, a support also bears the force on all that it would move. This reads only
+// dependent directions and adds only to supported ones, so the order does not matter.
+static void carry_to_supports(const fs_step *step, const fs_results *results, fs_vector3 indirect[])
 {
-    const fs_lists *pattern = &model->carried.pattern;
-    for (fs_index i = 0; model->carried.values && i < model->held_count; i++) {
-        const fs_index node = model->held[i].node;
-        const fs_vector3 force = unbalanced_at(model, results, indirect, node);
+    const fs_lists *pattern = &step->support_mpc.pattern;
+    for (fs_index i = 0; step->support_mpc.values && i < step->constrained_count; i++) {
+        const fs_index node = step->constrained[i].node;
+        const fs_vector3 force = unbalanced_at(step, results, indirect, node);
         for (fs_index k = pattern->start[node]; k < pattern->start[node + 1]; k++)
             indirect[pattern->items[k]] =
                 fs_add(indirect[pattern->items[k]],
-                       fs_block_transpose_times(fs_block(&model->carried, k), force));
+                       fs_block_transpose_times(fs_block(&step->support_mpc, k), force));
     }
 }
 
 // A support supplies the unbalanced force along the directions that it holds.
-static fs_status sum_reactions(const fs_model *model, fs_results *results, fs_error *error)
+static fs_status sum_reactions(const fs_step *step, fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_vector3 *indirect = NULL; // the forces of springs, and those that constraints pass on
-    if (model->spring_count > 0 || model->carried.values) {
-        indirect = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
+    if (step->spring_count > 0 || step->support_mpc.values) {
+        indirect = FS_NEW(&scratch, fs_vector3, fs_model_node_count(step->model));
         FS_CHECK_MEMORY(&scratch, error);
-        sum_spring_forces(model, indirect, results);
-        carry_to_supports(model, results, indirect);
+        sum_spring_forces(step, indirect, results);
+        carry_to_supports(step, results, indirect);
     }
-    for (fs_index i = 0; i < model->held_count; i++) {
-        const fs_held_node *held = &model->held[i];
-        for (int d = 0; d < held->count; d++) {
-            if (held->supports[d] < 0)
+    for (fs_index i = 0; i < step->constrained_count; i++) {
+        const fs_constrained_node *constrained = &step->constrained[i];
+        for (int d = 0; d < constrained->count; d++) {
+            if (constrained->supports[d] < 0)
                 continue;
-            const fs_vector3 direction = held->directions[d];
+            const fs_vector3 direction = constrained->directions[d];
             fs_resultant_accumulate(
-                &results->reactions[held->supports[d]],
-                fs_dot(unbalanced_at(model, results, indirect, held->node), direction),
-                fs_nodal_resultant(model, held->node, direction));
+                &results->reactions[constrained->supports[d]],
+                fs_dot(unbalanced_at(step, results, indirect, constrained->node), direction),
+                fs_nodal_resultant(step->model, constrained->node, direction));
         }
     }
     return FS_OK;
 }
 
-fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_sum_resultants(fs_pool *pool, const fs_step *step, fs_results *results,
                             fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_index node_count = fs_model_node_count(model),
+    const fs_index node_count = fs_model_node_count(step->model),
                    chunk_count = fs_chunk_count(node_count);
     fs_resultant *chunks = FS_NEW(&scratch, fs_resultant, chunk_count);
-    results->reactions = FS_NEW(pool, fs_resultant, model->support_count);
+    results->reactions = FS_NEW(pool, fs_resultant, step->support_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
 
@@ -86,12 +85,12 @@ fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *re
         const fs_index end = FS_MIN((chunk + 1) * FS_SUM_CHUNK, node_count);
         fs_resultant sum = {0};
         for (fs_index node = chunk * FS_SUM_CHUNK; node < end; node++)
-            fs_resultant_accumulate(&sum, 1,
-                                    fs_nodal_resultant(model, node, model->load_case.forces[node]));
+            fs_resultant_accumulate(
+                &sum, 1, fs_nodal_resultant(step->model, node, step->load_case.forces[node]));
         chunks[chunk] = sum;
     }
     for (fs_index chunk = 0; chunk < chunk_count; chunk++)
         fs_resultant_accumulate(&results->applied, 1, chunks[chunk]);
-    FS_TRY(sum_reactions(model, results, error));
-    return fs_add_cut_reactions(model, results->equilibrium, results->reactions, error);
+    FS_TRY(sum_reactions(step, results, error));
+    return fs_add_cut_reactions(step, results->equilibrium, results->reactions, error);
 }

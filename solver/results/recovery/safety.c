@@ -18,9 +18,10 @@ double fs_safety_factor(const fs_material *material, double von_mises)
                                                             : FS_GREATEST_SAFETY_FACTOR;
 }
 
-fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_find_safety_factors(fs_pool *pool, const fs_step *step, fs_results *results,
                                  fs_error *error)
 {
+    const fs_model *model = step->model;
     if (!fs_has_yield_strength(model))
         return FS_OK;
     const fs_mesh *mesh = model->mesh;
@@ -42,6 +43,6 @@ fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_result
 #pragma omp critical
         consider(mesh, overall, least.value, least.node);
     }
-    overall->singularity = fs_singularity_of_peak(model, overall->node);
+    overall->singularity = fs_singularity_of_peak(step, overall->node);
     return FS_OK;
 }

@@ -2,7 +2,7 @@
 
 #include "solver/constraints/equations.h"
 #include "solver/loads/section_loads.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // What one relation of a tie exerts on the node that follows.
 typedef struct {
@@ -38,17 +38,18 @@ static void clear_nodes(const tie_force ties[], size_t count, fs_vector3 nodal[]
 
 // A follower's tie bears what its loads and supports leave. It may lead in a later tie, so those
 // come first.
-static size_t find_tie_forces(const fs_model *model, const fs_vector3 unbalanced[],
+static size_t find_tie_forces(const fs_step *step, const fs_vector3 unbalanced[],
                               fs_vector3 nodal[], tie_force ties[])
 {
     size_t count = 0;
-    for (size_t i = model->equations->relations.count; i-- > 0;) {
-        const fs_relation *relation = &model->equations->relations.items[i];
+    for (size_t i = step->model->equations->relations.count; i-- > 0;) {
+        const fs_relation *relation = &step->model->equations->relations.items[i];
         const fs_index node = relation->node;
-        const fs_held_node *held = fs_find_held(model->held, model->held_count, node);
-        if (!relation->yields || !held)
+        const fs_constrained_node *constrained =
+            fs_find_constrained(step->constrained, step->constrained_count, node);
+        if (!relation->yields || !constrained)
             continue;
-        const fs_held_node supported = fs_without_links(*held);
+        const fs_constrained_node supported = fs_without_dependent(*constrained);
         const fs_vector3 needed = fs_scale(-1, fs_add(unbalanced[node], nodal[node]));
         ties[count] = (tie_force){relation, fs_free_part(&supported, needed)};
         add_to_nodes(&ties[count++], nodal);
@@ -80,9 +81,10 @@ static void add_to_section(const fs_mesh *mesh, const fs_section *section, const
     clear_nodes(ties, count, nodal);
 }
 
-fs_status fs_add_tie_forces(const fs_model *model, const fs_equilibrium *equilibrium,
-                            fs_resultant sums[], fs_error *error)
+fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium, fs_resultant sums[],
+                            fs_error *error)
 {
+    const fs_model *model = step->model;
     if (model->requests.section_count == 0 || model->equations->relations.count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);
@@ -90,8 +92,8 @@ fs_status fs_add_tie_forces(const fs_model *model, const fs_equilibrium *equilib
                *unbalanced = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
     tie_force *ties = FS_NEW(&scratch, tie_force, model->equations->relations.count);
     FS_CHECK_MEMORY(&scratch, error);
-    fs_find_unbalanced_forces(model, equilibrium, unbalanced);
-    const size_t count = find_tie_forces(model, unbalanced, nodal, ties);
+    fs_find_unbalanced_forces(step, equilibrium, unbalanced);
+    const size_t count = find_tie_forces(step, unbalanced, nodal, ties);
     for (int i = 0; count > 0 && i < model->requests.section_count; i++)
         add_to_section(model->mesh, &model->requests.sections[i], ties, count, nodal, &sums[i]);
     return FS_OK;

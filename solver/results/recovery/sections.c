@@ -2,76 +2,77 @@
 // from their nodes above the plane balance all that acts on the nodes above it.
 #include "solver/fem/element_stress.h"
 #include "solver/loads/section_loads.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 #include "solver/results/recovery/section_ties.h"
 #include "solver/results/recovery/steps.h"
 
 typedef struct {
-    const fs_model *model;
-    const fs_equilibrium *equilibrium;
+    const fs_step *step;
+    const fs_state *equilibrium;
     int support;
 } reaction_source;
 
 static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
 {
     const reaction_source *source = context;
-    const fs_held_node *held = fs_find_held(source->model->held, source->model->held_count, node);
+    const fs_constrained_node *constrained =
+        fs_find_constrained(source->step->constrained, source->step->constrained_count, node);
     const fs_vector3 unbalanced = fs_subtract(source->equilibrium->internal_forces[node],
-                                              source->model->load_case.forces[node]);
+                                              source->step->load_case.forces[node]);
     bool holds = false;
     *force = (fs_vector3){0};
-    for (int d = 0; held && d < held->count; d++)
-        if (held->supports[d] == source->support) {
+    for (int d = 0; constrained && d < constrained->count; d++)
+        if (constrained->supports[d] == source->support) {
             holds = true;
-            *force =
-                fs_add_scaled(*force, fs_dot(unbalanced, held->directions[d]), held->directions[d]);
+            *force = fs_add_scaled(*force, fs_dot(unbalanced, constrained->directions[d]),
+                                   constrained->directions[d]);
         }
     return holds;
 }
 
-static void add_lacking_reactions(const fs_model *model, const fs_equilibrium *equilibrium,
+static void add_lacking_reactions(const fs_step *step, const fs_state *equilibrium,
                                   const fs_section *section, fs_face face, fs_resultant *sum)
 {
-    const fs_held_node *held =
-        fs_find_held(model->held, model->held_count, fs_bearing_node(model->mesh, face, 0));
-    for (int d = 0; held && d < held->count; d++) {
-        const reaction_source source = {model, equilibrium, held->supports[d]};
-        const bool is_repeat = (d > 0 && source.support == held->supports[0]) ||
-                               (d > 1 && source.support == held->supports[1]);
+    const fs_constrained_node *constrained = fs_find_constrained(
+        step->constrained, step->constrained_count, fs_bearing_node(step->model->mesh, face, 0));
+    for (int d = 0; constrained && d < constrained->count; d++) {
+        const reaction_source source = {step, equilibrium, constrained->supports[d]};
+        const bool is_repeat = (d > 0 && source.support == constrained->supports[0]) ||
+                               (d > 1 && source.support == constrained->supports[1]);
         if (source.support >= 0 && !is_repeat)
-            fs_add_lacking_face_force(model->mesh, section, face,
+            fs_add_lacking_face_force(step->model->mesh, section, face,
                                       (fs_force_source){reaction_at, &source}, sum);
     }
 }
 
-static fs_resultant through_element(const fs_model *model, const fs_equilibrium *equilibrium,
+static fs_resultant through_element(const fs_step *step, const fs_state *equilibrium,
                                     const fs_section *section, fs_index element)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     fs_resultant sum = {0};
     fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT];
-    fs_element_forces_of(model, equilibrium->displacements, element, forces);
+    fs_element_forces_of(step, equilibrium->displacements, element, forces);
     for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
         fs_add_force_above(mesh, section, fs_element_nodes(mesh, element)[a], forces[a], &sum);
     for (int side = 0; side < FS_MAX_SIDES; side++)
         if (mesh->neighbours[element][side] < 0)
-            add_lacking_reactions(model, equilibrium, section, (fs_face){element, side}, &sum);
+            add_lacking_reactions(step, equilibrium, section, (fs_face){element, side}, &sum);
     return sum;
 }
 
-static fs_status sum_section(const fs_model *model, const fs_equilibrium *equilibrium, int index,
+static fs_status sum_section(const fs_step *step, const fs_state *equilibrium, int index,
                              fs_resultant lacking, fs_section_result *result, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_section *section = &model->requests.sections[index];
+    const fs_section *section = &step->model->requests.sections[index];
     fs_resultant *terms = FS_NEW(&scratch, fs_resultant, section->element_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for schedule(dynamic, 16)
     for (fs_index i = 0; i < section->element_count; i++)
-        terms[i] = through_element(model, equilibrium, section, section->elements[i]);
+        terms[i] = through_element(step, equilibrium, section, section->elements[i]);
 
-    for (fs_index i = 0; i < model->spring_count; i++)
-        fs_add_lacking_spring_force(model->mesh, section, &model->spring_elements[i],
+    for (fs_index i = 0; i < step->spring_count; i++)
+        fs_add_lacking_spring_force(step->model->mesh, section, &step->spring_elements[i],
                                     equilibrium->displacements, &lacking);
 
     const fs_vector3 normal = section->normal;
@@ -80,8 +81,8 @@ static fs_status sum_section(const fs_model *model, const fs_equilibrium *equili
     fs_resultant_accumulate(&sum, side, lacking);
     for (fs_index i = 0; i < section->element_count; i++)
         fs_resultant_accumulate(&sum, side, terms[i]);
-    if (model->load_case.section_loads)
-        fs_resultant_accumulate(&sum, side, model->load_case.section_loads[index]);
+    if (step->load_case.section_loads)
+        fs_resultant_accumulate(&sum, side, step->load_case.section_loads[index]);
     result->force = sum.force;
     result->moment = sum.moment;
     result->normal_force = fs_dot(result->force, normal);
@@ -91,17 +92,17 @@ static fs_status sum_section(const fs_model *model, const fs_equilibrium *equili
     return FS_OK;
 }
 
-fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
-                          fs_error *error)
+fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *results, fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     fs_resultant *of_ties = FS_NEW(&scratch, fs_resultant, model->requests.section_count);
     results->sections = FS_NEW(pool, fs_section_result, model->requests.section_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
-    FS_TRY(fs_add_tie_forces(model, results->equilibrium, of_ties, error));
+    FS_TRY(fs_add_tie_forces(step, results->equilibrium, of_ties, error));
     for (int i = 0; i < model->requests.section_count; i++)
         FS_TRY(
-            sum_section(model, results->equilibrium, i, of_ties[i], &results->sections[i], error));
+            sum_section(step, results->equilibrium, i, of_ties[i], &results->sections[i], error));
     return FS_OK;
 }

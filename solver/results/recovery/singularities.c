@@ -5,7 +5,7 @@
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/wing.h"
 #include "mesh/topology.h"
-#include "solver/model/held.h"
+#include "solver/model/constrained_node.h"
 
 // Materials that differ by less, as two steels do, leave a singularity too weak to see.
 static const double NOTABLE_CONTRAST = 0.1, NOTABLE_POISSON = 0.05;
@@ -27,21 +27,22 @@ static bool differ(double a, double b)
     return fabs(a - b) > NOTABLE_CONTRAST * fmax(fabs(a), fabs(b));
 }
 
-static bool materials_differ(const fs_model *model, fs_index element, fs_index other)
+static bool materials_differ(const fs_step *step, fs_index element, fs_index other)
 {
+    const fs_model *model = step->model;
     const fs_material *a = &model->materials[model->element_materials[element]],
                       *b = &model->materials[model->element_materials[other]];
     return a != b &&
            (differ(a->young, b->young) || fabs(a->poisson - b->poisson) > NOTABLE_POISSON ||
             a->anisotropy || b->anisotropy ||
-            (model->load_case.temperature_rises && differ(a->expansion, b->expansion)));
+            (step->load_case.temperature_rises && differ(a->expansion, b->expansion)));
 }
 
-bool fs_face_is_marked(const fs_model *model, fs_face face)
+bool fs_face_is_marked(const fs_step *step, fs_face face)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
-    for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
-        if (model->singularities[nodes[a]] == FS_SMOOTH)
+    for (int a = 0, count = fs_face_nodes(step->model->mesh, face, nodes); a < count; a++)
+        if (step->singularities[nodes[a]] == FS_SMOOTH)
             return false;
     return true;
 }
@@ -53,22 +54,22 @@ static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_in
 }
 
 // A face that slides, as a plane of symmetry does, mirrors an interface instead of ending it.
-static bool is_free(const fs_model *model, fs_face face)
+static bool is_free(const fs_step *step, fs_face face)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
-    for (int a = 0, count = fs_face_nodes(model->mesh, face, nodes); a < count; a++)
-        if (!fs_find_held(model->held, model->held_count, nodes[a]))
+    for (int a = 0, count = fs_face_nodes(step->model->mesh, face, nodes); a < count; a++)
+        if (!fs_find_constrained(step->constrained, step->constrained_count, nodes[a]))
             return true;
     return false;
 }
 
-static fs_singularity of_geometry(const fs_model *model, fs_face face, fs_face next, fs_index a,
+static fs_singularity of_geometry(const fs_step *step, fs_face face, fs_face next, fs_index a,
                                   fs_index b)
 {
-    if (is_re_entrant(model->mesh, face, next, a, b))
+    if (is_re_entrant(step->model->mesh, face, next, a, b))
         return FS_AT_SHARP_CORNER;
-    return materials_differ(model, face.element, next.element) &&
-                   (is_free(model, face) || is_free(model, next))
+    return materials_differ(step, face.element, next.element) &&
+                   (is_free(step, face) || is_free(step, next))
                ? FS_AT_MATERIAL_CORNER
                : FS_SMOOTH;
 }
@@ -84,19 +85,20 @@ static fs_index middle_of(const fs_mesh *mesh, fs_face face, fs_index a, fs_inde
     return fs_element_nodes(mesh, face.element)[type->corner_count + edge];
 }
 
-fs_singularity fs_singularity_along(const fs_model *model, fs_face face, fs_face next, fs_index a,
+fs_singularity fs_singularity_along(const fs_step *step, fs_face face, fs_face next, fs_index a,
                                     fs_index b)
 {
-    const uint8_t *marks = model->singularities;
-    const fs_singularity own = marks[middle_of(model->mesh, face, a, b)];
+    const uint8_t *marks = step->singularities;
+    const fs_singularity own = marks[middle_of(step->model->mesh, face, a, b)];
     if (own == FS_SMOOTH || marks[a] == FS_SMOOTH || marks[b] == FS_SMOOTH)
-        return of_geometry(model, face, next, a, b);
-    return fs_face_is_marked(model, face) && fs_face_is_marked(model, next) ? FS_SMOOTH : own;
+        return of_geometry(step, face, next, a, b);
+    return fs_face_is_marked(step, face) && fs_face_is_marked(step, next) ? FS_SMOOTH : own;
 }
 
 // Inside the solid, an interface is singular where it has an edge.
-static bool has_kinked_interface(const fs_model *model, fs_index corner)
+static bool has_kinked_interface(const fs_step *step, fs_index corner)
 {
+    const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     fs_vector3 first = {0};
@@ -106,7 +108,7 @@ static bool has_kinked_interface(const fs_model *model, fs_index corner)
             const unsigned corners = fs_side_of(mesh, (fs_face){element, side})->corner_bits;
             if (other < 0 || !(corners >> fs_corner_position(mesh, element, corner) & 1) ||
                 model->element_materials[element] >= model->element_materials[other] ||
-                !materials_differ(model, element, other))
+                !materials_differ(step, element, other))
                 continue;
             const fs_vector3 normal = fs_middle_normal(mesh, (fs_face){element, side});
             first = fs_dot(first, first) > 0 ? first : normal;
@@ -128,46 +130,46 @@ static fs_index corner_after(const fs_mesh *mesh, fs_face face, fs_index corner)
     return corners[(place + 1) % count];
 }
 
-static bool is_inside_clamp(const fs_model *model, fs_index corner)
+static bool is_inside_clamp(const fs_step *step, fs_index corner)
 {
     bool is_outer = false;
     fs_face face;
-    for (fs_index cursor = 0; fs_next_outer_face_at(model->mesh, corner, &cursor, &face);) {
-        if (!fs_face_is_marked(model, face))
+    for (fs_index cursor = 0; fs_next_outer_face_at(step->model->mesh, corner, &cursor, &face);) {
+        if (!fs_face_is_marked(step, face))
             return false;
         is_outer = true;
     }
     return is_outer;
 }
 
-fs_singularity fs_singularity_at(const fs_model *model, fs_index node)
+fs_singularity fs_singularity_at(const fs_step *step, fs_index node)
 {
-    const fs_mesh *mesh = model->mesh;
-    const fs_singularity marked = model->singularities[node];
+    const fs_mesh *mesh = step->model->mesh;
+    const fs_singularity marked = step->singularities[node];
     if (node >= mesh->corner_count) // its edge's ends tell whether a clamp ends there
         return marked == FS_AT_CLAMP ? FS_SMOOTH : marked;
     if (marked != FS_SMOOTH)
-        return marked == FS_AT_CLAMP && is_inside_clamp(model, node) ? FS_SMOOTH : marked;
+        return marked == FS_AT_CLAMP && is_inside_clamp(step, node) ? FS_SMOOTH : marked;
     fs_singularity found = FS_SMOOTH;
     fs_face face;
     for (fs_index cursor = 0;
          found != FS_AT_SHARP_CORNER && fs_next_outer_face_at(mesh, node, &cursor, &face);) {
         const fs_index end = corner_after(mesh, face, node);
         const fs_singularity along =
-            of_geometry(model, face, fs_outer_face_across(mesh, face, node, end), node, end);
+            of_geometry(step, face, fs_outer_face_across(mesh, face, node, end), node, end);
         found = along != FS_SMOOTH ? along : found;
     }
-    return found == FS_SMOOTH && model->material_count > 1 && has_kinked_interface(model, node)
+    return found == FS_SMOOTH && step->model->material_count > 1 && has_kinked_interface(step, node)
                ? FS_AT_MATERIAL_CORNER
                : found;
 }
 
-fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
+fs_singularity fs_singularity_near(const fs_step *step, fs_index node)
 {
-    const fs_singularity own = fs_singularity_at(model, node);
+    const fs_singularity own = fs_singularity_at(step, node);
     if (own != FS_SMOOTH)
         return own;
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, node);
     fs_singularity nearest = FS_SMOOTH;
@@ -180,7 +182,7 @@ fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
             const double distance =
                 fs_length(fs_subtract(mesh->positions[nodes[a]], mesh->positions[node]));
             const fs_singularity there =
-                distance < least ? fs_singularity_at(model, nodes[a]) : FS_SMOOTH;
+                distance < least ? fs_singularity_at(step, nodes[a]) : FS_SMOOTH;
             if (there != FS_SMOOTH) {
                 nearest = there;
                 least = distance;
@@ -190,13 +192,13 @@ fs_singularity fs_singularity_near(const fs_model *model, fs_index node)
     return nearest;
 }
 
-bool fs_is_free_notch(const fs_model *model, fs_index node)
+bool fs_is_free_notch(const fs_step *step, fs_index node)
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_index corner = fs_node_corner(mesh, node),
                    other = node == corner ? node : mesh->edge_ends[node - mesh->corner_count][1];
-    if (model->singularities[node] != FS_SMOOTH || (fs_singularity_at(model, corner) != FS_SMOOTH &&
-                                                    fs_singularity_at(model, other) != FS_SMOOTH))
+    if (step->singularities[node] != FS_SMOOTH || (fs_singularity_at(step, corner) != FS_SMOOTH &&
+                                                   fs_singularity_at(step, other) != FS_SMOOTH))
         return false;
     return fs_notch_at(mesh, node).curvature > 0;
 }

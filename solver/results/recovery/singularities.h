@@ -2,7 +2,7 @@
 // edges, and at the corners of materials.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 // Whether the stress there is the part's own, and not that of an idealised support, load or tie.
 static inline bool fs_is_corner_of_part(fs_singularity singularity)
@@ -14,17 +14,17 @@ static inline bool fs_is_corner_of_part(fs_singularity singularity)
 const char *fs_singularity_name(fs_singularity singularity);
 
 // Whether an entry has marked all of the face, as a clamp does.
-bool fs_face_is_marked(const fs_model *model, fs_face face);
+bool fs_face_is_marked(const fs_step *step, fs_face face);
 
 // At the node itself. A clamped face is singular only at its rim.
-fs_singularity fs_singularity_at(const fs_model *model, fs_index node);
+fs_singularity fs_singularity_at(const fs_step *step, fs_index node);
 
 // Along the edge a-b between two outer faces.
-fs_singularity fs_singularity_along(const fs_model *model, fs_face face, fs_face next, fs_index a,
+fs_singularity fs_singularity_along(const fs_step *step, fs_face face, fs_face next, fs_index a,
                                     fs_index b);
 
 // At the node, or in an element that touches it: a singularity spoils the stress throughout those.
-fs_singularity fs_singularity_near(const fs_model *model, fs_index node);
+fs_singularity fs_singularity_near(const fs_step *step, fs_index node);
 
 // Whether the node lies in a fillet, a groove or a hole, and not on a singularity itself.
-bool fs_is_free_notch(const fs_model *model, fs_index node);
+bool fs_is_free_notch(const fs_step *step, fs_index node);

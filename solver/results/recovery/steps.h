@@ -52,10 +52,10 @@ static inline int fs_point_material(const fs_stress_points *points, fs_index poi
 }
 
 // That of a local maximum. One in a notch is the notch's own, even beside a singularity.
-fs_singularity fs_singularity_of_peak(const fs_model *model, fs_index node);
+fs_singularity fs_singularity_of_peak(const fs_step *step, fs_index node);
 
 // The total strain, which the results do not keep: six zeroed values for each point are set.
-fs_status fs_recover_strains(const fs_model *model, const fs_results *results, double strains[],
+fs_status fs_recover_strains(const fs_step *step, const fs_results *results, double strains[],
                              fs_error *error);
 
 fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *results,
@@ -65,20 +65,19 @@ fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *result
 double fs_safety_factor(const fs_material *material, double von_mises);
 
 // The store may be NULL.
-fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model,
+fs_status fs_recover_stresses(fs_pool *pool, const fs_step *step,
                               const struct fs_stress_store *store, fs_results *results,
                               fs_error *error);
-void fs_find_peaks(const fs_model *model, fs_results *results);
-fs_status fs_find_safety_factors(fs_pool *pool, const fs_model *model, fs_results *results,
+void fs_find_peaks(const fs_step *step, fs_results *results);
+fs_status fs_find_safety_factors(fs_pool *pool, const fs_step *step, fs_results *results,
                                  fs_error *error);
-fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_model *model,
+fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_step *step,
                                  const struct fs_stress_store *store, fs_results *results,
                                  fs_error *error);
-fs_status fs_find_hot_spots(const fs_model *model, fs_results *results, fs_error *error);
-fs_status fs_sum_resultants(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_find_hot_spots(const fs_step *step, fs_results *results, fs_error *error);
+fs_status fs_sum_resultants(fs_pool *pool, const fs_step *step, fs_results *results,
                             fs_error *error);
-fs_status fs_sum_sections(fs_pool *pool, const fs_model *model, fs_results *results,
-                          fs_error *error);
-fs_status fs_evaluate_probes(fs_pool *pool, const fs_model *model, fs_results *results,
+fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *results, fs_error *error);
+fs_status fs_evaluate_probes(fs_pool *pool, const fs_step *step, fs_results *results,
                              fs_error *error); // and the points of paths
 void fs_linearise_paths(const fs_model *model, fs_results *results);

@@ -7,13 +7,13 @@ static int width_of(const fs_element_block *block)
     return FS_STRESS_COMPONENTS * block->type->node_count;
 }
 
-fs_status fs_stress_store_create(fs_pool *pool, const fs_model *model,
+fs_status fs_stress_store_create(fs_pool *pool, const fs_step *step,
                                  const fs_vector3 displacements[], fs_stress_store *store,
                                  fs_error *error)
 {
-    *store = (fs_stress_store){model, displacements};
-    for (int b = 0; b < model->mesh->block_count; b++) {
-        const fs_element_block *block = &model->mesh->blocks[b];
+    *store = (fs_stress_store){step, displacements};
+    for (int b = 0; b < step->model->mesh->block_count; b++) {
+        const fs_element_block *block = &step->model->mesh->blocks[b];
         if (fs_is_tetrahedron(block->type))
             continue;
         store->values[b] = FS_NEW(pool, float, (size_t)width_of(block) * (size_t)block->count);
@@ -33,10 +33,10 @@ static int block_of(const fs_mesh *mesh, fs_index element)
 
 void fs_keep_stress(const fs_stress_store *store, fs_index element, const fs_element_stress *stress)
 {
-    const int b = block_of(store->model->mesh, element);
+    const int b = block_of(store->step->model->mesh, element);
     if (!store->values[b])
         return;
-    const fs_element_block *block = &store->model->mesh->blocks[b];
+    const fs_element_block *block = &store->step->model->mesh->blocks[b];
     const size_t width = (size_t)width_of(block), index = (size_t)(element - block->first);
     const double *values = (const double *)stress->at_nodes;
     double unit = DBL_MIN;
@@ -53,12 +53,12 @@ void fs_keep_stress(const fs_stress_store *store, fs_index element, const fs_ele
 
 void fs_recall_stress(const fs_stress_store *store, fs_index element, fs_element_stress *stress)
 {
-    const int b = block_of(store->model->mesh, element);
+    const int b = block_of(store->step->model->mesh, element);
     if (!store->values[b]) {
-        fs_element_stress_of(store->model, store->displacements, element, stress);
+        fs_element_stress_of(store->step, store->displacements, element, stress);
         return;
     }
-    const fs_element_block *block = &store->model->mesh->blocks[b];
+    const fs_element_block *block = &store->step->model->mesh->blocks[b];
     const size_t width = (size_t)width_of(block), index = (size_t)(element - block->first);
     const float *kept = store->values[b] + width * index;
     const double unit = store->scales[b][index].unit;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "solver/fem/element_stress.h"
+#include "solver/model/step.h"
 
 // An estimate needs few digits, so they are floats, in units of the element's largest.
 typedef struct fs_stress_store {
-    const fs_model *model;
+    const fs_step *step;
     const fs_vector3 *displacements;
     float *values[FS_SOLID_TYPE_COUNT]; // for each block, or NULL
     struct {
@@ -14,7 +15,7 @@ typedef struct fs_stress_store {
     } * scales[FS_SOLID_TYPE_COUNT];
 } fs_stress_store;
 
-fs_status fs_stress_store_create(fs_pool *pool, const fs_model *model,
+fs_status fs_stress_store_create(fs_pool *pool, const fs_step *step,
                                  const fs_vector3 displacements[], fs_stress_store *store,
                                  fs_error *error);
 

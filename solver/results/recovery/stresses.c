@@ -2,7 +2,7 @@
 #include "solver/results/recovery/nodal_average.h"
 #include "solver/results/recovery/steps.h"
 
-fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, const fs_stress_store *store,
+fs_status fs_recover_stresses(fs_pool *pool, const fs_step *step, const fs_stress_store *store,
                               fs_results *results, fs_error *error)
 {
     const fs_index point_count = results->points.count;
@@ -10,7 +10,7 @@ fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, const fs_str
     results->von_mises = FS_NEW(pool, double, point_count);
     results->principal_stresses = FS_NEW(pool, fs_vector3, point_count);
     FS_CHECK_MEMORY(pool, error);
-    fs_element_field field = fs_stress_field(model, results->equilibrium->displacements);
+    fs_element_field field = fs_stress_field(step, results->equilibrium->displacements);
     field.store = store;
     FS_TRY(fs_average_at_points(field, &results->points, NULL, (double *)results->stresses, error));
 #pragma omp parallel for
@@ -22,9 +22,9 @@ fs_status fs_recover_stresses(fs_pool *pool, const fs_model *model, const fs_str
     return FS_OK;
 }
 
-fs_status fs_recover_strains(const fs_model *model, const fs_results *results, double strains[],
+fs_status fs_recover_strains(const fs_step *step, const fs_results *results, double strains[],
                              fs_error *error)
 {
-    return fs_average_at_points(fs_strain_field(model, results->equilibrium->displacements),
+    return fs_average_at_points(fs_strain_field(step, results->equilibrium->displacements),
                                 &results->points, NULL, strains, error);
 }

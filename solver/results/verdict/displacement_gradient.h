@@ -27,19 +27,19 @@ static inline fs_gradient fs_gradient_of(const fs_element_map *map, const fs_bas
 
 // At each Gauss point: the gradient in the material, without the jump across a bolt's cut, and the
 // volume that the point stands for.
-static inline void fs_find_displacement_gradients(const fs_model *model,
+static inline void fs_find_displacement_gradients(const fs_step *step,
                                                   const fs_vector3 displacements[],
                                                   fs_index element, fs_gradient gradients[],
                                                   double volumes[])
 {
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
     const fs_index *nodes = fs_element_nodes(mesh, element);
     fs_vector3 relative[FS_MAX_NODES_PER_ELEMENT];
     for (int a = 0; a < type->node_count; a++)
         relative[a] = fs_subtract(displacements[nodes[a]], displacements[nodes[0]]);
-    if (model->load_case.bolts)
-        fs_close_bolt_cut(model, element, relative);
+    if (step->load_case.bolts)
+        fs_close_bolt_cut(step, element, relative);
     fs_element_map map;
     for (int q = 0; q < type->gauss.count; q++) {
         const fs_quadrature_point *at = &type->gauss.points[q];

@@ -27,7 +27,8 @@ static bool may_lock(const fs_material *material, const fs_element_type *type)
 static fs_status question_material(fs_questioned about, const fs_results *results, int material,
                                    fs_error *error)
 {
-    const fs_model *model = about.model;
+    const fs_step *step = about.step;
+    const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
     double noise = 0, size = 0, worst = 0;
     fs_index noisiest = 0;
@@ -36,7 +37,7 @@ static fs_status question_material(fs_questioned about, const fs_results *result
             !may_lock(&model->materials[material], fs_element_type_of(mesh, element)))
             continue;
         fs_element_stress stress;
-        fs_element_stress_of(model, results->equilibrium->displacements, element, &stress);
+        fs_element_stress_of(step, results->equilibrium->displacements, element, &stress);
         const int corners = fs_element_type_of(mesh, element)->corner_count;
         for (int a = 0; a < corners; a++) {
             const fs_stress *recovered =
@@ -64,9 +65,9 @@ static fs_status question_material(fs_questioned about, const fs_results *result
 
 fs_status fs_question_locking(fs_questioned about, const fs_results *results, fs_error *error)
 {
-    for (int i = 0; i < about.model->material_count; i++)
-        if (!about.model->materials[i].anisotropy &&
-            about.model->materials[i].poisson > NEARLY_INCOMPRESSIBLE)
+    for (int i = 0; i < about.step->model->material_count; i++)
+        if (!about.step->model->materials[i].anisotropy &&
+            about.step->model->materials[i].poisson > NEARLY_INCOMPRESSIBLE)
             FS_TRY(question_material(about, results, i, error));
     return FS_OK;
 }
@@ -86,7 +87,8 @@ fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_e
         return FS_OK;
     return fs_raise_doubt(
         about.warnings,
-        (fs_doubt){"coarse_mesh", about.result, 0, about.model->mesh->positions[worst->peak.node],
+        (fs_doubt){"coarse_mesh", about.result, 0,
+                   about.step->model->mesh->positions[worst->peak.node],
                    "Refine the mesh there, until the peak settles."},
         error, "the mesh does not resolve the stress peak of %.4g, which may be as high as %.4g",
         worst->peak.value, highest);
@@ -94,7 +96,7 @@ fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_e
 
 fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs_error *error)
 {
-    const fs_mesh *mesh = about.model->mesh;
+    const fs_mesh *mesh = about.step->model->mesh;
     const fs_mode *mode = modes->items;
     while (mode < modes->items + modes->count && mode->value == 0)
         mode++;
@@ -111,7 +113,7 @@ fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs
 
 fs_status fs_doubt_rigid_modes(fs_questioned about, fs_error *error)
 {
-    const fs_mesh *mesh = about.model->mesh;
+    const fs_mesh *mesh = about.step->model->mesh;
     return fs_raise_doubt(about.warnings,
                           (fs_doubt){"rigid_modes_only", about.result, 1 << FS_FREQUENCY,
                                      fs_scale(0.5, fs_add(mesh->lower, mesh->upper)),
@@ -120,10 +122,10 @@ fs_status fs_doubt_rigid_modes(fs_questioned about, fs_error *error)
                           "every mode that was asked for is a rigid motion of the free body");
 }
 
-fs_status fs_doubt_preload(fs_questioned about, const fs_equilibrium *solved, const char *preload,
+fs_status fs_doubt_preload(fs_questioned about, const fs_state *solved, const char *preload,
                            fs_error *error)
 {
-    const fs_mesh *mesh = about.model->mesh;
+    const fs_mesh *mesh = about.step->model->mesh;
     return fs_raise_doubt(
         about.warnings,
         (fs_doubt){
@@ -131,7 +133,7 @@ fs_status fs_doubt_preload(fs_questioned about, const fs_equilibrium *solved, co
             mesh->positions[fs_furthest_node(mesh, solved->displacements)],
             "Add a combination of the load case and its preloads, and let the limit judge that."},
         error, "the stress and displacement of \"%s\" leave out its preload \"%s\"",
-        about.model->load_case.name, preload);
+        about.step->load_case.name, preload);
 }
 
 fs_status fs_doubt_unstable(fs_questioned about, const fs_found_stability *stability,
@@ -150,7 +152,7 @@ fs_status fs_question_linearity(fs_questioned about, const fs_results *results,
                                 fs_error *error)
 {
     const fs_doubt doubt = {"large_displacement", about.result, FS_OF_STATICS,
-                            about.model->mesh->positions[results->max_displacement.node],
+                            about.step->model->mesh->positions[results->max_displacement.node],
                             "Lower the load or stiffen the part. If it is meant to deform so far, "
                             "it needs an analysis with large displacements."};
     if (isinf(second_order->effect))

@@ -8,7 +8,7 @@
 
 typedef struct {
     int result;
-    const fs_model *model;
+    const fs_step *step;
     fs_warnings *warnings;
 } fs_questioned;
 
@@ -25,7 +25,7 @@ fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs
 fs_status fs_doubt_rigid_modes(fs_questioned about, fs_error *error);
 
 // "preload_left_out": the static result lacks the stress of the named load case.
-fs_status fs_doubt_preload(fs_questioned about, const fs_equilibrium *solved, const char *preload,
+fs_status fs_doubt_preload(fs_questioned about, const fs_state *solved, const char *preload,
                            fs_error *error);
 
 // "unstable": the part buckles before it bears its loads.

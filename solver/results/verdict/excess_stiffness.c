@@ -27,7 +27,7 @@ typedef struct {
 } corner_sums;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_stress_points *points;
     const fs_vector3 *shape;
     corner_sums *sums;       // for the corners, then for the points past the nodes
@@ -37,19 +37,19 @@ typedef struct {
 static void add_element(const void *context, fs_index element, fs_corner_range owned)
 {
     const shape_survey *s = context;
-    const fs_mesh *mesh = s->model->mesh;
+    const fs_mesh *mesh = s->step->model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, element),
                    *points = fs_element_points(mesh, s->points, element);
     const fs_element_type *type = fs_element_type_of(mesh, element);
     fs_material_room room;
     const fs_compliance_roots roots =
-        fs_compliance_roots_of(fs_centre_material(s->model, element, &room), 1);
+        fs_compliance_roots_of(fs_centre_material(s->step->model, element, &room), 1);
     fs_element_stress stress;
-    fs_element_stress_of(s->model, s->shape, element, &stress);
+    fs_element_stress_of(s->step, s->shape, element, &stress);
     fs_imbalance found[FS_MAX_SIDES];
     const int count =
-        fs_find_imbalances(s->model, element, FS_STRESS_COMPONENTS, (const double *)stress.at_nodes,
-                           s->recovered, points, found);
+        fs_find_imbalances(s->step->model, element, FS_STRESS_COMPONENTS,
+                           (const double *)stress.at_nodes, s->recovered, points, found);
     const double imbalance = count > 0 ? fs_mean_square_of_imbalances(count, found, roots) : 0;
     for (int a = 0; a < type->corner_count; a++)
         stress.at_nodes[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
@@ -75,19 +75,19 @@ static fs_index count_corner_points(const fs_mesh *mesh, const fs_stress_points 
 }
 
 // Unless the shape is the model's own solution, no initial strain is taken off it.
-static fs_status survey_shape(fs_pool *pool, const fs_model *model, const fs_stress_points *points,
+static fs_status survey_shape(fs_pool *pool, const fs_step *step, const fs_stress_points *points,
                               const fs_vector3 shape[], bool is_solution, corner_sums **sums,
                               fs_error *error)
 {
-    fs_model unloaded = *model;
+    fs_step unloaded = *step;
     unloaded.load_case = (fs_load_case){0};
-    *sums = FS_NEW(pool, corner_sums, count_corner_points(model->mesh, points));
+    *sums = FS_NEW(pool, corner_sums, count_corner_points(step->model->mesh, points));
     FS_CHECK_MEMORY(pool, error);
     FS_SCRATCH(scratch);
-    shape_survey survey = {is_solution ? model : &unloaded, points, shape, *sums};
-    FS_TRY(fs_recover_for_imbalances(&scratch, fs_stress_field(survey.model, shape), points,
+    shape_survey survey = {is_solution ? step : &unloaded, points, shape, *sums};
+    FS_TRY(fs_recover_for_imbalances(&scratch, fs_stress_field(survey.step, shape), points,
                                      &survey.recovered, error));
-    return fs_visit_by_corners(model->mesh, NULL, add_element, &survey, error);
+    return fs_visit_by_corners(step->model->mesh, NULL, add_element, &survey, error);
 }
 
 // The energy of the error there.
@@ -100,22 +100,23 @@ static double scatter_of(const corner_sums *sums)
     return fmax(scatter, 0) + sums->imbalance;
 }
 
-fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_points *points,
+fs_status fs_estimate_excess_stiffness(const fs_step *step, const fs_stress_points *points,
                                        const fs_vector3 shape[], double stiffness, double *share,
                                        fs_error *error)
 {
+    const fs_model *model = step->model;
     FS_SCRATCH(scratch);
     const size_t size = 3 * (size_t)fs_model_node_count(model);
-    double *spring_forces = model->springs.values ? FS_NEW(&scratch, double, size) : NULL;
+    double *spring_forces = step->springs.values ? FS_NEW(&scratch, double, size) : NULL;
     corner_sums *sums;
-    FS_TRY(survey_shape(&scratch, model, points, shape, false, &sums, error));
+    FS_TRY(survey_shape(&scratch, step, points, shape, false, &sums, error));
     double scatter = 0, energy = 0;
     for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
         scatter += scatter_of(&sums[i]);
         energy += sums[i].energy;
     }
     if (spring_forces) {
-        fs_block_matrix_accumulate(&model->springs, 1, &shape->x, spring_forces);
+        fs_block_matrix_accumulate(&step->springs, 1, &shape->x, spring_forces);
         energy += fs_sum_of_products(size, &shape->x, spring_forces);
     }
     *share = fmin(scatter / energy, 1 - 1 / fs_most_stiffening(model));
@@ -124,16 +125,16 @@ fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_po
     return FS_OK;
 }
 
-fs_status fs_multiply_errors(const fs_model *model, const fs_stress_points *points,
+fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points,
                              const fs_vector3 solution[], const fs_vector3 adjoint[],
                              fs_error_product *product, fs_error *error)
 {
     FS_SCRATCH(scratch);
     corner_sums *own, *other;
-    FS_TRY(survey_shape(&scratch, model, points, solution, true, &own, error));
-    FS_TRY(survey_shape(&scratch, model, points, adjoint, false, &other, error));
+    FS_TRY(survey_shape(&scratch, step, points, solution, true, &own, error));
+    FS_TRY(survey_shape(&scratch, step, points, adjoint, false, &other, error));
     *product = (fs_error_product){0};
-    for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
+    for (fs_index i = 0; i < count_corner_points(step->model->mesh, points); i++) {
         const double term = sqrt(scatter_of(&own[i])) * sqrt(scatter_of(&other[i]));
         product->sum += term;
         if (term > 0)

@@ -5,7 +5,7 @@
 
 // The share of its stiffness x'K x by which the mesh makes a shape too stiff, up to 1. Under a
 // preload, `stiffness` is what that leaves of x'K x; otherwise it is 0.
-fs_status fs_estimate_excess_stiffness(const fs_model *model, const fs_stress_points *points,
+fs_status fs_estimate_excess_stiffness(const fs_step *step, const fs_stress_points *points,
                                        const fs_vector3 shape[], double stiffness, double *share,
                                        fs_error *error);
 
@@ -15,7 +15,7 @@ typedef struct {
 } fs_error_product;
 
 // For the model's static solution and another displacement.
-fs_status fs_multiply_errors(const fs_model *model, const fs_stress_points *points,
+fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points,
                              const fs_vector3 solution[], const fs_vector3 adjoint[],
                              fs_error_product *product, fs_error *error);
 

@@ -95,7 +95,7 @@ static bool is_beside_singularity(const survey *s, fs_index node)
                          s->singularities[s->mesh->edge_ends[edge][1]]);
 }
 
-static bool rises_to_singularity(const survey *s, const fs_model *model, fs_index point)
+static bool rises_to_singularity(const survey *s, const fs_step *step, fs_index point)
 {
     while (s->owners[point] >= 0 && !s->is_spoiled[point] && s->uphill[point] != point)
         point = s->uphill[point];
@@ -104,7 +104,7 @@ static bool rises_to_singularity(const survey *s, const fs_model *model, fs_inde
     const double *von_mises = s->results->von_mises;
     return (is_beside_singularity(s, node_of(s, point)) ||
             von_mises[point] <= RIPPLE * von_mises[s->owners[point]]) &&
-           !fs_is_free_notch(model, node_of(s, point));
+           !fs_is_free_notch(step, node_of(s, point));
 }
 
 static void take_structural_stress(const survey *s, fs_index point, const fs_judged_stress *judged)
@@ -131,29 +131,30 @@ static void take_structural_stress(const survey *s, fs_index point, const fs_jud
     judged->across[point] = from->meets_idealisation ? 0 : fmin(from->across, *value);
 }
 
-static fs_status find_errors(const fs_model *model, const fs_results *results,
+static fs_status find_errors(const fs_step *step, const fs_results *results,
                              const double added_errors[], double errors[], fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_element_error *of_elements = FS_NEW(&scratch, fs_element_error, model->mesh->element_count);
+    fs_element_error *of_elements =
+        FS_NEW(&scratch, fs_element_error, step->model->mesh->element_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
-    for (fs_index element = 0; element < model->mesh->element_count; element++) {
-        of_elements[element] = fs_element_error_of(model, results, element);
+    for (fs_index element = 0; element < step->model->mesh->element_count; element++) {
+        of_elements[element] = fs_element_error_of(step, results, element);
         of_elements[element].added = added_errors ? added_errors[element] : 0;
     }
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index point = 0; point < results->points.count; point++)
-        errors[point] = fs_point_stress_error(model, results, of_elements, point);
+        errors[point] = fs_point_stress_error(step, results, of_elements, point);
     return FS_OK;
 }
 
-fs_status fs_find_judged_stress(fs_pool *pool, const fs_model *model, const fs_results *results,
+fs_status fs_find_judged_stress(fs_pool *pool, const fs_step *step, const fs_results *results,
                                 const double added_errors[], fs_judged_stress *judged,
                                 fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = model->mesh;
+    const fs_mesh *mesh = step->model->mesh;
     const fs_index count = results->points.count;
     *judged = (fs_judged_stress){FS_NEW(pool, double, count), FS_NEW(pool, double, count),
                                  FS_NEW(pool, double, count), FS_NEW(pool, uint8_t, count)};
@@ -167,12 +168,12 @@ fs_status fs_find_judged_stress(fs_pool *pool, const fs_model *model, const fs_r
     fs_index *queue = FS_NEW(&scratch, fs_index, count);
     FS_CHECK_MEMORY(pool, error);
     FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(find_errors(model, results, added_errors, judged->errors, error));
+    FS_TRY(find_errors(step, results, added_errors, judged->errors, error));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index node = 0; node < mesh->node_count; node++)
-        s.singularities[node] = (uint8_t)fs_singularity_at(model, node);
+        s.singularities[node] = (uint8_t)fs_singularity_at(step, node);
     fs_find_structural_stresses(
-        &(fs_singular_field){model, results, s.singularities, judged->errors}, s.structural);
+        &(fs_singular_field){step, results, s.singularities, judged->errors}, s.structural);
     find_owners(&s, queue);
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index point = 0; point < count; point++)
@@ -180,7 +181,7 @@ fs_status fs_find_judged_stress(fs_pool *pool, const fs_model *model, const fs_r
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index point = 0; point < count; point++) {
         judged->von_mises[point] = results->von_mises[point];
-        if (rises_to_singularity(&s, model, point))
+        if (rises_to_singularity(&s, step, point))
             take_structural_stress(&s, point, judged);
     }
     return FS_OK;

@@ -13,6 +13,6 @@ typedef struct {
 } fs_judged_stress;
 
 // `added_errors` is NULL, or holds for each element a further error of its stress.
-fs_status fs_find_judged_stress(fs_pool *pool, const fs_model *model, const fs_results *results,
+fs_status fs_find_judged_stress(fs_pool *pool, const fs_step *step, const fs_results *results,
                                 const double added_errors[], fs_judged_stress *judged,
                                 fs_error *error);

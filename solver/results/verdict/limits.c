@@ -1,6 +1,6 @@
 #include "solver/results/verdict/limits.h"
 
-#include "solver/model/steps.h"
+#include "solver/model/building.h"
 #include "solver/results/recovery/steps.h"
 
 #include <string.h>
@@ -28,7 +28,7 @@ static fs_status find_side(fs_pool *pool, const fs_mesh *mesh, const fs_stress_p
     *on_side = FS_NEW(pool, bool, points->count);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index i = 0; i < selection.element_count; i++)
-        for (int a = 0; a < mesh->nodes_per_element; a++)
+        for (int a = 0; a < fs_element_type_of(mesh, selection.elements[i])->node_count; a++)
             (*on_side)[fs_element_points(mesh, points, selection.elements[i])[a]] = true;
     return FS_OK;
 }
@@ -82,7 +82,7 @@ static fs_status list_limit(fs_model *model, const fs_stress_points *points, con
     for (fs_index node = 0; node < mesh->node_count; node++)
         if (is_counted[node])
             selection.nodes[selection.node_count++] = node;
-    return fs_summarise_selection(model, "limit", name, &selection, error);
+    return fs_summarise_selection(mesh, model->selections, "limit", name, &selection, error);
 }
 
 static fs_status check_strengths(const fs_model *model, const fs_stress_points *points,

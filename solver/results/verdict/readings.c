@@ -92,16 +92,16 @@ static void keep_worse(const fs_check *check, fs_limit_reading *kept, int result
         *kept = (fs_limit_reading){result, usage_of(check, peak.value), peak};
 }
 
-fs_status fs_read_fields(fs_checks *checks, int result, const fs_model *model,
+fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
                          const fs_results *results, const fs_second_order *left_out,
                          const double displacement_errors[], fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fields f = {model, results, .second_order_errors = left_out->displacement_errors};
+    fields f = {step->model, results, .second_order_errors = left_out->displacement_errors};
     if (fs_is_judged(checks, result, 1 << FS_TEMPERATURE))
-        f.temperature_error = fs_temperature_error(model, results);
+        f.temperature_error = fs_temperature_error(step->model, results);
     if (fs_is_judged(checks, result, FS_OF_STRESS))
-        FS_TRY(fs_find_judged_stress(&scratch, model, results, left_out->stress_errors, &f.stress,
+        FS_TRY(fs_find_judged_stress(&scratch, step, results, left_out->stress_errors, &f.stress,
                                      error));
     for (fs_check *check = checks->items; check < checks->items + checks->count; check++) {
         if (!fs_is_field(check->quantity) || !fs_check_concerns(checks, check, result))

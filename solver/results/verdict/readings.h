@@ -8,7 +8,7 @@
 
 // What linear theory leaves out joins the error bars. `displacement_errors` is NULL, or has for
 // each check the relative error of its displacement, or NAN where the mesh error will do.
-fs_status fs_read_fields(fs_checks *checks, int result, const fs_model *model,
+fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
                          const fs_results *results, const fs_second_order *left_out,
                          const double displacement_errors[], fs_error *error);
 

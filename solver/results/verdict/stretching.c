@@ -50,14 +50,15 @@ static void add_curvature(const fs_mesh *mesh, fs_index element, const fs_vector
     sum->doming += map.volume * fmax((trace * trace - trace_of_square) / 2, 0);
 }
 
-static void add_element(const fs_model *model, const fs_vector3 displacements[], fs_index element,
+static void add_element(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                         integrals *sum)
 {
+    const fs_model *model = step->model;
     const double mu = fs_lame_mu(&model->materials[model->element_materials[element]]);
     fs_vector3 rotations[FS_MAX_RULE_POINTS];
     fs_gradient gradients[FS_MAX_RULE_POINTS];
     double volumes[FS_MAX_RULE_POINTS];
-    fs_find_displacement_gradients(model, displacements, element, gradients, volumes);
+    fs_find_displacement_gradients(step, displacements, element, gradients, volumes);
     for (int q = 0; q < fs_element_type_of(model->mesh, element)->gauss.count; q++) {
         const fs_gradient h = gradients[q];
         const fs_strain square = fs_symmetric_product(&h, &h), linear = fs_linear_strain(&h);
@@ -79,31 +80,33 @@ static void add_element(const fs_model *model, const fs_vector3 displacements[],
     add_curvature(model->mesh, element, rotations, sum);
 }
 
-static bool is_supported_far_apart(const fs_model *model)
+static bool is_supported_far_apart(const fs_step *step)
 {
+    const fs_model *model = step->model;
     const double far = FAR_APART * fs_length(fs_subtract(model->mesh->upper, model->mesh->lower));
-    const fs_held_node *first = NULL;
-    for (const fs_held_node *held = model->held; held < model->held + model->held_count; held++) {
-        if (held->supports[0] < 0)
+    const fs_constrained_node *first = NULL;
+    for (const fs_constrained_node *constrained = step->constrained;
+         constrained < step->constrained + step->constrained_count; constrained++) {
+        if (constrained->supports[0] < 0)
             continue;
-        first = first ? first : held;
-        if (fs_length(fs_subtract(fs_model_position(model, held->node),
+        first = first ? first : constrained;
+        if (fs_length(fs_subtract(fs_model_position(model, constrained->node),
                                   fs_model_position(model, first->node))) > far)
             return true;
     }
     return false;
 }
 
-fs_turning_survey fs_survey_turning(const fs_model *model, const fs_vector3 displacements[])
+fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displacements[])
 {
-    const fs_index count = model->mesh->element_count, stride = count / SAMPLES | 1;
+    const fs_index count = step->model->mesh->element_count, stride = count / SAMPLES | 1;
     integrals sum = {0};
     for (fs_index element = 0; element < count; element += stride)
-        add_element(model, displacements, element, &sum);
+        add_element(step, displacements, element, &sum);
     const bool may_stretch = sum.mixed_energy - sum.turning_energy > SOFT * sum.linear_energy ||
                              (sum.turning_energy > SLENDER * sum.linear_energy &&
-                              (sum.doming > DOMED * sum.squared_curvature ||
-                               model->springs.values || is_supported_far_apart(model)));
+                              (sum.doming > DOMED * sum.squared_curvature || step->springs.values ||
+                               is_supported_far_apart(step)));
     return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume), stride * sum.shear_energy,
                                sum.most_dropped / sum.most_kept, may_stretch};
 }

@@ -2,7 +2,7 @@
 // and only a sample of the elements.
 #pragma once
 
-#include "solver/model/model.h"
+#include "solver/model/step.h"
 
 typedef struct {
     double rotation;      // the root mean square, in radians
@@ -15,4 +15,4 @@ typedef struct {
     bool may_stretch;
 } fs_turning_survey;
 
-fs_turning_survey fs_survey_turning(const fs_model *model, const fs_vector3 displacements[]);
+fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displacements[]);

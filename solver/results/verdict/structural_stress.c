@@ -38,15 +38,15 @@ typedef struct {
 
 static bool ends_walk(const void *context, fs_face face, fs_face next, fs_index a, fs_index b)
 {
-    const fs_model *model = context;
-    return !fs_meet_smoothly(model->mesh, face, next, a, b) ||
-           fs_singularity_along(model, face, next, a, b) != FS_SMOOTH;
+    const fs_step *step = context;
+    return !fs_meet_smoothly(step->model->mesh, face, next, a, b) ||
+           fs_singularity_along(step, face, next, a, b) != FS_SMOOTH;
 }
 
 static fs_surface_point walk(const fs_singular_field *f, const ray *along, double length)
 {
-    return fs_walk_on_surface(f->model->mesh, along->start, along->direction, length, ends_walk,
-                              f->model);
+    return fs_walk_on_surface(f->step->model->mesh, along->start, along->direction, length,
+                              ends_walk, f->step);
 }
 
 static double von_mises_of(const fs_stress *stress)
@@ -56,10 +56,11 @@ static double von_mises_of(const fs_stress *stress)
 
 static estimate sample(const fs_singular_field *f, fs_mesh_point at)
 {
-    const fs_index *points = fs_element_points(f->model->mesh, &f->results->points, at.element);
-    estimate found = {fs_recovered_stress_at(f->model, f->results, &at)};
+    const fs_index *points =
+        fs_element_points(f->step->model->mesh, &f->results->points, at.element);
+    estimate found = {fs_recovered_stress_at(f->step->model, f->results, &at)};
     found.value = von_mises_of(&found.stress);
-    for (int a = 0; a < fs_element_type_of(f->model->mesh, at.element)->corner_count; a++)
+    for (int a = 0; a < fs_element_type_of(f->step->model->mesh, at.element)->corner_count; a++)
         found.error += at.point[a] * f->errors[points[a]];
     return found;
 }
@@ -67,7 +68,7 @@ static estimate sample(const fs_singular_field *f, fs_mesh_point at)
 static bool touches_singularity(const fs_singular_field *f, fs_face face)
 {
     fs_index corners[FS_MAX_FACE_CORNERS];
-    for (int a = 0, count = fs_face_corners(f->model->mesh, face, corners); a < count; a++)
+    for (int a = 0, count = fs_face_corners(f->step->model->mesh, face, corners); a < count; a++)
         if (f->singularities[corners[a]] != FS_SMOOTH)
             return true;
     return false;
@@ -83,8 +84,9 @@ static bool extrapolate(const fs_singular_field *f, const ray *along, estimate *
         end = walk(f, along, fmax(end.distance - size, 0));
     if (end.distance < fmax(first + size / 2, 1.25 * first))
         return false;
-    const estimate near = sample(f, fs_point_in_element(f->model->mesh, walk(f, along, first))),
-                   far = sample(f, fs_point_in_element(f->model->mesh, end));
+    const estimate near =
+                       sample(f, fs_point_in_element(f->step->model->mesh, walk(f, along, first))),
+                   far = sample(f, fs_point_in_element(f->step->model->mesh, end));
     found->stress = fs_stress_between(&near.stress, &far.stress, first / (first - end.distance));
     found->value = von_mises_of(&found->stress);
     found->error = (near.error + far.error) / 2 + fabs(found->value - near.value) / 4;
@@ -101,8 +103,8 @@ static fs_vector3 position_of(const fs_mesh *mesh, fs_surface_point on_face)
 static bool fit_section(const fs_singular_field *f, const ray *along, fs_section_fit *fit)
 {
     const fs_surface_point top = walk(f, along, walk(f, along, along->element_size).distance / 2);
-    return fs_fit_section(f->model, f->results, f->errors,
-                          &(fs_plane){position_of(f->model->mesh, top), along->direction},
+    return fs_fit_section(f->step->model, f->results, f->errors,
+                          &(fs_plane){position_of(f->step->model->mesh, top), along->direction},
                           top.face.element, 2 * along->thickness, fit);
 }
 
@@ -169,14 +171,14 @@ static ray ray_from_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index
 
 static fs_index point_of(const fs_singular_field *f, fs_face face, int place)
 {
-    return fs_element_points(f->model->mesh, &f->results->points,
-                             face.element)[fs_side_of(f->model->mesh, face)->nodes[place]];
+    return fs_element_points(f->step->model->mesh, &f->results->points,
+                             face.element)[fs_side_of(f->step->model->mesh, face)->nodes[place]];
 }
 
 static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
                         fs_structural_stress found[])
 {
-    const fs_mesh *mesh = f->model->mesh;
+    const fs_mesh *mesh = f->step->model->mesh;
     fs_index nodes[FS_MAX_FACE_NODES];
     const int corners = fs_side_of(mesh, face)->corner_count,
               count = fs_face_nodes(mesh, face, nodes) > corners ? 3 : 2; // the edge's nodes
@@ -184,7 +186,7 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
     if (f->singularities[a] == FS_SMOOTH || f->singularities[b] == FS_SMOOTH)
         return;
     const fs_face next = fs_outer_face_across(mesh, face, a, b);
-    if (fs_singularity_along(f->model, face, next, a, b) == FS_SMOOTH)
+    if (fs_singularity_along(f->step, face, next, a, b) == FS_SMOOTH)
         return;
     const int places[3] = {edge, (edge + 1) % corners, corners + edge};
     for (int k = 0; k < count; k++) {
@@ -193,10 +195,10 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
         on_line->meets_idealisation |=
             fs_is_corner_of_part(f->singularities[a]) != fs_is_corner_of_part(f->singularities[b]);
     }
-    if (fs_face_is_marked(f->model, face))
+    if (fs_face_is_marked(f->step, face))
         return;
     double thickness = fs_thickness_under(mesh, face);
-    if (fs_face_is_marked(f->model, next)) { // a small clamp disturbs no more than its own width
+    if (fs_face_is_marked(f->step, next)) { // a small clamp disturbs no more than its own width
         const ray over_clamp = ray_from_edge(mesh, next, a, b, 0.5);
         thickness = walk(f, &over_clamp, thickness).distance;
     }
@@ -210,7 +212,7 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
         if (!extrapolate(f, &along, &side)) {
             is_fitted = is_fitted || fit_section(f, &along, &fit);
             side = is_fitted ? linearised(mesh, &fit, &along)
-                             : sample(f, fs_point_in_element(f->model->mesh, along.start));
+                             : sample(f, fs_point_in_element(f->step->model->mesh, along.start));
         }
         add_side(side, &along, fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a])),
                  &found[point_of(f, face, places[k])]);
@@ -221,11 +223,11 @@ static void survey_edge(const fs_singular_field *f, fs_face face, int edge,
 static void survey_node(const fs_singular_field *f, fs_face face, int place,
                         fs_structural_stress found[])
 {
-    const fs_mesh *mesh = f->model->mesh;
+    const fs_mesh *mesh = f->step->model->mesh;
     fs_index nodes[FS_MAX_FACE_NODES];
     fs_face_nodes(mesh, face, nodes);
     if (f->singularities[nodes[place]] == FS_SMOOTH || found[point_of(f, face, place)].is_on_line ||
-        fs_face_is_marked(f->model, face))
+        fs_face_is_marked(f->step, face))
         return;
     ray along = {{face}};
     const int corners = fs_side_of(mesh, face)->corner_count;
@@ -252,7 +254,7 @@ static void survey_node(const fs_singular_field *f, fs_face face, int place,
 
 void fs_find_structural_stresses(const fs_singular_field *field, fs_structural_stress found[])
 {
-    const fs_mesh *mesh = field->model->mesh;
+    const fs_mesh *mesh = field->step->model->mesh;
     for (int pass = 0; pass < 2; pass++)
         for (fs_index element = 0; element < mesh->element_count; element++)
             for (fs_face face = {element, 0}; face.side < FS_MAX_SIDES; face.side++) {

@@ -16,7 +16,7 @@ typedef struct {
 } fs_structural_stress;
 
 typedef struct {
-    const fs_model *model;
+    const fs_step *step;
     const fs_results *results;
     const uint8_t *singularities; // at each node itself
     const double *errors;         // of each stress point's own von Mises stress

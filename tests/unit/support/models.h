@@ -5,12 +5,11 @@
 
 typedef fs_vector3 (*vector_field)(fs_vector3 position);
 
-// One material, one support that holds nothing yet, and no load. Release its pool when done.
-void make_model(fs_model *model, const fs_mesh *mesh, fs_material material);
+// One material, one support that holds nothing yet, and no load. The step's pool owns the model.
+fs_model *make_model(fs_step *step, const fs_mesh *mesh, fs_material material);
 
 // Holds a node in all directions. Call it for ascending nodes.
-void hold_node(fs_model *model, fs_index node, fs_vector3 displacement);
+void fix_node(fs_step *step, fs_index node, fs_vector3 displacement);
 
 // Solves one load case, and releases the solver. A failure is left in test_error.
-fs_status solve_once(fs_solver solver, fs_pool *pool, const fs_model *model,
-                     fs_equilibrium *equilibrium);
+fs_status solve_once(fs_solver solver, fs_pool *pool, const fs_step *step, fs_state *equilibrium);

@@ -7,11 +7,11 @@
 
 typedef struct {
     fs_field_operator field;
-    fs_model model; // a copy, with constrained nodes of its own
+    fs_step step; // a copy, with constrained nodes of its own
 } fs_elastic_operator;
 
 // Makes the solver's set-up serve the model, keeping the one that is there if it does.
-fs_status fs_set_up_elasticity(fs_solver *solver, const fs_model *model, fs_error *error);
+fs_status fs_set_up_elasticity(fs_solver *solver, const fs_step *step, fs_error *error);
 
 // After that.
 static inline const fs_elastic_operator *fs_elastic_operator_of(const fs_solver *solver)
@@ -20,7 +20,7 @@ static inline const fs_elastic_operator *fs_elastic_operator_of(const fs_solver 
 }
 
 // Whether two load cases have the same operator.
-bool fs_share_operator(const fs_model *one, const fs_model *other);
+bool fs_share_operator(const fs_step *one, const fs_step *other);
 
 // For numbers outside the range of double.
 fs_status fs_reject_magnitudes(const fs_model *model, fs_error *error);
