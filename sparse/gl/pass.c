@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { SLICES_PER_LANE = 2, BUSY_INVOCATIONS = 1 << 18, SECTOR = 4 };
+enum { SLICES_PER_LANE = 2, SECTOR = 4 };
+
+// So many invocations keep a GPU busy; a software renderer needs far fewer.
+enum { BUSY_INVOCATIONS = 1 << 18, BUSY_SOFTWARE_INVOCATIONS = 1 << 8 };
 
 // A pass without matrices gives each of about this many groups one long run of quads. With more
 // groups than it holds at once, an H100 loses a third of its bandwidth.
@@ -16,8 +19,10 @@ enum { LONGEST_ROW = 1 << 19 };
 
 // Long rows come in small matrices, where one invocation a row would leave the GPU idle. And the
 // lanes of a row should read at least a SECTOR of neighbouring numbers.
-static int lanes_per_row(const fs_pass *pass)
+static int lanes_per_row(const fs_gl_device *gl, const fs_pass *pass)
 {
+    const int busy = gl->context.description.kind == FS_GL_SOFTWARE ? BUSY_SOFTWARE_INVOCATIONS
+                                                                    : BUSY_INVOCATIONS;
     int lanes = 1;
     for (int m = 0; m < pass->form.matrix_count; m++) {
         const fs_matrix *matrix = pass->matrices[m];
@@ -28,7 +33,7 @@ static int lanes_per_row(const fs_pass *pass)
                (lanes == 1 ||
                 (lanes * matrix->height * pass->columns < SECTOR &&
                  2 * SLICES_PER_LANE * lanes < slices) ||
-                (int64_t)pass->rows * lanes * pass->columns < BUSY_INVOCATIONS))
+                (int64_t)pass->rows * lanes * pass->columns < busy))
             lanes *= 2;
     }
     return lanes;
@@ -57,7 +62,7 @@ static fs_status add_matrix(fs_gl_device *gl, const fs_pass *pass, int m, fs_dis
         (fs_matrix_has_scalar_blocks(matrix) && matrix->differenced == 0);
     dispatch->form.matrices[m].has_long_rows =
         matrix->longest_row > FS_LONG_ROW &&
-        lanes_per_row(pass) * pass->columns < FS_GROUP_SIZE / 4;
+        lanes_per_row(gl, pass) * pass->columns < FS_GROUP_SIZE / 4;
     dispatch->integers[3 + m] =
         fs_matrix_is_full(matrix) ? matrix->layout.segments : matrix->columns;
     fs_dispatch_add(dispatch, "values", m, FS_READS_FLOATS, rows.values);
@@ -109,7 +114,7 @@ static bool reads_scalar(const fs_pass_form *form, int place)
 }
 
 // Chooses how invocations share the rows.
-static void lay_out(const fs_pass *pass, fs_dispatch *dispatch)
+static void lay_out(const fs_gl_device *gl, const fs_pass *pass, fs_dispatch *dispatch)
 {
     dispatch->integers[1] = fs_column_bits(pass->columns);
     dispatch->form.streams = pass->form.matrix_count == 0 && pass->columns == 1;
@@ -125,7 +130,7 @@ static void lay_out(const fs_pass *pass, fs_dispatch *dispatch)
         dispatch->group_count = fs_groups_for((quads + own - 1) / own);
         return;
     }
-    const int lanes = lanes_per_row(pass);
+    const int lanes = lanes_per_row(gl, pass);
     dispatch->form.shared_rows = lanes > 1;
     dispatch->integers[0] = pass->rows;
     dispatch->integers[2] = lanes;
@@ -145,7 +150,7 @@ fs_status fs_gl_run(fs_device *device, const fs_pass *pass, fs_error *error)
     fs_dispatch dispatch;
     fs_dispatch_begin(&dispatch, fs_generate_pass);
     dispatch.form.pass = *form;
-    lay_out(pass, &dispatch);
+    lay_out(gl, pass, &dispatch);
     memcpy(dispatch.factors, pass->factors, sizeof dispatch.factors);
 
     for (int m = 0; m < form->matrix_count; m++)
