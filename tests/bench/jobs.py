@@ -146,7 +146,7 @@ SETS = {
         example("bracket", "small", 3.2, 2, Reference(157_146, 3.2306021)),
         example("beam", "small", 6, 2, Reference(119_925, 951701.7)),
         example("channel", "small", 8, 2, Reference(118_785, 3600.2323)),
-        example("mount", "small", 3.3, 2, Reference(108_528, 1953.5777)),
+        example("mount", "small", 3.3, 2, Reference(108_528, 1962.5571)),
     ],
     "1m": [
         BRACKET_1M,

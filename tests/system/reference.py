@@ -28,6 +28,11 @@ def shape_derivatives(order):
     return derivatives
 
 
+def pointwise_lame(poisson):
+    """Above 0.45, lambda / mu at a point. The rest of lambda acts on the mean dilatation."""
+    return 5 + 80 * (0.5 - poisson)
+
+
 class Reference:
     """Holds `displacement`, and its `uncertainty`: the relative size of the last correction."""
 
@@ -49,7 +54,10 @@ class Reference:
             for key in ("young", "poisson", "density")
         )
         self.weighted_shear = young / (2 + 2 * poisson) * self.volumes / self.gradients.shape[1]
-        self.weighted_lame = self.weighted_shear * 2 * poisson / (1 - 2 * poisson)
+        lame = 2 * poisson / (1 - 2 * poisson)
+        pointwise = np.where(poisson > 0.45, pointwise_lame(poisson), lame)
+        self.weighted_lame = self.weighted_shear * pointwise
+        self.weighted_mean_lame = self.weighted_shear * (lame - pointwise)
         self.unknowns = 3 * self.mesh.elements[:, :, None] + np.arange(3)
         count = self.unknowns.size
         self.scatter = sparse.csr_matrix(
@@ -63,7 +71,9 @@ class Reference:
         gradient = self.gradients @ (nodal - nodal[:, :1])[:, None]
         strain = (gradient + gradient.swapaxes(2, 3)) / 2
         stress = 2 * self.weighted_shear[:, None, None, None] * strain
-        pressure = self.weighted_lame[:, None] * np.trace(strain, axis1=2, axis2=3)
+        dilatation = np.trace(strain, axis1=2, axis2=3)
+        pressure = self.weighted_lame[:, None] * dilatation
+        pressure += (self.weighted_mean_lame * dilatation.mean(axis=1))[:, None]
         stress[:, :, range(3), range(3)] += pressure[:, :, None]
         return strain, stress
 
@@ -113,6 +123,9 @@ class Reference:
             for modulus in (self.weighted_lame, self.weighted_shear)
         )
         blocks = lame * pairs + shear * (pairs.swapaxes(2, 4) + dots)
+        mean = g.mean(axis=1).swapaxes(1, 2)
+        weight = g.shape[1] * self.weighted_mean_lame.astype(float)
+        blocks += np.einsum("e,eai,ebj->eaibj", weight, mean, mean)
         rows, columns = np.broadcast_arrays(
             self.unknowns[:, :, :, None, None], self.unknowns[:, None, None]
         )
