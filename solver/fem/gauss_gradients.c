@@ -1,7 +1,7 @@
 #include "solver/fem/gauss_gradients.h"
 
-#include <pthread.h>
 #include <string.h>
+#include <threads.h>
 
 static fs_gauss_table tables[FS_SOLID_TYPE_COUNT];
 
@@ -35,8 +35,8 @@ static void tabulate_all(void)
 
 const fs_gauss_table *fs_gauss_table_of(const fs_element_type *type)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tabulate_all);
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, tabulate_all);
     return &tables[type->id];
 }
 

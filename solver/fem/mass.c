@@ -9,13 +9,13 @@
 #include "solver/fem/tetrahedron_matrices.h"
 #include "solver/model/references.h"
 
-#include <pthread.h>
+#include <threads.h>
 
 enum { MOST_ENTRIES = FS_MAX_NODES_PER_ELEMENT * (FS_MAX_NODES_PER_ELEMENT + 1) / 2 };
 
 // Of affine elements of unit mass: exact, and sampled.
 static double unit_triangles[2][FS_SOLID_TYPE_COUNT][MOST_ENTRIES];
-static pthread_once_t has_unit_triangles = PTHREAD_ONCE_INIT;
+static once_flag has_unit_triangles = ONCE_FLAG_INIT;
 
 // Adds the sum over the rule's points of mass N_a N_b to entries that lie `step` apart.
 FS_SIMD_CLONES static void add_triangle(const fs_quadrature *rule, int node_count,
@@ -95,7 +95,7 @@ fs_status fs_mass_create(fs_pool *pool, const fs_element_layout *layout, const f
                          fs_mass *mass, fs_error *error)
 {
     mass->step = layout->step;
-    pthread_once(&has_unit_triangles, find_unit_triangles);
+    call_once(&has_unit_triangles, find_unit_triangles);
     FS_TRY(fs_element_matrix_create(pool, layout, storage_of, &mass->elements, error));
     fs_mass_add(mass, layout, part, 1, false);
     return FS_OK;
@@ -172,7 +172,7 @@ fs_status fs_lumped_mass(fs_pool *pool, const fs_model *model, fs_block_matrix *
     fs_vector3 *masses = FS_NEW(&scratch, fs_vector3, count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_block_matrix_identity(pool, count, 3, lumped, error));
-    pthread_once(&has_unit_triangles, find_unit_triangles);
+    call_once(&has_unit_triangles, find_unit_triangles);
     fs_gather_element_forces(model->mesh, lump_element, model, masses);
     for (int i = 0; i < model->point_mass_count; i++)
         lump_point_mass(model, &model->point_masses[i], masses);

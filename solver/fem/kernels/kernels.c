@@ -2,7 +2,7 @@
 
 #include "solver/fem/solid_element.h"
 
-#include <pthread.h>
+#include <threads.h>
 
 // For conduction and for elasticity.
 static fs_kernel_shape shapes[2][FS_SOLID_TYPE_COUNT];
@@ -56,8 +56,8 @@ static void describe_all(void)
 
 const fs_kernel_shape *fs_kernel_shape_of(const fs_element_type *type, int width)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, describe_all);
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, describe_all);
     return &shapes[width > 1][type->id];
 }
 
