@@ -11,6 +11,9 @@ static const double CONTRACTION = 0.5;
 // Corrections up to this many times the rounding are noise.
 static const double NOISE = 4;
 
+// Of the tolerance.
+static const double NEGLIGIBLE = 1e-3;
+
 // Flexibility times the error's energy norm bounds its largest entry. Only an error that lies
 // wholly in the softest motion reaches the bound, so it may pass the tolerance by this much.
 static const double FLEXIBILITY_ALLOWANCE = 5;
@@ -51,6 +54,18 @@ static double expected_ratio(const fs_error_estimate *estimate, double ratio, do
                   ratio * inner_error / FS_MAX(estimate->last_inner_error, 0.1 * TIGHTEST_TARGET));
 }
 
+// The rounding of the residual is a small random load. A soft motion magnifies it, once in the
+// energy norm and twice in the largest entry, and corrections cannot shrink below that.
+static bool is_noise(const fs_error_estimate *estimate, int k, double flexibility)
+{
+    const fs_norm *norm = &estimate->norms[k];
+    const double response =
+        estimate->residual_rounding * flexibility * (k == FS_ENERGY_NORM ? 1 : flexibility);
+    return norm->correction <= NOISE * norm->rounding ||
+           (norm->correction <= NOISE * response &&
+            relative(estimate, k, norm->correction) <= NEGLIGIBLE * estimate->tolerance);
+}
+
 void fs_error_estimate_update(fs_error_estimate *estimate, const fs_correction *correction)
 {
     // A norm that is settled, or down to noise, need not contract any further.
@@ -58,7 +73,7 @@ void fs_error_estimate_update(fs_error_estimate *estimate, const fs_correction *
     double ratio = 0;
     for (int k = 0; k < FS_NORM_COUNT; k++) {
         fs_norm *norm = &estimate->norms[k];
-        noise[k] = correction->reached && norm->correction <= NOISE * norm->rounding;
+        noise[k] = correction->reached && is_noise(estimate, k, correction->flexibility);
         norm->error = noise[k] ? norm->correction : norm->error + norm->correction;
         open[k] =
             !noise[k] && !(judge(estimate, k, correction->flexibility) <= estimate->tolerance);

@@ -36,6 +36,7 @@ typedef struct {
     bool unloaded; // so the solution may be a rigid motion, whose energy is rounding alone
     fs_norm norms[FS_NORM_COUNT];
     double least_energy_error; // given: a lower bound from the residual
+    double residual_rounding;  // summed over its entries
     int corrections;
     double last_ratio, last_inner_error;
 

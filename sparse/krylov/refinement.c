@@ -242,6 +242,7 @@ static fs_status begin(fs_pool *pool, const fs_system *system, double tolerance,
                 .going = true};
     FS_CHECK_MEMORY(pool, error);
     l->estimate = fs_error_estimate_begin(tolerance, l->total_load == 0);
+    l->estimate.residual_rounding = DBL_EPSILON * l->total_load;
     refinement->last_correction = INFINITY;
     measure_solution(l);
     return FS_OK;
