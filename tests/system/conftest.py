@@ -21,6 +21,21 @@ import verification  # noqa: E402
 from program import Program  # noqa: E402
 
 
+def pytest_collection_modifyitems(items):
+    """Software rendering is slow, so long jobs that run no new shader take the CPU alone.
+
+    With FESOLVE_EVERY=1, as on a machine with a GPU, they run on both back ends too.
+    """
+    if os.environ.get("FESOLVE_EVERY") != "1":
+        items[:] = [item for item in items if not repeats_on_gl(item)]
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def repeats_on_gl(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("backend") == "gl" and item.get_closest_marker("cpu_suffices")
+
+
 @pytest.fixture
 def fesolve(tmp_path):
     """The program, working in an empty folder."""

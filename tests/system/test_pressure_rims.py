@@ -45,6 +45,7 @@ def pipe(length, cells):
 PIPE_CASE = listed(planes("xy") + ['{ on = "zmin"; }']) + "loads = ( %s );"
 
 
+@pytest.mark.cpu_suffices
 def test_an_open_pipe_squirms_when_the_thrust_in_its_bore_is_eulers_load(solve):
     mesh, squirming = pipe(200, 8)
     run = solve(BUCKLING + "modes = 1;" + PIPE_CASE % '{ on = "ymin"; pressure = 1; }', mesh)

@@ -115,6 +115,7 @@ def faults(outcomes):
     return [f"seed {o.seed}, {o.mode}: {o.fault}" for o in outcomes if o.fault]
 
 
+@pytest.mark.long
 def test_random_models_are_solved_rightly_or_refused():
     outcomes = run_seeds(SEEDS)
     assert not faults(outcomes), "\n".join(faults(outcomes))

@@ -48,6 +48,7 @@ def test_the_axisymmetric_model_gives_the_published_peaks(tmp_path):
 
 
 @pytest.mark.parametrize("index, fineness", [(0, 2), (1, 0), (5, 0), (7, 1)])
+@pytest.mark.cpu_suffices
 def test_the_error_bar_of_a_notch_covers_its_peak(solve, tmp_path, index, fineness):
     notch = notches.NOTCHES[index]
     peak = notches.true_peak(tmp_path, notch)
@@ -61,6 +62,7 @@ def test_the_error_bar_of_a_notch_covers_its_peak(solve, tmp_path, index, finene
 
 
 @pytest.mark.parametrize("index, fineness, expected", [(1, 0, ["coarse_mesh"]), (0, 2, [])])
+@pytest.mark.cpu_suffices
 def test_without_limits_an_unresolved_peak_is_a_doubt(solve, tmp_path, index, fineness, expected):
     notch = notches.NOTCHES[index]
     mesh = notches.mesh_quarter(tmp_path, notch, *notches.MESHES[fineness])
@@ -70,6 +72,7 @@ def test_without_limits_an_unresolved_peak_is_a_doubt(solve, tmp_path, index, fi
 
 
 @pytest.mark.parametrize("cells", [(10, 1, 1), (20, 2, 2), (50, 5, 5)])
+@pytest.mark.cpu_suffices
 def test_at_a_clamp_the_structural_stress_decides_alone(solve, cells):
     report = judge(solve, BENT, bar(cells), stress_limits(115, 88))
     assert verdicts(report) == ["pass", "fail"] and doubts(report) == []
@@ -77,6 +80,7 @@ def test_at_a_clamp_the_structural_stress_decides_alone(solve, cells):
     assert report["limits"][0]["singular"] and report["results"][0]["hot_spots"][0]["singular"]
 
 
+@pytest.mark.cpu_suffices
 def test_the_peak_under_a_point_load_is_not_judged(solve):
     """A beam of 40 on two lines, with 100 by beam theory."""
     case = f"""{STEEL}
@@ -87,6 +91,7 @@ def test_the_peak_under_a_point_load_is_not_judged(solve):
     assert verdicts(report) == ["pass", "fail"]
 
 
+@pytest.mark.cpu_suffices
 def test_the_face_opposite_a_point_load_keeps_its_peak(solve):
     """A quarter of a plate on four edges, for which Woinowsky-Krieger gives over 160."""
     case = f"""{STEEL} loads = ( {{ on = {{ x = 0; y = 0; z = 8; }}; force = (0, 0, -1000); }} );
@@ -96,6 +101,7 @@ def test_the_face_opposite_a_point_load_keeps_its_peak(solve):
     assert report["verdict"] != "pass" and report["limits"][0]["value"] > 130
 
 
+@pytest.mark.cpu_suffices
 def test_a_pad_near_a_clamp_keeps_its_peak(solve):
     """Under a small patch of pressure on a large body, von Mises stress passes half of it."""
     mesh = bar((12, 12, 12), (96, 96, 96)).with_surface(
@@ -105,6 +111,7 @@ def test_a_pad_near_a_clamp_keeps_its_peak(solve):
     assert judge(solve, case, mesh, stress_limits(235))["limits"][0]["value"] > 250
 
 
+@pytest.mark.cpu_suffices
 def test_a_fillet_far_smaller_than_its_elements_does_not_pass(solve, tmp_path):
     notch = notches.Notch("shoulder", 20, 15, 0.05)
     peak = notches.true_peak(tmp_path, notch)
@@ -113,6 +120,7 @@ def test_a_fillet_far_smaller_than_its_elements_does_not_pass(solve, tmp_path):
     assert report["limits"][0]["value"] < 0.4 * peak and report["verdict"] == "undecided"
 
 
+@pytest.mark.cpu_suffices
 def test_a_neck_is_judged_by_its_section(solve):
     """It carries 100, and the peaks at its corners are far higher."""
     mesh = meshes.join(
@@ -148,6 +156,7 @@ def stepped_bar():
     )
 
 
+@pytest.mark.cpu_suffices
 def test_a_sharp_corner_leaves_more_than_a_third_undecided(solve):
     case = CLAMPED + "loads = ( { on = { x = 50; }; pressure = -100; } );"
     excepted = stress_limits(150, 80, more="except = { singular = true; };")
@@ -161,6 +170,7 @@ def test_a_sharp_corner_leaves_more_than_a_third_undecided(solve):
     assert report["results"][0]["hot_spots"][0]["singularity"] == "a sharp corner"
 
 
+@pytest.mark.cpu_suffices
 def test_stress_along_a_sharp_corner_is_not_raised(solve):
     """A tee in tension."""
     mesh = meshes.join(
@@ -171,6 +181,7 @@ def test_stress_along_a_sharp_corner_is_not_raised(solve):
     assert judge(solve, case, mesh, stress_limits(140))["verdict"] == "pass"
 
 
+@pytest.mark.cpu_suffices
 def test_a_stub_too_short_for_the_extrapolation_is_still_judged(solve):
     """Its section carries 100, and the block beside it far less."""
     mesh = meshes.join(
@@ -183,6 +194,7 @@ def test_a_stub_too_short_for_the_extrapolation_is_still_judged(solve):
 
 
 @pytest.mark.parametrize("young, expected", [(70e3, "undecided"), (205e3, "pass")])
+@pytest.mark.cpu_suffices
 def test_a_corner_between_unlike_materials_is_singular(solve, young, expected):
     mesh = bar((16, 4, 4), (40, 10, 10)).with_volume("far", lambda x, y, z: x > 20)
     mesh = mesh.with_volume("near", lambda x, y, z: x < 20)
@@ -258,6 +270,7 @@ def beside_a_pulled_block(mesh, case):
     return case.replace("loads = ( ", "loads = ( " + pull), both
 
 
+@pytest.mark.cpu_suffices
 def test_a_loaded_block_does_not_hide_the_bending_of_a_strut(solve):
     angle = np.pi / 2 * np.sqrt(0.8)
     travel = 20 * 400 * (np.tan(angle) / angle - 1) / (0.8 * EULER)
@@ -266,6 +279,7 @@ def test_a_loaded_block_does_not_hide_the_bending_of_a_strut(solve):
     assert judge(solve, case, mesh, limit)["verdict"] == "undecided"
 
 
+@pytest.mark.cpu_suffices
 def test_a_loaded_block_does_not_hide_the_stiffness_of_a_coarse_tab(solve):
     case, mesh = beside_a_pulled_block(column(), strut(0, 20, "order = 1;"))
     travel = 20 * 400**3 / (3 * 210e3 * 10**4 / 12)
@@ -273,6 +287,7 @@ def test_a_loaded_block_does_not_hide_the_stiffness_of_a_coarse_tab(solve):
     assert report["limits"][0]["value"] < 0.2 * travel and report["verdict"] == "undecided"
 
 
+@pytest.mark.cpu_suffices
 def test_a_thin_strip_of_stiff_elements_is_not_taken_for_stable(solve):
     """Euler's load is 2.16."""
     case = CLAMPED + 'order = 1; loads = ( { on = "xmax"; force = (-4, 0, 0); } );'
@@ -338,6 +353,7 @@ def plate(pressure):
                      {{ on = "ymin"; kind = "symmetry"; }} );"""
 
 
+@pytest.mark.cpu_suffices
 def test_a_plate_that_deflects_by_its_thickness_is_beyond_linear_theory(solve):
     """It deflects by 1.6 times the pressure."""
     mesh = meshes.box((100, 100, 4), (6, 6, 1))
@@ -356,6 +372,7 @@ def test_a_strip_stretches_only_between_ends_that_cannot_come_closer(solve, far_
 
 
 @pytest.mark.parametrize("on", ['"xmax"', '"tip"'])
+@pytest.mark.cpu_suffices
 def test_a_cantilever_may_deflect_by_many_times_its_thickness(solve, on):
     """Its tip turns by 0.09 radians, with or without a rigid coupling there."""
     case = f"""{CLAMPED} loads = ( {{ on = {on}; force = (0, 0, -0.4); }} );"""
@@ -387,6 +404,7 @@ def test_an_ingredient_sets_no_verdict(solve):
 @pytest.mark.parametrize(
     "poisson, order, expected", [(0.49, 1, []), (0.499, 1, ["locking"]), (0.499, 2, [])]
 )
+@pytest.mark.cpu_suffices
 def test_elements_that_lock_are_a_doubt(fesolve, backend, poisson, order, expected):
     change = f"materials.[0].poisson={poisson}"
     case = ROOT / "cases" / "lame.cfg"

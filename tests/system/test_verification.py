@@ -21,7 +21,9 @@ def test_known_answer(fesolve, backend, problem):
         check(row)
 
 
-@pytest.mark.parametrize("name", verification.PARTS)
+@pytest.mark.parametrize(
+    "name", ["bracket", "beam", pytest.param("channel", marks=pytest.mark.cpu_suffices), "mount"]
+)
 def test_part(fesolve, backend, part_mesh, name):
     run, row = verification.solve_part(fesolve, backend, name, part_mesh(name))
     check(row)
