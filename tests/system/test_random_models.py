@@ -15,6 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from unittest import mock
 
+import pytest
 
 from program import HAS_PETSC, Program
 from random_models import random_model
