@@ -41,20 +41,37 @@ static beyond_apex look_beyond(const fs_mesh *mesh, const fs_wing *side, double 
     return found;
 }
 
+// Whether a face at the apex lies in a plane through the axis of a round surface, as a plane of
+// symmetry does. Its normal is then the tangent there, which leaves the chord by half of its arc.
+static bool ends_at_radial_cut(const fs_mesh *mesh, const fs_wing *side, double half_arc)
+{
+    const fs_vector3 tangent =
+        fs_add_scaled(fs_scale(cos(half_arc), side->away), -sin(half_arc), side->normal);
+    fs_face face;
+    for (fs_index cursor = 0; fs_next_outer_face_at(mesh, side->apex, &cursor, &face);)
+        if (fs_dot(fs_middle_normal(mesh, face), tangent) > cos(half_arc / 8))
+            return true;
+    return false;
+}
+
 // Facets of a round surface are alike in width, and the surface turns again behind each. Beside a
-// chamfer it runs on flat. The last facet of a half bore ends instead, and is as wide as the
-// others.
+// chamfer it runs on flat. The last facet of a part of a bore ends instead: at a radial cut, or
+// else it is as wide as the others.
 static bool are_facets(const fs_mesh *mesh, const fs_wing sides[2], double widest)
 {
     if (cosine_of(sides) <= cos(widest))
         return false;
     const double turn = -lean(&sides[0], sides[1].normal);
     const double ratio = fmax(sides[0].width / sides[1].width, sides[1].width / sides[0].width);
-    const beyond_apex first = look_beyond(mesh, &sides[0], turn, widest),
-                      second = look_beyond(mesh, &sides[1], turn, widest);
-    if (first == TURNS_AGAIN && second == TURNS_AGAIN)
-        return ratio < 2.5;
-    return FS_MAX(first, second) == TURNS_AGAIN && FS_MIN(first, second) == ENDS && ratio < 1.05;
+    beyond_apex beyond[2];
+    for (int i = 0; i < 2; i++) {
+        const double half_arc = turn * sides[i].width / (sides[0].width + sides[1].width);
+        beyond[i] = look_beyond(mesh, &sides[i], turn, widest);
+        if (beyond[i] == ENDS && ends_at_radial_cut(mesh, &sides[i], half_arc))
+            beyond[i] = TURNS_AGAIN;
+    }
+    const beyond_apex least = FS_MIN(beyond[0], beyond[1]), most = FS_MAX(beyond[0], beyond[1]);
+    return most == TURNS_AGAIN && (least == TURNS_AGAIN ? ratio < 2.5 : least == ENDS && ratio < 1.05);
 }
 
 // How far a wing's plane goes on behind its apex. On a cylinder it does at most in a strip along

@@ -150,9 +150,9 @@ def divide(kind, corners, centre):
 def box(
     kind="hex", size=(1, 1, 1), cells=(2, 2, 2), order=1, origin=(0, 0, 0), distortion=0.0, seed=0
 ):
-    """A cell is a "hex", two "wedge"s, six "pyramid"s, or ("tet") four tetrahedra and four pyramids.
-    In a "mixed" box the four take turns. Distortion, up to about 0.2, moves each corner by that share
-    of a cell at random; the sides stay flat."""
+    """A cell is a "hex", two "wedge"s, six "pyramid"s, or ("tet") four tetrahedra and four
+    pyramids. In a "mixed" box the four take turns. Distortion, up to about 0.2, moves each corner
+    by that share of a cell at random; the sides stay flat."""
     cells = np.array(cells)
     grid = np.indices(cells + 1).reshape(3, -1).T
     strides = np.array([(cells[1] + 1) * (cells[2] + 1), cells[2] + 1, 1])
