@@ -27,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fs_error error;
     if (fs_vtu_read_results(path, &mesh, &results, &warnings, &error) == FS_OK)
         for (fs_index i = 0; i < mesh.element_count * mesh.nodes_per_element; i++)
-            if (results.element_points[i] < 0 || results.element_points[i] >= results.point_count)
+            if ((results.element_points[i] < 0) != (mesh.element_nodes[i] < 0) ||
+                results.element_points[i] >= results.point_count)
                 abort();
     fs_pool_release(&mesh.pool);
     fs_pool_release(&warnings.pool);
