@@ -2,9 +2,9 @@
 
 #include "mesh/locate.h"
 #include "mesh/measure.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
-#include "mesh/select/wing.h"
 #include "mesh/topology.h"
 
 #include <stdlib.h>

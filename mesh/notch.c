@@ -3,12 +3,13 @@
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "mesh/select/edge_kind.h"
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
 
 double fs_hollowness(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
-    const fs_wing own = fs_wing_at(mesh, face, a, b), other = fs_wing_at(mesh, next, a, b);
+    const fs_edge_side own = fs_edge_side_at(mesh, face, a, b),
+                       other = fs_edge_side_at(mesh, next, a, b);
     const fs_vector3 along = fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a])),
                      tangent = fs_cross(own.normal, along);
     return fs_dot(other.normal, tangent) * (fs_dot(tangent, own.away) > 0 ? 1 : -1);
@@ -63,9 +64,9 @@ static fs_notch of_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index 
     if (fs_has_curved_edges(mesh, next.element) || !(turn > FS_FLAT_ANGLE) ||
         !fs_meet_smoothly(mesh, face, next, a, b))
         return (fs_notch){0};
-    return (fs_notch){
-        turn / fmin(fs_wing_at(mesh, face, a, b).width, fs_wing_at(mesh, next, a, b).width),
-        fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a]))};
+    return (fs_notch){turn / fmin(fs_edge_side_at(mesh, face, a, b).width,
+                                  fs_edge_side_at(mesh, next, a, b).width),
+                      fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a]))};
 }
 
 fs_notch fs_notch_at(const fs_mesh *mesh, fs_index node)

@@ -1,7 +1,7 @@
 #include "mesh/walk.h"
 
 #include "mesh/measure.h"
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
 
 // Far more than a line crosses in any mesh; rounding could send it round an edge for ever.
@@ -118,9 +118,9 @@ fs_surface_point fs_walk_on_surface(const fs_mesh *mesh, fs_surface_point from,
         if (ends_at(context, at.face, next, a, b))
             break;
         // The next face is unfolded about the edge.
-        const double across = -fs_dot(direction, fs_wing_at(mesh, at.face, a, b).away);
+        const double across = -fs_dot(direction, fs_edge_side_at(mesh, at.face, a, b).away);
         direction = fs_add_scaled(fs_scale(fs_dot(direction, along), along), across,
-                                  fs_wing_at(mesh, next, a, b).away);
+                                  fs_edge_side_at(mesh, next, a, b).away);
         at.face = next;
         face = polygon_of(mesh, next, origin);
     }

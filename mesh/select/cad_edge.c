@@ -107,14 +107,14 @@ static bool is_listed(const fs_face faces[], int count, fs_face face)
     return false;
 }
 
-// The facets of one CAD face nearest to a wing.
+// The facets of one CAD face nearest to one side of an edge.
 typedef struct {
     int count;
     fs_face faces[MOST_WALKED_FACES];
     bool is_crumpled; // some meet at a wider angle than regular facets do
 } surroundings;
 
-static surroundings surroundings_of(const fs_mesh *mesh, const fs_wing *side)
+static surroundings surroundings_of(const fs_mesh *mesh, const fs_edge_side *side)
 {
     surroundings near = {1, {side->face}};
     for (int k = 0; k < near.count; k++) {
@@ -135,9 +135,9 @@ static surroundings surroundings_of(const fs_mesh *mesh, const fs_wing *side)
     return near;
 }
 
-// Whether the wing's CAD face lies on the cylinder along the edge that has this centre, and not
-// only in the wing's plane, as the side of a polygon does.
-static bool follows_cylinder(const fs_mesh *mesh, const fs_wing *side, fs_vector3 centre)
+// Whether the side's CAD face lies on the cylinder along the edge that has this centre, and not
+// only in the side's plane, as the side of a polygon does.
+static bool follows_cylinder(const fs_mesh *mesh, const fs_edge_side *side, fs_vector3 centre)
 {
     const double radius = fs_length(centre), slack = ROUNDNESS * radius;
     const surroundings near = surroundings_of(mesh, side);
@@ -164,7 +164,7 @@ fs_vector3 fs_circle_centre(fs_vector3 u, fs_vector3 v)
 
 // CAD programs close a cylinder with a straight seam, or build it of halves or quarters. Seen along
 // the seam, it is the circle through the seam and both apexes.
-bool fs_is_seam(const fs_mesh *mesh, const fs_wing sides[2])
+bool fs_is_seam(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     const fs_vector3 centre = fs_circle_centre(fs_scale(sides[0].width, sides[0].away),
                                                fs_scale(sides[1].width, sides[1].away));
@@ -211,7 +211,7 @@ bool fs_is_on_bent_curve(const fs_mesh *mesh, fs_index a, fs_index b)
     return false;
 }
 
-int fs_count_crumpled(const fs_mesh *mesh, const fs_wing sides[2])
+int fs_count_crumpled(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     return surroundings_of(mesh, &sides[0]).is_crumpled +
            surroundings_of(mesh, &sides[1]).is_crumpled;

@@ -1,7 +1,7 @@
 // What the curves and faces of the geometry tell about an edge of its mesh. Needs mesh->cad_sites.
 #pragma once
 
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 
 // Whether each face of the geometry is smooth, as in a CAD model. Those that Gmsh makes of an STL
 // file, of another mesh's groups or of a compound may have sharp edges inside.
@@ -16,7 +16,7 @@ bool fs_is_on_cad_curve(const fs_mesh *mesh, fs_index a, fs_index b);
 fs_vector3 fs_circle_centre(fs_vector3 u, fs_vector3 v);
 
 // Whether the edge lies between two parts of one cylinder, along its axis.
-bool fs_is_seam(const fs_mesh *mesh, const fs_wing sides[2]);
+bool fs_is_seam(const fs_mesh *mesh, const fs_edge_side sides[2]);
 
 // Moves an edge of a curve on by one, past ends[1], and gives a face beside it. Stops at a point.
 bool fs_step_along_curve(const fs_mesh *mesh, fs_index ends[2], fs_face *beside);
@@ -24,5 +24,5 @@ bool fs_step_along_curve(const fs_mesh *mesh, fs_index ends[2], fs_face *beside)
 // As the rim of a hole is, and a seam is not.
 bool fs_is_on_bent_curve(const fs_mesh *mesh, fs_index a, fs_index b);
 
-// Near how many of the wings the triangles of its face meet at wider angles than regular facets do.
-int fs_count_crumpled(const fs_mesh *mesh, const fs_wing sides[2]);
+// Near how many of the sides the triangles of its face meet at wider angles than regular facets do.
+int fs_count_crumpled(const fs_mesh *mesh, const fs_edge_side sides[2]);

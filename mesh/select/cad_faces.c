@@ -142,8 +142,9 @@ static bool is_meridian_seam(const cad_division *division, fs_index facet, int e
 static bool is_steep_seam(const fs_patch *patch, const fs_facet *own, int edge)
 {
     const fs_index a = own->nodes[edge], b = fs_facet_corner(own, edge + 1);
-    const fs_wing sides[2] = {fs_wing_at(patch->mesh, own->face, a, b),
-                              fs_wing_at(patch->mesh, patch->facets[own->across[edge]].face, a, b)};
+    const fs_edge_side sides[2] = {
+        fs_edge_side_at(patch->mesh, own->face, a, b),
+        fs_edge_side_at(patch->mesh, patch->facets[own->across[edge]].face, a, b)};
     return fs_dot(sides[0].normal, sides[1].normal) < cos(FS_SHARP_ANGLE) &&
            fs_is_seam(patch->mesh, sides);
 }

@@ -13,21 +13,22 @@
 
 enum { MOST_RIM_STEPS = 8 };
 
-static double cosine_of(const fs_wing sides[2])
+static double cosine_of(const fs_edge_side sides[2])
 {
     return fs_dot(sides[0].normal, sides[1].normal);
 }
 
-// The angle by which a normal leans away from the edge, compared with the wing's own.
-static double lean(const fs_wing *side, fs_vector3 normal)
+// The angle by which a normal leans away from the edge, compared with the side's own.
+static double lean(const fs_edge_side *side, fs_vector3 normal)
 {
     return atan2(fs_dot(normal, side->away), fs_dot(normal, side->normal));
 }
 
 typedef enum { RUNS_ON, ENDS, TURNS_AGAIN } beyond_apex;
 
-// What the surface does at a wing's apex, after turning by `turn` at the edge; positive is convex.
-static beyond_apex look_beyond(const fs_mesh *mesh, const fs_wing *side, double turn, double widest)
+// What the surface does at a side's apex, after turning by `turn` at the edge; positive is convex.
+static beyond_apex look_beyond(const fs_mesh *mesh, const fs_edge_side *side, double turn,
+                               double widest)
 {
     beyond_apex found = RUNS_ON;
     fs_face face;
@@ -43,7 +44,7 @@ static beyond_apex look_beyond(const fs_mesh *mesh, const fs_wing *side, double 
 
 // Whether a face at the apex lies in a plane through the axis of a round surface, as a plane of
 // symmetry does. Its normal is then the tangent there, which leaves the chord by half of its arc.
-static bool ends_at_radial_cut(const fs_mesh *mesh, const fs_wing *side, double half_arc)
+static bool ends_at_radial_cut(const fs_mesh *mesh, const fs_edge_side *side, double half_arc)
 {
     const fs_vector3 tangent =
         fs_add_scaled(fs_scale(cos(half_arc), side->away), -sin(half_arc), side->normal);
@@ -57,7 +58,7 @@ static bool ends_at_radial_cut(const fs_mesh *mesh, const fs_wing *side, double 
 // Facets of a round surface are alike in width, and the surface turns again behind each. Beside a
 // chamfer it runs on flat. The last facet of a part of a bore ends instead: at a radial cut, or
 // else it is as wide as the others.
-static bool are_facets(const fs_mesh *mesh, const fs_wing sides[2], double widest)
+static bool are_facets(const fs_mesh *mesh, const fs_edge_side sides[2], double widest)
 {
     if (cosine_of(sides) <= cos(widest))
         return false;
@@ -71,14 +72,15 @@ static bool are_facets(const fs_mesh *mesh, const fs_wing sides[2], double wides
             beyond[i] = TURNS_AGAIN;
     }
     const beyond_apex least = FS_MIN(beyond[0], beyond[1]), most = FS_MAX(beyond[0], beyond[1]);
-    return most == TURNS_AGAIN && (least == TURNS_AGAIN ? ratio < 2.5 : least == ENDS && ratio < 1.05);
+    return most == TURNS_AGAIN &&
+           (least == TURNS_AGAIN ? ratio < 2.5 : least == ENDS && ratio < 1.05);
 }
 
-// How far a wing's plane goes on behind its apex. On a cylinder it does at most in a strip along
+// How far a side's plane goes on behind its apex. On a cylinder it does at most in a strip along
 // the axis, which has no corners inside.
 typedef enum { NOT_FLAT, FLAT_STRIP, FLAT_EXPANSE } flatness;
 
-static flatness flatness_beyond(const fs_mesh *mesh, const fs_wing *side)
+static flatness flatness_beyond(const fs_mesh *mesh, const fs_edge_side *side)
 {
     flatness found = NOT_FLAT;
     fs_face face;
@@ -98,14 +100,14 @@ static flatness flatness_beyond(const fs_mesh *mesh, const fs_wing *side)
     return found;
 }
 
-static bool is_curved(const fs_mesh *mesh, const fs_wing sides[2])
+static bool is_curved(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     return fs_has_curved_edges(mesh, sides[0].face.element) ||
            fs_has_curved_edges(mesh, sides[1].face.element);
 }
 
 // A surface that was made of an STL file may have sharp edges inside. Beside them it is calm.
-static bool is_crease(const fs_mesh *mesh, const fs_wing sides[2])
+static bool is_crease(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     const flatness first = flatness_beyond(mesh, &sides[0]),
                    second = flatness_beyond(mesh, &sides[1]);
@@ -115,7 +117,7 @@ static bool is_crease(const fs_mesh *mesh, const fs_wing sides[2])
 }
 
 // By the faces alone. Curved elements have the true normals, and no facets.
-static bool looks_smooth(const fs_mesh *mesh, const fs_wing sides[2])
+static bool looks_smooth(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     return cosine_of(sides) > cos(FS_SHARP_ANGLE) ||
            (!is_curved(mesh, sides) && are_facets(mesh, sides, FS_WIDEST_FACET_ANGLE));
@@ -124,7 +126,7 @@ static bool looks_smooth(const fs_mesh *mesh, const fs_wing sides[2])
 // Two faces are not tangent if they meet steeply round most of a rim, as a drilled hole and its tip
 // do. Triangles that reach far round a narrow bore point almost anywhere, and may by chance seem to
 // go on into the face around it; beside those, a third of the rim decides.
-static bool is_sharp_rim(const fs_mesh *mesh, const fs_wing sides[2])
+static bool is_sharp_rim(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     if (is_curved(mesh, sides) || !fs_is_on_bent_curve(mesh, sides->ends[0], sides->ends[1]))
         return false;
@@ -134,8 +136,8 @@ static bool is_sharp_rim(const fs_mesh *mesh, const fs_wing sides[2])
         fs_face face;
         for (int k = 0; k < MOST_RIM_STEPS && fs_step_along_curve(mesh, ends, &face); k++) {
             const fs_face next = fs_outer_face_across(mesh, face, ends[0], ends[1]);
-            const fs_wing others[2] = {fs_wing_at(mesh, face, ends[0], ends[1]),
-                                       fs_wing_at(mesh, next, ends[0], ends[1])};
+            const fs_edge_side others[2] = {fs_edge_side_at(mesh, face, ends[0], ends[1]),
+                                            fs_edge_side_at(mesh, next, ends[0], ends[1])};
             count++;
             sharp += cosine_of(others) < cos(WIDEST_FILLET_ANGLE) || !looks_smooth(mesh, others);
             steep += cosine_of(others) < cos(WIDEST_FILLET_ANGLE);
@@ -146,7 +148,7 @@ static bool is_sharp_rim(const fs_mesh *mesh, const fs_wing sides[2])
 }
 
 // Whether the geometry shows that an edge is not what it looks like.
-static bool is_deceptive(const fs_mesh *mesh, const fs_wing sides[2], bool seems_smooth)
+static bool is_deceptive(const fs_mesh *mesh, const fs_edge_side sides[2], bool seems_smooth)
 {
     if (fs_is_inside_cad_face(mesh, sides->ends[0], sides->ends[1]))
         return !seems_smooth && (mesh->is_of_cad_file || !is_crease(mesh, sides));
@@ -155,7 +157,8 @@ static bool is_deceptive(const fs_mesh *mesh, const fs_wing sides[2], bool seems
 
 bool fs_meet_smoothly(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
-    const fs_wing sides[2] = {fs_wing_at(mesh, face, a, b), fs_wing_at(mesh, next, a, b)};
+    const fs_edge_side sides[2] = {fs_edge_side_at(mesh, face, a, b),
+                                   fs_edge_side_at(mesh, next, a, b)};
     if (cosine_of(sides) > cos(FS_FLAT_ANGLE))
         return true;
     const bool seems_smooth = looks_smooth(mesh, sides);
@@ -165,14 +168,14 @@ bool fs_meet_smoothly(const fs_mesh *mesh, fs_face face, fs_face next, fs_index 
 }
 
 // Behind how many of the apexes the surface turns towards the air, by over a third of `turn`.
-static int count_hollow_turns(const fs_mesh *mesh, const fs_wing sides[2], double turn)
+static int count_hollow_turns(const fs_mesh *mesh, const fs_edge_side sides[2], double turn)
 {
     return (look_beyond(mesh, &sides[0], -turn, M_PI) == TURNS_AGAIN) +
            (look_beyond(mesh, &sides[1], -turn, M_PI) == TURNS_AGAIN);
 }
 
 // A curved element that reaches this far round has no true normals.
-static bool is_overbent(const fs_mesh *mesh, const fs_wing *side)
+static bool is_overbent(const fs_mesh *mesh, const fs_edge_side *side)
 {
     const int corners = fs_side_of(mesh, side->face)->corner_count;
     fs_vector3 normals[FS_MAX_FACE_CORNERS];
@@ -184,7 +187,7 @@ static bool is_overbent(const fs_mesh *mesh, const fs_wing *side)
     return false;
 }
 
-static bool looks_like_facets(const fs_mesh *mesh, const fs_wing sides[2])
+static bool looks_like_facets(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     if (flatness_beyond(mesh, &sides[0]) != NOT_FLAT ||
         flatness_beyond(mesh, &sides[1]) != NOT_FLAT)
@@ -198,7 +201,7 @@ static bool looks_like_facets(const fs_mesh *mesh, const fs_wing sides[2])
 }
 
 // Gmsh may split a bore of an STL file along a zigzag; then both parts are crumpled.
-static bool is_plain_rim(const fs_mesh *mesh, const fs_wing sides[2])
+static bool is_plain_rim(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     const fs_index a = sides->ends[0], b = sides->ends[1];
     return mesh->cad_sites && !fs_is_inside_cad_face(mesh, a, b) &&
@@ -206,7 +209,7 @@ static bool is_plain_rim(const fs_mesh *mesh, const fs_wing sides[2])
 }
 
 // As remains of a bore's facets when a mesh is refined without its geometry.
-static bool is_fold_in_cad_face(const fs_mesh *mesh, const fs_wing sides[2])
+static bool is_fold_in_cad_face(const fs_mesh *mesh, const fs_edge_side sides[2])
 {
     return mesh->cad_sites && fs_is_inside_cad_face(mesh, sides->ends[0], sides->ends[1]) &&
            lean(&sides[0], sides[1].normal) > 0 && cosine_of(sides) > cos(WIDEST_DOUBTFUL_ANGLE);
@@ -222,7 +225,8 @@ static bool follows_curves(const fs_mesh *mesh)
 
 bool fs_may_be_facets(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
-    const fs_wing sides[2] = {fs_wing_at(mesh, face, a, b), fs_wing_at(mesh, next, a, b)};
+    const fs_edge_side sides[2] = {fs_edge_side_at(mesh, face, a, b),
+                                   fs_edge_side_at(mesh, next, a, b)};
     if (is_curved(mesh, sides))
         return !mesh->cad_sites && (is_overbent(mesh, &sides[0]) || is_overbent(mesh, &sides[1])) &&
                looks_like_facets(mesh, sides);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/round_surface.h"
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 
 // Normals that differ by less are those of one plane, in a file with six digits too.
 #define FS_COPLANAR_ANGLE (0.2 * FS_DEGREE)

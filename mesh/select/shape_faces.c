@@ -81,16 +81,16 @@ static panel describe_panel(const panelling *all, fs_index part)
     return found;
 }
 
-static fs_wing wing_beyond(const fs_patch *patch, fs_index facet, int edge)
+static fs_edge_side side_beyond(const fs_patch *patch, fs_index facet, int edge)
 {
     const fs_facet *own = &patch->facets[facet];
-    return fs_wing_at(patch->mesh, patch->facets[own->across[edge]].face, own->nodes[edge],
-                      fs_facet_corner(own, edge + 1));
+    return fs_edge_side_at(patch->mesh, patch->facets[own->across[edge]].face, own->nodes[edge],
+                           fs_facet_corner(own, edge + 1));
 }
 
 static int sense_of_turn(const fs_patch *patch, fs_index facet, int edge)
 {
-    return fs_dot(wing_beyond(patch, facet, edge).away, patch->facets[facet].normal) < 0 ? CONVEX
+    return fs_dot(side_beyond(patch, facet, edge).away, patch->facets[facet].normal) < 0 ? CONVEX
                                                                                          : CONCAVE;
 }
 
@@ -140,7 +140,7 @@ static bool is_narrow_plane(const panelling *all, fs_index part, const fs_index 
                 return false;
             if (next >= 0 && labels[next] == 0 &&
                 own->width < WIDTH_RATIO * fmax(all->panels[all->parts.part_of[next]].breadth,
-                                                wing_beyond(all->patch, facet, edge).width))
+                                                side_beyond(all->patch, facet, edge).width))
                 return false;
         }
     return own->is_flat;

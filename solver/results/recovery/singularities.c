@@ -3,7 +3,7 @@
 #include "mesh/incidence.h"
 #include "mesh/notch.h"
 #include "mesh/select/edge_kind.h"
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
 #include "solver/model/constrained_node.h"
 

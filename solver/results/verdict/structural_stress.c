@@ -6,7 +6,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/select/edge_kind.h"
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
 #include "mesh/walk.h"
 #include "solver/results/recovery/singularities.h"
@@ -159,7 +159,7 @@ static ray ray_from_edge(const fs_mesh *mesh, fs_face face, fs_index a, fs_index
 {
     fs_index corners[FS_MAX_FACE_CORNERS];
     const int count = fs_face_corners(mesh, face, corners);
-    ray made = {{face}, fs_wing_at(mesh, face, a, b).away};
+    ray made = {{face}, fs_edge_side_at(mesh, face, a, b).away};
     for (int k = 0; k < count; k++) {
         const fs_index own = corners[k], next = corners[(k + 1) % count];
         made.start.point[k] = own == a ? 1 - share : own == b ? share : 0;

@@ -1,4 +1,4 @@
-#include "mesh/select/wing.h"
+#include "mesh/select/edge_side.h"
 
 #include "mesh/measure.h"
 #include "mesh/topology.h"
@@ -10,7 +10,7 @@ fs_vector3 fs_offset_from_edge(const fs_mesh *mesh, const fs_index ends[2], fs_i
     return fs_add_scaled(offset, -fs_dot(offset, along), along);
 }
 
-fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
+fs_edge_side fs_edge_side_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
 {
     fs_index corners[FS_MAX_FACE_CORNERS], apex = -1;
     double middle[FS_MAX_FACE_CORNERS] = {0};
@@ -26,12 +26,12 @@ fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b)
             apex = corners[k];
         }
     }
-    return (fs_wing){face,
-                     fs_unit(fs_face_normal(mesh, face, middle)),
-                     fs_unit(across),
-                     fs_length(across),
-                     {a, b},
-                     apex};
+    return (fs_edge_side){face,
+                          fs_unit(fs_face_normal(mesh, face, middle)),
+                          fs_unit(across),
+                          fs_length(across),
+                          {a, b},
+                          apex};
 }
 
 bool fs_next_outer_face_at(const fs_mesh *mesh, fs_index corner, fs_index *cursor, fs_face *face)

@@ -18,9 +18,9 @@ typedef struct {
     fs_vector3 away;        // of unit length: in the face, square to the edge
     double width;           // along `away`, up to the apex
     fs_index ends[2], apex; // the edge's corners, and the corner farthest from it
-} fs_wing;
+} fs_edge_side;
 
-fs_wing fs_wing_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b);
+fs_edge_side fs_edge_side_at(const fs_mesh *mesh, fs_face face, fs_index a, fs_index b);
 
 // To a node from the nearest point of the line through the edge.
 fs_vector3 fs_offset_from_edge(const fs_mesh *mesh, const fs_index ends[2], fs_index node);
