@@ -8,7 +8,8 @@
 // Even that has a price where the diagonals all run one way. The terms of inner nodes then cancel,
 // and the condition forbids any twist between the far corners of the whole joint. Bending has such
 // a twist, and would get a peak of stress there that grows as the mesh is refined. Without the
-// condition the error at those corners stays near 15%, so a large joint of that kind goes without.
+// condition any stress is up to 25% off at those corners, on a mesh of any size. So a large joint
+// of that kind goes without, and raises a doubt.
 #include "solver/constraints/conformity.h"
 
 #include "base/numeric/symmetric.h"
@@ -18,6 +19,7 @@
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/constraints/mortar/gap.h"
 #include "solver/model/building.h"
+#include "solver/model/doubts.h"
 
 // Eliminating a relation costs the square of its length.
 enum { MOST_FACES_IN_PATCH = 64, MOST_TERMS = 2 * FS_MAX_FACE_NODES * MOST_FACES_IN_PATCH };
@@ -36,6 +38,7 @@ typedef struct {
     const fs_mesh *mesh;
     fs_equations *equations;
     const fs_entry *entry;
+    fs_warnings *warnings;
     fs_weighted_sum sum; // work space, which is left empty
     fs_vector3 *jumps;   // for each node of that: what it adds to the integral of [u] n
 } joiner;
@@ -217,10 +220,29 @@ static double forced_distortion(const joiner *job)
     return squares > 0 ? sqrt(violation) * largest / squares : 0;
 }
 
+// It points to the node whose jump counts most.
+static fs_status doubt_untied_joint(const joiner *job, fs_index face_count, fs_error *error)
+{
+    fs_index worst = 0;
+    for (fs_index k = 1; k < job->sum.count; k++)
+        if (fs_length(job->jumps[k]) > fs_length(job->jumps[worst]))
+            worst = k;
+    return fs_raise_doubt(
+        job->warnings,
+        (fs_doubt){"nonconforming_mesh", FS_ALL_RESULTS, FS_OF_STATICS | 1 << FS_TEMPERATURE,
+                   job->mesh->positions[job->sum.masters[worst]],
+                   "Use quadratic elements, or put pyramids between the quadrilaterals and the "
+                   "tetrahedra."},
+        error,
+        "%d quadrilateral faces of linear elements meet two triangles each, and are joined only at "
+        "their corners: results near the rim of that surface may be 25%% off",
+        face_count);
+}
+
 // Looks at each whole joint, and leaves those to be done that can bear the condition. Either way,
 // stress is not to be trusted at the nodes whose terms do not cancel.
-static void choose_joints(joiner *job, fs_model *model, const patch_search *search,
-                          fs_index joint[], bool is_left_out[])
+static fs_status choose_joints(joiner *job, fs_model *model, const patch_search *search,
+                               fs_index joint[], bool is_left_out[], fs_error *error)
 {
     const fs_split_faces faces = search->faces;
     for (fs_index i = 0; i < faces.count; i++) {
@@ -239,8 +261,11 @@ static void choose_joints(joiner *job, fs_model *model, const patch_search *sear
         for (fs_index k = 0; k < job->sum.count; k++)
             if (fs_length(job->jumps[k]) > NOTABLE_JUMP * area)
                 fs_mark_singularity(model->singularities, job->sum.masters[k], FS_AT_TIE_RIM);
+        if (distorts)
+            FS_TRY(doubt_untied_joint(job, count, error));
         clear_sum(&job->sum);
     }
+    return FS_OK;
 }
 
 static fs_status join_split_faces(joiner *job, fs_model *model, fs_error *error)
@@ -269,7 +294,7 @@ static fs_status join_split_faces(joiner *job, fs_model *model, fs_error *error)
     }
     FS_TRY(fs_lists_transpose(&scratch, &search.corners, job->mesh->corner_count,
                               &search.at_corners, NULL, error));
-    choose_joints(job, model, &search, patch, is_left_out);
+    FS_TRY(choose_joints(job, model, &search, patch, is_left_out, error));
     search.is_done = is_left_out;
     for (fs_index i = 0; i < faces.count; i++) {
         patch[0] = i;
@@ -295,7 +320,8 @@ static fs_status cover_split_faces(fs_model *model, fs_error *error)
     return FS_OK;
 }
 
-fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_error *error)
+fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_warnings *warnings,
+                                fs_error *error)
 {
     const fs_mesh *mesh = model->mesh;
     const bool has_split_faces = model->joints->split_faces.count > 0;
@@ -307,6 +333,7 @@ fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_err
     joiner job = {mesh,
                   equations,
                   entry,
+                  warnings,
                   {0, FS_NEW(&scratch, fs_index, room), FS_NEW(&scratch, fs_index, room),
                    FS_NEW(&scratch, double, room)},
                   FS_NEW(&scratch, fs_vector3, room)};

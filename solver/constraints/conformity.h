@@ -4,4 +4,6 @@
 #include "solver/constraints/equations.h"
 
 // Adds the relations that let such a mesh pass the patch test, and marks split faces as covered.
-fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_error *error);
+// Raises a doubt where no relation can.
+fs_status fs_join_nonconforming(fs_model *model, fs_equations *equations, fs_warnings *warnings,
+                                fs_error *error);

@@ -257,5 +257,5 @@ fs_status fs_apply_ties(const fs_description *description, fs_model *model, fs_e
 {
     if (description->tie_count > 0)
         FS_TRY(apply_listed_ties(description, model, equations, warnings, error));
-    return fs_join_nonconforming(model, equations, error);
+    return fs_join_nonconforming(model, equations, warnings, error);
 }

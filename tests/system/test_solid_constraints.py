@@ -191,6 +191,21 @@ def test_split_faces_do_not_lock_in_bending(solve, order, cells, tolerance):
     assert_uniform(run, exact, tolerance)
 
 
+@ON_CPU
+@pytest.mark.parametrize(
+    "order, cells, verdict", [(1, 6, "pass"), (1, 7, "undecided"), (2, 7, "pass")]
+)
+def test_split_faces_that_are_left_untied_decide_nothing(solve, order, cells, verdict):
+    """The stress is 1 everywhere."""
+    case = f"""{EXACT} order = {order}; {ROLLERS} limits = ( {{ max_von_mises = 1.05; }} );
+        loads = ( {{ on = {{ z = 2; }}; pressure = 1; }} );"""
+    report = solve(case, solids.split_column((cells, cells), 0), status=None).report
+    assert report["verdict"] == verdict
+    assert [doubt["kind"] for doubt in report["doubts"]] == ["nonconforming_mesh"] * (
+        verdict != "pass"
+    )
+
+
 def mixed_deck(mesh, is_linear, rest):
     """The elements whose centres pass is_linear(x, y, z) lose their mid-edge nodes."""
     rows = [
