@@ -1,8 +1,12 @@
 #include "solver/loads/section_loads.h"
 
+#include "base/numeric/symmetric.h"
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
+
+// Of the mean projector at a node: what the facets of a round surface leave along that surface.
+static const double NO_DIRECTION = 0.02;
 
 void fs_add_force_above(const fs_mesh *mesh, const fs_section *section, fs_index node,
                         fs_vector3 force, fs_resultant *sum)
@@ -72,35 +76,65 @@ static bool bears(const fs_mesh *mesh, fs_force_source source, fs_face face)
     return all;
 }
 
-// The area whose even load goes to a node; 0 if the face does not bear. A triangle's goes in thirds
-// to its bearing nodes, while the corners of an 8-node face take a negative share.
-static double area_at(const fs_mesh *mesh, fs_force_source source, fs_face face, fs_index node)
+// The area whose even load goes to a node. A triangle's goes in thirds to its bearing nodes, while
+// the corners of an 8-node face take a negative share.
+static double area_at(const fs_mesh *mesh, fs_face face, int place)
 {
-    fs_index nodes[FS_MAX_FACE_NODES];
-    const int count = fs_face_nodes(mesh, face, nodes);
-    int place = 0;
-    while (place < count && nodes[place] != node)
-        place++;
-    if (place == count || !bears(mesh, source, face))
-        return 0;
-    if (fs_side_of(mesh, face)->corner_count == 3)
-        return place < count - 3 ? 0 : fs_face_area(mesh, face) / 3;
+    const fs_element_side *side = fs_side_of(mesh, face);
+    if (side->corner_count == 3)
+        return place < side->node_count - 3 ? 0 : fs_face_area(mesh, face) / 3;
     double areas[FS_MAX_FACE_NODES];
     fs_vector3 normals[FS_MAX_FACE_NODES];
     fs_face_node_shares(mesh, face, areas, normals);
     return areas[place];
 }
 
-static double bearing_area_at(const fs_mesh *mesh, fs_force_source source, fs_index node)
+// Over the faces that bear at a node.
+typedef struct {
+    double area;
+    fs_vector3 projectors[3]; // each times its area
+} bearing_sums;
+
+static void add_bearing(const fs_mesh *mesh, fs_force_source source, fs_face face, int place,
+                        bearing_sums *sums)
+{
+    const double area = area_at(mesh, face, place);
+    fs_vector3 projector[3] = {{0}};
+    if (source.directions_at)
+        source.directions_at(source.context, mesh, face, place, projector);
+    sums->area += area;
+    for (int i = 0; i < 3; i++)
+        sums->projectors[i] = fs_add_scaled(sums->projectors[i], area, projector[i]);
+}
+
+static bearing_sums bearing_around(const fs_mesh *mesh, fs_force_source source, fs_index node)
 {
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, node);
-    double area = 0;
+    bearing_sums sums = {0};
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
-        for (fs_face face = {around->items[k], 0}; face.side < FS_MAX_SIDES; face.side++)
-            if (mesh->neighbours[face.element][face.side] < 0)
-                area += area_at(mesh, source, face, node);
-    return area;
+        for (fs_face face = {around->items[k], 0}; face.side < FS_MAX_SIDES; face.side++) {
+            if (!bears(mesh, source, face))
+                continue;
+            fs_index nodes[FS_MAX_FACE_NODES];
+            for (int place = fs_face_nodes(mesh, face, nodes); place-- > 0;)
+                if (nodes[place] == node)
+                    add_bearing(mesh, source, face, place, &sums);
+        }
+    return sums;
+}
+
+// Each face carries the traction P t, where P is its projector, and t makes them add up to the
+// node's force. What they cannot carry in that way is shared by area.
+static fs_vector3 share_of(bearing_sums own, bearing_sums all, fs_vector3 force)
+{
+    fs_vector3 mean[3], inverse[3], null_space[3];
+    for (int i = 0; i < 3; i++)
+        mean[i] = fs_scale(1 / all.area, all.projectors[i]);
+    fs_pseudo_inverse(mean, NO_DIRECTION, inverse, null_space);
+    return fs_scale(1 / all.area,
+                    fs_add_scaled(fs_rows_times(own.projectors, fs_rows_times(inverse, force)),
+                                  own.area, fs_rows_times(null_space, force)));
 }
 
 void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, fs_face face,
@@ -113,12 +147,21 @@ void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, f
     const fs_region_measure above =
         fs_face_share_above(mesh, &section->plane, nodes, fs_side_of(mesh, face)->corner_count);
     for (int a = 0; a < count; a++) {
-        const double area = area_at(mesh, source, face, nodes[a]);
+        bearing_sums own = {0};
+        add_bearing(mesh, source, face, a, &own);
         fs_vector3 force;
-        if (area != 0 && source.force_at(source.context, nodes[a], &force))
+        if (own.area != 0 && source.force_at(source.context, nodes[a], &force))
             spread(mesh, section, nodes[a],
-                   fs_scale(area / bearing_area_at(mesh, source, nodes[a]), force), above, sum);
+                   share_of(own, bearing_around(mesh, source, nodes[a]), force), above, sum);
     }
+}
+
+static void add_normal(const void *context, const fs_mesh *mesh, fs_face face, int place,
+                       fs_vector3 projector[3])
+{
+    (void)context;
+    const fs_vector3 normal = fs_unit(fs_face_normal_at_node(mesh, face, place));
+    fs_add_dyad(projector, 1, normal, normal);
 }
 
 static bool load_at(const void *forces, fs_index node, fs_vector3 *force)
@@ -128,18 +171,19 @@ static bool load_at(const void *forces, fs_index node, fs_vector3 *force)
 }
 
 void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
-                              const fs_vector3 forces[], fs_resultant *sum)
+                              const fs_vector3 forces[], bool is_pressure, fs_resultant *sum)
 {
+    const fs_force_source source = {load_at, forces, is_pressure ? add_normal : NULL};
     for (fs_index k = 0; k < section->element_count; k++)
         for (fs_face face = {section->elements[k], 0}; face.side < FS_MAX_SIDES; face.side++)
-            fs_add_lacking_face_force(mesh, section, face, (fs_force_source){load_at, forces}, sum);
+            fs_add_lacking_face_force(mesh, section, face, source, sum);
 }
 
-void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[])
+void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[], bool is_pressure)
 {
     const fs_model *model = step->model;
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < model->requests.section_count; i++)
-        fs_add_lacking_face_load(model->mesh, &model->requests.sections[i], forces,
+        fs_add_lacking_face_load(model->mesh, &model->requests.sections[i], forces, is_pressure,
                                  &step->load_case.section_loads[i]);
 }

@@ -19,10 +19,14 @@ void fs_add_lacking_spring_force(const fs_mesh *mesh, const fs_section *section,
                                  const fs_spring *spring, const fs_vector3 displacements[],
                                  fs_resultant *sum);
 
-// One load or support. The function returns whether it acts on the node, and gives its force there.
+// One load or support. `force_at` returns whether it acts on the node, and gives its force there.
+// `directions_at` adds the projector onto the directions in which it acts on a face, near one of
+// the face's nodes; without it, those are all.
 typedef struct {
     bool (*force_at)(const void *context, fs_index node, fs_vector3 *force);
     const void *context;
+    void (*directions_at)(const void *context, const fs_mesh *mesh, fs_face face, int place,
+                          fs_vector3 projector[3]);
 } fs_force_source;
 
 // The nodes that take most of an even load on a face, one for each corner: its mid-edge nodes, if
@@ -35,7 +39,7 @@ void fs_add_lacking_face_force(const fs_mesh *mesh, const fs_section *section, f
 
 // The same over all cut elements, for one load on faces that is given by its nodal forces.
 void fs_add_lacking_face_load(const fs_mesh *mesh, const fs_section *section,
-                              const fs_vector3 forces[], fs_resultant *sum);
+                              const fs_vector3 forces[], bool is_pressure, fs_resultant *sum);
 
 // Adds that to the load case's `section_loads`.
-void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[]);
+void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[], bool is_pressure);

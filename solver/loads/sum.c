@@ -48,7 +48,9 @@ static fs_status add_boundary_load(fs_step *step, const fs_applied_load *load, f
     FS_TRY(fs_visit_boundary_forces(model, load, add_force, &own, error));
     if (own.forces == total)
         return FS_OK;
-    fs_count_face_load_in_sections(step, own.forces);
+    const bool is_pressure =
+        load->kind == FS_SURFACE_LOAD && (load->surface.pressure != 0 || load->surface.pressures);
+    fs_count_face_load_in_sections(step, own.forces, is_pressure);
     fs_combine(3 * (size_t)count, &total->x, 1, &total->x, 1, &own.forces->x);
     return FS_OK;
 }

@@ -77,7 +77,7 @@ static void add_to_section(const fs_mesh *mesh, const fs_section *section, const
                                    sum);
         else
             add_to_nodes(tie, nodal);
-    fs_add_lacking_face_load(mesh, section, nodal, sum);
+    fs_add_lacking_face_load(mesh, section, nodal, false, sum);
     clear_nodes(ties, count, nodal);
 }
 

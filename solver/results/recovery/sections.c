@@ -1,5 +1,6 @@
 // The force and moment through a section, by equilibrium: the forces that the cut elements take
 // from their nodes above the plane balance all that acts on the nodes above it.
+#include "base/numeric/symmetric.h"
 #include "solver/fem/element_stress.h"
 #include "solver/loads/section_loads.h"
 #include "solver/model/constrained_node.h"
@@ -12,11 +13,15 @@ typedef struct {
     int support;
 } reaction_source;
 
+static const fs_constrained_node *constraints_at(const fs_step *step, fs_index node)
+{
+    return fs_find_constrained(step->constrained, step->constrained_count, node);
+}
+
 static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
 {
     const reaction_source *source = context;
-    const fs_constrained_node *constrained =
-        fs_find_constrained(source->step->constrained, source->step->constrained_count, node);
+    const fs_constrained_node *constrained = constraints_at(source->step, node);
     const fs_vector3 unbalanced = fs_subtract(source->equilibrium->internal_forces[node],
                                               source->step->load_case.forces[node]);
     bool holds = false;
@@ -30,18 +35,39 @@ static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
     return holds;
 }
 
+// A node on an edge is held for the face beyond it too, so the freest node tells the face's own
+// directions.
+static void add_held_directions(const void *context, const fs_mesh *mesh, fs_face face, int place,
+                                fs_vector3 projector[3])
+{
+    const reaction_source *source = context;
+    const fs_element_side *side = fs_side_of(mesh, face);
+    const fs_constrained_node *freest =
+        constraints_at(source->step, fs_element_nodes(mesh, face.element)[side->nodes[place]]);
+    for (int i = 0; i < side->corner_count; i++) {
+        const fs_constrained_node *other =
+            constraints_at(source->step, fs_bearing_node(mesh, face, i));
+        if (!freest || other->count < freest->count)
+            freest = other;
+    }
+    for (int d = 0; freest && d < freest->count; d++)
+        if (freest->supports[d] == source->support)
+            fs_add_dyad(projector, 1, freest->directions[d], freest->directions[d]);
+}
+
 static void add_lacking_reactions(const fs_step *step, const fs_state *equilibrium,
                                   const fs_section *section, fs_face face, fs_resultant *sum)
 {
-    const fs_constrained_node *constrained = fs_find_constrained(
-        step->constrained, step->constrained_count, fs_bearing_node(step->model->mesh, face, 0));
+    const fs_constrained_node *constrained =
+        constraints_at(step, fs_bearing_node(step->model->mesh, face, 0));
     for (int d = 0; constrained && d < constrained->count; d++) {
         const reaction_source source = {step, equilibrium, constrained->supports[d]};
         const bool is_repeat = (d > 0 && source.support == constrained->supports[0]) ||
                                (d > 1 && source.support == constrained->supports[1]);
         if (source.support >= 0 && !is_repeat)
             fs_add_lacking_face_force(step->model->mesh, section, face,
-                                      (fs_force_source){reaction_at, &source}, sum);
+                                      (fs_force_source){reaction_at, &source, add_held_directions},
+                                      sum);
     }
 }
 
