@@ -66,6 +66,19 @@ def test_a_slanting_section_balances_the_loads_beyond_it(estimate, kind, order):
     assert cut["force"] == approx([0, 7.85 * 4.7 * 4, -3 * 5.2 * 2], rel=1e-3, abs=1e-3)
 
 
+@pytest.mark.parametrize("kind, order", [*HEXAHEDRA, ("wedge", 2)])
+def test_a_section_beside_an_edge_between_faces_of_one_support_or_pressure(estimate, kind, order):
+    """The stress is a pressure of 2 in the plane z = 0, and each cut has an area of 1."""
+    case = f"""{STEEL} loads = ( {{ on = ("xmax", "ymax"); pressure = 2; }} );
+        supports = ( {{ on = ("xmin", "ymin", "zmin"); kind = "sliding"; }} );
+        sections = ( {{ name = "held"; at = (0.1, 0.0, 0.0); normal = (1, 0, 0); }},
+                     {{ name = "loaded"; at = (0.9, 0.0, 0.0); normal = (1, 0, 0); }} );"""
+    mesh = solids.box(kind, (1, 1, 1), (3, 4, 3), order)
+    for cut in estimate(case, mesh).result["sections"].values():
+        assert cut["force"] == approx([-2, 0, 0], abs=1e-4)
+        assert cut["moment"] == approx([0, 0, 0], abs=1e-4)
+
+
 def test_a_section_and_a_probe_follow_curved_hexahedra(solve):
     """Lamé: with b = 2 a, u = p a^2 (1 + nu) ((1 - 2 nu) r + b^2 / r) / (E (b^2 - a^2))."""
     case = f"""{STEEL} loads = ( {{ on = "xmin"; pressure = 1; }} );
@@ -105,6 +118,12 @@ def test_the_bar_covers_the_peak_at_a_hole(estimate, kind, order):
     assert_covers(judge(estimate, HOLED, mesh, stress_limits(100))["limits"][0], 3.015)
 
 
+@pytest.mark.parametrize("kind", ["hex", "wedge"])
+def test_a_quarter_of_a_hole_with_two_facets_has_no_sharp_corner(estimate, kind):
+    run = estimate(HOLED, ring(kind, 1, (6, 2), lambda x: 20**x, 0.05))
+    assert not run.result["hot_spots"][0]["singular"] and doubts(run.report) == ["coarse_mesh"]
+
+
 @pytest.mark.parametrize("kind", ["hex", "wedge", "pyramid"])
 def test_a_resolved_hole_raises_no_doubt(estimate, kind):
     run = estimate(HOLED, ring(kind, 2, (16, 10), lambda x: 20**x, 0.05))
@@ -130,6 +149,43 @@ def test_elements_that_lock_in_bending_pass_nothing(estimate, kind):
     limits = f"{stress_limits(95)}, {{ max_displacement = 30; }}"
     report = judge(estimate, case, solids.box(kind, (1000, 10, 10), (10, 1, 1)), limits)
     assert verdicts(report) == ["undecided", "undecided"]
+
+
+@pytest.mark.parametrize(
+    "kind, cells, poisson, doubt",
+    [
+        ("hex", (1, 1, 1), 0.3, "spanned_member"),
+        ("hex", (1, 2, 2), 0.3, "spanned_member"),
+        ("wedge", (1, 1, 1), 0.3, "spanned_member"),
+        ("wedge", (4, 1, 1), 0.3, "locking"),
+        ("wedge", (12, 2, 2), 0.49, "locking"),
+        ("pyramid", (2, 1, 1), 0.49, "locking"),
+    ],
+)
+def test_linear_elements_that_miss_bending_raise_a_doubt(estimate, kind, cells, poisson, doubt):
+    """Beam theory gives 0.3 and 5e-5."""
+    case = f"""materials = ( {{ young = 1e6; poisson = {poisson}; }} );
+        supports = ( {{ on = "xmin"; }} ); loads = ( {{ on = "xmax"; force = (0, 1, 0); }} );"""
+    limits = f"{stress_limits(0.28)}, {{ max_displacement = 4.5e-5; }}"
+    report = judge(estimate, case, solids.box(kind, (50, 10, 10), cells), limits)
+    assert verdicts(report) == ["undecided", "undecided"] and doubt in doubts(report)
+
+
+def test_a_member_that_one_linear_element_spans_passes_no_frequency(estimate):
+    """Beam theory gives 0.0404."""
+    case = """materials = ( { young = 1e6; poisson = 0.3; density = 1; } );
+        supports = ( { on = "xmin"; } ); analysis = "modal"; modes = 2;"""
+    mesh = solids.box("wedge", (200, 10, 10), (1, 1, 1))
+    report = judge(estimate, case, mesh, "{ min_frequency = 0.05; }")
+    assert verdicts(report) == ["undecided"] and "spanned_member" in doubts(report)
+
+
+@pytest.mark.parametrize("kind", ["hex", "wedge", "pyramid"])
+def test_one_linear_element_suffices_for_a_bar_in_tension(estimate, kind):
+    case = f"""{STEEL} supports = ( {{ on = ("xmin", "ymin", "zmin"); kind = "sliding"; }} );
+        loads = ( {{ on = "xmax"; pressure = -100; }} );"""
+    report = judge(estimate, case, solids.box(kind, (50, 10, 10), (1, 1, 1)), stress_limits(101))
+    assert verdicts(report) == ["pass"] and doubts(report) == []
 
 
 @pytest.mark.parametrize("kind, order", [*HEXAHEDRA, ("wedge", 2)])

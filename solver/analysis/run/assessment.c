@@ -5,6 +5,7 @@
 #include "solver/analysis/stability/displacement_error.h"
 #include "solver/results/verdict/doubted_results.h"
 #include "solver/results/verdict/excess_stiffness.h"
+#include "solver/results/verdict/linear_elements.h"
 #include "solver/results/verdict/readings.h"
 
 // A part that bears a tenth of its buckling load or less bends at most a tenth further than linear
@@ -29,6 +30,9 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
         fs_is_judged(&run->checks, result, FS_OF_MODES))
         FS_TRY(fs_doubt_rigid_modes((fs_questioned){result, request->step, run->warnings},
                                     run->error));
+    if (fs_is_judged(&run->checks, result, FS_OF_MODES))
+        FS_TRY(fs_question_spans_of_mode((fs_questioned){result, request->step, run->warnings},
+                                         modes, run->error));
     if (!is_modal && modes->count > 0)
         run->checks.stability[result] = (fs_found_stability){
             true, modes->items->value, modes->items->error,
@@ -148,6 +152,10 @@ fs_status fs_assess_fields(fs_study_run *run, int result)
         about, &solution->results, &solution->second_order,
         !is_ingredient && fs_is_judged(&run->checks, result, FS_OF_STATICS), run->error));
     FS_TRY(fs_question_locking(about, &solution->results, run->error));
+    if (fs_is_judged(&run->checks, result, FS_OF_STATICS)) {
+        FS_TRY(fs_question_shear_locking(about, &solution->results, run->error));
+        FS_TRY(fs_question_spans(about, &solution->results, run->error));
+    }
     // Where limits bound the stress, they tell whether its error matters.
     if (fs_is_judged(&run->checks, result, FS_OF_STRESS))
         return FS_OK;
