@@ -54,15 +54,18 @@ static double expected_ratio(const fs_error_estimate *estimate, double ratio, do
                   ratio * inner_error / FS_MAX(estimate->last_inner_error, 0.1 * TIGHTEST_TARGET));
 }
 
-// The rounding of the residual is a small random load. A soft motion magnifies it, once in the
-// energy norm and twice in the largest entry, and corrections cannot shrink below that.
-static bool is_noise(const fs_error_estimate *estimate, int k, double flexibility)
+bool fs_residual_is_rounding(const fs_error_estimate *estimate)
+{
+    return estimate->least_energy_error <= NOISE * estimate->norms[FS_ENERGY_NORM].rounding;
+}
+
+// The rounding of the residual is a small random load. A soft motion magnifies it, and corrections
+// cannot shrink below that response.
+static bool is_noise(const fs_error_estimate *estimate, int k)
 {
     const fs_norm *norm = &estimate->norms[k];
-    const double response =
-        estimate->residual_rounding * flexibility * (k == FS_ENERGY_NORM ? 1 : flexibility);
     return norm->correction <= NOISE * norm->rounding ||
-           (norm->correction <= NOISE * response &&
+           (fs_residual_is_rounding(estimate) &&
             relative(estimate, k, norm->correction) <= NEGLIGIBLE * estimate->tolerance);
 }
 
@@ -73,7 +76,7 @@ void fs_error_estimate_update(fs_error_estimate *estimate, const fs_correction *
     double ratio = 0;
     for (int k = 0; k < FS_NORM_COUNT; k++) {
         fs_norm *norm = &estimate->norms[k];
-        noise[k] = correction->reached && is_noise(estimate, k, correction->flexibility);
+        noise[k] = correction->reached && is_noise(estimate, k);
         norm->error = noise[k] ? norm->correction : norm->error + norm->correction;
         open[k] =
             !noise[k] && !(judge(estimate, k, correction->flexibility) <= estimate->tolerance);
@@ -89,10 +92,9 @@ void fs_error_estimate_update(fs_error_estimate *estimate, const fs_correction *
     estimate->last_inner_error = correction->error;
     estimate->corrections++;
 
-    const double least = estimate->least_energy_error;
-    estimate->error = least > NOISE * estimate->norms[FS_ENERGY_NORM].rounding
-                          ? relative(estimate, FS_ENERGY_NORM, least)
-                          : 0;
+    estimate->error = fs_residual_is_rounding(estimate)
+                          ? 0
+                          : relative(estimate, FS_ENERGY_NORM, estimate->least_energy_error);
     estimate->accepted = estimate->error <= estimate->tolerance;
     for (int k = 0; k < FS_NORM_COUNT; k++) {
         fs_norm *norm = &estimate->norms[k];

@@ -36,7 +36,6 @@ typedef struct {
     bool unloaded; // so the solution may be a rigid motion, whose energy is rounding alone
     fs_norm norms[FS_NORM_COUNT];
     double least_energy_error; // given: a lower bound from the residual
-    double residual_rounding;  // summed over its entries
     int corrections;
     double last_ratio, last_inner_error;
 
@@ -47,6 +46,9 @@ typedef struct {
 
 fs_error_estimate fs_error_estimate_begin(double tolerance, bool unloaded);
 void fs_error_estimate_update(fs_error_estimate *estimate, const fs_correction *correction);
+
+// Whether the residual is no more than what storing the solution in double leaves.
+bool fs_residual_is_rounding(const fs_error_estimate *estimate);
 
 // What remains to be gained, split evenly over as few corrections as float allows.
 fs_correction fs_plan_correction(const fs_error_estimate *estimate);

@@ -93,12 +93,6 @@ static double imbalance(const loop *l)
     return largest;
 }
 
-// Then a general system's residual no longer tells a good step from a bad one.
-static bool residual_is_rounding(const loop *l)
-{
-    return l->estimate.least_energy_error <= 4 * l->estimate.norms[FS_ENERGY_NORM].rounding;
-}
-
 // Moves along the correction, made conjugate to the last direction, as far as lowers the energy.
 // Returns the step's length in units of the correction, or 0 if the correction is of no use.
 static double advance(loop *l, double sizes[FS_NORM_COUNT])
@@ -120,7 +114,8 @@ static double advance(loop *l, double sizes[FS_NORM_COUNT])
     fs_combine(n, l->direction, 1, l->correction, kept, l->direction);
     fs_combine(n, l->direction_product, 1, l->correction_product, kept, l->direction_product);
     l->curvature = fs_sum_of_products(n, direction, l->direction_product);
-    const bool as_it_is = system->is_general && residual_is_rounding(l),
+    // Once it is rounding, a general system's residual no longer tells a good step from a bad one.
+    const bool as_it_is = system->is_general && fs_residual_is_rounding(&l->estimate),
                is_new = l->curvature > 1e-12 * sizes[FS_ENERGY_NORM] * sizes[FS_ENERGY_NORM];
     if (as_it_is || !is_new) { // start afresh
         fs_combine(n, l->direction, 1, l->correction, 0, l->correction);
@@ -179,7 +174,7 @@ static void heed_residual(loop *l, double residual_before)
     const double residual = estimate->least_energy_error,
                  hidden =
                      l->system->flexibility * residual / estimate->norms[FS_MAXIMUM_NORM].solution;
-    if (hidden <= estimate->tolerance || residual_is_rounding(l))
+    if (hidden <= estimate->tolerance || fs_residual_is_rounding(estimate))
         return;
     estimate->accepted = false;
     estimate->error = FS_MAX(estimate->error, hidden);
@@ -242,7 +237,6 @@ static fs_status begin(fs_pool *pool, const fs_system *system, double tolerance,
                 .going = true};
     FS_CHECK_MEMORY(pool, error);
     l->estimate = fs_error_estimate_begin(tolerance, l->total_load == 0);
-    l->estimate.residual_rounding = DBL_EPSILON * l->total_load;
     refinement->last_correction = INFINITY;
     measure_solution(l);
     return FS_OK;

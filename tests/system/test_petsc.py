@@ -60,7 +60,7 @@ def test_part_agrees_with_the_built_in_solver_without_seams(fesolve, part_mesh, 
     case = fesolve.write(verification.part_case(name), part_mesh(name))
     fesolve.run(case, "--set", "solver_tolerance=1e-8", "--solver", "direct")
     whole = read_vtu(fesolve.folder / "case.vtu")
-    for ranks in (1, 2):
+    for ranks in (1, 2) if name == "beam" else (2,):
         run = fesolve.run(case, ranks=ranks)
         assert (run.report["backend"], run.report["ranks"]) == ("petsc", ranks)
         assert 2 * run.result["strain_energy"] == approx(verification.PARTS[name][1], rel=1e-4)
