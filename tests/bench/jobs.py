@@ -152,7 +152,7 @@ SETS = {
         BRACKET_1M,
         example("beam", "1m", 2.6, 1, Reference(1_055_589, 951773.5)),
         example("channel", "1m", 2.75, 1, Reference(978_495, 3625.839)),
-        example("mount", "1m", 1.5, 1, Reference(943_320, 1973.686)),
+        example("mount", "1m", 1.5, 1, Reference(943_320, 1977.0417)),
     ],
     "hexahedra": [
         BRACKET_1M,
