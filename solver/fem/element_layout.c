@@ -51,14 +51,6 @@ double *fs_element_numbers(const fs_element_matrix *matrix, fs_index element, in
     return matrix->data[b] + (size_t)start[0] * FS_BATCH + element % FS_BATCH;
 }
 
-void fs_scale_element(fs_element_matrix *matrix, fs_index element, double factor)
-{
-    int count = 0;
-    double *numbers = fs_element_numbers(matrix, element, &count);
-    for (size_t k = 0; k < (size_t)count; k++)
-        numbers[k * FS_BATCH] *= factor;
-}
-
 // Four lanes at a time, so that their sums need not wait for each other.
 FS_SPECIALISED void multiply_lanes(int node_count, const double *triangles, size_t step,
                                    size_t lane_step, fs_slot u[][4], fs_slot forces[][4])

@@ -42,8 +42,6 @@ fs_status fs_element_matrix_create(fs_pool *pool, const fs_element_layout *layou
 // An element's numbers lie FS_BATCH apart.
 double *fs_element_numbers(const fs_element_matrix *matrix, fs_index element, int *count);
 
-void fs_scale_element(fs_element_matrix *matrix, fs_index element, double factor);
-
 // y = A x
 static inline void fs_element_matrix_multiply(const fs_element_matrix *matrix, const double *x,
                                               double *y)

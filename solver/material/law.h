@@ -48,10 +48,14 @@ typedef struct {
 // stress ripple, and less would soften the bending of elements that have one pressure.
 static const double FS_GREATEST_POINTWISE_POISSON = 0.45;
 
+static inline bool fs_is_rubber(const fs_material *material)
+{
+    return material->poisson > FS_GREATEST_POINTWISE_POISSON && !material->anisotropy;
+}
+
 static inline bool fs_projects_pressure(const fs_material *material)
 {
-    return material->poisson > FS_GREATEST_POINTWISE_POISSON && !material->anisotropy &&
-           !material->has_pointwise_pressure;
+    return fs_is_rubber(material) && !material->has_pointwise_pressure;
 }
 
 static inline fs_tangent fs_tangent_of(const fs_material *material)

@@ -154,3 +154,46 @@ def test_warped_hexahedra_agree_with_calculix(fesolve):
     assert heavy["buckling_factors"] == approx(
         calculix_modes(fesolve.folder, mesh, "BUCKLE", cards), rel=1e-4
     )
+
+
+RUBBER = "materials = { young = 3; poisson = 0.4999; density = 1e-9; expansion = 2e-4; };"
+
+
+@pytest.mark.parametrize("kind, order", [("hex", 1), ("mixed", 2)])
+def test_even_pressure_in_boxed_rubber_changes_no_frequency(fesolve, kind, order):
+    """Heating it by 10 K gives a pressure of 30 times the shear modulus."""
+    case = f"""{RUBBER} order = {order}; analysis = "modal"; modes = 1;
+        supports = ( {{ on = ("ymin", "ymax", "zmin"); }}, {{ on = "zmax"; fix = "z"; }},
+                     {{ on = ("xmin", "xmax"); fix = "x"; }} );
+        load_cases = ( {{ name = "cold"; }},
+                       {{ name = "warm"; loads = {{ temperature_change = 10; }}; }} );"""
+    mesh = solids.box(kind, (10, 10, 10), (3, 3, 3), order)
+    cold, warm = fesolve.solve(case, mesh, *DIRECT).report["results"]
+    assert warm["frequencies"] == approx(cold["frequencies"], rel=0.003)
+
+
+def test_rubber_under_water_is_stable(solve):
+    case = f"""{RUBBER.replace("0.4999", "0.499")} supports = ( {", ".join(planes("xyz"))} );
+        loads = {{ on = ("xmax", "ymax", "zmax"); pressure = 2; }};
+        limits = {{ max_displacement = 0.01; }};"""
+    run = solve(case, solids.box("hex", (1, 1, 1), (2, 2, 2), 2))
+    assert run.result["max_displacement"] == approx(np.sqrt(3) * 2 * (1 - 2 * 0.499) / 3, rel=1e-5)
+    assert (run.report["verdict"], run.report["doubts"]) == ("pass", [])
+
+
+def test_a_sheared_layer_of_rubber_needs_no_large_displacement(fesolve):
+    """Simple shear keeps the volume, so the bulk modulus has no part in the terms left out."""
+    case = f"""{RUBBER} limits = {{ max_von_mises = 1; }};
+        supports = ( {{ on = "zmin"; }}, {{ on = "zmax"; move = (0.1, 0, 0); }},
+                     {{ on = ("xmin", "xmax", "ymin", "ymax"); fix = "yz"; }} );"""
+    run = fesolve.solve(case, solids.box("hex", (20, 20, 2), (6, 6, 4), 2), *DIRECT)
+    assert run.result["max_von_mises"] == approx(np.sqrt(3) * 0.05, rel=1e-3)
+    assert (run.report["verdict"], run.report["doubts"]) == ("pass", [])
+
+
+def test_a_column_of_rubber_buckles_at_eulers_load(fesolve):
+    case = f"""{RUBBER} analysis = "buckling"; modes = 1; supports = {{ on = "xmin"; }};
+        loads = {{ on = "xmax"; force = (-1, 0, 0); }};"""
+    run = fesolve.solve(case, solids.box("hex", (200, 10, 10), (24, 2, 2), 2), *DIRECT)
+    euler = np.pi**2 * 3 * 10**4 / 12 / (2 * 200) ** 2
+    assert run.report["buckling_factors"] == approx([euler], rel=0.03)

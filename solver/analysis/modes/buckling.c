@@ -142,7 +142,7 @@ static fs_status question_direction(const buckling *b, fs_modes *modes, fs_error
 static fs_status question_pressure(fs_tangent *t, const fs_modes *modes, fs_error *error)
 {
     const fs_mode_request *request = t->request;
-    if (!fs_tangent_has_pressure(t) || request->analysis->follows_if_lower ||
+    if (!fs_tangent_has_pressure(t) || t->pressure_follows || request->analysis->follows_if_lower ||
         !fs_leaves_pressure_open(request->analysis))
         return FS_OK;
     const double first = fs_lowest_mode_value(modes),

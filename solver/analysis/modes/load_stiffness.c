@@ -6,9 +6,9 @@
 #include "solver/analysis/modes/pressure_stiffness.h"
 #include "solver/fem/distribution.h"
 #include "solver/fem/face_points.h"
-#include "solver/fem/stress_stiffness.h"
 #include "solver/loads/body.h"
 #include "solver/loads/boundary_forces.h"
+#include "solver/material/law.h"
 
 static fs_status add_mass_levers(fs_load_stiffness *stiffness, const fs_body_load *load,
                                  double factor, fs_error *error)
@@ -85,6 +85,9 @@ static fs_status add_loads(fs_load_stiffness *stiffness, const fs_load_case *loa
             FS_TRY(
                 fs_list_pressed_faces(&scratch, step->model->mesh, load, scale, &pressed, error));
     }
+    for (size_t i = 0; i < pressed.count; i++)
+        stiffness->presses_rubber |= fs_is_rubber(
+            &step->model->materials[step->model->element_materials[pressed.items[i].face.element]]);
     return fs_add_pressure_stiffness(stiffness->pool, step, pressed, !stiffness->leaves_rims_open,
                                      &stiffness->pressure, error);
 }
@@ -112,7 +115,7 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 {
     if (!(effects & FS_BY_STRESS))
         return add_loads(stiffness, &state->step->load_case, effects, factor, error);
-    if (!stiffness->stress.mesh)
+    if (!stiffness->stress.model)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
     fs_stress_stiffness_add(&stiffness->stress, factor, state->step,
@@ -128,7 +131,7 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y)
 {
-    fs_element_matrix_multiply(&stiffness->stress, x, y);
+    fs_stress_stiffness_multiply(&stiffness->stress, x, y);
     fs_add_lever_forces(&stiffness->levers, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_lever_forces(&stiffness->couples, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_node_forces(&stiffness->curved_supports, (const fs_vector3 *)x, (fs_vector3 *)y);

@@ -6,7 +6,7 @@
 #include "solver/analysis/equilibrium.h"
 #include "solver/analysis/modes/lever_stiffness.h"
 #include "solver/analysis/modes/spin_softening.h"
-#include "solver/fem/element_layout.h"
+#include "solver/fem/stress_stiffness.h"
 #include "solver/model/study_description.h"
 
 // A load case or combination with its static solution.
@@ -21,11 +21,12 @@ typedef struct {
     const fs_element_layout *layout;
     fs_pool *pool;
     bool leaves_rims_open; // see solver/analysis/modes/pressure_rims.h
-    fs_element_matrix stress;
+    fs_stress_stiffness stress;
     fs_lever_stiffness levers, couples;
     fs_node_stiffness curved_supports;
     fs_vector3 *moments;      // on each reference point, of the state that was added last
     fs_block_matrix pressure; // `values` is NULL if there is none
+    bool presses_rubber;
     fs_spin_softening spin;
 } fs_load_stiffness;
 

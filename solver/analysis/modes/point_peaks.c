@@ -48,8 +48,9 @@ static double peak_in(int count, const fs_loaded_state states[], fs_index elemen
     return peak;
 }
 
-fs_status fs_blunt_point_peaks(fs_element_matrix *stress, int count, const fs_loaded_state states[],
-                               double factor, bool *is_blunted, fs_error *error)
+fs_status fs_blunt_point_peaks(fs_stress_stiffness *stress, int count,
+                               const fs_loaded_state states[], double factor, bool *is_blunted,
+                               fs_error *error)
 {
     if (count == 0)
         return FS_OK;
@@ -72,7 +73,7 @@ fs_status fs_blunt_point_peaks(fs_element_matrix *stress, int count, const fs_lo
             continue;
         const double share = fmin(most / peak_in(count, states, element), 1);
         *is_blunted |= share < 1;
-        fs_scale_element(stress, element, share);
+        fs_stress_stiffness_scale(stress, element, share);
     }
     return FS_OK;
 }

@@ -83,7 +83,8 @@ static fs_status test_blunted(fs_solver *solver, const fs_mode_request *request,
     FS_TRY(test_below(&t, threshold, stability, error));
     if (stability->shape)
         threshold = NOTABLY_LOWER * stability->factor;
-    if (fs_tangent_has_pressure(&t) && fs_leaves_pressure_open(analysis) && threshold > 0) {
+    if (fs_tangent_has_pressure(&t) && !t.pressure_follows && fs_leaves_pressure_open(analysis) &&
+        threshold > 0) {
         t.pressure_follows = true;
         FS_TRY(test_below(&t, threshold, stability, error));
     }

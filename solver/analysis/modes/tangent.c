@@ -50,6 +50,9 @@ fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
         FS_TRY(add_state(request->own, own_is_preload ? &t->preload : &t->load, error));
     for (int i = 0; i < request->preload_count; i++)
         FS_TRY(add_state(&request->preloads[i], &t->preload, error));
+    // Forces of fixed direction would wrinkle rubber at a pressure that no fluid makes it feel.
+    t->pressure_follows |= fs_leaves_pressure_open(request->analysis) &&
+                           (t->preload.always.presses_rubber || t->load.always.presses_rubber);
     t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->step->model));
     for (int i = 0; i < 2; i++)
         t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
@@ -140,7 +143,7 @@ static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level leve
     for (int i = 0; i < 2; i++)
         if (factors[i] != 0)
             FS_TRY(fs_assemble_element_matrix(pool, t->request->step->model,
-                                              &effects[i]->always.stress, factors[i],
+                                              &effects[i]->always.stress.matrix, factors[i],
                                               is_tension_alone, added, error));
     for (int i = 0; i < 2 && !is_tension_alone; i++) {
         if (factors[i] != 0)
@@ -179,12 +182,14 @@ static void multiply_by_change(void *context, const double *x, double *cx)
         fs_block_matrix_accumulate(&next->tangent->added, -1, x, cx);
 }
 
-// The set-up has no levers and no inertia, without which the stress may buckle a stable part.
+// The set-up has no levers, no inertia and nothing for the mean stress of rubber. Without those,
+// the stress may buckle a stable part.
 static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_definite, fs_error *error)
 {
     const fs_step *step = t->request->step;
     const fs_load_stiffness *preload = &t->preload.always, *load = &t->load.always;
-    *is_definite = !step->free_body && !step->free_motions &&
+    *is_definite = !step->free_body && !step->free_motions && !preload->stress.rubber_mean_stress &&
+                   !load->stress.rubber_mean_stress &&
                    preload->levers.levers.count + preload->couples.levers.count +
                            load->levers.levers.count + load->couples.levers.count ==
                        0;

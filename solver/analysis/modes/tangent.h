@@ -44,7 +44,7 @@ void fs_tangent_release(fs_tangent *tangent);
 
 static inline bool fs_tangent_has_preload(const fs_tangent *tangent)
 {
-    return tangent->preload.always.stress.mesh;
+    return tangent->preload.always.stress.model;
 }
 
 static inline bool fs_tangent_has_pressure(const fs_tangent *tangent)

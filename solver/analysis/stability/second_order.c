@@ -33,10 +33,13 @@ typedef struct {
 } expansion;
 
 // The strain e2 at the Gauss points. In a linear element it is that of the mean gradient, since the
-// rest is the false shear of bending, whose square no displacement could relax.
+// rest is the false shear of bending, whose square no displacement could relax. Rubber resists a
+// change of its true volume, whose second term is (tr H)^2 / 2 - strain : strain more than tr e2.
 static void find_dropped_strains(const expansion *e, fs_index element, fs_strain strains[])
 {
-    const fs_element_type *type = fs_element_type_of(e->step->model->mesh, element);
+    const fs_model *model = e->step->model;
+    const fs_element_type *type = fs_element_type_of(model->mesh, element);
+    const bool is_rubber = fs_is_rubber(&model->materials[model->element_materials[element]]);
     fs_gradient gradients[FS_MAX_RULE_POINTS], mean = {0};
     double volumes[FS_MAX_RULE_POINTS];
     fs_find_displacement_gradients(e->step, e->first, element, gradients, volumes);
@@ -49,6 +52,12 @@ static void find_dropped_strains(const expansion *e, fs_index element, fs_strain
         const fs_strain square = fs_symmetric_product(h, h);
         strains[q] = (fs_strain){0};
         fs_stress_accumulate(&strains[q], 0.5, &square);
+        if (!is_rubber)
+            continue;
+        const fs_strain linear = fs_linear_strain(h);
+        const double trace = linear.values[0] + linear.values[1] + linear.values[2];
+        fs_stress_accumulate(&strains[q], (trace * trace / 2 - fs_contract(&linear, &linear)) / 3,
+                             &(fs_strain){{1, 1, 1}});
     }
 }
 

@@ -72,6 +72,13 @@ fs_status fs_question_locking(fs_questioned about, const fs_results *results, fs
     return FS_OK;
 }
 
+// Under an even pressure, the von Mises stress is only the solver's error.
+static bool is_hydrostatic(const fs_step *step, const fs_results *results, fs_peak peak)
+{
+    return peak.value <
+           100 * step->solver_tolerance * fabs(results->principal_stresses[peak.node].y);
+}
+
 fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_error *error)
 {
     const fs_hot_spot *worst = NULL;
@@ -83,7 +90,7 @@ fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_e
             worst = spot;
         }
     if (!worst || worst->error <= UNRESOLVED_PEAK || highest < results->max_von_mises.value ||
-        results->mesh_error == 0)
+        results->mesh_error == 0 || is_hydrostatic(about.step, results, worst->peak))
         return FS_OK;
     return fs_raise_doubt(
         about.warnings,
