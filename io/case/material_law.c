@@ -15,14 +15,14 @@ static fs_status read_triple(const fs_settings *from, fs_setting *group, const c
 
 static fs_status read_cylinder(const fs_settings *from, fs_setting *group, fs_orthotropy *constants)
 {
-    static const char *const KEYS[] = {"at", "axis", NULL};
+    static const char *const KEYS[] = {"at", "axis", "angle", NULL};
     fs_vector3 *points = constants->axes, axis;
     constants->is_cylindrical = true;
     FS_TRY(fs_check_keys(from, group, "a cylindrical orientation", KEYS));
     FS_TRY(fs_read_vector(from, fs_member(group, "at"), &points[0]));
     FS_TRY(fs_read_unit_vector(from, group, "axis", &axis));
     points[1] = fs_add_scaled(points[0], 1 + fs_length(points[0]), axis);
-    return FS_OK;
+    return fs_read_number(from, fs_member(group, "angle"), &constants->rotation.degrees);
 }
 
 static fs_status read_orientation(const fs_settings *from, fs_setting *setting,

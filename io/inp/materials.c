@@ -216,6 +216,8 @@ static fs_status orient(fs_inp_reader *reader, const fs_inp_placed *placed,
     *constants = material->constants;
     constants->only_conducts = !material->is_anisotropic || !material->has_elasticity;
     constants->is_cylindrical = system && system->is_cylindrical;
+    if (constants->is_cylindrical)
+        constants->rotation = system->rotation;
     constants->axes[0] = constants->is_cylindrical ? frame->origin : frame->axes[0];
     constants->axes[1] =
         constants->is_cylindrical ? fs_add(frame->origin, frame->axes[2]) : frame->axes[1];

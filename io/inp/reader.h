@@ -5,6 +5,7 @@
 #include "io/inp/history.h"
 #include "mesh/read/inp/assembly.h"
 #include "solver/constraints/ties.h"
+#include "solver/material/orthotropy.h"
 
 #define FS_INP_CONDUCTING                                                                          \
     "HEATTRANSFER,COUPLEDTEMPERATURE-DISPLACEMENT,UNCOUPLEDTEMPERATURE-DISPLACEMENT"
@@ -13,6 +14,7 @@
 typedef struct {
     fs_inp_frame frame;
     bool is_cylindrical;
+    fs_axes_rotation rotation; // of cylindrical axes at each point
 } fs_inp_system;
 
 typedef struct {

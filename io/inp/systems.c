@@ -34,12 +34,11 @@ static fs_status read_turn(fs_inp_rows *rows, fs_inp_system *system)
     if (!fs_inp_take_empty(rows))
         FS_TRY(fs_inp_take_integer(rows, "the number of an axis", 1, 3, &axis));
     FS_TRY(fs_inp_take_optional(rows, "an angle", &degrees));
-    if (degrees != 0 && system->is_cylindrical)
-        return FS_REJECT(rows->error, rows->where,
-                         "a further rotation of cylindrical axes is not supported\nLeave it out.");
-    const fs_vector3 about = system->frame.axes[axis - 1];
-    for (int i = 0; i < 3; i++)
-        system->frame.axes[i] = fs_inp_turn(system->frame.axes[i], about, degrees);
+    const fs_axes_rotation rotation = {(int)axis - 1, degrees};
+    if (system->is_cylindrical)
+        system->rotation = rotation;
+    else
+        fs_rotate_axes(rotation, system->frame.axes);
     return fs_inp_end_row(rows);
 }
 
@@ -87,6 +86,10 @@ fs_status fs_inp_read_transform(fs_inp_reader *reader, const fs_inp_placed *plac
         reader->node_systems =
             FS_NEW(reader->scratch, const fs_inp_system *, reader->mesh.tables[FS_INP_NODES].count);
     FS_TRY(read_system(reader, placed, fs_inp_option(placed->card, "TYPE"), &system));
+    if (system->rotation.degrees != 0)
+        return FS_REJECT(reader->error, placed->card->where,
+                         "a cylindrical *TRANSFORM cannot have an additional rotation\n"
+                         "Give loads and supports in radial, tangential and axial components.");
     FS_TRY(fs_inp_named_members(&reader->mesh, placed, "NSET", FS_INP_NODES, &nodes));
     for (size_t i = 0; i < nodes.count; i++)
         reader->node_systems[fs_inp_member(&nodes, i)] = system;
@@ -106,6 +109,7 @@ void fs_inp_axes_at(const fs_inp_system *system, fs_vector3 position, fs_vector3
         axes[1] = fs_unit(tangent);
         axes[0] = fs_cross(axes[1], axes[2]);
     }
+    fs_rotate_axes(system->rotation, axes);
 }
 
 fs_nodal_value fs_inp_component(const fs_inp_reader *reader, fs_index node, int freedom,

@@ -122,6 +122,17 @@ void fs_turn_anisotropy(const fs_orthotropy *constants, const fs_vector3 axes[3]
     }
 }
 
+void fs_rotate_axes(fs_axes_rotation rotation, fs_vector3 axes[3])
+{
+    if (rotation.degrees == 0)
+        return;
+    const int i = (rotation.axis + 1) % 3, j = (rotation.axis + 2) % 3;
+    const double angle = rotation.degrees * M_PI / 180;
+    const fs_vector3 first = axes[i], second = axes[j];
+    axes[i] = fs_add_scaled(fs_scale(cos(angle), first), sin(angle), second);
+    axes[j] = fs_add_scaled(fs_scale(cos(angle), second), -sin(angle), first);
+}
+
 void fs_material_axes(const fs_orthotropy *constants, fs_vector3 position, fs_vector3 axes[3])
 {
     const fs_vector3 *given = constants->axes;
@@ -138,6 +149,7 @@ void fs_material_axes(const fs_orthotropy *constants, fs_vector3 position, fs_ve
         around = fs_cross(axes[2], fs_axis(fabs(axes[2].x) > 0.7));
     axes[0] = fs_unit(fs_cross(around, axes[2]));
     axes[1] = fs_cross(axes[2], axes[0]);
+    fs_rotate_axes(constants->rotation, axes);
 }
 
 bool fs_tensor_root(const fs_stress *tensor, fs_vector3 rows[3])

@@ -4,6 +4,14 @@
 #include "base/error.h"
 #include "solver/material/stress.h"
 
+// A right-handed rotation of three axes about one of them.
+typedef struct {
+    int axis; // from 0
+    double degrees;
+} fs_axes_rotation;
+
+void fs_rotate_axes(fs_axes_rotation rotation, fs_vector3 axes[3]);
+
 // Along the material's axes 1, 2 and 3.
 typedef struct fs_orthotropy {
     fs_vector3 young;
@@ -17,6 +25,7 @@ typedef struct fs_orthotropy {
     // runs from the first to the second, axis 1 away from that line, and axis 2 around it.
     fs_vector3 axes[2];
     bool is_cylindrical;
+    fs_axes_rotation rotation; // of cylindrical axes at each point, such as a winding angle
 
     // Of a material without planes of symmetry, in the order 11 22 33 12 23 13.
     double couplings[6][6];     // the compliance between a shear and another strain; upper triangle

@@ -8,6 +8,7 @@ import pytest
 import solids
 from calculix_files import read_dat, read_frd
 from inp_decks import CLAMP, SECTION, STEEL, by_node, run_deck, step
+from meshes import rotation
 from program import FESOLVE
 from solid_decks import all_faces, face_lines, mesh_cards
 
@@ -103,6 +104,32 @@ def test_heat_with_a_turned_conductivity(tmp_path, name):
 def test_materials_with_axes(tmp_path, axes, material):
     model = mesh_cards(bar("hex", 2, 0.1), "R") + material + AXES[axes] + TURNED + CLAMP + AT_ZERO
     compare(tmp_path, model + step("*CLOAD\nxmax, 3, 1\n*TEMPERATURE\nall, 30\n" + PRINTS))
+
+
+@pytest.mark.parametrize("axis", [1, 2, 3])
+def test_an_additional_rotation_of_cylindrical_axes(fesolve, axis):
+    """CalculiX refuses it, and so gets the rotated constants."""
+    pairs = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]
+    moduli = np.diag([2e4, 14e4, 3e4, 5e3, 3e3, 4e3])
+    moduli[:3, :3] += 4e3
+    places = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
+
+    def deck(turn, second_line):
+        c = np.einsum("ia,jb,kc,ld,abcd->ijkl", *[turn] * 4, moduli[places][:, :, places])
+        a = turn @ np.diag([3e-5, 0, 2e-5]) @ turn.T
+        values = [f"{c[p + q]:.8e}" for i, q in enumerate(pairs) for p in pairs[: i + 1]]
+        material = "*MATERIAL, NAME=steel\n*ELASTIC, TYPE=ANISO\n"
+        material += "".join(",".join(values[i:][:8]) + "\n" for i in (0, 8, 16))
+        material += "*EXPANSION, TYPE=ANISO\n" + ",".join(f"{a[p]:.8e}" for p in pairs) + "\n"
+        model = mesh_cards(bar("hex", 2)) + material + AXES["cylindrical"] + second_line
+        loads = "*CLOAD\nxmax, 3, 0.1\n*TEMPERATURE\nall, 30\n*NODE PRINT, NSET=all\nU\n"
+        return model + TURNED + CLAMP + AT_ZERO + step(loads)
+
+    (fesolve.folder / "peer.inp").write_text(deck(rotation(np.eye(3)[axis - 1], 30), ""))
+    subprocess.run(["ccx", "peer"], cwd=fesolve.folder, capture_output=True, check=True)
+    _, ((_, table),) = read_dat(fesolve.folder / "peer.dat")
+    (found,) = by_node(run_deck(fesolve, deck(np.eye(3), f"{axis}, 30.\n")))
+    assert found == pytest.approx(table[:, -3:], abs=1e-4 * abs(table[:, -3:]).max())
 
 
 def test_conductivities_follow_abaqus_in_its_decks(fesolve):
