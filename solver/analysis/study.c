@@ -1,5 +1,6 @@
 #include "solver/analysis/study.h"
 
+#include "solver/analysis/mirrored_materials.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/same_constraints.h"
 #include "solver/constraints/symmetry.h"
@@ -82,12 +83,14 @@ static fs_status apply_loads(fs_study *study, int index, fs_warnings *warnings, 
     return FS_OK;
 }
 
-static fs_status check_loads(fs_study *study, int index, fs_model *common, fs_warnings *warnings,
-                             fs_error *error)
+static fs_status check_loads(fs_study *study, int index, int common_count, fs_model *common,
+                             fs_warnings *warnings, fs_error *error)
 {
     fs_step *step = &study->steps[index];
     FS_TRY(apply_loads(study, index, warnings, error));
     FS_TRY(fs_check_loads_on_supports(&study->description->cases[index], step, warnings, error));
+    FS_TRY(fs_question_mirrored_materials(study->description, index, common_count, step, warnings,
+                                          error));
     const char *name = study->description->lists_cases ? step->load_case.name : NULL;
     for (size_t i = 0; i < step->selections->count; i++)
         FS_TRY(list_selection(step->selections->items[i], name, common, error));
@@ -108,7 +111,7 @@ static fs_status build_cases(const fs_description *description, fs_model *common
     for (int i = 0; i < study->description->case_count; i++) {
         FS_TRY(support_case(study, i, description->support_count, common, warnings, error));
         follow_leader(study, i);
-        FS_TRY(check_loads(study, i, common, warnings, error));
+        FS_TRY(check_loads(study, i, description->support_count, common, warnings, error));
     }
     return FS_OK;
 }
@@ -129,7 +132,7 @@ static fs_status check_combination(const fs_study *study, const fs_combination_e
         if (study->leaders[other] != study->leaders[first])
             return FS_REJECT(error, combination->where,
                              "combination \"%s\" adds load cases \"%s\" and \"%s\", whose supports "
-                             "hold different directions or differ in their springs\n"
+                             "fix different directions or differ in their springs\n"
                              "Give both the same supports; only their `move` may differ.",
                              combination->name, study->description->cases[first].name,
                              study->description->cases[other].name);
