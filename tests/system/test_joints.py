@@ -254,6 +254,16 @@ def test_a_bonded_pin_is_doubted_if_it_bears_across_its_axis(fesolve, tied, load
     assert kinds(report) == ["bonded_pin"] * doubted
 
 
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("rubber, steel", ["ab", "ba"])
+def test_rubber_in_a_bore_is_bonded_by_intent(fesolve, tied, rubber, steel):
+    case = f"""materials = ( {{ on = "{rubber}"; young = 300; poisson = 0.49; }},
+                             {{ on = "{steel}"; young = 1000; poisson = 0.3; }} );
+        {HELD_BORE} {BORE_TIE * tied} loads = {{ on = "b.ring.xmin"; force = (1, 2, 0); }};"""
+    report = fesolve.solve(case, pin_in_bore(0, matching=not tied), "--format", "none").report
+    assert kinds(report) == []
+
+
 def bolted_plates():
     """Two plates, 2 thick, and a square bolt with a clear shank and heads."""
 

@@ -9,6 +9,7 @@
 #include "solver/constraints/joints/questions.h"
 #include "solver/constraints/joints/unjoined.h"
 #include "solver/fem/element_stress.h"
+#include "solver/material/law.h"
 #include "solver/model/doubts.h"
 #include "solver/model/mirrors.h"
 #include "solver/results/verdict/limits.h"
@@ -126,7 +127,8 @@ typedef struct {
     double radius; // the mean, weighted by the pressure
 } grip;
 
-// Friction alone holds a joint that is all plane and clamped. A spigot or a step may bear instead.
+// Friction alone carries the shear of a joint that is all plane and clamped. A spigot or a step may
+// bear instead.
 static bool relies_on_friction(const inquiry *job, const fs_joint *joint)
 {
     bool is_tightened = false;
@@ -291,6 +293,13 @@ static bool is_bore(const fs_joint *joint, const fs_index facets[], fs_index cou
     return true;
 }
 
+// Rubber in a bore is vulcanised to it, so that the bond is real.
+static bool has_rubber(const fs_model *model, const fs_facet *facet)
+{
+    return fs_is_rubber(&model->materials[model->element_materials[facet->faces[0].element]]) ||
+           fs_is_rubber(&model->materials[model->element_materials[facet->faces[1].element]]);
+}
+
 static fs_status question_bore(inquiry *job, const fs_joint *joint, const fs_index facets[],
                                fs_index count, fs_error *error)
 {
@@ -299,7 +308,8 @@ static fs_status question_bore(inquiry *job, const fs_joint *joint, const fs_ind
         return FS_OK;
     load sum = {0};
     for (fs_index i = 0; i < count; i++)
-        add_facet(job, &joint->facets[facets[i]], &sum);
+        if (!has_rubber(job->step->model, &joint->facets[facets[i]]))
+            add_facet(job, &joint->facets[facets[i]], &sum);
     const double across = fs_length(fs_subtract(sum.force, fs_rows_times(along, sum.force)));
     if (fmin(sum.tension, sum.compression) <= BOTH_SIDES * fmax(sum.tension, sum.compression) ||
         across <= ACROSS * sum.tension ||
