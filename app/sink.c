@@ -68,7 +68,8 @@ static fs_status draft_csv_files(fs_job *job)
     const fs_requests *requests = &job->run.model.requests;
     const fs_table *results = fs_tabulate_results(fs_new_row(&scratch), &job->run);
     FS_CHECK_MEMORY(&scratch, &job->error);
-    const fs_csv_extras extras = {requests->cylinder.is_given, job->run.heat.count > 0};
+    const fs_csv_extras extras = {requests->cylinder.is_given, job->run.heat.count > 0,
+                                  fs_asks_for_field(requests, "tresca")};
     fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_CSV);
     fs_write_items_csv(results, extras, &draft);
     FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_CSV, &draft, &job->error));

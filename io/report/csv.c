@@ -37,6 +37,8 @@ static void add_value_columns(sheet *to, fs_csv_extras extras)
         add_columns(to, CYLINDRICAL_COLUMNS);
     if (extras.has_heat)
         add_columns(to, HEAT_COLUMNS);
+    if (extras.has_tresca)
+        add_columns(to, (const char *const[]){"tresca", NULL});
 }
 
 // The cell or table that goes by this name in CSV, or NULL.

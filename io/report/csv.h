@@ -6,7 +6,7 @@
 
 // The columns that only some jobs have.
 typedef struct {
-    bool has_cylindrical, has_heat;
+    bool has_cylindrical, has_heat, has_tresca;
 } fs_csv_extras;
 
 // A row for each probe, heat flow, reaction, section and joint.

@@ -73,6 +73,20 @@ def test_every_format_gives_the_same_values(fesolve):
     assert page.row("wedge") == ["15", "2"]
 
 
+def test_tresca_reaches_probes_and_csv(solve):
+    """A stress of (100, -60, 0) has a Tresca stress of 160."""
+    case = """fields = ("tresca"); materials = { young = 200e3; poisson = 0.3; };
+        supports = ( { on = "xmin"; fix = "x"; }, { on = "ymin"; fix = "y"; },
+                     { on = "zmin"; fix = "z"; } );
+        loads = ( { on = "xmax"; pressure = -100; }, { on = "ymax"; pressure = 60; } );
+        probes = { name = "p"; at = (0.5, 0.5, 0.5); };"""
+    run = solve(case, meshes.box(), "--format", "csv")
+    assert run.result["probes"]["p"]["tresca"] == approx(160, rel=1e-4)
+    (table,) = run.folder.glob("*.csv")
+    probe = next(csv.DictReader(table.read_text().splitlines()))
+    assert float(probe["tresca"]) == approx(160, rel=1e-4)
+
+
 def test_tresca_reaches_the_files_the_reports_and_the_envelope(solve):
     """A stress of (100, -60, 0) has a Tresca stress of 160 and a von Mises stress of 140. One
     of 150 along x has 150 of both, so each case governs one of them."""

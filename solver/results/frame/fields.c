@@ -143,9 +143,9 @@ fs_status fs_add_result_fields(fs_pool *pool, fs_result_frame *frame, fs_error *
     for (int i = 0, count = list_recovered(frame->results, recovered); i < count; i++)
         if (recovered[i].field.values)
             add_field(pool, frame, &recovered[i], recovered[i].field.values);
-    const unsigned asked = frame->model->requests.optional_fields;
-    for (int i = 0, bit = 0; !frame->results->has_only_heat && i < DERIVED_COUNT; i++)
-        if (DERIVED[i].applies ? DERIVED[i].applies(frame->model) : asked >> bit++ & 1)
+    for (int i = 0; !frame->results->has_only_heat && i < DERIVED_COUNT; i++)
+        if (DERIVED[i].applies ? DERIVED[i].applies(frame->model)
+                               : fs_asks_for_field(&frame->model->requests, DERIVED[i].field.name))
             FS_TRY(add_derived_field(pool, frame, &DERIVED[i], error));
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
@@ -158,6 +158,15 @@ int fs_list_optional_fields(const char *names[FS_MAX_FIELDS])
         if (!DERIVED[i].applies)
             names[count++] = DERIVED[i].field.name;
     return count;
+}
+
+bool fs_asks_for_field(const fs_requests *requests, const char *name)
+{
+    const char *names[FS_MAX_FIELDS];
+    for (int i = fs_list_optional_fields(names); i-- > 0;)
+        if (strcmp(names[i], name) == 0)
+            return requests->optional_fields >> i & 1;
+    return false;
 }
 
 void fs_describe_result_field(fs_pool *pool, const fs_units *units, fs_field *field)

@@ -37,6 +37,7 @@ const fs_field *fs_frame_field(const fs_result_frame *frame, const char *name);
 
 // The fields that a case may ask for. Bit i of its `optional_fields` stands for name i.
 int fs_list_optional_fields(const char *names[FS_MAX_FIELDS]);
+bool fs_asks_for_field(const fs_requests *requests, const char *name);
 
 // Gives the frame of a result its fields, and puts the peaks of optional ones among its values. The
 // pool owns the fields that are computed for it.

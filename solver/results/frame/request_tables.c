@@ -1,4 +1,5 @@
 // Probes, sections and paths.
+#include "solver/results/frame/frame.h"
 #include "solver/results/frame/tabulation.h"
 #include "solver/results/heat/results.h"
 
@@ -22,6 +23,9 @@ static void put_values(fs_row *row, const fs_model *model, const fs_results *res
                       at->displacement);
         fs_put_number(row, FS_COLUMN("von_mises", "von Mises", FS_AS_STRESS, .csv = "von_mises"),
                       at->von_mises);
+        if (fs_asks_for_field(&model->requests, "tresca"))
+            fs_put_number(row, FS_COLUMN("tresca", "Tresca", FS_AS_STRESS, .csv = "tresca"),
+                          fs_tresca(fs_stress_invariants_of(&at->stress)));
         put_tensor(row,
                    FS_COLUMN("stress", "Stress xx, yy, zz, xy, yz, xz", FS_AS_STRESS, .csv = "sxx"),
                    &at->stress);
@@ -54,6 +58,7 @@ static void put_probes(fs_row *row, const fs_model *model, const fs_results *res
         "probes", "Probes", .csv = "probe",
         .wording =
             "Probe" PROBE_PLACE "[\ndisplacement {displacement:.5g}, von Mises {von_mises:.5g}]"
+            "[, Tresca {tresca:.5g}]"
             "[\nstress: radial {cylindrical_stress#0:1.5g}, "
             "tangential {cylindrical_stress#1:1.5g}, axial {cylindrical_stress#2:.5g}]"
             "[\ntemperature {temperature}, heat flux {_heat_flux:.5g}]"};
