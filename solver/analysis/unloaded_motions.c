@@ -93,7 +93,7 @@ static fs_status check_loads(const case_group *group, const fs_free_motions *mot
         FS_TRY(fs_find_driven_motion(&scratch, step, &motions->linkages[i], spin_forces, &culprit,
                                      group->error));
         FS_TRY(refuse(group, &culprit, "the loads drive a free motion, so there is no answer",
-                      "Add a support against that motion, or balance the loads. A held point or "
+                      "Add a support against that motion, or balance the loads. A fixed point or "
                       "straight line still lets a solid turn."));
         if (bears_modes)
             FS_TRY(fs_find_levering_motion(&scratch, step, &group->kinematics.parts,
@@ -146,12 +146,13 @@ static fs_status name_motions(const case_group *group, const fs_free_motions *mo
             group->error));
         fs_warn(group->warnings, (fs_location){0},
                 "%s\nStresses and reactions do not depend on it. Add supports if the real part is "
-                "held.",
+                "constrained.",
                 group->error->message);
     }
     if (motions->count > MOST_NAMED)
         fs_warn(group->warnings, (fs_location){group->unanchored.model->path},
-                "the same holds for %d more loose bodies or linkages", motions->count - MOST_NAMED);
+                "the same is true of %d more loose bodies or mechanisms",
+                motions->count - MOST_NAMED);
     group->error->message[0] = '\0';
     return FS_OK;
 }

@@ -52,7 +52,7 @@ static fs_status refuse(const fs_kinematics *kinematics, const fs_mechanism *mec
     FS_TRY(fs_explain_mechanism(kinematics, mechanism, dependent_count,
                                 "the model has no unique answer",
                                 "Add supports until none is left, even where no load acts that "
-                                "way. A held point or straight line still lets a solid turn.",
+                                "way. A fixed point or straight line still lets a solid turn.",
                                 error));
     return FS_NO_ANSWER;
 }

@@ -70,9 +70,9 @@ static fs_status check_each_load(const fs_step *step, fs_error *error)
         if (supports_take_all(step, forces))
             return FS_REJECT(
                 error, load->where,
-                "load \"%s\" lies wholly on nodes that are held in its direction, so it goes "
+                "load \"%s\" lies wholly on nodes that are fixed in its direction, so it goes "
                 "straight into the supports and strains nothing\nSee with `fesolve check` what "
-                "the load and the supports select. To push a held face, give its support a "
+                "the load and the supports select. To push a supported face, give its support a "
                 "`move`.",
                 load->name);
     }
@@ -115,15 +115,15 @@ fs_status fs_check_loads_on_supports(const fs_load_case_entry *entry, const fs_s
     if (is_deck(description)) {
         if (!has_other_causes(description, step) && supports_take_all(step, step->load_case.forces))
             fs_warn(warnings, step->load_case.loads->where,
-                    "the loads of \"%s\" lie wholly on nodes that are held in their direction, so "
+                    "the loads of \"%s\" lie wholly on nodes that are fixed in their direction, so "
                     "they go straight into the supports and strain nothing",
                     step->load_case.name);
         return FS_OK;
     }
     if (fixes_every_node(step) && !has_other_causes(description, step))
         return FS_REJECT(error, description->supports->entry.where,
-                         "the supports hold every node of the mesh in every direction, so nothing "
+                         "the supports fix every node of the mesh in every direction, so nothing "
                          "can move or be strained\nSee with `fesolve check` what they select, and "
-                         "hold only the faces that are fixed.");
+                         "support only the faces that cannot move.");
     return check_each_load(step, error);
 }

@@ -124,7 +124,7 @@ RIGID = 'couplings = { name = "hub"; on = "zmax"; kind = "rigid"; };'
 )
 def test_a_load_on_held_nodes_alone_is_refused(fesolve, case):
     assert (
-        "lies wholly on nodes that are held" in fesolve.solve(STEEL + case, CUBE, status=2).stderr
+        "lies wholly on nodes that are fixed" in fesolve.solve(STEEL + case, CUBE, status=2).stderr
     )
 
 
@@ -138,7 +138,7 @@ def test_a_load_along_a_roller_acts(solve):
 @pytest.mark.parametrize("asked", ["loads = { gravity = (0, 0, -1); };", 'analysis = "modal";'])
 def test_a_model_that_cannot_move_is_refused(fesolve, asked):
     case = """materials = { young = 1; poisson = 0; density = 1; }; supports = { on = "body"; };"""
-    assert "hold every node" in fesolve.solve(case + asked, CUBE, status=2).stderr
+    assert "fix every node" in fesolve.solve(case + asked, CUBE, status=2).stderr
 
 
 def test_a_probe_just_outside_snaps_and_says_how_far(solve):

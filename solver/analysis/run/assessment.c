@@ -80,14 +80,20 @@ static fs_status question_cuts(fs_study_run *run, fs_solver *solver, const fs_mo
     FS_TRY(take_stability(run, request, &tested, &found));
     if (!found.buckles || found.factor * (1 - found.error) > 1)
         return FS_OK;
+    const char *caveat = found.factor <= 1 ? ""
+                                           : fs_format(&run->warnings->pool,
+                                                       "; the mesh is too stiff in that shape, and "
+                                                       "the true factor may be as low as %.2g",
+                                                       found.factor * (1 - found.error));
+    FS_CHECK_MEMORY(&run->warnings->pool, run->error);
     return fs_raise_doubt(
         run->warnings,
         (fs_doubt){"buckles_across_cut", request->result, FS_OF_STATICS, found.position,
                    FS_REMEDY_FOR_CUTS},
         run->error,
         "if support \"%s\" stands for a plane of symmetry, the whole part buckles "
-        "across it at %.3g times the loads of \"%s\"",
-        support, found.factor, request->step->load_case.name);
+        "across it at %.3g times the loads of \"%s\"%s",
+        support, found.factor, request->step->load_case.name, caveat);
 }
 
 static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solver, int result)

@@ -92,13 +92,26 @@ static bool is_exceeded(const deliberation *d, const fs_check *check)
            (!fs_is_field(check->quantity) || !find_doubt(d, check, check->at_best.result));
 }
 
-static const char *describe_buckling(const deliberation *d, int result, const char *verb)
+static const char *describe_buckling(const deliberation *d, int result)
 {
     const fs_found_stability *stability = &d->checks->stability[result];
-    return fs_format(d->pool,
-                     "the part %s under the loads of \"%s\", at %.3g times them, most of all at %s",
-                     verb, fs_result_name(d->checks->study, result), stability->factor,
-                     fs_position_label(stability->position).text);
+    return fs_format(
+        d->pool,
+        "the part buckles under the loads of \"%s\", at %.3g times them, most of all at %s",
+        fs_result_name(d->checks->study, result), stability->factor,
+        fs_position_label(stability->position).text);
+}
+
+static const char *describe_possible_buckling(const deliberation *d, int result)
+{
+    const fs_found_stability *stability = &d->checks->stability[result];
+    return fs_format(
+        d->pool,
+        "the mesh is too coarse to rule out buckling near %s: it buckles at %.3g times "
+        "the loads of \"%s\", but it is too stiff in that shape, and the true factor "
+        "may be as low as %.2g",
+        fs_position_label(stability->position).text, stability->factor,
+        fs_result_name(d->checks->study, result), stability->factor * (1 - stability->error));
 }
 
 static fs_status blame_error_bar(const deliberation *d, fs_check *check)
@@ -158,14 +171,13 @@ static fs_status decide(const deliberation *d, fs_check *check)
     const fs_doubt *doubt = find_doubt(d, check, FS_ALL_RESULTS);
     check->verdict = unstable >= 0 || is_exceeded(d, check) ? FS_FAILS : FS_UNDECIDED;
     if (unstable >= 0) {
-        check->reason = describe_buckling(d, unstable, "buckles");
+        check->reason = describe_buckling(d, unstable);
     } else if (check->verdict == FS_FAILS) {
         check->reason = describe(d, check, &check->worst);
     } else if (doubt) {
         check->reason = doubt->message;
     } else if (nearly_unstable >= 0) {
-        check->reason = describe_buckling(d, nearly_unstable,
-                                          "may, for all that this mesh tells, be past buckling");
+        check->reason = describe_possible_buckling(d, nearly_unstable);
     } else if (check->without_strength) {
         return blame_material(d, check);
     } else if (check->at_worst.usage > 1) {
