@@ -114,8 +114,12 @@ static void add_cell(const fs_model *model, const fs_results *results, const fs_
         fs_mesh_point at = {own->element};
         fs_point_at_coordinates(
             type, fs_add_scaled(centre, 1 / sqrt(3), fs_subtract(crossings[k], centre)), at.point);
+        // A curved or warped element puts the sample a little off the plane, which must not be
+        // taken for a slope across it.
+        const fs_vector3 position = fs_mesh_point_position(mesh, at.element, at.point);
         add_sample(sum, own->area / count,
-                   fs_subtract(fs_mesh_point_position(mesh, at.element, at.point), plane->point),
+                   fs_add_scaled(fs_subtract(position, plane->point),
+                                 -fs_height_above(plane, position), plane->normal),
                    fs_recovered_stress_at(model, results, &at));
     }
 }
