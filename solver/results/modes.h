@@ -41,14 +41,21 @@ typedef struct {
     bool pressure_follows; // in these buckling modes
 } fs_modes;
 
+// The first that is no rigid motion, or NULL.
+static inline const fs_mode *fs_lowest_mode(const fs_modes *modes)
+{
+    for (int i = 0; i < modes->count; i++)
+        if (modes->items[i].value > 0)
+            return &modes->items[i];
+    return NULL;
+}
+
 // 0 for a mechanism; else the lowest frequency above 0, or the lowest factor. Infinite if there is
 // none.
 static inline double fs_lowest_mode_value(const fs_modes *modes)
 {
     if (modes->is_mechanism)
         return 0;
-    for (int i = 0; i < modes->count; i++)
-        if (modes->items[i].value > 0)
-            return modes->items[i].value;
-    return INFINITY;
+    const fs_mode *lowest = fs_lowest_mode(modes);
+    return lowest ? lowest->value : INFINITY;
 }

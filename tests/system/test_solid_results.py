@@ -1,5 +1,6 @@
 """Probes, paths, sections, error bars and verdicts on hexahedra, wedges and pyramids."""
 
+import meshes
 import numpy as np
 import pytest
 import solids
@@ -15,7 +16,7 @@ def estimate(fesolve):
     """Estimates are made from a finished solution, so one back end will do."""
 
     def run(case, mesh, *options, **keywords):
-        order = f"order = {2 if mesh.middles else 1};"
+        order = f"order = {2 if getattr(mesh, 'middles', None) else 1};"
         return fesolve.solve(order + case, mesh, "--backend", "cpu", *options, **keywords)
 
     return run
@@ -169,6 +170,63 @@ def test_linear_elements_that_miss_bending_raise_a_doubt(estimate, kind, cells, 
     limits = f"{stress_limits(0.28)}, {{ max_displacement = 4.5e-5; }}"
     report = judge(estimate, case, solids.box(kind, (50, 10, 10), cells), limits)
     assert verdicts(report) == ["undecided", "undecided"] and doubt in doubts(report)
+
+
+def strip(width, lean):
+    """100 long and 2 thick. The ends of its ten hexahedra lean to and fro."""
+
+    def taper(x, y, z):
+        return x + lean * (z - 1) * np.cos(np.pi * x / 10) * (abs(x - 50) < 49), y, z
+
+    return solids.box("hex", (100, width, 2), (10, 2, 1)).mapped(taper)
+
+
+def cantilever_verdicts(estimate, mesh, poisson, width, thickness, excess):
+    """Its length is 100. Beam theory breaks each bound by the factor `excess`."""
+    rigidity = 1e6 * width * thickness**3 / 12
+    frequency = 0.5596e-4 * np.sqrt(rigidity / (width * thickness))
+    euler = np.pi**2 * rigidity / 4e4
+    push = excess * euler
+    case = f"""materials = ( {{ young = 1e6; poisson = {poisson}; density = 1; }} );
+        supports = ( {{ on = "xmin"; }} );
+        load_cases = ( {{ name = "rings"; analysis = "modal"; modes = 1; }},
+            {{ name = "buckles"; analysis = "buckling"; modes = 1;
+               loads = ( {{ on = "xmax"; force = ({-euler}, 0, 0); }} ); }},
+            {{ name = "stands"; loads = ( {{ on = "xmax"; force = ({-push}, 0, 0); }} ); }}
+        );"""
+    limits = f"""{{ min_frequency = {excess * frequency}; }}, {{ min_buckling_factor = {excess}; }},
+        {{ max_von_mises = 1e6; cases = "stands"; }}"""
+    return verdicts(judge(estimate, case, mesh, limits))
+
+
+@pytest.mark.parametrize("width, lean", [(10, 1), (10, 0.35), (2.2, 0.09)])
+def test_tapered_linear_hexahedra_pass_no_mode(estimate, width, lean):
+    assert (
+        cantilever_verdicts(estimate, strip(width, lean), 0.3, width, 2, 1.1) == ["undecided"] * 3
+    )
+
+
+def test_linear_hexahedra_with_little_taper_pass(estimate):
+    assert cantilever_verdicts(estimate, strip(10, 0.01), 0.3, 10, 2, 0.5) == ["pass"] * 3
+
+
+@pytest.mark.parametrize("poisson, cells", [(0.4999, (20, 3, 3)), (0.499, (4, 2, 2))])
+def test_linear_tetrahedra_that_lock_pass_no_mode(estimate, poisson, cells):
+    mesh = meshes.box((100, 6, 6), cells)
+    assert cantilever_verdicts(estimate, mesh, poisson, 6, 6, 1.1) == ["undecided"] * 3
+
+
+def test_the_structural_stress_in_a_curved_wall(estimate):
+    """A bush whose bore is turned by u has a shear stress of 2 G u b^2 / (a (b^2 - a^2)) there."""
+    case = """materials = ( { young = 2.6; poisson = 0.3; } );
+        supports = ( { on = "xmax"; }, { on = ("zmin", "zmax"); fix = "z"; },
+            { on = ("xmin", "ymin", "ymax"); kind = "cylindrical"; axis = (0, 0, 1); at = (0, 0, 0);
+              fix = "radial"; },
+            { on = "xmin"; kind = "cylindrical"; axis = (0, 0, 1); at = (0, 0, 0);
+              fix = "tangential"; move = (0, 0.3, 0); } );"""
+    mesh = ring("hex", 2, (3, 8), lambda x: 20 + 10 * x, 30)
+    limit = judge(estimate, case, mesh, stress_limits(0.5))["limits"][0]
+    assert limit["value"] == approx(0.054 * np.sqrt(3), rel=0.25) and limit["verdict"] == "pass"
 
 
 def test_a_member_that_one_linear_element_spans_passes_no_frequency(estimate):

@@ -324,7 +324,7 @@ def test_stiff_elements_decide_no_buckling_factor(solve):
     limits = f"{{ min_buckling_factor = 3; }}, {stress_limits(1e4)}"
     report = judge(solve, strut(1.1, more=more), column(), limits)
     assert report["limits"][0]["value"] > 3 and verdicts(report) == ["undecided"] * 2
-    assert doubts(report) == ["coarse_mesh"]
+    assert doubts(report) == ["locking", "coarse_mesh"]
 
 
 @pytest.mark.parametrize("order, cells, widest", [(2, 10, 0.03), (1, 30, 0.45)])

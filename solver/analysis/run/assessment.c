@@ -26,19 +26,28 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
         mode->error = is_modal ? 1 - sqrt(1 - excess) : excess;
     }
     fs_read_modes(&run->checks, result, modes);
-    if (modes->count > 0 && isinf(fs_lowest_mode_value(modes)) &&
-        fs_is_judged(&run->checks, result, FS_OF_MODES))
-        FS_TRY(fs_doubt_rigid_modes((fs_questioned){result, request->step, run->warnings},
-                                    run->error));
-    if (fs_is_judged(&run->checks, result, FS_OF_MODES))
-        FS_TRY(fs_question_spans_of_mode((fs_questioned){result, request->step, run->warnings},
-                                         modes, run->error));
+    const fs_questioned about = {result, request->step, run->warnings};
+    const fs_mode *lowest = fs_lowest_mode(modes);
+    const bool is_judged = fs_is_judged(&run->checks, result, FS_OF_MODES);
+    if (is_judged && modes->count > 0 && isinf(fs_lowest_mode_value(modes)))
+        FS_TRY(fs_doubt_rigid_modes(about, run->error));
+    if (is_judged && lowest) {
+        FS_TRY(fs_question_taper(about, run->error));
+        FS_TRY(fs_question_spans_of_mode(about, lowest, run->error));
+    }
+    // A static result stands only if the part does not buckle first.
+    const bool may_buckle = !is_modal && lowest &&
+                            fs_is_judged(&run->checks, result, FS_OF_STATICS) &&
+                            lowest->value < fs_most_stiffening(request->step->model);
+    if (lowest && (is_judged || may_buckle))
+        FS_TRY(fs_question_scatter_of_mode(about, &run->points, lowest->shape,
+                                           FS_OF_MODES | (may_buckle ? FS_OF_STATICS : 0),
+                                           run->error));
     if (!is_modal && modes->count > 0)
         run->checks.stability[result] = (fs_found_stability){
             true, modes->items->value, modes->items->error,
             run->mesh->positions[fs_furthest_node(run->mesh, modes->items->shape)]};
-    return fs_question_lowest_mode((fs_questioned){result, request->step, run->warnings}, modes,
-                                   run->error);
+    return fs_question_lowest_mode(about, modes, run->error);
 }
 
 static fs_status take_stability(fs_study_run *run, const fs_mode_request *request,
@@ -55,6 +64,9 @@ static fs_status take_stability(fs_study_run *run, const fs_mode_request *reques
     if (tested->outcome != FS_BUCKLES)
         return FS_OK;
     *found = (fs_found_stability){true, tested->factor, .position = tested->position};
+    FS_TRY(
+        fs_question_scatter_of_mode((fs_questioned){request->result, request->step, run->warnings},
+                                    &run->points, tested->shape, FS_OF_STATICS, run->error));
     return fs_estimate_excess_stiffness(request->step, &run->points, tested->shape, 0,
                                         &found->error, run->error);
 }
@@ -159,7 +171,8 @@ fs_status fs_assess_fields(fs_study_run *run, int result)
         !is_ingredient && fs_is_judged(&run->checks, result, FS_OF_STATICS), run->error));
     FS_TRY(fs_question_locking(about, &solution->results, run->error));
     if (fs_is_judged(&run->checks, result, FS_OF_STATICS)) {
-        FS_TRY(fs_question_shear_locking(about, &solution->results, run->error));
+        FS_TRY(fs_question_taper(about, run->error));
+        FS_TRY(fs_question_scatter(about, &solution->results, run->error));
         FS_TRY(fs_question_spans(about, &solution->results, run->error));
     }
     // Where limits bound the stress, they tell whether its error matters.

@@ -104,10 +104,8 @@ fs_status fs_question_peaks(fs_questioned about, const fs_results *results, fs_e
 fs_status fs_question_lowest_mode(fs_questioned about, const fs_modes *modes, fs_error *error)
 {
     const fs_mesh *mesh = about.step->model->mesh;
-    const fs_mode *mode = modes->items;
-    while (mode < modes->items + modes->count && mode->value == 0)
-        mode++;
-    if (mode == modes->items + modes->count || mode->error <= UNRESOLVED_MODE)
+    const fs_mode *mode = fs_lowest_mode(modes);
+    if (!mode || mode->error <= UNRESOLVED_MODE)
         return FS_OK;
     return fs_raise_doubt(
         about.warnings,
