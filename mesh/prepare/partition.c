@@ -148,7 +148,6 @@ static fs_status partition(const clustering *clusters, const cluster_graph *grap
     idx_t options[METIS_NOPTIONS], count = clusters->count, constraint_count = 1, cut = 0;
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
-    options[METIS_OPTION_NITER] = 1; // further passes of refinement cost more than they save
     const int status =
         METIS_PartGraphRecursive(&count, &constraint_count, start, neighbours, sizes, NULL, weights,
                                  &part_count, NULL, NULL, options, &cut, found);
