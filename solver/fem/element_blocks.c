@@ -109,11 +109,27 @@ FS_SPECIALISED void find_gradients(const fs_mesh *mesh, fs_element_functions f, 
     }
 }
 
+// Of each pair of functions, the block below the diagonal. Asking for all of them at once lets
+// their misses in the cache overlap.
+FS_SPECIALISED void fetch_blocks(fs_element_functions f, int size, const fs_block_matrix *matrix,
+                                 double *blocks[])
+{
+    for (int a = 0; a < f.count; a++)
+        for (int b = 0; b <= a; b++, blocks++) {
+            *blocks =
+                matrix->values + (size_t)size * fs_block_position(&matrix->pattern,
+                                                                  FS_MAX(f.rows[a], f.rows[b]),
+                                                                  FS_MIN(f.rows[a], f.rows[b]));
+            __builtin_prefetch(*blocks, 1);
+            __builtin_prefetch(*blocks + size - 1, 1);
+        }
+}
+
 // The block of functions A and B is the sum over k and l of moduli[k][l] times the integral of
 // dA/dx_k dB/dx_l.
 FS_SPECIALISED void add_pairs(fs_element_functions f, int size, int points,
                               weighted_gradients gradients, const double *restrict moduli,
-                              fs_block_matrix *matrix)
+                              double *const blocks[])
 {
     for (int a = 0; a < f.count; a++)
         for (int b = 0; b <= a; b++) {
@@ -122,9 +138,7 @@ FS_SPECIALISED void add_pairs(fs_element_functions f, int size, int points,
             for (int q = 0; q < points; q++)
                 for (int k = 0; k < 3; k++)
                     products[k] += ((const double *)&gradients[row][q])[k] * gradients[column][q];
-            double *restrict block =
-                matrix->values +
-                (size_t)size * fs_block_position(&matrix->pattern, f.rows[row], f.rows[column]);
+            double *restrict block = *blocks++;
             int i = 0;
             for (; i + 4 <= size; i += 4) {
                 quad sums[3] = {{0}}; // apart, so that few additions wait for each other
@@ -149,10 +163,11 @@ FS_SPECIALISED void integrate(const fs_element_term *term, fs_element_functions 
                               int points, fs_block_matrix *matrix)
 {
     _Alignas(32) weighted_gradients gradients;
-    double moduli[9 * MOST_ENTRIES];
+    double moduli[9 * MOST_ENTRIES], *blocks[FS_MOST_FUNCTIONS * (FS_MOST_FUNCTIONS + 1) / 2];
+    fetch_blocks(f, size, matrix, blocks);
     term->moduli(term, f.element, moduli);
     find_gradients(term->model->mesh, f, points, gradients);
-    add_pairs(f, size, points, gradients, moduli, matrix);
+    add_pairs(f, size, points, gradients, moduli, blocks);
 }
 
 FS_SIMD_CLONES void fs_add_integrated_blocks(const fs_element_term *term,
