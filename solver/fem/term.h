@@ -7,13 +7,12 @@
 #include "sparse/algebra.h"
 
 // The library passes a kernel nothing but data, so each type has entry points of its own.
+// clang-format off
 #define FS_FOR_EACH_SOLID_TYPE(DO)                                                                 \
-    DO(FS_TET4)                                                                                    \
-    DO(FS_TET10)                                                                                   \
-    DO(FS_HEX8)                                                                                    \
-    DO(FS_HEX8_REDUCED)                                                                            \
-    DO(FS_HEX8_INCOMPATIBLE) DO(FS_HEX20) DO(FS_HEX20_REDUCED) DO(FS_WEDGE6) DO(FS_WEDGE6_REDUCED) \
-        DO(FS_WEDGE15) DO(FS_PYRAMID5) DO(FS_PYRAMID13)
+    DO(FS_TET4) DO(FS_TET10)                                                                       \
+    DO(FS_HEX8) DO(FS_HEX8_REDUCED) DO(FS_HEX8_INCOMPATIBLE) DO(FS_HEX20) DO(FS_HEX20_REDUCED)     \
+    DO(FS_WEDGE6) DO(FS_WEDGE6_REDUCED) DO(FS_WEDGE15) DO(FS_PYRAMID5) DO(FS_PYRAMID13)
+// clang-format on
 
 typedef struct fs_element_term {
     const fs_model *model;
