@@ -7,7 +7,7 @@
 
 static const char *const ACTIVITIES[FS_PHASE_COUNT] = {
     "reading", "renumbering",         "assembling", "setting up the solver",
-    "solving", "recovering stresses", "writing"};
+    "solving", "recovering stresses", "writing",    "refining"};
 
 static const char CLEAR_LINE[] = "\r\033[K";
 static const double SECONDS_BETWEEN_REDRAWS = 0.1, SECONDS_BETWEEN_LOG_LINES = 5;

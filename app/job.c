@@ -125,31 +125,44 @@ static bool only_checks(const fs_job *job)
     return job->options->as_calculix && job->input.deck_requests.only_checks;
 }
 
-fs_status fs_job_check_case(fs_job *job)
+// Once the job's mesh is that of a new pass.
+static fs_status prepare_pass(fs_job *job)
 {
-    fs_case *input = &job->input;
-    fs_progress_begin(&job->progress, FS_PHASE_READ);
-    FS_TRY(fs_supply_case(job->meshes, job->task->path, input,
-                          &job->progress.seconds[FS_PHASE_READ], &job->warnings, &job->error));
-    FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
+    FS_TRY(prepare_mesh(job, 2));
+    if (job->input.is_deck)
+        FS_TRY(fs_mesh_map_ids(&job->mesh, &job->error));
+    return fs_begin_pass(&job->passes, &job->mesh, &job->error);
+}
+
+static fs_status begin_passes(fs_job *job)
+{
+    fs_progress_begin(&job->progress, FS_PHASE_REFINE);
+    job->first_mesh = job->mesh;
+    job->mesh = (fs_mesh){0};
+    job->before_passes = fs_mark_warnings(&job->warnings);
+    FS_TRY(fs_begin_passes(&job->passes, &job->input.study, &job->first_mesh, &job->mesh,
+                           &job->error));
+    return prepare_pass(job);
+}
+
+static fs_status build_study(fs_job *job)
+{
+    const fs_case *input = &job->input;
     const fs_cluster *cluster = job->options->cluster;
     if (cluster)
-        FS_TRY(fs_check_case_for_cluster(cluster, input, &job->error));
-    FS_TRY(input->is_deck ? take_mesh_of_deck(job)
-                          : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
-    if (cluster)
         FS_TRY(fs_check_mesh_for_cluster(cluster, &job->mesh, &job->error));
-
-    job->run = (fs_study_run){&input->description,
-                              &input->study,
-                              &job->mesh,
-                              job->device,
-                              &job->progress,
-                              &job->warnings,
-                              &job->error,
-                              job->options->solver,
-                              cluster,
-                              .anchors_unloaded_motions = input->is_deck};
+    job->run =
+        (fs_study_run){&input->description,
+                       &input->study,
+                       &job->mesh,
+                       job->device,
+                       &job->progress,
+                       &job->warnings,
+                       &job->error,
+                       job->options->solver,
+                       cluster,
+                       .anchors_unloaded_motions = input->is_deck,
+                       .demands = input->study.refinement.is_on ? &job->passes.demands : NULL};
     FS_TRY(fs_prepare_study(&job->run));
     job->volume = job->run.model.volume;
     job->stage = FS_JOB_HAS_MODEL;
@@ -159,6 +172,61 @@ fs_status fs_job_check_case(fs_job *job)
     if (status == FS_NO_ANSWER && input->study.case_count > 1)
         fs_error_append(&job->error, "\nTo solve only another load case, name it with --case.");
     return status;
+}
+
+fs_status fs_job_check_case(fs_job *job)
+{
+    fs_case *input = &job->input;
+    fs_progress_begin(&job->progress, FS_PHASE_READ);
+    FS_TRY(fs_supply_case(job->meshes, job->task->path, input,
+                          &job->progress.seconds[FS_PHASE_READ], &job->warnings, &job->error));
+    FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
+    if (job->options->cluster)
+        FS_TRY(fs_check_case_for_cluster(job->options->cluster, input, &job->error));
+    FS_TRY(input->is_deck ? take_mesh_of_deck(job)
+                          : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+    if (input->study.refinement.is_on)
+        FS_TRY(begin_passes(job));
+    return build_study(job);
+}
+
+// Leaves nothing of a pass that is superseded but its values.
+static fs_status begin_next_pass(fs_job *job)
+{
+    fs_progress_begin(&job->progress, FS_PHASE_REFINE);
+    fs_outputs_discard_drafts(&job->outputs);
+    fs_gallery_discard(&job->gallery, &job->progress);
+    fs_forget_warnings_since(&job->warnings, job->before_passes);
+    job->stage = FS_JOB_BEGUN;
+    fs_release_study_run(&job->run);
+    job->run = (fs_study_run){0};
+
+    fs_mesh next = {0};
+    const fs_status status = fs_make_next_mesh(&job->passes, &next, &job->error);
+    fs_pool_release(&job->mesh.pool);
+    job->mesh = next;
+    FS_TRY(status);
+    FS_TRY(prepare_pass(job));
+    return build_study(job);
+}
+
+static fs_status solve_once(fs_job *job)
+{
+    fs_gallery_open(&job->gallery, &job->mesh, job->input.study.lists_cases, &job->progress);
+    const fs_status solved = fs_solve_into_files(job);
+    fs_studio_await(job->gallery.studio); // METIS must not meet a driver that starts
+    return solved;
+}
+
+static fs_status solve_in_passes(fs_job *job)
+{
+    for (;;) {
+        FS_TRY(solve_once(job));
+        fs_end_pass(&job->passes);
+        if (!fs_pass_is_superseded(&job->passes.demands))
+            return fs_question_passes(&job->passes, &job->warnings, &job->error);
+        FS_TRY(begin_next_pass(job));
+    }
 }
 
 // The mesh stays the fault to report, whether or not the file can be written.
@@ -182,16 +250,13 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
         FS_TRY(fs_check_piece_names(&job->outputs, job->mesh.path, &job->error));
     if (fs_leads(job->options->cluster)) // it shows a fault that has been mended
         remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
-    fs_display_warnings(&job->display, &job->warnings);
+    if (!job->run.demands) // only the last pass's hold
+        fs_display_warnings(&job->display, &job->warnings);
     if (only_checks(job)) {
         fs_calculix_files files = {job};
         return fs_end_calculix_files(&files, fs_begin_calculix_files(&files));
     }
-
-    fs_gallery_open(&job->gallery, &job->mesh, job->input.study.lists_cases, &job->progress);
-    const fs_status solved = fs_solve_into_files(job);
-    fs_studio_await(job->gallery.studio); // the next job's METIS must not meet a driver that starts
-    FS_TRY(solved);
+    FS_TRY(job->run.demands ? solve_in_passes(job) : solve_once(job));
     job->stage = FS_JOB_HAS_RESULTS;
     return fs_judge_study(&job->run);
 }
@@ -202,6 +267,8 @@ void fs_job_release(fs_job *job)
     fs_pool_release(&job->gallery.pool);
     fs_pool_release(&job->pool);
     fs_pool_release(&job->mesh.pool);
+    fs_pool_release(&job->passes.pool);
+    fs_pool_release(&job->first_mesh.pool);
     fs_case_release(&job->input);
     fs_pool_release(&job->warnings.pool);
 }

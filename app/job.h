@@ -6,7 +6,9 @@
 #include "app/outputs.h"
 #include "io/case/case.h"
 #include "io/report/mesh_tables.h"
+#include "solver/analysis/refinement/passes.h"
 #include "solver/analysis/run/run.h"
+#include "solver/model/doubts.h"
 #include "view/page/gallery.h"
 #include "view/sparsity.h"
 
@@ -31,6 +33,9 @@ typedef struct {
     fs_outputs outputs;
     fs_case input;
     fs_mesh mesh;
+    fs_mesh first_mesh; // if the mesh is refined
+    fs_passes passes;
+    fs_warnings_mark before_passes;
     fs_quality quality;
     double volume;
     int material_number_count;

@@ -144,6 +144,9 @@ static void discard_case_drafts(fs_outputs *outputs)
         remove(fs_case_draft_path(outputs, --count).text);
     outputs->cases.is_new &= outputs->cases.begun == 0;
     outputs->cases.begun = 0;
+    for (int i = 0; !outputs->cases.is_new && outputs->cases.is_begun && i < outputs->cases.count;
+         i++)
+        outputs->cases.is_begun[i] = false;
 }
 
 void fs_outputs_discard_drafts(fs_outputs *outputs)

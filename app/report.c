@@ -82,7 +82,7 @@ static void put_costs(fs_row *row, const fs_job *job)
                             "read {seconds.read:1.3f}, renumber {seconds.renumber:1.3f}, "
                             "assemble {seconds.assemble:1.3f}, setup {seconds.setup:1.3f}\n"
                             "solve {seconds.solve:1.3f}, recover {seconds.recover:1.3f}, "
-                            "write {seconds.write:1.3f}"),
+                            "write {seconds.write:1.3f}, refine {seconds.refine:1.3f}"),
                   fs_seconds() - job->began);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++)
         fs_put_number(row, FS_COLUMN(fs_derived_key(row, "seconds.", fs_phase_name(phase))),
@@ -150,6 +150,8 @@ fs_row *fs_tabulate_job(fs_pool *pool, const fs_job *job)
     put_input(model, job);
     if (job->stage >= FS_JOB_HAS_MESH)
         put_model(model, job);
+    if (is_solved && job->run.demands)
+        fs_tabulate_passes(report, &job->passes);
     if (is_solved)
         fs_tabulate_results(report, &job->run);
     if (job->stage >= FS_JOB_HAS_MODEL) {

@@ -90,5 +90,6 @@ fs_status fs_solve_into_files(fs_job *job)
         status = fs_solve_study(&job->run, &sink);
     status = fs_end_calculix_files(&files.calculix, fs_end_matrix_files(&files.matrices, status));
     FS_TRY(fs_end_result_files(&files.fields, status, &job->error));
-    return job->options->csv ? draft_csv_files(job) : FS_OK;
+    return job->options->csv && !fs_pass_is_superseded(job->run.demands) ? draft_csv_files(job)
+                                                                         : FS_OK;
 }

@@ -5,7 +5,7 @@
 const char *fs_phase_name(fs_phase phase)
 {
     static const char *const names[FS_PHASE_COUNT] = {"read",  "renumber", "assemble", "setup",
-                                                      "solve", "recover",  "write"};
+                                                      "solve", "recover",  "write",    "refine"};
     return names[phase];
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     FS_PHASE_SOLVE,
     FS_PHASE_RECOVER,
     FS_PHASE_WRITE,
+    FS_PHASE_REFINE,
     FS_PHASE_COUNT
 } fs_phase;
 

@@ -6,17 +6,18 @@
 typedef enum { FS_BONDING_UNSTATED, FS_SOLIDS_BONDED, FS_SOLIDS_SEPARATE } fs_bonding;
 
 typedef struct {
-    double size;        // of the elements, in the mesh's unit; 0 if not given
+    double size;        // of the elements, in the mesh's unit; 0 to have it chosen
     double millimetres; // in the mesh's unit
     fs_bonding bonding;
     fs_location size_at;
     double bond_within; // in the mesh's unit; 0 for what an export may have lost
+    bool is_first;      // of a refinement: it may be coarse, and comes with its true surface
 } fs_cad_settings;
 
 static inline bool fs_cad_settings_equal(const fs_cad_settings *a, const fs_cad_settings *b)
 {
     return a->size == b->size && a->millimetres == b->millimetres && a->bonding == b->bonding &&
-           a->bond_within == b->bond_within;
+           a->bond_within == b->bond_within && a->is_first == b->is_first;
 }
 
 typedef struct {

@@ -55,6 +55,14 @@ typedef struct {
     // inside, minus that of the face, or else 0. NULL if the file does not tell.
     int32_t *cad_sites;
     bool is_of_cad_file; // so those faces are known to have no sharp edges inside
+    // The true surface, if the mesh is a CAD file's and is to be refined; see refine/patch.h.
+    fs_index patch_count;
+    struct fs_surface_patch *patches;
+
+    // Of a refined mesh, or else NULL; see refine/ancestry.h.
+    const struct fs_first_mesh *first;
+    struct fs_first_place *first_places; // for each corner
+    fs_index *first_elements;            // for each element: the one that it is part of
 
     fs_index element_count;
     fs_type_id element_type; // of all elements, unless there are `element_types`

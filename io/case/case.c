@@ -4,6 +4,7 @@
 #include "io/case/cad.h"
 #include "io/case/deck.h"
 #include "io/case/entries.h"
+#include "io/case/refinement.h"
 #include "io/case/requests.h"
 #include "io/case/study.h"
 #include "io/case/syntax.h"
@@ -57,21 +58,16 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
-const char *const FS_CASE_KEYS[] = {"mesh",           "mesh_size",
-                                    "bonded",         "units",
-                                    "order",          "analysis",
-                                    "modes",          "follower_pressure",
-                                    "materials",      "supports",
-                                    "ties",           "couplings",
-                                    "loads",          "thermal",
-                                    "probes",         "solver_tolerance",
-                                    "fields",         "cylindrical",
-                                    "sections",       "paths",
-                                    "masses",         "bolts",
-                                    "inertia_relief", "reference_temperature",
-                                    "load_cases",     "combinations",
-                                    "envelopes",      "limits",
-                                    "bond_within",    NULL};
+const char *const FS_CASE_KEYS[] = {
+    "mesh",        "mesh_size",    "bonded",         "units",
+    "order",       "analysis",     "modes",          "follower_pressure",
+    "materials",   "supports",     "ties",           "couplings",
+    "loads",       "thermal",      "probes",         "solver_tolerance",
+    "fields",      "cylindrical",  "sections",       "paths",
+    "masses",      "bolts",        "inertia_relief", "reference_temperature",
+    "load_cases",  "combinations", "envelopes",      "limits",
+    "bond_within", "refine",       "accuracy",       "max_dofs",
+    NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {
@@ -92,6 +88,7 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
     FS_TRY(fs_read_requests(from, root, &description->requests));
     // Last, since each load case takes a copy of the description.
     FS_TRY(fs_read_study(from, root, description, &input->study));
+    FS_TRY(fs_read_refinement(from, root, input));
     return fs_check_thermal_use(from, root, &input->study);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/cad/bonding.h"
-#include "mesh/cad/unfold.h"
+#include "mesh/cad/folds.h"
 
 static const double FS_MOST_CAD_ELEMENTS = 5e6;
 

@@ -32,7 +32,7 @@ typedef struct {
     fs_pool *pool;
     const fs_gmsh_task *task;
     const char *loading;
-    const char *kept; // the result's path in the cache; NULL without a cache
+    const char *kept; // the results' path in the cache, without extension; NULL without a cache
     const char *folder;
     fs_error *error;
 } gmsh_run;
@@ -44,18 +44,33 @@ static const char *path_in_cache(const gmsh_run *run, const char *cache)
     sum = add_to_digest(sum, run->loading, strlen(run->loading));
     sum = add_to_digest(sum, run->task->script, strlen(run->task->script) + 1);
     sum = add_to_digest(sum, source->bytes, source->size);
-    return fs_format(run->pool, "%s/fesolve-%016" PRIx64 "%016" PRIx64 "%s", cache,
-                     (uint64_t)(sum >> 64), (uint64_t)sum, run->task->extension);
+    return fs_format(run->pool, "%s/fesolve-%016" PRIx64 "%016" PRIx64, cache,
+                     (uint64_t)(sum >> 64), (uint64_t)sum);
 }
 
-static fs_status hand_over(const gmsh_run *run, const char *path, bool is_reused)
+// Results that are taken enter the cache, or count as used there.
+static fs_status hand_over(const gmsh_run *run, const char *stem, bool is_reused)
 {
     FS_SCRATCH(scratch);
-    fs_file result;
-    const char *source = run->task->source->file.path;
-    FS_TRY(fs_file_read(&scratch, path, (fs_location){source}, &result, run->error));
-    result.path = source;
-    return run->task->take(run->task->context, &result, is_reused, run->error);
+    const char *source = run->task->source->file.path, *paths[2], *kept[2],
+               *extensions[2] = {run->task->extension, run->task->second_extension};
+    const int count = extensions[1] ? 2 : 1;
+    fs_file results[2];
+    for (int i = 0; i < count; i++) {
+        paths[i] = fs_format(&scratch, "%s%s", stem, extensions[i]);
+        kept[i] = run->kept ? fs_format(&scratch, "%s%s", run->kept, extensions[i]) : NULL;
+        FS_CHECK_MEMORY(&scratch, run->error);
+        FS_TRY(fs_file_read(&scratch, paths[i], (fs_location){source}, &results[i], run->error));
+        results[i].path = source;
+    }
+    FS_TRY(run->task->take(run->task->context, results, is_reused, run->error));
+    fs_error ignored; // a result that cannot be kept is made again
+    for (int i = 0; i < count; i++)
+        if (is_reused)
+            fs_file_touch(paths[i]);
+        else if (kept[i])
+            fs_file_replace(kept[i], paths[i], &ignored);
+    return FS_OK;
 }
 
 static fs_status write_input(const gmsh_run *run, const char *name, const char *extension,
@@ -120,7 +135,8 @@ static fs_status run_script(const gmsh_run *run, const char *result)
 static fs_status work_in_folder(const gmsh_run *run)
 {
     const fs_cad_source *source = run->task->source;
-    const char *result = fs_format(run->pool, "%s/result%s", run->folder, run->task->extension);
+    const char *stem = fs_format(run->pool, "%s/result", run->folder),
+               *result = fs_format(run->pool, "%s/result%s", run->folder, run->task->extension);
     const char *script =
         fs_format(run->pool, "%s%s%s", run->loading,
                   run->task->variables ? run->task->variables : "", run->task->script);
@@ -129,11 +145,7 @@ static fs_status work_in_folder(const gmsh_run *run)
                        source->file.size));
     FS_TRY(write_input(run, "script", ".geo", script, strlen(script)));
     FS_TRY(run_script(run, result));
-    FS_TRY(hand_over(run, result, false));
-    fs_error ignored; // a result that cannot be kept is made again
-    if (run->kept)
-        fs_file_replace(run->kept, result, &ignored);
-    return FS_OK;
+    return hand_over(run, stem, false);
 }
 
 typedef struct {
@@ -194,10 +206,8 @@ fs_status fs_gmsh_run(const fs_gmsh_task *task, fs_error *error)
     const char *cache = fs_cache_folder(&scratch);
     FS_CHECK_MEMORY(&scratch, error);
     run.kept = cache ? path_in_cache(&run, cache) : NULL;
-    if (run.kept && hand_over(&run, run.kept, true) == FS_OK) {
-        fs_file_touch(run.kept);
+    if (run.kept && hand_over(&run, run.kept, true) == FS_OK)
         return FS_OK;
-    }
     fs_interruptions_postpone(true); // until the folder is gone
     const fs_status status = make_result(&run, cache);
     if (run.folder)

@@ -8,12 +8,13 @@ typedef struct {
     const char *script;    // follows the loading of the source, and writes a file named "result"
     const char *extension; // of that file
     const char *remedy;    // if Gmsh fails; NULL if the caller adds one
-    // Gets the file. If it refuses one from the cache, it gets a new one.
-    fs_status (*take)(void *context, const fs_file *result, bool is_reused, fs_error *error);
+    // Gets the files. If it refuses those from the cache, it gets new ones.
+    fs_status (*take)(void *context, const fs_file results[], bool is_reused, fs_error *error);
     void *context;
     // Statements before the script, or NULL. They tell one try at the task from the next: the
     // cache serves the result that was taken, whichever try made it.
     const char *variables;
+    const char *second_extension; // of another result, or NULL
 } fs_gmsh_task;
 
 fs_status fs_gmsh_run(const fs_gmsh_task *task, fs_error *error);

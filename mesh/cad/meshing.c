@@ -2,13 +2,15 @@
 
 #include "mesh/cad/attempt.h"
 #include "mesh/cad/gmsh.h"
+#include "mesh/cad/true_surface.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/read/formats.h"
 
 #include <string.h>
 
-static const double FIRST_ELEMENTS = 1e4;
+// Without a given size: for a mesh that stays as it is, and for one that is to be refined.
+static const double FIRST_ELEMENTS = 1e4, COARSE_ELEMENTS = 1500;
 static const double VOLUME_TOLERANCE = 0.02;
 
 // A section behind the mesh, which says how it was bonded, also to a run that finds it in the
@@ -30,13 +32,15 @@ static const double VOLUME_TOLERANCE = 0.02;
     "EndFor\n"                                                                                     \
     "Mesh.MeshSizeMax = %.12g;\n"                                                                  \
     "Mesh.MeshSizeFromPoints = 0;\n"                                                               \
+    "Mesh.LcIntegrationPrecision = %g;\n"                                                          \
     "Mesh.ElementOrder = 2;\n"                                                                     \
     "Mesh.Binary = 1;\n"                                                                           \
     "Mesh 3;\n"                                                                                    \
     "Save \"result.msh\";\n"                                                                       \
     "Printf(\"" BONDING_SECTION "\") >> \"result.msh\";\n"                                         \
     "Printf(\"%%g %%g %%g %%g end\", asked, within, bonded_area, shift) >> \"result.msh\";\n"      \
-    "Printf(\"$EndBonding\") >> \"result.msh\";\n"
+    "Printf(\"$EndBonding\") >> \"result.msh\";\n"                                                 \
+    "%s"
 
 // In millimetres.
 typedef struct {
@@ -64,11 +68,6 @@ static fs_status check_size(const meshing *job, fs_location named_at, fs_error *
     const fs_cad_settings *settings = job->settings;
     const double unit = settings->millimetres, diagonal = job->survey.diagonal / unit;
     const double first_size = fs_cad_size_for(&job->survey, FIRST_ELEMENTS, unit);
-    if (settings->size == 0)
-        return FS_REJECT(error, named_at,
-                         "a %s file needs `mesh_size`, the length of the elements' edges\n"
-                         "Start with mesh_size = %g;",
-                         job->source.format->name, first_size);
     const double estimate = fs_cad_element_estimate(&job->survey, settings->size * unit);
     if (estimate > FS_MOST_CAD_ELEMENTS)
         return FS_REJECT(error, settings->size_at,
@@ -149,24 +148,26 @@ static fs_status mend_and_check(meshing *job, bool is_reused, fs_error *error)
     fs_status status = fs_unfold_elements(&all_curved, &of_folds, error);
     if (status == FS_OK)
         status = check_volume(job, &all_curved, error);
-    if (status == FS_OK && of_folds.count > 0)
+    if (status == FS_OK && of_folds.count > 0 && !job->settings->is_first)
         fs_warn(job->warnings, (fs_location){0}, "%s", of_folds.messages[0]);
     fs_pool_release(&of_folds.pool);
     return status;
 }
 
-static fs_status take_mesh(void *context, const fs_file *result, bool is_reused, fs_error *error)
+static fs_status take_mesh(void *context, const fs_file results[], bool is_reused, fs_error *error)
 {
     meshing *job = context;
     fs_mesh *mesh = job->mesh;
     fs_pool_release(&mesh->pool);
     *mesh = (fs_mesh){0};
-    FS_TRY(read_bonding(result, &job->bonds, error));
-    FS_TRY(fs_mesh_parse(result, mesh, job->warnings, error));
+    FS_TRY(read_bonding(results, &job->bonds, error));
+    FS_TRY(fs_mesh_parse(results, mesh, job->warnings, error));
     mesh->is_of_cad_file = true;
     mesh->format = fs_format(&mesh->pool, "%s, %s at size %g", job->source.format->name,
                              is_reused ? "meshed earlier" : "meshed", job->settings->size);
     FS_CHECK_MEMORY(&mesh->pool, error);
+    if (job->settings->is_first)
+        FS_TRY(fs_read_true_surface(&results[1], job->settings->millimetres, mesh, error));
     FS_TRY(mend_and_check(job, is_reused, error));
     if (job->settings->bond_within > 0 && job->bonds.within < job->bonds.asked)
         fs_warn(job->warnings, fs_mesh_location(mesh),
@@ -214,7 +215,9 @@ static fs_status try_in_turn(meshing *job, const char *script, fs_error *error)
         FS_CHECK_MEMORY(job->pool, error);
         job->is_refined = false;
         const fs_status status = fs_gmsh_run(
-            &(fs_gmsh_task){&job->source, script, ".msh", NULL, take_mesh, job, variables}, error);
+            &(fs_gmsh_task){&job->source, script, ".msh", NULL, take_mesh, job, variables,
+                            job->settings->is_first ? FS_SURFACE_EXTENSION : NULL},
+            error);
         if (status != FS_BAD_INPUT)
             return status;
         if (job->is_refined)
@@ -241,7 +244,8 @@ static fs_status make_mesh(meshing *job, fs_error *error)
     // Bonding cuts the faces and numbers them anew, so a name must not carry over.
     const char *script =
         fs_format(job->pool, MESHING, job->reach.gap, bonds ? FS_BONDING_SCRIPT : "",
-                  bonds ? "bonded face" : "face", size);
+                  bonds ? "bonded face" : "face", size, settings->is_first ? 1e-3 : 1e-9,
+                  settings->is_first ? FS_SURFACE_SCRIPT : "");
     FS_CHECK_MEMORY(job->pool, error);
     FS_TRY(try_in_turn(job, script, error));
     if (job->reach.overlap < job->reach.gap && job->bonds.shift > job->reach.overlap / 10)
@@ -260,8 +264,12 @@ fs_status fs_cad_mesh(const char *path, fs_location named_at, const fs_cad_setti
                       fs_mesh *mesh, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    meshing job = {&scratch, .settings = settings, .mesh = mesh, .warnings = warnings};
+    fs_cad_settings chosen = *settings;
+    meshing job = {&scratch, .settings = &chosen, .mesh = mesh, .warnings = warnings};
     FS_TRY(open_source(&job, path, named_at, error));
+    if (chosen.size == 0)
+        chosen.size = fs_cad_size_for(
+            &job.survey, chosen.is_first ? COARSE_ELEMENTS : FIRST_ELEMENTS, chosen.millimetres);
     FS_TRY(check_size(&job, named_at, error));
     if (job.survey.solid_count > 1 && settings->bonding == FS_BONDING_UNSTATED)
         return FS_REJECT(

@@ -61,6 +61,9 @@ fs_status fs_mesh_prepare(fs_mesh *mesh, int order, fs_warnings *warnings, fs_er
     fs_release(&mesh->pool, input.positions);
     fs_release(&mesh->pool, input.node_ids);
     fs_release(&mesh->pool, input.cad_sites);
+    fs_release(&mesh->pool, input.first_places);
+    fs_release(&mesh->pool, input.first_elements);
+    fs_release(&mesh->pool, input.edge_ends);
     fs_release(&mesh->pool, input.element_nodes);
     fs_release(&mesh->pool, input.element_types);
     fs_release(&mesh->pool, input.element_ids);

@@ -1,6 +1,7 @@
 // Numbers the corners, and moves the values of nodes and elements to their new places.
 #include "mesh/label.h"
 #include "mesh/prepare/steps.h"
+#include "mesh/refine/ancestry.h"
 
 #include <inttypes.h>
 
@@ -117,6 +118,10 @@ fs_status fs_carry_over_values(fs_mesh *mesh, const fs_renumbering *renumbering,
         mesh->cad_sites = FS_NEW(&mesh->pool, int32_t, mesh->corner_count);
         mesh->cad_verdict = FS_NEW(&mesh->pool, fs_cad_verdict, 1);
     }
+    if (input->first) {
+        mesh->first_places = FS_NEW(&mesh->pool, fs_first_place, mesh->corner_count);
+        mesh->first_elements = FS_NEW(&mesh->pool, fs_index, mesh->element_count);
+    }
     FS_CHECK_MEMORY(&mesh->pool, error);
 
 #pragma omp parallel for
@@ -125,6 +130,8 @@ fs_status fs_carry_over_values(fs_mesh *mesh, const fs_renumbering *renumbering,
         mesh->element_ids[element] = input->element_ids[origin];
         if (input->material_numbers)
             mesh->material_numbers[element] = input->material_numbers[origin];
+        if (input->first)
+            mesh->first_elements[element] = input->first_elements[origin];
     }
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->corner_count; node++) {
@@ -132,6 +139,8 @@ fs_status fs_carry_over_values(fs_mesh *mesh, const fs_renumbering *renumbering,
         mesh->node_ids[node] = input->node_ids[renumbering->node_origins[node]];
         if (input->cad_sites)
             mesh->cad_sites[node] = input->cad_sites[renumbering->node_origins[node]];
+        if (input->first)
+            mesh->first_places[node] = input->first_places[renumbering->node_origins[node]];
     }
     return place_mid_edge_nodes(mesh, renumbering, error);
 }

@@ -39,3 +39,20 @@ static inline fs_doubts fs_doubts_of(const fs_warnings *warnings)
 {
     return warnings->doubts ? *warnings->doubts : (fs_doubts){0};
 }
+
+// How many warnings and doubts there were at some time.
+typedef struct {
+    int warning_count, doubt_count;
+} fs_warnings_mark;
+
+static inline fs_warnings_mark fs_mark_warnings(const fs_warnings *warnings)
+{
+    return (fs_warnings_mark){warnings->count, fs_doubts_of(warnings).count};
+}
+
+static inline void fs_forget_warnings_since(fs_warnings *warnings, fs_warnings_mark mark)
+{
+    warnings->count = mark.warning_count;
+    if (warnings->doubts)
+        warnings->doubts->count = mark.doubt_count;
+}

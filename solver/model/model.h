@@ -30,6 +30,7 @@ typedef enum {
     FS_AT_POINT_LOAD,      // a force acts on a point or a line
     FS_AT_SHARP_CORNER,    // the surface has a re-entrant edge
     FS_AT_MATERIAL_CORNER, // an interface between materials meets the surface, or has an edge
+    FS_AT_RISING_PEAK,     // none of these, but the stress has grown with every refinement
 } fs_singularity;
 
 typedef struct {

@@ -47,6 +47,18 @@ typedef struct {
     double bounds[FS_QUANTITY_COUNT]; // 0 if not given
 } fs_limit_entry;
 
+typedef struct {
+    bool is_on;
+    fs_location where;
+    double accuracy; // the relative error that the mesh may leave
+    double most_unknowns;
+} fs_refinement_entry;
+
+static inline fs_refinement_entry fs_default_refinement(fs_location where)
+{
+    return (fs_refinement_entry){true, where, 0.02, 4e6};
+}
+
 // Results are numbered through the load cases, then the combinations.
 typedef struct {
     bool lists_cases; // if not, there is one, named "default"
@@ -55,6 +67,7 @@ typedef struct {
     fs_combination_entry *combinations;
     fs_envelope_entry *envelopes;
     fs_limit_entry *limits;
+    fs_refinement_entry refinement;
 } fs_study_description;
 
 static inline int fs_result_count(const fs_study_description *study)

@@ -78,6 +78,17 @@ void fs_gallery_open(fs_gallery *gallery, const fs_mesh *mesh, bool names_steps,
     progress->context = gallery;
 }
 
+void fs_gallery_discard(fs_gallery *gallery, fs_progress *progress)
+{
+    if (progress->context == gallery) {
+        progress->listener = gallery->watcher.listener;
+        progress->context = gallery->watcher.context;
+    }
+    fs_pool_release(&gallery->pool);
+    *gallery = (fs_gallery){gallery->studio, gallery->title, gallery->wants_picture,
+                            gallery->wants_page, gallery->warnings};
+}
+
 static bool has_room(fs_gallery *gallery)
 {
     gallery->is_full |= gallery->picture_count == FS_MOST_PICTURES;

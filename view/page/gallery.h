@@ -59,6 +59,9 @@ typedef struct {
 void fs_gallery_open(fs_gallery *gallery, const fs_mesh *mesh, bool names_steps,
                      fs_progress *progress);
 
+// Forgets all since fs_gallery_open, which may then be called again.
+void fs_gallery_discard(fs_gallery *gallery, fs_progress *progress);
+
 // Says which load cases the iterations from now on belong to. Those of none are not plotted.
 void fs_gallery_begin_solve(fs_gallery *gallery, fs_solved_cases cases);
 

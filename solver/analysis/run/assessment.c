@@ -2,6 +2,8 @@
 
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
+#include "solver/analysis/refinement/energy_demands.h"
+#include "solver/analysis/refinement/stress_demands.h"
 #include "solver/analysis/stability/displacement_error.h"
 #include "solver/results/verdict/doubted_results.h"
 #include "solver/results/verdict/excess_stiffness.h"
@@ -12,8 +14,22 @@
 // theory says, and design codes let that go.
 static const double SAFE_FACTOR = 10;
 
+static fs_energy_question question_of(const fs_study_run *run, int result)
+{
+    return (fs_energy_question){run->demands, result, &run->study.steps[result], &run->checks};
+}
+
+// Room for each corner's part of an error, if the mesh is being refined.
+static double *new_terms(fs_pool *pool, const fs_study_run *run)
+{
+    return run->demands ? FS_NEW(pool, double, run->mesh->corner_count) : NULL;
+}
+
 fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *request)
 {
+    FS_SCRATCH(scratch);
+    double *terms = new_terms(&scratch, run);
+    FS_CHECK_MEMORY(&scratch, run->error);
     fs_modes *modes = &run->solutions[result].modes;
     const bool is_modal = request->analysis->kind == FS_MODAL,
                is_preloaded = request->preload_count > 0 || (is_modal && request->own);
@@ -21,9 +37,11 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
         double excess = 0;
         if (mode->value > 0)
             FS_TRY(fs_estimate_excess_stiffness(request->step, &run->points, mode->shape,
-                                                is_preloaded ? mode->stiffness : 0, &excess,
+                                                is_preloaded ? mode->stiffness : 0, &excess, terms,
                                                 run->error));
         mode->error = is_modal ? 1 - sqrt(1 - excess) : excess;
+        if (terms && mode->value > 0)
+            FS_TRY(fs_demand_for_mode(question_of(run, result), modes, mode, terms, run->error));
     }
     fs_read_modes(&run->checks, result, modes);
     const fs_questioned about = {result, request->step, run->warnings};
@@ -67,8 +85,14 @@ static fs_status take_stability(fs_study_run *run, const fs_mode_request *reques
     FS_TRY(
         fs_question_scatter_of_mode((fs_questioned){request->result, request->step, run->warnings},
                                     &run->points, tested->shape, FS_OF_STATICS, run->error));
-    return fs_estimate_excess_stiffness(request->step, &run->points, tested->shape, 0,
-                                        &found->error, run->error);
+    FS_SCRATCH(scratch);
+    double *terms = new_terms(&scratch, run);
+    FS_CHECK_MEMORY(&scratch, run->error);
+    FS_TRY(fs_estimate_excess_stiffness(request->step, &run->points, tested->shape, 0,
+                                        &found->error, terms, run->error));
+    return terms ? fs_demand_for_stability(question_of(run, request->result), found, terms,
+                                           run->error)
+                 : FS_OK;
 }
 
 static fs_status test_stability(fs_study_run *run, fs_solver *solver, int result,
@@ -108,9 +132,29 @@ static fs_status question_cuts(fs_study_run *run, fs_solver *solver, const fs_mo
         support, found.factor, request->step->load_case.name, caveat);
 }
 
+// Of the largest under a check, or without one of all.
+static fs_status estimate_displacement_error(fs_study_run *run, fs_solver *solver, int result,
+                                             const fs_check *check, double *relative)
+{
+    FS_SCRATCH(scratch);
+    fs_displacement_error found = {.terms = new_terms(&scratch, run)};
+    FS_CHECK_MEMORY(&scratch, run->error);
+    FS_TRY(fs_estimate_displacement_error(
+        solver, &run->study.steps[result], &run->points, &run->solutions[result].equilibrium,
+        check ? check->applies : NULL, run->demands ? 0 : fs_check_bound(check), &found,
+        run->error));
+    *relative = found.relative;
+    return found.terms && found.relative > 0
+               ? fs_demand_for_displacement(question_of(run, result), check, found.largest,
+                                            found.relative, found.terms, run->error)
+               : FS_OK;
+}
+
 static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solver, int result)
 {
     fs_solution *solution = &run->solutions[result];
+    if (run->demands && run->model.probe_count > 0)
+        FS_TRY(estimate_displacement_error(run, solver, result, NULL, &(double){0}));
     if (!fs_is_judged(&run->checks, result, 1 << FS_DISPLACEMENT))
         return FS_OK;
     solution->displacement_errors = FS_NEW(&solution->pool, double, run->checks.count);
@@ -118,10 +162,8 @@ static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solv
     for (int i = 0; i < run->checks.count; i++) {
         const fs_check *check = &run->checks.items[i];
         if (check->quantity == FS_DISPLACEMENT && fs_check_concerns(&run->checks, check, result))
-            FS_TRY(fs_estimate_displacement_error(solver, &run->study.steps[result], &run->points,
-                                                  &solution->equilibrium, check->applies,
-                                                  fs_check_bound(check),
-                                                  &solution->displacement_errors[i], run->error));
+            FS_TRY(estimate_displacement_error(run, solver, result, check,
+                                               &solution->displacement_errors[i]));
     }
     return FS_OK;
 }
@@ -135,6 +177,8 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
     if (!request->own || (fs_has_modes(request->analysis) && !is_judged))
         return FS_OK;
     FS_TRY(estimate_displacement_errors(run, solver, result));
+    if (fs_pass_is_superseded(run->demands))
+        return FS_OK;
     if (is_judged && request->preload_count > 0)
         FS_TRY(fs_doubt_preload(about, request->own->equilibrium,
                                 fs_result_name(run->cases, request->preloads->result), run->error));
@@ -153,9 +197,32 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
     return is_judged ? question_cuts(run, solver, request) : FS_OK;
 }
 
+static fs_status demand_for_fields(fs_study_run *run, int result)
+{
+    fs_solution *solution = &run->solutions[result];
+    const fs_energy_question about = question_of(run, result);
+    if (solution->results.heat)
+        FS_TRY(fs_demand_for_heat(about, &solution->results, run->error));
+    if (solution->results.mesh_error == 0) // nothing is stressed
+        return FS_OK;
+    FS_TRY(fs_demand_for_mesh_error(about, &solution->results, run->error));
+    // The load of a buckling analysis may have any size, and a preload is a given.
+    if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
+        !fs_is_judged(&run->checks, result, FS_OF_STATICS))
+        return FS_OK;
+    return fs_demand_for_stress(&(fs_stress_question){run->demands, result, about.step,
+                                                      about.checks, solution->second_order.effect,
+                                                      run->warnings},
+                                &solution->results, run->error);
+}
+
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
+    if (run->demands)
+        FS_TRY(demand_for_fields(run, result));
+    if (fs_pass_is_superseded(run->demands))
+        return FS_OK;
     const fs_questioned about = {result, &run->study.steps[result], run->warnings};
     const bool is_ingredient = fs_is_ingredient(run->cases, result);
     FS_TRY(fs_read_fields(&run->checks, result, about.step, &solution->results,

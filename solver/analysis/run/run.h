@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/analysis/heat/study.h"
+#include "solver/analysis/refinement/demands.h"
 #include "solver/analysis/stability/second_order.h"
 #include "solver/analysis/study.h"
 #include "solver/results/frame/frame.h"
@@ -33,6 +34,8 @@ typedef struct {
     fs_solver_choice solver;
     const fs_cluster *cluster;     // or NULL
     bool anchors_unloaded_motions; // as decks need; otherwise any mechanism is refused
+    fs_demands *demands; // of a pass of refinement, or NULL. Once that is superseded, the sink
+                         // gets nothing more.
 
     fs_pool pool;
     fs_model model; // what all load cases share

@@ -45,10 +45,23 @@ static void begin_solve(const sequence *steps, int first_result, int count, cons
         steps->sink->begin_solve(steps->sink->context, first_result, count, subject);
 }
 
+static bool is_wanted(const sequence *steps)
+{
+    return !fs_pass_is_superseded(steps->run->demands);
+}
+
+static void end_case(const sequence *steps, int result)
+{
+    if (result < steps->run->cases->case_count && steps->sink->end_case && is_wanted(steps))
+        steps->sink->end_case(steps->sink->context, result);
+}
+
 static fs_status hand_over(const sequence *steps, int count, const fs_result_frame frames[])
 {
     FS_CHECK_MEMORY(&steps->run->pool, steps->run->error); // of their values
-    return steps->sink->take ? steps->sink->take(steps->sink->context, count, frames) : FS_OK;
+    return steps->sink->take && is_wanted(steps)
+               ? steps->sink->take(steps->sink->context, count, frames)
+               : FS_OK;
 }
 
 static fs_status await_sink(const sequence *steps)
@@ -93,6 +106,8 @@ static fs_status hand_over_result(sequence *steps, int result)
     fs_solution *solution = &run->solutions[result];
     FS_TRY(drop_written(steps));
     steps->written = result;
+    if (!is_wanted(steps))
+        return FS_OK;
     solution->values = fs_new_row(&run->pool);
     steps->frame = frame_of(run, FS_FRAME_OF_RESULT, result, solution->values);
     steps->frame.results = &solution->results;
@@ -110,10 +125,10 @@ static fs_status finish(sequence *steps, int result)
     fs_study_run *run = steps->run;
     const fs_step *step = &run->study.steps[result];
     fs_solution *solution = &run->solutions[result];
-    if (result < run->cases->case_count && steps->sink->end_case)
-        steps->sink->end_case(steps->sink->context, result);
-    if (fs_result_has_only_modes(run->cases, result))
+    if (fs_result_has_only_modes(run->cases, result)) {
+        end_case(steps, result);
         return FS_OK;
+    }
     fs_progress_begin(run->progress, FS_PHASE_RECOVER);
     if (!solution->results.has_only_heat)
         FS_TRY(fs_recover_results_at(&solution->pool, step, &solution->equilibrium, &run->points,
@@ -125,6 +140,7 @@ static fs_status finish(sequence *steps, int result)
     FS_TRY(fs_question_joint_results(run->cases, result, step, &solution->results, run->warnings,
                                      run->error));
     FS_TRY(fs_assess_fields(run, result));
+    end_case(steps, result);
     return hand_over_result(steps, result);
 }
 
@@ -182,7 +198,7 @@ static fs_status hand_over_modes(sequence *steps, const fs_mode_request *request
         fs_add_mode_fields(&frames[i]);
     }
     FS_TRY(drop_written(steps));
-    if (steps->sink->end_modes)
+    if (steps->sink->end_modes && is_wanted(steps))
         FS_TRY(steps->sink->end_modes(steps->sink->context, request->result));
     const fs_status taken = modes->count > 0 ? hand_over(steps, modes->count, frames) : FS_OK;
     const fs_status awaited = await_sink(steps);

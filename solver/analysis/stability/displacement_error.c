@@ -12,8 +12,8 @@ enum { FOCUS = 8 };
 
 fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_step *step,
                                          const fs_stress_points *points, const fs_state *solved,
-                                         const bool applies[], double bound, double *relative,
-                                         fs_error *error)
+                                         const bool applies[], double bound,
+                                         fs_displacement_error *found, fs_error *error)
 {
     const fs_model *model = step->model;
     FS_SCRATCH(scratch);
@@ -22,10 +22,11 @@ fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_step *step,
     const double most_stiffening = fs_most_stiffening(model);
     double largest = 0, work = 0;
     for (fs_index point = 0; point < points->count; point++)
-        if (applies[point])
+        if (!applies || applies[point])
             largest = fmax(largest, fs_safe_length(u[fs_point_node(mesh, points, point)]));
-    *relative = NAN;
-    if (most_stiffening * largest < bound)
+    found->largest = largest;
+    found->relative = NAN;
+    if (most_stiffening * largest <= bound)
         return FS_OK;
 
     fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model)),
@@ -33,7 +34,7 @@ fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_step *step,
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index point = 0; point < points->count; point++) {
         const fs_index node = fs_point_node(mesh, points, point);
-        if (!applies[point])
+        if (applies && !applies[point])
             continue;
         const fs_vector3 unit = fs_scale(1 / largest, u[node]),
                          force = fs_scale(pow(fs_length(unit), FOCUS), unit);
@@ -42,7 +43,7 @@ fs_status fs_estimate_displacement_error(fs_solver *solver, const fs_step *step,
     }
     FS_TRY(fs_solve_roughly(solver, step, FS_ROUGH_TOLERANCE, forces, adjoint, error));
     fs_error_product product;
-    FS_TRY(fs_multiply_errors(step, points, u, adjoint, &product, error));
-    *relative = product.sum / work / fmax(1 - product.local_excess, 1 / most_stiffening);
+    FS_TRY(fs_multiply_errors(step, points, u, adjoint, &product, found->terms, error));
+    found->relative = product.sum / work / fmax(1 - product.local_excess, 1 / most_stiffening);
     return FS_OK;
 }

@@ -65,8 +65,7 @@ static double imbalance_of(const fs_model *model, const fs_results *results, fs_
     return unit * sqrt(squares);
 }
 
-fs_element_error fs_element_error_of(const fs_step *step, const fs_results *results,
-                                     fs_index element)
+static fs_element_error error_of(const fs_step *step, const fs_results *results, fs_index element)
 {
     const fs_mesh *mesh = step->model->mesh;
     const fs_index *points = fs_element_points(mesh, &results->points, element);
@@ -88,6 +87,16 @@ fs_element_error fs_element_error_of(const fs_step *step, const fs_results *resu
         .least_coverage = least_coverage(mesh, element, sqrt(squares / own_squares))};
 }
 
+void fs_find_element_errors(const fs_step *step, const fs_results *results,
+                            const double added_errors[], fs_element_error of_elements[])
+{
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (fs_index element = 0; element < step->model->mesh->element_count; element++) {
+        of_elements[element] = error_of(step, results, element);
+        of_elements[element].added = added_errors ? added_errors[element] : 0;
+    }
+}
+
 // Weighted by reliability.
 static fs_element_error mean_around(const fs_step *step, const fs_results *results,
                                     const fs_element_error of_elements[], fs_index point)
@@ -102,7 +111,7 @@ static fs_element_error mean_around(const fs_step *step, const fs_results *resul
             0)
             continue;
         const fs_element_error own =
-            of_elements ? of_elements[element] : fs_element_error_of(step, results, element);
+            of_elements ? of_elements[element] : error_of(step, results, element);
         sum.scatter += own.reliability * own.scatter;
         sum.added += own.reliability * own.added;
         sum.reliability += own.reliability;

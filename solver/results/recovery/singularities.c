@@ -2,6 +2,7 @@
 
 #include "mesh/incidence.h"
 #include "mesh/notch.h"
+#include "mesh/refine/ancestry.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
@@ -18,7 +19,9 @@ const char *fs_singularity_name(fs_singularity singularity)
                                         [FS_AT_POINT_SUPPORT] = "a support on a point or line",
                                         [FS_AT_POINT_LOAD] = "a point load or line load",
                                         [FS_AT_SHARP_CORNER] = "a sharp corner",
-                                        [FS_AT_MATERIAL_CORNER] = "a corner between materials"};
+                                        [FS_AT_MATERIAL_CORNER] = "a corner between materials",
+                                        [FS_AT_RISING_PEAK] =
+                                            "a place whose stress grows with every refinement"};
     return NAMES[singularity];
 }
 
@@ -49,6 +52,8 @@ bool fs_face_is_marked(const fs_step *step, fs_face face)
 
 static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_index a, fs_index b)
 {
+    if (mesh->first)
+        return fs_lies_on_re_entrant_edge(mesh, a, b);
     return fs_hollowness(mesh, face, next, a, b) > sin(FS_FLAT_ANGLE) &&
            !fs_meet_smoothly(mesh, face, next, a, b);
 }

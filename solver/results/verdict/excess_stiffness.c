@@ -74,6 +74,16 @@ static fs_index count_corner_points(const fs_mesh *mesh, const fs_stress_points 
     return mesh->corner_count + points->count - mesh->node_count;
 }
 
+// The corners' own come first.
+static void note_term(const fs_mesh *mesh, const fs_stress_points *points, fs_index corner_point,
+                      double term, double terms[])
+{
+    if (terms && corner_point < mesh->corner_count)
+        terms[corner_point] = term;
+    else if (terms)
+        terms[fs_node_corner(mesh, points->extra_nodes[corner_point - mesh->corner_count])] += term;
+}
+
 // Unless the shape is the model's own solution, no initial strain is taken off it.
 static fs_status survey_shape(fs_pool *pool, const fs_step *step, const fs_stress_points *points,
                               const fs_vector3 shape[], bool is_solution, corner_sums **sums,
@@ -102,7 +112,7 @@ static double scatter_of(const corner_sums *sums)
 
 fs_status fs_estimate_excess_stiffness(const fs_step *step, const fs_stress_points *points,
                                        const fs_vector3 shape[], double stiffness, double *share,
-                                       fs_error *error)
+                                       double terms[], fs_error *error)
 {
     const fs_model *model = step->model;
     FS_SCRATCH(scratch);
@@ -113,6 +123,7 @@ fs_status fs_estimate_excess_stiffness(const fs_step *step, const fs_stress_poin
     double scatter = 0, energy = 0;
     for (fs_index i = 0; i < count_corner_points(model->mesh, points); i++) {
         scatter += scatter_of(&sums[i]);
+        note_term(model->mesh, points, i, scatter_of(&sums[i]), terms);
         energy += sums[i].energy;
     }
     if (spring_forces) {
@@ -127,7 +138,7 @@ fs_status fs_estimate_excess_stiffness(const fs_step *step, const fs_stress_poin
 
 fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points,
                              const fs_vector3 solution[], const fs_vector3 adjoint[],
-                             fs_error_product *product, fs_error *error)
+                             fs_error_product *product, double terms[], fs_error *error)
 {
     FS_SCRATCH(scratch);
     corner_sums *own, *other;
@@ -137,6 +148,7 @@ fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points
     for (fs_index i = 0; i < count_corner_points(step->model->mesh, points); i++) {
         const double term = sqrt(scatter_of(&own[i])) * sqrt(scatter_of(&other[i]));
         product->sum += term;
+        note_term(step->model->mesh, points, i, term, terms);
         if (term > 0)
             product->local_excess +=
                 term * fmin(term / (sqrt(own[i].energy) * sqrt(other[i].energy)), 2);

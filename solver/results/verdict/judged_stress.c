@@ -120,6 +120,7 @@ static void take_structural_stress(const survey *s, fs_index point, const fs_jud
         *error *= SHARE_OF_OWN_ERROR;
         return;
     }
+    judged->coarseness[point] = point == owner ? (float)from->coarseness : 0;
     // Elements longer than the wall is thick show no singularity, and hide what lies near it.
     const double own_error = *error, excess = fmin(from->coarseness - 1, 1);
     *error = from->highest - from->von_mises;
@@ -138,11 +139,7 @@ static fs_status find_errors(const fs_step *step, const fs_results *results,
     fs_element_error *of_elements =
         FS_NEW(&scratch, fs_element_error, step->model->mesh->element_count);
     FS_CHECK_MEMORY(&scratch, error);
-#pragma omp parallel for
-    for (fs_index element = 0; element < step->model->mesh->element_count; element++) {
-        of_elements[element] = fs_element_error_of(step, results, element);
-        of_elements[element].added = added_errors ? added_errors[element] : 0;
-    }
+    fs_find_element_errors(step, results, added_errors, of_elements);
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index point = 0; point < results->points.count; point++)
         errors[point] = fs_point_stress_error(step, results, of_elements, point);
@@ -157,7 +154,8 @@ fs_status fs_find_judged_stress(fs_pool *pool, const fs_step *step, const fs_res
     const fs_mesh *mesh = step->model->mesh;
     const fs_index count = results->points.count;
     *judged = (fs_judged_stress){FS_NEW(pool, double, count), FS_NEW(pool, double, count),
-                                 FS_NEW(pool, double, count), FS_NEW(pool, uint8_t, count)};
+                                 FS_NEW(pool, double, count), FS_NEW(pool, uint8_t, count),
+                                 FS_NEW(pool, float, count)};
     const survey s = {mesh,
                       results,
                       FS_NEW(&scratch, uint8_t, mesh->node_count),

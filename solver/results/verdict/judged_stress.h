@@ -10,6 +10,7 @@ typedef struct {
     // stress along a singular line.
     double *across;
     uint8_t *singularities; // the fs_singularity that the point's stress belongs to
+    float *coarseness; // on a singularity, the elements' size over the wall's thickness; or else 0
 } fs_judged_stress;
 
 // `added_errors` is NULL, or holds for each element a further error of its stress.

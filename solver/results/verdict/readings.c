@@ -99,7 +99,7 @@ fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
     FS_SCRATCH(scratch);
     fields f = {step->model, results, .second_order_errors = left_out->displacement_errors};
     if (fs_is_judged(checks, result, 1 << FS_TEMPERATURE))
-        f.temperature_error = fs_temperature_error(step->model, results);
+        f.temperature_error = fs_temperature_error(step->model, results, NULL);
     if (fs_is_judged(checks, result, FS_OF_STRESS))
         FS_TRY(fs_find_judged_stress(&scratch, step, results, left_out->stress_errors, &f.stress,
                                      error));

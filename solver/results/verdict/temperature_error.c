@@ -9,7 +9,7 @@
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/excess_stiffness.h"
 
-double fs_temperature_error(const fs_model *model, const fs_results *results)
+double fs_temperature_error(const fs_model *model, const fs_results *results, double terms[])
 {
     const fs_mesh *mesh = model->mesh;
     const fs_heat_results *heat = results->heat;
@@ -35,7 +35,11 @@ double fs_temperature_error(const fs_model *model, const fs_results *results)
             for (int a = 0; a < type->node_count; a++)
                 miss = fs_add_scaled(miss, -type->gauss.points[q].basis.values[a],
                                      heat->fluxes[points[a]]);
-            error += at.volumes[q] * (fs_dot(miss, miss) + unseen) / material->conductivity;
+            const double term =
+                at.volumes[q] * (fs_dot(miss, miss) + unseen) / material->conductivity;
+            for (int a = 0; terms && a < type->corner_count; a++)
+                terms[fs_element_nodes(mesh, element)[a]] += term;
+            error += term;
             solution -= at.volumes[q] * fs_dot(at.fluxes[q], at.gradients[q]);
         }
     }

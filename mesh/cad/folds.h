@@ -1,4 +1,4 @@
-// Mends the elements that curving has folded.
+// The elements of a CAD file's mesh that curving has folded.
 #pragma once
 
 #include "mesh/mesh.h"
@@ -13,7 +13,7 @@ typedef struct {
 // The mesh is as below.
 fs_folds fs_measure_folds(const fs_mesh *mesh);
 
-// Draws the mid-edge nodes of invalid elements towards their chords, with a warning. The mesh
-// needs no more preparation than right-handed elements that are all marked as curved. What stays
-// invalid is left to the quality check.
+// Mends them by moving inner nodes, or else draws their edges straighter, with a warning. The mesh
+// needs no more preparation than right-handed elements that are all marked as curved, and its
+// surface in groups of faces. What stays invalid is left to the quality check.
 fs_status fs_unfold_elements(fs_mesh *mesh, fs_warnings *warnings, fs_error *error);

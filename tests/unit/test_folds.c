@@ -1,4 +1,4 @@
-#include "mesh/cad/unfold.h"
+#include "mesh/cad/folds.h"
 #include "mesh/measure.h"
 #include "mesh/quality.h"
 #include "tests/unit/support/meshes.h"

@@ -1,0 +1,24 @@
+// The true surface under a face of a tetrahedron, as a triangle of the fourth degree.
+#pragma once
+
+#include "base/vector3.h"
+
+#include <stdint.h>
+
+enum { FS_PATCH_DEGREE = 4, FS_PATCH_POINTS = 15 };
+
+typedef struct fs_surface_patch {
+    int64_t corner_ids[3]; // in either winding
+    int32_t cad_face;      // its number, or 0 if that is unknown
+    fs_vector3 points[FS_PATCH_POINTS];
+} fs_surface_patch;
+
+// Of the point that lies j quarters of the way to corner 1, and k quarters to corner 2.
+static inline int fs_patch_point(int j, int k)
+{
+    return k * (2 * FS_PATCH_DEGREE + 3 - k) / 2 + j;
+}
+
+// At barycentric coordinates. The normal has unit length, and follows the winding.
+fs_vector3 fs_patch_position(const fs_surface_patch *patch, const double weights[3]);
+fs_vector3 fs_patch_normal(const fs_surface_patch *patch, const double weights[3]);

@@ -1,0 +1,78 @@
+#include "mesh/refine/refine.h"
+
+#include "mesh/refine/bisection.h"
+#include "mesh/select/edge_side.h"
+#include "mesh/untangle.h"
+
+// Inner edges become straight, since straight elements are the cheapest. Untangling bends those
+// again that a thin wall needs bent.
+static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fine->first = first;
+    fs_vector3 *x = fine->positions, *nested = FS_NEW(&scratch, fs_vector3, fine->node_count);
+    bool *is_on_surface = FS_NEW(&scratch, bool, fine->node_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    const fs_index bounds[] = {0, fine->corner_count, fine->node_count};
+    for (int kind = 0; kind < 2; kind++) {
+#pragma omp parallel for schedule(dynamic, 1024)
+        for (fs_index node = bounds[kind]; node < bounds[kind + 1]; node++) {
+            const fs_first_place place = fs_first_place_of(fine, node);
+            double weights[3];
+            const fs_surface_patch *patch = fs_patch_at(first, &place, weights);
+            nested[node] = x[node];
+            is_on_surface[node] = patch != NULL;
+            if (patch) {
+                x[node] = place.count == 1 ? first->mesh->positions[*place.corners]
+                                           : fs_patch_position(patch, weights);
+            } else if (node >= fine->corner_count) {
+                const fs_index *ends = fine->edge_ends[node - fine->corner_count];
+                x[node] = fs_scale(0.5, fs_add(x[ends[0]], x[ends[1]]));
+            }
+        }
+    }
+    fs_index unmended;
+    return fs_untangle(fine, is_on_surface, nested, &unmended, error);
+}
+
+// An element with two faces on one smooth surface is flat along the edge between them. Cutting the
+// opposite edge gives each face an element of its own.
+static void find_flat_elements(const fs_first_mesh *first, bool must_part[])
+{
+    const fs_mesh *mesh = first->mesh;
+    const fs_element_type *type = fs_type(FS_TET10);
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int edge = 0; edge < type->edge_count; edge++) {
+            const int *ends = type->edges[edge]; // each side lies opposite the corner of its number
+            if (mesh->neighbours[element][ends[0]] >= 0 || mesh->neighbours[element][ends[1]] >= 0)
+                continue;
+            const fs_index middle = fs_element_nodes(mesh, element)[type->corner_count + edge];
+            const fs_first_place place = fs_first_place_of(mesh, middle);
+            double weights[3];
+            must_part[middle - mesh->corner_count] |=
+                !fs_patch_at(first, &place, weights) &&
+                fs_dot(fs_middle_normal(mesh, (fs_face){element, ends[0]}),
+                       fs_middle_normal(mesh, (fs_face){element, ends[1]})) >
+                    cos(FS_WIDEST_FACET_ANGLE);
+        }
+}
+
+fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = first->mesh;
+    double *sizes = FS_NEW(&scratch, double, mesh->corner_count);
+    bool *must_part = FS_NEW(&scratch, bool, mesh->node_count - mesh->corner_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        sizes[corner] = INFINITY;
+    find_flat_elements(first, must_part);
+    FS_TRY(fs_bisect(&(fs_bisection){mesh, sizes, must_part}, fine, error));
+    return move_onto_surface(first, fine, error);
+}
+
+fs_status fs_refine_mesh(const fs_mesh *mesh, const double sizes[], fs_mesh *fine, fs_error *error)
+{
+    FS_TRY(fs_bisect(&(fs_bisection){mesh, sizes}, fine, error));
+    return move_onto_surface(mesh->first, fine, error);
+}

@@ -1,0 +1,14 @@
+// Local refinement of 10-node tetrahedra, with the new nodes on the true surface.
+#pragma once
+
+#include "mesh/refine/ancestry.h"
+
+// Each of these fills a zeroed mesh with nodes and elements. fs_inherit and fs_mesh_prepare
+// complete it.
+
+// The first mesh itself, on its true surface. An element that this would flatten is cut.
+fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_error *error);
+
+// From a mesh that descends from a first one. `sizes` has for each corner the longest edge that may
+// end there, and should be graded.
+fs_status fs_refine_mesh(const fs_mesh *mesh, const double sizes[], fs_mesh *fine, fs_error *error);

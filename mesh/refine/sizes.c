@@ -1,0 +1,61 @@
+#include "mesh/refine/sizes.h"
+
+// Of the size, for each unit of distance.
+static const double GROWTH = 0.7;
+
+static fs_status measure_edges(fs_pool *pool, const fs_mesh *mesh, double **lengths,
+                               fs_error *error)
+{
+    const fs_index count = mesh->node_count - mesh->corner_count;
+    double *found = *lengths = FS_NEW(pool, double, count);
+    FS_CHECK_MEMORY(pool, error);
+#pragma omp parallel for
+    for (fs_index edge = 0; edge < count; edge++)
+        found[edge] = fs_length(fs_subtract(mesh->positions[mesh->edge_ends[edge][0]],
+                                            mesh->positions[mesh->edge_ends[edge][1]]));
+    return FS_OK;
+}
+
+fs_status fs_find_present_sizes(const fs_mesh *mesh, double sizes[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    double *longest = FS_NEW(&scratch, double, mesh->element_count), *lengths;
+    FS_TRY(measure_edges(&scratch, mesh, &lengths, error));
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 4; a < mesh->nodes_per_element; a++)
+            longest[element] = FS_MAX(
+                longest[element], lengths[fs_element_nodes(mesh, element)[a] - mesh->corner_count]);
+    const fs_lists *around = &mesh->corner_elements;
+#pragma omp parallel for
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
+        double sum = 0;
+        for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+            sum += longest[around->items[k]];
+        sizes[corner] = sum / (around->start[corner + 1] - around->start[corner]);
+    }
+    return FS_OK;
+}
+
+// Bellman and Ford's sweeps, forwards and backwards in turn. Edges are ordered in space, so few are
+// needed.
+fs_status fs_grade_sizes(const fs_mesh *mesh, double sizes[], fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    double *lengths;
+    FS_TRY(measure_edges(&scratch, mesh, &lengths, error));
+    const fs_index count = mesh->node_count - mesh->corner_count;
+    for (bool has_changed = true, is_forward = true; has_changed; is_forward = !is_forward) {
+        has_changed = false;
+        for (fs_index k = 0; k < count; k++) {
+            const fs_index edge = is_forward ? k : count - 1 - k, *ends = mesh->edge_ends[edge];
+            const int larger = sizes[ends[1]] > sizes[ends[0]];
+            const double most = sizes[ends[1 - larger]] + GROWTH * lengths[edge];
+            if (sizes[ends[larger]] > 1.01 * most) {
+                sizes[ends[larger]] = most;
+                has_changed = true;
+            }
+        }
+    }
+    return FS_OK;
+}

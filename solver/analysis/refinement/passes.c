@@ -1,0 +1,139 @@
+#include "solver/analysis/refinement/passes.h"
+
+#include "base/platform.h"
+#include "mesh/refine/bisection.h"
+#include "mesh/refine/inheritance.h"
+#include "mesh/refine/refine.h"
+#include "mesh/refine/sizes.h"
+#include "solver/model/doubts.h"
+
+fs_status fs_begin_passes(fs_passes *passes, const fs_study_description *study,
+                          const fs_mesh *first, fs_mesh *mesh, fs_error *error)
+{
+    for (int b = 0; b < first->block_count; b++)
+        if (first->blocks[b].type->id != FS_TET10)
+            return FS_REJECT(error, study->refinement.where,
+                             "only tetrahedra can be refined, and the mesh has %s\n"
+                             "Solve it as it is, or let `mesh` name the CAD file.",
+                             first->blocks[b].type->plural);
+    passes->study = study;
+    passes->pass_began = fs_seconds();
+    passes->demands = (fs_demands){
+        &passes->pool, .accuracy = study->refinement.accuracy, .passes = passes->passes,
+        .stalls = FS_NEW(&passes->pool, struct fs_stall_record *, fs_result_count(study))};
+    FS_TRY(fs_make_first_mesh(&passes->pool, first, &passes->first, error));
+    FS_TRY(fs_begin_refinement(&passes->first, mesh, error));
+    return fs_inherit(mesh, error);
+}
+
+static fs_pass *present_pass(fs_passes *passes)
+{
+    return &passes->passes[passes->demands.pass_number];
+}
+
+fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
+{
+    fs_demands *demands = &passes->demands;
+    fs_release(&passes->pool, demands->present_sizes);
+    fs_release(&passes->pool, demands->sizes);
+    demands->present_sizes = FS_NEW(&passes->pool, double, mesh->corner_count);
+    demands->sizes = FS_NEW(&passes->pool, double, mesh->corner_count);
+    FS_CHECK_MEMORY(&passes->pool, error);
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        demands->sizes[corner] = INFINITY;
+    demands->mesh = mesh;
+    demands->is_unmet = false;
+    const int64_t unknowns =
+        (fs_study_is_thermal(passes->study) ? 1 : 3) * (int64_t)mesh->node_count;
+    present_pass(passes)->unknowns = unknowns;
+    // A pass that could add only a little is not worth its time.
+    demands->is_last |= demands->pass_number == FS_MOST_PASSES - 1 ||
+                        1.2 * (double)unknowns > passes->study->refinement.most_unknowns;
+    return fs_find_present_sizes(mesh, demands->present_sizes, error);
+}
+
+void fs_end_pass(fs_passes *passes)
+{
+    const double now = fs_seconds();
+    present_pass(passes)->seconds = now - passes->pass_began;
+    passes->pass_began = now;
+}
+
+// Finer meshes have fewer nodes for each element, so this errs on the high side.
+static bool fits_budget(fs_passes *passes)
+{
+    const fs_demands *demands = &passes->demands;
+    const double growth =
+        (double)fs_count_bisected_elements(&(fs_bisection){demands->mesh, demands->sizes}) /
+        demands->mesh->element_count;
+    return growth * (double)present_pass(passes)->unknowns <=
+           passes->study->refinement.most_unknowns;
+}
+
+fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error)
+{
+    fs_demands *demands = &passes->demands;
+    FS_TRY(fs_grade_sizes(demands->mesh, demands->sizes, error));
+    while (!fits_budget(passes)) {
+        demands->is_last = true;
+        for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
+            demands->sizes[corner] *= 1.05;
+    }
+    FS_TRY(fs_refine_mesh(demands->mesh, demands->sizes, mesh, error));
+    demands->pass_number++;
+    return fs_inherit(mesh, error);
+}
+
+fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_error *error)
+{
+    const fs_demands *demands = &passes->demands;
+    if (!demands->is_unmet)
+        return FS_OK;
+    fs_index neediest = 0;
+    for (fs_index corner = 1; corner < demands->mesh->corner_count; corner++)
+        if (demands->sizes[corner] / demands->present_sizes[corner] <
+            demands->sizes[neediest] / demands->present_sizes[neediest])
+            neediest = corner;
+    const fs_pass *pass = &passes->passes[demands->pass_number];
+    const fs_settling_value *worst = NULL;
+    for (int i = 0; i < pass->value_count; i++)
+        if (!pass->values[i].is_settled && (!worst || pass->values[i].error > worst->error))
+            worst = &pass->values[i];
+    const char *reached =
+        worst ? fs_format(&warnings->pool, "%s is known to %.2g%%", worst->name, 100 * worst->error)
+              : "the mesh is still too coarse";
+    FS_CHECK_MEMORY(&warnings->pool, error);
+    return fs_raise_doubt(
+        warnings,
+        (fs_doubt){"unconverged", worst ? worst->result : FS_ALL_RESULTS, 0,
+                   demands->mesh->positions[neediest],
+                   "Raise `max_dofs` or `accuracy`, or model only a symmetric half of the part."},
+        error, "refinement ended at %s, after %s: %s",
+        fs_count_label(pass->unknowns, "unknown").text,
+        demands->pass_number == 0
+            ? "one pass"
+            : fs_format(&warnings->pool, "%d passes", demands->pass_number + 1),
+        reached);
+}
+
+void fs_tabulate_passes(fs_row *row, const fs_passes *passes)
+{
+    fs_table *table = fs_put_table(row, FS_CELL_LIST,
+                                   FS_COLUMN("refinements", .heading = "Refinement\t",
+                                             .wording = "{dofs} unknowns, {seconds:.2f}"));
+    for (const fs_pass *pass = passes->passes; pass <= passes->passes + passes->demands.pass_number;
+         pass++) {
+        fs_row *line = fs_add_row(table, NULL);
+        fs_put_number(line, FS_COLUMN("dofs", "Unknowns", FS_AS_COUNT), (double)pass->unknowns);
+        fs_put_number(line, FS_COLUMN("seconds", "Time", FS_AS_SECONDS), pass->seconds);
+        fs_table *values = fs_put_table(line, FS_CELL_LIST, FS_COLUMN("values"));
+        for (const fs_settling_value *each = pass->values; each < pass->values + pass->value_count;
+             each++) {
+            fs_row *item = fs_add_row(values, NULL);
+            fs_put_text(item, FS_COLUMN("name"), each->name);
+            fs_put_text(item, FS_COLUMN("case"), fs_result_name(passes->study, each->result));
+            fs_put_number(item, FS_COLUMN("value", .measure = each->measure), each->value);
+            fs_put_number(item, FS_COLUMN("error", .measure = FS_AS_PERCENTAGE), each->error);
+        }
+    }
+}
