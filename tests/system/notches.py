@@ -1,28 +1,28 @@
-"""Notched shafts in tension, with their peak stress from an axisymmetric model of its own.
+"""Notched shafts in tension, with their peak stress from an axisymmetric model.
 
 Run as a program, this prints how the error bars of hot spots cover the true peaks.
 """
 
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import axisymmetric
 import meshes
 import numpy as np
-import scipy.sparse
-import scipy.sparse.linalg
+from axisymmetric import POISSON, YOUNG
 from program import Program
 
-YOUNG, POISSON, TENSION = 210e3, 0.3, 100
+TENSION = 100
 
 
 @dataclass(frozen=True)
 class Notch:
-    kind: str  # "shoulder", "groove" or "cavity"
+    kind: str  # "shoulder", "groove", "cavity", "inner_shoulder" or "inner_groove"
     outer: float  # radii: of the shaft, at the notch's root, and of the notch
     root: float
     radius: float
+    bore: float = 0
 
     @property
     def length(self):
@@ -39,9 +39,17 @@ class Notch:
             "groove": f"Disk(3) = {{{root + r}, 0, 0, {r}}};"
             f"Rectangle(4) = {{{root + r}, {-r}, 0, {outer}, {2 * r}}};",
             "cavity": f"Disk(3) = {{0, 0, 0, {r}}};",
+            "inner_shoulder": f"Disk(3) = {{{root - r}, {r}, 0, {r}}};"
+            f"Rectangle(4) = {{0, 0, 0, {root - r}, {2 * length}}};"
+            f"Rectangle(5) = {{0, {r}, 0, {root}, {2 * length}}};",
+            "inner_groove": f"Disk(3) = {{{root - r}, 0, 0, {r}}};"
+            f"Rectangle(4) = {{0, {-r}, 0, {root - r}, {2 * r}}};",
         }[self.kind]
+        # A disk's seam would split the groove's face at its root.
+        turn = f"Rotate {{{{0, 0, 1}}, {{{root - r}, 0, 0}}, Pi}} {{ Surface{{3}}; }}"
         return f"""SetFactory("OpenCASCADE");
-            Rectangle(2) = {{0, {-length}, 0, {outer}, {2 * length}}}; {cuts}
+            Rectangle(2) = {{{self.bore}, {-length}, 0, {outer - self.bore}, {2 * length}}};
+            {cuts} {turn if self.kind == "inner_groove" else ""}
             BooleanDifference(1) = {{Surface{{2}}; Delete;}}
                                    {{Surface{{3:{2 + cuts.count(";")}}}; Delete;}};
         """
@@ -61,79 +69,24 @@ NOTCHES = [
 MESHES = [(5, 6), (8, 12), (8, 20), (12, 32)]
 
 
-def mesh_section(folder, notch):
-    """Points, 6-node triangles and 3-node lines; 25 elements to the notch's radius."""
+def section_stress(folder, notch, load, fineness=25):
+    """Points (r, y) and their von Mises stress under a unit load.
+
+    `fineness` is the number of elements to the notch's radius.
+    """
     distance = f"sqrt((x - {notch.root})^2 + y^2) - {1.2 * notch.radius}"
-    (folder / "section.geo").write_text(
-        f"""{notch.section()} Field[1] = MathEval;
-        Field[1].F = "{notch.radius / 25} + 0.15 * max(0, {distance})"; Background Field = 1;
+    script = f"""{notch.section()} Field[1] = MathEval; Background Field = 1;
+        Field[1].F = "{notch.radius / fineness} + 0.15 * max(0, {distance})";
         Mesh.MeshSizeMax = {notch.outer / 4}; Mesh.MeshSizeExtendFromBoundary = 0;
-        """
-    )
-    command = "gmsh -2 -order 2 -format msh22 section.geo".split()
-    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    text = (folder / "section.msh").read_text()
-    nodes, elements = (
-        [line.split() for line in text.split(f"${name}\n")[1].split("$")[0].splitlines()[1:]]
-        for name in ("Nodes", "Elements")
-    )
-    triangles = np.array([row[-6:] for row in elements if row[1] == "9"], int) - 1
-    lines = np.array([row[-3:] for row in elements if row[1] == "8"], int) - 1
-    return np.array(nodes, float)[:, 1:3], triangles, lines
-
-
-def strain_matrices(corners, a, b):
-    """For rr, yy, hoop and ry at one point of each triangle, and r det J there."""
-    c = 1 - a - b
-    shapes = np.array(
-        [c * (2 * c - 1), a * (2 * a - 1), b * (2 * b - 1), 4 * a * c, 4 * a * b, 4 * b * c]
-    )
-    slopes = np.array(
-        [
-            [1 - 4 * c, 4 * a - 1, 0, 4 * (c - a), 4 * b, -4 * b],
-            [1 - 4 * c, 0, 4 * b - 1, -4 * a, 4 * a, 4 * (c - b)],
-        ]
-    )
-    jacobians = slopes @ corners
-    gradients = np.linalg.inv(jacobians) @ slopes
-    radii = np.maximum(corners[:, :, 0] @ shapes, 1e-9)
-    matrices = np.zeros((len(corners), 4, 12))
-    matrices[:, 0, ::2] = matrices[:, 3, 1::2] = gradients[:, 0]
-    matrices[:, 1, 1::2] = matrices[:, 3, ::2] = gradients[:, 1]
-    matrices[:, 2, ::2] = shapes / radii[:, None]
-    return matrices, abs(np.linalg.det(jacobians)) * radii
+    """
+    points, triangles, lines = axisymmetric.mesh_section(folder, script)
+    return points, axisymmetric.von_mises(points, triangles, lines, load)
 
 
 def true_peak(folder, notch):
-    points, triangles, lines = mesh_section(folder, notch)
-    size, shear = 2 * len(points), YOUNG / (2 + 2 * POISSON)
-    hooke = np.diag([2 * shear] * 3 + [shear])
-    hooke[:3, :3] += 2 * shear * POISSON / (1 - 2 * POISSON)
-    blocks = 0
-    for a, b in ((1 / 6, 1 / 6), (2 / 3, 1 / 6), (1 / 6, 2 / 3)):
-        matrices, weights = strain_matrices(points[triangles], a, b)
-        blocks = blocks + np.einsum("eki,ekj,e->eij", matrices, hooke @ matrices, weights / 6)
-    rows = np.stack([2 * triangles, 2 * triangles + 1], 2).reshape(-1, 12)
-    places = np.repeat(rows, 12, 1).ravel(), np.tile(rows, 12).ravel()
-    stiffness = scipy.sparse.csc_matrix((blocks.ravel(), places), (size, size))
-
-    forces, displacements = np.zeros(size), np.zeros(size)
-    for line in lines[np.isclose(points[lines, 1], notch.length).all(axis=1)]:
-        radii = points[line, 0]
-        forces[2 * line + 1] += TENSION * abs(radii[0] - radii[1]) * radii * (1, 1, 4) / 6
-    free = (points > (1e-9, 1e-9 - notch.length)).ravel()
-    displacements[free] = scipy.sparse.linalg.spsolve(stiffness[free][:, free], forces[free])
-
-    sums, counts = np.zeros((len(points), 4)), np.zeros(len(points))
-    for corner, (a, b) in enumerate(((0, 0), (1, 0), (0, 1))):
-        matrices = hooke @ strain_matrices(points[triangles], a, b)[0]
-        np.add.at(
-            sums, triangles[:, corner], np.einsum("eij,ej->ei", matrices, displacements[rows])
-        )
-        np.add.at(counts, triangles[:, corner], 1)
-    stress = (sums / np.maximum(counts, 1)[:, None])[points[:, 0] > 1e-6]
-    differences = stress[:, :3] - np.roll(stress[:, :3], 1, axis=1)
-    return np.sqrt((differences**2).sum(axis=1) / 2 + 3 * stress[:, 3] ** 2).max()
+    points, stress = section_stress(folder, notch, "tension")
+    end_radius = notch.root if notch.kind == "shoulder" else notch.outer
+    return TENSION * np.pi * end_radius**2 * stress[abs(points[:, 1]) < notch.length / 2].max()
 
 
 def mesh_quarter(folder, notch, across, around):
