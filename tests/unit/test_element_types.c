@@ -2,9 +2,11 @@
 #include "mesh/element/type.h"
 #include "tests/unit/support/testing.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_EACH_TYPE(type)                                                                        \
     for (const fs_element_type *type = fs_element_types;                                           \
          (type) < fs_element_types + FS_ELEMENT_TYPE_COUNT; (type)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static double monomial(fs_vector3 x, const int powers[3])
 {
