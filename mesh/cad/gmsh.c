@@ -52,13 +52,17 @@ static const char *path_in_cache(const gmsh_run *run, const char *cache)
 static fs_status hand_over(const gmsh_run *run, const char *stem, bool is_reused)
 {
     FS_SCRATCH(scratch);
-    const char *source = run->task->source->file.path, *paths[2], *kept[2],
-               *extensions[2] = {run->task->extension, run->task->second_extension};
-    const int count = extensions[1] ? 2 : 1;
-    fs_file results[2];
+    const fs_gmsh_task *task = run->task;
+    const char *source = task->source->file.path, *paths[FS_MOST_GMSH_RESULTS],
+               *kept[FS_MOST_GMSH_RESULTS];
+    fs_file results[FS_MOST_GMSH_RESULTS];
+    int count = 1;
+    while (count < FS_MOST_GMSH_RESULTS && task->further_extensions[count - 1])
+        count++;
     for (int i = 0; i < count; i++) {
-        paths[i] = fs_format(&scratch, "%s%s", stem, extensions[i]);
-        kept[i] = run->kept ? fs_format(&scratch, "%s%s", run->kept, extensions[i]) : NULL;
+        const char *extension = i == 0 ? task->extension : task->further_extensions[i - 1];
+        paths[i] = fs_format(&scratch, "%s%s", stem, extension);
+        kept[i] = run->kept ? fs_format(&scratch, "%s%s", run->kept, extension) : NULL;
         FS_CHECK_MEMORY(&scratch, run->error);
         FS_TRY(fs_file_read(&scratch, paths[i], (fs_location){source}, &results[i], run->error));
         results[i].path = source;

@@ -3,6 +3,8 @@
 
 #include "mesh/cad/source.h"
 
+enum { FS_MOST_GMSH_RESULTS = 3 };
+
 typedef struct {
     const fs_cad_source *source;
     const char *script;    // follows the loading of the source, and writes a file named "result"
@@ -14,7 +16,7 @@ typedef struct {
     // Statements before the script, or NULL. They tell one try at the task from the next: the
     // cache serves the result that was taken, whichever try made it.
     const char *variables;
-    const char *second_extension; // of another result, or NULL
+    const char *further_extensions[FS_MOST_GMSH_RESULTS - 1]; // of other results, or NULL
 } fs_gmsh_task;
 
 fs_status fs_gmsh_run(const fs_gmsh_task *task, fs_error *error);

@@ -214,10 +214,17 @@ static fs_status try_in_turn(meshing *job, const char *script, fs_error *error)
         const char *variables = fs_attempt_variables(job->pool, &job->attempt);
         FS_CHECK_MEMORY(job->pool, error);
         job->is_refined = false;
-        const fs_status status = fs_gmsh_run(
-            &(fs_gmsh_task){&job->source, script, ".msh", NULL, take_mesh, job, variables,
-                            job->settings->is_first ? FS_SURFACE_EXTENSION : NULL},
-            error);
+        const fs_status status =
+            fs_gmsh_run(&(fs_gmsh_task){&job->source,
+                                        script,
+                                        ".msh",
+                                        NULL,
+                                        take_mesh,
+                                        job,
+                                        variables,
+                                        {job->settings->is_first ? FS_SURFACE_EXTENSION : NULL,
+                                         FS_NARROW_EXTENSION}},
+                        error);
         if (status != FS_BAD_INPUT)
             return status;
         if (job->is_refined)

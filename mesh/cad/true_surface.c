@@ -1,5 +1,7 @@
 // Gmsh cuts each 6-node triangle in four, and puts the new mid-edge nodes on the geometry. That
-// gives the 15 points of a patch.
+// gives the 15 points of a patch. On a face that is narrow for its elements, such as a small
+// fillet, one of them may turn by a right angle. Its patch would ripple enough to raise the stress
+// by 3%, so those are cut once more.
 #include "mesh/cad/true_surface.h"
 
 #include "mesh/label.h"
@@ -13,7 +15,23 @@ const char FS_SURFACE_SCRIPT[] = "Delete { Volume{:}; }\n"
                                  "SetOrder 2;\n"
                                  "Mesh.MshFileVersion = 2.2;\n"
                                  "Mesh.Format = 1;\n"
-                                 "Save \"result" FS_SURFACE_EXTENSION "\";\n";
+                                 "Save \"result" FS_SURFACE_EXTENSION "\";\n"
+                                 "wide() = {};\n"
+                                 "For i In {0 : #faces() - 1}\n"
+                                 "  rim() = Abs(Boundary{ Surface{faces(i)}; });\n"
+                                 "  length = 0;\n"
+                                 "  For k In {0 : #rim() - 1}\n"
+                                 "    length += Mass Curve{rim(k)};\n"
+                                 "  EndFor\n"
+                                 "  area = Mass Surface{faces(i)};\n"
+                                 "  If (area > 2 * Mesh.MeshSizeMin * length)\n"
+                                 "    wide() += faces(i);\n"
+                                 "  EndIf\n"
+                                 "EndFor\n"
+                                 "Delete { Surface{wide()}; }\n"
+                                 "RefineMesh;\n"
+                                 "SetOrder 2;\n"
+                                 "Save \"result" FS_NARROW_EXTENSION "\";\n";
 
 // The records of binary MSH 2.2, in which Gmsh gives each element a header of its own.
 typedef struct __attribute__((packed)) {
@@ -26,12 +44,6 @@ typedef struct __attribute__((packed)) {
 } triangle_record;
 
 enum { GMSH_TRIANGLE_6 = 9, QUARTERS = 4 };
-
-// Where the corners of each quarter lie in the patch, as quarters of the way to corners 1 and 2.
-static const int QUARTER_CORNERS[QUARTERS][3][2] = {{{0, 0}, {2, 0}, {0, 2}},
-                                                    {{2, 0}, {2, 2}, {0, 2}},
-                                                    {{2, 0}, {4, 0}, {2, 2}},
-                                                    {{0, 2}, {2, 2}, {0, 4}}};
 
 // The records of a section that starts at or after `*at`; NULL unless they are whole.
 static const void *find_records(const fs_file *file, const char **at, const char *name,
@@ -64,8 +76,8 @@ static bool read_points(const triangle_record quarters[QUARTERS], const node_rec
             const size_t node = (size_t)quarters[q].nodes[a] - 1;
             if (quarters[q].type != GMSH_TRIANGLE_6 || node >= node_count)
                 return false;
-            const int *from = QUARTER_CORNERS[q][a % 3],
-                      *to = QUARTER_CORNERS[q][a < 3 ? a : (a + 1) % 3],
+            const int *from = FS_QUARTER_CORNERS[q][a % 3],
+                      *to = FS_QUARTER_CORNERS[q][a < 3 ? a : (a + 1) % 3],
                       point = fs_patch_point((from[0] + to[0]) / 2, (from[1] + to[1]) / 2);
             const fs_vector3 position = {nodes[node].x, nodes[node].y, nodes[node].z};
             if (is_read[point] && key_of(position) != key_of(patch->points[point]))
@@ -77,40 +89,80 @@ static bool read_points(const triangle_record quarters[QUARTERS], const node_rec
     return true;
 }
 
-fs_status fs_read_true_surface(const fs_file *file, double millimetres, fs_mesh *mesh,
-                               fs_error *error)
+static fs_status refuse_mismatch(const fs_mesh *mesh, fs_error *error)
 {
-    FS_SCRATCH(scratch);
+    return FS_REJECT(error, fs_mesh_location(mesh),
+                     "Gmsh's mesh of the faces does not fit its mesh of the solids");
+}
+
+static fs_status read_patches(const fs_file *file, fs_mesh *mesh, fs_surface_patch **patches,
+                              fs_index *count, fs_error *error)
+{
     const char *at = file->bytes;
-    size_t node_count, count;
+    size_t node_count, triangle_count;
     const node_record *nodes = find_records(file, &at, "$Nodes\n", sizeof *nodes, &node_count);
     const triangle_record *triangles =
-        find_records(file, &at, "$Elements\n", sizeof *triangles, &count);
-    bool is_whole = nodes && triangles && count % QUARTERS == 0;
-    mesh->patch_count = is_whole ? (fs_index)(count / QUARTERS) : 0;
-    mesh->patches = FS_NEW(&mesh->pool, fs_surface_patch, mesh->patch_count);
-    int64_t *keys = FS_NEW(&scratch, int64_t, mesh->node_count);
+        find_records(file, &at, "$Elements\n", sizeof *triangles, &triangle_count);
+    *count = nodes && triangles ? (fs_index)(triangle_count / QUARTERS) : 0;
+    *patches = FS_NEW(&mesh->pool, fs_surface_patch, *count);
     FS_CHECK_MEMORY(&mesh->pool, error);
+    for (fs_index k = 0; k < *count; k++)
+        if (!read_points(triangles + QUARTERS * (size_t)k, nodes, node_count, *patches + k))
+            return refuse_mismatch(mesh, error);
+    return FS_OK;
+}
+
+static fs_vector3 corner_of(const fs_surface_patch *patch, int corner)
+{
+    return patch
+        ->points[fs_patch_point(FS_PATCH_DEGREE * (corner == 1), FS_PATCH_DEGREE * (corner == 2))];
+}
+
+static fs_status name_corners(fs_mesh *mesh, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    int64_t *keys = FS_NEW(&scratch, int64_t, mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index node = 0; node < mesh->node_count; node++)
         keys[node] = key_of(mesh->positions[node]);
     fs_id_map by_position;
     FS_TRY(fs_id_map_build(&scratch, keys, mesh->node_count, &by_position, error));
-
-    for (fs_index k = 0; is_whole && k < mesh->patch_count; k++) {
-        fs_surface_patch *patch = &mesh->patches[k];
-        is_whole = read_points(triangles + QUARTERS * (size_t)k, nodes, node_count, patch);
-        for (int a = 0; is_whole && a < 3; a++) {
-            const int point =
-                fs_patch_point(a == 1 ? FS_PATCH_DEGREE : 0, a == 2 ? FS_PATCH_DEGREE : 0);
-            const fs_index node = fs_id_map_find(&by_position, key_of(patch->points[point]));
-            is_whole = node >= 0;
-            patch->corner_ids[a] = is_whole ? mesh->node_ids[node] : 0;
+    for (fs_surface_patch *patch = mesh->patches; patch < mesh->patches + mesh->patch_count;
+         patch++)
+        for (int a = 0; a < 3; a++) {
+            const fs_index node = fs_id_map_find(&by_position, key_of(corner_of(patch, a)));
+            if (node < 0)
+                return refuse_mismatch(mesh, error);
+            patch->corner_ids[a] = mesh->node_ids[node];
         }
-        for (fs_vector3 *x = patch->points; x < patch->points + FS_PATCH_POINTS; x++)
+    return FS_OK;
+}
+
+static void change_unit(fs_surface_patch patches[], fs_index count, double millimetres)
+{
+    for (fs_index k = 0; k < count; k++)
+        for (fs_vector3 *x = patches[k].points; x < patches[k].points + FS_PATCH_POINTS; x++)
             *x = (fs_vector3){x->x / millimetres, x->y / millimetres, x->z / millimetres};
-    }
-    return is_whole ? FS_OK
-                    : FS_REJECT(error, fs_mesh_location(mesh),
-                                "Gmsh's mesh of the faces does not fit its mesh of the solids");
+}
+
+fs_status fs_read_true_surface(const fs_file files[2], double millimetres, fs_mesh *mesh,
+                               fs_error *error)
+{
+    fs_surface_patch *quarters;
+    fs_index quarter_count, taken = 0;
+    FS_TRY(read_patches(&files[0], mesh, &mesh->patches, &mesh->patch_count, error));
+    FS_TRY(read_patches(&files[1], mesh, &quarters, &quarter_count, error));
+    for (fs_surface_patch *patch = mesh->patches;
+         patch < mesh->patches + mesh->patch_count && taken + QUARTERS <= quarter_count; patch++)
+        if (quarters[taken].cad_face == patch->cad_face &&
+            key_of(*quarters[taken].points) == key_of(*patch->points)) {
+            patch->quarters = quarters + taken;
+            taken += QUARTERS;
+        }
+    if (mesh->patch_count == 0 || taken < quarter_count)
+        return refuse_mismatch(mesh, error);
+    FS_TRY(name_corners(mesh, error));
+    change_unit(mesh->patches, mesh->patch_count, millimetres);
+    change_unit(quarters, quarter_count, millimetres);
+    return FS_OK;
 }

@@ -11,7 +11,12 @@ typedef struct fs_surface_patch {
     int64_t corner_ids[3]; // in either winding
     int32_t cad_face;      // its number, or 0 if that is unknown
     fs_vector3 points[FS_PATCH_POINTS];
+    // Or NULL. Four patches that follow the surface more closely, placed as in FS_QUARTER_CORNERS.
+    const struct fs_surface_patch *quarters;
 } fs_surface_patch;
+
+// Of each quarter's corners: how many quarters of the way they lie to corners 1 and 2 of the whole.
+extern const int FS_QUARTER_CORNERS[4][3][2];
 
 // Of the point that lies j quarters of the way to corner 1, and k quarters to corner 2.
 static inline int fs_patch_point(int j, int k)
