@@ -87,8 +87,10 @@ static fs_status interpolate_plainly(fs_pool *pool, coarsening *job, fs_error *e
     const fs_constraint_map *fine = job->step.fine;
     bool *is_special = FS_NEW(pool, bool, fs_model_node_count(job->model));
     FS_CHECK_MEMORY(pool, error);
-    for (const fs_index *node = fine->nodes; node < fine->nodes + fine->count; node++)
-        is_special[*node] = *node < job->model->mesh->corner_count || job->is_regular[*node];
+    for (fs_index i = 0; i < fine->count; i++) {
+        const fs_index node = fine->nodes[i];
+        is_special[node] = node < job->model->mesh->corner_count || job->is_regular[node];
+    }
     FS_TRY(fs_interpolation_create(pool, job->a->terms, is_special, &job->step.plain, error));
     return constrain_coarse_nodes(pool, &job->step, error);
 }
