@@ -7,6 +7,7 @@
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/refine/ancestry.h"
+#include "mesh/refine/sizes.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum { CORNERS = 4, EDGES = 6, NODES = 10 };
 
 typedef struct {
     fs_vector3 position; // as if the parent were straight
+    fs_vector3 stretch;
     double size;
     fs_index node;     // the coarse mesh's, or their count plus a slot of the table
     int parent_corner; // or -1
@@ -76,7 +78,8 @@ static int edge_to_cut(const cutting *c, fs_index parent, const vertex v[CORNERS
                      *b = &v[fs_type(FS_TET10)->edges[edge][1]];
         const fs_vector3 chord = fs_subtract(a->position, b->position),
                          sum = fs_add(a->position, b->position);
-        const double square = fs_dot(chord, chord), size = FS_MIN(a->size, b->size);
+        const double square = fs_stretched_square(chord, a->stretch, b->stretch),
+                     size = FS_MIN(a->size, b->size);
         if ((square > size * size || must_part(c, parent, a, b)) &&
             (square > longest || (square == longest && precedes(sum, chosen_sum)))) {
             chosen = edge;
@@ -114,8 +117,11 @@ static int64_t cut(const cutting *c, fs_index parent, vertex v[CORNERS], int64_t
     }
     const int *ends = fs_type(FS_TET10)->edges[edge];
     const vertex *a = &v[ends[0]], *b = &v[ends[1]];
-    vertex middle = {fs_scale(0.5, fs_add(a->position, b->position)), (a->size + b->size) / 2,
-                     middle_node(c, parent, a, b), -1};
+    vertex middle = {
+        fs_scale(0.5, fs_add(a->position, b->position)),
+        fs_scale(0.5, fs_add_scaled(a->stretch, fs_dot(a->stretch, b->stretch) < 0 ? -1 : 1,
+                                    b->stretch)),
+        (a->size + b->size) / 2, middle_node(c, parent, a, b), -1};
     for (int k = 0; k < CORNERS; k++)
         middle.weights[k] = (a->weights[k] + b->weights[k]) / 2;
     for (int end = 0; end < 2; end++) {
@@ -132,7 +138,9 @@ static int64_t cut_element(const cutting *c, fs_index element, int64_t part)
     const fs_index *nodes = fs_element_nodes(c->plan->mesh, element);
     vertex v[CORNERS];
     for (int a = 0; a < CORNERS; a++) {
-        v[a] = (vertex){c->plan->mesh->positions[nodes[a]], c->plan->sizes[nodes[a]], nodes[a], a};
+        v[a] = (vertex){c->plan->mesh->positions[nodes[a]],
+                        c->plan->stretches ? c->plan->stretches[nodes[a]] : (fs_vector3){0},
+                        c->plan->sizes[nodes[a]], nodes[a], a};
         v[a].weights[a] = 1;
     }
     return cut(c, element, v, part);

@@ -4,9 +4,10 @@
 #include "mesh/mesh.h"
 
 typedef struct {
-    const fs_mesh *mesh;   // prepared
-    const double *sizes;   // for each corner: the longest edge that may end there
-    const bool *must_part; // for each edge, whatever its length; or NULL
+    const fs_mesh *mesh;         // prepared
+    const double *sizes;         // for each corner: the longest edge that may end there
+    const bool *must_part;       // for each edge, whatever its length; or NULL
+    const fs_vector3 *stretches; // for each corner, or NULL; see sizes.h
 } fs_bisection;
 
 int64_t fs_count_bisected_elements(const fs_bisection *plan);

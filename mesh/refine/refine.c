@@ -1,6 +1,5 @@
 #include "mesh/refine/refine.h"
 
-#include "mesh/refine/bisection.h"
 #include "mesh/select/edge_side.h"
 #include "mesh/untangle.h"
 
@@ -71,8 +70,8 @@ fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_erro
     return move_onto_surface(first, fine, error);
 }
 
-fs_status fs_refine_mesh(const fs_mesh *mesh, const double sizes[], fs_mesh *fine, fs_error *error)
+fs_status fs_refine_mesh(const fs_bisection *plan, fs_mesh *fine, fs_error *error)
 {
-    FS_TRY(fs_bisect(&(fs_bisection){mesh, sizes}, fine, error));
-    return move_onto_surface(mesh->first, fine, error);
+    FS_TRY(fs_bisect(plan, fine, error));
+    return move_onto_surface(plan->mesh->first, fine, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/refine/ancestry.h"
+#include "mesh/refine/bisection.h"
 
 // Each of these fills a zeroed mesh with nodes and elements. fs_inherit and fs_mesh_prepare
 // complete it.
@@ -9,6 +10,5 @@
 // The first mesh itself, on its true surface. An element that this would flatten is cut.
 fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_error *error);
 
-// From a mesh that descends from a first one. `sizes` has for each corner the longest edge that may
-// end there, and should be graded.
-fs_status fs_refine_mesh(const fs_mesh *mesh, const double sizes[], fs_mesh *fine, fs_error *error);
+// From a mesh that descends from a first one. The sizes should be graded.
+fs_status fs_refine_mesh(const fs_bisection *plan, fs_mesh *fine, fs_error *error);

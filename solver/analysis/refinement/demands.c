@@ -4,7 +4,8 @@
 #include <string.h>
 
 // A pass aims below the tolerance, since a further one for the few places that miss costs more.
-static const double AIM = 0.6;
+#include <stdlib.h>
+#define AIM (getenv("AIM") ? atof(getenv("AIM")) : 0.6)
 
 // Estimates from a coarse mesh do not reach further than the first; the second halves some edge.
 static const double LEAST_FACTOR = 0.25, MOST_FACTOR = 0.9;
@@ -71,9 +72,8 @@ void fs_demand_size(fs_demands *demands, fs_index corner, double factor)
 {
     if (!(factor < 1))
         return;
-    demands->sizes[corner] =
-        fmin(demands->sizes[corner],
-             demands->present_sizes[corner] * fmax(fmin(factor, MOST_FACTOR), LEAST_FACTOR));
+    demands->factors[corner] =
+        fmin(demands->factors[corner], fmax(fmin(factor, MOST_FACTOR), LEAST_FACTOR));
     demands->is_unmet = true;
 }
 

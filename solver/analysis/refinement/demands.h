@@ -2,6 +2,7 @@
 // finer for them.
 #pragma once
 
+#include "solver/material/elasticity.h"
 #include "solver/results/frame/table.h"
 
 typedef struct {
@@ -36,8 +37,10 @@ typedef struct fs_demands {
     struct fs_stall_record **stalls; // for each result; see stalls.h
 
     // For each corner.
-    double *present_sizes, *sizes;
-    bool is_unmet; // some size is below the present one
+    double *widths;     // of its elements
+    double *factors;    // by which they are to shrink; infinite where they need not
+    fs_stress *changes; // see stretches.h
+    bool is_unmet;      // some factor is finite
 } fs_demands;
 
 // Whether the pass will be followed by another, so that nobody wants its results.

@@ -5,6 +5,7 @@
 #include "mesh/refine/inheritance.h"
 #include "mesh/refine/refine.h"
 #include "mesh/refine/sizes.h"
+#include "solver/analysis/refinement/stretches.h"
 #include "solver/model/doubts.h"
 
 fs_status fs_begin_passes(fs_passes *passes, const fs_study_description *study,
@@ -34,13 +35,15 @@ static fs_pass *present_pass(fs_passes *passes)
 fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
 {
     fs_demands *demands = &passes->demands;
-    fs_release(&passes->pool, demands->present_sizes);
-    fs_release(&passes->pool, demands->sizes);
-    demands->present_sizes = FS_NEW(&passes->pool, double, mesh->corner_count);
-    demands->sizes = FS_NEW(&passes->pool, double, mesh->corner_count);
+    fs_release(&passes->pool, demands->widths);
+    fs_release(&passes->pool, demands->factors);
+    fs_release(&passes->pool, demands->changes);
+    demands->widths = FS_NEW(&passes->pool, double, mesh->corner_count);
+    demands->factors = FS_NEW(&passes->pool, double, mesh->corner_count);
+    demands->changes = FS_NEW(&passes->pool, fs_stress, mesh->corner_count);
     FS_CHECK_MEMORY(&passes->pool, error);
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
-        demands->sizes[corner] = INFINITY;
+        demands->factors[corner] = INFINITY;
     demands->mesh = mesh;
     demands->is_unmet = false;
     const int64_t unknowns =
@@ -49,7 +52,7 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
     // A pass that could add only a little is not worth its time.
     demands->is_last |= demands->pass_number == FS_MOST_PASSES - 1 ||
                         1.2 * (double)unknowns > passes->study->refinement.most_unknowns;
-    return fs_find_present_sizes(mesh, demands->present_sizes, error);
+    return fs_find_present_widths(mesh, demands->widths, error);
 }
 
 void fs_end_pass(fs_passes *passes)
@@ -60,26 +63,34 @@ void fs_end_pass(fs_passes *passes)
 }
 
 // Finer meshes have fewer nodes for each element, so this errs on the high side.
-static bool fits_budget(fs_passes *passes)
+static bool fits_budget(fs_passes *passes, const fs_bisection *plan)
 {
     const fs_demands *demands = &passes->demands;
-    const double growth =
-        (double)fs_count_bisected_elements(&(fs_bisection){demands->mesh, demands->sizes}) /
-        demands->mesh->element_count;
+    const double growth = (double)fs_count_bisected_elements(plan) / demands->mesh->element_count;
     return growth * (double)present_pass(passes)->unknowns <=
            passes->study->refinement.most_unknowns;
 }
 
 fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error)
 {
+    FS_SCRATCH(scratch);
     fs_demands *demands = &passes->demands;
-    FS_TRY(fs_grade_sizes(demands->mesh, demands->sizes, error));
-    while (!fits_budget(passes)) {
+    const fs_index count = demands->mesh->corner_count;
+    double *sizes = FS_NEW(&scratch, double, count);
+    fs_vector3 *stretches = FS_NEW(&scratch, fs_vector3, count);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_find_stretches(demands, stretches);
+    FS_TRY(fs_find_present_sizes(demands->mesh, stretches, sizes, error));
+    for (fs_index corner = 0; corner < count; corner++)
+        sizes[corner] *= demands->factors[corner];
+    FS_TRY(fs_grade_sizes(demands->mesh, stretches, sizes, error));
+    const fs_bisection plan = {demands->mesh, sizes, .stretches = stretches};
+    while (!fits_budget(passes, &plan)) {
         demands->is_last = true;
-        for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
-            demands->sizes[corner] *= 1.05;
+        for (fs_index corner = 0; corner < count; corner++)
+            sizes[corner] *= 1.05;
     }
-    FS_TRY(fs_refine_mesh(demands->mesh, demands->sizes, mesh, error));
+    FS_TRY(fs_refine_mesh(&plan, mesh, error));
     demands->pass_number++;
     return fs_inherit(mesh, error);
 }
@@ -91,8 +102,7 @@ fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_
         return FS_OK;
     fs_index neediest = 0;
     for (fs_index corner = 1; corner < demands->mesh->corner_count; corner++)
-        if (demands->sizes[corner] / demands->present_sizes[corner] <
-            demands->sizes[neediest] / demands->present_sizes[neediest])
+        if (demands->factors[corner] < demands->factors[neediest])
             neediest = corner;
     const fs_pass *pass = &passes->passes[demands->pass_number];
     const fs_settling_value *worst = NULL;

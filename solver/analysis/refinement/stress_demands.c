@@ -5,6 +5,7 @@
 
 #include "mesh/notch.h"
 #include "solver/analysis/refinement/stalls.h"
+#include "solver/analysis/refinement/stretches.h"
 #include "solver/model/doubts.h"
 #include "solver/results/recovery/local_error.h"
 #include "solver/results/recovery/singularities.h"
@@ -104,7 +105,7 @@ static double least_level(const survey *s)
     const double unit = s->results->max_von_mises.value;
     double volume = 0, von_mises = 0, principal = 0;
     for (fs_index corner = 0; corner < s->mesh->corner_count; corner++) {
-        const double size = s->about.demands->present_sizes[corner], weight = size * size * size;
+        const double size = s->about.demands->widths[corner], weight = size * size * size;
         const fs_vector3 own = fs_scale(1 / unit, s->results->principal_stresses[corner]);
         volume += weight;
         von_mises += weight * pow(s->results->von_mises[corner] / unit, 2);
@@ -116,7 +117,7 @@ static double least_level(const survey *s)
 
 static double turn_at(const survey *s, fs_index corner)
 {
-    return fs_notch_at(s->mesh, corner).curvature * s->about.demands->present_sizes[corner];
+    return fs_notch_at(s->mesh, corner).curvature * s->about.demands->widths[corner];
 }
 
 static fs_stall stall_at(const survey *s, fs_index corner)
@@ -177,7 +178,7 @@ static void sample_for_stalls(const survey *s, const corner_field *field, double
         if (field->counts[corner] &&
             field->errors[corner] > allowed_error(field, corner, level, demands->accuracy / 8, 1))
             fs_sample_for_stalls(demands, s->stalls, corner,
-                                 (fs_stall_sample){demands->present_sizes[corner],
+                                 (fs_stall_sample){demands->widths[corner],
                                                    s->stress.errors[corner],
                                                    s->stress.highest[corner]},
                                  turn_at(s, corner) > RESOLVED_TURN);
@@ -274,7 +275,7 @@ static void demand_point(const survey *s, const fs_mesh_point *at, double share)
     for (int a = 0; a < 4; a++) {
         const fs_index corner = fs_element_nodes(s->mesh, at->element)[a];
         fs_sample_for_stalls(s->about.demands, s->stalls, corner,
-                             (fs_stall_sample){s->about.demands->present_sizes[corner],
+                             (fs_stall_sample){s->about.demands->widths[corner],
                                                s->stress.errors[corner], s->stress.highest[corner]},
                              turn_at(s, corner) > RESOLVED_TURN);
         fs_demand_size(s->about.demands, corner, sqrt(share));
@@ -445,5 +446,6 @@ fs_status fs_demand_for_stress(const fs_stress_question *question, fs_results *r
     FS_TRY(read_stress(&s, error));
     FS_TRY(demand_peak(&s, error));
     FS_TRY(demand_probes(&s, error));
-    return demand_limits(&s, error);
+    FS_TRY(demand_limits(&s, error));
+    return fs_add_stress_changes(question->demands, results, s.level, error);
 }

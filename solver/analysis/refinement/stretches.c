@@ -1,0 +1,82 @@
+// The structure tensor G is the sum over the stress components of grad s grad s'. Its eigenvalues
+// are the squared rates at which the stress changes along its axes.
+#include "solver/analysis/refinement/stretches.h"
+
+#include "mesh/element/map.h"
+#include "solver/results/recovery/steps.h"
+
+#include <stdlib.h>
+static double tuned(const char *name, double value)
+{
+    return getenv(name) ? atof(getenv(name)) : value;
+}
+// Longer elements cost more in iterations than they save.
+#define MOST_STRETCH tuned("KMAX", 4)
+#define SHARE_OF_RATIO tuned("KC", 1)
+
+static fs_stress structure_of(const fs_mesh *mesh, const fs_results *results, fs_index element,
+                              double level)
+{
+    const fs_index *points = fs_element_points(mesh, &results->points, element);
+    const fs_element_map map = fs_element_map_at(mesh, element, (double[]){0.25, 0.25, 0.25, 0.25});
+    fs_stress sum = {0};
+    for (int i = 0; i < FS_STRESS_COMPONENTS; i++) {
+        fs_vector3 g = {0}; // at the centre, where only the mid-edge functions slope
+        for (int edge = 0; edge < 6; edge++) {
+            const int *ends = fs_type(FS_TET10)->edges[edge];
+            g = fs_add_scaled(g, results->stresses[points[4 + edge]].values[i] / level,
+                              fs_add(map.gradients[ends[0]], map.gradients[ends[1]]));
+        }
+        fs_stress_accumulate(
+            &sum, fabs(map.volume) * (i < 3 ? 1 : 2),
+            &(fs_stress){{g.x * g.x, g.y * g.y, g.z * g.z, g.x * g.y, g.y * g.z, g.x * g.z}});
+    }
+    return sum;
+}
+
+fs_status fs_add_stress_changes(fs_demands *demands, const fs_results *results, double level,
+                                fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = demands->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    fs_stress *of_elements = FS_NEW(&scratch, fs_stress, mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        of_elements[element] = structure_of(mesh, results, element, level);
+#pragma omp parallel for
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+            fs_stress_accumulate(&demands->changes[corner], 1, &of_elements[around->items[k]]);
+    return FS_OK;
+}
+
+// (G - l1)(G - l2) projects on the axis of the least eigenvalue.
+static fs_vector3 stretch_of(const fs_stress *changes, double most, double share)
+{
+    const double trace = changes->values[0] + changes->values[1] + changes->values[2];
+    if (!(trace > 0))
+        return (fs_vector3){0};
+    fs_stress g = {0};
+    fs_stress_accumulate(&g, 1 / trace, changes);
+    const fs_vector3 l = fs_stress_invariants_of(&g).principal;
+    const double stretch = fmin(share * sqrt(l.y / fmax(l.z, 1e-4)), most);
+    if (!(stretch > 1.1))
+        return (fs_vector3){0};
+    fs_vector3 axis = {0};
+    for (int i = 0; i < 3; i++) {
+        const fs_vector3 once = fs_add_scaled(fs_traction(&g, fs_axis(i)), -l.x, fs_axis(i)),
+                         twice = fs_add_scaled(fs_traction(&g, once), -l.y, once);
+        axis = fs_dot(twice, twice) > fs_dot(axis, axis) ? twice : axis;
+    }
+    return fs_scale(sqrt(1 - 1 / (stretch * stretch)), fs_unit(axis));
+}
+
+void fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[])
+{
+    const double most = MOST_STRETCH, share = SHARE_OF_RATIO;
+#pragma omp parallel for
+    for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
+        stretches[corner] = stretch_of(&demands->changes[corner], most, share);
+}
