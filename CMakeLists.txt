@@ -26,6 +26,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 endif()
 if(FESOLVE_FUZZ)
   add_compile_options(-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(FESOLVE_SANITIZED)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -13,4 +13,9 @@
 // For a function whose callers pass constant sizes, so that each gets its own unrolled copy.
 #define FS_SPECIALISED static inline __attribute__((always_inline))
 
+// With a sanitizer's checks, the unrolled kernels take minutes to compile.
+#ifdef FESOLVE_SANITIZED
+#define FS_UNROLL
+#else
 #define FS_UNROLL _Pragma("GCC unroll 40")
+#endif
