@@ -118,7 +118,7 @@ static fs_status publish(conversion *job, fs_error *error)
 
 static fs_status convert(conversion *job, const fs_options *options, fs_error *error)
 {
-    if (!options->vtu || options->gid || options->csv)
+    if (!options->vtu || options->gid || options->csv || options->msh)
         return FS_REJECT(error, (fs_location){"fesolve"}, "convert takes no --format\n" ENDINGS);
     FS_TRY(choose_format(job, error));
     FS_TRY(name_output(job, options->folder, error));

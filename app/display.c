@@ -3,6 +3,7 @@
 #include "base/platform.h"
 #include "base/printable.h"
 #include "mesh/label.h"
+#include "solver/analysis/refinement/pass_tables.h"
 #include "solver/model/doubts.h"
 
 static const char *const ACTIVITIES[FS_PHASE_COUNT] = {
@@ -19,6 +20,8 @@ static bool is_news(const fs_display *display, bool terminal, fs_phase phase, in
     const double waited = fs_seconds() - display->shown_at;
     if (terminal)
         return iterations == 0 || waited >= SECONDS_BETWEEN_REDRAWS;
+    if (display->has_shown_pass)
+        return iterations > 0 && waited >= SECONDS_BETWEEN_LOG_LINES;
     if (iterations == 0)
         return !(display->phases_logged & 1U << phase);
     return estimated_error < display->shown_error / 100 || waited >= SECONDS_BETWEEN_LOG_LINES;
@@ -43,7 +46,7 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
 
 void fs_display_load_case(fs_display *display, const char *name)
 {
-    if (!display->shows_progress || display->is_terminal)
+    if (!display->shows_progress || display->is_terminal || display->has_shown_pass)
         return;
     fprintf(display->out, "  load case \"%s\"\n", fs_printable(name).text);
     display->phases_logged &= ~(1U << FS_PHASE_SOLVE | 1U << FS_PHASE_RECOVER);
@@ -55,6 +58,25 @@ static void clear_line(fs_display *display)
         fputs(CLEAR_LINE, display->out);
     display->line_is_open = false;
     fflush(display->out);
+}
+
+void fs_display_pass(fs_display *display, const fs_passes *passes, const fs_units *units)
+{
+    if (!display->shows_progress)
+        return;
+    clear_line(display);
+    const int number = passes->demands.pass_number;
+    fprintf(display->out, "  pass %d: %s, %.2f s", number + 1,
+            fs_count_label(passes->passes[number].unknowns, "unknown").text,
+            passes->passes[number].seconds);
+    const fs_settling_value *value;
+    if (fs_find_leading_values(passes, 1, &value) > 0)
+        fprintf(display->out, "; %s %s", fs_printable(value->name).text,
+                fs_settling_label(value, units).text);
+    fputc('\n', display->out);
+    fflush(display->out);
+    display->has_shown_pass = true;
+    display->shown_at = fs_seconds();
 }
 
 void fs_display_warnings(fs_display *display, const fs_warnings *warnings)

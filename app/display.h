@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "solver/analysis/refinement/passes.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ typedef struct {
     bool as_calculix;
     bool shows_progress;
     bool is_terminal;
-    bool line_is_open;
+    bool line_is_open, has_shown_pass;
     unsigned phases_logged;
     double shown_at, shown_error;
     int warnings_shown, doubts_shown;
@@ -26,6 +27,9 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
 
 // In a log, what follows concerns this load case, and its phases are news again.
 void fs_display_load_case(fs_display *display, const char *name);
+
+// A line for the pass that has just ended. A log then names no more phases, which only repeat.
+void fs_display_pass(fs_display *display, const fs_passes *passes, const fs_units *units);
 
 // Each of these first clears the progress line. Warnings are shown once, and so are doubts where no
 // summary has them.

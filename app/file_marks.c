@@ -81,6 +81,11 @@ static bool is_converted(const excerpt *file)
     return fs_find_in_bytes(file->tail, file->tail_size, FS_EXPORT_MARK);
 }
 
+static bool is_final_mesh(const excerpt *file)
+{
+    return fs_find_in_bytes(file->tail, file->tail_size, FS_FINAL_MESH_MARK);
+}
+
 // GiD's own meshes begin just as ours do, but ours come with their results.
 static bool has_gid_results(const excerpt *file)
 {
@@ -140,6 +145,7 @@ static const struct {
     {FS_JOB_FILE, ".pvtu", VTK_START("PUnstructuredGrid"), has_fields},
     {FS_JOB_FILE, ".pvd", VTK_START("Collection") "\"0.1\">\n", lists_namesakes},
     {FS_JOB_FILE, ".post.msh", "# encoding utf-8\nMESH \"", has_gid_results},
+    {FS_JOB_FILE, ".final.msh", "$MeshFormat\n", is_final_mesh},
     {FS_JOB_FILE, ".post.res", "GiD Post Results File 1.0\nGaussPoints \"centre"},
     {FS_JOB_FILE, ".post.lst", "Merge\n./", lists_gid_pieces},
     {FS_JOB_FILE, ".csv", "\"result\",\"kind\",\"name\",\"x\","},

@@ -113,8 +113,8 @@ static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
             ? "mm, N and MPa; the part is scaled to the units, but no number below is"
             : "EDIT: mm, N and MPa; for a part in metres or inches, \"m-kg-s\" or \"in-lbf-s\"");
     if (format)
-        fprintf(out, "mesh_size = %g;  # gives %s; lower it until the results settle\n",
-                job->input.cad.size, fs_count_label(job->mesh.element_count, "element").text);
+        fputs("# accuracy = 0.02;  # the mesh is refined until the results are within this share\n",
+              out);
     if (job->input.cad.bonding != FS_BONDING_UNSTATED)
         fprintf(out, "bonded = %s;  # EDIT: whether the solids are joined wherever they touch\n",
                 job->input.cad.bonding == FS_SOLIDS_BONDED ? "true" : "false");

@@ -15,7 +15,7 @@ const char FS_HELP[] =
     "  fesolve devices          what OpenGL offers here, and what a job would run on\n"
     "\n"
     "  -o, --output DIR                  where results go (default: beside the case)\n"
-    "  --format vtu,gid,csv,png,html,mtx  which of these to write, or none (default: vtu)\n"
+    "  --format vtu,gid,csv,png,html,mtx,msh  which to write, or none (default: vtu)\n"
     "  --backend auto|gl|cpu             auto takes a discrete GPU when it pays\n"
     "  --device NUMBER|NAME              run on this GPU, as fesolve devices lists it\n"
     "  --solver auto|iterative|direct    auto takes the one predicted to be faster\n"
@@ -59,6 +59,7 @@ const char FS_HELP[] =
     "  loads = ( { on = \"tip\"; force = (0, 0, -1000); } );\n"
     "\n"
     "From a CAD file: \"fesolve init part.step\", edit part.cfg, then \"fesolve part.cfg\".\n"
+    "Its mesh is refined until the results settle; --format vtu,msh saves that mesh too.\n"
     "\n"
     "Exit status: 0 solved; 1 memory, disk or device failed; 2 wrong command line or input;\n"
     "3 no unique answer, or accuracy not reached; 4 solved, but a limit fails or is undecided.\n";

@@ -108,6 +108,7 @@ static bool has_invalid_elements(const fs_job *job, fs_status status)
 fs_status fs_job_inspect_mesh(fs_job *job)
 {
     fs_progress_begin(&job->progress, FS_PHASE_READ);
+    job->input.cad.is_first = true; // which a solve then finds in the cache
     const fs_status status = load_mesh(job, job->task->path, (fs_location){0}, FS_ORDER_AS_READ);
     if (status == FS_OK || has_invalid_elements(job, status)) {
         FS_TRY(count_material_numbers(job));
@@ -223,6 +224,7 @@ static fs_status solve_in_passes(fs_job *job)
     for (;;) {
         FS_TRY(solve_once(job));
         fs_end_pass(&job->passes);
+        fs_display_pass(&job->display, &job->passes, job->run.model.units);
         if (!fs_pass_is_superseded(&job->passes.demands))
             return fs_question_passes(&job->passes, &job->warnings, &job->error);
         FS_TRY(begin_next_pass(job));

@@ -102,8 +102,8 @@ static fs_status choose(const char *option, const char *word, const char *const 
 
 static fs_status read_formats(const char *list, fs_options *options, fs_error *error)
 {
-    enum { VTU, GID, CSV, PNG, HTML, MTX, NONE };
-    static const char *const formats[] = {"vtu", "gid", "csv", "png", "html", "mtx", "none"};
+    enum { VTU, GID, CSV, PNG, HTML, MTX, MSH, NONE };
+    static const char *const formats[] = {"vtu", "gid", "csv", "png", "html", "mtx", "msh", "none"};
     bool chosen[COUNT(formats)] = {0};
     do {
         char word[64];
@@ -120,6 +120,7 @@ static fs_status read_formats(const char *list, fs_options *options, fs_error *e
     options->png = chosen[PNG];
     options->html = chosen[HTML];
     options->mtx = chosen[MTX];
+    options->msh = chosen[MSH];
     if (chosen[NONE] && memchr(chosen, true, NONE))
         return FS_REJECT(error, PROGRAM, "--format lists none beside a format\nLeave one out.");
     return FS_OK;

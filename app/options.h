@@ -31,7 +31,7 @@ typedef struct {
     fs_backend_choice backend;
     const char *device; // its number or a part of its name, or NULL
     fs_solver_choice solver;
-    bool vtu, gid, csv, png, html, mtx;
+    bool vtu, gid, csv, png, html, mtx, msh;
     bool as_calculix; // JOB.frd and JOB.dat are wanted
     int threads;      // 0: OpenMP's choice
     bool quiet, json;

@@ -7,11 +7,26 @@
 
 enum { LOCK = FS_OUTPUT_COUNT };
 
-static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
-    ".vtu",  ".post.msh",  ".post.res", ".pieces",    ".pvtu",      ".post.lst",
-    ".csv",  ".paths.csv", ".pvd",      ".frd",       ".dat",       ".png",
-    ".html", ".K.mtx",     ".f.mtx",    ".nodes.mtx", ".rigid.mtx", ".bad-elements.vtu",
-    ".json"};
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu",
+                                                      ".post.msh",
+                                                      ".post.res",
+                                                      ".pieces",
+                                                      ".pvtu",
+                                                      ".post.lst",
+                                                      ".csv",
+                                                      ".paths.csv",
+                                                      ".pvd",
+                                                      ".frd",
+                                                      ".dat",
+                                                      ".png",
+                                                      ".html",
+                                                      ".K.mtx",
+                                                      ".f.mtx",
+                                                      ".nodes.mtx",
+                                                      ".rigid.mtx",
+                                                      ".final.msh",
+                                                      ".bad-elements.vtu",
+                                                      ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -51,6 +66,7 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     outputs->wanted[FS_OUTPUT_FRD] = outputs->wanted[FS_OUTPUT_DAT] = options->as_calculix;
     outputs->wanted[FS_OUTPUT_PICTURE] = options->png;
     outputs->wanted[FS_OUTPUT_PAGE] = options->html;
+    outputs->wanted[FS_OUTPUT_MESH] = options->msh && fs_leads(options->cluster);
     for (int kind = FS_OUTPUT_MATRIX; kind <= FS_OUTPUT_RIGID_MOTIONS; kind++)
         outputs->wanted[kind] = options->mtx;
     for (int kind = 0; kind < FS_OUTPUT_COUNT; kind++) {

@@ -53,7 +53,7 @@ static bool has_results(const cJSON *report)
            cJSON_GetArraySize(cJSON_GetObjectItem(report, "files")) > 1;
 }
 
-static bool is_same_file(fs_pool *pool, const char *first, const char *second)
+bool fs_is_same_file(fs_pool *pool, const char *first, const char *second)
 {
     const char *a = fs_file_identity(pool, first), *b = fs_file_identity(pool, second);
     return a && b && strcmp(a, b) == 0;
@@ -99,7 +99,7 @@ static bool is_of_another_job(fs_pool *pool, const cJSON *report, fs_writer job)
                fs_valid_utf8(fs_file_name(job.input)).text) != 0)
         return true;
     const char *earlier = locate_input(pool, report, job);
-    return earlier && fs_file_exists(earlier) && !is_same_file(pool, earlier, job.input);
+    return earlier && fs_file_exists(earlier) && !fs_is_same_file(pool, earlier, job.input);
 }
 
 static const char *name_job(fs_pool *pool, const cJSON *report)
@@ -184,7 +184,7 @@ const char *fs_input_from_report(fs_pool *pool, fs_writer job)
     // The input itself may be a link, whose target is no part of the job's name.
     const char *folder = fs_path_beside(pool, job.input, "."),
                *own_folder = fs_path_beside(pool, job.report, ".");
-    if (!folder || !own_folder || is_same_file(pool, folder, own_folder))
+    if (!folder || !own_folder || fs_is_same_file(pool, folder, own_folder))
         return NULL;
     const char *way = fs_path_from(pool, job.report, folder);
     return way ? fs_format(pool, "%s/%s", way, fs_file_name(job.input)) : NULL;

@@ -18,6 +18,8 @@ bool fs_may_replace(const char *path, fs_writer writer);
 // The same as a refusal with a remedy.
 fs_status fs_check_owner(const char *path, fs_writer writer, fs_error *error);
 
+bool fs_is_same_file(fs_pool *pool, const char *first, const char *second);
+
 // The report's field for the path from its folder to the job's input, which holds from any working
 // folder and after both have moved.
 #define FS_INPUT_FROM_REPORT "input_from_report"

@@ -3,6 +3,7 @@
 #include "app/case_files.h"
 #include "io/report/json.h"
 #include "io/report/summary.h"
+#include "solver/analysis/refinement/pass_tables.h"
 #include "solver/analysis/run/study_tables.h"
 #include "solver/results/frame/tabulation.h"
 
@@ -76,17 +77,19 @@ static void put_method(fs_row *row, const fs_study_run *run)
 static void put_costs(fs_row *row, const fs_job *job)
 {
     const double bytes = (double)fs_job_peak_memory(job);
-    fs_put_number(row,
-                  FS_COLUMN("seconds.total", "Time", FS_AS_SECONDS,
-                            "Time\t{:.3f}, with at most {_megabytes:.0f} MB of memory\n"
-                            "read {seconds.read:1.3f}, renumber {seconds.renumber:1.3f}, "
-                            "assemble {seconds.assemble:1.3f}, setup {seconds.setup:1.3f}\n"
-                            "solve {seconds.solve:1.3f}, recover {seconds.recover:1.3f}, "
-                            "write {seconds.write:1.3f}, refine {seconds.refine:1.3f}"),
-                  fs_seconds() - job->began);
+    fs_put_number(
+        row,
+        FS_COLUMN("seconds.total", "Time", FS_AS_SECONDS,
+                  "Time\t{:.3f}, with at most {_megabytes:.0f} MB of memory\n"
+                  "read {seconds.read:1.3f}, renumber {seconds.renumber:1.3f}, "
+                  "assemble {seconds.assemble:1.3f}, setup {seconds.setup:1.3f}\n"
+                  "solve {seconds.solve:1.3f}, recover {seconds.recover:1.3f}, "
+                  "write {seconds.write:1.3f}[{_is_refined}, refine {seconds.refine:1.3f}]"),
+        fs_seconds() - job->began);
     for (fs_phase phase = 0; phase < FS_PHASE_COUNT; phase++)
         fs_put_number(row, FS_COLUMN(fs_derived_key(row, "seconds.", fs_phase_name(phase))),
                       job->progress.seconds[phase]);
+    fs_put_flag(row, "_is_refined", job->input.study.refinement.is_on);
     fs_put_number(row, FS_COLUMN("peak_memory_bytes"), bytes);
     fs_put_number(row, FS_COLUMN("_megabytes"), bytes / 1e6);
 }
@@ -101,8 +104,15 @@ static void put_file(fs_row *row, fs_table **table, fs_column column, const char
     fs_put_text(file, FS_COLUMN("_path"), path);
 }
 
-static void put_files(fs_row *row, const fs_outputs *outputs)
+static bool is_input_mesh(const fs_job *job, const char *path)
 {
+    FS_SCRATCH(scratch);
+    return job->input.mesh_path && fs_is_same_file(&scratch, job->input.mesh_path, path);
+}
+
+static void put_files(fs_row *row, const fs_job *job)
+{
+    const fs_outputs *outputs = &job->outputs;
     static const fs_column NEW = {"files", .heading = "Written\t", .wording = "{_path}"};
     static const fs_column STALE = {"stale_files", .heading = "From an earlier run\t",
                                     .wording = "{_path}"};
@@ -117,7 +127,8 @@ static void put_files(fs_row *row, const fs_outputs *outputs)
     for (fs_output_kind kind = 0; kind < FS_OUTPUT_COUNT; kind++)
         if (kind == FS_OUTPUT_REPORT || fs_output_is_new(outputs, kind))
             put_file(row, &files, NEW, outputs->paths[kind]);
-        else if (fs_output_is_stale(outputs, kind))
+        else if (fs_output_is_stale(outputs, kind) &&
+                 !(kind == FS_OUTPUT_MESH && is_input_mesh(job, outputs->paths[kind])))
             put_file(row, &stale, STALE, outputs->paths[kind]);
 }
 
@@ -151,7 +162,7 @@ fs_row *fs_tabulate_job(fs_pool *pool, const fs_job *job)
     if (job->stage >= FS_JOB_HAS_MESH)
         put_model(model, job);
     if (is_solved && job->run.demands)
-        fs_tabulate_passes(report, &job->passes);
+        fs_tabulate_passes(report, &job->passes, job->run.model.units);
     if (is_solved)
         fs_tabulate_results(report, &job->run);
     if (job->stage >= FS_JOB_HAS_MODEL) {
@@ -175,7 +186,7 @@ fs_row *fs_tabulate_job(fs_pool *pool, const fs_job *job)
         put_method(method, &job->run);
     put_costs(method, job);
     if (job->outputs.published[FS_OUTPUT_REPORT] || job->outputs.lock.path)
-        put_files(files, &job->outputs);
+        put_files(files, job);
     return report;
 }
 

@@ -101,6 +101,9 @@ static fs_status draft_step(fs_result_files *files, const fs_result_frame *frame
             write_case_file(files);
     }
     fs_gallery_add_result(files->gallery, name, &files->grid);
+    if (frame->kind == FS_FRAME_OF_RESULT && fs_find_cell(frame->values, "hot_spots"))
+        fs_gallery_add_hot_spots(files->gallery, name, &files->grid, frame->results,
+                                 fs_result_count(files->study));
     fs_grid own = files->grid;
     if (outputs->cluster && fs_wants_fields(outputs))
         FS_TRY(fs_draft_piece(&files->pool, outputs, index, &files->grid, &own, error));

@@ -4,6 +4,7 @@
 #include "app/matrix_files.h"
 #include "app/result_files.h"
 #include "io/report/csv.h"
+#include "mesh/write/export.h"
 #include "solver/analysis/run/study_tables.h"
 
 typedef struct {
@@ -80,6 +81,20 @@ static fs_status draft_csv_files(fs_job *job)
     return fs_outputs_end_draft(&job->outputs, FS_OUTPUT_PATHS_CSV, &draft, &job->error);
 }
 
+static fs_status draft_final_mesh(fs_job *job)
+{
+    fs_export export = {0};
+    fs_status status = fs_export_final_mesh(&job->mesh, &export, &job->warnings, &job->error);
+    if (status == FS_OK) {
+        fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_MESH);
+        const fs_status written = fs_export_gmsh(&export, &draft, &job->warnings, &job->error);
+        status = fs_outputs_end_draft(&job->outputs, FS_OUTPUT_MESH, &draft, &job->error);
+        status = status == FS_OK ? written : status;
+    }
+    fs_pool_release(&export.mesh.pool);
+    return status;
+}
+
 fs_status fs_solve_into_files(fs_job *job)
 {
     job_files files = {job, {&job->outputs, &job->input.study, &job->gallery}, {job}, {job}};
@@ -90,6 +105,9 @@ fs_status fs_solve_into_files(fs_job *job)
         status = fs_solve_study(&job->run, &sink);
     status = fs_end_calculix_files(&files.calculix, fs_end_matrix_files(&files.matrices, status));
     FS_TRY(fs_end_result_files(&files.fields, status, &job->error));
-    return job->options->csv && !fs_pass_is_superseded(job->run.demands) ? draft_csv_files(job)
-                                                                         : FS_OK;
+    if (fs_pass_is_superseded(job->run.demands))
+        return FS_OK;
+    if (job->outputs.wanted[FS_OUTPUT_MESH])
+        FS_TRY(draft_final_mesh(job));
+    return job->options->csv ? draft_csv_files(job) : FS_OK;
 }

@@ -62,6 +62,16 @@ static fs_text escape_unless(bool (*stays)(uint32_t), const char *text)
     return escaped;
 }
 
+void fs_drop_split_character(char *text)
+{
+    char *last = text;
+    for (char *at = text; *at; at++)
+        if ((*at & 0xC0) != 0x80)
+            last = at;
+    if (fs_utf8_decode(last, &(uint32_t){0}) == 0)
+        *last = '\0';
+}
+
 fs_text fs_valid_utf8(const char *text)
 {
     return escape_unless(is_any, text);

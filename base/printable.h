@@ -6,6 +6,9 @@
 // The length of the character at `text`, or 0 if its bytes are not UTF-8.
 int fs_utf8_decode(const char *text, uint32_t *character);
 
+// Ends a text that was cut at a count of bytes with its last whole character.
+void fs_drop_split_character(char *text);
+
 // Returned by value, for use within one expression: puts(fs_printable(name).text).
 typedef struct {
     char text[2 * FS_MESSAGE_SIZE];

@@ -34,6 +34,6 @@ fs_status fs_cad_mesh(const char *path, fs_location named_at, const fs_cad_setti
                       fs_mesh *mesh, fs_warnings *warnings, fs_error *error);
 
 // The same without a case: in millimetres, at a size that suits the part, and with the solids
-// bonded if there are several and they can be.
+// bonded if there are several and they can be. Of the settings, it reads only `is_first`.
 fs_status fs_cad_preview(const char *path, fs_cad_settings *chosen, fs_mesh *mesh,
                          fs_warnings *warnings, fs_error *error);

@@ -59,9 +59,15 @@ static void draw_foot(const fs_canvas *canvas, const fs_figure *figure, double s
     const fs_mesh *mesh = scene->skin->mesh;
     const fs_vector3 size = fs_subtract(mesh->upper, mesh->lower);
     fs_text notes = {""};
-    add_clause(&notes, "%s × %s × %s%s%s", fs_numeral_of(size.x).text, fs_numeral_of(size.y).text,
-               fs_numeral_of(size.z).text, scene->length_unit ? " " : "",
-               scene->length_unit ? scene->length_unit : "");
+    const char *blank = scene->length_unit ? " " : "", *unit = *blank ? scene->length_unit : "";
+    if (figure->focus.radius > 0)
+        add_clause(
+            &notes, "the view is %s%s%s wide",
+            fs_precise_numeral(canvas->width * fs_mesh_radius(mesh) / figure->camera.zoom, 3).text,
+            blank, unit);
+    else
+        add_clause(&notes, "%s × %s × %s%s%s", fs_numeral_of(size.x).text,
+                   fs_numeral_of(size.y).text, fs_numeral_of(size.z).text, blank, unit);
     add_clause(&notes, "%d elements", mesh->element_count);
     if (figure->cut.is_on)
         add_clause(&notes, "cut at %c = %s", "xyz"[figure->cut.axis],
@@ -110,6 +116,8 @@ void fs_annotate(const fs_canvas *canvas, const fs_figure *figure)
         canvas, figure,
         (fs_box){column.left + 8 * scale, column.top, column.right - 8 * scale, column.bottom},
         scale);
+    if (figure->focus.radius > 0)
+        fs_mark_focus(canvas, figure);
     if (figure->shows_marks && figure->scene->face_groups)
         fs_name_faces(canvas, figure);
     if (figure->shows_marks && figure->colouring.field && !isnan(figure->extremes[0].value) &&

@@ -135,6 +135,13 @@ void fs_transform_patch(const fs_patch *patch, float amplitude, mat4 transform, 
 void fs_figure_fit(fs_figure *figure, fs_box stage)
 {
     fs_camera *camera = &figure->camera;
+    camera->centre = (fs_spot){(stage.left + stage.right) / 2, (stage.top + stage.bottom) / 2};
+    if (figure->focus.radius > 0) {
+        fs_figure_place(figure, figure->focus.at, camera->target);
+        camera->zoom = (float)((stage.bottom - stage.top) / 2 *
+                               fs_mesh_radius(figure->scene->skin->mesh) / figure->focus.radius);
+        return;
+    }
     mat4 rotation;
     fs_camera_rotation(camera, rotation);
     vec3 bounds[2], nodes[6];
@@ -155,7 +162,6 @@ void fs_figure_fit(fs_figure *figure, fs_box stage)
     glm_aabb_center(bounds, camera->target);
     glm_mat4_transpose(rotation);
     glm_mat4_mulv3(rotation, camera->target, 1, camera->target);
-    camera->centre = (fs_spot){(stage.left + stage.right) / 2, (stage.top + stage.bottom) / 2};
     camera->zoom = (float)fmin((stage.right - stage.left) / (bounds[1][0] - bounds[0][0]),
                                (stage.bottom - stage.top) / (bounds[1][1] - bounds[0][1]));
 }

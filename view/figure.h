@@ -12,10 +12,18 @@ typedef struct {
     double side;     // 1 takes away what lies beyond it, -1 what lies before
 } fs_cutting_plane;
 
+// The surroundings of one node, shown in place of the whole part.
+typedef struct {
+    double radius;       // 0 for the whole part
+    fs_field_extreme at; // marked in place of the extremes
+    const char *name;
+} fs_focus;
+
 // Starts zeroed; release its pool when done.
 typedef struct {
     const fs_scene *scene;
     fs_camera camera;
+    fs_focus focus;
     double magnification;                         // of the displacement
     bool shows_edges, shows_marks, shows_outline; // the last is of the undeformed part
 
@@ -64,7 +72,7 @@ bool fs_figure_place(const fs_figure *figure, fs_field_extreme extreme, vec3 pla
 // Where the deformed nodes of a patch go.
 void fs_transform_patch(const fs_patch *patch, float amplitude, mat4 transform, vec3 nodes[6]);
 
-// Makes the part fill the box.
+// Makes the part, or its focus, fill the box.
 void fs_figure_fit(fs_figure *figure, fs_box stage);
 
 typedef struct {

@@ -126,6 +126,14 @@ void fs_mark_extremes(const fs_canvas *canvas, const fs_figure *figure)
     }
 }
 
+void fs_mark_focus(const fs_canvas *canvas, const fs_figure *figure)
+{
+    char text[160];
+    snprintf(text, sizeof text, "%.40s: %.80s", figure->focus.name,
+             fs_value_text(figure, figure->focus.at.value).text);
+    draw_mark(canvas, figure->camera.centre, (fs_box){0}, fs_rgb(0xd62828), text);
+}
+
 fs_text fs_reading_text(const fs_figure *figure, const fs_reading *reading)
 {
     const fs_mesh *mesh = figure->scene->skin->mesh;

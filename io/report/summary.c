@@ -61,9 +61,11 @@ static void end_line(line_buffer *line)
         fprintf(line->out, "%s\n", line->text);
     for (; !line->is_flush && *words; title = "") {
         int length = (int)strlen(words);
-        if (length > room)
-            for (length = room; length > 1 && words[length] != ' ';)
+        if (length > room) {
+            for (length = room; length > 0 && words[length] != ' ';)
                 length--;
+            length = length > 0 ? length : (int)strcspn(words + 1, " ") + 1; // a very long word
+        }
         fs_print_line(line->out, title, "%.*s\n", length, words);
         words += length + (words[length] == ' ');
     }

@@ -295,8 +295,9 @@ fs_status fs_cad_preview(const char *path, fs_cad_settings *chosen, fs_mesh *mes
     meshing job = {&scratch, .settings = chosen, .mesh = mesh, .warnings = warnings};
     FS_TRY(open_source(&job, path, (fs_location){0}, error));
     const bool has_several = job.survey.solid_count > 1;
-    *chosen = (fs_cad_settings){fs_cad_size_for(&job.survey, FIRST_ELEMENTS, 1), 1,
-                                has_several ? FS_SOLIDS_BONDED : FS_BONDING_UNSTATED};
+    *chosen = (fs_cad_settings){
+        fs_cad_size_for(&job.survey, chosen->is_first ? COARSE_ELEMENTS : FIRST_ELEMENTS, 1), 1,
+        has_several ? FS_SOLIDS_BONDED : FS_BONDING_UNSTATED, .is_first = chosen->is_first};
     const fs_status status = make_mesh(&job, error);
     if (status != FS_BAD_INPUT || !has_several)
         return status;

@@ -6,6 +6,7 @@
 #include "mesh/write/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -35,13 +36,11 @@ static fs_index find_places(int64_t ids[], fs_index count, const fs_id_map *map,
     return kept;
 }
 
-static fs_status restore_order(const exporter *job)
+static fs_status copy_to_places(const exporter *job)
 {
     const fs_mesh *from = job->prepared;
     fs_mesh *to = &job->export->mesh;
     const int size = to->nodes_per_element = from->nodes_per_element;
-    to->node_count = find_places(to->node_ids, to->node_count, &from->node_map, job->node_places);
-    find_places(to->element_ids, to->element_count, &from->element_map, job->element_places);
     to->positions = FS_NEW(&to->pool, fs_vector3, to->node_count);
     to->element_nodes = FS_NEW(&to->pool, fs_index, to->element_count * size);
     if (from->material_numbers)
@@ -173,11 +172,10 @@ static int64_t fit_ids(const fs_mesh *mesh, const char *kind, int64_t ids[], fs_
     return count;
 }
 
-fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
-                         fs_warnings *warnings, fs_error *error)
+static fs_status begin_export(fs_pool *scratch, const fs_mesh *mesh, fs_export *export,
+                              exporter *job, fs_error *error)
 {
     enum { MOST_PARTS_OF_A_GROUP = 3 };
-    FS_SCRATCH(scratch);
     fs_mesh *copy = &export->mesh;
     *copy = (fs_mesh){
         .path = mesh->path, .node_count = mesh->node_count, .element_count = mesh->element_count};
@@ -185,21 +183,79 @@ fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
     copy->element_ids = copy_ids(&copy->pool, mesh->element_ids, mesh->element_count);
     export->groups =
         FS_NEW(&copy->pool, fs_export_group, MOST_PARTS_OF_A_GROUP * mesh->group_count);
-    const exporter job = {mesh, FS_NEW(&scratch, fs_index, mesh->node_count),
-                          FS_NEW(&scratch, fs_index, mesh->element_count), export, error};
+    *job = (exporter){mesh, FS_NEW(scratch, fs_index, mesh->node_count),
+                      FS_NEW(scratch, fs_index, mesh->element_count), export, error};
     FS_CHECK_MEMORY(&copy->pool, error);
-    FS_CHECK_MEMORY(&scratch, error);
+    FS_CHECK_MEMORY(scratch, error);
+    return FS_OK;
+}
 
-    FS_TRY(fs_mesh_prepare(mesh, FS_ORDER_AS_READ, warnings, error));
-    FS_TRY(fs_mesh_map_ids(mesh, error));
-    FS_TRY(restore_order(&job));
-    for (int i = 0; i < mesh->group_count; i++)
-        FS_TRY(export_group(&job, &mesh->groups[i]));
+// Once the nodes and elements have their places.
+static fs_status end_export(const exporter *job, fs_id_range allowed, fs_warnings *warnings)
+{
+    fs_export *export = job->export;
+    fs_mesh *copy = &export->mesh;
+    FS_TRY(copy_to_places(job));
+    for (int i = 0; i < job->prepared->group_count; i++)
+        FS_TRY(export_group(job, &job->prepared->groups[i]));
     fit_ids(copy, "node", copy->node_ids, copy->node_count, allowed, warnings);
     allowed.largest -= export->member_count;
     export->first_spare_id =
         1 + fit_ids(copy, "element", copy->element_ids, copy->element_count, allowed, warnings);
     return FS_OK;
+}
+
+fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
+                         fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_mesh *copy = &export->mesh;
+    exporter job;
+    FS_TRY(begin_export(&scratch, mesh, export, &job, error));
+    FS_TRY(fs_mesh_prepare(mesh, FS_ORDER_AS_READ, warnings, error));
+    FS_TRY(fs_mesh_map_ids(mesh, error));
+    copy->node_count =
+        find_places(copy->node_ids, copy->node_count, &mesh->node_map, job.node_places);
+    find_places(copy->element_ids, copy->element_count, &mesh->element_map, job.element_places);
+    export->mark = FS_EXPORT_MARK;
+    return end_export(&job, allowed, warnings);
+}
+
+typedef struct {
+    int32_t site;
+    fs_index node;
+} sited_node;
+
+static int compare_sites(const void *left, const void *right)
+{
+    const sited_node *a = left, *b = right;
+    return a->site != b->site ? (a->site > b->site) - (a->site < b->site) : a->node - b->node;
+}
+
+fs_status fs_export_final_mesh(const fs_mesh *prepared, fs_export *export, fs_warnings *warnings,
+                               fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_mesh *copy = &export->mesh;
+    exporter job;
+    sited_node *order = FS_NEW(&scratch, sited_node, prepared->node_count);
+    FS_TRY(begin_export(&scratch, prepared, export, &job, error));
+    copy->cad_sites = FS_NEW(&copy->pool, int32_t, copy->node_count);
+    FS_CHECK_MEMORY(&copy->pool, error);
+    for (fs_index node = 0; node < copy->node_count; node++) {
+        const bool has_site = prepared->cad_sites && node < prepared->corner_count;
+        order[node] = (sited_node){has_site ? prepared->cad_sites[node] : 0, node};
+    }
+    qsort(order, (size_t)copy->node_count, sizeof *order, compare_sites);
+    for (fs_index place = 0; place < copy->node_count; place++) {
+        job.node_places[order[place].node] = place;
+        copy->node_ids[place] = prepared->node_ids[order[place].node];
+        copy->cad_sites[place] = order[place].site;
+    }
+    for (fs_index element = 0; element < copy->element_count; element++)
+        job.element_places[element] = element;
+    export->mark = FS_FINAL_MESH_MARK;
+    return end_export(&job, (fs_id_range){1, FS_MAX_ID}, warnings);
 }
 
 char *fs_put_position(const fs_mesh *mesh, fs_index node, char *text)

@@ -7,6 +7,7 @@
 
 // A comment with these words ends the files for Gmsh and GiD, so that they can be known again.
 #define FS_EXPORT_MARK "Written by fesolve convert.\n"
+#define FS_FINAL_MESH_MARK "The final mesh of a fesolve job.\n"
 
 typedef struct {
     const char *name;
@@ -18,7 +19,8 @@ typedef struct {
 } fs_export_group;
 
 typedef struct {
-    fs_mesh mesh; // without types, groups or topology; its pool holds all the rest
+    fs_mesh mesh;     // without types, groups or topology; its pool holds all the rest
+    const char *mark; // one of those above
     int group_count;
     fs_export_group *groups;
     int64_t member_count;   // of all groups
@@ -51,6 +53,11 @@ static inline fs_status fs_sort_members(fs_pool *pool, const fs_export *export,
 // outside `allowed`, all are counted from 1, with a warning.
 fs_status fs_export_mesh(fs_mesh *mesh, fs_id_range allowed, fs_export *export,
                          fs_warnings *warnings, fs_error *error);
+
+// The mesh that a job has solved, for Gmsh's format. Its nodes are in the order of their
+// `cad_sites`, which the export keeps, since they tell apart faces that meet without an edge.
+fs_status fs_export_final_mesh(const fs_mesh *prepared, fs_export *export, fs_warnings *warnings,
+                               fs_error *error);
 
 // A failed write shows when the output is closed.
 typedef fs_status fs_export_writer(const fs_export *export, fs_output *output,

@@ -147,28 +147,56 @@ static fs_status write_entities(const gmsh_file *file)
     return fs_write_text(file->output, file->error, "$EndEntities\n");
 }
 
-static char *put_node_id(const void *context, fs_index node, char *text)
+// Consecutive nodes on one curve or face of the geometry, or on none.
+typedef struct {
+    const fs_mesh *mesh;
+    fs_index first, end;
+    int32_t site;
+} node_run;
+
+static node_run run_from(const fs_mesh *mesh, fs_index first)
 {
-    return fs_put_integer(text, ((const fs_mesh *)context)->node_ids[node]);
+    if (!mesh->cad_sites || first == mesh->node_count)
+        return (node_run){mesh, first, mesh->node_count};
+    node_run run = {mesh, first, first, mesh->cad_sites[first]};
+    while (run.end < mesh->node_count && mesh->cad_sites[run.end] == run.site)
+        run.end++;
+    return run;
 }
 
-static char *put_position(const void *context, fs_index node, char *text)
+static char *put_node_id(const void *context, fs_index i, char *text)
 {
-    return fs_put_position(context, node, text);
+    const node_run *run = context;
+    return fs_put_integer(text, run->mesh->node_ids[run->first + i]);
+}
+
+static char *put_position(const void *context, fs_index i, char *text)
+{
+    const node_run *run = context;
+    return fs_put_position(run->mesh, run->first + i, text);
 }
 
 static fs_status write_nodes(const gmsh_file *file)
 {
     const fs_mesh *mesh = file->mesh;
     const fs_id_range ids = fs_find_id_range(mesh->node_ids, mesh->node_count);
-    size_t home = 0;
+    int32_t home = 0, run_count = 0;
     while (volume_size(file, home) == 0)
         home++;
-    FS_TRY(fs_write_text(file->output, file->error,
-                         "$Nodes\n1 %d %" PRId64 " %" PRId64 "\n3 %zu 0 %d\n", mesh->node_count,
-                         ids.least, ids.largest, home + 1, mesh->node_count));
-    FS_TRY(fs_write_rows(file->output, mesh->node_count, 1, put_node_id, mesh, file->error));
-    FS_TRY(fs_write_rows(file->output, mesh->node_count, 3, put_position, mesh, file->error));
+    for (node_run run = run_from(mesh, 0); run.first < run.end; run = run_from(mesh, run.end))
+        run_count++;
+    FS_TRY(fs_write_text(file->output, file->error, "$Nodes\n%d %d %" PRId64 " %" PRId64 "\n",
+                         run_count, mesh->node_count, ids.least, ids.largest));
+    for (node_run run = run_from(mesh, 0); run.first < run.end; run = run_from(mesh, run.end)) {
+        const fs_index count = run.end - run.first;
+        FS_TRY(fs_write_text(file->output, file->error, "%d %d 0 %d\n",
+                             run.site > 0   ? 1
+                             : run.site < 0 ? 2
+                                            : 3,
+                             run.site ? abs(run.site) : home + 1, count));
+        FS_TRY(fs_write_rows(file->output, count, 1, put_node_id, &run, file->error));
+        FS_TRY(fs_write_rows(file->output, count, 3, put_position, &run, file->error));
+    }
     return fs_write_text(file->output, file->error, "$EndNodes\n");
 }
 
@@ -231,8 +259,8 @@ static fs_status write_elements(const gmsh_file *file)
                          spare_id + lower_count - 1));
     for (size_t b = 0; b < blocks.count; b++)
         FS_TRY(write_block(file, &blocks.items[b]));
-    return fs_write_text(file->output, file->error,
-                         "$EndElements\n$Comments\n" FS_EXPORT_MARK "$EndComments\n");
+    return fs_write_text(file->output, file->error, "$EndElements\n$Comments\n%s$EndComments\n",
+                         file->export->mark);
 }
 
 fs_status fs_export_gmsh(const fs_export *export, fs_output *output, fs_warnings *warnings,

@@ -43,7 +43,8 @@ def test_the_report_and_the_summary(solve, backend):
     assert report["peak_memory_bytes"] > 1e6
     seconds = report["seconds"]
     assert seconds.pop("total") >= sum(seconds.values())
-    assert list(seconds) == "read renumber assemble setup solve recover write".split()
+    assert list(seconds) == "read renumber assemble setup solve recover write refine".split()
+    assert "refine " not in run.stdout.split("Time")[1] and "refinements" not in report
     assert result["name"] == "default" and result["solver_error"] <= 1e-6
     assert result["applied"] == approx([100, 0, 0], abs=1e-3)
     assert result["applied_moment"] == approx([0, 50, -100], abs=1e-3)

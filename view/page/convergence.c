@@ -1,6 +1,9 @@
 #include "view/page/convergence.h"
 
+#include "view/page/chart.h"
 #include "view/round_numbers.h"
+
+#include <stdio.h>
 
 static const fs_box PLOT = {70, 14, 620, 274};
 static const double LEAST_ERROR = 1e-16;
@@ -27,48 +30,31 @@ static extent find_extent(const fs_gallery *gallery)
     return range;
 }
 
-static fs_spot spot_of(extent range, int iterations, double power)
-{
-    return (fs_spot){PLOT.left + (PLOT.right - PLOT.left) * iterations / range.iterations,
-                     PLOT.top + (PLOT.bottom - PLOT.top) * (range.highest - power) /
-                                    (range.highest - range.lowest)};
-}
-
-static void put_axes(fs_html *html, extent range)
+static void put_axes(const fs_chart *chart, extent range)
 {
     for (int power = range.highest; power >= range.lowest;
          power -= 1 + (range.highest - range.lowest) / 11) {
-        const double y = spot_of(range, 0, power).y;
-        fs_html_put(html,
-                    "<path d=\"M%f %fH%f\" stroke=\"#dde1e7\"/>"
-                    "<text x=\"%f\" y=\"%f\" text-anchor=\"end\">%m%d</text>\n",
-                    PLOT.left, y, PLOT.right, PLOT.left - 8, y + 4, power ? "1e" : "",
-                    power ? power : 1);
+        fs_numeral label = {"1"};
+        if (power != 0)
+            snprintf(label.text, sizeof label.text, "1e%d", power);
+        fs_label_level(chart, power, label.text);
     }
     const int stride = (int)fs_round_down(fmax(range.iterations / 5.0, 1));
     for (int iterations = 0; iterations <= range.iterations; iterations += stride)
-        fs_html_put(html, "<text x=\"%f\" y=\"%f\" text-anchor=\"middle\">%d</text>\n",
-                    spot_of(range, iterations, 0).x, PLOT.bottom + 18, iterations);
-    fs_html_put(html,
-                "<path d=\"M%f %fV%fH%f\" fill=\"none\" stroke=\"#5b6675\"/>\n"
-                "<text x=\"%f\" y=\"%f\" text-anchor=\"middle\">Iterations</text>\n"
-                "<text transform=\"translate(14 %f) rotate(-90)\" text-anchor=\"middle\">"
-                "Estimated relative error</text>\n",
-                PLOT.left, PLOT.top, PLOT.bottom, PLOT.right, (PLOT.left + PLOT.right) / 2,
-                PLOT.bottom + 40, (PLOT.top + PLOT.bottom) / 2);
+        fs_label_abscissa(chart, iterations, fs_numeral_of(iterations).text);
+    fs_put_axes(chart, "Iterations", "Estimated relative error");
 }
 
-static void put_curve(fs_html *html, extent range, const fs_gallery *gallery, int index)
+static void put_curve(const fs_chart *chart, const fs_gallery *gallery, int index)
 {
+    fs_html *html = chart->html;
     const fs_curve *curve = &gallery->curves[index];
-    fs_html_put(html, "<polyline fill=\"none\" stroke-width=\"2\" stroke=\"%m\" points=\"",
-                COLOURS[index]);
+    double iterations[FS_MOST_CURVE_POINTS], powers[FS_MOST_CURVE_POINTS];
     for (int i = 0; i < curve->count; i++) {
-        const fs_spot spot = spot_of(range, curve->points[i].iterations,
-                                     log10(fmax(curve->points[i].error, LEAST_ERROR)));
-        fs_html_put(html, "%f,%f ", spot.x, spot.y);
+        iterations[i] = curve->points[i].iterations;
+        powers[i] = log10(fmax(curve->points[i].error, LEAST_ERROR));
     }
-    fs_html_put(html, "\"/>\n");
+    fs_put_curve(chart, COLOURS[index], curve->count, iterations, powers);
     if (gallery->curve_count == 1 && !gallery->names_steps)
         return;
     fs_html_put(html, "<text x=\"%f\" y=\"%f\" fill=\"%m\">━ ", PLOT.right + 20,
@@ -84,11 +70,12 @@ void fs_put_convergence(fs_html *html, const fs_gallery *gallery)
     if (gallery->curve_count == 0)
         return;
     const extent range = find_extent(gallery);
-    fs_html_put(html, "<h3>Convergence</h3>\n<svg role=\"img\" aria-label=\"Convergence\" "
-                      "width=\"860\" viewBox=\"0 0 860 320\">\n");
-    put_axes(html, range);
+    const fs_chart chart = {html, PLOT, {0, range.iterations}, {range.lowest, range.highest}};
+    fs_html_put(html, "<h3>Convergence</h3>\n");
+    fs_begin_chart(&chart, "Convergence", 860, 320);
+    put_axes(&chart, range);
     for (int i = 0; i < gallery->curve_count; i++)
-        put_curve(html, range, gallery, i);
+        put_curve(&chart, gallery, i);
     fs_html_put(html, "</svg>\n");
     if (gallery->has_more_curves)
         fs_html_put(html, "<p><small>These are the first %d solves.</small></p>\n", FS_MOST_CURVES);

@@ -1,5 +1,6 @@
 #include "view/page/gallery.h"
 
+#include "view/close_up.h"
 #include "view/conditions.h"
 #include "view/entry_details.h"
 #include "view/png_file.h"
@@ -95,21 +96,30 @@ static bool has_room(fs_gallery *gallery)
     return gallery->wants_page && !gallery->is_full;
 }
 
+// Releases the figure, whether or not it could be composed.
+static fs_status develop(fs_gallery *gallery, fs_figure *figure, fs_status composed, fs_file *png,
+                         fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_canvas canvas;
+    fs_status status = composed;
+    if (status == FS_OK)
+        status = fs_canvas_create(&scratch, FS_USUAL_WIDTH, FS_USUAL_HEIGHT, &canvas, error);
+    if (status == FS_OK)
+        status = fs_studio_draw(gallery->studio, figure, &canvas, error);
+    fs_pool_release(&figure->pool);
+    FS_TRY(status);
+    return fs_encode_png(&gallery->pool, &canvas, png, error);
+}
+
 // It goes on the page, if there is room.
 static fs_status draw(fs_gallery *gallery, const char *step, const fs_scene *scene,
                       const char *field, bool is_main, fs_file *png, fs_error *error)
 {
-    FS_SCRATCH(scratch);
     const fs_view_request request = {.field = field};
     fs_figure figure = {0};
-    fs_canvas canvas;
-    FS_TRY(fs_create_requested_canvas(&scratch, &request, &canvas, error));
-    fs_status status = fs_compose_figure(&request, scene, &figure, error);
-    if (status == FS_OK)
-        status = fs_studio_draw(gallery->studio, &figure, &canvas, error);
-    fs_pool_release(&figure.pool);
-    FS_TRY(status);
-    FS_TRY(fs_encode_png(&gallery->pool, &canvas, png, error));
+    FS_TRY(
+        develop(gallery, &figure, fs_compose_figure(&request, scene, &figure, error), png, error));
     const fs_picture picture = {fs_format(&gallery->pool, "%s", step),
                                 fs_format(&gallery->pool, "%s",
                                           scene->is_mode ? scene->step
@@ -188,6 +198,64 @@ static void add_step(fs_gallery *gallery, const char *result, const char *captio
 void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_grid *grid)
 {
     add_step(gallery, result, gallery->names_steps ? result : NULL, grid);
+}
+
+// A free place, or that of the lowest close-up if the stress is higher; or NULL.
+static fs_picture *place_for_close_up(fs_gallery *gallery, double von_mises)
+{
+    fs_picture *lowest = NULL;
+    int count = 0;
+    for (fs_picture *each = gallery->pictures; each < gallery->pictures + gallery->picture_count;
+         each++)
+        if (each->hot_spot > 0) {
+            count++;
+            lowest = !lowest || each->von_mises < lowest->von_mises ? each : lowest;
+        }
+    if (count < FS_MOST_CLOSE_UPS && has_room(gallery))
+        return &gallery->pictures[gallery->picture_count];
+    return lowest && lowest->von_mises < von_mises ? lowest : NULL;
+}
+
+static fs_status draw_close_up(fs_gallery *gallery, const char *result, const fs_scene *scene,
+                               fs_peak peak, int number, fs_error *error)
+{
+    fs_picture *place = place_for_close_up(gallery, peak.value);
+    if (!place)
+        return FS_OK;
+    fs_picture picture = {fs_format(&gallery->pool, "%s", result),
+                          fs_format(&gallery->pool, "Hot spot %d", number), .hot_spot = number,
+                          peak.value};
+    FS_CHECK_MEMORY(&gallery->pool, error);
+    fs_figure figure = {0};
+    FS_TRY(
+        develop(gallery, &figure,
+                fs_compose_close_up(scene, peak.node, peak.value, picture.subject, &figure, error),
+                &picture.png, error));
+    gallery->picture_count += place == &gallery->pictures[gallery->picture_count];
+    *place = picture;
+    return FS_OK;
+}
+
+void fs_gallery_add_hot_spots(fs_gallery *gallery, const char *result, const fs_grid *grid,
+                              const fs_results *results, int result_count)
+{
+    if (!is_drawing(gallery) || !gallery->wants_page)
+        return;
+    const fs_scene scene = {&gallery->skin, gallery->title, gallery->names_steps ? result : NULL,
+                            .length_unit = grid->length_unit, .grid = grid};
+    const fs_hot_spot *spots = results->hot_spots;
+    int regular = 0;
+    while (regular < results->hot_spot_count && spots[regular].peak.singularity != FS_SMOOTH)
+        regular++;
+    const int share = FS_MIN(FS_MAX(FS_MOST_CLOSE_UPS / result_count, 1), results->hot_spot_count);
+    for (int turn = 0; turn < share && is_drawing(gallery); turn++) {
+        const int i = regular == results->hot_spot_count ? turn
+                      : turn == 0                        ? regular
+                                                         : turn - (turn <= regular);
+        fs_error error;
+        if (draw_close_up(gallery, result, &scene, spots[i].peak, i + 1, &error) != FS_OK)
+            give_up(gallery, &error);
+    }
 }
 
 void fs_gallery_add_mode(fs_gallery *gallery, const char *result, int number, const fs_units *units,

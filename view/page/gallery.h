@@ -3,14 +3,22 @@
 
 #include "base/progress.h"
 #include "solver/model/description.h"
+#include "solver/results/results.h"
 #include "view/studio.h"
 
-enum { FS_MOST_PICTURES = 60, FS_MOST_CURVES = 12, FS_MOST_CURVE_POINTS = 512 };
+enum {
+    FS_MOST_PICTURES = 60,
+    FS_MOST_CLOSE_UPS = 12,
+    FS_MOST_CURVES = 12,
+    FS_MOST_CURVE_POINTS = 512
+};
 
 typedef struct {
     const char *result, *subject;
     fs_file png;
-    bool is_main; // of its result
+    bool is_main;     // of its result
+    int hot_spot;     // of a close-up: its number in the result, from 1
+    double von_mises; // there
 } fs_picture;
 
 typedef struct {
@@ -68,6 +76,11 @@ void fs_gallery_begin_solve(fs_gallery *gallery, fs_solved_cases cases);
 void fs_gallery_add_conditions(fs_gallery *gallery, const char *name,
                                const fs_description *description, const fs_step *step);
 void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_grid *grid);
+
+// Close-ups of a result's hot spots, the highest regular one first. The study's results share the
+// room for them; where they are too many for that, the highest stresses keep it.
+void fs_gallery_add_hot_spots(fs_gallery *gallery, const char *result, const fs_grid *grid,
+                              const fs_results *results, int result_count);
 
 // The grid's label is the mode's frequency or factor. The units may be NULL.
 void fs_gallery_add_mode(fs_gallery *gallery, const char *result, int number, const fs_units *units,

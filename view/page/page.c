@@ -1,7 +1,7 @@
 #include "view/page/page.h"
 
 #include "view/page/convergence.h"
-#include "view/page/tables.h"
+#include "view/page/refinement.h"
 
 #include <string.h>
 
@@ -57,19 +57,45 @@ static void put_verdict(fs_page *page, const fs_row *report)
     fs_show_table(page, fs_find_cell(report, "limits"));
 }
 
-static void put_pictures(fs_page *page, const fs_gallery *gallery, const char *result)
+static void put_image(fs_html *html, const fs_picture *picture)
 {
-    fs_html_put(&page->html, "<div class=\"pictures\">\n");
+    fs_html_put(html, "<img tabindex=\"0\"%m alt=\"%s\" src=\"data:image/png;base64,",
+                picture->is_main ? " class=\"wide\"" : "", picture->subject);
+    fs_html_put_base64(html, &picture->png);
+    fs_html_put(html, "\">\n");
+}
+
+static void put_close_up(fs_page *page, const fs_picture *picture, const fs_row *spot)
+{
+    fs_html *html = &page->html;
+    const fs_label unit = fs_unit_of(page->units, FS_AS_STRESS);
+    fs_html_put(html, "<figure>\n");
+    put_image(html, picture);
+    fs_html_put(html, "<figcaption><b>%s:</b> %n%m%s at ", picture->subject,
+                fs_number_in(spot, "von_mises"), *unit.text ? " " : "", unit.text);
+    fs_show_cell(page, fs_find_cell(spot, "position"));
+    if (is_set(spot, "singular"))
+        fs_html_put(html, ". Singular, at %s: its error has no bound.",
+                    fs_text_in(spot, "singularity"));
+    else
+        fs_html_put(html, ", with an error of up to %f %%. Not singular.",
+                    100 * fs_number_in(spot, "error"));
+    fs_html_put(html, "</figcaption>\n</figure>\n");
+}
+
+// Those of one hot spot; or with 0, those of the whole part.
+static void put_pictures(fs_page *page, const fs_gallery *gallery, const char *result, int number,
+                         const fs_row *spot)
+{
     for (int i = 0; i < gallery->picture_count; i++) {
         const fs_picture *picture = &gallery->pictures[i];
-        if (strcmp(picture->result, result) != 0)
+        if (picture->hot_spot != number || strcmp(picture->result, result) != 0)
             continue;
-        fs_html_put(&page->html, "<img tabindex=\"0\"%m alt=\"%s\" src=\"data:image/png;base64,",
-                    picture->is_main ? " class=\"wide\"" : "", picture->subject);
-        fs_html_put_base64(&page->html, &picture->png);
-        fs_html_put(&page->html, "\">\n");
+        if (spot)
+            put_close_up(page, picture, spot);
+        else
+            put_image(&page->html, picture);
     }
-    fs_html_put(&page->html, "</div>\n");
 }
 
 static void put_chapters(fs_page *page, const fs_gallery *gallery, const fs_table *chapters)
@@ -80,7 +106,12 @@ static void put_chapters(fs_page *page, const fs_gallery *gallery, const fs_tabl
                     chapters->column.title, name);
         fs_show_facts(page, row);
         fs_show_tables(page, row, true);
-        put_pictures(page, gallery, name);
+        fs_html_put(&page->html, "<div class=\"pictures\">\n");
+        put_pictures(page, gallery, name, 0, NULL);
+        int number = 1;
+        for (const fs_row *spot = rows_of(row, "hot_spots"); spot; spot = spot->next)
+            put_pictures(page, gallery, name, number++, spot);
+        fs_html_put(&page->html, "</div>\n");
         fs_show_tables(page, row, false);
     }
 }
@@ -108,6 +139,7 @@ void fs_write_page(const fs_row *report, const fs_units *units, const fs_gallery
                     FS_MOST_PICTURES);
     put_chapters(&page, gallery, fs_find_cell(report, "results"));
     put_chapters(&page, gallery, fs_find_cell(report, "envelopes"));
+    fs_put_refinement(&page, report);
     fs_html_put(&page.html, "<h2>Model</h2>\n");
     fs_show_facts(&page, rows_of(report, "_model"));
     fs_show_tables(&page, rows_of(report, "_model"), false);

@@ -1,6 +1,7 @@
 #include "solver/analysis/refinement/passes.h"
 
 #include "base/platform.h"
+#include "base/printable.h"
 #include "mesh/refine/bisection.h"
 #include "mesh/refine/inheritance.h"
 #include "mesh/refine/refine.h"
@@ -60,6 +61,8 @@ void fs_end_pass(fs_passes *passes)
     const double now = fs_seconds();
     present_pass(passes)->seconds = now - passes->pass_began;
     passes->pass_began = now;
+    for (int i = 0; i < present_pass(passes)->value_count; i++)
+        fs_drop_split_character(present_pass(passes)->values[i].name);
 }
 
 // Finer meshes have fewer nodes for each element, so this errs on the high side.
@@ -124,26 +127,4 @@ fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_
             ? "one pass"
             : fs_format(&warnings->pool, "%d passes", demands->pass_number + 1),
         reached);
-}
-
-void fs_tabulate_passes(fs_row *row, const fs_passes *passes)
-{
-    fs_table *table = fs_put_table(row, FS_CELL_LIST,
-                                   FS_COLUMN("refinements", .heading = "Refinement\t",
-                                             .wording = "{dofs} unknowns, {seconds:.2f}"));
-    for (const fs_pass *pass = passes->passes; pass <= passes->passes + passes->demands.pass_number;
-         pass++) {
-        fs_row *line = fs_add_row(table, NULL);
-        fs_put_number(line, FS_COLUMN("dofs", "Unknowns", FS_AS_COUNT), (double)pass->unknowns);
-        fs_put_number(line, FS_COLUMN("seconds", "Time", FS_AS_SECONDS), pass->seconds);
-        fs_table *values = fs_put_table(line, FS_CELL_LIST, FS_COLUMN("values"));
-        for (const fs_settling_value *each = pass->values; each < pass->values + pass->value_count;
-             each++) {
-            fs_row *item = fs_add_row(values, NULL);
-            fs_put_text(item, FS_COLUMN("name"), each->name);
-            fs_put_text(item, FS_COLUMN("case"), fs_result_name(passes->study, each->result));
-            fs_put_number(item, FS_COLUMN("value", .measure = each->measure), each->value);
-            fs_put_number(item, FS_COLUMN("error", .measure = FS_AS_PERCENTAGE), each->error);
-        }
-    }
 }

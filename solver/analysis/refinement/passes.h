@@ -31,6 +31,3 @@ fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error);
 
 // After the last pass: raises a doubt if the budget has ended them.
 fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_error *error);
-
-// Adds `refinements`.
-void fs_tabulate_passes(fs_row *row, const fs_passes *passes);
