@@ -1,8 +1,7 @@
 #include "mesh/refine/sizes.h"
 
 // Of the size, for each unit of distance.
-#include <stdlib.h>
-#define GROWTH (getenv("GROW") ? atof(getenv("GROW")) : 0.7)
+static const double GROWTH = 1;
 
 static fs_status measure_edges(fs_pool *pool, const fs_mesh *mesh, const fs_vector3 stretches[],
                                double **lengths, fs_error *error)
@@ -65,14 +64,13 @@ fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], doub
     FS_SCRATCH(scratch);
     double *lengths;
     FS_TRY(measure_edges(&scratch, mesh, stretches, &lengths, error));
-    const double growth = GROWTH;
     const fs_index count = mesh->node_count - mesh->corner_count;
     for (bool has_changed = true, is_forward = true; has_changed; is_forward = !is_forward) {
         has_changed = false;
         for (fs_index k = 0; k < count; k++) {
             const fs_index edge = is_forward ? k : count - 1 - k, *ends = mesh->edge_ends[edge];
             const int larger = sizes[ends[1]] > sizes[ends[0]];
-            const double most = sizes[ends[1 - larger]] + growth * lengths[edge];
+            const double most = sizes[ends[1 - larger]] + GROWTH * lengths[edge];
             if (sizes[ends[larger]] > 1.01 * most) {
                 sizes[ends[larger]] = most;
                 has_changed = true;

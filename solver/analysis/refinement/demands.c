@@ -1,11 +1,9 @@
 #include "solver/analysis/refinement/demands.h"
 
 #include <stdio.h>
-#include <string.h>
 
 // A pass aims below the tolerance, since a further one for the few places that miss costs more.
-#include <stdlib.h>
-#define AIM (getenv("AIM") ? atof(getenv("AIM")) : 0.6)
+static const double AIM = 0.7;
 
 // Estimates from a coarse mesh do not reach further than the first; the second halves some edge.
 static const double LEAST_FACTOR = 0.25, MOST_FACTOR = 0.9;
@@ -44,21 +42,30 @@ static fs_status list_value(fs_demands *demands, const fs_settling_value *value,
     return FS_OK;
 }
 
-fs_status fs_settle_value(fs_demands *demands, fs_settling_value value, double tolerance,
+// Richardson's extrapolation, with the error taken to fall as its estimate does. Where that has not
+// halved, the last change itself is the error.
+static double extrapolated_error(const fs_settling_value *value, const fs_settling_value *earlier)
+{
+    if (!earlier || value->estimate == 0)
+        return 0;
+    const double change = fabs(value->value - earlier->value) / value->scale;
+    return change / fmax(earlier->estimate / value->estimate - 1, 1);
+}
+
+fs_status fs_settle_value(fs_demands *demands, fs_settling_value *value, double tolerance,
                           double *aim, fs_error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(value.name, sizeof value.name, format, arguments);
+    vsnprintf(value->name, sizeof value->name, format, arguments);
     va_end(arguments);
-    // Without an earlier value, the change is taken to be twice the error. A change says nothing of
-    // a value whose error is far smaller still.
-    const fs_settling_value *earlier = fs_earlier_value(demands, &value, 1);
-    const double change = earlier ? fabs(value.value - earlier->value) / value.scale : INFINITY;
-    value.is_settled = value.error <= tolerance &&
-                       (change <= demands->accuracy || value.error <= demands->accuracy / 2);
-    *aim = value.is_settled ? 0 : fmin(AIM * tolerance, AIM * value.error);
-    return list_value(demands, &value, error);
+    const fs_settling_value *earlier = fs_earlier_value(demands, value, 1);
+    value->estimate = value->error;
+    value->error = fmax(value->error, extrapolated_error(value, earlier));
+    // One mesh alone must be well within the tolerance.
+    value->is_settled = value->error <= (earlier ? tolerance : tolerance / 2);
+    *aim = value->is_settled ? 0 : fmin(AIM * tolerance, AIM * value->estimate);
+    return list_value(demands, value, error);
 }
 
 double fs_deciding_tolerance(const fs_demands *demands, double margin)

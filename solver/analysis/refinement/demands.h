@@ -13,6 +13,7 @@ typedef struct {
     double value;
     double scale; // what its error is a share of
     double error;
+    double estimate; // of the error, from its own mesh alone
     bool is_settled;
 } fs_settling_value;
 
@@ -53,9 +54,9 @@ static inline bool fs_pass_is_superseded(const fs_demands *demands)
 const fs_settling_value *fs_earlier_value(const fs_demands *demands, const fs_settling_value *value,
                                           int passes_ago);
 
-// Lists a value under a name. It is settled if its error and its last change are within the
-// tolerance. If not, `aim` gets the error to refine for; otherwise 0.
-fs_status fs_settle_value(fs_demands *demands, fs_settling_value value, double tolerance,
+// Lists a value under a name. Its error is raised to what its last change suggests, and it is
+// settled if that is within the tolerance. If not, `aim` gets the error to refine for; otherwise 0.
+fs_status fs_settle_value(fs_demands *demands, fs_settling_value *value, double tolerance,
                           double *aim, fs_error *error, const char *format, ...) FS_PRINTF(6);
 
 // The error that would decide a limit whose bound is `margin` away, as a share of the value. It is

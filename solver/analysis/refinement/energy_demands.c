@@ -5,13 +5,8 @@
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/temperature_error.h"
 
-#include <stdlib.h>
-static double tuned(const char *name, double value)
-{
-    return getenv(name) ? atof(getenv(name)) : value;
-}
 // The square of the mesh error, as a share of the accuracy.
-#define SHARE_OF_MESH_ERROR tuned("ENERGY", 0.25)
+static const double SHARE_OF_MESH_ERROR = 0.25;
 
 // A force on a point or a line has no finite energy. So the elements of the first mesh around it
 // are left out, and the share that is left is returned.
@@ -60,9 +55,9 @@ static fs_status demand(fs_energy_question about, fs_settling_value value, const
     value.result = about.result;
     value.error *= share;
     trust_steady_value(about.demands, &value);
-    FS_TRY(fs_settle_value(about.demands, value, tolerance, &aim, error, "%s", name));
+    FS_TRY(fs_settle_value(about.demands, &value, tolerance, &aim, error, "%s", name));
     if (aim > 0)
-        fs_demand_less_energy(about.demands, terms, aim / value.error);
+        fs_demand_less_energy(about.demands, terms, aim / value.estimate);
     return FS_OK;
 }
 

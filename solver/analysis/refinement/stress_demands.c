@@ -1,5 +1,5 @@
 // Refinement goes by the error bars of the stress, whose size falls with the square of the
-// elements'. The highest stress needs the smallest; a lower one may keep a share of its distance to
+// elements'. The highest stress needs the smallest; a lower one may be as uncertain as it is below
 // the highest, which both finds hidden peaks and keeps their surroundings from spoiling them.
 #include "solver/analysis/refinement/stress_demands.h"
 
@@ -12,12 +12,12 @@
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/judged_stress.h"
 
-#include <stdlib.h>
-static double tuned(const char *name, double value)
-{
-    return getenv(name) ? atof(getenv(name)) : value;
-}
-#define SHARE_OF_DISTANCE tuned("KAPPA", 0.25)
+// The highest of many scattered values is too high by up to this times their mean error bar.
+static const double BIAS_OF_HIGHEST = 1.5;
+
+// The distance below the peak counts from a level that is lower by the peak's error, up to the
+// first, to a stress that is higher by the second share of its own.
+static const double MOST_DISCOUNT = 0.15, SHARE_OF_BAR = 0.25;
 
 // A peak below these shares of the root mean squares of the von Mises and the principal stress is
 // not worth a finer mesh.
@@ -125,7 +125,7 @@ static fs_stall stall_at(const survey *s, fs_index corner)
     return fs_stall_at(s->about.demands, s->stalls, corner);
 }
 
-static const fs_hot_spot *highest_regular_spot(const fs_results *results)
+static fs_hot_spot *highest_regular_spot(fs_results *results)
 {
     for (int i = 0; i < results->hot_spot_count; i++)
         if (results->hot_spots[i].peak.singularity == FS_SMOOTH)
@@ -165,18 +165,17 @@ static fs_status find_regular_hills(const survey *s, double peak, fs_error *erro
     return FS_OK;
 }
 
-static double allowed_error(const corner_field *field, fs_index corner, double level, double aim,
-                            double share)
+// Whether the true peak may lie at the corner, or nearly so.
+static bool contends(const corner_field *field, fs_index corner, double level)
 {
-    return aim * level + share * fmax(level - field->highest[corner], 0);
+    return field->counts[corner] && field->highest[corner] + field->errors[corner] >= level;
 }
 
 static void sample_for_stalls(const survey *s, const corner_field *field, double level)
 {
     const fs_demands *demands = s->about.demands;
     for (fs_index corner = 0; corner < s->mesh->corner_count; corner++)
-        if (field->counts[corner] &&
-            field->errors[corner] > allowed_error(field, corner, level, demands->accuracy / 8, 1))
+        if (contends(field, corner, level) && field->errors[corner] > level * demands->accuracy / 8)
             fs_sample_for_stalls(demands, s->stalls, corner,
                                  (fs_stall_sample){demands->widths[corner],
                                                    s->stress.errors[corner],
@@ -185,24 +184,52 @@ static void sample_for_stalls(const survey *s, const corner_field *field, double
     fs_find_stalls(demands, s->stalls);
 }
 
-// How far the true peak of the field may lie above the level, as a share of that.
-static double excess_over(const survey *s, const corner_field *field, double level)
+// Of a field's highest value, as shares of that.
+typedef struct {
+    double above, below;
+    double above_all; // with the wide bars that a few ill-shaped elements always have
+} peak_error;
+
+static double mean_error_around(const survey *s, const corner_field *field, fs_index corner)
 {
-    double highest = level;
-    for (fs_index corner = 0; corner < s->mesh->corner_count; corner++)
-        if (field->counts[corner])
-            highest = fmax(highest, field->highest[corner] + field->errors[corner]);
-    return highest / level - 1;
+    const fs_lists *around = &s->mesh->corner_elements;
+    double sum = 0, count = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 0; a < 4; a++) {
+            const fs_index other = fs_element_nodes(s->mesh, around->items[k])[a];
+            sum += field->counts[other] ? field->errors[other] : 0;
+            count += field->counts[other];
+        }
+    return sum / count;
 }
 
-static void demand_field(const survey *s, const corner_field *field, double level, double aim)
+static peak_error error_of_peak(const survey *s, const corner_field *field, double level)
 {
-    const double share = SHARE_OF_DISTANCE;
-    for (fs_index corner = 0; aim > 0 && corner < s->mesh->corner_count; corner++)
+    peak_error found = {0};
+    for (fs_index corner = 0, count = 0; corner < s->mesh->corner_count; corner++) {
+        if (!contends(field, corner, level))
+            continue;
+        const double own = field->errors[corner] / level, gap = 1 - field->highest[corner] / level;
+        found.above_all = fmax(found.above_all, own - gap);
+        if (own - gap > found.above)
+            found.above =
+                fmax(found.above, fmin(own, mean_error_around(s, field, corner) / level) - gap);
+        count++;
+        found.below += (BIAS_OF_HIGHEST * own - found.below) / count;
+    }
+    return found;
+}
+
+static void demand_field(const survey *s, const corner_field *field, double level, peak_error error,
+                         double aim)
+{
+    const double low = level * (1 - fmin(error.above_all, MOST_DISCOUNT));
+    for (fs_index corner = 0; aim > 0 && corner < s->mesh->corner_count; corner++) {
+        const double own = field->errors[corner],
+                     distance = low - field->highest[corner] - SHARE_OF_BAR * own;
         if (field->counts[corner])
-            fs_demand_size(
-                s->about.demands, corner,
-                sqrt(allowed_error(field, corner, level, aim, share) / field->errors[corner]));
+            fs_demand_size(s->about.demands, corner, sqrt((aim * level + fmax(distance, 0)) / own));
+    }
 }
 
 // On the flank of a singularity, a notch shows its own peak only once its elements are small.
@@ -244,15 +271,22 @@ static fs_status demand_peak(survey *s, fs_error *error)
     demand_hidden_notches(s);
 
     fs_demands *demands = s->about.demands;
-    const fs_hot_spot *spot = highest_regular_spot(s->results);
-    const double excess = excess_over(s, &s->stress, s->level);
-    double aim = excess > demands->accuracy ? demands->accuracy / 2 : 0;
-    if (spot && spot->peak.value == s->level)
-        FS_TRY(fs_settle_value(demands,
-                               (fs_settling_value){"", s->about.result, FS_ITEM_PEAK, FS_AS_STRESS,
-                                                   s->level, s->level, fmax(excess, spot->error)},
-                               demands->accuracy, &aim, error, "peak von Mises"));
-    demand_field(s, &s->stress, s->level, aim);
+    fs_hot_spot *spot = highest_regular_spot(s->results);
+    const peak_error found = error_of_peak(s, &s->stress, s->level);
+    double aim = found.above > demands->accuracy ? demands->accuracy / 2 : 0;
+    if (spot && spot->peak.value == s->level) {
+        fs_settling_value value = {"",
+                                   s->about.result,
+                                   FS_ITEM_PEAK,
+                                   FS_AS_STRESS,
+                                   s->level,
+                                   s->level,
+                                   fmax(found.above, found.below)};
+        FS_TRY(fs_settle_value(demands, &value, demands->accuracy, &aim, error, "peak von Mises"));
+        if (value.error > 0) // or else its place has stalled
+            spot->error = value.error;
+    }
+    demand_field(s, &s->stress, s->level, found, aim);
     return FS_OK;
 }
 
@@ -292,8 +326,8 @@ static fs_status demand_probes(const survey *s, fs_error *error)
         double aim = 0;
         if (!isnan(share))
             FS_TRY(fs_settle_value(demands,
-                                   (fs_settling_value){"", s->about.result, FS_ITEM_PROBE + i,
-                                                       FS_AS_STRESS, value, scale, share},
+                                   &(fs_settling_value){"", s->about.result, FS_ITEM_PROBE + i,
+                                                        FS_AS_STRESS, value, scale, share},
                                    demands->accuracy, &aim, error, "probe %s",
                                    model->probes[i].name));
         if (aim > 0)
@@ -375,8 +409,8 @@ static fs_status doubt_growth(const survey *s, const fs_check *check, fs_index c
                           check->limit->entry.name);
 }
 
-static fs_status demand_limit(const survey *s, const fs_check *check,
-                              const fs_judged_stress *judged, fs_error *error)
+static fs_status demand_limit(const survey *s, fs_check *check, const fs_judged_stress *judged,
+                              fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_demands *demands = s->about.demands;
@@ -400,22 +434,25 @@ static fs_status demand_limit(const survey *s, const fs_check *check,
     if (growing >= 0)
         FS_TRY(doubt_growth(s, check, growing, error));
 
-    const double tolerance =
-                     fs_deciding_tolerance(demands, fabs(1 - level) / scale - s->about.left_out),
-                 own_error =
-                     judged->singularities[worst] ? 0 : unit * judged->errors[worst] / scale,
-                 value = check->quantity == FS_VON_MISES ? judged->von_mises[worst]
+    const peak_error found = error_of_peak(s, &usage, scale);
+    const double margin = fabs(1 - level) / scale - s->about.left_out,
+                 tolerance = fs_deciding_tolerance(demands, margin),
+                 shown = check->quantity == FS_VON_MISES ? judged->von_mises[worst]
                                                          : fs_check_bound(check) / level;
+    // The verdict heeds every bar.
+    const bool is_close = level < 1 && margin > 0 && found.above_all >= margin;
+    fs_settling_value value = {"",
+                               s->about.result,
+                               FS_ITEM_LIMIT + (int)(check - s->about.checks->items),
+                               fs_measure_of(check->quantity),
+                               shown,
+                               shown * scale / level,
+                               fmax(is_close ? found.above_all : found.above, found.below)};
     double aim;
-    FS_TRY(fs_settle_value(
-        demands,
-        (fs_settling_value){"", s->about.result,
-                            FS_ITEM_LIMIT + (int)(check - s->about.checks->items),
-                            fs_measure_of(check->quantity), value, value * scale / level,
-                            fmax(excess_over(s, &usage, scale), own_error)},
-        tolerance, &aim, error, "%s of %s", fs_quantity_key(check->quantity),
-        check->limit->entry.name));
-    demand_field(s, &usage, scale, aim);
+    FS_TRY(fs_settle_value(demands, &value, tolerance, &aim, error, "%s of %s",
+                           fs_quantity_key(check->quantity), check->limit->entry.name));
+    check->least_error = value.error;
+    demand_field(s, &usage, scale, found, aim);
     demand_structural_stress(s, check, judged, scale * (1 + tolerance));
     return FS_OK;
 }
@@ -428,7 +465,7 @@ static fs_status demand_limits(const survey *s, fs_error *error)
         return FS_OK;
     fs_judged_stress judged;
     FS_TRY(fs_find_judged_stress(&scratch, s->about.step, s->results, NULL, &judged, error));
-    for (const fs_check *check = checks->items; check < checks->items + checks->count; check++)
+    for (fs_check *check = checks->items; check < checks->items + checks->count; check++)
         if (fs_comes_from_stress(check->quantity) &&
             fs_check_concerns(checks, check, s->about.result))
             FS_TRY(demand_limit(s, check, &judged, error));

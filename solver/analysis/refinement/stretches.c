@@ -5,14 +5,8 @@
 #include "mesh/element/map.h"
 #include "solver/results/recovery/steps.h"
 
-#include <stdlib.h>
-static double tuned(const char *name, double value)
-{
-    return getenv(name) ? atof(getenv(name)) : value;
-}
 // Longer elements cost more in iterations than they save.
-#define MOST_STRETCH tuned("KMAX", 4)
-#define SHARE_OF_RATIO tuned("KC", 1)
+static const double MOST_STRETCH = 5;
 
 static fs_stress structure_of(const fs_mesh *mesh, const fs_results *results, fs_index element,
                               double level)
@@ -53,7 +47,7 @@ fs_status fs_add_stress_changes(fs_demands *demands, const fs_results *results, 
 }
 
 // (G - l1)(G - l2) projects on the axis of the least eigenvalue.
-static fs_vector3 stretch_of(const fs_stress *changes, double most, double share)
+static fs_vector3 stretch_of(const fs_stress *changes)
 {
     const double trace = changes->values[0] + changes->values[1] + changes->values[2];
     if (!(trace > 0))
@@ -61,7 +55,7 @@ static fs_vector3 stretch_of(const fs_stress *changes, double most, double share
     fs_stress g = {0};
     fs_stress_accumulate(&g, 1 / trace, changes);
     const fs_vector3 l = fs_stress_invariants_of(&g).principal;
-    const double stretch = fmin(share * sqrt(l.y / fmax(l.z, 1e-4)), most);
+    const double stretch = fmin(sqrt(l.y / fmax(l.z, 1e-4)), MOST_STRETCH);
     if (!(stretch > 1.1))
         return (fs_vector3){0};
     fs_vector3 axis = {0};
@@ -75,8 +69,7 @@ static fs_vector3 stretch_of(const fs_stress *changes, double most, double share
 
 void fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[])
 {
-    const double most = MOST_STRETCH, share = SHARE_OF_RATIO;
 #pragma omp parallel for
     for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
-        stretches[corner] = stretch_of(&demands->changes[corner], most, share);
+        stretches[corner] = stretch_of(&demands->changes[corner]);
 }

@@ -19,6 +19,7 @@ typedef struct {
     fs_judged_stress stress;
     const double *second_order_errors; // of each node's displacement, or NULL
     double displacement_error;         // relative: the mesh's, for the check at hand
+    double least_stress_error;         // likewise
     double temperature_error;
 } fields;
 
@@ -44,7 +45,7 @@ static double value_at(const fields *f, fs_quantity quantity, fs_index point, fs
         return error > NEGLIGIBLE_ERROR ? travel * pow(1 + error, errors) : travel;
     }
     const double own = (reading == AT_CORNER ? f->stress.across : f->stress.von_mises)[point],
-                 error = f->stress.errors[point],
+                 error = fmax(f->stress.errors[point], f->least_stress_error * own),
                  stress = error > NEGLIGIBLE_ERROR * own ? fmax(own + errors * error, 0) : own;
     return quantity == FS_VON_MISES
                ? stress
@@ -113,6 +114,7 @@ fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
             displacement_errors ? displacement_errors[check - checks->items] : NAN;
         f.displacement_error =
             isnan(by_adjoint) ? fs_response_error(results->mesh_error) : by_adjoint;
+        f.least_stress_error = check->least_error;
         find_peaks(&f, check, peaks);
         for (int r = 0; r < READING_COUNT; r++) {
             peaks[r].value *= fs_severity(check->quantity);
