@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "io/report/mesh_tables.h"
+#include "view/round_numbers.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -65,20 +66,27 @@ static const fs_group *fittest_group(const fs_mesh *mesh, const char *const word
     return best;
 }
 
-// Of the largest faces, flat ones first: the farthest from `away`, or without that the largest.
+static double distance_between(const fs_extent *a, const fs_extent *b)
+{
+    return fs_length(fs_subtract(fs_add(a->lower, a->upper), fs_add(b->lower, b->upper))) / 2;
+}
+
+// Of the largest faces, flat ones first: the farthest from `away`. Without that, the one that makes
+// the best root of a cantilever, by being wide and far from the farthest.
 static const fs_smooth_face *fittest_face(const fs_features *features, const fs_extent *away)
 {
     const fs_smooth_face *best = NULL;
-    double farthest = 0;
+    double best_merit = 0;
     for (int i = 0; i < FS_MIN(features->listed_count, MOST_FACES); i++) {
-        const fs_smooth_face *face = &features->faces[i];
-        const fs_vector3 corners = fs_add(face->extent.lower, face->extent.upper);
-        const double distance =
-            away ? fs_length(fs_subtract(corners, fs_add(away->lower, away->upper))) : 0;
+        const fs_smooth_face *face = &features->faces[i],
+                             *tip = away ? NULL : fittest_face(features, &face->extent);
+        const double reach = tip ? distance_between(&face->extent, &tip->extent) : 0,
+                     merit = away ? distance_between(&face->extent, away)
+                                  : sqrt(face->extent.size) * reach * reach;
         if (face->has_point && &face->extent != away &&
-            (!best || (face->is_flat == best->is_flat ? distance > farthest : face->is_flat))) {
+            (!best || (face->is_flat == best->is_flat ? merit > best_merit : face->is_flat))) {
             best = face;
-            farthest = distance;
+            best_merit = merit;
         }
     }
     return best;
@@ -124,7 +132,22 @@ static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
             out);
 }
 
-static void put_entries(FILE *out, target constrained, target loaded)
+// One that a steel part in millimetres can bear. It is taken for a cantilever of its mean section A
+// and least extent h, whose stress is 6 F L / (A h). A mesh's unit of length is not known.
+static double example_force(const fs_job *job, target constrained, target loaded)
+{
+    static const double BENDING_STRESS = 50, TRACTION = 10;
+    if (!fs_cad_format_of(job->task->path) || !constrained.face || !loaded.face)
+        return 1000;
+    const fs_vector3 size = fs_subtract(job->mesh.upper, job->mesh.lower);
+    const double height = fmin(size.x, fmin(size.y, size.z)),
+                 length = fmax(distance_between(&constrained.face->extent, &loaded.face->extent),
+                               height);
+    return fs_round_down(fmin(BENDING_STRESS * job->volume * height / (6 * length * length),
+                              TRACTION * loaded.face->extent.size));
+}
+
+static void put_entries(FILE *out, const fs_job *job, target constrained, target loaded)
 {
     fputs("\n# Without `on`, a material fills the whole part. Put a comma between two entries.\n"
           "materials = (\n"
@@ -145,7 +168,7 @@ static void put_entries(FILE *out, target constrained, target loaded)
           out);
     if (loaded.group || loaded.face) {
         put_selection(out, loaded);
-        fputs(" force = (0, 0, -1000);", out);
+        fprintf(out, " force = (0, 0, %g);", -example_force(job, constrained, loaded));
     } else {
         fputs("gravity = (0, 0, -9810);", out);
     }
@@ -209,7 +232,7 @@ static fs_status write_case(fs_job *job, const char *path, const char *mesh_name
         return fs_refuse_writing(path, errno, &job->error);
     const target constrained = choose(job, HOLDING, (target){0});
     put_geometry(out, job, mesh_name);
-    put_entries(out, constrained, choose(job, LOADING, constrained));
+    put_entries(out, job, constrained, choose(job, LOADING, constrained));
     put_faces(out, job);
     for (int dimension = 3; dimension >= 0; dimension--)
         put_groups(out, job, dimension);

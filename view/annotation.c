@@ -61,10 +61,9 @@ static void draw_foot(const fs_canvas *canvas, const fs_figure *figure, double s
     fs_text notes = {""};
     const char *blank = scene->length_unit ? " " : "", *unit = *blank ? scene->length_unit : "";
     if (figure->focus.radius > 0)
-        add_clause(
-            &notes, "the view is %s%s%s wide",
-            fs_precise_numeral(canvas->width * fs_mesh_radius(mesh) / figure->camera.zoom, 3).text,
-            blank, unit);
+        add_clause(&notes, "the view is %s%s%s wide",
+                   fs_numeral_of(canvas->width * fs_mesh_radius(mesh) / figure->camera.zoom).text,
+                   blank, unit);
     else
         add_clause(&notes, "%s × %s × %s%s%s", fs_numeral_of(size.x).text,
                    fs_numeral_of(size.y).text, fs_numeral_of(size.z).text, blank, unit);
@@ -111,6 +110,9 @@ void fs_annotate(const fs_canvas *canvas, const fs_figure *figure)
     fs_canvas_fill(canvas, column, FS_VEIL);
     draw_head(canvas, figure, scale);
     draw_foot(canvas, figure, scale);
+    if (figure->focus.radius > 0) // the part fills the view, and would swallow the axes
+        fs_canvas_fill(canvas, (fs_box){0, column.bottom - 112 * scale, 124 * scale, column.bottom},
+                       FS_VEIL);
     draw_axes(canvas, &figure->camera, scale);
     fs_draw_legend(
         canvas, figure,

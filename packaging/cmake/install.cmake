@@ -15,7 +15,7 @@ install(DIRECTORY packaging/fesolve.gid DESTINATION ${CMAKE_INSTALL_DATADIR}/fes
 # The manual's links lead from docs/ to cases/, so the two stay side by side.
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/fesolve)
 install(DIRECTORY cases DESTINATION ${CMAKE_INSTALL_DATADIR}/fesolve
-        REGEX "\\.(json|vtu|csv|pvd|png|html|post\\.[a-z]+)$" EXCLUDE
+        REGEX "\\.(json|vtu|csv|pvd|png|html|final\\.msh|post\\.[a-z]+)$" EXCLUDE
         REGEX "/(beam|channel|mount)\\.msh$" EXCLUDE
         PATTERN library EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/fesolve)

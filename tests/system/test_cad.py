@@ -258,12 +258,12 @@ def test_from_a_step_file_with_any_name_to_a_solved_part(fesolve, parts):
     fesolve.run("init", "--", f"{name}.step")
     case = fesolve.folder / f"{name}.cfg"
     text = case.read_text()
-    ends = [re.search(rf"(on = .*;)  # flat, facing \{sign}x", text)[1] for sign in "-+"]
-    for old, new in zip(re.findall(r"^  { (on = .*?};)", text, re.MULTILINE), ends):
-        text = text.replace(old, new, 1)
-    case.write_text(text)
-    run = fesolve.run("--set", "mesh_size=5", "--", case.name, name=name)
-    assert run.result["max_displacement"] == approx(1000 * 100**3 * 4 / 210e3 / 1e4, rel=0.01)
+    assert "mesh_size" not in text and "# accuracy = 0.02;" in text
+    run = fesolve.run("--", case.name, name=name)
+    assert run.report["converged"] and "meshed earlier" in run.report["mesh_format"]
+    force = -run.result["applied"][2]  # on the tip of a cantilever
+    assert run.result["max_displacement"] == approx(force * 100**3 * 4 / 210e3 / 1e4, rel=0.015)
+    assert 10 < 6 * force * 100 / 10**3 < 235
 
     assert "never replaces" in fesolve.run("init", "--", f"{name}.step", status=2).stderr
     assert case.read_text() == text and not (fesolve.folder / "ran").exists()

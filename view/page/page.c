@@ -78,7 +78,7 @@ static void put_close_up(fs_page *page, const fs_picture *picture, const fs_row 
         fs_html_put(html, ". Singular, at %s: its error has no bound.",
                     fs_text_in(spot, "singularity"));
     else
-        fs_html_put(html, ", with an error of up to %f %%. Not singular.",
+        fs_html_put(html, ", with an error of up to %f%%. Not singular.",
                     100 * fs_number_in(spot, "error"));
     fs_html_put(html, "</figcaption>\n</figure>\n");
 }

@@ -38,7 +38,7 @@ static fs_chart fit_chart(fs_html *html, const history *of)
         high = fmax(high, of->values[i] + fmin(of->bars[i], reach));
     }
     const double margin = high > low ? (high - low) / 12 : 1,
-                 side = fmax(0.08, (0.8 - of->powers[last] + of->powers[0]) / 2);
+                 side = fmax(0.03, (of->powers[last] - of->powers[0]) / 12);
     return (fs_chart){
         html, PLOT, {of->powers[0] - side, of->powers[last] + side}, {low - margin, high + margin}};
 }
@@ -56,21 +56,21 @@ static void label_levels(const fs_chart *chart)
     }
 }
 
-// 1, 2 and 5 times the powers of ten, as far as there is room.
+// Round counts, each at least a seventh of the axis beyond the one before.
 static void label_unknowns(const fs_chart *chart)
 {
-    static const int FACTORS[] = {1, 2, 5};
-    for (int power = (int)chart->x[0]; power <= chart->x[1]; power++)
-        for (int i = 0; i < (chart->x[1] - chart->x[0] > 2.6 ? 1 : 3); i++) {
-            const double x = power + log10(FACTORS[i]);
-            const int thousands = FS_MIN(power / 3, 2);
-            fs_numeral label;
-            snprintf(label.text, sizeof label.text, "%g%s",
-                     FACTORS[i] * pow(10, power - 3 * thousands),
-                     (const char *[]){"", "k", "M"}[thousands]);
-            if (x >= chart->x[0] && x <= chart->x[1])
-                fs_label_abscissa(chart, x, label.text);
-        }
+    const double spacing = (chart->x[1] - chart->x[0]) / 7;
+    for (double x = chart->x[0]; x <= chart->x[1];) {
+        const double least = pow(10, x), step = fs_round_down(least * fmin(4 * spacing, 1)),
+                     count = step * ceil(least / step);
+        const int thousands = (count >= 1e3) + (count >= 1e6);
+        fs_numeral label;
+        snprintf(label.text, sizeof label.text, "%g%s", count / pow(1e3, thousands),
+                 (const char *[]){"", "k", "M"}[thousands]);
+        if (log10(count) <= chart->x[1])
+            fs_label_abscissa(chart, log10(count), label.text);
+        x = log10(count) + spacing;
+    }
 }
 
 static void put_band(const fs_chart *chart, const history *of)
@@ -104,7 +104,7 @@ static void put_history(fs_page *page, const fs_row *row)
     fs_html_put(html, "<figure>\n<figcaption><b>%s</b>", fs_text_in(row, "name"));
     if (fs_text_in(row, "case"))
         fs_html_put(html, " in “%s”", fs_text_in(row, "case"));
-    fs_html_put(html, ": %n%m%s ± %f %%</figcaption>\n", course.values[course.count - 1],
+    fs_html_put(html, ": %n%m%s ±&nbsp;%f%%</figcaption>\n", course.values[course.count - 1],
                 *unit.text ? " " : "", unit.text, 100 * fs_number_in(row, "error"));
     fs_begin_chart(&chart, fs_text_in(row, "name"), WIDTH, HEIGHT);
     put_band(&chart, &course);

@@ -201,6 +201,9 @@ static void put_accuracy(fs_row *row, const fs_passes *passes)
     if (words && worst)
         words = fs_format(&scratch, "%s: the largest error is %.1f%%, for %s", words,
                           100 * worst->error, worst->name);
+    else if (words && !demands->is_unmet)
+        words = fs_format(&scratch, "%s over the whole part, which has no regular peak to settle",
+                          words);
     if (words && worst && listed_case(passes, worst))
         words = fs_format(&scratch, "%s in \"%s\"", words, listed_case(passes, worst));
     if (words && worst && demands->is_unmet && worst->error <= demands->accuracy)
