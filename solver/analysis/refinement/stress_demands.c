@@ -3,6 +3,7 @@
 // the highest, which both finds hidden peaks and keeps their surroundings from spoiling them.
 #include "solver/analysis/refinement/stress_demands.h"
 
+#include "mesh/measure.h"
 #include "mesh/notch.h"
 #include "solver/analysis/refinement/stalls.h"
 #include "solver/analysis/refinement/stretches.h"
@@ -14,6 +15,14 @@
 
 // The highest of many scattered values is too high by up to this times their mean error bar.
 static const double BIAS_OF_HIGHEST = 1.5;
+
+// The highest end of many bars lies further above the true peak than one bar does. Once a change
+// can vouch for the value, this share of it counts.
+static const double SHARE_OF_HIGHEST_BAR = 0.75;
+
+// Curved elements in a notch err alike, which their scatter does not show: by this share of the
+// stress times the square of the angle through which they turn.
+static const double ERROR_OF_TURN = 0.02;
 
 // The distance below the peak counts from a level that is lower by the peak's error, up to the
 // first, to a stress that is higher by the second share of its own.
@@ -43,6 +52,7 @@ typedef struct {
     fs_results *results;
     fs_stall_record *stalls;
     corner_field stress;
+    double *unseen; // for each corner: the relative error that its elements share
     fs_index *tops; // for each corner: the point of its highest stress
     double level;   // the highest regular stress, or the least that matters
 } survey;
@@ -70,6 +80,22 @@ static void find_ends(const survey *s, fs_index point, fs_index ends[2])
         ends[end] = edge < 0 ? node : s->mesh->edge_ends[edge][end];
 }
 
+// An arc that turns through a small angle bulges by its square times the radius over 8.
+static double error_of_turn(const survey *s, fs_index corner)
+{
+    const fs_mesh *mesh = s->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    double bulge = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 4; mesh->curved[around->items[k]] && a < mesh->nodes_per_element; a++) {
+            const fs_index node = fs_element_nodes(mesh, around->items[k])[a],
+                           *ends = mesh->edge_ends[node - mesh->corner_count];
+            if (ends[0] == corner || ends[1] == corner)
+                bulge = fmax(bulge, fs_length(fs_edge_bulge(mesh, ends[0], ends[1], node)));
+        }
+    return bulge > 0 ? ERROR_OF_TURN * 8 * bulge * fs_notch_at(mesh, corner).curvature : 0;
+}
+
 static fs_status read_stress(survey *s, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -80,7 +106,9 @@ static fs_status read_stress(survey *s, fs_error *error)
     fs_find_element_errors(s->about.step, results, NULL, of_elements);
 #pragma omp parallel for schedule(dynamic, 256)
     for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
+        s->unseen[corner] = error_of_turn(s, corner);
         s->stress.errors[corner] =
+            s->unseen[corner] * results->von_mises[corner] +
             fs_point_stress_error(s->about.step, results, of_elements, corner);
         s->tops[corner] = corner;
     }
@@ -217,6 +245,7 @@ static peak_error error_of_peak(const survey *s, const corner_field *field, doub
         count++;
         found.below += (BIAS_OF_HIGHEST * own - found.below) / count;
     }
+    found.above *= s->about.demands->pass_number > 0 ? SHARE_OF_HIGHEST_BAR : 1;
     return found;
 }
 
@@ -228,7 +257,8 @@ static void demand_field(const survey *s, const corner_field *field, double leve
         const double own = field->errors[corner],
                      distance = low - field->highest[corner] - SHARE_OF_BAR * own;
         if (field->counts[corner])
-            fs_demand_size(s->about.demands, corner, sqrt((aim * level + fmax(distance, 0)) / own));
+            fs_demand_size(s->about.demands, corner,
+                           sqrt((aim * level / sqrt(BIAS_OF_HIGHEST) + fmax(distance, 0)) / own));
     }
 }
 
@@ -375,7 +405,8 @@ static fs_index read_usage(const survey *s, const fs_check *check, const fs_judg
         for (int end = 0; end < 2 && judged->singularities[point] == FS_SMOOTH; end++)
             if (own > usage->highest[ends[end]]) {
                 usage->highest[ends[end]] = own;
-                usage->errors[ends[end]] = unit * judged->errors[point];
+                usage->errors[ends[end]] =
+                    unit * judged->errors[point] + own * s->unseen[ends[end]];
                 usage->counts[ends[end]] = true;
             }
     }
@@ -477,7 +508,8 @@ fs_status fs_demand_for_stress(const fs_stress_question *question, fs_results *r
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = question->demands->mesh;
-    survey s = {*question, mesh, results, .tops = FS_NEW(&scratch, fs_index, mesh->corner_count)};
+    survey s = {*question, mesh, results, .unseen = FS_NEW(&scratch, double, mesh->corner_count),
+                .tops = FS_NEW(&scratch, fs_index, mesh->corner_count)};
     FS_TRY(make_field(&scratch, mesh, &s.stress, error));
     FS_TRY(fs_begin_stall_records(question->demands, question->result, &s.stalls, error));
     FS_TRY(read_stress(&s, error));
