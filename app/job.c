@@ -190,6 +190,17 @@ fs_status fs_job_check_case(fs_job *job)
     return build_study(job);
 }
 
+// The ranks of a cluster might not all find the same in their caches.
+static fs_status make_next_mesh(fs_job *job, fs_mesh *next)
+{
+    if (job->passes.demands.pass_number == 0 && !job->options->cluster &&
+        fs_recall_passes(&job->kept_passes, &job->passes, next))
+        return FS_OK;
+    FS_TRY(fs_make_next_mesh(&job->passes, next, &job->error));
+    fs_note_passes(&job->kept_passes, &job->passes, next);
+    return FS_OK;
+}
+
 // Leaves nothing of a pass that is superseded but its values.
 static fs_status begin_next_pass(fs_job *job)
 {
@@ -202,7 +213,7 @@ static fs_status begin_next_pass(fs_job *job)
     job->run = (fs_study_run){0};
 
     fs_mesh next = {0};
-    const fs_status status = fs_make_next_mesh(&job->passes, &next, &job->error);
+    const fs_status status = make_next_mesh(job, &next);
     fs_pool_release(&job->mesh.pool);
     job->mesh = next;
     FS_TRY(status);
@@ -224,9 +235,11 @@ static fs_status solve_in_passes(fs_job *job)
         FS_TRY(solve_once(job));
         fs_end_pass(&job->passes);
         if (!fs_pass_is_superseded(&job->passes.demands))
-            return fs_question_passes(&job->passes, &job->warnings, &job->error);
+            break;
         FS_TRY(begin_next_pass(job));
     }
+    fs_keep_passes(&job->kept_passes);
+    return fs_question_passes(&job->passes, &job->warnings, &job->error);
 }
 
 // The mesh stays the fault to report, whether or not the file can be written.
@@ -268,6 +281,7 @@ void fs_job_release(fs_job *job)
     fs_pool_release(&job->pool);
     fs_pool_release(&job->mesh.pool);
     fs_pool_release(&job->passes.pool);
+    fs_pool_release(&job->kept_passes.pool);
     fs_pool_release(&job->first_mesh.pool);
     fs_case_release(&job->input);
     fs_pool_release(&job->warnings.pool);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/display.h"
+#include "app/kept_passes.h"
 #include "app/mesh_supply.h"
 #include "app/outputs.h"
 #include "io/case/case.h"
@@ -35,6 +36,7 @@ typedef struct {
     fs_mesh mesh;
     fs_mesh first_mesh; // if the mesh is refined
     fs_passes passes;
+    fs_kept_passes kept_passes;
     fs_warnings_mark before_passes;
     fs_quality quality;
     double volume;

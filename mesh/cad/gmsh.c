@@ -1,13 +1,10 @@
 // Gmsh works in a private folder on a copy with a fixed name, so no text of the user's reaches its
-// command line or its script. A result enters the cache by one rename, so runs need no lock.
+// command line or its script.
 #include "mesh/cad/gmsh.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include "mesh/cache.h"
 
-static const double UNUSED_SECONDS = 30 * 24 * 3600; // after which a result leaves the cache
-static const size_t MOST_KEPT_BYTES = 2000000000;
+#include <string.h>
 
 // One thread gives the same mesh every time. Open CASCADE converts the file to millimetres.
 #define LOADING                                                                                    \
@@ -16,17 +13,6 @@ static const size_t MOST_KEPT_BYTES = 2000000000;
     "General.NumThreads = 1;\n"                                                                    \
     "SetFactory(\"OpenCASCADE\");\n"                                                               \
     "Merge \"source%s\";\n"
-
-__extension__ typedef unsigned __int128 digest;
-
-// FNV-1a with 128 bits.
-static digest add_to_digest(digest sum, const char *bytes, size_t size)
-{
-    const digest prime = ((digest)1 << 88) + 0x13B;
-    for (size_t i = 0; i < size; i++)
-        sum = (sum ^ (unsigned char)bytes[i]) * prime;
-    return sum;
-}
 
 typedef struct {
     fs_pool *pool;
@@ -37,15 +23,12 @@ typedef struct {
     fs_error *error;
 } gmsh_run;
 
-static const char *path_in_cache(const gmsh_run *run, const char *cache)
+static fs_digest digest_of(const gmsh_run *run)
 {
     const fs_file *source = &run->task->source->file;
-    digest sum = (digest)0x6C62272E07BB0142 << 64 | 0x62B821756295C58D;
-    sum = add_to_digest(sum, run->loading, strlen(run->loading));
-    sum = add_to_digest(sum, run->task->script, strlen(run->task->script) + 1);
-    sum = add_to_digest(sum, source->bytes, source->size);
-    return fs_format(run->pool, "%s/fesolve-%016" PRIx64 "%016" PRIx64, cache,
-                     (uint64_t)(sum >> 64), (uint64_t)sum);
+    fs_digest sum = fs_add_to_digest(FS_EMPTY_DIGEST, run->loading, strlen(run->loading));
+    sum = fs_add_to_digest(sum, run->task->script, strlen(run->task->script) + 1);
+    return fs_add_to_digest(sum, source->bytes, source->size);
 }
 
 // Results that are taken enter the cache, or count as used there.
@@ -152,46 +135,9 @@ static fs_status work_in_folder(const gmsh_run *run)
     return hand_over(run, stem, false);
 }
 
-typedef struct {
-    const char *path;
-    double age;
-} kept_result;
-
-static int compare_ages(const void *first, const void *second)
+static fs_status make_result(gmsh_run *run)
 {
-    const kept_result *a = first, *b = second;
-    return (a->age > b->age) - (a->age < b->age);
-}
-
-// Those used last stay. A folder may be another run's, and goes only by its age.
-static fs_status remove_unused_results(const gmsh_run *run, const char *cache)
-{
-    const char **paths, *start = fs_format(run->pool, "%s/fesolve-", cache);
-    int count;
-    FS_CHECK_MEMORY(run->pool, run->error);
-    FS_TRY(fs_find_files(run->pool, start, "", &paths, &count, run->error));
-    kept_result *results = FS_NEW(run->pool, kept_result, count + 1);
-    FS_CHECK_MEMORY(run->pool, run->error);
-    for (int i = 0; i < count; i++)
-        results[i] = (kept_result){paths[i], fs_file_age(paths[i])};
-    qsort(results, (size_t)count, sizeof *results, compare_ages);
-    size_t room = MOST_KEPT_BYTES;
-    for (const kept_result *result = results; result < results + count; result++) {
-        const size_t size = fs_is_folder(result->path) ? 0 : fs_file_size(result->path);
-        if (result->age > UNUSED_SECONDS || size > room)
-            fs_remove_tree(result->path);
-        else
-            room -= size;
-    }
-    return FS_OK;
-}
-
-static fs_status make_result(gmsh_run *run, const char *cache)
-{
-    if (cache && fs_folder_create(cache, run->error) == FS_OK) {
-        FS_TRY(remove_unused_results(run, cache));
-        run->folder = fs_private_folder_create(run->pool, cache);
-    }
+    run->folder = fs_open_cache_for_writing(run->pool);
     if (!run->folder)
         run->folder = fs_private_folder_create(run->pool, fs_temporary_folder());
     FS_CHECK_MEMORY(run->pool, run->error);
@@ -207,13 +153,12 @@ fs_status fs_gmsh_run(const fs_gmsh_task *task, fs_error *error)
     FS_SCRATCH(scratch);
     gmsh_run run = {&scratch, task, .error = error};
     run.loading = fs_format(&scratch, LOADING, task->source->format->extension);
-    const char *cache = fs_cache_folder(&scratch);
     FS_CHECK_MEMORY(&scratch, error);
-    run.kept = cache ? path_in_cache(&run, cache) : NULL;
+    run.kept = fs_path_in_cache(&scratch, digest_of(&run));
     if (run.kept && hand_over(&run, run.kept, true) == FS_OK)
         return FS_OK;
     fs_interruptions_postpone(true); // until the folder is gone
-    const fs_status status = make_result(&run, cache);
+    const fs_status status = make_result(&run);
     if (run.folder)
         fs_remove_tree(run.folder);
     fs_interruptions_postpone(false);
