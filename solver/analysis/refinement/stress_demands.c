@@ -466,7 +466,7 @@ static fs_status demand_limit(const survey *s, fs_check *check, const fs_judged_
         FS_TRY(doubt_growth(s, check, growing, error));
 
     const peak_error found = error_of_peak(s, &usage, scale);
-    const double margin = fabs(1 - level) / scale - s->about.left_out,
+    const double margin = fabs(1 - level) / scale,
                  tolerance = fs_deciding_tolerance(demands, margin),
                  shown = check->quantity == FS_VON_MISES ? judged->von_mises[worst]
                                                          : fs_check_bound(check) / level;

@@ -9,7 +9,6 @@ typedef struct {
     int result;
     const fs_step *step;
     const fs_checks *checks;
-    double left_out; // the share of the stress that linear theory leaves out
     fs_warnings *warnings;
 } fs_stress_question;
 

@@ -197,7 +197,7 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
     return is_judged ? question_cuts(run, solver, request) : FS_OK;
 }
 
-static fs_status demand_for_fields(fs_study_run *run, int result)
+fs_status fs_demand_for_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
     const fs_energy_question about = question_of(run, result);
@@ -210,17 +210,14 @@ static fs_status demand_for_fields(fs_study_run *run, int result)
     if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
         !fs_is_judged(&run->checks, result, FS_OF_STATICS))
         return FS_OK;
-    return fs_demand_for_stress(&(fs_stress_question){run->demands, result, about.step,
-                                                      about.checks, solution->second_order.effect,
-                                                      run->warnings},
-                                &solution->results, run->error);
+    return fs_demand_for_stress(
+        &(fs_stress_question){run->demands, result, about.step, about.checks, run->warnings},
+        &solution->results, run->error);
 }
 
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
-    if (run->demands)
-        FS_TRY(demand_for_fields(run, result));
     if (fs_pass_is_superseded(run->demands))
         return FS_OK;
     const fs_questioned about = {result, &run->study.steps[result], run->warnings};

@@ -7,6 +7,9 @@
 // Gives the modes their error bars, and reads them for the limits. Their shapes must live.
 fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *request);
 
+// What the recovered fields ask of a mesh that is being refined.
+fs_status fs_demand_for_fields(fs_study_run *run, int result);
+
 // What takes a solver: the stability of a static result that a limit judges, and what linear theory
 // has left out. It follows fs_assess_modes.
 fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result,

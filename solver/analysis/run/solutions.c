@@ -119,31 +119,6 @@ static fs_status hand_over_result(sequence *steps, int result)
     return FS_OK;
 }
 
-// Recovers a result's fields, and hands them to the sink.
-static fs_status finish(sequence *steps, int result)
-{
-    fs_study_run *run = steps->run;
-    const fs_step *step = &run->study.steps[result];
-    fs_solution *solution = &run->solutions[result];
-    if (fs_result_has_only_modes(run->cases, result)) {
-        end_case(steps, result);
-        return FS_OK;
-    }
-    fs_progress_begin(run->progress, FS_PHASE_RECOVER);
-    if (!solution->results.has_only_heat)
-        FS_TRY(fs_recover_results_at(&solution->pool, step, &solution->equilibrium, &run->points,
-                                     &solution->results, run->error));
-    const fs_heat_problem *heat = fs_heat_problem_of(&run->heat, run->cases, result);
-    if (heat)
-        FS_TRY(fs_add_heat_results(&solution->pool, step->model, &heat->results, &solution->results,
-                                   run->error));
-    FS_TRY(fs_question_joint_results(run->cases, result, step, &solution->results, run->warnings,
-                                     run->error));
-    FS_TRY(fs_assess_fields(run, result));
-    end_case(steps, result);
-    return hand_over_result(steps, result);
-}
-
 static fs_loaded_state state_of(const fs_study_run *run, int result)
 {
     return (fs_loaded_state){run->cases, result, &run->study.steps[result],
@@ -238,6 +213,37 @@ static fs_status assess(sequence *steps, int result)
     fs_mode_request request;
     FS_TRY(request_modes(&scratch, steps->run, result, &shapes, &request));
     return fs_assess_equilibrium(steps->run, &steps->solver, result, &request);
+}
+
+// Recovers a result's fields, and hands them to the sink. A pass of refinement assesses the result
+// only now, when it knows whether those solves are worth their time.
+static fs_status finish(sequence *steps, int result)
+{
+    fs_study_run *run = steps->run;
+    const fs_step *step = &run->study.steps[result];
+    fs_solution *solution = &run->solutions[result];
+    if (fs_result_has_only_modes(run->cases, result)) {
+        end_case(steps, result);
+        return FS_OK;
+    }
+    fs_progress_begin(run->progress, FS_PHASE_RECOVER);
+    if (!solution->results.has_only_heat)
+        FS_TRY(fs_recover_results_at(&solution->pool, step, &solution->equilibrium, &run->points,
+                                     &solution->results, run->error));
+    const fs_heat_problem *heat = fs_heat_problem_of(&run->heat, run->cases, result);
+    if (heat)
+        FS_TRY(fs_add_heat_results(&solution->pool, step->model, &heat->results, &solution->results,
+                                   run->error));
+    FS_TRY(fs_question_joint_results(run->cases, result, step, &solution->results, run->warnings,
+                                     run->error));
+    if (run->demands) {
+        FS_TRY(fs_demand_for_fields(run, result));
+        FS_TRY(assess(steps, result));
+        fs_progress_begin(run->progress, FS_PHASE_RECOVER);
+    }
+    FS_TRY(fs_assess_fields(run, result));
+    end_case(steps, result);
+    return hand_over_result(steps, result);
 }
 
 // How many cases from this turn on are solved together. A block of columns costs about as much as
@@ -345,9 +351,9 @@ static fs_status solve_all(sequence *steps)
         const int end = turn + block_at(run, turn);
         FS_TRY(solve_cases(steps, end - turn, run->study.order + turn));
         FS_TRY(add_modes(steps, run->study.order[turn]));
-        for (int solved = turn; solved < end; solved++)
+        for (int solved = turn; solved < end && !run->demands; solved++)
             FS_TRY(assess(steps, run->study.order[solved]));
-        if (end == study->case_count && study->combination_count == 0)
+        if (end == study->case_count && study->combination_count == 0 && !run->demands)
             fs_solver_release(&steps->solver);
         for (; turn < end; turn++)
             FS_TRY(finish(steps, run->study.order[turn]));
@@ -355,7 +361,8 @@ static fs_status solve_all(sequence *steps)
     for (int i = 0; i < study->combination_count; i++) {
         FS_TRY(combine(run, study->case_count + i, &study->combinations[i]));
         FS_TRY(add_modes(steps, study->case_count + i));
-        FS_TRY(assess(steps, study->case_count + i));
+        if (!run->demands)
+            FS_TRY(assess(steps, study->case_count + i));
         FS_TRY(finish(steps, study->case_count + i));
     }
     for (int i = 0; i < study->envelope_count; i++) {
