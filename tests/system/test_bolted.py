@@ -1,4 +1,4 @@
-"""The tutorial's bolted joint, against statics and beam theory."""
+"""The bolted joint of docs/bolted-joint.md, against statics and beam theory."""
 
 from math import pi
 

@@ -313,6 +313,7 @@ static fs_status solve_cases(sequence *steps, int count, const int indices[])
         return FS_OK;
     begin_solve(steps, indices[0], count, "static");
     const fs_status status = fs_solve_load_cases(&steps->solver, count, cases, run->error);
+    begin_solve(steps, indices[0], 0, "static"); // further solves only estimate errors
     for (int c = 0; c < count; c++)
         if (cases[c].failed)
             fs_name_failed_case(run, indices[c]);
