@@ -36,7 +36,12 @@ def test_the_page_stands_alone_and_gives_the_answer(solve):
     assert len(page.values("polyline", "points")[0].split()) > 2
 
     assert not {tag for tag, _ in page.tags} & {"script", "link", "a"}
-    assert page.values("img", "alt") == ["Supports and loads", "von Mises stress", "Displacement"]
+    assert page.values("img", "alt") == [
+        "Supports and loads",
+        "von Mises stress",
+        "Displacement",
+        "Hot spot 1",
+    ]
     assert np.array_equal(page.pictures()[1], read_picture(run.path(".png")))
 
 
