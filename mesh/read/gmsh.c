@@ -135,6 +135,18 @@ static fs_status refuse_missing_format(fs_gmsh *gmsh)
     return FS_SCAN_REJECT(gmsh->scanner, "$MeshFormat must come first\n" FS_TRUNCATED);
 }
 
+// A section of our own. It says that the blocks of nodes are the geometry's curves and faces,
+// though the entities do not show it; and with 1, that this geometry is a CAD file's.
+static fs_status read_sites_mark(fs_gmsh *gmsh)
+{
+    int64_t is_of_cad_file;
+    fs_scan_find_row(gmsh->scanner);
+    FS_TRY(fs_scan_integer(gmsh->scanner, &(fs_field){"0 or 1", 0, 1, false}, &is_of_cad_file));
+    gmsh->entities.has_curve_ends = true;
+    gmsh->builder->mesh->is_of_cad_file = is_of_cad_file;
+    return FS_OK;
+}
+
 enum { ANY_VERSION = -1 };
 
 static const struct {
@@ -153,6 +165,7 @@ static const struct {
     {"$PartitionedEntities", 4, fs_gmsh4_read_partitioned_entities},
     {"$Nodes", 4, fs_gmsh4_read_nodes},
     {"$Elements", 4, fs_gmsh4_read_elements},
+    {"$FesolveSites", 4, read_sites_mark},
 };
 
 static fs_status skip_section(fs_scanner *scanner, const char *end_mark)

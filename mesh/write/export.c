@@ -240,7 +240,8 @@ fs_status fs_export_final_mesh(const fs_mesh *prepared, fs_export *export, fs_wa
     exporter job;
     sited_node *order = FS_NEW(&scratch, sited_node, prepared->node_count);
     FS_TRY(begin_export(&scratch, prepared, export, &job, error));
-    copy->cad_sites = FS_NEW(&copy->pool, int32_t, copy->node_count);
+    if (prepared->cad_sites)
+        copy->cad_sites = FS_NEW(&copy->pool, int32_t, copy->node_count);
     FS_CHECK_MEMORY(&copy->pool, error);
     for (fs_index node = 0; node < copy->node_count; node++) {
         const bool has_site = prepared->cad_sites && node < prepared->corner_count;
@@ -250,10 +251,12 @@ fs_status fs_export_final_mesh(const fs_mesh *prepared, fs_export *export, fs_wa
     for (fs_index place = 0; place < copy->node_count; place++) {
         job.node_places[order[place].node] = place;
         copy->node_ids[place] = prepared->node_ids[order[place].node];
-        copy->cad_sites[place] = order[place].site;
+        if (copy->cad_sites)
+            copy->cad_sites[place] = order[place].site;
     }
     for (fs_index element = 0; element < copy->element_count; element++)
         job.element_places[element] = element;
+    copy->is_of_cad_file = prepared->is_of_cad_file;
     export->mark = FS_FINAL_MESH_MARK;
     return end_export(&job, (fs_id_range){1, FS_MAX_ID}, warnings);
 }

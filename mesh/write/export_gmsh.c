@@ -276,6 +276,9 @@ fs_status fs_export_gmsh(const fs_export *export, fs_output *output, fs_warnings
     FS_TRY(find_volumes(&file));
     FS_TRY(write_names(&file));
     FS_TRY(write_entities(&file));
+    if (export->mesh.cad_sites)
+        FS_TRY(fs_write_text(output, error, "$FesolveSites\n%d\n$EndFesolveSites\n",
+                             export->mesh.is_of_cad_file));
     FS_TRY(write_nodes(&file));
     return write_elements(&file);
 }

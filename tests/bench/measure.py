@@ -56,6 +56,7 @@ class Fesolve:
         report = median.report
         result = report["results"][0]
         phases = {name: time for name, time in report["seconds"].items() if name != "total"}
+        del phases["refine"]  # the benchmark's meshes are given
         known = job.reference
         values = report.get("frequencies") or report.get("buckling_factors")
         return Timing(

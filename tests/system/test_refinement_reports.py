@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import meshes
 import numpy as np
@@ -86,6 +87,30 @@ def test_the_saved_mesh_keeps_its_groups_and_replaces_no_other_file(fesolve):
     saved.unlink()
     fesolve.run("convert", "mesh.msh", saved.name)
     assert "did not write" in fesolve.solve(BEAM, beam(), "--format", "msh", status=2).stderr
+
+
+def test_the_saved_mesh_tells_apart_the_cad_faces_that_meet_smoothly(fesolve):
+    script = """
+        SetFactory("OpenCASCADE");
+        Disk(1) = {0, 0, 0, 20, 12};
+        low() = Extrude {0, 0, 4} { Surface{1}; };
+        high() = Extrude {0, 0, 8} { Surface{low(0)}; };
+        outside() = CombinedBoundary { Volume{low(1), high(1)}; };
+        Delete { Volume{low(1), high(1)}; Surface{low(0)}; }
+        Surface Loop(9) = Abs(outside());
+        Volume(9) = {9};
+    """
+    (fesolve.folder / "oval.geo").write_text(script)
+    subprocess.run("gmsh -0 oval.geo -o oval.brep".split(), cwd=fesolve.folder, check=True)
+    case = """
+        mesh_size = 6; materials = ( { young = 200e3; poisson = 0.3; } );
+        supports = ( { on = { z = 0; }; } );
+        loads = ( { on = { face_at = (0, 12, 8); }; force = (1, 0, 0); } );
+    """
+    fesolve.solve(case, "oval.brep", "--format", "msh")
+    run = fesolve.solve(case.replace("mesh_size = 6;", ""), "case.final.msh")
+    loaded = next(entry for entry in run.report["selections"] if entry["role"] == "load")
+    assert loaded["area"] == approx(8 * 102.108, rel=0.002)  # the ellipse's perimeter
 
 
 def test_a_hot_spot_inside_the_part_is_cut_open(fesolve):
