@@ -95,10 +95,8 @@ def test_the_saved_mesh_tells_apart_the_cad_faces_that_meet_smoothly(fesolve):
         Disk(1) = {0, 0, 0, 20, 12};
         low() = Extrude {0, 0, 4} { Surface{1}; };
         high() = Extrude {0, 0, 8} { Surface{low(0)}; };
-        outside() = CombinedBoundary { Volume{low(1), high(1)}; };
-        Delete { Volume{low(1), high(1)}; Surface{low(0)}; }
-        Surface Loop(9) = Abs(outside());
-        Volume(9) = {9};
+        Geometry.OCCUnionUnify = 0;
+        BooleanUnion { Volume{low(1)}; Delete; }{ Volume{high(1)}; Delete; }
     """
     (fesolve.folder / "oval.geo").write_text(script)
     subprocess.run("gmsh -0 oval.geo -o oval.brep".split(), cwd=fesolve.folder, check=True)
