@@ -1,5 +1,6 @@
 #include "mesh/refine/refine.h"
 
+#include "mesh/refine/smoothing.h"
 #include "mesh/select/edge_side.h"
 #include "mesh/untangle.h"
 
@@ -29,6 +30,8 @@ static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs
                 x[node] = fs_scale(0.5, fs_add(x[ends[0]], x[ends[1]]));
             }
         }
+        if (kind == 0)
+            FS_TRY(fs_smooth_slivers(fine, is_on_surface, error));
     }
     fs_index unmended;
     return fs_untangle(fine, is_on_surface, nested, &unmended, error);

@@ -1,0 +1,176 @@
+// Refinement goes by the error bars of the stress, whose size falls with the square of the
+// elements'. The highest stress needs the smallest; a lower one may be as uncertain as it is below
+// the highest, which both finds hidden peaks and keeps their surroundings from spoiling them.
+#include "solver/analysis/refinement/stress_survey.h"
+
+#include "mesh/measure.h"
+#include "mesh/notch.h"
+#include "solver/results/recovery/local_error.h"
+
+// While a notch turns by more radians than this over an element, its error may fall slowly.
+static const double RESOLVED_TURN = 0.05;
+
+// The highest of many scattered values is too high by up to this times their mean error bar.
+static const double BIAS_OF_HIGHEST = 1.5;
+
+// The highest end of many bars lies further above the true peak than one bar does. Once a change
+// can vouch for the value, this share of it counts.
+static const double SHARE_OF_HIGHEST_BAR = 0.75;
+
+// Curved elements in a notch err alike, which their scatter does not show: by this share of the
+// stress times the square of the angle through which they turn.
+static const double ERROR_OF_TURN = 0.02;
+
+// The distance below the peak counts from a level that is lower by the peak's error, up to the
+// first, to a stress that is higher by the second share of its own.
+static const double MOST_DISCOUNT = 0.15, SHARE_OF_BAR = 0.25;
+
+fs_status fs_make_corner_field(fs_pool *pool, const fs_mesh *mesh, fs_corner_field *field,
+                               fs_error *error)
+{
+    *field = (fs_corner_field){FS_NEW(pool, double, mesh->corner_count),
+                               FS_NEW(pool, double, mesh->corner_count),
+                               FS_NEW(pool, bool, mesh->corner_count)};
+    FS_CHECK_MEMORY(pool, error);
+    return FS_OK;
+}
+
+// An arc that turns through a small angle bulges by its square times the radius over 8.
+static double error_of_turn(const fs_stress_survey *s, fs_index corner)
+{
+    const fs_mesh *mesh = s->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    double bulge = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 4; mesh->curved[around->items[k]] && a < mesh->nodes_per_element; a++) {
+            const fs_index node = fs_element_nodes(mesh, around->items[k])[a],
+                           *ends = mesh->edge_ends[node - mesh->corner_count];
+            if (ends[0] == corner || ends[1] == corner)
+                bulge = fmax(bulge, fs_length(fs_edge_bulge(mesh, ends[0], ends[1], node)));
+        }
+    return ERROR_OF_TURN * 8 * bulge * s->curvatures[corner];
+}
+
+static fs_status read_stress(fs_stress_survey *s, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = s->mesh;
+    const fs_results *results = s->results;
+    fs_element_error *of_elements = FS_NEW(&scratch, fs_element_error, mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_find_element_errors(s->about.step, results, NULL, of_elements);
+#pragma omp parallel for schedule(dynamic, 256)
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
+        s->curvatures[corner] = fs_notch_at(mesh, corner).curvature;
+        s->unseen[corner] = error_of_turn(s, corner);
+        s->stress.errors[corner] =
+            s->unseen[corner] * results->von_mises[corner] +
+            fs_point_stress_error(s->about.step, results, of_elements, corner);
+        s->tops[corner] = corner;
+    }
+    for (fs_index point = 0; point < results->points.count; point++) {
+        fs_index ends[2];
+        fs_ends_of_point(s, point, ends);
+        for (int end = 0; end < 2; end++)
+            if (results->von_mises[point] > s->stress.highest[ends[end]]) {
+                s->stress.highest[ends[end]] = results->von_mises[point];
+                s->tops[ends[end]] = point;
+            }
+        if (point >= mesh->node_count && ends[0] == ends[1]) // of a further material
+            s->stress.errors[*ends] =
+                fmax(s->stress.errors[*ends],
+                     fs_point_stress_error(s->about.step, results, of_elements, point));
+    }
+    return FS_OK;
+}
+
+fs_status fs_survey_stress(fs_pool *pool, const fs_stress_question *question, fs_results *results,
+                           fs_stress_survey *survey, fs_error *error)
+{
+    const fs_mesh *mesh = question->demands->mesh;
+    *survey = (fs_stress_survey){*question,
+                                 mesh,
+                                 results,
+                                 .tops = FS_NEW(pool, fs_index, mesh->corner_count),
+                                 FS_NEW(pool, double, mesh->corner_count),
+                                 FS_NEW(pool, double, mesh->corner_count)};
+    FS_TRY(fs_make_corner_field(pool, mesh, &survey->stress, error));
+    FS_TRY(fs_begin_stall_records(question->demands, question->result, &survey->stalls, error));
+    return read_stress(survey, error);
+}
+
+fs_stall fs_stall_of(const fs_stress_survey *s, fs_index corner)
+{
+    return fs_turn_at(s, corner) > RESOLVED_TURN ? FS_CONVERGING
+                                                 : fs_stall_at(s->about.demands, s->stalls, corner);
+}
+
+// Whether the true peak may lie at the corner, or nearly so.
+static bool contends(const fs_corner_field *field, fs_index corner, double level)
+{
+    return field->counts[corner] && field->highest[corner] + field->errors[corner] >= level;
+}
+
+void fs_sample_corner(const fs_stress_survey *s, fs_index corner)
+{
+    const fs_demands *demands = s->about.demands;
+    fs_sample_for_stalls(demands, s->stalls, corner,
+                         (fs_stall_sample){demands->widths[corner], s->stress.errors[corner],
+                                           s->stress.highest[corner]},
+                         fs_turn_at(s, corner) > RESOLVED_TURN);
+}
+
+void fs_sample_contenders(const fs_stress_survey *s, const fs_corner_field *field, double level)
+{
+    const fs_demands *demands = s->about.demands;
+    for (fs_index corner = 0; corner < s->mesh->corner_count; corner++)
+        if (contends(field, corner, level) && field->errors[corner] > level * demands->accuracy / 8)
+            fs_sample_corner(s, corner);
+    fs_find_stalls(demands, s->stalls);
+}
+
+static double mean_error_around(const fs_stress_survey *s, const fs_corner_field *field,
+                                fs_index corner)
+{
+    const fs_lists *around = &s->mesh->corner_elements;
+    double sum = 0, count = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 0; a < 4; a++) {
+            const fs_index other = fs_element_nodes(s->mesh, around->items[k])[a];
+            sum += field->counts[other] ? field->errors[other] : 0;
+            count += field->counts[other];
+        }
+    return sum / count;
+}
+
+fs_peak_error fs_error_of_peak(const fs_stress_survey *s, const fs_corner_field *field,
+                               double level)
+{
+    fs_peak_error found = {0};
+    for (fs_index corner = 0, count = 0; corner < s->mesh->corner_count; corner++) {
+        if (!contends(field, corner, level))
+            continue;
+        const double own = field->errors[corner] / level, gap = 1 - field->highest[corner] / level;
+        found.above_all = fmax(found.above_all, own - gap);
+        if (own - gap > found.above)
+            found.above =
+                fmax(found.above, fmin(own, mean_error_around(s, field, corner) / level) - gap);
+        count++;
+        found.below += (BIAS_OF_HIGHEST * own - found.below) / count;
+    }
+    found.above *= s->about.demands->pass_number > 0 ? SHARE_OF_HIGHEST_BAR : 1;
+    return found;
+}
+
+void fs_demand_for_peak(const fs_stress_survey *s, const fs_corner_field *field, double level,
+                        fs_peak_error error, double aim)
+{
+    const double low = level * (1 - fmin(error.above_all, MOST_DISCOUNT));
+    for (fs_index corner = 0; aim > 0 && corner < s->mesh->corner_count; corner++) {
+        const double own = field->errors[corner],
+                     distance = low - field->highest[corner] - SHARE_OF_BAR * own;
+        if (field->counts[corner])
+            fs_demand_size(s->about.demands, corner,
+                           sqrt((aim * level / sqrt(BIAS_OF_HIGHEST) + fmax(distance, 0)) / own));
+    }
+}
