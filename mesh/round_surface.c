@@ -96,16 +96,12 @@ static fs_round_surface fit_about(const node_sample *sample, int count, fs_vecto
 // The direction along which the faces' normals have the least part.
 static fs_vector3 guess_axis(const fs_mesh *mesh, const fs_face faces[], fs_index count)
 {
-    enum { WORK_SIZE = 16 };
     fs_vector3 spread[3] = {{0}};
     for (fs_index i = 0; i < count; i++) {
         const fs_vector3 normal = fs_face_normal(mesh, faces[i], fs_face_centre(mesh, faces[i]));
         fs_add_dyad(spread, 1 / fs_length(normal), normal, normal);
     }
-    double values[3], work[WORK_SIZE];
-    LAPACK_dsyev("V", "U", &(int){3}, &spread->x, &(int){3}, values, work, &(int){WORK_SIZE},
-                 &(int){0});
-    return spread[0];
+    return fs_least_eigenvector(spread);
 }
 
 static int largest_axis(fs_vector3 v)

@@ -19,3 +19,6 @@ static inline void fs_add_dyad(fs_vector3 rows[3], double factor, fs_vector3 a, 
 // the directions whose eigenvalue is at most `negligible`.
 void fs_pseudo_inverse(const fs_vector3 rows[3], double negligible, fs_vector3 inverse[3],
                        fs_vector3 null_space[3]);
+
+// Of the least eigenvalue, and of unit length.
+fs_vector3 fs_least_eigenvector(const fs_vector3 rows[3]);

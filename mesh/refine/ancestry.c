@@ -1,6 +1,6 @@
 #include "mesh/refine/ancestry.h"
 
-#include "mesh/refine/rebuild.h"
+#include "mesh/refine/rebuild/rebuild.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/edge_side.h"
 #include "mesh/topology.h"
@@ -112,7 +112,7 @@ bool fs_lies_on_re_entrant_edge(const fs_mesh *mesh, fs_index a, fs_index b)
 
 // The outward normal of the true surface under an outer face, in the middle of its edge a-b.
 static fs_vector3 true_normal(const fs_first_mesh *first, fs_face face, fs_index a, fs_index b,
-                              int32_t *cad_face)
+                              const fs_surface_patch **under)
 {
     fs_index corners[FS_MAX_FACE_CORNERS];
     fs_face_corners(first->mesh, face, corners);
@@ -122,7 +122,7 @@ static fs_vector3 true_normal(const fs_first_mesh *first, fs_face face, fs_index
         fs_patch_at(first, &(fs_first_place){3, {corners[0], corners[1], corners[2]}}, weights);
     const fs_index *own = corners_of(first, patch);
     find_weights(&edge, own, weights);
-    *cad_face = patch->cad_face;
+    *under = patch;
     const int start = (own[1] == corners[0]) + 2 * (own[2] == corners[0]);
     return fs_scale(own[(start + 1) % 3] == corners[1] ? 1 : -1, fs_patch_normal(patch, weights));
 }
@@ -132,13 +132,16 @@ static bool is_hollow_kink(const fs_first_mesh *first, fs_face face, fs_index a,
 {
     const fs_mesh *mesh = first->mesh;
     const fs_face next = fs_outer_face_across(mesh, face, a, b);
-    int32_t cad_faces[2];
-    const fs_vector3 own = true_normal(first, face, a, b, &cad_faces[0]),
-                     other = true_normal(first, next, a, b, &cad_faces[1]),
+    const fs_surface_patch *under[2];
+    const fs_vector3 own = true_normal(first, face, a, b, &under[0]),
+                     other = true_normal(first, next, a, b, &under[1]),
                      along = fs_subtract(mesh->positions[b], mesh->positions[a]);
     if (fs_dot(own, other) > cos(LEAST_KINK) || fs_dot(other, fs_cross(own, along)) <= 0)
         return false;
-    return cad_faces[0] ? cad_faces[0] != cad_faces[1] : !fs_meet_smoothly(mesh, face, next, a, b);
+    if (under[0]->cad_face)
+        return under[0]->cad_face != under[1]->cad_face;
+    return !(under[0]->is_guessed || under[1]->is_guessed) ||
+           !fs_meet_smoothly(mesh, face, next, a, b);
 }
 
 static void find_re_entrant_edges(const fs_first_mesh *first)

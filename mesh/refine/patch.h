@@ -3,6 +3,7 @@
 
 #include "base/vector3.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { FS_PATCH_DEGREE = 4, FS_PATCH_POINTS = 15 };
@@ -13,6 +14,7 @@ typedef struct fs_surface_patch {
     fs_vector3 points[FS_PATCH_POINTS];
     // Or NULL. Four patches that follow the surface more closely, placed as in FS_QUARTER_CORNERS.
     const struct fs_surface_patch *quarters;
+    bool is_guessed; // rebuilt from a mesh, whose nodes there lie on no simple surface
 } fs_surface_patch;
 
 // Of each quarter's corners: how many quarters of the way they lie to corners 1 and 2 of the whole.
