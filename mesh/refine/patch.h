@@ -15,6 +15,7 @@ typedef struct fs_surface_patch {
     // Or NULL. Four patches that follow the surface more closely, placed as in FS_QUARTER_CORNERS.
     const struct fs_surface_patch *quarters;
     bool is_guessed; // rebuilt from a mesh, whose nodes there lie on no simple surface
+    double waviness; // how far such a guess may be off, as a share of its size
 } fs_surface_patch;
 
 // Of each quarter's corners: how many quarters of the way they lie to corners 1 and 2 of the whole.

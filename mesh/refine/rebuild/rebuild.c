@@ -218,6 +218,8 @@ static fs_surface_patch patch_of(const fs_hull *hull, const fs_rims *rims,
                 laid_on(hull, is_curved && w[0] * w[1] * w[2] > 0, &facet, &w,
                         fs_add(flat, spanned_offset(offsets, w)), facet->size);
         }
+    patch.waviness = fs_facet_waviness(
+        hull, facet, fs_patch_position(&patch, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3}));
     return patch;
 }
 

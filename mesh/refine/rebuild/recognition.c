@@ -126,7 +126,8 @@ static void grow(search *s, const fs_vicinity *seed, fs_revolved *surface)
     }
 }
 
-// The flat facets of a cylinder or a cone form strips, with four corners and none inside.
+// The flat facets of a cylinder or a cone form strips, with four corners and none inside. Any
+// further nodes lie along the rulings, over one of which the surface runs on.
 static bool is_true_plane(const search *s)
 {
     for (fs_index k = 0; k < 3 * s->count; k++) {
@@ -136,13 +137,20 @@ static bool is_true_plane(const search *s)
             fs_angle_between(fs_subtract(fs_facet_position(s->hull, facet, (k + 1) % 3), at),
                              fs_subtract(fs_facet_position(s->hull, facet, (k + 2) % 3), at));
     }
+    bool has_ruling = false;
+    for (fs_index k = 0; k < 3 * s->count; k++) {
+        const fs_hull_facet *facet = &s->hull->facets[s->region[k / 3]];
+        const fs_index next = facet->across[k % 3];
+        has_ruling |= next >= 0 && s->hull->facets[next].surface != facet->surface &&
+                      fabs(s->marks[facet->nodes[k % 3]] - M_PI) < FS_FLAT_ANGLE;
+    }
     int bends = 0;
     for (fs_index k = 0; k < 3 * s->count; k++) {
         double *angle = &s->marks[s->hull->facets[s->region[k / 3]].nodes[k % 3]];
         bends += *angle > 0 && fabs(*angle - M_PI) > FS_FLAT_ANGLE;
         *angle = 0;
     }
-    return bends > 4 || s->hull->true_nodes == 6;
+    return bends > 4 || (s->count > 3 && !has_ruling) || s->hull->true_nodes == 6;
 }
 
 // Two rings of nodes lie on a sphere and on many tori. Such a strip has no corner inside, around
@@ -219,7 +227,7 @@ static void try_seed(search *s, fs_index facet, bool is_last, fs_revolved *surfa
     fs_begin_vicinity(s->hull, facet, &seed);
     if (kind != FS_PLANE || is_last)
         fs_widen_vicinity(s->hull, s->hull->true_nodes == 6 ? SEED_NODES : SEED_CORNERS, &seed);
-    for (int k = 0; k <= seed.count / 4; k++)
+    for (int k = 0; k <= (seed.count - 1) / (kind == FS_TORUS || is_last ? 4 : 1); k++)
         s->tried[seed.facets[k]] |= (uint8_t)(1 << kind);
     if (seed.node_count < FEWEST_NODES[kind] || !fit_seed(s->hull, &seed, surface))
         return;

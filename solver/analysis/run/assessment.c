@@ -3,6 +3,7 @@
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/refinement/energy_demands.h"
+#include "solver/analysis/refinement/guessed_surface.h"
 #include "solver/analysis/refinement/stress_demands.h"
 #include "solver/analysis/stability/displacement_error.h"
 #include "solver/results/verdict/doubted_results.h"
@@ -210,10 +211,11 @@ static fs_status demand_for_fields(fs_study_run *run, int result)
     if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
         !fs_is_judged(&run->checks, result, FS_OF_STATICS))
         return FS_OK;
-    return fs_demand_for_stress(&(fs_stress_question){run->demands, result, about.step,
-                                                      about.checks, solution->second_order.effect,
-                                                      run->warnings},
-                                &solution->results, run->error);
+    const fs_stress_question question = {
+        run->demands, result, about.step, about.checks, solution->second_order.effect,
+        run->warnings};
+    FS_TRY(fs_demand_for_stress(&question, &solution->results, run->error));
+    return fs_question_surface(&question, &solution->results, run->error);
 }
 
 fs_status fs_assess_fields(fs_study_run *run, int result)
