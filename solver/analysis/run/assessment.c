@@ -198,7 +198,7 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
     return is_judged ? question_cuts(run, solver, request) : FS_OK;
 }
 
-static fs_status demand_for_fields(fs_study_run *run, int result)
+fs_status fs_demand_for_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
     const fs_energy_question about = question_of(run, result);
@@ -211,9 +211,8 @@ static fs_status demand_for_fields(fs_study_run *run, int result)
     if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
         !fs_is_judged(&run->checks, result, FS_OF_STATICS))
         return FS_OK;
-    const fs_stress_question question = {
-        run->demands, result, about.step, about.checks, solution->second_order.effect,
-        run->warnings};
+    const fs_stress_question question = {run->demands, result, about.step, about.checks,
+                                         run->warnings};
     FS_TRY(fs_demand_for_stress(&question, &solution->results, run->error));
     return fs_question_surface(&question, &solution->results, run->error);
 }
@@ -221,8 +220,6 @@ static fs_status demand_for_fields(fs_study_run *run, int result)
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
-    if (run->demands)
-        FS_TRY(demand_for_fields(run, result));
     if (fs_pass_is_superseded(run->demands))
         return FS_OK;
     const fs_questioned about = {result, &run->study.steps[result], run->warnings};
