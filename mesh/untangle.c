@@ -6,7 +6,7 @@
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 
-enum { CORNERS = 4, NODES = 10, SAMPLES = 15 };
+enum { CORNERS = 4, NODES = 10, MIDDLES = 15, SAMPLES = MIDDLES + 4 };
 enum { SWEEPS = 12, SWEEPS_WITHOUT_CORNERS = 3, MOST_RETREATS = 30 };
 
 // Shares of an element's mean Jacobian: below the first it is mended, and below the last it
@@ -27,11 +27,11 @@ typedef struct {
     fs_index *poor, poor_count;
 } mending;
 
-// At the corners, and in the middle of each edge, each face and the element.
+// At the corners, in the middle of each edge, each face and the element, and at the Gauss points.
 static void find_slopes(mending *m)
 {
     const fs_element_type *type = fs_type(FS_TET10);
-    for (unsigned set = 1; set <= SAMPLES; set++) {
+    for (unsigned set = 1; set <= MIDDLES; set++) {
         const double weight = 1.0 / __builtin_popcount(set);
         fs_basis basis;
         type->evaluate(
@@ -39,6 +39,9 @@ static void find_slopes(mending *m)
         for (int a = 0; a < NODES; a++)
             m->slopes[set - 1][a] = basis.slopes[a];
     }
+    for (int sample = MIDDLES; sample < SAMPLES; sample++)
+        for (int a = 0; a < NODES; a++)
+            m->slopes[sample][a] = type->gauss.points[sample - MIDDLES].basis.slopes[a];
 }
 
 static void find_tangents(const mending *m, fs_index element, int sample, fs_vector3 tangents[3])

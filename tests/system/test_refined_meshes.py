@@ -64,8 +64,8 @@ def test_elliptical_hole(fesolve):
 
 
 def test_coarse_free_form_is_doubted(fesolve):
-    mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 7)
-    assert "guessed_surface" in doubts(refined(fesolve, pulled(100), mesh, 0.015))
+    mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 9)
+    assert "guessed_surface" in doubts(refined(fesolve, pulled(100), mesh, 0.01))
 
 
 def test_hole_of_six_facets_is_singular(fesolve):
