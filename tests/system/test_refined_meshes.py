@@ -10,8 +10,8 @@ STEEL = "{ young = 210e3; poisson = 0.3; }"
 MIRRORS = ", ".join(f'{{ on = {{ {axis} = 0; }}; kind = "symmetry"; }}' for axis in "xyz")
 CUT = "BooleanDifference{ Volume{1}; Delete; }{ Volume{2}; Delete; }"
 
-# A VTK file tells nothing of the geometry's faces, and a Gmsh file does.
-FORMS = pytest.mark.parametrize("order, suffix", [(1, "vtk"), (1, "msh"), (2, "vtk")])
+# A VTK file or a deck tells nothing of the geometry's faces, and a Gmsh file does.
+FORMS = pytest.mark.parametrize("order, suffix", [(1, "vtk"), (1, "msh"), (2, "inp")])
 
 
 def mesh_of(fesolve, script, size, around=10, order=1, suffix="vtk"):
@@ -64,7 +64,7 @@ def test_elliptical_hole(fesolve):
 
 
 def test_coarse_free_form_is_doubted(fesolve):
-    mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 9)
+    mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 13)
     assert "guessed_surface" in doubts(refined(fesolve, pulled(100), mesh, 0.01))
 
 
@@ -91,7 +91,7 @@ def test_lame_from_straight_quadratic_elements(fesolve):
 
 @FORMS
 def test_shoulder(fesolve, order, suffix):
-    """Kt is from an axisymmetric model. The fillet is a torus, tangent to a plane and a cylinder."""
+    """Kt is from an axisymmetric model. The fillet is a torus between a plane and a cylinder."""
     notch = notches.Notch("shoulder", 20, 15, 3)
     script = notch.section() + "Extrude {{0, 1, 0}, {0, 0, 0}, Pi / 2} { Surface{1}; }"
     mesh = mesh_of(fesolve, script + "Physical Volume(1) = {1};", 12, 8, order, suffix)

@@ -29,9 +29,10 @@ typedef struct {
 
 static void note_cut(const fs_hull *hull, fs_index middle, fan *around)
 {
-    const fs_index *start = hull->edge_facets.start + middle - hull->mesh->corner_count;
-    for (fs_index k = start[0]; k < start[1] && around->cut_count < 2; k++) {
-        const fs_revolved *other = hull->facets[hull->edge_facets.items[k]].surface;
+    int count;
+    const fs_index *facets = fs_facets_at_edge(hull, middle, &count);
+    for (int k = 0; k < count && around->cut_count < 2; k++) {
+        const fs_revolved *other = hull->facets[facets[k]].surface;
         if (other && other->kind == FS_PLANE) {
             around->cuts[around->cut_count++] = other->axis;
             return;

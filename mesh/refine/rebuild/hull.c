@@ -104,9 +104,8 @@ static bool follows_curves(const fs_hull *hull)
 static fs_index facet_beyond(const fs_hull *hull, fs_index own, int edge)
 {
     const fs_hull_facet *facet = &hull->facets[own];
-    const fs_index *start =
-                       hull->edge_facets.start + facet->nodes[3 + edge] - hull->mesh->corner_count,
-                   *around = hull->edge_facets.items + *start, count = start[1] - start[0];
+    int count;
+    const fs_index *around = fs_facets_at_edge(hull, facet->nodes[3 + edge], &count);
     if (count == 2 && hull->facets[around[0]].is_inner == hull->facets[around[1]].is_inner)
         return around[around[0] == own];
     if (facet->is_inner)

@@ -40,6 +40,14 @@ static inline fs_vector3 fs_facet_position(const fs_hull *hull, const fs_hull_fa
     return hull->mesh->positions[facet->nodes[node]];
 }
 
+// Of the edge that has this node in its middle.
+static inline const fs_index *fs_facets_at_edge(const fs_hull *hull, fs_index middle, int *count)
+{
+    const fs_index *start = hull->edge_facets.start + (middle - hull->mesh->corner_count);
+    *count = start[1] - start[0];
+    return hull->edge_facets.items + *start;
+}
+
 // Which of the facet's corners a node is; -1 if none.
 static inline int fs_facet_corner_position(const fs_hull_facet *facet, fs_index node)
 {

@@ -153,14 +153,15 @@ static fs_vector3 guess_bulge(hull_edge *edge, const fs_rims *rims, const fs_ind
 static void shape_edge(const fs_hull *hull, const fs_rims *rims, fs_index middle,
                        fs_vector3 offsets[3])
 {
+    int count;
     const fs_index number = middle - hull->mesh->corner_count,
-                   *ends = hull->mesh->edge_ends[number], *start = hull->edge_facets.start + number,
-                   *around = hull->edge_facets.items + *start;
+                   *ends = hull->mesh->edge_ends[number],
+                   *around = fs_facets_at_edge(hull, middle, &count);
     hull_edge edge = {hull, ends[0], ends[1], middle};
-    choose_guides(&edge, around, start[1] - start[0], rims->is_rim[number]);
+    choose_guides(&edge, around, count, rims->is_rim[number]);
     const fs_vector3 a = hull->mesh->positions[edge.a],
                      chord = fs_subtract(hull->mesh->positions[edge.b], a),
-                     bulge = guess_bulge(&edge, rims, around, start[1] - start[0]);
+                     bulge = guess_bulge(&edge, rims, around, count);
     // The quarters of a circular arc. The cosine is that of a quarter of its angle.
     const double slope = 4 * fs_dot(bulge, bulge) / fs_dot(chord, chord),
                  cosine = 1 / sqrt(1 + slope), rise = 1 - 1 / (2 + 2 * cosine),

@@ -3,6 +3,7 @@
 // them as far as it holds. The simplest kinds go first, which leaves each fillet standing alone.
 #include "mesh/refine/rebuild/recognition.h"
 
+#include "mesh/select/cad_edge.h"
 #include "mesh/select/patch.h"
 
 enum { SEED_CORNERS = 13, SEED_NODES = 22, AXIS_NODES = 60, MOST_REFITS = 10 };
@@ -23,12 +24,12 @@ typedef struct {
     double *marks;           // for each corner; zero between uses
 } search;
 
+// Of the circle through its corners. There a facet's normal is nearest to the surface's.
 static fs_vector3 centre_of(const fs_hull *hull, const fs_hull_facet *facet)
 {
-    fs_vector3 centre = {0};
-    for (int k = 0; k < 3; k++)
-        centre = fs_add_scaled(centre, 1.0 / 3, fs_facet_position(hull, facet, k));
-    return centre;
+    const fs_vector3 origin = fs_facet_position(hull, facet, 0);
+    return fs_add(origin, fs_circle_centre(fs_subtract(fs_facet_position(hull, facet, 1), origin),
+                                           fs_subtract(fs_facet_position(hull, facet, 2), origin)));
 }
 
 static bool lies_on(const fs_hull *hull, const fs_hull_facet *facet, const fs_revolved *surface,
@@ -202,14 +203,18 @@ static bool fit_seed(const fs_hull *hull, const fs_vicinity *seed, fs_revolved *
         return fits(hull, seed, surface);
     const fs_revolved *last = NULL;
     for (int k = 0; k < 3 * seed->count; k++) {
-        const fs_index next = hull->facets[seed->facets[k / 3]].across[k % 3];
-        const fs_revolved *other = next < 0 ? NULL : hull->facets[next].surface;
-        if (!other || other == last || other->kind == FS_PLANE || other->kind == FS_SPHERE)
-            continue;
-        *surface = (fs_revolved){kind, other->origin, other->axis};
-        if (fits(hull, seed, surface))
-            return true;
-        last = other;
+        int count;
+        const fs_index *around =
+            fs_facets_at_edge(hull, hull->facets[seed->facets[k / 3]].nodes[3 + k % 3], &count);
+        while (count-- > 0) {
+            const fs_revolved *other = hull->facets[around[count]].surface;
+            if (!other || other == last || other->kind == FS_PLANE || other->kind == FS_SPHERE)
+                continue;
+            *surface = (fs_revolved){kind, other->origin, other->axis};
+            if (fits(hull, seed, surface))
+                return true;
+            last = other;
+        }
     }
     fs_vicinity wide = *seed;
     fs_widen_vicinity(hull, AXIS_NODES, &wide);

@@ -6,7 +6,7 @@
 typedef struct {
     const fs_mesh *mesh;
     bool *is_rim;         // for each edge of the mesh
-    fs_lists corner_ends; // for each corner: its places in `ends`, halved
+    fs_lists corner_ends; // for each corner: its edges among `ends`
     fs_index (*ends)[2];  // of each edge on a rim
 } fs_rims;
 
