@@ -130,7 +130,7 @@ static fs_status prepare_pass(fs_job *job)
 {
     FS_TRY(prepare_mesh(job, 2));
     if (job->input.is_deck)
-        FS_TRY(fs_mesh_map_ids(&job->mesh, &job->error));
+        FS_TRY(fs_transfer_deck(&job->deck_transfer, &job->input, &job->mesh, &job->error));
     return fs_begin_pass(&job->passes, &job->mesh, &job->error);
 }
 
@@ -269,6 +269,7 @@ void fs_job_release(fs_job *job)
     fs_pool_release(&job->mesh.pool);
     fs_pool_release(&job->passes.pool);
     fs_pool_release(&job->first_mesh.pool);
+    fs_pool_release(&job->deck_transfer.pool);
     fs_case_release(&job->input);
     fs_pool_release(&job->warnings.pool);
 }

@@ -5,6 +5,7 @@
 #include "app/mesh_supply.h"
 #include "app/outputs.h"
 #include "io/case/case.h"
+#include "io/refined_deck/transfer.h"
 #include "io/report/mesh_tables.h"
 #include "solver/analysis/refinement/passes.h"
 #include "solver/analysis/run/run.h"
@@ -35,6 +36,7 @@ typedef struct {
     fs_mesh mesh;
     fs_mesh first_mesh; // if the mesh is refined
     fs_passes passes;
+    fs_deck_transfer deck_transfer;
     fs_warnings_mark before_passes;
     fs_quality quality;
     double volume;

@@ -27,6 +27,8 @@ typedef struct {
     bool is_deck;
     fs_mesh mesh; // as read; whoever prepares it takes it from here
     fs_deck_requests deck_requests;
+    fs_location refinement_asked_at;             // its *REFINE MESH, if it has one
+    int64_t largest_node_id, largest_element_id; // that it gives; refinement numbers on from them
     bool honours_requests; // the caller writes those, so they are not listed as skipped
     bool is_outline;       // the caller needs only the files, and the cases' names and analyses
 } fs_case;

@@ -1,5 +1,6 @@
 #include "io/case/deck.h"
 
+#include "io/case/deck_refinement.h"
 #include "io/inp/inp.h"
 #include "io/nastran/read.h"
 #include "mesh/read/growing.h"
@@ -117,11 +118,7 @@ fs_status fs_deck_read(const char *path, fs_case *input, fs_warnings *warnings, 
     input->description.solver_tolerance = FS_DEFAULT_TOLERANCE;
     input->description.trusts_slivers = input->honours_requests;
     FS_CHECK_MEMORY(&input->pool, error);
-    if (input->overrides.count > 0)
-        return FS_REJECT(error, input->overrides.items[0].origin,
-                         "%s is a deck, and only the values of a case file can be replaced\n"
-                         "Edit the deck, or name it as the `mesh` of a case file.",
-                         path);
+    FS_TRY(fs_check_deck_overrides(input, error));
     FS_TRY(fs_find_deck_reader(path)(input, warnings, error));
     FS_TRY(find_points(&input->pool, &input->mesh, &input->description, error));
     for (int i = 0; i < input->study.case_count; i++) {
@@ -130,5 +127,5 @@ fs_status fs_deck_read(const char *path, fs_case *input, fs_warnings *warnings, 
         own->coupling_count = input->description.coupling_count;
         own->couplings = input->description.couplings;
     }
-    return FS_OK;
+    return fs_choose_deck_refinement(input, warnings, error);
 }

@@ -9,7 +9,8 @@ fs_status fs_read_refinement(const fs_settings *from, fs_setting *root, fs_case 
     fs_refinement_entry *entry = &input->study.refinement;
     *entry =
         fs_default_refinement(refine ? fs_setting_location(from, refine) : input->mesh_named_at);
-    entry->is_on = fs_cad_format_of(input->mesh_path) && input->cad.size == 0;
+    entry->is_on = input->is_deck ? input->refinement_asked_at.file != NULL
+                                  : fs_cad_format_of(input->mesh_path) && input->cad.size == 0;
     FS_TRY(fs_read_flag(from, refine, &entry->is_on));
     FS_TRY(fs_read_number(from, accuracy, &entry->accuracy));
     FS_TRY(fs_read_positive(from, budget, &entry->most_unknowns));

@@ -204,7 +204,7 @@ static fs_status follow_plain_mean(const coupling_draft *draft)
             terms[0].value += member->weight;
         }
         FS_APPEND(reader->kept, reader->error, reader->equations,
-                  (fs_equation_entry){entry, {count, terms}});
+                  (fs_equation_entry){entry, {count, terms}, .is_mean = true});
     }
     return FS_OK;
 }

@@ -53,6 +53,7 @@ static fs_status build_mesh(fs_inp_reader *reader, fs_builder *builder)
     const fs_inp_table *elements = &reader->mesh.tables[FS_INP_ELEMENTS];
     FS_TRY(fs_inp_queue_mesh(&reader->mesh, false, builder));
     FS_TRY(fs_builder_finish(builder));
+    reader->input->largest_element_id = elements->map.largest;
     for (fs_index element = 0; element < elements->count; element++) {
         const fs_index original = builder->cells.originals[element];
         if (reader->mesh.types[element]->variant == FS_INP_WITH_INNER_NODES)

@@ -93,7 +93,7 @@ static const keyword KEYWORDS[] = {
     {"PRINT,MONITOR,FILEFORMAT,SECTIONFILE,FACEPRINT,ENERGYOUTPUT,ENERGYPRINT,"
      "ENERGYFILE,CONTACTOUTPUT,CONTACTPRINT,CONTACTFILE,INTEGRATEDOUTPUT,INTEGRATEDOUTPUTSECTION,"
      "MODALOUTPUT,MODALPRINT,MODALFILE", ANYWHERE, FS_INP_HISTORY, fs_inp_skip_request},
-    {"REFINEMESH", ANYWHERE, FS_INP_HISTORY, fs_inp_doubt_refinement},
+    {"REFINEMESH", ANYWHERE, FS_INP_HISTORY, fs_inp_read_refinement},
 };
 // clang-format on
 
@@ -187,7 +187,7 @@ fs_status fs_inp_read_round(fs_inp_reader *reader, fs_inp_round round)
         if (!known || !known->read || known->round != round)
             continue;
         if (!reader->input->is_outline ||
-            fs_inp_is_listed(known->names, "STEP,ENDSTEP,LOADCASE,ENDLOADCASE"))
+            fs_inp_is_listed(known->names, "STEP,ENDSTEP,LOADCASE,ENDLOADCASE,REFINEMESH"))
             FS_TRY(known->read(reader, &reader->mesh.cards.items[i]));
     }
     return FS_OK;

@@ -15,6 +15,7 @@ typedef struct {
     fs_inp_frame frame;
     bool is_cylindrical;
     fs_axes_rotation rotation; // of cylindrical axes at each point
+    const fs_frame *of_nodes;  // a cylindrical *TRANSFORM, as the description keeps it
 } fs_inp_system;
 
 typedef struct {
@@ -117,7 +118,7 @@ fs_inp_card_reader fs_inp_begin_step, fs_inp_end_step, fs_inp_begin_load_case, f
     fs_inp_read_inertia_relief;
 // requests.c
 fs_inp_card_reader fs_inp_read_request, fs_inp_read_section_print, fs_inp_read_output,
-    fs_inp_skip_request, fs_inp_doubt_refinement;
+    fs_inp_skip_request, fs_inp_read_refinement;
 
 // Warns of the output requests that are not met.
 void fs_inp_list_skipped(const fs_inp_reader *reader);

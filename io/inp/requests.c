@@ -1,6 +1,5 @@
 // Output requests. Those that CalculiX's files can meet are kept, and all others listed.
 #include "io/inp/reader.h"
-#include "solver/model/doubts.h"
 
 #include <stdlib.h>
 
@@ -24,17 +23,11 @@ fs_status fs_inp_read_output(fs_inp_reader *reader, const fs_inp_placed *placed)
     return FS_OK;
 }
 
-fs_status fs_inp_doubt_refinement(fs_inp_reader *reader, const fs_inp_placed *placed)
+// The errors of the results decide where the mesh is refined, so its criterion is not read.
+fs_status fs_inp_read_refinement(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    const fs_inp_card *card = placed->card;
-    return fs_raise_doubt(
-        reader->warnings,
-        (fs_doubt){"unrefined_mesh", FS_ALL_RESULTS, FS_OF_EVERYTHING,
-                   .remedy = "Refine the mesh in your mesher, and remove the keyword."},
-        reader->error,
-        "%s:%ld: %s is not carried out: the results are those of the deck's own mesh, where "
-        "CalculiX gives those of a finer one",
-        card->where.file, card->where.line, card->text);
+    reader->input->refinement_asked_at = placed->card->where;
+    return FS_OK;
 }
 
 void fs_inp_list_skipped(const fs_inp_reader *reader)

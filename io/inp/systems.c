@@ -1,6 +1,6 @@
 // *ORIENTATION and *TRANSFORM: local axes.
+#include "io/case/node_frames.h"
 #include "io/inp/reader.h"
-#include "mesh/surface/curvature.h"
 
 #include <stdlib.h>
 
@@ -90,6 +90,13 @@ fs_status fs_inp_read_transform(fs_inp_reader *reader, const fs_inp_placed *plac
         return FS_REJECT(reader->error, placed->card->where,
                          "a cylindrical *TRANSFORM cannot have an additional rotation\n"
                          "Give loads and supports in radial, tangential and axial components.");
+    if (system->is_cylindrical) {
+        fs_frame *frame = FS_NEW(reader->kept, fs_frame, 1);
+        FS_CHECK_MEMORY(reader->kept, reader->error);
+        *frame = (fs_frame){.kind = FS_CYLINDRICAL, .origin = system->frame.origin};
+        memcpy(frame->axes, system->frame.axes, sizeof frame->axes);
+        system->of_nodes = frame;
+    }
     FS_TRY(fs_inp_named_members(&reader->mesh, placed, "NSET", FS_INP_NODES, &nodes));
     for (size_t i = 0; i < nodes.count; i++)
         reader->node_systems[fs_inp_member(&nodes, i)] = system;
@@ -115,18 +122,14 @@ void fs_inp_axes_at(const fs_inp_system *system, fs_vector3 position, fs_vector3
 fs_nodal_value fs_inp_component(const fs_inp_reader *reader, fs_index node, int freedom,
                                 double value)
 {
-    fs_vector3 axes[3];
     const fs_inp_system *system = reader->node_systems ? reader->node_systems[node] : NULL;
-    const fs_vector3 position = reader->mesh.positions[node];
-    fs_inp_axes_at(system, position, axes);
     const fs_index centre = freedom <= 3 ? reader->rotated_centres[node] - 1 : -1;
-    fs_nodal_value component = {fs_inp_node_id(reader, centre < 0 ? node : centre),
-                                axes[(freedom - 1) % 3], value, freedom > 3 || centre >= 0};
-    if (system && system->is_cylindrical && freedom == 1 && centre < 0) {
-        component.curvature = fs_curvature_about(system->frame.origin, axes[2], position);
-        component.straight = axes[2];
-    }
-    return component;
+    const int axis = (freedom - 1) % 3;
+    return fs_value_moved_to((fs_nodal_value){fs_inp_node_id(reader, centre < 0 ? node : centre),
+                                              system ? system->frame.axes[axis] : fs_axis(axis),
+                                              value, freedom > 3 || centre >= 0,
+                                              .frame = system ? system->of_nodes : NULL, axis},
+                             reader->mesh.positions[node]);
 }
 
 static int compare_nodes(const void *first, const void *second)

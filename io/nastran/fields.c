@@ -1,6 +1,6 @@
 // Fields that name grids, components and coordinate systems.
+#include "io/case/node_frames.h"
 #include "io/nastran/reader.h"
-#include "mesh/surface/curvature.h"
 
 fs_index fs_bdf_find_grid(const fs_bdf *deck, fs_card *card, int64_t id)
 {
@@ -74,28 +74,14 @@ void fs_bdf_grid_axes(const fs_bdf *deck, fs_index grid, fs_vector3 axes[3])
                      deck->mesh->positions[grid], axes);
 }
 
-// A constant radius keeps a grid on a cylinder or a sphere, and a constant polar angle on a cone.
-static void set_curvature(const fs_frame *frame, fs_vector3 position, const fs_vector3 axes[3],
-                          int component, fs_nodal_value *value)
-{
-    const fs_vector3 z = frame->axes[2];
-    if (frame->kind != FS_RECTANGULAR && component == 0) {
-        value->straight = frame->kind == FS_CYLINDRICAL ? z : (fs_vector3){0};
-        value->curvature = fs_curvature_about(frame->origin, value->straight, position);
-    } else if (frame->kind == FS_SPHERICAL && component == 1) {
-        value->straight = axes[0];
-        value->curvature = fs_dot(axes[0], z) * fs_curvature_about(frame->origin, z, position);
-    }
-}
-
 fs_nodal_value fs_bdf_component(const fs_bdf *deck, fs_index grid, int component, double value)
 {
-    fs_vector3 axes[3];
-    fs_bdf_grid_axes(deck, grid, axes);
-    fs_nodal_value given = {deck->mesh->node_ids[grid], axes[component % 3], value, component >= 3};
-    set_curvature(fs_find_frame(&deck->source.frames, deck->source.motion_systems[grid]),
-                  deck->mesh->positions[grid], axes, component, &given);
-    return given;
+    const fs_frame *frame = fs_find_frame(&deck->source.frames, deck->source.motion_systems[grid]);
+    return fs_value_moved_to((fs_nodal_value){deck->mesh->node_ids[grid],
+                                              frame->axes[component % 3], value, component >= 3,
+                                              .frame = frame->kind == FS_RECTANGULAR ? NULL : frame,
+                                              component % 3},
+                             deck->mesh->positions[grid]);
 }
 
 int fs_bdf_take_component(fs_card *card, const char *name)
@@ -110,8 +96,9 @@ int fs_bdf_take_component(fs_card *card, const char *name)
 fs_entry *fs_bdf_element_entry(const fs_bdf *deck, fs_card *card)
 {
     fs_entry *entry = FS_NEW(deck->pool, fs_entry, 1);
-    const char *name =
-        fs_format(deck->pool, "%s %" PRId64, card->name.text, fs_card_id(card, "EID"));
+    const int64_t id = fs_card_id(card, "EID");
+    const char *name = fs_format(deck->pool, "%s %" PRId64, card->name.text, id);
+    deck->input->largest_element_id = FS_MAX(deck->input->largest_element_id, id);
     if (entry)
         *entry = (fs_entry){card->where, name};
     return name ? entry : NULL;

@@ -55,14 +55,10 @@ static fs_status take_direction(const fs_bdf *deck, fs_card *card, fs_face_load 
     if (fs_length(vector) == 0)
         return FS_OK;
     load->direction = fs_unit(vector);
-    if (frame->kind == FS_RECTANGULAR) {
+    if (frame->kind == FS_RECTANGULAR)
         load->direction = fs_along_axes(frame->axes, load->direction);
-        return FS_OK;
-    }
-    fs_frame *kept = FS_NEW(deck->pool, fs_frame, 1);
-    FS_CHECK_MEMORY(deck->pool, deck->error);
-    *kept = *frame;
-    load->frame = kept;
+    else
+        load->frame = frame;
     return FS_OK;
 }
 

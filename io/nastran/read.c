@@ -193,6 +193,16 @@ static fs_status check_elements(const fs_bdf *deck, const fs_builder *builder)
     return FS_OK;
 }
 
+// Supports and loads in curved systems point to them.
+static fs_status keep_frames(fs_bdf *deck)
+{
+    fs_frames *frames = &deck->source.frames;
+    fs_frame *kept = FS_NEW(deck->pool, fs_frame, frames->list.count);
+    FS_CHECK_MEMORY(deck->pool, deck->error);
+    frames->list.items = memcpy(kept, frames->list.items, frames->list.count * sizeof *kept);
+    return FS_OK;
+}
+
 static void list_skipped(const fs_bdf *deck)
 {
     char names[FS_MESSAGE_SIZE] = "";
@@ -231,6 +241,7 @@ fs_status fs_read_nastran_deck(fs_case *input, fs_warnings *warnings, fs_error *
     FS_TRY(fs_builder_finish(&builder));
     FS_TRY(check_elements(&deck, &builder));
     FS_TRY(fs_bdf_find_missing_grids(&deck));
+    FS_TRY(keep_frames(&deck));
 
     fs_description *common = &input->description;
     FS_TRY(fs_bdf_read_materials(&deck, common));

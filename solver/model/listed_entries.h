@@ -21,6 +21,10 @@ typedef struct {
     // is constant, and the direction in which it is straight. A support keeps its node on it.
     double curvature;
     fs_vector3 straight;
+
+    // If the direction is an axis of a curved system: that, and which. Otherwise NULL.
+    const fs_frame *frame;
+    int axis;
 } fs_nodal_value;
 
 typedef struct {
@@ -54,7 +58,8 @@ typedef struct {
 typedef struct {
     const fs_entry *entry; // its name and line; equations may share one
     fs_nodal_values terms;
-    bool is_rod; // its two terms keep their nodes' distance, along a line that turns with them
+    bool is_rod;  // its two terms keep their nodes' distance, along a line that turns with them
+    bool is_mean; // the other terms weigh their nodes, as in a distributing coupling
 } fs_equation_entry;
 
 // Its energy is stiffness / 2 times the square of the difference between its ends' components.
