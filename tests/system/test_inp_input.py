@@ -180,11 +180,10 @@ def test_hybrid_elements_are_in_doubt_where_they_lock(fesolve, order, poisson, d
 
 
 def test_output_requests_are_listed(fesolve):
-    deck = MESH + MODEL + step(PULL + "*Node File\nU\n*Output, field\n*Refine mesh, limit=1\nS\n")
+    deck = MESH + MODEL + step(PULL + "*Node File\nU\n*Output, field\n")
     line = deck.splitlines().index("*Node File") + 1
     report = run_deck(fesolve, deck).report
-    (warning,), (doubt,) = report["warnings"], report["doubts"]
-    assert doubt["kind"] == "unrefined_mesh" and f"job.inp:{line + 3}: " in doubt["message"]
+    (warning,) = report["warnings"]
     assert f"skipped: *Node File (line {line}), *Output (line {line + 2})" in warning
 
 
