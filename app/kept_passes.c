@@ -91,6 +91,7 @@ static fs_digest digest_of(const fs_passes *passes)
     digest = add_array(digest, first->node_ids, first->node_count, sizeof *first->node_ids);
     digest =
         add_array(digest, first->element_ids, first->element_count, sizeof *first->element_ids);
+    digest = add_array(digest, &first->largest_node_id, 1, sizeof first->largest_node_id);
     digest = add_array(digest, first->element_nodes, first->element_count,
                        first->nodes_per_element * sizeof *first->element_nodes);
     for (fs_index k = 0; k < passes->first.patch_corners.count; k++)

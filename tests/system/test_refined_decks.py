@@ -118,22 +118,41 @@ def test_linear_tractions_and_temperatures_stay_linear(fesolve, order):
     assert np.abs(warm["displacement"]).max() > 1e-3
 
 
-def test_lone_and_edge_forces_keep_their_resultant(fesolve):
-    mesh = bar()
-    x, y, z = mesh.points.T
-    edge, lone = np.flatnonzero((x == 20) & (z == 10)), node_at(mesh, 20, 0, 0)
-    loads = nodal_lines(3, [(node + 1, -10) for node in edge]) + f"{lone}, 2, 7\n"
-    run = run_deck(
-        fesolve, mesh_cards(mesh) + STEEL + SECTION + CLAMP + step("*CLOAD\n" + loads), *REFINE
-    )
-    (result,) = run.report["results"]
-    assert len(run.report["refinements"]) > 1
-    assert result["reactions"]["xmin"] == pytest.approx([0, -7, 10 * len(edge)], abs=1e-3)
+def run_as_calculix(fesolve, text):
+    (fesolve.folder / "job.inp").write_text(text)
+    (fesolve.folder / "ccx").symlink_to(FESOLVE)
+    subprocess.run(["./ccx", "job", *BUDGET], cwd=fesolve.folder, check=True, capture_output=True)
+    return read_frd(fesolve.folder / "job.frd")
+
+
+def sector():
+    """Of a tube about the z axis."""
+    return bar().mapped(lambda x, y, z: ((y + 10) * np.cos(x / 20), -(y + 10) * np.sin(x / 20), z))
+
+
+def test_forces_keep_their_resultant_and_a_lone_one_its_node(fesolve):
+    """Along z on a curved face, along y on a straight edge, and along x at a node of that face."""
+    mesh = sector()
+    forces = np.zeros_like(mesh.points)
+    face = np.intersect1d(nodes_of(mesh, "ymax"), np.flatnonzero(mesh.points[:, 1] < -7))
+    edge = np.intersect1d(nodes_of(mesh, "xmax"), nodes_of(mesh, "zmax"))
+    lone = face[len(face) // 2]
+    forces[face, 2], forces[edge, 1], forces[lone, 0] = 3, -10, 7
+    loads = "".join(f"{n + 1}, {k + 1}, {forces[n, k]}\n" for n, k in np.argwhere(forces))
+    cards = "*BOUNDARY\nxmin, 1, 3\n*CLOAD\n" + loads + "*NODE FILE\nRF\n*REFINE MESH, LIMIT=1\nS\n"
+    nodes, _, external = run_as_calculix(fesolve, mesh_cards(mesh) + STEEL + SECTION + step(cards))
+    points, found = (np.array(list(block.rows.values())) for block in (nodes, external))
+    clamped = np.abs(points[:, 1]) < 1e-6
+    assert found[clamped].sum(axis=0) == pytest.approx(-forces.sum(axis=0), abs=0.01)
+    moment = np.cross(mesh.points, forces).sum(axis=0)
+    assert np.cross(points, found)[clamped].sum(axis=0) == pytest.approx(-moment, abs=0.1)
+    assert external.rows[lone + 1][0] == pytest.approx(7, abs=0.05)
+    assert (np.abs(found[~clamped, 2]) > 0.01).sum() > 2 * len(face)
 
 
 def test_radial_supports_turn_with_the_new_nodes(fesolve):
     """A sector of a tube that is widened in proportion to the radius has a uniform stress."""
-    mesh = bar().mapped(lambda x, y, z: ((y + 10) * np.cos(x / -20), (y + 10) * np.sin(x / -20), z))
+    mesh = sector()
     radii = np.hypot(*mesh.points[:, :2].T)
     widened = "".join(f"{n + 1}, 1, 1, {1e-4 * radii[n]:.13g}\n" for n in nodes_of(mesh, "ymin"))
     held = "*BOUNDARY\nxmin, 2\nxmax, 2\nzmin, 3\n" + widened
@@ -168,10 +187,11 @@ def test_couplings_take_in_the_new_nodes(fesolve, kind):
     assert 900 not in grid["node_id"]
 
 
-def test_a_tie_of_nodes_to_faces(fesolve):
+def test_a_tie_keeps_its_nodes_and_its_reach(fesolve):
+    """CalculiX's default tolerance spans the gap for the deck's faces, but not for finer ones."""
     halves = {
         "a": meshes.box((10, 10, 10), (1, 2, 2), 2),
-        "b": meshes.box((10, 10, 10), (1, 1, 1), 2, origin=(10, 0, 0)),
+        "b": meshes.box((10, 10, 10), (1, 1, 1), 2, origin=(10.02, 0, 0)),
     }
     model = mesh_cards(meshes.join(False, **halves)) + STEEL.replace("0.3", "0") + SECTION
     model += "*SURFACE, NAME=slave, TYPE=NODE\na_xmax\n*TIE, NAME=glue\nslave, b_xmin_s\n"
@@ -199,7 +219,7 @@ def test_heat_flows_films_and_fixed_temperatures(fesolve):
 
 
 def test_a_coarse_cantilever_finds_its_frequency(fesolve):
-    """Euler and Bernoulli's, which shear lowers by 0.2%. As it is, C3D4 is several times too stiff."""
+    """Euler and Bernoulli's, which shear lowers by 0.2%. Unrefined C3D4 is far too stiff."""
     model = mesh_cards(meshes.box((200, 10, 10), (4, 1, 1))) + STEEL.replace("0.3", "0") + SECTION
     run = run_deck(fesolve, model + CLAMP + step("", "*FREQUENCY\n1"), *REFINE)
     expected = 1.8751**2 / (2 * np.pi * 200**2) * np.sqrt(YOUNG * 100 / 12 / 7.8e-9)
@@ -259,11 +279,7 @@ def test_calculix_files_describe_the_refined_bolt(fesolve):
     asked = "*NODE FILE\nU\n*EL FILE\nS\n*NODE PRINT, NSET=xmin, TOTALS=ONLY\nRF\n"
     asked += "*EL PRINT, ELSET=all, TOTALS=ONLY\nEVOL\n*REFINE MESH, LIMIT=5\nS\n"
     steps = step("*CLOAD\n13, 1, 2100\n" + asked) + step("*DLOAD\nall, GRAV, 1e8, 0, 1, 1\n")
-    (fesolve.folder / "job.inp").write_text(model + steps)
-    (fesolve.folder / "ccx").symlink_to(FESOLVE)
-    subprocess.run(["./ccx", "job", *BUDGET], cwd=fesolve.folder, check=True, capture_output=True)
-
-    nodes, elements, moved, stresses, *_ = read_frd(fesolve.folder / "job.frd")
+    nodes, elements, moved, stresses, *_ = run_as_calculix(fesolve, model + steps)
     assert len(elements.rows) > 4 * len(mesh.elements)
     assert {node for row in elements.rows.values() for node in row[3:]} == set(nodes.rows)
     assert set(moved.rows) == set(nodes.rows) and 13 not in nodes.rows

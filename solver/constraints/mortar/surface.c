@@ -1,5 +1,7 @@
 #include "solver/constraints/mortar/surface.h"
 
+#include "mesh/refine/ancestry.h"
+#include "mesh/refine/inheritance.h"
 #include "mesh/select/place.h"
 
 #include <string.h>
@@ -19,6 +21,20 @@ static double inradius_of(const fs_mesh *mesh, const fs_tie_face *face)
                fs_length(fs_subtract(mesh->positions[face->nodes[a]],
                                      mesh->positions[face->nodes[(a + 1) % 3]]));
     return sum / 3 / (face->node_count > face->corner_count ? 2 : 1);
+}
+
+// Over the faces as they were before any refinement, which must not loosen a tie.
+static double mean_inradius(const fs_mesh *mesh, const fs_tie_side *side)
+{
+    const fs_mesh *first = mesh->first ? mesh->first->mesh : mesh;
+    double sum = 0, count = 0;
+    for (const fs_tie_face *face = side->faces; face < side->faces + side->count; face++) {
+        const fs_tie_face whole =
+            mesh->first ? fs_tie_face_of(first, fs_first_face_of(mesh, face->face), 0, 0) : *face;
+        sum += face->area / whole.area * inradius_of(first, &whole);
+        count += face->area / whole.area;
+    }
+    return sum / count;
 }
 
 fs_status fs_select_tie_side(const fs_mesh *mesh, const fs_tie_entry *tie, const fs_region *region,
@@ -51,8 +67,8 @@ fs_status fs_select_tie_side(const fs_mesh *mesh, const fs_tie_entry *tie, const
         fs_bounds *box = &side->boxes[i / FS_FACES_IN_BOX];
         *box = i % FS_FACES_IN_BOX == 0 ? own : fs_unite_bounds(*box, own);
         side->whole = i == 0 ? own : fs_unite_bounds(side->whole, own);
-        side->inradius += inradius_of(mesh, &side->faces[i]) / count;
     }
+    side->inradius = mean_inradius(mesh, side);
     return FS_OK;
 }
 
