@@ -242,7 +242,8 @@ def test_corpus(fesolve, name):
     path = Path(CORPUS).resolve() / "inp" / f"{name}.inp"
     facts = json.loads(fesolve.run("info", path, "--json").stdout)
     assert [facts["nodes"], facts["elements"], facts["volume"]] == pytest.approx(expected, rel=5e-8)
-    run = fesolve.run(path, "-o", ".", "--format", "none", name=name, status=0 if answer else 2)
+    options = "-o", ".", "--format", "none", "--set", "refine=false"
+    run = fesolve.run(path, *options, name=name, status=0 if answer else 2)
     if answer is None:
         assert "CYCLIC SYMMETRY is not supported" in run.stderr
     elif isinstance(answer, list):

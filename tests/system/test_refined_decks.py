@@ -231,7 +231,7 @@ def test_nodal_forces_on_a_plate_with_a_hole(fesolve):
 
     def around_hole(x, y, z):
         angle, outer = x * np.pi / 8, (np.minimum(100, 50 * (4 - x)), np.minimum(50, 25 * x))
-        share = (y / 3) ** 2
+        share = (2**y - 1) / 7
         inner = 10 * np.cos(angle), 10 * np.sin(angle)
         return *((1 - share) * a + share * b for a, b in zip(inner, outer)), -z
 
