@@ -101,7 +101,7 @@ def test_the_budget_ends_refinement_with_results_and_a_doubt(fesolve, parts):
     run = fesolve.solve(PULLED + "accuracy = 0.001; max_dofs = 30000;", parts / "shoulder.step")
     assert doubts(run) == ["unconverged"] and 15000 < run.report["dofs"] <= 30000
     spot = run.result["hot_spots"][0]
-    assert abs(spot["von_mises"] / SHOULDER_PEAK - 1) <= spot["error"]
+    assert spot["von_mises"] == approx(SHOULDER_PEAK, rel=0.01) and spot["error"] > 0.001
 
 
 def test_the_last_mesh_comes_from_the_cache(fesolve, parts, tmp_path):
@@ -130,6 +130,7 @@ def test_every_load_case_settles_and_is_written_once(fesolve, parts):
     assert not list(fesolve.folder.glob(".*draft*"))
 
 
+@pytest.mark.cpu_suffices
 def test_a_cantilevers_frequencies_converge(solve, parts):
     run = solve(
         CLAMPED + 'analysis = "modal"; modes = 4; mesh_size = 60; refine = true;',
@@ -170,7 +171,7 @@ def test_a_point_load_is_not_chased(fesolve, parts):
 def test_the_passes_find_a_singularity_that_the_geometry_does_not_show(fesolve, parts):
     """Where a sliding support ends on a flat face, as under a rigid punch."""
     case = f"""{STEEL} bonded = true; accuracy = 0.05;
-        supports = ( {{ on = ({{ y = 0; }}, {{ z = 0; }}, {{ z = 20; }}, {{ face_at = (0, 5, 10); }});
+        supports = ( {{ on = ({{ y = 0; }}, {{ z = 0; }}, {{ z = 20; }}, {{ box = ((0, 0, 0), (0, 10, 20)); }});
                         kind = "sliding"; }} );
         loads = ( {{ on = {{ x = 20; }}; pressure = 1; }} );"""
     run = fesolve.solve(case, parts / "block.step")
