@@ -1,8 +1,5 @@
 #include "mesh/refine/sizes.h"
 
-// Of the size, for each unit of distance.
-static const double GROWTH = 1;
-
 static fs_status measure_edges(fs_pool *pool, const fs_mesh *mesh, const fs_vector3 stretches[],
                                double **lengths, fs_error *error)
 {
@@ -70,7 +67,7 @@ fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], doub
         for (fs_index k = 0; k < count; k++) {
             const fs_index edge = is_forward ? k : count - 1 - k, *ends = mesh->edge_ends[edge];
             const int larger = sizes[ends[1]] > sizes[ends[0]];
-            const double most = sizes[ends[1 - larger]] + GROWTH * lengths[edge];
+            const double most = sizes[ends[1 - larger]] + lengths[edge];
             if (sizes[ends[larger]] > 1.01 * most) {
                 sizes[ends[larger]] = most;
                 has_changed = true;

@@ -41,7 +41,8 @@ typedef struct fs_demands {
     double *widths;     // of its elements
     double *factors;    // by which they are to shrink; infinite where they need not
     fs_stress *changes; // see stretches.h
-    bool is_unmet;      // some factor is finite
+    bool *is_in_notch;
+    bool is_unmet; // some factor is finite
 } fs_demands;
 
 // Whether the pass will be followed by another, so that nobody wants its results.

@@ -39,9 +39,11 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
     fs_release(&passes->pool, demands->widths);
     fs_release(&passes->pool, demands->factors);
     fs_release(&passes->pool, demands->changes);
+    fs_release(&passes->pool, demands->is_in_notch);
     demands->widths = FS_NEW(&passes->pool, double, mesh->corner_count);
     demands->factors = FS_NEW(&passes->pool, double, mesh->corner_count);
     demands->changes = FS_NEW(&passes->pool, fs_stress, mesh->corner_count);
+    demands->is_in_notch = FS_NEW(&passes->pool, bool, mesh->corner_count);
     FS_CHECK_MEMORY(&passes->pool, error);
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         demands->factors[corner] = INFINITY;
@@ -82,7 +84,7 @@ fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error)
     double *sizes = FS_NEW(&scratch, double, count);
     fs_vector3 *stretches = FS_NEW(&scratch, fs_vector3, count);
     FS_CHECK_MEMORY(&scratch, error);
-    fs_find_stretches(demands, stretches);
+    FS_TRY(fs_find_stretches(demands, stretches, error));
     FS_TRY(fs_find_present_sizes(demands->mesh, stretches, sizes, error));
     for (fs_index corner = 0; corner < count; corner++)
         sizes[corner] *= demands->factors[corner];

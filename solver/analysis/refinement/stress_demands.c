@@ -186,5 +186,5 @@ fs_status fs_demand_for_stress(const fs_stress_question *question, fs_results *r
     FS_TRY(demand_peak(&s, error));
     FS_TRY(demand_probes(&s, error));
     FS_TRY(fs_demand_for_limits(&s, error));
-    return fs_add_stress_changes(question->demands, results, s.level, error);
+    return fs_add_stress_changes(&s, error);
 }

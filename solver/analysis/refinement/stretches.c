@@ -3,10 +3,14 @@
 #include "solver/analysis/refinement/stretches.h"
 
 #include "mesh/element/map.h"
-#include "solver/results/recovery/steps.h"
+#include "mesh/refine/sizes.h"
 
 // Longer elements cost more in iterations than they save.
 static const double MOST_STRETCH = 5;
+
+// Only so many elements around a notch are stretched. In a slender member, long elements would cost
+// hundreds of iterations.
+static const double REACH = 3;
 
 static fs_stress structure_of(const fs_mesh *mesh, const fs_results *results, fs_index element,
                               double level)
@@ -28,21 +32,23 @@ static fs_stress structure_of(const fs_mesh *mesh, const fs_results *results, fs
     return sum;
 }
 
-fs_status fs_add_stress_changes(fs_demands *demands, const fs_results *results, double level,
-                                fs_error *error)
+fs_status fs_add_stress_changes(const fs_stress_survey *survey, fs_error *error)
 {
     FS_SCRATCH(scratch);
+    fs_demands *demands = survey->about.demands;
     const fs_mesh *mesh = demands->mesh;
     const fs_lists *around = &mesh->corner_elements;
     fs_stress *of_elements = FS_NEW(&scratch, fs_stress, mesh->element_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
-        of_elements[element] = structure_of(mesh, results, element, level);
+        of_elements[element] = structure_of(mesh, survey->results, element, survey->level);
 #pragma omp parallel for
-    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
+        demands->is_in_notch[corner] = survey->curvatures[corner] > 0;
         for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
             fs_stress_accumulate(&demands->changes[corner], 1, &of_elements[around->items[k]]);
+    }
     return FS_OK;
 }
 
@@ -67,9 +73,20 @@ static fs_vector3 stretch_of(const fs_stress *changes)
     return fs_scale(sqrt(1 - 1 / (stretch * stretch)), fs_unit(axis));
 }
 
-void fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[])
+fs_status fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[], fs_error *error)
 {
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = demands->mesh;
+    double *distances = FS_NEW(&scratch, double, mesh->corner_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        distances[corner] =
+            demands->is_in_notch[corner] && demands->factors[corner] < 1 ? 0 : INFINITY;
+    FS_TRY(fs_grade_sizes(mesh, NULL, distances, error));
 #pragma omp parallel for
-    for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
-        stretches[corner] = stretch_of(&demands->changes[corner]);
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        stretches[corner] = distances[corner] <= REACH * demands->widths[corner]
+                                ? stretch_of(&demands->changes[corner])
+                                : (fs_vector3){0};
+    return FS_OK;
 }
