@@ -268,6 +268,7 @@ void fs_job_release(fs_job *job)
     fs_pool_release(&job->pool);
     fs_pool_release(&job->mesh.pool);
     fs_pool_release(&job->passes.pool);
+    fs_release_imprints(&job->passes.imprints);
     fs_pool_release(&job->first_mesh.pool);
     fs_case_release(&job->input);
     fs_pool_release(&job->warnings.pool);

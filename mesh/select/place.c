@@ -78,7 +78,8 @@ static double list_run(void *context, fs_index run)
 fs_status fs_place_runs(fs_pool *pool, const fs_mesh *mesh, const fs_place *place, fs_index **runs,
                         fs_index *count, fs_error *error)
 {
-    run_list list = {place, fs_place_tolerance(mesh, place),
+    // A refined mesh inherits faces whose new corners may bulge out of the shape.
+    run_list list = {place, mesh->first ? INFINITY : fs_place_tolerance(mesh, place),
                      FS_NEW(pool, fs_index, fs_run_count(mesh->element_count))};
     FS_CHECK_MEMORY(pool, error);
     fs_search_runs(mesh, list.tolerance, (fs_run_search){distance_of_box, list_run, &list});

@@ -1,12 +1,15 @@
-// Intersects the conditions of each place, and unites the places.
+// Intersects the conditions of each place, and unites the places. A refined mesh inherits what
+// shapes and `face_at` select of its first mesh, so that they mean the same in every pass.
 #include "mesh/select.h"
 
 #include "mesh/incidence.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
+#include "mesh/refine/ancestry.h"
 #include "mesh/select/ids.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
+#include "mesh/topology.h"
 
 enum { FEWEST_THREADED_RUNS = 16 };
 
@@ -43,6 +46,18 @@ static conditions conditions_of(const fs_mesh *mesh, const fs_place *place)
 static bool is_in_shape(const conditions *given, fs_vector3 position)
 {
     return !given->has_shape || fs_place_distance(given->place, position) <= given->tolerance;
+}
+
+static bool corner_is_in_shape(const conditions *given, fs_index corner)
+{
+    const fs_mesh *mesh = given->mesh;
+    if (!mesh->first || !given->has_shape)
+        return is_in_shape(given, mesh->positions[corner]);
+    const fs_first_place *origin = &mesh->first_places[corner];
+    for (int a = 0; a < origin->count; a++)
+        if (!is_in_shape(given, mesh->first->mesh->positions[origin->corners[a]]))
+            return false;
+    return true;
 }
 
 static bool rules_out(const fs_marks *allowed, fs_index run)
@@ -123,6 +138,44 @@ static fs_status mark_groups(const fs_mesh *mesh, const fs_place *place, fs_mark
     return FS_OK;
 }
 
+// Each side of a tetrahedron lies opposite the corner of its number.
+static bool is_part_of_marked_face(const fs_mesh *mesh, fs_index element, const fs_index corners[3],
+                                   const fs_marks *parents)
+{
+    const fs_index parent = mesh->first_elements[element];
+    fs_mark_bits sides = fs_marks_at(parents, parent) >> FS_FIRST_FACE_MARK;
+    for (int k = 0; sides && k < 3; k++) {
+        const fs_first_place *origin = &mesh->first_places[corners[k]];
+        for (int a = 0; a < origin->count; a++)
+            sides &= ~fs_mark(fs_corner_position(mesh->first->mesh, parent, origin->corners[a]));
+    }
+    return sides != 0;
+}
+
+static fs_status mark_face_at(const fs_mesh *mesh, const fs_place *place, fs_marks *marks,
+                              fs_warnings *warnings, fs_error *error)
+{
+    const bool touching = place->group || place->has_material;
+    if (!mesh->first)
+        return fs_mark_smooth_face(mesh, place, touching, marks, warnings, error);
+    FS_SCRATCH(scratch);
+    fs_marks parents = fs_no_marks(&scratch, mesh->first->mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(fs_mark_smooth_face(mesh->first->mesh, place, false, &parents, warnings, error));
+    FS_CHECK_MEMORY(&scratch, error);
+#pragma omp parallel for
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (fs_face face = {element, 0}; face.side < 4; face.side++) {
+            if (mesh->neighbours[element][face.side] >= 0)
+                continue;
+            fs_index corners[FS_MAX_FACE_CORNERS];
+            fs_face_corners(mesh, face, corners);
+            if (is_part_of_marked_face(mesh, element, corners, &parents))
+                fs_mark_edge_or_face(mesh, corners, 3, touching, marks);
+        }
+    return FS_OK;
+}
+
 static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_warnings *warnings,
                                      fs_error *error)
 {
@@ -136,8 +189,7 @@ static fs_status evaluate_conditions(fs_pool *pool, conditions *given, fs_warnin
     if (place->group)
         FS_TRY(mark_groups(mesh, place, &given->in_group, error));
     if (place->on_face_at)
-        FS_TRY(fs_mark_smooth_face(mesh, place, place->group || place->has_material,
-                                   &given->on_face, warnings, error));
+        FS_TRY(mark_face_at(mesh, place, &given->on_face, warnings, error));
     FS_CHECK_MEMORY(pool, error);
     return FS_OK;
 }
@@ -173,8 +225,7 @@ static fs_mark_bits intersect(const conditions *given, fs_index element)
     const fs_element_type *type = fs_element_type_of(mesh, element);
     unsigned corners = 0;
     for (int a = 0; a < type->corner_count; a++)
-        corners |= (unsigned)is_in_shape(given, mesh->positions[fs_element_nodes(mesh, element)[a]])
-                   << a;
+        corners |= (unsigned)corner_is_in_shape(given, fs_element_nodes(mesh, element)[a]) << a;
     if (corners == 0)
         return 0;
     fs_mark_bits marks = fs_marks_between(type, corners);
@@ -239,6 +290,26 @@ static fs_status add_nearest_node(const fs_mesh *mesh, const fs_place *place, fs
     return FS_OK;
 }
 
+static fs_status add_elements(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
+                              fs_error *error)
+{
+    return place->is_near ? add_nearest_element(mesh, place, united, error)
+                          : add_matching_elements(mesh, place, united, error);
+}
+
+static fs_status inherit_elements(const fs_mesh *mesh, const fs_place *place, fs_marks *united,
+                                  fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_marks parents = fs_no_marks(&scratch, mesh->first->mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    FS_TRY(add_elements(mesh->first->mesh, place, &parents, error));
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        fs_add_marks(united, element, fs_marks_at(&parents, mesh->first_elements[element]));
+    return FS_OK;
+}
+
 static fs_status select_elements(fs_pool *pool, const fs_mesh *mesh, const fs_region *region,
                                  fs_selection *selection, fs_error *error)
 {
@@ -251,10 +322,10 @@ static fs_status select_elements(fs_pool *pool, const fs_mesh *mesh, const fs_re
             fs_flag_listed_elements(mesh, place->ids, &united);
         else if (fs_place_is_group(place))
             flag_group_elements(mesh, place, &united);
-        else if (place->is_near)
-            FS_TRY(add_nearest_element(mesh, place, &united, error));
+        else if (mesh->first)
+            FS_TRY(inherit_elements(mesh, place, &united, error));
         else
-            FS_TRY(add_matching_elements(mesh, place, &united, error));
+            FS_TRY(add_elements(mesh, place, &united, error));
     }
     FS_CHECK_MEMORY(&scratch, error);
     return fs_list_marked(pool, &united, &selection->elements, &selection->element_count, error);

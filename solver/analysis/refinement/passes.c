@@ -5,6 +5,7 @@
 #include "mesh/refine/inheritance.h"
 #include "mesh/refine/refine.h"
 #include "mesh/refine/sizes.h"
+#include "solver/analysis/refinement/places.h"
 #include "solver/analysis/refinement/stretches.h"
 #include "solver/model/doubts.h"
 
@@ -23,6 +24,9 @@ fs_status fs_begin_passes(fs_passes *passes, const fs_study_description *study,
         &passes->pool, .accuracy = study->refinement.accuracy, .passes = passes->passes,
         .stalls = FS_NEW(&passes->pool, struct fs_stall_record *, fs_result_count(study))};
     FS_TRY(fs_make_first_mesh(&passes->pool, first, &passes->first, error));
+    passes->imprints = (fs_imprints){&passes->first, study->refinement.accuracy,
+                                     study->refinement.most_unknowns / 6};
+    FS_TRY(fs_imprint_places(&passes->imprints, study, error));
     FS_TRY(fs_begin_refinement(&passes->first, mesh, error));
     return fs_inherit(mesh, error);
 }

@@ -1,17 +1,19 @@
 // The passes of refinement. Each solves the whole study, and its demands give the next one's mesh.
 #pragma once
 
-#include "mesh/refine/ancestry.h"
+#include "mesh/refine/imprint.h"
 #include "solver/analysis/refinement/demands.h"
 #include "solver/model/study_description.h"
 
 enum { FS_MOST_PASSES = 16 };
 
-// Starts zeroed, and must stay in place. Release its pool when done, after a failure too.
+// Starts zeroed, and must stay in place. Release its pool and imprints when done, after a failure
+// too.
 typedef struct {
     fs_pool pool;
     const fs_study_description *study;
     fs_first_mesh first;
+    fs_imprints imprints;
     fs_pass passes[FS_MOST_PASSES];
     fs_demands demands; // of the pass at hand
     double pass_began;

@@ -1,0 +1,400 @@
+#include "mesh/refine/imprint.h"
+
+#include "mesh/measure.h"
+#include "mesh/refine/recut.h"
+#include "mesh/select/place.h"
+#include "mesh/topology.h"
+
+// A cut close to a corner would leave a sliver, so the corner moves to the cut instead: by at most
+// these shares of the edge, and only if its elements keep this share of their volume.
+static const double STRAIGHT_SLIDE = 0.35, CURVED_SLIDE = 0.04, KEPT_VOLUME = 0.4;
+
+// One change of the mesh.
+typedef struct {
+    fs_pool pool;
+    fs_imprints *imprints;
+    const fs_mesh *mesh;
+    double tolerance;
+    fs_recut_plan plan;
+    bool is_planned;
+    fs_selection rest; // what the place's other conditions select
+    bool *is_in_rest;  // for each node
+} step;
+
+static void release_step(step *s)
+{
+    fs_pool_release(&s->pool);
+}
+
+#define STEP(name) step name __attribute__((cleanup(release_step))) = {0}
+
+// What is at fault selects nothing.
+static fs_status try_selection(step *s, fs_place place, fs_selection_kind kind,
+                               fs_selection *selection, fs_error *error)
+{
+    fs_warnings early = {0}; // the model gives them
+    const fs_status status =
+        fs_select(&s->pool, s->mesh, &(fs_region){1, &place}, kind, selection, &early, error);
+    fs_pool_release(&early.pool);
+    return status == FS_BAD_INPUT ? FS_OK : status;
+}
+
+static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
+{
+    const fs_mesh *mesh = imprints->first->mesh;
+    *s = (step){.imprints = imprints, mesh, fs_default_tolerance(mesh)};
+    s->plan.sizes = FS_NEW(&s->pool, double, mesh->corner_count);
+    s->plan.cuts = FS_NEW(&s->pool, double, mesh->node_count - mesh->corner_count);
+    s->plan.shifts = FS_NEW(&s->pool, fs_vector3, mesh->corner_count);
+    s->is_in_rest = FS_NEW(&s->pool, bool, mesh->node_count);
+    FS_CHECK_MEMORY(&s->pool, error);
+    return FS_OK;
+}
+
+static fs_status select_rest(step *s, fs_place place, fs_selection_kind kind, fs_error *error)
+{
+    place.in_box = place.in_sphere = place.in_cylinder = place.is_near = false;
+    FS_TRY(try_selection(s, place, kind, &s->rest, error));
+    for (fs_index i = 0; i < s->rest.node_count; i++)
+        s->is_in_rest[s->rest.nodes[i]] = true;
+    for (fs_index i = 0; i < s->rest.element_count; i++)
+        for (int a = 0; a < s->mesh->nodes_per_element; a++)
+            s->is_in_rest[fs_element_nodes(s->mesh, s->rest.elements[i])[a]] = true;
+    return FS_OK;
+}
+
+static fs_status end_step(const step *s, fs_error *error)
+{
+    if (!s->is_planned)
+        return FS_OK;
+    fs_imprints *imprints = s->imprints;
+    const int next = s->mesh == &imprints->meshes[0];
+    fs_mesh *cut = &imprints->meshes[next], *old = &imprints->meshes[1 - next];
+    FS_TRY(fs_recut(imprints->first, &s->plan, cut, error));
+    fs_pool_release(&old->pool);
+    *old = (fs_mesh){0};
+    return fs_make_first_mesh(&cut->pool, cut, imprints->first, error);
+}
+
+static fs_first_place place_on_edge(const fs_index ends[2], double share)
+{
+    return (fs_first_place){2, {ends[0], ends[1]}, {1 - share, share}};
+}
+
+// Whether all faces of the geometry at one end of an edge run along all of it.
+static bool geometry_lets_slide(const fs_first_mesh *first, fs_index corner, fs_index other)
+{
+    const fs_lists *around = &first->corner_patches;
+    const fs_index begin = around->start[corner], end = around->start[corner + 1];
+    if (!first->mesh->is_of_cad_file || (begin < end && first->mesh->cad_sites[corner] == 0))
+        return false;
+    for (fs_index k = begin; k < end; k++) {
+        bool runs_along = false;
+        for (fs_index j = begin; j < end; j++)
+            runs_along |=
+                first->patches[around->items[j]].cad_face ==
+                    first->patches[around->items[k]].cad_face &&
+                fs_place_is_within(&(fs_first_place){1, {other}}, 3,
+                                   first->patch_corners.items + 3 * (size_t)around->items[j]);
+        if (!runs_along)
+            return false;
+    }
+    return true;
+}
+
+static bool imprints_let_slide(const step *s, fs_index corner, fs_index other)
+{
+    for (size_t i = 0; i < s->imprints->bounds.count; i++) {
+        const fs_bound *bound = &s->imprints->bounds.items[i];
+        if (fabs(fs_distance_beyond(bound, s->mesh->positions[corner])) <= s->tolerance &&
+            (bound->kind != FS_PLANE_BOUND ||
+             fabs(fs_distance_beyond(bound, s->mesh->positions[other])) > s->tolerance))
+            return false;
+    }
+    return true;
+}
+
+static bool elements_let_slide(const step *s, fs_index corner, double share)
+{
+    const fs_mesh *mesh = s->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
+        fs_vector3 x[4];
+        for (int a = 0; a < 4; a++)
+            x[a] = fs_add(mesh->positions[nodes[a]], s->plan.shifts[nodes[a]]);
+        const double volume = fs_dot(fs_subtract(x[1], x[0]),
+                                     fs_cross(fs_subtract(x[2], x[0]), fs_subtract(x[3], x[0]))) /
+                              6;
+        if (share > (mesh->curved[element] ? CURVED_SLIDE : STRAIGHT_SLIDE) ||
+            volume < KEPT_VOLUME * fs_corner_volume(mesh, element))
+            return false;
+    }
+    return true;
+}
+
+// Replaces the cut of an edge, and those of the other edges at its nearer end, if that end may
+// move.
+static void try_slide(step *s, fs_index edge)
+{
+    const fs_mesh *mesh = s->mesh;
+    const fs_index *ends = mesh->edge_ends[edge];
+    const double cut = s->plan.cuts[edge];
+    const fs_index corner = ends[cut > 0.5], other = ends[cut <= 0.5];
+    if (!geometry_lets_slide(s->imprints->first, corner, other) ||
+        !imprints_let_slide(s, corner, other))
+        return;
+    const fs_first_place place = place_on_edge(ends, cut);
+    s->plan.shifts[corner] =
+        fs_subtract(fs_position_of_place(s->imprints->first, &place), mesh->positions[corner]);
+    if (!elements_let_slide(s, corner, fmin(cut, 1 - cut))) {
+        s->plan.shifts[corner] = (fs_vector3){0};
+        return;
+    }
+    const fs_lists *around = &mesh->corner_elements;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        for (int a = 4; a < mesh->nodes_per_element; a++) {
+            const fs_index next = fs_element_nodes(mesh, around->items[k])[a] - mesh->corner_count;
+            if (mesh->edge_ends[next][0] == corner || mesh->edge_ends[next][1] == corner)
+                s->plan.cuts[next] = 0;
+        }
+}
+
+// The shortest slides come first.
+static void slide_corners(step *s)
+{
+    enum { ROUNDS = 8 };
+    for (int round = 1; round <= ROUNDS; round++)
+        for (fs_index edge = 0; edge < s->mesh->node_count - s->mesh->corner_count; edge++) {
+            const double share = fmin(s->plan.cuts[edge], 1 - s->plan.cuts[edge]);
+            if (share > 0 && share <= STRAIGHT_SLIDE * round / ROUNDS)
+                try_slide(s, edge);
+        }
+}
+
+// As a share of the edge, or 0 unless its ends lie on either side.
+static double find_crossing(const step *s, const fs_bound *bound, const fs_index ends[2])
+{
+    const double first = fs_distance_beyond(bound, s->mesh->positions[ends[0]]),
+                 last = fs_distance_beyond(bound, s->mesh->positions[ends[1]]);
+    if (fmin(first, last) >= -s->tolerance || fmax(first, last) <= s->tolerance)
+        return 0;
+    double share = 0.5;
+    for (int halvings = 2; halvings < DBL_MANT_DIG; halvings++) {
+        const fs_first_place place = place_on_edge(ends, share);
+        const double height =
+            fs_distance_beyond(bound, fs_position_of_place(s->imprints->first, &place));
+        share += ldexp((height > 0) == (first > 0) ? 1 : -1, -halvings);
+    }
+    return share;
+}
+
+static bool touches(const step *s, const fs_boundary *boundary, fs_index element)
+{
+    for (const fs_bound *bound = boundary->items; bound < boundary->items + boundary->count;
+         bound++) {
+        double lowest = INFINITY;
+        for (int a = 0; a < s->mesh->nodes_per_element; a++)
+            lowest =
+                fmin(lowest, fs_distance_beyond(
+                                 bound, s->mesh->positions[fs_element_nodes(s->mesh, element)[a]]));
+        if (lowest > s->tolerance)
+            return false;
+    }
+    return true;
+}
+
+static fs_status cut_along(step *s, const fs_boundary *boundary, const fs_bound *bound,
+                           fs_error *error)
+{
+    const fs_mesh *mesh = s->mesh;
+    for (fs_index element = 0; element < mesh->element_count; element++) {
+        if (!touches(s, boundary, element))
+            continue;
+        for (int a = 4; a < mesh->nodes_per_element; a++) {
+            const fs_index middle = fs_element_nodes(mesh, element)[a],
+                           edge = middle - mesh->corner_count;
+            if (s->is_in_rest[middle] && s->plan.cuts[edge] == 0)
+                s->plan.cuts[edge] = find_crossing(s, bound, mesh->edge_ends[edge]);
+            s->is_planned |= s->plan.cuts[edge] > 0;
+        }
+    }
+    slide_corners(s);
+    FS_APPEND(&s->imprints->pool, error, s->imprints->bounds, *bound);
+    return end_step(s, error);
+}
+
+// Halves a face or an element that is longer than `size`, if the bound may run through it.
+static void narrow_down(step *s, const fs_boundary *boundary, const fs_bound *bound, double size,
+                        const fs_index corners[], int count)
+{
+    const fs_vector3 *x = s->mesh->positions;
+    fs_vector3 centre = {0};
+    double longest = 0, radius = 0;
+    for (int a = 0; a < count; a++)
+        centre = fs_add_scaled(centre, 1.0 / count, x[corners[a]]);
+    for (int a = 0; a < count; a++) {
+        radius = fmax(radius, fs_length(fs_subtract(x[corners[a]], centre)));
+        for (int b = 0; b < a; b++)
+            longest = fmax(longest, fs_length(fs_subtract(x[corners[a]], x[corners[b]])));
+    }
+    if (longest <= size || fs_distance_beyond(bound, centre) < -radius ||
+        !fs_may_reach(boundary, centre, radius))
+        return;
+    s->is_planned = true;
+    for (int a = 0; a < count; a++) {
+        double *own = &s->plan.sizes[corners[a]];
+        *own = fmin(*own > 0 ? *own : INFINITY, fmax(0.99 * size, 0.7 * longest));
+    }
+}
+
+// Edges no longer than h cut a circle of radius r into chords that lose about h^2 / (20 r^2) of its
+// area. That may be a quarter of the accuracy.
+static double size_along(const fs_bound *bound, double accuracy)
+{
+    return bound->kind == FS_PLANE_BOUND ? bound->span : bound->radius * sqrt(5 * accuracy);
+}
+
+static void plan_sizes(step *s, const fs_boundary *boundary, const fs_bound *bound, bool on_faces)
+{
+    const fs_mesh *mesh = s->mesh;
+    const double size = size_along(bound, s->imprints->accuracy);
+    if (size < 10 * s->tolerance || mesh->node_count > s->imprints->most_nodes)
+        return;
+    for (fs_index k = 0; on_faces && k < s->rest.face_count; k++) {
+        fs_index corners[FS_MAX_FACE_CORNERS];
+        narrow_down(s, boundary, bound, size, corners,
+                    fs_face_corners(mesh, s->rest.faces[k], corners));
+    }
+    for (fs_index element = 0; !on_faces && element < mesh->element_count; element++) {
+        const fs_index *nodes = fs_element_nodes(mesh, element);
+        bool is_in_rest = false;
+        for (int a = 4; a < mesh->nodes_per_element; a++)
+            is_in_rest |= s->is_in_rest[nodes[a]];
+        if (is_in_rest)
+            narrow_down(s, boundary, bound, size, nodes, 4);
+    }
+}
+
+// The faces of the geometry on the elements that the other conditions select.
+static fs_status list_faces_of_rest(step *s, fs_error *error)
+{
+    s->rest.faces = FS_NEW(&s->pool, fs_face, 4 * (size_t)s->rest.element_count);
+    FS_CHECK_MEMORY(&s->pool, error);
+    for (fs_index k = 0; k < 4 * s->rest.element_count; k++) {
+        const fs_face face = {s->rest.elements[k / 4], k % 4};
+        fs_first_place place = {3};
+        double weights[3];
+        fs_face_corners(s->mesh, face, place.corners);
+        if (fs_patch_at(s->imprints->first, &place, weights))
+            s->rest.faces[s->rest.face_count++] = face;
+    }
+    return FS_OK;
+}
+
+static fs_status find_roles(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
+                            const fs_boundary *boundary, fs_bound_role roles[], fs_error *error)
+{
+    STEP(s);
+    FS_TRY(begin_step(imprints, &s, error));
+    FS_TRY(select_rest(&s, *place, kind, error));
+    if (kind == FS_SELECT_ELEMENTS)
+        FS_TRY(list_faces_of_rest(&s, error));
+    for (int i = 0; i < boundary->count; i++)
+        roles[i] = fs_find_role(s.mesh, boundary, &boundary->items[i], kind, s.rest.faces,
+                                s.rest.face_count);
+    return FS_OK;
+}
+
+static fs_status imprint_shape(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
+                               fs_error *error)
+{
+    const fs_boundary boundary = fs_boundary_of(imprints->first->mesh, place);
+    fs_bound_role roles[sizeof boundary.items / sizeof *boundary.items];
+    FS_TRY(find_roles(imprints, place, kind, &boundary, roles, error));
+    for (int i = 0; i < boundary.count; i++)
+        for (bool is_cut = roles[i].is_margin; !is_cut;) {
+            STEP(s);
+            FS_TRY(begin_step(imprints, &s, error));
+            FS_TRY(select_rest(&s, *place, kind, error));
+            plan_sizes(&s, &boundary, &boundary.items[i],
+                       kind != FS_SELECT_ELEMENTS && roles[i].has_faces);
+            is_cut = !s.is_planned;
+            FS_TRY(is_cut ? cut_along(&s, &boundary, &boundary.items[i], error)
+                          : end_step(&s, error));
+        }
+    return FS_OK;
+}
+
+// Where a plane crosses the faces that the other conditions select.
+static fs_status imprint_line(fs_imprints *imprints, const fs_place *place, int axis,
+                              fs_error *error)
+{
+    STEP(s);
+    FS_TRY(begin_step(imprints, &s, error));
+    fs_place rest = *place;
+    rest.on_plane[axis] = false;
+    FS_TRY(select_rest(&s, rest, FS_SELECT_NODES_EDGES_FACES, error));
+    const fs_vector3 normal = {axis == 0, axis == 1, axis == 2};
+    const fs_bound plane = {FS_PLANE_BOUND, fs_scale(place->plane[axis], normal), normal};
+    return s.rest.face_count > 0 ? cut_along(&s, &(fs_boundary){0}, &plane, error) : FS_OK;
+}
+
+// Each cut takes the point from an element to a face, from there to an edge, and then to a corner.
+// On a curved element, which the cuts do not divide quite in proportion, it takes a few more.
+static fs_status imprint_point(fs_imprints *imprints, fs_vector3 position, fs_error *error)
+{
+    enum { MOST_CUTS = 6 };
+    for (int cuts = 0; cuts < MOST_CUTS; cuts++) {
+        STEP(s);
+        FS_TRY(begin_step(imprints, &s, error));
+        const fs_mesh_point found = fs_mesh_locate(s.mesh, position);
+        const double *weights = found.point;
+        int a = 0, b = 1; // the corners with the largest weights
+        for (int c = 1; c < 4; c++)
+            if (weights[c] > weights[a]) {
+                b = a;
+                a = c;
+            } else if (weights[c] > weights[b]) {
+                b = c;
+            }
+        const fs_index *nodes = fs_element_nodes(s.mesh, found.element);
+        const fs_vector3 *x = s.mesh->positions;
+        if (weights[b] * fs_length(fs_subtract(x[nodes[a]], x[nodes[b]])) <= s.tolerance / 4) {
+            const fs_bound pin = {FS_SPHERE_BOUND, x[nodes[a]]};
+            FS_APPEND(&imprints->pool, error, imprints->bounds, pin);
+            break;
+        }
+        const fs_index edge = fs_middle_node(s.mesh, nodes[a], nodes[b]) - s.mesh->corner_count;
+        s.plan.cuts[edge] = weights[nodes[a] < nodes[b] ? b : a] / (weights[a] + weights[b]);
+        s.is_planned = true;
+        slide_corners(&s);
+        FS_TRY(end_step(&s, error));
+    }
+    return FS_OK;
+}
+
+fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
+                     fs_error *error)
+{
+    if (fs_place_check(imprints->first->mesh, place, kind, error) != FS_OK)
+        return FS_OK;
+    const bool takes_nodes = kind == FS_SELECT_NODES_EDGES_FACES;
+    const int planes = place->on_plane[0] + place->on_plane[1] + place->on_plane[2];
+    if (takes_nodes && planes == 3)
+        return imprint_point(
+            imprints, (fs_vector3){place->plane[0], place->plane[1], place->plane[2]}, error);
+    for (int axis = 0; takes_nodes && axis < 3; axis++)
+        if (place->on_plane[axis] && planes + place->on_face_at > 1)
+            FS_TRY(imprint_line(imprints, place, axis, error));
+    if (place->in_box || place->in_sphere || place->in_cylinder)
+        FS_TRY(imprint_shape(imprints, place, kind, error));
+    return takes_nodes && place->is_near ? imprint_point(imprints, place->near, error) : FS_OK;
+}
+
+void fs_release_imprints(fs_imprints *imprints)
+{
+    fs_pool_release(&imprints->meshes[0].pool);
+    fs_pool_release(&imprints->meshes[1].pool);
+    fs_pool_release(&imprints->pool);
+}

@@ -1,0 +1,23 @@
+// Cuts a first mesh so that a place selects whole faces, elements and nodes of it. The meshes that
+// descend from it then inherit the selection.
+#pragma once
+
+#include "mesh/read/growing.h"
+#include "mesh/refine/ancestry.h"
+#include "mesh/select/boundary.h"
+
+// Starts zeroed but for its first three fields, and must stay in place.
+typedef struct {
+    fs_first_mesh *first; // is replaced at each cut, and then lives here
+    double accuracy;
+    double most_nodes; // beyond these, round shapes are followed less closely
+    fs_mesh meshes[2]; // the latest, and room for the next
+    fs_pool pool;
+    FS_GROWING(fs_bound) bounds; // that have been imprinted; corners stay on them
+} fs_imprints;
+
+// A place that is at fault is passed over, for fs_select to refuse.
+fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
+                     fs_error *error);
+
+void fs_release_imprints(fs_imprints *imprints);

@@ -1,0 +1,150 @@
+#include "mesh/refine/recut.h"
+
+#include "mesh/measure.h"
+#include "mesh/refine/bisection.h"
+#include "mesh/refine/inheritance.h"
+#include "mesh/topology.h"
+
+fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place *place)
+{
+    const fs_mesh *mesh = first->mesh;
+    const fs_index *corners = place->corners;
+    double weights[3];
+    const fs_surface_patch *patch = place->count > 1 ? fs_patch_at(first, place, weights) : NULL;
+    if (patch)
+        return fs_patch_position(patch, weights);
+    fs_vector3 offset = {0};
+    for (int a = 1; a < place->count; a++) {
+        offset = fs_add_scaled(offset, place->weights[a],
+                               fs_subtract(mesh->positions[corners[a]], mesh->positions[*corners]));
+        for (int b = 0; b < a; b++)
+            offset = fs_add_scaled(offset, 4 * place->weights[a] * place->weights[b],
+                                   fs_edge_bulge(mesh, corners[a], corners[b],
+                                                 fs_middle_node(mesh, corners[a], corners[b])));
+    }
+    return fs_add(mesh->positions[*corners], offset);
+}
+
+static fs_vector3 shifted_position(const fs_first_mesh *first, const fs_recut_plan *plan,
+                                   const fs_first_place *place)
+{
+    fs_vector3 position = fs_position_of_place(first, place);
+    for (int a = 0; a < place->count; a++)
+        position = fs_add_scaled(position, place->weights[a], plan->shifts[place->corners[a]]);
+    return position;
+}
+
+static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh *cut,
+                        fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_index edge_count = mesh->node_count - mesh->corner_count;
+    double *sizes = FS_NEW(&scratch, double, mesh->corner_count);
+    bool *must_part = FS_NEW(&scratch, bool, edge_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        sizes[corner] = plan->sizes[corner] > 0 ? plan->sizes[corner] : INFINITY;
+    for (fs_index edge = 0; edge < edge_count; edge++)
+        must_part[edge] = plan->cuts[edge] > 0;
+    return fs_bisect(&(fs_bisection){mesh, sizes, must_part}, cut, error);
+}
+
+// Bisection gives the right topology wherever on its edge a new corner lies.
+static void slide_to_cuts(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh *cut)
+{
+    for (fs_first_place *place = cut->first_places; place < cut->first_places + cut->corner_count;
+         place++) {
+        if (place->count != 2)
+            continue;
+        const double share = plan->cuts[fs_middle_node(mesh, place->corners[0], place->corners[1]) -
+                                        mesh->corner_count];
+        if (share > 0) {
+            place->weights[0] = 1 - share;
+            place->weights[1] = share;
+        }
+    }
+}
+
+static fs_first_place place_in_face(const fs_mesh *mesh, const fs_index corners[3], double u,
+                                    double v)
+{
+    const double weights[3] = {1 - u - v, u, v};
+    fs_first_place place = {0};
+    for (int a = 0; a < 3; a++)
+        fs_add_place(&place, weights[a], &mesh->first_places[corners[a]]);
+    return place;
+}
+
+// The old patch under a face, or NULL. An inner face counts from one side.
+static const fs_surface_patch *patch_under(const fs_mesh *cut, fs_face face, fs_index corners[])
+{
+    if (cut->neighbours[face.element][face.side] > face.element)
+        return NULL;
+    fs_face_corners(cut, face, corners);
+    const fs_first_place middle = place_in_face(cut, corners, 0.25, 0.25);
+    double weights[3];
+    return fs_patch_at(cut->first, &middle, weights);
+}
+
+// `part` is a triangle of the face, as in FS_QUARTER_CORNERS.
+static void sample_patch(const fs_mesh *cut, const fs_recut_plan *plan, const fs_index corners[3],
+                         const int part[3][2], fs_surface_patch *patch)
+{
+    enum { N = FS_PATCH_DEGREE };
+    for (int k = 0; k <= N; k++)
+        for (int j = 0; j + k <= N; j++) {
+            double at[2];
+            for (int i = 0; i < 2; i++)
+                at[i] = ((N - j - k) * part[0][i] + j * part[1][i] + k * part[2][i]) / (4.0 * N);
+            const fs_first_place place = place_in_face(cut, corners, at[0], at[1]);
+            patch->points[fs_patch_point(j, k)] = shifted_position(cut->first, plan, &place);
+        }
+}
+
+static fs_status divide_patches(const fs_recut_plan *plan, fs_mesh *cut, fs_error *error)
+{
+    static const int WHOLE[3][2] = {{0, 0}, {4, 0}, {0, 4}};
+    fs_index corners[FS_MAX_FACE_CORNERS], count = 0;
+    for (fs_index k = 0; k < 4 * cut->element_count; k++)
+        count += patch_under(cut, (fs_face){k / 4, k % 4}, corners) != NULL;
+    cut->patches = FS_NEW(&cut->pool, fs_surface_patch, count);
+    FS_CHECK_MEMORY(&cut->pool, error);
+    for (fs_index k = 0; k < 4 * cut->element_count; k++) {
+        const fs_surface_patch *old = patch_under(cut, (fs_face){k / 4, k % 4}, corners);
+        if (!old)
+            continue;
+        fs_surface_patch *patch = &cut->patches[cut->patch_count++],
+                         *quarters = old->quarters ? FS_NEW(&cut->pool, fs_surface_patch, 4) : NULL;
+        FS_CHECK_MEMORY(&cut->pool, error);
+        *patch = (fs_surface_patch){.cad_face = old->cad_face, .quarters = quarters};
+        for (int a = 0; a < 3; a++)
+            patch->corner_ids[a] = cut->node_ids[corners[a]];
+        sample_patch(cut, plan, corners, WHOLE, patch);
+        for (int q = 0; quarters && q < 4; q++)
+            sample_patch(cut, plan, corners, FS_QUARTER_CORNERS[q], &quarters[q]);
+    }
+    return FS_OK;
+}
+
+fs_status fs_recut(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mesh *cut,
+                   fs_error *error)
+{
+    FS_TRY(bisect(first->mesh, plan, cut, error));
+    cut->first = first;
+    FS_TRY(fs_inherit(cut, error));
+    slide_to_cuts(first->mesh, plan, cut);
+#pragma omp parallel for
+    for (fs_index node = 0; node < cut->node_count; node++) {
+        const fs_first_place place = fs_first_place_of(cut, node);
+        cut->positions[node] = shifted_position(first, plan, &place);
+    }
+    fs_warnings repeated = {0}; // the old mesh has given them
+    const fs_status prepared = fs_mesh_prepare(cut, 2, &repeated, error);
+    fs_pool_release(&repeated.pool);
+    FS_TRY(prepared);
+    FS_TRY(divide_patches(plan, cut, error));
+    cut->first = NULL;
+    cut->first_places = NULL;
+    cut->first_elements = NULL;
+    return FS_OK;
+}

@@ -1,0 +1,18 @@
+// Makes a new first mesh from an old one, by cutting edges at any point and by moving corners.
+#pragma once
+
+#include "mesh/refine/ancestry.h"
+
+// Where a place lies: on the true surface, or else in the curved element.
+fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place *place);
+
+// A plan has either sizes or cuts. Its arrays start zeroed.
+typedef struct {
+    double *sizes;      // for each corner: the longest edge that may end there, or 0 for any
+    double *cuts;       // for each edge: the share of the way from its lower end, or 0 for no cut
+    fs_vector3 *shifts; // for each corner; the surface moves with it
+} fs_recut_plan;
+
+// Fills a zeroed mesh, prepared and with patches of its own. It borrows only the old one's names.
+fs_status fs_recut(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mesh *cut,
+                   fs_error *error);
