@@ -43,7 +43,6 @@ static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
 {
     const fs_mesh *mesh = imprints->first->mesh;
     *s = (step){.imprints = imprints, mesh, fs_default_tolerance(mesh)};
-    s->plan.sizes = FS_NEW(&s->pool, double, mesh->corner_count);
     s->plan.cuts = FS_NEW(&s->pool, double, mesh->node_count - mesh->corner_count);
     s->plan.shifts = FS_NEW(&s->pool, fs_vector3, mesh->corner_count);
     s->is_in_rest = FS_NEW(&s->pool, bool, mesh->node_count);
@@ -118,6 +117,8 @@ static bool elements_let_slide(const step *s, fs_index corner, double share)
 {
     const fs_mesh *mesh = s->mesh;
     const fs_lists *around = &mesh->corner_elements;
+    const fs_index *patches = s->imprints->first->corner_patches.start + corner;
+    const bool is_on_surface = patches[1] > patches[0];
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
         fs_vector3 x[4];
@@ -126,7 +127,7 @@ static bool elements_let_slide(const step *s, fs_index corner, double share)
         const double volume = fs_dot(fs_subtract(x[1], x[0]),
                                      fs_cross(fs_subtract(x[2], x[0]), fs_subtract(x[3], x[0]))) /
                               6;
-        if (share > (mesh->curved[element] ? CURVED_SLIDE : STRAIGHT_SLIDE) ||
+        if (share > (is_on_surface && mesh->curved[element] ? CURVED_SLIDE : STRAIGHT_SLIDE) ||
             volume < KEPT_VOLUME * fs_corner_volume(mesh, element))
             return false;
     }
@@ -224,27 +225,65 @@ static fs_status cut_along(step *s, const fs_boundary *boundary, const fs_bound 
     return end_step(s, error);
 }
 
+static double length_of(const fs_mesh *mesh, fs_index edge)
+{
+    const fs_index *ends = mesh->edge_ends[edge];
+    return fs_length(fs_subtract(mesh->positions[ends[0]], mesh->positions[ends[1]]));
+}
+
+// Of a face or an element, by its mid-edge nodes.
+static fs_index longest_edge(const fs_mesh *mesh, const fs_index middles[], int count)
+{
+    fs_index longest = middles[0] - mesh->corner_count;
+    for (int k = 1; k < count; k++)
+        if (length_of(mesh, middles[k] - mesh->corner_count) > length_of(mesh, longest))
+            longest = middles[k] - mesh->corner_count;
+    return longest;
+}
+
 // Halves a face or an element that is longer than `size`, if the bound may run through it.
 static void narrow_down(step *s, const fs_boundary *boundary, const fs_bound *bound, double size,
-                        const fs_index corners[], int count)
+                        const fs_index nodes[], int corner_count, int node_count)
 {
     const fs_vector3 *x = s->mesh->positions;
     fs_vector3 centre = {0};
-    double longest = 0, radius = 0;
-    for (int a = 0; a < count; a++)
-        centre = fs_add_scaled(centre, 1.0 / count, x[corners[a]]);
-    for (int a = 0; a < count; a++) {
-        radius = fmax(radius, fs_length(fs_subtract(x[corners[a]], centre)));
-        for (int b = 0; b < a; b++)
-            longest = fmax(longest, fs_length(fs_subtract(x[corners[a]], x[corners[b]])));
+    double radius = 0;
+    for (int a = 0; a < corner_count; a++)
+        centre = fs_add_scaled(centre, 1.0 / corner_count, x[nodes[a]]);
+    for (int a = 0; a < corner_count; a++)
+        radius = fmax(radius, fs_length(fs_subtract(x[nodes[a]], centre)));
+    // The nodes show where a bound runs, unless it is so small that it fits between them.
+    double lowest = INFINITY, highest = -INFINITY;
+    for (int a = 0; a < node_count; a++) {
+        lowest = fmin(lowest, fs_distance_beyond(bound, x[nodes[a]]));
+        highest = fmax(highest, fs_distance_beyond(bound, x[nodes[a]]));
     }
-    if (longest <= size || fs_distance_beyond(bound, centre) < -radius ||
-        !fs_may_reach(boundary, centre, radius))
-        return;
-    s->is_planned = true;
-    for (int a = 0; a < count; a++) {
-        double *own = &s->plan.sizes[corners[a]];
-        *own = fmin(*own > 0 ? *own : INFINITY, fmax(0.99 * size, 0.7 * longest));
+    const fs_index edge = longest_edge(s->mesh, nodes + corner_count, node_count - corner_count);
+    if (length_of(s->mesh, edge) > size && highest > s->tolerance &&
+        (lowest < -s->tolerance || 4 * radius > bound->span) &&
+        fs_may_reach(boundary, centre, radius)) {
+        s->plan.cuts[edge] = 0.5;
+        s->is_planned = true;
+    }
+}
+
+// Rivara's rule keeps the elements in shape: one that is cut at all is cut at its longest edge too.
+static void cut_longest_edges(step *s)
+{
+    const fs_mesh *mesh = s->mesh;
+    for (bool has_changed = s->is_planned; has_changed;) {
+        has_changed = false;
+        for (fs_index element = 0; element < mesh->element_count; element++) {
+            const fs_index *middles = fs_element_nodes(mesh, element) + 4;
+            for (int k = 0; k < 6; k++) {
+                if (s->plan.cuts[middles[k] - mesh->corner_count] == 0)
+                    continue;
+                double *cut = &s->plan.cuts[longest_edge(mesh, middles, 6)];
+                has_changed |= *cut == 0;
+                *cut = 0.5;
+                break;
+            }
+        }
     }
 }
 
@@ -255,16 +294,17 @@ static double size_along(const fs_bound *bound, double accuracy)
     return bound->kind == FS_PLANE_BOUND ? bound->span : bound->radius * sqrt(5 * accuracy);
 }
 
-static void plan_sizes(step *s, const fs_boundary *boundary, const fs_bound *bound, bool on_faces)
+static void plan_halvings(step *s, const fs_boundary *boundary, const fs_bound *bound,
+                          bool on_faces)
 {
     const fs_mesh *mesh = s->mesh;
     const double size = size_along(bound, s->imprints->accuracy);
     if (size < 10 * s->tolerance || mesh->node_count > s->imprints->most_nodes)
         return;
     for (fs_index k = 0; on_faces && k < s->rest.face_count; k++) {
-        fs_index corners[FS_MAX_FACE_CORNERS];
-        narrow_down(s, boundary, bound, size, corners,
-                    fs_face_corners(mesh, s->rest.faces[k], corners));
+        fs_index nodes[FS_MAX_FACE_NODES];
+        narrow_down(s, boundary, bound, size, nodes, 3,
+                    fs_face_nodes(mesh, s->rest.faces[k], nodes));
     }
     for (fs_index element = 0; !on_faces && element < mesh->element_count; element++) {
         const fs_index *nodes = fs_element_nodes(mesh, element);
@@ -272,8 +312,9 @@ static void plan_sizes(step *s, const fs_boundary *boundary, const fs_bound *bou
         for (int a = 4; a < mesh->nodes_per_element; a++)
             is_in_rest |= s->is_in_rest[nodes[a]];
         if (is_in_rest)
-            narrow_down(s, boundary, bound, size, nodes, 4);
+            narrow_down(s, boundary, bound, size, nodes, 4, mesh->nodes_per_element);
     }
+    cut_longest_edges(s);
 }
 
 // The faces of the geometry on the elements that the other conditions select.
@@ -317,8 +358,8 @@ static fs_status imprint_shape(fs_imprints *imprints, const fs_place *place, fs_
             STEP(s);
             FS_TRY(begin_step(imprints, &s, error));
             FS_TRY(select_rest(&s, *place, kind, error));
-            plan_sizes(&s, &boundary, &boundary.items[i],
-                       kind != FS_SELECT_ELEMENTS && roles[i].has_faces);
+            plan_halvings(&s, &boundary, &boundary.items[i],
+                          kind != FS_SELECT_ELEMENTS && roles[i].has_faces);
             is_cut = !s.is_planned;
             FS_TRY(is_cut ? cut_along(&s, &boundary, &boundary.items[i], error)
                           : end_step(&s, error));

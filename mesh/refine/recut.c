@@ -43,7 +43,7 @@ static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh 
     bool *must_part = FS_NEW(&scratch, bool, edge_count);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
-        sizes[corner] = plan->sizes[corner] > 0 ? plan->sizes[corner] : INFINITY;
+        sizes[corner] = INFINITY;
     for (fs_index edge = 0; edge < edge_count; edge++)
         must_part[edge] = plan->cuts[edge] > 0;
     return fs_bisect(&(fs_bisection){mesh, sizes, must_part}, cut, error);

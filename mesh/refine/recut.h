@@ -6,9 +6,7 @@
 // Where a place lies: on the true surface, or else in the curved element.
 fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place *place);
 
-// A plan has either sizes or cuts. Its arrays start zeroed.
 typedef struct {
-    double *sizes;      // for each corner: the longest edge that may end there, or 0 for any
     double *cuts;       // for each edge: the share of the way from its lower end, or 0 for no cut
     fs_vector3 *shifts; // for each corner; the surface moves with it
 } fs_recut_plan;
