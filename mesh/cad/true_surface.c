@@ -118,24 +118,52 @@ static fs_vector3 corner_of(const fs_surface_patch *patch, int corner)
         ->points[fs_patch_point(FS_PATCH_DEGREE * (corner == 1), FS_PATCH_DEGREE * (corner == 2))];
 }
 
+// The same in any order of the corners.
+static int64_t key_of_triangle(const fs_vector3 corners[3])
+{
+    return key_of(corners[0]) ^ key_of(corners[1]) ^ key_of(corners[2]);
+}
+
+// Solids that touch without being bonded have nodes, and even faces, at the same positions. Patches
+// and elements both come solid by solid, so each face takes the first patch that is left.
 static fs_status name_corners(fs_mesh *mesh, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    int64_t *keys = FS_NEW(&scratch, int64_t, mesh->node_count);
+    int64_t *keys = FS_NEW(&scratch, int64_t, mesh->patch_count);
+    fs_index *next_alike = FS_NEW(&scratch, fs_index, mesh->patch_count),
+             *waiting = FS_NEW(&scratch, fs_index, mesh->patch_count), named = 0;
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index node = 0; node < mesh->node_count; node++)
-        keys[node] = key_of(mesh->positions[node]);
+    for (fs_index k = 0; k < mesh->patch_count; k++) {
+        const fs_surface_patch *patch = &mesh->patches[k];
+        keys[k] = key_of_triangle(
+            (fs_vector3[]){corner_of(patch, 0), corner_of(patch, 1), corner_of(patch, 2)});
+        waiting[k] = -1;
+    }
     fs_id_map by_position;
-    FS_TRY(fs_id_map_build(&scratch, keys, mesh->node_count, &by_position, error));
-    for (fs_surface_patch *patch = mesh->patches; patch < mesh->patches + mesh->patch_count;
-         patch++)
+    FS_TRY(fs_id_map_build(&scratch, keys, mesh->patch_count, &by_position, error));
+    for (fs_index k = mesh->patch_count; k-- > 0;) {
+        fs_index *first = &waiting[fs_id_map_find(&by_position, keys[k])];
+        next_alike[k] = *first;
+        *first = k;
+    }
+    for (fs_index face = 0; face < 4 * mesh->element_count; face++) {
+        fs_index nodes[3];
+        fs_vector3 corners[3];
         for (int a = 0; a < 3; a++) {
-            const fs_index node = fs_id_map_find(&by_position, key_of(corner_of(patch, a)));
-            if (node < 0)
-                return refuse_mismatch(mesh, error);
-            patch->corner_ids[a] = mesh->node_ids[node];
+            nodes[a] = fs_element_nodes(mesh, face / 4)[(face + a) % 4];
+            corners[a] = mesh->positions[nodes[a]];
         }
-    return FS_OK;
+        const fs_index alike = fs_id_map_find(&by_position, key_of_triangle(corners));
+        if (alike < 0 || waiting[alike] < 0)
+            continue;
+        fs_surface_patch *patch = &mesh->patches[waiting[alike]];
+        waiting[alike] = next_alike[waiting[alike]];
+        named++;
+        for (int k = 0; k < 9; k++)
+            if (key_of(corner_of(patch, k / 3)) == key_of(corners[k % 3]))
+                patch->corner_ids[k / 3] = mesh->node_ids[nodes[k % 3]];
+    }
+    return named == mesh->patch_count ? FS_OK : refuse_mismatch(mesh, error);
 }
 
 static void change_unit(fs_surface_patch patches[], fs_index count, double millimetres)
