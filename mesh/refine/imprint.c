@@ -28,17 +28,6 @@ static void release_step(step *s)
 
 #define STEP(name) step name __attribute__((cleanup(release_step))) = {0}
 
-// What is at fault selects nothing.
-static fs_status try_selection(step *s, fs_place place, fs_selection_kind kind,
-                               fs_selection *selection, fs_error *error)
-{
-    fs_warnings early = {0}; // the model gives them
-    const fs_status status =
-        fs_select(&s->pool, s->mesh, &(fs_region){1, &place}, kind, selection, &early, error);
-    fs_pool_release(&early.pool);
-    return status == FS_BAD_INPUT ? FS_OK : status;
-}
-
 static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
 {
     const fs_mesh *mesh = imprints->first->mesh;
@@ -50,16 +39,27 @@ static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
     return FS_OK;
 }
 
-static fs_status select_rest(step *s, fs_place place, fs_selection_kind kind, fs_error *error)
+// What is at fault selects nothing.
+static fs_status select_region(step *s, const fs_region *region, fs_selection_kind kind,
+                               fs_error *error)
 {
-    place.in_box = place.in_sphere = place.in_cylinder = place.is_near = false;
-    FS_TRY(try_selection(s, place, kind, &s->rest, error));
+    fs_warnings early = {0}; // the model gives them
+    const fs_status status = fs_select(&s->pool, s->mesh, region, kind, &s->rest, &early, error);
+    fs_pool_release(&early.pool);
+    if (status != FS_BAD_INPUT)
+        FS_TRY(status);
     for (fs_index i = 0; i < s->rest.node_count; i++)
         s->is_in_rest[s->rest.nodes[i]] = true;
     for (fs_index i = 0; i < s->rest.element_count; i++)
         for (int a = 0; a < s->mesh->nodes_per_element; a++)
             s->is_in_rest[fs_element_nodes(s->mesh, s->rest.elements[i])[a]] = true;
     return FS_OK;
+}
+
+static fs_status select_rest(step *s, fs_place place, fs_selection_kind kind, fs_error *error)
+{
+    place.in_box = place.in_sphere = place.in_cylinder = place.is_near = false;
+    return select_region(s, &(fs_region){1, &place}, kind, error);
 }
 
 static fs_status end_step(const step *s, fs_error *error)
@@ -418,7 +418,8 @@ static fs_status imprint_point(fs_imprints *imprints, fs_vector3 position, fs_er
 fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
                      fs_error *error)
 {
-    if (fs_place_check(imprints->first->mesh, place, kind, error) != FS_OK)
+    if (!(fs_place_has_shape(place) || place->is_near) ||
+        fs_place_check(imprints->first->mesh, place, kind, error) != FS_OK)
         return FS_OK;
     const bool takes_nodes = kind == FS_SELECT_NODES_EDGES_FACES;
     const int planes = place->on_plane[0] + place->on_plane[1] + place->on_plane[2];
@@ -431,6 +432,39 @@ fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_
     if (place->in_box || place->in_sphere || place->in_cylinder)
         FS_TRY(imprint_shape(imprints, place, kind, error));
     return takes_nodes && place->is_near ? imprint_point(imprints, place->near, error) : FS_OK;
+}
+
+// The diagonal of the box around the points where a bound crosses the selected edges.
+static double width_of_crossing(const step *s, const fs_bound *bound)
+{
+    const fs_mesh *mesh = s->mesh;
+    fs_bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (fs_index edge = 0; edge < mesh->node_count - mesh->corner_count; edge++) {
+        const fs_index *ends = mesh->edge_ends[edge];
+        const double share =
+            s->is_in_rest[mesh->corner_count + edge] ? find_crossing(s, bound, ends) : 0;
+        if (share > 0) {
+            const fs_first_place place = place_on_edge(ends, share);
+            const fs_vector3 x = fs_position_of_place(s->imprints->first, &place);
+            box = fs_unite_bounds(box, (fs_bounds){x, x});
+        }
+    }
+    return box.upper.x >= box.lower.x ? fs_length(fs_subtract(box.upper, box.lower)) : 0;
+}
+
+fs_status fs_imprint_layer(fs_imprints *imprints, const fs_region *region, fs_vector3 point,
+                           fs_vector3 normal, fs_error *error)
+{
+    static const double THICKNESS_PER_WIDTH = 0.08;
+    fs_bound side = {FS_PLANE_BOUND, point, normal};
+    for (int k = 0; k < 2; k++) {
+        STEP(s);
+        FS_TRY(begin_step(imprints, &s, error));
+        FS_TRY(select_region(&s, region, FS_SELECT_ELEMENTS, error));
+        side.radius = k ? -side.radius : THICKNESS_PER_WIDTH * width_of_crossing(&s, &side) / 2;
+        FS_TRY(cut_along(&s, &(fs_boundary){0}, &side, error));
+    }
+    return FS_OK;
 }
 
 void fs_release_imprints(fs_imprints *imprints)

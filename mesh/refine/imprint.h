@@ -20,4 +20,8 @@ typedef struct {
 fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
                      fs_error *error);
 
+// Gives the region's elements a thin layer of their own around a plane. The normal has unit length.
+fs_status fs_imprint_layer(fs_imprints *imprints, const fs_region *region, fs_vector3 point,
+                           fs_vector3 normal, fs_error *error);
+
 void fs_release_imprints(fs_imprints *imprints);

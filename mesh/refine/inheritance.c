@@ -214,3 +214,17 @@ fs_status fs_inherit(fs_mesh *fine, fs_error *error)
                              &fine->groups[fine->group_count], error));
     return inherit_numbers(first, fine, error);
 }
+
+// Each side of a tetrahedron lies opposite the corner of its number.
+fs_face fs_first_face_of(const fs_mesh *fine, fs_face face)
+{
+    const fs_index parent = fine->first_elements[face.element];
+    fs_index corners[FS_MAX_FACE_CORNERS];
+    unsigned sides = 15;
+    for (int k = fs_face_corners(fine, face, corners); k-- > 0;) {
+        const fs_first_place *place = &fine->first_places[corners[k]];
+        for (int a = 0; a < place->count; a++)
+            sides &= ~(1U << fs_corner_position(fine->first->mesh, parent, place->corners[a]));
+    }
+    return (fs_face){parent, __builtin_ctz(sides)};
+}

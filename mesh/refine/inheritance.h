@@ -1,7 +1,10 @@
 // What a refined mesh takes over from the first one.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/select.h"
 
 // Gives a mesh from fs_bisect its name, groups, material numbers and sites on the geometry.
 fs_status fs_inherit(fs_mesh *fine, fs_error *error);
+
+// The face of the first mesh that an outer face of a refined one is part of.
+fs_face fs_first_face_of(const fs_mesh *fine, fs_face face);

@@ -6,6 +6,7 @@
 #include "mesh/label.h"
 #include "mesh/measure.h"
 #include "mesh/refine/ancestry.h"
+#include "mesh/refine/inheritance.h"
 #include "mesh/select/ids.h"
 #include "mesh/select/place.h"
 #include "mesh/select/smooth_face.h"
@@ -138,20 +139,6 @@ static fs_status mark_groups(const fs_mesh *mesh, const fs_place *place, fs_mark
     return FS_OK;
 }
 
-// Each side of a tetrahedron lies opposite the corner of its number.
-static bool is_part_of_marked_face(const fs_mesh *mesh, fs_index element, const fs_index corners[3],
-                                   const fs_marks *parents)
-{
-    const fs_index parent = mesh->first_elements[element];
-    fs_mark_bits sides = fs_marks_at(parents, parent) >> FS_FIRST_FACE_MARK;
-    for (int k = 0; sides && k < 3; k++) {
-        const fs_first_place *origin = &mesh->first_places[corners[k]];
-        for (int a = 0; a < origin->count; a++)
-            sides &= ~fs_mark(fs_corner_position(mesh->first->mesh, parent, origin->corners[a]));
-    }
-    return sides != 0;
-}
-
 static fs_status mark_face_at(const fs_mesh *mesh, const fs_place *place, fs_marks *marks,
                               fs_warnings *warnings, fs_error *error)
 {
@@ -168,10 +155,11 @@ static fs_status mark_face_at(const fs_mesh *mesh, const fs_place *place, fs_mar
         for (fs_face face = {element, 0}; face.side < 4; face.side++) {
             if (mesh->neighbours[element][face.side] >= 0)
                 continue;
+            const fs_face parent = fs_first_face_of(mesh, face);
             fs_index corners[FS_MAX_FACE_CORNERS];
-            fs_face_corners(mesh, face, corners);
-            if (is_part_of_marked_face(mesh, element, corners, &parents))
-                fs_mark_edge_or_face(mesh, corners, 3, touching, marks);
+            if (fs_marks_at(&parents, parent.element) & fs_mark(FS_FIRST_FACE_MARK + parent.side))
+                fs_mark_edge_or_face(mesh, corners, fs_face_corners(mesh, face, corners), touching,
+                                     marks);
         }
     return FS_OK;
 }

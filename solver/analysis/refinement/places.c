@@ -28,7 +28,6 @@ static bool acts_on_elements(fs_load_kind kind)
            kind == FS_LOAD_TEMPERATURE || kind == FS_LOAD_TEMPERATURE_CHANGE;
 }
 
-// A bolt's place is left out: it only tells the shank from its surroundings.
 static fs_status imprint_case(walk *w, const fs_description *d)
 {
     for (int i = 0; i < d->material_count; i++)
@@ -59,6 +58,11 @@ fs_status fs_imprint_places(fs_imprints *imprints, const fs_study_description *s
     walk w = {imprints, &scratch, error};
     for (int i = 0; i < study->case_count; i++)
         FS_TRY(imprint_case(&w, &study->cases[i].description));
+    // A tie may end anywhere on a shank, and a long face would reach from there over the cut.
+    const fs_description *common = &study->cases->description;
+    for (int i = 0; common->tie_count > 0 && i < common->bolt_count; i++)
+        FS_TRY(fs_imprint_layer(imprints, &common->bolts[i].entry.region, common->bolts[i].point,
+                                common->bolts[i].axis, error));
     for (int i = 0; i < study->limit_count; i++) {
         FS_TRY(imprint(&w, &study->limits[i].entry.region, false));
         FS_TRY(imprint(&w, &study->limits[i].except, false));

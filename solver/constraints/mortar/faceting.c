@@ -116,5 +116,5 @@ double fs_export_loss(const fs_mesh *mesh, const fs_tie_face *face)
 {
     return fmin(fmax(LOSS_PER_DIAGONAL * fs_length(fs_subtract(mesh->upper, mesh->lower)),
                      LOSS_PER_DISTANCE * fs_length(mesh->positions[face->nodes[0]])),
-                LOSS_PER_WIDTH * sqrt(2 * face->area));
+                LOSS_PER_WIDTH * face->width);
 }

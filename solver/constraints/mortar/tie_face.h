@@ -13,6 +13,7 @@ typedef struct {
     fs_vector3 normal; // of the corners' mean plane; outward, of unit length
     double area;       // between the corners, in that plane
     double reach;      // the widest gap or penetration that is looked for
+    double width;      // before any refinement
     double faceting;   // see faceting.h
 } fs_tie_face;
 
