@@ -299,7 +299,7 @@ static void plan_halvings(step *s, const fs_boundary *boundary, const fs_bound *
 {
     const fs_mesh *mesh = s->mesh;
     const double size = size_along(bound, s->imprints->accuracy);
-    if (size < 10 * s->tolerance || mesh->node_count > s->imprints->most_nodes)
+    if (size < 10 * s->tolerance)
         return;
     for (fs_index k = 0; on_faces && k < s->rest.face_count; k++) {
         fs_index nodes[FS_MAX_FACE_NODES];
@@ -361,6 +361,12 @@ static fs_status imprint_shape(fs_imprints *imprints, const fs_place *place, fs_
             plan_halvings(&s, &boundary, &boundary.items[i],
                           kind != FS_SELECT_ELEMENTS && roles[i].has_faces);
             is_cut = !s.is_planned;
+            if (!is_cut && s.mesh->node_count > imprints->most_nodes)
+                return FS_REJECT(
+                    error, place->where,
+                    "the mesh cannot follow the outline of this place within `max_dofs`\n"
+                    "Raise `max_dofs` or `accuracy`, or give the region a face or a solid "
+                    "of its own in the CAD model.");
             FS_TRY(is_cut ? cut_along(&s, &boundary, &boundary.items[i], error)
                           : end_step(&s, error));
         }

@@ -10,7 +10,7 @@
 typedef struct {
     fs_first_mesh *first; // is replaced at each cut, and then lives here
     double accuracy;
-    double most_nodes; // beyond these, round shapes are followed less closely
+    double most_nodes;
     fs_mesh meshes[2]; // the latest, and room for the next
     fs_pool pool;
     FS_GROWING(fs_bound) bounds; // that have been imprinted; corners stay on them

@@ -9,6 +9,11 @@
 #include "solver/analysis/refinement/stretches.h"
 #include "solver/model/doubts.h"
 
+static int unknowns_per_node(const fs_study_description *study)
+{
+    return fs_study_is_thermal(study) ? 1 : 3;
+}
+
 fs_status fs_begin_passes(fs_passes *passes, const fs_study_description *study,
                           const fs_mesh *first, fs_mesh *mesh, fs_error *error)
 {
@@ -25,7 +30,7 @@ fs_status fs_begin_passes(fs_passes *passes, const fs_study_description *study,
         .stalls = FS_NEW(&passes->pool, struct fs_stall_record *, fs_result_count(study))};
     FS_TRY(fs_make_first_mesh(&passes->pool, first, &passes->first, error));
     passes->imprints = (fs_imprints){&passes->first, study->refinement.accuracy,
-                                     study->refinement.most_unknowns / 6};
+                                     study->refinement.most_unknowns / unknowns_per_node(study)};
     FS_TRY(fs_imprint_places(&passes->imprints, study, error));
     FS_TRY(fs_begin_refinement(&passes->first, mesh, error));
     return fs_inherit(mesh, error);
@@ -50,8 +55,7 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
         demands->factors[corner] = INFINITY;
     demands->mesh = mesh;
     demands->is_unmet = false;
-    const int64_t unknowns =
-        (fs_study_is_thermal(passes->study) ? 1 : 3) * (int64_t)mesh->node_count;
+    const int64_t unknowns = unknowns_per_node(passes->study) * (int64_t)mesh->node_count;
     present_pass(passes)->unknowns = unknowns;
     // A pass that could add only a little is not worth its time.
     demands->is_last |= demands->pass_number == FS_MOST_PASSES - 1 ||
