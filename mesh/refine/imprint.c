@@ -6,8 +6,11 @@
 #include "mesh/topology.h"
 
 // A cut close to a corner would leave a sliver, so the corner moves to the cut instead: by at most
-// these shares of the edge, and only if its elements keep this share of their volume.
-static const double STRAIGHT_SLIDE = 0.35, CURVED_SLIDE = 0.04, KEPT_VOLUME = 0.4;
+// this share of the edge, and only if its elements keep this share of their volume.
+static const double LONGEST_SLIDE = 0.3, KEPT_VOLUME = 0.4;
+
+// A patch that turns so far that it has quarters can be continued only a little past its edges.
+static const double SLIDE_ON_QUARTERS = 0.1;
 
 // One change of the mesh.
 typedef struct {
@@ -81,7 +84,8 @@ static fs_first_place place_on_edge(const fs_index ends[2], double share)
 }
 
 // Whether all faces of the geometry at one end of an edge run along all of it.
-static bool geometry_lets_slide(const fs_first_mesh *first, fs_index corner, fs_index other)
+static bool geometry_lets_slide(const fs_first_mesh *first, fs_index corner, fs_index other,
+                                double share)
 {
     const fs_lists *around = &first->corner_patches;
     const fs_index begin = around->start[corner], end = around->start[corner + 1];
@@ -95,7 +99,7 @@ static bool geometry_lets_slide(const fs_first_mesh *first, fs_index corner, fs_
                     first->patches[around->items[k]].cad_face &&
                 fs_place_is_within(&(fs_first_place){1, {other}}, 3,
                                    first->patch_corners.items + 3 * (size_t)around->items[j]);
-        if (!runs_along)
+        if (!runs_along || (first->patches[around->items[k]].quarters && share > SLIDE_ON_QUARTERS))
             return false;
     }
     return true;
@@ -113,12 +117,10 @@ static bool imprints_let_slide(const step *s, fs_index corner, fs_index other)
     return true;
 }
 
-static bool elements_let_slide(const step *s, fs_index corner, double share)
+static bool elements_let_slide(const step *s, fs_index corner)
 {
     const fs_mesh *mesh = s->mesh;
     const fs_lists *around = &mesh->corner_elements;
-    const fs_index *patches = s->imprints->first->corner_patches.start + corner;
-    const bool is_on_surface = patches[1] > patches[0];
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
         fs_vector3 x[4];
@@ -127,8 +129,7 @@ static bool elements_let_slide(const step *s, fs_index corner, double share)
         const double volume = fs_dot(fs_subtract(x[1], x[0]),
                                      fs_cross(fs_subtract(x[2], x[0]), fs_subtract(x[3], x[0]))) /
                               6;
-        if (share > (is_on_surface && mesh->curved[element] ? CURVED_SLIDE : STRAIGHT_SLIDE) ||
-            volume < KEPT_VOLUME * fs_corner_volume(mesh, element))
+        if (volume < KEPT_VOLUME * fs_corner_volume(mesh, element))
             return false;
     }
     return true;
@@ -142,13 +143,13 @@ static void try_slide(step *s, fs_index edge)
     const fs_index *ends = mesh->edge_ends[edge];
     const double cut = s->plan.cuts[edge];
     const fs_index corner = ends[cut > 0.5], other = ends[cut <= 0.5];
-    if (!geometry_lets_slide(s->imprints->first, corner, other) ||
+    if (!geometry_lets_slide(s->imprints->first, corner, other, fmin(cut, 1 - cut)) ||
         !imprints_let_slide(s, corner, other))
         return;
     const fs_first_place place = place_on_edge(ends, cut);
     s->plan.shifts[corner] =
         fs_subtract(fs_position_of_place(s->imprints->first, &place), mesh->positions[corner]);
-    if (!elements_let_slide(s, corner, fmin(cut, 1 - cut))) {
+    if (!elements_let_slide(s, corner)) {
         s->plan.shifts[corner] = (fs_vector3){0};
         return;
     }
@@ -168,7 +169,7 @@ static void slide_corners(step *s)
     for (int round = 1; round <= ROUNDS; round++)
         for (fs_index edge = 0; edge < s->mesh->node_count - s->mesh->corner_count; edge++) {
             const double share = fmin(s->plan.cuts[edge], 1 - s->plan.cuts[edge]);
-            if (share > 0 && share <= STRAIGHT_SLIDE * round / ROUNDS)
+            if (share > 0 && share <= LONGEST_SLIDE * round / ROUNDS)
                 try_slide(s, edge);
         }
 }

@@ -25,13 +25,48 @@ fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place
     return fs_add(mesh->positions[*corners], offset);
 }
 
+// Gauss-Newton steps to the point of a patch, or of its continuation, that is nearest to a target.
+static void approach(const fs_surface_patch *patch, fs_vector3 target, double w[3])
+{
+    enum { STEPS = 4 };
+    const double h = 1e-4;
+    for (int step = 0; step < STEPS; step++) {
+        const fs_vector3 here = fs_patch_position(patch, w), miss = fs_subtract(target, here),
+                         u = fs_subtract(
+                             fs_patch_position(patch, (double[]){w[0] - h, w[1] + h, w[2]}), here),
+                         v = fs_subtract(
+                             fs_patch_position(patch, (double[]){w[0] - h, w[1], w[2] + h}), here),
+                         normal = fs_cross(u, v);
+        w[1] += h * fs_dot(fs_cross(miss, v), normal) / fs_dot(normal, normal);
+        w[2] += h * fs_dot(fs_cross(u, miss), normal) / fs_dot(normal, normal);
+        w[0] = 1 - w[1] - w[2];
+    }
+}
+
+// On the surface, a point follows its corners in the coordinates of its patch, and so stays on
+// that.
 static fs_vector3 shifted_position(const fs_first_mesh *first, const fs_recut_plan *plan,
                                    const fs_first_place *place)
 {
-    fs_vector3 position = fs_position_of_place(first, place);
-    for (int a = 0; a < place->count; a++)
-        position = fs_add_scaled(position, place->weights[a], plan->shifts[place->corners[a]]);
-    return position;
+    double weights[3];
+    const fs_surface_patch *patch = place->count > 1 ? fs_patch_at(first, place, weights) : NULL;
+    fs_vector3 left = {0}; // of the shifts
+    for (int a = 0; a < place->count; a++) {
+        const fs_index corner = place->corners[a];
+        fs_vector3 shift = plan->shifts[corner];
+        if (patch && fs_dot(shift, shift) > 0) {
+            const fs_vector3 target = fs_add(first->mesh->positions[corner], shift);
+            const fs_index *own = first->patch_corners.items + 3 * (patch - first->patches);
+            double moved[3] = {own[0] == corner, own[1] == corner, own[2] == corner};
+            approach(patch, target, moved);
+            for (int k = 0; k < 3; k++)
+                weights[k] += place->weights[a] * (moved[k] - (own[k] == corner));
+            shift = fs_subtract(target, fs_patch_position(patch, moved));
+        }
+        left = fs_add_scaled(left, place->weights[a], shift);
+    }
+    return fs_add(patch ? fs_patch_position(patch, weights) : fs_position_of_place(first, place),
+                  left);
 }
 
 static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh *cut,

@@ -8,7 +8,7 @@ fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place
 
 typedef struct {
     double *cuts;       // for each edge: the share of the way from its lower end, or 0 for no cut
-    fs_vector3 *shifts; // for each corner; the surface moves with it
+    fs_vector3 *shifts; // for each corner; along the surface, if it lies on that
 } fs_recut_plan;
 
 // Fills a zeroed mesh, prepared and with patches of its own. It borrows only the old one's names.

@@ -1,4 +1,4 @@
-"""Places, ties and bolts mean the same on a coarse first mesh and on all that are refined from it."""
+"""Places, ties and bolts mean the same on a coarse first mesh and on those refined from it."""
 
 from math import pi
 
@@ -78,7 +78,7 @@ def test_lines_and_points_lie_where_they_are_asked_for(fesolve, parts):
                      {{ name = "roller"; on = {{ x = 87; z = 0; }}; fix = "z"; }} );
         loads = {{ on = {{ near = (31.7, 3.3, 10); }}; force = (0, 0, -100); }};"""
     reactions = fesolve.solve(case, parts / "bar.step").result["reactions"]
-    assert reactions["roller"]["force"][2] == approx(100 * 18.7 / 74, rel=1e-4)
+    assert reactions["roller"][2] == approx(100 * 18.7 / 74, rel=1e-4)
 
 
 def test_a_tie_between_faces_with_the_same_nodes(fesolve, parts):
