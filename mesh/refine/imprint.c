@@ -2,6 +2,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/refine/recut.h"
+#include "mesh/select/edge_side.h"
 #include "mesh/select/place.h"
 #include "mesh/topology.h"
 
@@ -19,7 +20,7 @@ typedef struct {
     const fs_mesh *mesh;
     double tolerance;
     fs_recut_plan plan;
-    bool is_planned;
+    bool is_planned, is_put_off;
     fs_selection rest; // what the place's other conditions select
     bool *is_in_rest;  // for each node
 } step;
@@ -70,12 +71,73 @@ static fs_status end_step(const step *s, fs_error *error)
     if (!s->is_planned)
         return FS_OK;
     fs_imprints *imprints = s->imprints;
+    imprints->has_changed = true;
     const int next = s->mesh == &imprints->meshes[0];
     fs_mesh *cut = &imprints->meshes[next], *old = &imprints->meshes[1 - next];
     FS_TRY(fs_recut(imprints->first, &s->plan, cut, error));
     fs_pool_release(&old->pool);
     *old = (fs_mesh){0};
     return fs_make_first_mesh(&cut->pool, cut, imprints->first, error);
+}
+
+static double length_of(const fs_mesh *mesh, fs_index edge)
+{
+    const fs_index *ends = mesh->edge_ends[edge];
+    return fs_length(fs_subtract(mesh->positions[ends[0]], mesh->positions[ends[1]]));
+}
+
+// Of a face or an element, by its mid-edge nodes.
+static fs_index longest_edge(const fs_mesh *mesh, const fs_index middles[], int count)
+{
+    fs_index longest = middles[0] - mesh->corner_count;
+    for (int k = 1; k < count; k++)
+        if (length_of(mesh, middles[k] - mesh->corner_count) > length_of(mesh, longest))
+            longest = middles[k] - mesh->corner_count;
+    return longest;
+}
+
+// Rivara's rule keeps the elements in shape: one that is cut at all is cut at its longest edge too.
+static void cut_longest_edges(step *s)
+{
+    const fs_mesh *mesh = s->mesh;
+    for (bool has_changed = s->is_planned; has_changed;) {
+        has_changed = false;
+        for (fs_index element = 0; element < mesh->element_count; element++) {
+            const fs_index *middles = fs_element_nodes(mesh, element) + 4;
+            for (int k = 0; k < 6; k++) {
+                if (s->plan.cuts[middles[k] - mesh->corner_count] == 0)
+                    continue;
+                double *cut = &s->plan.cuts[longest_edge(mesh, middles, 6)];
+                has_changed |= *cut == 0;
+                *cut = 0.5;
+                break;
+            }
+        }
+    }
+}
+
+// Cuts as planned, unless that would flatten curved elements. Those are halved instead, which makes
+// them straighter, and the cut is put off.
+static fs_status cut_or_halve(step *s, fs_error *error)
+{
+    const fs_mesh *mesh = s->mesh;
+    const fs_index edge_count = mesh->node_count - mesh->corner_count;
+    bool *is_flattened = FS_NEW(&s->pool, bool, mesh->element_count), halves = false;
+    FS_CHECK_MEMORY(&s->pool, error);
+    if (s->is_planned && !s->imprints->must_cut)
+        FS_TRY(fs_find_flattened(s->imprints->first, &s->plan, is_flattened, error));
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        halves |= is_flattened[element];
+    if (halves) {
+        memset(s->plan.cuts, 0, (size_t)edge_count * sizeof *s->plan.cuts);
+        memset(s->plan.shifts, 0, (size_t)mesh->corner_count * sizeof *s->plan.shifts);
+        for (fs_index element = 0; element < mesh->element_count; element++)
+            if (is_flattened[element])
+                s->plan.cuts[longest_edge(mesh, fs_element_nodes(mesh, element) + 4, 6)] = 0.5;
+        cut_longest_edges(s);
+    }
+    s->is_put_off = halves;
+    return end_step(s, error);
 }
 
 static fs_first_place place_on_edge(const fs_index ends[2], double share)
@@ -126,10 +188,24 @@ static bool elements_let_slide(const step *s, fs_index corner)
         fs_vector3 x[4];
         for (int a = 0; a < 4; a++)
             x[a] = fs_add(mesh->positions[nodes[a]], s->plan.shifts[nodes[a]]);
-        const double volume = fs_dot(fs_subtract(x[1], x[0]),
-                                     fs_cross(fs_subtract(x[2], x[0]), fs_subtract(x[3], x[0]))) /
-                              6;
-        if (volume < KEPT_VOLUME * fs_corner_volume(mesh, element))
+        if (fs_tetrahedron_volume(x) < KEPT_VOLUME * fs_corner_volume(mesh, element))
+            return false;
+    }
+    return true;
+}
+
+// A short edge does not tell where its curve or surface runs far beyond it.
+static bool curves_let_slide(const step *s, fs_index corner)
+{
+    const fs_first_mesh *first = s->imprints->first;
+    const fs_lists *around = &first->corner_patches;
+    const fs_vector3 *x = s->mesh->positions;
+    for (fs_index k = 3 * around->start[corner]; k < 3 * around->start[corner + 1]; k++) {
+        const fs_index other = first->patch_corners.items[3 * (size_t)around->items[k / 3] + k % 3];
+        if (other != corner &&
+            2 * fs_length(s->plan.shifts[corner]) > fs_length(fs_subtract(x[other], x[corner])) &&
+            fs_length(fs_edge_bulge(s->mesh, corner, other,
+                                    fs_middle_node(s->mesh, corner, other))) > s->tolerance)
             return false;
     }
     return true;
@@ -149,7 +225,7 @@ static void try_slide(step *s, fs_index edge)
     const fs_first_place place = place_on_edge(ends, cut);
     s->plan.shifts[corner] =
         fs_subtract(fs_position_of_place(s->imprints->first, &place), mesh->positions[corner]);
-    if (!elements_let_slide(s, corner)) {
+    if (!elements_let_slide(s, corner) || !curves_let_slide(s, corner)) {
         s->plan.shifts[corner] = (fs_vector3){0};
         return;
     }
@@ -223,23 +299,7 @@ static fs_status cut_along(step *s, const fs_boundary *boundary, const fs_bound 
     }
     slide_corners(s);
     FS_APPEND(&s->imprints->pool, error, s->imprints->bounds, *bound);
-    return end_step(s, error);
-}
-
-static double length_of(const fs_mesh *mesh, fs_index edge)
-{
-    const fs_index *ends = mesh->edge_ends[edge];
-    return fs_length(fs_subtract(mesh->positions[ends[0]], mesh->positions[ends[1]]));
-}
-
-// Of a face or an element, by its mid-edge nodes.
-static fs_index longest_edge(const fs_mesh *mesh, const fs_index middles[], int count)
-{
-    fs_index longest = middles[0] - mesh->corner_count;
-    for (int k = 1; k < count; k++)
-        if (length_of(mesh, middles[k] - mesh->corner_count) > length_of(mesh, longest))
-            longest = middles[k] - mesh->corner_count;
-    return longest;
+    return cut_or_halve(s, error);
 }
 
 // Halves a face or an element that is longer than `size`, if the bound may run through it.
@@ -268,44 +328,44 @@ static void narrow_down(step *s, const fs_boundary *boundary, const fs_bound *bo
     }
 }
 
-// Rivara's rule keeps the elements in shape: one that is cut at all is cut at its longest edge too.
-static void cut_longest_edges(step *s)
+// Edges no longer than h cut a circle of any radius into chords that lose an area of about h^2 / 5.
+// That may be a quarter of the accuracy, of the circle's area or of a smaller one that is selected.
+static double size_along(const fs_bound *bound, double area, double accuracy)
 {
-    const fs_mesh *mesh = s->mesh;
-    for (bool has_changed = s->is_planned; has_changed;) {
-        has_changed = false;
-        for (fs_index element = 0; element < mesh->element_count; element++) {
-            const fs_index *middles = fs_element_nodes(mesh, element) + 4;
-            for (int k = 0; k < 6; k++) {
-                if (s->plan.cuts[middles[k] - mesh->corner_count] == 0)
-                    continue;
-                double *cut = &s->plan.cuts[longest_edge(mesh, middles, 6)];
-                has_changed |= *cut == 0;
-                *cut = 0.5;
-                break;
-            }
-        }
-    }
+    const double disc = M_PI * bound->radius * bound->radius;
+    return bound->kind == FS_PLANE_BOUND
+               ? bound->span
+               : sqrt(5 * accuracy / 4 * (area > 0 ? fmin(area, disc) : disc));
 }
 
-// Edges no longer than h cut a circle of radius r into chords that lose about h^2 / (20 r^2) of its
-// area. That may be a quarter of the accuracy.
-static double size_along(const fs_bound *bound, double accuracy)
+// How far the edges of a face bend within its own plane, as they do beside a hole. A cut across the
+// face bends as much, and so strays from its bound.
+static double sideways_bulge(const fs_mesh *mesh, fs_face face, const fs_index nodes[6])
 {
-    return bound->kind == FS_PLANE_BOUND ? bound->span : bound->radius * sqrt(5 * accuracy);
+    const fs_vector3 normal = fs_middle_normal(mesh, face);
+    double widest = 0;
+    for (int a = 0; a < 3; a++)
+        widest = fmax(widest,
+                      fs_length(fs_cross(normal, fs_edge_bulge(mesh, nodes[a], nodes[(a + 1) % 3],
+                                                               nodes[3 + a]))));
+    return widest;
 }
 
-static void plan_halvings(step *s, const fs_boundary *boundary, const fs_bound *bound,
-                          bool on_faces)
+// `area` is that of the faces that the place selects, or 0 if its volume counts.
+static void plan_halvings(step *s, const fs_boundary *boundary, const fs_bound *bound, double area)
 {
     const fs_mesh *mesh = s->mesh;
-    const double size = size_along(bound, s->imprints->accuracy);
+    const double size = size_along(bound, area, s->imprints->accuracy),
+                 allowed_bulge = fmax(s->imprints->accuracy * sqrt(area) / 4, s->tolerance);
+    const bool on_faces = area > 0;
     if (size < 10 * s->tolerance)
         return;
     for (fs_index k = 0; on_faces && k < s->rest.face_count; k++) {
         fs_index nodes[FS_MAX_FACE_NODES];
-        narrow_down(s, boundary, bound, size, nodes, 3,
-                    fs_face_nodes(mesh, s->rest.faces[k], nodes));
+        const int count = fs_face_nodes(mesh, s->rest.faces[k], nodes);
+        const bool strays = mesh->curved[s->rest.faces[k].element] &&
+                            sideways_bulge(mesh, s->rest.faces[k], nodes) > allowed_bulge;
+        narrow_down(s, boundary, bound, strays ? 0 : size, nodes, 3, count);
     }
     for (fs_index element = 0; !on_faces && element < mesh->element_count; element++) {
         const fs_index *nodes = fs_element_nodes(mesh, element);
@@ -360,7 +420,7 @@ static fs_status imprint_shape(fs_imprints *imprints, const fs_place *place, fs_
             FS_TRY(begin_step(imprints, &s, error));
             FS_TRY(select_rest(&s, *place, kind, error));
             plan_halvings(&s, &boundary, &boundary.items[i],
-                          kind != FS_SELECT_ELEMENTS && roles[i].has_faces);
+                          kind == FS_SELECT_ELEMENTS ? 0 : roles[i].area);
             is_cut = !s.is_planned;
             if (!is_cut && s.mesh->node_count > imprints->most_nodes)
                 return FS_REJECT(
@@ -417,7 +477,7 @@ static fs_status imprint_point(fs_imprints *imprints, fs_vector3 position, fs_er
         s.plan.cuts[edge] = weights[nodes[a] < nodes[b] ? b : a] / (weights[a] + weights[b]);
         s.is_planned = true;
         slide_corners(&s);
-        FS_TRY(end_step(&s, error));
+        FS_TRY(cut_or_halve(&s, error));
     }
     return FS_OK;
 }
@@ -462,14 +522,18 @@ static double width_of_crossing(const step *s, const fs_bound *bound)
 fs_status fs_imprint_layer(fs_imprints *imprints, const fs_region *region, fs_vector3 point,
                            fs_vector3 normal, fs_error *error)
 {
+    enum { MOST_TRIES = 12 };
     static const double THICKNESS_PER_WIDTH = 0.08;
     fs_bound side = {FS_PLANE_BOUND, point, normal};
-    for (int k = 0; k < 2; k++) {
+    for (int sides = 0, tries = 0; sides < 2 && tries < MOST_TRIES; tries++) {
         STEP(s);
         FS_TRY(begin_step(imprints, &s, error));
         FS_TRY(select_region(&s, region, FS_SELECT_ELEMENTS, error));
-        side.radius = k ? -side.radius : THICKNESS_PER_WIDTH * width_of_crossing(&s, &side) / 2;
+        if (tries == 0)
+            side.radius = THICKNESS_PER_WIDTH * width_of_crossing(&s, &side) / 2;
         FS_TRY(cut_along(&s, &(fs_boundary){0}, &side, error));
+        sides += !s.is_put_off;
+        side.radius *= s.is_put_off ? 1 : -1;
     }
     return FS_OK;
 }

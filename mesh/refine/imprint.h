@@ -11,12 +11,15 @@ typedef struct {
     fs_first_mesh *first; // is replaced at each cut, and then lives here
     double accuracy;
     double most_nodes;
+    bool has_changed;
+    bool must_cut;     // even where that leaves a sliver
     fs_mesh meshes[2]; // the latest, and room for the next
     fs_pool pool;
     FS_GROWING(fs_bound) bounds; // that have been imprinted; corners stay on them
 } fs_imprints;
 
-// A place that is at fault is passed over, for fs_select to refuse.
+// Repeat it while the mesh changes: a cut may be put off, or bend an earlier one beside a curved
+// edge. A place that is at fault is passed over, for fs_select to refuse.
 fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_kind kind,
                      fs_error *error);
 

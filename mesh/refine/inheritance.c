@@ -186,7 +186,7 @@ static fs_status inherit_numbers(const fs_mesh *first, fs_mesh *fine, fs_error *
     if (first->cad_sites)
         fine->cad_sites = FS_NEW(&fine->pool, int32_t, fine->corner_count);
     FS_CHECK_MEMORY(&fine->pool, error);
-    for (fs_index part = 0; fine->material_numbers && part < fine->element_count; part++)
+    for (fs_index part = 0; first->material_numbers && part < fine->element_count; part++)
         fine->material_numbers[part] = first->material_numbers[fine->first_elements[part]];
 #pragma omp parallel for
     for (fs_index corner = 0; corner < (fine->cad_sites ? fine->corner_count : 0); corner++)

@@ -26,10 +26,11 @@ fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place
 }
 
 // Gauss-Newton steps to the point of a patch, or of its continuation, that is nearest to a target.
-static void approach(const fs_surface_patch *patch, fs_vector3 target, double w[3])
+// Returns false if that lies too far outside for the polynomial to be trusted.
+static bool approach(const fs_surface_patch *patch, fs_vector3 target, double w[3])
 {
     enum { STEPS = 4 };
-    const double h = 1e-4;
+    const double h = 1e-4, FARTHEST_OUTSIDE = 0.5;
     for (int step = 0; step < STEPS; step++) {
         const fs_vector3 here = fs_patch_position(patch, w), miss = fs_subtract(target, here),
                          u = fs_subtract(
@@ -40,7 +41,10 @@ static void approach(const fs_surface_patch *patch, fs_vector3 target, double w[
         w[1] += h * fs_dot(fs_cross(miss, v), normal) / fs_dot(normal, normal);
         w[2] += h * fs_dot(fs_cross(u, miss), normal) / fs_dot(normal, normal);
         w[0] = 1 - w[1] - w[2];
+        if (!(fmin(w[0], fmin(w[1], w[2])) > -FARTHEST_OUTSIDE))
+            return false;
     }
+    return true;
 }
 
 // On the surface, a point follows its corners in the coordinates of its patch, and so stays on
@@ -58,10 +62,11 @@ static fs_vector3 shifted_position(const fs_first_mesh *first, const fs_recut_pl
             const fs_vector3 target = fs_add(first->mesh->positions[corner], shift);
             const fs_index *own = first->patch_corners.items + 3 * (patch - first->patches);
             double moved[3] = {own[0] == corner, own[1] == corner, own[2] == corner};
-            approach(patch, target, moved);
-            for (int k = 0; k < 3; k++)
-                weights[k] += place->weights[a] * (moved[k] - (own[k] == corner));
-            shift = fs_subtract(target, fs_patch_position(patch, moved));
+            if (approach(patch, target, moved)) {
+                for (int k = 0; k < 3; k++)
+                    weights[k] += place->weights[a] * (moved[k] - (own[k] == corner));
+                shift = fs_subtract(target, fs_patch_position(patch, moved));
+            }
         }
         left = fs_add_scaled(left, place->weights[a], shift);
     }
@@ -161,8 +166,8 @@ static fs_status divide_patches(const fs_recut_plan *plan, fs_mesh *cut, fs_erro
     return FS_OK;
 }
 
-fs_status fs_recut(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mesh *cut,
-                   fs_error *error)
+static fs_status make_parts(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mesh *cut,
+                            fs_error *error)
 {
     FS_TRY(bisect(first->mesh, plan, cut, error));
     cut->first = first;
@@ -173,6 +178,39 @@ fs_status fs_recut(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mes
         const fs_first_place place = fs_first_place_of(cut, node);
         cut->positions[node] = shifted_position(first, plan, &place);
     }
+    return FS_OK;
+}
+
+// Against the volume that the part would have if its parent were straight.
+static bool is_flattened(const fs_recut_plan *plan, const fs_mesh *cut, fs_index part)
+{
+    static const double LEAST_VOLUME = 0.3;
+    fs_vector3 x[4] = {{0}};
+    for (int a = 0; a < 4; a++) {
+        const fs_first_place *place = &cut->first_places[fs_element_nodes(cut, part)[a]];
+        for (int k = 0; k < place->count; k++)
+            x[a] = fs_add_scaled(x[a], place->weights[k],
+                                 fs_add(cut->first->mesh->positions[place->corners[k]],
+                                        plan->shifts[place->corners[k]]));
+    }
+    return fs_corner_volume(cut, part) < LEAST_VOLUME * fs_tetrahedron_volume(x);
+}
+
+fs_status fs_find_flattened(const fs_first_mesh *first, const fs_recut_plan *plan, bool is_parent[],
+                            fs_error *error)
+{
+    fs_mesh trial = {0};
+    const fs_status status = make_parts(first, plan, &trial, error);
+    for (fs_index part = 0; status == FS_OK && part < trial.element_count; part++)
+        is_parent[trial.first_elements[part]] |= is_flattened(plan, &trial, part);
+    fs_pool_release(&trial.pool);
+    return status;
+}
+
+fs_status fs_recut(const fs_first_mesh *first, const fs_recut_plan *plan, fs_mesh *cut,
+                   fs_error *error)
+{
+    FS_TRY(make_parts(first, plan, cut, error));
     fs_warnings repeated = {0}; // the old mesh has given them
     const fs_status prepared = fs_mesh_prepare(cut, 2, &repeated, error);
     fs_pool_release(&repeated.pool);

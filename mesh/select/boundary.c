@@ -141,6 +141,6 @@ fs_bound_role fs_find_role(const fs_mesh *mesh, const fs_boundary *boundary, con
         sample(&s, 0, 0, 1, 0);
     }
     return (fs_bound_role){
-        s.area > 0, s.area_along > (kind == FS_SELECT_ELEMENTS ? 0 : LEAST_ENCLOSED * s.area) &&
-                        s.volume_along <= WIDEST_MARGIN * s.area_along * sqrt(s.area_along)};
+        s.area, s.area_along > (kind == FS_SELECT_ELEMENTS ? 0 : LEAST_ENCLOSED * s.area) &&
+                    s.volume_along <= WIDEST_MARGIN * s.area_along * sqrt(s.area_along)};
 }

@@ -27,7 +27,7 @@ bool fs_may_reach(const fs_boundary *boundary, fs_vector3 centre, double radius)
 
 // What the faces inside a boundary say about one of its bounds.
 typedef struct {
-    bool has_faces;
+    double area; // of them all
     // It only stands a little off faces that it is meant to enclose, as that of a box from -1 to 1
     // around the face x = 0 does.
     bool is_margin;

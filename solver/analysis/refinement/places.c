@@ -51,21 +51,33 @@ static fs_status imprint_case(walk *w, const fs_description *d)
     return FS_OK;
 }
 
-fs_status fs_imprint_places(fs_imprints *imprints, const fs_study_description *study,
-                            fs_error *error)
+static fs_status sweep(fs_imprints *imprints, const fs_study_description *study, fs_error *error)
 {
     FS_SCRATCH(scratch);
     walk w = {imprints, &scratch, error};
     for (int i = 0; i < study->case_count; i++)
         FS_TRY(imprint_case(&w, &study->cases[i].description));
+    for (int i = 0; i < study->limit_count; i++) {
+        FS_TRY(imprint(&w, &study->limits[i].entry.region, false));
+        FS_TRY(imprint(&w, &study->limits[i].except, false));
+    }
+    return FS_OK;
+}
+
+fs_status fs_imprint_places(fs_imprints *imprints, const fs_study_description *study,
+                            fs_error *error)
+{
+    enum { SWEEPS_THAT_PUT_OFF = 6, MOST_SWEEPS = 9 };
     // A tie may end anywhere on a shank, and a long face would reach from there over the cut.
     const fs_description *common = &study->cases->description;
     for (int i = 0; common->tie_count > 0 && i < common->bolt_count; i++)
         FS_TRY(fs_imprint_layer(imprints, &common->bolts[i].entry.region, common->bolts[i].point,
                                 common->bolts[i].axis, error));
-    for (int i = 0; i < study->limit_count; i++) {
-        FS_TRY(imprint(&w, &study->limits[i].entry.region, false));
-        FS_TRY(imprint(&w, &study->limits[i].except, false));
+    imprints->has_changed = true;
+    for (int count = 0; imprints->has_changed && count < MOST_SWEEPS; count++) {
+        imprints->has_changed = false;
+        imprints->must_cut = count >= SWEEPS_THAT_PUT_OFF;
+        FS_TRY(sweep(imprints, study, error));
     }
     return FS_OK;
 }
