@@ -194,23 +194,6 @@ static bool elements_let_slide(const step *s, fs_index corner)
     return true;
 }
 
-// A short edge does not tell where its curve or surface runs far beyond it.
-static bool curves_let_slide(const step *s, fs_index corner)
-{
-    const fs_first_mesh *first = s->imprints->first;
-    const fs_lists *around = &first->corner_patches;
-    const fs_vector3 *x = s->mesh->positions;
-    for (fs_index k = 3 * around->start[corner]; k < 3 * around->start[corner + 1]; k++) {
-        const fs_index other = first->patch_corners.items[3 * (size_t)around->items[k / 3] + k % 3];
-        if (other != corner &&
-            2 * fs_length(s->plan.shifts[corner]) > fs_length(fs_subtract(x[other], x[corner])) &&
-            fs_length(fs_edge_bulge(s->mesh, corner, other,
-                                    fs_middle_node(s->mesh, corner, other))) > s->tolerance)
-            return false;
-    }
-    return true;
-}
-
 // Replaces the cut of an edge, and those of the other edges at its nearer end, if that end may
 // move.
 static void try_slide(step *s, fs_index edge)
@@ -225,7 +208,8 @@ static void try_slide(step *s, fs_index edge)
     const fs_first_place place = place_on_edge(ends, cut);
     s->plan.shifts[corner] =
         fs_subtract(fs_position_of_place(s->imprints->first, &place), mesh->positions[corner]);
-    if (!elements_let_slide(s, corner) || !curves_let_slide(s, corner)) {
+    if (!elements_let_slide(s, corner) ||
+        !fs_surface_reaches(s->imprints->first, corner, s->plan.shifts[corner])) {
         s->plan.shifts[corner] = (fs_vector3){0};
         return;
     }

@@ -144,8 +144,8 @@ static void find_heirs(const estate *e)
     }
 }
 
-// Whether all patches at an edge belong to one face of the geometry.
-static bool is_inside_face(const fs_first_mesh *first, const fs_first_place *edge, int32_t cad_face)
+bool fs_edge_is_inside_face(const fs_first_mesh *first, const fs_first_place *edge,
+                            int32_t cad_face)
 {
     if (cad_face == 0)
         return fs_is_inside_cad_face(first->mesh, edge->corners[0], edge->corners[1]);
@@ -172,7 +172,7 @@ static int32_t site_at(const fs_first_mesh *first, const fs_first_place *place)
         least = FS_MIN(least, sites[place->corners[a]]);
         largest = FS_MAX(largest, sites[place->corners[a]]);
     }
-    if (place->count == 2 && !is_inside_face(first, place, patch->cad_face))
+    if (place->count == 2 && !fs_edge_is_inside_face(first, place, patch->cad_face))
         return largest > 0
                    ? largest
                    : INT32_MAX - fs_middle_node(first->mesh, place->corners[0], place->corners[1]);

@@ -3,7 +3,12 @@
 #include "mesh/measure.h"
 #include "mesh/refine/bisection.h"
 #include "mesh/refine/inheritance.h"
+#include "mesh/select/place.h"
 #include "mesh/topology.h"
+
+// Of the search for a nearest point, in the coordinates of a patch.
+enum { STEPS = 4 };
+static const double DIFFERENCE = 1e-4, FARTHEST_OUTSIDE = 0.5;
 
 fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place *place)
 {
@@ -29,8 +34,7 @@ fs_vector3 fs_position_of_place(const fs_first_mesh *first, const fs_first_place
 // Returns false if that lies too far outside for the polynomial to be trusted.
 static bool approach(const fs_surface_patch *patch, fs_vector3 target, double w[3])
 {
-    enum { STEPS = 4 };
-    const double h = 1e-4, FARTHEST_OUTSIDE = 0.5;
+    const double h = DIFFERENCE;
     for (int step = 0; step < STEPS; step++) {
         const fs_vector3 here = fs_patch_position(patch, w), miss = fs_subtract(target, here),
                          u = fs_subtract(
@@ -47,31 +51,64 @@ static bool approach(const fs_surface_patch *patch, fs_vector3 target, double w[
     return true;
 }
 
-// On the surface, a point follows its corners in the coordinates of its patch, and so stays on
-// that.
+bool fs_surface_reaches(const fs_first_mesh *first, fs_index corner, fs_vector3 shift)
+{
+    const fs_mesh *mesh = first->mesh;
+    const fs_lists *around = &first->corner_patches;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index *own = first->patch_corners.items + 3 * (size_t)around->items[k];
+        bool is_curved = false;
+        for (int a = 0; a < 3; a++) {
+            const fs_index from = own[a], to = own[(a + 1) % 3];
+            is_curved |= fs_length(fs_edge_bulge(mesh, from, to, fs_middle_node(mesh, from, to))) >
+                         fs_default_tolerance(mesh);
+        }
+        double weights[3] = {own[0] == corner, own[1] == corner, own[2] == corner};
+        if (is_curved && !approach(&first->patches[around->items[k]],
+                                   fs_add(mesh->positions[corner], shift), weights))
+            return false;
+    }
+    return true;
+}
+
+// The nearest point on that edge of a patch which holds `w`, or on its continuation.
+static fs_vector3 project_on_edge(const fs_surface_patch *patch, fs_vector3 target, double w[3])
+{
+    const int opposite = w[0] == 0   ? 0
+                         : w[1] == 0 ? 1
+                                     : 2,
+              from = (opposite + 1) % 3, to = (opposite + 2) % 3;
+    fs_vector3 here = target;
+    for (int step = 0; step < STEPS; step++) {
+        here = fs_patch_position(patch, w);
+        w[from] -= DIFFERENCE;
+        w[to] += DIFFERENCE;
+        const fs_vector3 tangent = fs_subtract(fs_patch_position(patch, w), here);
+        w[to] += DIFFERENCE *
+                 (fs_dot(fs_subtract(target, here), tangent) / fs_dot(tangent, tangent) - 1);
+        w[from] = 1 - w[to];
+    }
+    return here;
+}
+
+// A point moves with its corners, and then back onto its curve or surface.
 static fs_vector3 shifted_position(const fs_first_mesh *first, const fs_recut_plan *plan,
                                    const fs_first_place *place)
 {
-    double weights[3];
-    const fs_surface_patch *patch = place->count > 1 ? fs_patch_at(first, place, weights) : NULL;
-    fs_vector3 left = {0}; // of the shifts
-    for (int a = 0; a < place->count; a++) {
-        const fs_index corner = place->corners[a];
-        fs_vector3 shift = plan->shifts[corner];
-        if (patch && fs_dot(shift, shift) > 0) {
-            const fs_vector3 target = fs_add(first->mesh->positions[corner], shift);
-            const fs_index *own = first->patch_corners.items + 3 * (patch - first->patches);
-            double moved[3] = {own[0] == corner, own[1] == corner, own[2] == corner};
-            if (approach(patch, target, moved)) {
-                for (int k = 0; k < 3; k++)
-                    weights[k] += place->weights[a] * (moved[k] - (own[k] == corner));
-                shift = fs_subtract(target, fs_patch_position(patch, moved));
-            }
-        }
-        left = fs_add_scaled(left, place->weights[a], shift);
-    }
-    return fs_add(patch ? fs_patch_position(patch, weights) : fs_position_of_place(first, place),
-                  left);
+    fs_vector3 shift = {0};
+    for (int a = 0; a < place->count; a++)
+        shift = fs_add_scaled(shift, place->weights[a], plan->shifts[place->corners[a]]);
+    const fs_vector3 moved = fs_add(fs_position_of_place(first, place), shift);
+    double w[3];
+    const fs_surface_patch *patch =
+        place->count > 1 && fs_dot(shift, shift) > 0 ? fs_patch_at(first, place, w) : NULL;
+    if (patch && place->count == 2 && !fs_edge_is_inside_face(first, place, patch->cad_face))
+        return project_on_edge(patch, moved, w);
+    if (!patch || !approach(patch, moved, w))
+        return moved;
+    const fs_vector3 normal = fs_patch_normal(patch, w);
+    return fs_add_scaled(moved, fs_dot(fs_subtract(fs_patch_position(patch, w), moved), normal),
+                         normal);
 }
 
 static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh *cut,

@@ -18,6 +18,9 @@ static inline double fs_tetrahedron_volume(const fs_vector3 x[4])
            6;
 }
 
+// Whether the patches at a corner tell where the surface runs, as far as the shift goes.
+bool fs_surface_reaches(const fs_first_mesh *first, fs_index corner, fs_vector3 shift);
+
 // Flags each element that the plan would cut into a part too thin for its curvature.
 fs_status fs_find_flattened(const fs_first_mesh *first, const fs_recut_plan *plan, bool is_parent[],
                             fs_error *error);
