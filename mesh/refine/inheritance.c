@@ -144,8 +144,8 @@ static void find_heirs(const estate *e)
     }
 }
 
-// Whether all patches at an edge belong to one face of the geometry.
-static bool is_inside_face(const fs_first_mesh *first, const fs_first_place *edge, int32_t cad_face)
+bool fs_edge_is_inside_face(const fs_first_mesh *first, const fs_first_place *edge,
+                            int32_t cad_face)
 {
     if (cad_face == 0)
         return fs_is_inside_cad_face(first->mesh, edge->corners[0], edge->corners[1]);
@@ -172,7 +172,7 @@ static int32_t site_at(const fs_first_mesh *first, const fs_first_place *place)
         least = FS_MIN(least, sites[place->corners[a]]);
         largest = FS_MAX(largest, sites[place->corners[a]]);
     }
-    if (place->count == 2 && !is_inside_face(first, place, patch->cad_face))
+    if (place->count == 2 && !fs_edge_is_inside_face(first, place, patch->cad_face))
         return largest > 0
                    ? largest
                    : INT32_MAX - fs_middle_node(first->mesh, place->corners[0], place->corners[1]);
@@ -186,7 +186,7 @@ static fs_status inherit_numbers(const fs_mesh *first, fs_mesh *fine, fs_error *
     if (first->cad_sites)
         fine->cad_sites = FS_NEW(&fine->pool, int32_t, fine->corner_count);
     FS_CHECK_MEMORY(&fine->pool, error);
-    for (fs_index part = 0; fine->material_numbers && part < fine->element_count; part++)
+    for (fs_index part = 0; first->material_numbers && part < fine->element_count; part++)
         fine->material_numbers[part] = first->material_numbers[fine->first_elements[part]];
 #pragma omp parallel for
     for (fs_index corner = 0; corner < (fine->cad_sites ? fine->corner_count : 0); corner++)
