@@ -6,15 +6,15 @@
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 
-enum { CORNERS = 4, NODES = 10, SAMPLES = 15 };
+enum { CORNERS = 4, NODES = 10, MIDDLES = 15, SAMPLES = MIDDLES + 4 };
 enum { SWEEPS = 12, SWEEPS_WITHOUT_CORNERS = 3, MOST_RETREATS = 30 };
 
 // Shares of an element's mean Jacobian: below the first it is mended, and below the last it
 // retreats.
-static const double POOR = 0.25, AIM = 0.4, FOLDED = 0.01;
+static const double POOR = 0.25, AIM = 0.4, FOLDED = 0.002;
 
-// A node keeps this share of its way from the sound position each time.
-static const double KEPT_IN_RETREAT = 0.7;
+// A node keeps this share of its way from the sound position the first time.
+static const double KEPT_IN_RETREAT = 0.95;
 
 typedef struct {
     fs_mesh *mesh;
@@ -27,15 +27,19 @@ typedef struct {
     fs_index *poor, poor_count;
 } mending;
 
-// At the corners, and in the middle of each edge, each face and the element.
+// At the corners, in the middle of each edge, each face and the element, and at the Gauss points.
 static void find_slopes(mending *m)
 {
     const fs_element_type *type = fs_type(FS_TET10);
     for (unsigned set = 1; set <= SAMPLES; set++) {
         const double weight = 1.0 / __builtin_popcount(set);
         fs_basis basis;
-        type->evaluate(
-            type, fs_scale(weight, (fs_vector3){set >> 1 & 1, set >> 2 & 1, set >> 3 & 1}), &basis);
+        if (set > MIDDLES)
+            basis = type->gauss.points[set - MIDDLES - 1].basis;
+        else
+            type->evaluate(type,
+                           fs_scale(weight, (fs_vector3){set >> 1 & 1, set >> 2 & 1, set >> 3 & 1}),
+                           &basis);
         for (int a = 0; a < NODES; a++)
             m->slopes[set - 1][a] = basis.slopes[a];
     }
@@ -202,27 +206,27 @@ static void restore_inner_nodes(mending *m)
     keep_poor(m);
 }
 
-// Returns a folded element, or -1.
-static fs_index retreat(mending *m)
+// False if nothing is folded. Small steps come first, to keep the surface near its place.
+static bool retreat(mending *m, int round)
 {
-    fs_index folded = -1;
+    bool has_folds = false;
     for (fs_index k = 0, count = m->poor_count; k < count; k++) {
-        if (soundness_of(m, m->poor[k]) >= FOLDED)
+        const fs_index element = m->poor[k];
+        if (soundness_of(m, element) >= FOLDED)
             continue;
-        folded = m->poor[k];
+        has_folds = true;
         for (int a = 0; a < NODES; a++)
-            move_back(m, fs_element_nodes(m->mesh, folded)[a], KEPT_IN_RETREAT);
-        m->scales[folded] = 0;
+            move_back(m, fs_element_nodes(m->mesh, element)[a], pow(KEPT_IN_RETREAT, round + 1));
+        m->scales[element] = 0;
     }
     keep_poor(m);
-    return folded;
+    return has_folds;
 }
 
 fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 sound[],
-                      fs_index *unmended, fs_error *error)
+                      fs_error *error)
 {
     FS_SCRATCH(scratch);
-    *unmended = -1;
     mending m = {mesh, is_on_surface, sound};
     m.scales = FS_NEW(&scratch, double, mesh->element_count);
     m.is_listed = FS_NEW(&scratch, bool, mesh->element_count);
@@ -247,13 +251,8 @@ fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector
     for (int round = 0; round < SWEEPS; round++)
         sweep(&m, round < SWEEPS_WITHOUT_CORNERS ? CORNERS : 0,
               round < SWEEPS_WITHOUT_CORNERS ? POOR : POOR / 2);
-    for (int round = 0; round < MOST_RETREATS; round++) {
-        const fs_index folded = retreat(&m);
-        if (folded < 0)
-            break;
-        *unmended = round == 0 ? folded : *unmended;
+    for (int round = 0; round < MOST_RETREATS && retreat(&m, round); round++)
         if (round < MOST_RETREATS / 3)
             sweep(&m, CORNERS, FOLDED);
-    }
     return FS_OK;
 }

@@ -6,7 +6,6 @@
 // Moves the nodes inside the solid until each element's Jacobian is well above zero. Where that
 // fails, an element's nodes retreat towards positions at which it is known to be sound.
 //
-// The mesh needs only its nodes and right-handed elements. `unmended` gets an element whose surface
-// had to retreat, or -1.
+// The mesh needs only its nodes and right-handed elements.
 fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 sound[],
-                      fs_index *unmended, fs_error *error);
+                      fs_error *error);

@@ -1,38 +1,8 @@
 #include "mesh/cad/folds.h"
 
 #include "mesh/incidence.h"
-#include "mesh/label.h"
-#include "mesh/measure.h"
-#include "mesh/quality.h"
 #include "mesh/topology.h"
 #include "mesh/untangle.h"
-
-// An arc of length h that turns through a small angle bulges by that angle times h / 8.
-fs_folds fs_measure_folds(const fs_mesh *mesh)
-{
-    fs_folds folds = {0};
-    for (fs_index element = 0; element < mesh->element_count; element++) {
-        if (fs_element_is_valid(mesh, element))
-            continue;
-        const fs_index *nodes = fs_element_nodes(mesh, element);
-        double turn = 0, length = 0;
-        const fs_element_type *type = fs_element_type_of(mesh, element);
-        for (int edge = 0; edge < type->edge_count; edge++) {
-            const fs_index a = nodes[type->edges[edge][0]], b = nodes[type->edges[edge][1]];
-            const double chord = fs_length(fs_subtract(mesh->positions[a], mesh->positions[b])),
-                         angle = 8 *
-                                 fs_length(
-                                     fs_edge_bulge(mesh, a, b, nodes[type->corner_count + edge])) /
-                                 chord;
-            length = angle > turn ? chord : length;
-            turn = fmax(turn, angle);
-        }
-        folds.count++;
-        folds.turn += (turn - folds.turn) / folds.count;
-        folds.length += (length - folds.length) / folds.count;
-    }
-    return folds;
-}
 
 static void mark_face(const fs_mesh *mesh, const fs_lists *stars, const fs_index corners[3],
                       bool is_on_surface[])
@@ -51,7 +21,7 @@ static void mark_face(const fs_mesh *mesh, const fs_lists *stars, const fs_index
     }
 }
 
-fs_status fs_unfold_elements(fs_mesh *mesh, fs_warnings *warnings, fs_error *error)
+fs_status fs_unfold_elements(fs_mesh *mesh, fs_error *error)
 {
     FS_SCRATCH(scratch);
     bool *is_on_surface = FS_NEW(&scratch, bool, mesh->node_count);
@@ -77,12 +47,5 @@ fs_status fs_unfold_elements(fs_mesh *mesh, fs_warnings *warnings, fs_error *err
                 fs_scale(0.5, fs_add(mesh->positions[nodes[fs_type(FS_TET10)->edges[edge][0]]],
                                      mesh->positions[nodes[fs_type(FS_TET10)->edges[edge][1]]]));
     }
-    fs_index unmended;
-    FS_TRY(fs_untangle(mesh, is_on_surface, straight, &unmended, error));
-    if (unmended >= 0)
-        fs_warn(warnings, fs_mesh_location(mesh),
-                "curving folded some elements, such as %s; their edges are drawn straighter\n"
-                "If the stress there matters, use a smaller mesh_size, or refine = true.",
-                fs_element_label(mesh, unmended).text);
-    return FS_OK;
+    return fs_untangle(mesh, is_on_surface, straight, error);
 }

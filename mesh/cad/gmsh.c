@@ -109,7 +109,7 @@ static fs_status judge_outcome(const gmsh_run *run, int exit_status, bool has_re
         return FS_REJECT(run->error, (fs_location){source},
                          "the file is damaged: it refers to entities that it does not hold\n"
                          "Export it again.");
-    if (exit_status == 0 && has_result)
+    if (has_result && (exit_status == 0 || run->task->tolerates_errors))
         return FS_OK;
     const char *complaint = strstr(log.bytes, "Error   : ");
     const char *remedy = run->task->remedy;

@@ -17,6 +17,7 @@ typedef struct {
     // cache serves the result that was taken, whichever try made it.
     const char *variables;
     const char *further_extensions[FS_MOST_GMSH_RESULTS - 1]; // of other results, or NULL
+    bool tolerates_errors; // a result is taken whatever Gmsh's status
 } fs_gmsh_task;
 
 fs_status fs_gmsh_run(const fs_gmsh_task *task, fs_error *error);

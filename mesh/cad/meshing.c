@@ -1,10 +1,13 @@
 #include "mesh/cad.h"
 
 #include "mesh/cad/attempt.h"
+#include "mesh/cad/diagnosis.h"
+#include "mesh/cad/folds.h"
 #include "mesh/cad/gmsh.h"
 #include "mesh/cad/true_surface.h"
 #include "mesh/label.h"
 #include "mesh/measure.h"
+#include "mesh/quality.h"
 #include "mesh/read/formats.h"
 
 #include <string.h>
@@ -17,7 +20,7 @@ static const double VOLUME_TOLERANCE = 0.02;
 // cache.
 #define BONDING_SECTION "$Bonding"
 
-#define MESHING                                                                                    \
+#define PREPARATION                                                                                \
     "solids() = Volume{:};\n"                                                                      \
     "asked = %.12g;\n"                                                                             \
     "bonded_area = 0;\n"                                                                           \
@@ -32,10 +35,12 @@ static const double VOLUME_TOLERANCE = 0.02;
     "EndFor\n"                                                                                     \
     "Mesh.MeshSizeMax = %.12g;\n"                                                                  \
     "Mesh.MeshSizeFromPoints = 0;\n"                                                               \
-    "Mesh.LcIntegrationPrecision = %g;\n"                                                          \
-    "Mesh.ElementOrder = 2;\n"                                                                     \
+    "Mesh.LcIntegrationPrecision = %g;\n"
+
+#define MESHING                                                                                    \
+    "%s"                                                                                           \
     "Mesh.Binary = 1;\n"                                                                           \
-    "Mesh 3;\n"                                                                                    \
+    "%s"                                                                                           \
     "Save \"result.msh\";\n"                                                                       \
     "Printf(\"" BONDING_SECTION "\") >> \"result.msh\";\n"                                         \
     "Printf(\"%%g %%g %%g %%g end\", asked, within, bonded_area, shift) >> \"result.msh\";\n"      \
@@ -55,6 +60,7 @@ typedef struct {
     const fs_cad_settings *settings;
     fs_mesh *mesh;
     fs_warnings *warnings;
+    const char *face_noun, *preparation;
     fs_attempt attempt;
     bool is_refined; // the attempt has been, on seeing its mesh
     bonding bonds;   // of the last mesh
@@ -123,35 +129,79 @@ static fs_status check_volume(const meshing *job, const fs_mesh *mesh, fs_error 
                      fs_count_label(job->survey.solid_count, "solid").text, 100 * share);
 }
 
+// The face whose mesh has the nearest corner.
+static fs_label place_label(const fs_mesh *mesh, fs_vector3 position)
+{
+    const char *face = "";
+    double least = INFINITY;
+    for (const fs_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
+        for (size_t k = 0; group->dimension == 2 && k < 3 * (size_t)group->count; k++) {
+            const double distance =
+                fs_length(fs_subtract(mesh->positions[group->members[k]], position));
+            face = distance < least ? group->name : face;
+            least = fmin(least, distance);
+        }
+    fs_label label;
+    snprintf(label.text, sizeof label.text, "%.80s, by \"%.30s\"", fs_position_label(position).text,
+             face);
+    return label;
+}
+
+static fs_status check_elements(const fs_mesh *mesh, fs_error *error)
+{
+    fs_index invalid = mesh->element_count;
+#pragma omp parallel for reduction(min : invalid)
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        if (!fs_element_is_valid(mesh, element))
+            invalid = FS_MIN(invalid, element);
+    if (invalid == mesh->element_count)
+        return FS_OK;
+    return FS_REJECT(error, fs_mesh_location(mesh),
+                     "the part is so thin at %s, that Gmsh's elements there are flat",
+                     place_label(mesh, mesh->positions[*fs_element_nodes(mesh, invalid)]).text);
+}
+
 // Only a mesh that is taken leaves warnings.
 static fs_status mend_and_check(meshing *job, bool is_reused, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const double unit = job->settings->millimetres;
-    fs_mesh all_curved = *job->mesh;
-    all_curved.curved = FS_NEW(&scratch, bool, all_curved.element_count);
+    fs_mesh mesh = *job->mesh;
+    mesh.curved = FS_NEW(&scratch, bool, mesh.element_count);
+    fs_vector3 *true_positions = FS_NEW(&scratch, fs_vector3, mesh.node_count);
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index element = 0; element < all_curved.element_count; element++)
-        all_curved.curved[element] = true;
-    job->is_refined = !is_reused && fs_refine_attempt(&job->attempt, fs_measure_folds(&all_curved),
-                                                      all_curved.element_count);
-    if (job->is_refined)
-        return FS_REJECT(error, fs_mesh_location(job->mesh),
-                         "the mesh is too coarse for its walls");
-
-#pragma omp parallel for
-    for (fs_index node = 0; node < all_curved.node_count; node++) {
-        const fs_vector3 x = all_curved.positions[node];
-        all_curved.positions[node] = (fs_vector3){x.x / unit, x.y / unit, x.z / unit};
+    memset(mesh.curved, true, (size_t)mesh.element_count);
+    memcpy(true_positions, mesh.positions, (size_t)mesh.node_count * sizeof *true_positions);
+    FS_TRY(fs_unfold_elements(&mesh, error));
+    fs_misfits misfits = {0};
+    if (mesh.cad_sites)
+        FS_TRY(fs_find_misfits(&scratch, &mesh, true_positions, &misfits, error));
+    job->is_refined =
+        misfits.count > 0 && !is_reused && fs_may_refine_attempt(&job->attempt, mesh.element_count);
+    if (job->is_refined) {
+        for (int i = 0; i < misfits.count; i++)
+            misfits.items[i].size *= job->settings->millimetres;
+        FS_TRY(fs_refine_attempt(job->pool, &job->attempt, misfits, error));
+        return FS_BAD_INPUT;
     }
-    fs_warnings of_folds = {0};
-    fs_status status = fs_unfold_elements(&all_curved, &of_folds, error);
-    if (status == FS_OK)
-        status = check_volume(job, &all_curved, error);
-    if (status == FS_OK && of_folds.count > 0 && !job->settings->is_first)
-        fs_warn(job->warnings, (fs_location){0}, "%s", of_folds.messages[0]);
-    fs_pool_release(&of_folds.pool);
-    return status;
+    FS_TRY(check_elements(&mesh, error));
+    FS_TRY(check_volume(job, &mesh, error));
+    if (misfits.count > 0)
+        fs_warn(job->warnings, fs_mesh_location(&mesh),
+                "the mesh does not follow the surface at %s, where that is too narrow or too "
+                "tightly curved\n"
+                "If the stress there matters, give a smaller mesh_size.",
+                place_label(&mesh, misfits.position).text);
+    return FS_OK;
+}
+
+static void change_unit(fs_mesh *mesh, double millimetres)
+{
+#pragma omp parallel for
+    for (fs_index node = 0; node < mesh->node_count; node++) {
+        const fs_vector3 x = mesh->positions[node];
+        mesh->positions[node] =
+            (fs_vector3){x.x / millimetres, x.y / millimetres, x.z / millimetres};
+    }
 }
 
 static fs_status take_mesh(void *context, const fs_file results[], bool is_reused, fs_error *error)
@@ -168,6 +218,7 @@ static fs_status take_mesh(void *context, const fs_file results[], bool is_reuse
     FS_CHECK_MEMORY(&mesh->pool, error);
     if (job->settings->is_first)
         FS_TRY(fs_read_true_surface(&results[1], job->settings->millimetres, mesh, error));
+    change_unit(mesh, job->settings->millimetres);
     FS_TRY(mend_and_check(job, is_reused, error));
     if (job->settings->bond_within > 0 && job->bonds.within < job->bonds.asked)
         fs_warn(job->warnings, fs_mesh_location(mesh),
@@ -192,12 +243,17 @@ static fs_status check_overlap(meshing *job, fs_error *error)
                              error);
 }
 
-static fs_status report_failure(const meshing *job, const fs_error *first, fs_error *error)
+static fs_status report_failure(const meshing *job, const fs_error *first,
+                                const char *first_variables, fs_error *error)
 {
     if (job->overlap.depth > 0 && fs_is_bonding_error(first))
         return fs_refuse_overlap(&job->source, job->names, &job->overlap,
                                  job->settings->millimetres, error);
     *error = *first;
+    if (!fs_is_bonding_error(first))
+        fs_diagnose_meshing(&(fs_failed_meshing){&job->source, first_variables, job->preparation,
+                                                 job->face_noun, job->settings->millimetres},
+                            error);
     fs_error_append(error,
                     job->reach.gap > 0
                         ? "\nIf curved faces nearly touch, close their gap with `bond_within`. "
@@ -210,6 +266,7 @@ static fs_status report_failure(const meshing *job, const fs_error *first, fs_er
 static fs_status try_in_turn(meshing *job, const char *script, fs_error *error)
 {
     fs_error first = {""};
+    const char *first_variables = NULL;
     for (;;) {
         const char *variables = fs_attempt_variables(job->pool, &job->attempt);
         FS_CHECK_MEMORY(job->pool, error);
@@ -229,13 +286,15 @@ static fs_status try_in_turn(meshing *job, const char *script, fs_error *error)
             return status;
         if (job->is_refined)
             continue;
-        if (!first.message[0])
+        if (!first_variables) {
             first = *error;
+            first_variables = variables;
+        }
         const bool has_bonding_failed = fs_is_bonding_error(error);
         if (has_bonding_failed)
             FS_TRY(check_overlap(job, error));
         if (!fs_vary_attempt(&job->attempt, has_bonding_failed))
-            return report_failure(job, &first, error);
+            return report_failure(job, &first, first_variables, error);
     }
 }
 
@@ -247,12 +306,16 @@ static fs_status make_mesh(meshing *job, fs_error *error)
     const bool bonds = job->survey.solid_count > 1 && settings->bonding == FS_SOLIDS_BONDED;
     const fs_bond_reach hairline = fs_hairline_reach(&job->source, &job->survey);
     job->reach = !bonds ? (fs_bond_reach){0} : asked > 0 ? (fs_bond_reach){asked, asked} : hairline;
-    job->attempt = fs_first_attempt(&job->survey, size, job->reach.gap, hairline);
+    job->attempt =
+        fs_first_attempt(&job->survey, size, job->reach.gap, hairline, settings->is_first);
     // Bonding cuts the faces and numbers them anew, so a name must not carry over.
-    const char *script =
-        fs_format(job->pool, MESHING, job->reach.gap, bonds ? FS_BONDING_SCRIPT : "",
-                  bonds ? "bonded face" : "face", size, settings->is_first ? 1e-3 : 1e-9,
-                  settings->is_first ? FS_SURFACE_SCRIPT : "");
+    job->face_noun = bonds ? "bonded face" : "face";
+    job->preparation =
+        fs_format(job->pool, PREPARATION, job->reach.gap, bonds ? FS_BONDING_SCRIPT : "",
+                  job->face_noun, size, settings->is_first ? 1e-3 : 1e-9);
+    FS_CHECK_MEMORY(job->pool, error);
+    const char *script = fs_format(job->pool, MESHING, job->preparation, FS_ATTEMPT_SCRIPT,
+                                   settings->is_first ? FS_SURFACE_SCRIPT : "");
     FS_CHECK_MEMORY(job->pool, error);
     FS_TRY(try_in_turn(job, script, error));
     if (job->reach.overlap < job->reach.gap && job->bonds.shift > job->reach.overlap / 10)

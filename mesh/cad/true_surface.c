@@ -1,63 +1,47 @@
 // Gmsh cuts each 6-node triangle in four, and puts the new mid-edge nodes on the geometry. That
 // gives the 15 points of a patch. On a face that is narrow for its elements, such as a small
 // fillet, one of them may turn by a right angle. Its patch would ripple enough to raise the stress
-// by 3%, so those are cut once more.
+// by 3%, so those are cut once more. Each node costs a projection, so of many such faces only the
+// narrowest are.
 #include "mesh/cad/true_surface.h"
 
+#include "mesh/cad/face_mesh.h"
 #include "mesh/label.h"
 #include "mesh/refine/patch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-const char FS_SURFACE_SCRIPT[] = "Delete { Volume{:}; }\n"
-                                 "RefineMesh;\n"
-                                 "SetOrder 2;\n"
-                                 "Mesh.MshFileVersion = 2.2;\n"
-                                 "Mesh.Format = 1;\n"
-                                 "Save \"result" FS_SURFACE_EXTENSION "\";\n"
-                                 "wide() = {};\n"
-                                 "For i In {0 : #faces() - 1}\n"
-                                 "  rim() = Abs(Boundary{ Surface{faces(i)}; });\n"
-                                 "  length = 0;\n"
-                                 "  For k In {0 : #rim() - 1}\n"
-                                 "    length += Mass Curve{rim(k)};\n"
-                                 "  EndFor\n"
-                                 "  area = Mass Surface{faces(i)};\n"
-                                 "  If (area > 2 * Mesh.MeshSizeMin * length)\n"
-                                 "    wide() += faces(i);\n"
-                                 "  EndIf\n"
-                                 "EndFor\n"
-                                 "Delete { Surface{wide()}; }\n"
-                                 "RefineMesh;\n"
-                                 "SetOrder 2;\n"
-                                 "Save \"result" FS_NARROW_EXTENSION "\";\n";
+const char FS_SURFACE_SCRIPT[] =
+    "Delete { Volume{:}; }\n"
+    "RefineMesh;\n"
+    "SetOrder 2;\n" FS_FACE_MESH_FORMAT "Save \"result" FS_SURFACE_EXTENSION "\";\n"
+    "widths() = {};\n"
+    "For i In {0 : #faces() - 1}\n"
+    "  rim() = Abs(Boundary{ Surface{faces(i)}; });\n"
+    "  length = 0;\n"
+    "  For k In {0 : #rim() - 1}\n"
+    "    length += Mass Curve{rim(k)};\n"
+    "  EndFor\n"
+    "  area = Mass Surface{faces(i)};\n"
+    "  widths() += 2 * area / Max(length, 1e-300) / Mesh.MeshSizeMin;\n"
+    "EndFor\n"
+    "For k In {0 : 2}\n"
+    "  If (k == 0 || Mesh.NbTriangles > 5000)\n"
+    "    wide() = {};\n"
+    "    For i In {0 : #faces() - 1}\n"
+    "      If (widths(i) > 4 / 2^k)\n"
+    "        wide() += faces(i);\n"
+    "        widths(i) = 0;\n"
+    "      EndIf\n"
+    "    EndFor\n"
+    "    Delete { Surface{wide()}; }\n"
+    "  EndIf\n"
+    "EndFor\n"
+    "RefineMesh;\n"
+    "SetOrder 2;\n"
+    "Save \"result" FS_NARROW_EXTENSION "\";\n";
 
-// The records of binary MSH 2.2, in which Gmsh gives each element a header of its own.
-typedef struct __attribute__((packed)) {
-    int32_t number;
-    double x, y, z;
-} node_record;
-
-typedef struct __attribute__((packed)) {
-    int32_t type, count, tag_count, number, group, cad_face, nodes[6];
-} triangle_record;
-
-enum { GMSH_TRIANGLE_6 = 9, QUARTERS = 4 };
-
-// The records of a section that starts at or after `*at`; NULL unless they are whole.
-static const void *find_records(const fs_file *file, const char **at, const char *name,
-                                size_t record_size, size_t *count)
-{
-    const char *end = file->bytes + file->size,
-               *start = fs_find_in_bytes(*at, (size_t)(end - *at), name);
-    char *line_end = NULL;
-    *count = start ? strtoul(start + strlen(name), &line_end, 10) : 0;
-    if (*count == 0 || line_end == end || *count > (size_t)(end - line_end - 1) / record_size)
-        return NULL;
-    *at = line_end + 1 + *count * record_size;
-    return line_end + 1;
-}
+enum { QUARTERS = 4 };
 
 // Positions serve as names, since Gmsh numbers the nodes anew.
 static int64_t key_of(fs_vector3 position)
@@ -67,25 +51,21 @@ static int64_t key_of(fs_vector3 position)
     return (int64_t)(fs_hash(bits[0] ^ fs_hash(bits[1] ^ fs_hash(bits[2]))) >> 1);
 }
 
-static bool read_points(const triangle_record quarters[QUARTERS], const node_record nodes[],
-                        size_t node_count, fs_surface_patch *patch)
+static bool read_points(const fs_face_mesh *faces, size_t first_quarter, fs_surface_patch *patch)
 {
     bool is_read[FS_PATCH_POINTS] = {false};
     for (int q = 0; q < QUARTERS; q++)
         for (int a = 0; a < 6; a++) {
-            const size_t node = (size_t)quarters[q].nodes[a] - 1;
-            if (quarters[q].type != GMSH_TRIANGLE_6 || node >= node_count)
-                return false;
             const int *from = FS_QUARTER_CORNERS[q][a % 3],
                       *to = FS_QUARTER_CORNERS[q][a < 3 ? a : (a + 1) % 3],
                       point = fs_patch_point((from[0] + to[0]) / 2, (from[1] + to[1]) / 2);
-            const fs_vector3 position = {nodes[node].x, nodes[node].y, nodes[node].z};
+            const fs_vector3 position = fs_triangle_node(faces, first_quarter + q, a);
             if (is_read[point] && key_of(position) != key_of(patch->points[point]))
                 return false;
             is_read[point] = true;
             patch->points[point] = position;
         }
-    patch->cad_face = quarters->cad_face;
+    patch->cad_face = faces->triangles[first_quarter].cad_face;
     return true;
 }
 
@@ -98,16 +78,12 @@ static fs_status refuse_mismatch(const fs_mesh *mesh, fs_error *error)
 static fs_status read_patches(const fs_file *file, fs_mesh *mesh, fs_surface_patch **patches,
                               fs_index *count, fs_error *error)
 {
-    const char *at = file->bytes;
-    size_t node_count, triangle_count;
-    const node_record *nodes = find_records(file, &at, "$Nodes\n", sizeof *nodes, &node_count);
-    const triangle_record *triangles =
-        find_records(file, &at, "$Elements\n", sizeof *triangles, &triangle_count);
-    *count = nodes && triangles ? (fs_index)(triangle_count / QUARTERS) : 0;
+    const fs_face_mesh faces = fs_read_face_mesh(file);
+    *count = (fs_index)(faces.triangle_count / QUARTERS);
     *patches = FS_NEW(&mesh->pool, fs_surface_patch, *count);
     FS_CHECK_MEMORY(&mesh->pool, error);
     for (fs_index k = 0; k < *count; k++)
-        if (!read_points(triangles + QUARTERS * (size_t)k, nodes, node_count, *patches + k))
+        if (!read_points(&faces, QUARTERS * (size_t)k, *patches + k))
             return refuse_mismatch(mesh, error);
     return FS_OK;
 }

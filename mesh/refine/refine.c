@@ -30,8 +30,7 @@ static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs
             }
         }
     }
-    fs_index unmended;
-    return fs_untangle(fine, is_on_surface, nested, &unmended, error);
+    return fs_untangle(fine, is_on_surface, nested, error);
 }
 
 // An element with two faces on one smooth surface is flat along the edge between them. Cutting the

@@ -122,7 +122,6 @@ def test_separate_solids_need_a_tie(fesolve, parts):
     "part, settings, words",
     [
         ("bar.step", "mesh_size = 10;", "case.cfg:6: STEP geometry needs `units`"),
-        ("bar.step", 'units = "mm-t-s";', "Start with mesh_size = 1.7;"),
         ("bar.step", 'units = "mm-t-s"; mesh_size = 0.01;', "about 4.7e+10 elements"),
         ("bar.step", 'units = "mm-t-s"; mesh_size = 1e-140;', "5e+06 are the most"),
         ("bar.step", SETTINGS + 'bonded = "yes";', "true or false"),

@@ -31,26 +31,21 @@ static void folded_elements_become_valid_and_stay_curved(void **state)
 {
     (void)state;
     fs_mesh mesh = {0};
-    fs_warnings warnings = {0};
     make_curved_box(&mesh, PLATE, bend);
     dent(&mesh);
     assert_true(count_invalid(&mesh) > 0);
-    assert_ok(fs_unfold_elements(&mesh, &warnings, &test_error));
+    assert_ok(fs_unfold_elements(&mesh, &test_error));
     assert_int_equal(count_invalid(&mesh), 0);
-    assert_int_equal(warnings.count, 1);
     assert_true(fs_mesh_volume(&mesh) > 0 && fs_mesh_volume(&mesh) < 0.09);
     fs_pool_release(&mesh.pool);
-    fs_pool_release(&warnings.pool);
 }
 
 static void valid_elements_are_left_alone(void **state)
 {
     (void)state;
     fs_mesh mesh = {0};
-    fs_warnings warnings = {0};
     make_curved_box(&mesh, PLATE, bend);
-    assert_ok(fs_unfold_elements(&mesh, &warnings, &test_error));
-    assert_int_equal(warnings.count, 0);
+    assert_ok(fs_unfold_elements(&mesh, &test_error));
     for (fs_index node = 0; node < mesh.node_count; node++) {
         const fs_vector3 x = mesh.positions[node];
         assert_near(remainder(x.z - 0.01 * x.x * x.x, 0.05), 0, 1e-15);
