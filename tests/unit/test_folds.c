@@ -1,6 +1,7 @@
 #include "mesh/cad/folds.h"
 #include "mesh/measure.h"
 #include "mesh/quality.h"
+#include "mesh/untangle.h"
 #include "tests/unit/support/meshes.h"
 #include "tests/unit/support/testing.h"
 
@@ -32,9 +33,15 @@ static void folded_elements_become_valid_and_stay_curved(void **state)
     (void)state;
     fs_mesh mesh = {0};
     make_curved_box(&mesh, PLATE, bend);
+    bool *is_on_surface = FS_NEW(&mesh.pool, bool, mesh.node_count);
+    fs_vector3 *sound = FS_NEW(&mesh.pool, fs_vector3, mesh.node_count);
+    for (fs_index node = 0; node < mesh.node_count; node++) {
+        is_on_surface[node] = true;
+        sound[node] = mesh.positions[node];
+    }
     dent(&mesh);
     assert_true(count_invalid(&mesh) > 0);
-    assert_ok(fs_unfold_elements(&mesh, &test_error));
+    assert_ok(fs_untangle(&mesh, is_on_surface, sound, &test_error));
     assert_int_equal(count_invalid(&mesh), 0);
     assert_true(fs_mesh_volume(&mesh) > 0 && fs_mesh_volume(&mesh) < 0.09);
     fs_pool_release(&mesh.pool);
