@@ -7,14 +7,14 @@
 #include "mesh/measure.h"
 
 enum { CORNERS = 4, NODES = 10, MIDDLES = 15, SAMPLES = MIDDLES + 4 };
-enum { SWEEPS = 12, SWEEPS_WITHOUT_CORNERS = 3, MOST_RETREATS = 30 };
+enum { SWEEPS = 12, SWEEPS_WITHOUT_CORNERS = 3, MOST_RETREATS = 45 };
 
 // Shares of an element's mean Jacobian: below the first it is mended, and below the last it
 // retreats.
 static const double POOR = 0.25, AIM = 0.4, FOLDED = 0.002;
 
-// A node keeps this share of its way from the sound position the first time.
-static const double KEPT_IN_RETREAT = 0.95;
+// A node keeps this share of its way from the sound position the first time, and later less.
+static const double KEPT_IN_RETREAT = 0.95, LEAST_KEPT = 0.8;
 
 typedef struct {
     fs_mesh *mesh;
@@ -216,7 +216,8 @@ static bool retreat(mending *m, int round)
             continue;
         has_folds = true;
         for (int a = 0; a < NODES; a++)
-            move_back(m, fs_element_nodes(m->mesh, element)[a], pow(KEPT_IN_RETREAT, round + 1));
+            move_back(m, fs_element_nodes(m->mesh, element)[a],
+                      fmax(pow(KEPT_IN_RETREAT, round + 1), LEAST_KEPT));
         m->scales[element] = 0;
     }
     keep_poor(m);
@@ -252,7 +253,7 @@ fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector
         sweep(&m, round < SWEEPS_WITHOUT_CORNERS ? CORNERS : 0,
               round < SWEEPS_WITHOUT_CORNERS ? POOR : POOR / 2);
     for (int round = 0; round < MOST_RETREATS && retreat(&m, round); round++)
-        if (round < MOST_RETREATS / 3)
+        if (round < SWEEPS)
             sweep(&m, CORNERS, FOLDED);
     return FS_OK;
 }

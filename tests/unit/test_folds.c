@@ -43,7 +43,8 @@ static void folded_elements_become_valid_and_stay_curved(void **state)
     assert_true(count_invalid(&mesh) > 0);
     assert_ok(fs_untangle(&mesh, is_on_surface, sound, &test_error));
     assert_int_equal(count_invalid(&mesh), 0);
-    assert_true(fs_mesh_volume(&mesh) > 0 && fs_mesh_volume(&mesh) < 0.09);
+    // A dent of a quarter of the thickness would just fold, and take a sixth of the volume.
+    assert_true(fs_mesh_volume(&mesh) > 0.1 * 5 / 6 && fs_mesh_volume(&mesh) < 0.1 * 11 / 12);
     fs_pool_release(&mesh.pool);
 }
 
