@@ -33,8 +33,7 @@ static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs
         if (kind == 0)
             FS_TRY(fs_smooth_slivers(fine, is_on_surface, error));
     }
-    fs_index unmended;
-    return fs_untangle(fine, is_on_surface, nested, &unmended, error);
+    return fs_untangle(fine, is_on_surface, nested, error);
 }
 
 // An element with two faces on one smooth surface is flat along the edge between them. Cutting the
