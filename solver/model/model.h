@@ -28,6 +28,7 @@ typedef enum {
     FS_AT_CLAMP,           // a face is fixed in a direction along it
     FS_AT_POINT_SUPPORT,   // a point or a line is fixed
     FS_AT_POINT_LOAD,      // a force acts on a point or a line
+    FS_AT_JUMP,            // refinement has shown that the stress is bounded, but has no one value
     FS_AT_SHARP_CORNER,    // the surface has a re-entrant edge
     FS_AT_MATERIAL_CORNER, // an interface between materials meets the surface, or has an edge
     FS_AT_RISING_PEAK,     // none of these, but the stress has grown with every refinement

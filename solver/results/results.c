@@ -40,7 +40,7 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_sta
         (fs_results){.name = step->load_case.name, .equilibrium = equilibrium, .points = *points};
     FS_TRY(find_stresses(pool, step, results, error));
     FS_TRY(fs_find_safety_factors(pool, step, results, error));
-    FS_TRY(fs_find_hot_spots(step, results, error));
+    FS_TRY(fs_find_hot_spots(step, NULL, results, error));
     FS_TRY(fs_sum_resultants(pool, step, results, error));
     FS_TRY(find_reference_motions(pool, model, results, error));
     FS_TRY(fs_sum_sections(pool, step, results, error));

@@ -111,7 +111,8 @@ static fs_status demand_limit(const fs_stress_survey *s, fs_check *check,
                                shown,
                                shown * scale / level,
                                fmax(is_close ? found.above_all : found.above, found.below)};
-    const bool is_regular = judged->singularities[worst] == FS_SMOOTH;
+    const bool is_regular = judged->singularities[worst] == FS_SMOOTH &&
+                            usage.counts[fs_node_corner(s->mesh, fs_surveyed_node(s, worst))];
     double aim = value.error > tolerance && found.above_all > 0 ? tolerance / 2 : 0;
     if (is_regular)
         FS_TRY(fs_settle_value(demands, &value, tolerance, &aim, error, "%s of %s",

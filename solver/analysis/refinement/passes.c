@@ -104,6 +104,7 @@ fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error)
             sizes[corner] *= 1.05;
     }
     FS_TRY(fs_refine_mesh(&plan, mesh, error));
+    demands->is_last |= mesh->element_count == demands->mesh->element_count;
     demands->pass_number++;
     return fs_inherit(mesh, error);
 }

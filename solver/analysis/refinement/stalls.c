@@ -3,8 +3,8 @@
 #include "mesh/refine/ancestry.h"
 
 // A place has stalled if its elements have shrunk by the first without its relative error falling
-// by the second.
-static const double SHRINKAGE = 8, GAIN = 2;
+// by the second. If its stress has stayed within the last, the third shrinkage tells already.
+static const double SHRINKAGE = 8, GAIN = 2, SHRINKAGE_OF_STEADY = 2.5, STEADY = 0.1;
 
 // Over that shrinkage, the stress at a kink of 10 degrees grows by more.
 static const double SINGULAR_GROWTH = 1.2;
@@ -51,6 +51,9 @@ void fs_find_stalls(const fs_demands *demands, fs_stall_record records[])
         else if (SHRINKAGE * now.size <= before.size)
             record->stall = now.stress > SINGULAR_GROWTH * before.stress ? FS_STALLED_GROWING
                                                                          : FS_STALLED_BOUNDED;
+        else if (SHRINKAGE_OF_STEADY * now.size <= before.size && now.error > STEADY * now.stress &&
+                 fabs(now.stress / before.stress - 1) < STEADY)
+            record->stall = FS_STALLED_BOUNDED;
     }
 }
 

@@ -79,19 +79,28 @@ static void demand_hidden_notches(const fs_stress_survey *s)
     }
 }
 
-static void mark_if_growing(const fs_stress_survey *s, fs_peak *peak)
+// Finds the hot spots anew if some have turned out to be singular.
+static fs_status heed_stalls(const fs_stress_survey *s, fs_error *error)
 {
-    if (peak->singularity == FS_SMOOTH &&
-        fs_stall_of(s, fs_node_corner(s->mesh, peak->node)) == FS_STALLED_GROWING)
-        peak->singularity = FS_AT_RISING_PEAK;
+    FS_SCRATCH(scratch);
+    static const fs_singularity SHOWN[] = {[FS_CONVERGING] = FS_SMOOTH,
+                                           [FS_STALLED_BOUNDED] = FS_AT_JUMP,
+                                           [FS_STALLED_GROWING] = FS_AT_RISING_PEAK};
+    uint8_t *shown = FS_NEW(&scratch, uint8_t, s->mesh->corner_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    bool has_stalls = false;
+#pragma omp parallel for reduction(| : has_stalls)
+    for (fs_index corner = 0; corner < s->mesh->corner_count; corner++) {
+        shown[corner] = (uint8_t)SHOWN[fs_stall_of(s, corner)];
+        has_stalls |= shown[corner] != FS_SMOOTH;
+    }
+    return has_stalls ? fs_find_hot_spots(s->about.step, shown, s->results, error) : FS_OK;
 }
 
 static fs_status find_level(fs_stress_survey *s, fs_error *error)
 {
     fs_results *results = s->results;
-    mark_if_growing(s, &results->max_von_mises);
-    for (int i = 0; i < results->hot_spot_count; i++)
-        mark_if_growing(s, &results->hot_spots[i].peak);
+    FS_TRY(heed_stalls(s, error));
     const fs_hot_spot *spot = highest_regular_spot(results);
     s->level = fmax(spot ? spot->peak.value : 0, least_level(s));
     return find_regular_hills(s, s->level, error);
@@ -116,8 +125,6 @@ static fs_status demand_peak(fs_stress_survey *s, fs_error *error)
                                    s->level,
                                    s->level,
                                    fmax(found.above, found.below)};
-        if (fs_stall_of(s, fs_node_corner(s->mesh, spot->peak.node)) != FS_CONVERGING)
-            value.error = fmax(value.error, spot->error);
         FS_TRY(fs_settle_value(demands, &value, demands->accuracy, &aim, error, "peak von Mises"));
         spot->error = value.error;
     }

@@ -104,7 +104,8 @@ fs_singularity fs_singularity_of_peak(const fs_step *step, fs_index node)
     return near != FS_SMOOTH && fs_is_free_notch(step, node) ? FS_SMOOTH : near;
 }
 
-fs_status fs_find_hot_spots(const fs_step *step, fs_results *results, fs_error *error)
+fs_status fs_find_hot_spots(const fs_step *step, const uint8_t shown[], fs_results *results,
+                            fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = step->model->mesh;
@@ -114,13 +115,18 @@ fs_status fs_find_hot_spots(const fs_step *step, fs_results *results, fs_error *
     fs_index count;
     FS_TRY(list_summits(&scratch, mesh, results, &summits, &count, error));
     double lowest = 0;
+    results->hot_spot_count = 0;
     for (fs_index i = 0, singular_count = 0;
          i < count && summits[i].von_mises >= lowest && results->hot_spot_count < FS_MAX_HOT_SPOTS;
          i++) {
         if (joins_higher_spot(&r, summits, i))
             continue;
         const fs_index node = fs_point_node(mesh, &results->points, summits[i].point);
-        const fs_peak peak = {summits[i].von_mises, node, fs_singularity_of_peak(step, node)};
+        fs_peak peak = {summits[i].von_mises, node, fs_singularity_of_peak(step, node)};
+        if (shown && peak.singularity == FS_SMOOTH)
+            peak.singularity = shown[fs_node_corner(mesh, node)];
+        if (node == results->max_von_mises.node)
+            results->max_von_mises.singularity = peak.singularity;
         if (peak.singularity == FS_SMOOTH)
             lowest = fmax(lowest, SHARE_OF_REGULAR * peak.value);
         else if (++singular_count > MOST_SINGULAR)

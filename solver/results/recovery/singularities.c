@@ -13,15 +13,16 @@ static const double NOTABLE_CONTRAST = 0.1, NOTABLE_POISSON = 0.05;
 
 const char *fs_singularity_name(fs_singularity singularity)
 {
-    static const char *const NAMES[] = {[FS_SMOOTH] = "no singularity",
-                                        [FS_AT_TIE_RIM] = "the rim of a tie",
-                                        [FS_AT_CLAMP] = "a clamp",
-                                        [FS_AT_POINT_SUPPORT] = "a support on a point or line",
-                                        [FS_AT_POINT_LOAD] = "a point load or line load",
-                                        [FS_AT_SHARP_CORNER] = "a sharp corner",
-                                        [FS_AT_MATERIAL_CORNER] = "a corner between materials",
-                                        [FS_AT_RISING_PEAK] =
-                                            "a place whose stress grows with every refinement"};
+    static const char *const NAMES[] = {
+        [FS_SMOOTH] = "no singularity",
+        [FS_AT_TIE_RIM] = "the rim of a tie",
+        [FS_AT_CLAMP] = "a clamp",
+        [FS_AT_POINT_SUPPORT] = "a support on a point or line",
+        [FS_AT_POINT_LOAD] = "a point load or line load",
+        [FS_AT_JUMP] = "a jump in the stress, as at the edge of a load",
+        [FS_AT_SHARP_CORNER] = "a sharp corner",
+        [FS_AT_MATERIAL_CORNER] = "a corner between materials",
+        [FS_AT_RISING_PEAK] = "a place whose stress grows with every refinement"};
     return NAMES[singularity];
 }
 

@@ -74,7 +74,9 @@ fs_status fs_find_safety_factors(fs_pool *pool, const fs_step *step, fs_results 
 fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_step *step,
                                  const struct fs_stress_store *store, fs_results *results,
                                  fs_error *error);
-fs_status fs_find_hot_spots(const fs_step *step, fs_results *results, fs_error *error);
+// `shown` is NULL, or has for each corner the fs_singularity that refinement has shown there.
+fs_status fs_find_hot_spots(const fs_step *step, const uint8_t shown[], fs_results *results,
+                            fs_error *error);
 fs_status fs_sum_resultants(fs_pool *pool, const fs_step *step, fs_results *results,
                             fs_error *error);
 fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *results, fs_error *error);
