@@ -50,7 +50,7 @@ def test_the_axle_of_the_tutorial_and_its_saved_mesh(fesolve):
     assert rows == [str(each["dofs"]) for each in passes]
 
     page = Page(run.path(".html"))
-    assert len(page.values("circle", "cx")) == len(passes) * len(passes[-1]["values"])
+    assert len(page.values("circle", "cx")) == sum(len(each["values"]) for each in passes)
     close_ups = page.pictures()[3:]
     assert len(close_ups) == len(result["hot_spots"]) == page.text.count("Not singular") >= 2
     for picture in close_ups[:2]:  # above and below the journal
