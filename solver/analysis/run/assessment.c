@@ -154,8 +154,7 @@ static fs_status estimate_displacement_error(fs_study_run *run, fs_solver *solve
 static fs_status estimate_displacement_errors(fs_study_run *run, fs_solver *solver, int result)
 {
     fs_solution *solution = &run->solutions[result];
-    // Unless a probe may need more, the largest is only checked once all else has settled.
-    if (run->demands && (run->model.probe_count > 0 || !fs_pass_is_superseded(run->demands)))
+    if (run->demands && run->model.probe_count > 0)
         FS_TRY(estimate_displacement_error(run, solver, result, NULL, &(double){0}));
     if (!fs_is_judged(&run->checks, result, 1 << FS_DISPLACEMENT))
         return FS_OK;

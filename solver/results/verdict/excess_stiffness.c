@@ -10,6 +10,7 @@
 #include "solver/results/recovery/energy_norm.h"
 #include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/mean_square.h"
+#include "solver/results/recovery/singularities.h"
 #include "solver/results/recovery/steps.h"
 
 // These make the bars cover the true error; see docs/verification.md.
@@ -74,14 +75,20 @@ static fs_index count_corner_points(const fs_mesh *mesh, const fs_stress_points 
     return mesh->corner_count + points->count - mesh->node_count;
 }
 
+static fs_index corner_of(const fs_mesh *mesh, const fs_stress_points *points, fs_index corner_point)
+{
+    return corner_point < mesh->corner_count
+               ? corner_point
+               : fs_node_corner(mesh, points->extra_nodes[corner_point - mesh->corner_count]);
+}
+
 // The corners' own come first.
 static void note_term(const fs_mesh *mesh, const fs_stress_points *points, fs_index corner_point,
                       double term, double terms[])
 {
-    if (terms && corner_point < mesh->corner_count)
-        terms[corner_point] = term;
-    else if (terms)
-        terms[fs_node_corner(mesh, points->extra_nodes[corner_point - mesh->corner_count])] += term;
+    const fs_index corner = corner_of(mesh, points, corner_point);
+    if (terms)
+        terms[corner] = term + (corner_point == corner ? 0 : terms[corner]);
 }
 
 // Unless the shape is the model's own solution, no initial strain is taken off it.
@@ -141,15 +148,18 @@ fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points
                              fs_error_product *product, double terms[], fs_error *error)
 {
     FS_SCRATCH(scratch);
+    const fs_mesh *mesh = step->model->mesh;
     corner_sums *own, *other;
     FS_TRY(survey_shape(&scratch, step, points, solution, true, &own, error));
     FS_TRY(survey_shape(&scratch, step, points, adjoint, false, &other, error));
     *product = (fs_error_product){0};
-    for (fs_index i = 0; i < count_corner_points(step->model->mesh, points); i++) {
+    for (fs_index i = 0; i < count_corner_points(mesh, points); i++) {
         const double term = sqrt(scatter_of(&own[i])) * sqrt(scatter_of(&other[i]));
         product->sum += term;
-        note_term(step->model->mesh, points, i, term, terms);
-        if (term > 0)
+        note_term(mesh, points, i, term, terms);
+        // Refinement leaves the error at the singularities, where it is large without any locking.
+        const bool is_left = mesh->first && fs_singularity_at(step, corner_of(mesh, points, i)) != FS_SMOOTH;
+        if (term > 0 && !is_left)
             product->local_excess +=
                 term * fmin(term / (sqrt(own[i].energy) * sqrt(other[i].energy)), 2);
     }
