@@ -30,6 +30,7 @@ typedef struct {
     // For each part.
     fs_index *nodes, *parents;
     float (*weights)[CORNERS][CORNERS];
+    fs_vector3 *stretches; // for each corner of the fine mesh
 } cutting;
 
 // A node of the coarse mesh if both ends are the parent's corners, and otherwise -1.
@@ -60,6 +61,11 @@ static bool must_part(const cutting *c, fs_index parent, const vertex *a, const 
 {
     const fs_index old = c->plan->must_part ? old_middle(c, parent, a, b) : -1;
     return old >= 0 && c->plan->must_part[old - c->plan->mesh->corner_count];
+}
+
+static fs_vector3 add_stretch(fs_vector3 sum, double factor, fs_vector3 stretch)
+{
+    return fs_add_scaled(sum, fs_dot(sum, stretch) < 0 ? -factor : factor, stretch);
 }
 
 static bool precedes(fs_vector3 a, fs_vector3 b)
@@ -119,8 +125,7 @@ static int64_t cut(const cutting *c, fs_index parent, vertex v[CORNERS], int64_t
     const vertex *a = &v[ends[0]], *b = &v[ends[1]];
     vertex middle = {
         fs_scale(0.5, fs_add(a->position, b->position)),
-        fs_scale(0.5, fs_add_scaled(a->stretch, fs_dot(a->stretch, b->stretch) < 0 ? -1 : 1,
-                                    b->stretch)),
+        fs_scale(0.5, add_stretch(a->stretch, 1, b->stretch)),
         (a->size + b->size) / 2, middle_node(c, parent, a, b), -1};
     for (int k = 0; k < CORNERS; k++)
         middle.weights[k] = (a->weights[k] + b->weights[k]) / 2;
@@ -220,6 +225,8 @@ static void place_node(const cutting *c, first_use use, fs_index node, fs_mesh *
     for (int k = 0; use.place < CORNERS && k < CORNERS; k++) {
         const fs_first_place place = fs_first_place_of(mesh, fs_element_nodes(mesh, parent)[k]);
         fs_add_place(&fine->first_places[node], weights[k], &place);
+        if (c->stretches && c->plan->stretches)
+            c->stretches[node] = add_stretch(c->stretches[node], weights[k], c->plan->stretches[fs_element_nodes(mesh, parent)[k]]);
     }
 }
 
@@ -261,7 +268,7 @@ static void name_elements(const cutting *c, fs_mesh *fine)
     }
 }
 
-fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_error *error)
+fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_vector3 **stretches, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = plan->mesh;
@@ -292,5 +299,8 @@ fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_error *error)
     for (fs_index element = 0; element < mesh->element_count; element++)
         cut_element(&c, element, starts[element]);
     name_elements(&c, fine);
+    if (stretches)
+        c.stretches = *stretches = FS_NEW(&fine->pool, fs_vector3, mesh->corner_count + cuts);
+    FS_CHECK_MEMORY(&fine->pool, error);
     return make_nodes(&c, mesh->node_count + 4 * cuts, fine, error);
 }

@@ -123,7 +123,7 @@ static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh 
         sizes[corner] = INFINITY;
     for (fs_index edge = 0; edge < edge_count; edge++)
         must_part[edge] = plan->cuts[edge] > 0;
-    return fs_bisect(&(fs_bisection){mesh, sizes, must_part}, cut, error);
+    return fs_bisect(&(fs_bisection){mesh, sizes, must_part}, cut, NULL, error);
 }
 
 // Bisection gives the right topology wherever on its edge a new corner lies.

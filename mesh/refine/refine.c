@@ -6,7 +6,7 @@
 
 // Inner edges become straight, since straight elements are the cheapest. Untangling bends those
 // again that a thin wall needs bent.
-static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs_error *error)
+static fs_status move_onto_surface(const fs_first_mesh *first, const fs_vector3 stretches[], fs_mesh *fine, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fine->first = first;
@@ -31,9 +31,18 @@ static fs_status move_onto_surface(const fs_first_mesh *first, fs_mesh *fine, fs
             }
         }
         if (kind == 0)
-            FS_TRY(fs_smooth_slivers(fine, is_on_surface, error));
+            FS_TRY(fs_smooth_slivers(fine, is_on_surface, stretches, error));
     }
     return fs_untangle(fine, is_on_surface, nested, error);
+}
+
+static fs_status refine(const fs_first_mesh *first, const fs_bisection *plan, fs_mesh *fine, fs_error *error)
+{
+    fs_vector3 *stretches;
+    FS_TRY(fs_bisect(plan, fine, &stretches, error));
+    FS_TRY(move_onto_surface(first, stretches, fine, error));
+    fs_release(&fine->pool, stretches);
+    return FS_OK;
 }
 
 // An element with two faces on one smooth surface is flat along the edge between them. Cutting the
@@ -68,12 +77,10 @@ fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_erro
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         sizes[corner] = INFINITY;
     find_flat_elements(first, must_part);
-    FS_TRY(fs_bisect(&(fs_bisection){mesh, sizes, must_part}, fine, error));
-    return move_onto_surface(first, fine, error);
+    return refine(first, &(fs_bisection){mesh, sizes, must_part}, fine, error);
 }
 
 fs_status fs_refine_mesh(const fs_bisection *plan, fs_mesh *fine, fs_error *error)
 {
-    FS_TRY(fs_bisect(plan, fine, error));
-    return move_onto_surface(plan->mesh->first, fine, error);
+    return refine(plan->mesh->first, plan, fine, error);
 }

@@ -1,102 +1,129 @@
 // A tetrahedron's distortion is the sum of its squared edges to the power 3/2, over its volume, and
-// 1 if it is regular. Each corner of a sliver in turn descends on the sum of its elements' squared
-// distortions.
+// 1 if it is regular. It is measured with any stretch taken out. The inner corners of distorted
+// elements descend on the sum of their elements' squared distortions.
 #include "mesh/refine/smoothing.h"
 
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 
+#include <stdlib.h>
 static const double OF_REGULAR = 124.7; // 6^(3/2) * 6 sqrt(2)
 
-// Elements that are stretched on purpose stay below this distortion.
-static const double SLIVER = 25;
-enum { SWEEPS = 3, TRIALS = 4 };
+// The first sweeps mend the elements above the first distortion, and the rest those above the second.
+#define POOR (getenv("POOR") ? atof(getenv("POOR")) : 4)
+static const double SLIVER = 20;
+enum { SWEEPS = 2, MOST_SWEEPS = 10, TRIALS = 4 };
 
-// With its gradient by the position of one corner. Infinite for an element that is inside out.
-static double distortion_of(const fs_mesh *mesh, fs_index element, int place, fs_vector3 *gradient)
+// The volume is blended with that of this distortion, so that an element that is inside out has a
+// finite one, which falls as it turns back.
+static const double FLAT = 100;
+
+typedef struct {
+    fs_vector3 *positions;
+    const fs_mesh *mesh;
+    const fs_vector3 *stretches;
+    fs_lists stars;
+} smoothing;
+
+// Shrinks space along an axis of unit length, or with a factor above 1 expands it.
+typedef struct {
+    fs_vector3 axis;
+    double factor;
+} squeeze;
+
+static squeeze squeeze_at(const smoothing *s, fs_index corner)
 {
-    const fs_index *nodes = fs_element_nodes(mesh, element);
+    const double square = fs_dot(s->stretches[corner], s->stretches[corner]);
+    return square > 0 ? (squeeze){fs_unit(s->stretches[corner]), sqrt(1 - square)} : (squeeze){.factor = 1};
+}
+
+static fs_vector3 squeezed(squeeze by, fs_vector3 v)
+{
+    return fs_add_scaled(v, (by.factor - 1) * fs_dot(by.axis, v), by.axis);
+}
+
+// With its gradient by the squeezed position of one corner.
+static double distortion_of(const smoothing *s, squeeze by, fs_index element, int place,
+                            fs_vector3 position, fs_vector3 *gradient)
+{
+    const fs_index *nodes = fs_element_nodes(s->mesh, element);
     const int *side = fs_type(FS_TET10)->sides[place].nodes;
-    const fs_vector3 *x = mesh->positions, a = fs_subtract(x[nodes[side[0]]], x[nodes[place]]),
-                     b = fs_subtract(x[nodes[side[1]]], x[nodes[place]]),
-                     c = fs_subtract(x[nodes[side[2]]], x[nodes[place]]),
+    const fs_vector3 a = squeezed(by, fs_subtract(s->positions[nodes[side[0]]], position)),
+                     b = squeezed(by, fs_subtract(s->positions[nodes[side[1]]], position)),
+                     c = squeezed(by, fs_subtract(s->positions[nodes[side[2]]], position)),
                      sum = fs_add(a, fs_add(b, c)),
                      normal = fs_cross(fs_subtract(b, a), fs_subtract(c, a));
-    const double volume = fs_dot(normal, a) / 6,
-                 squares = 4 * (fs_dot(a, a) + fs_dot(b, b) + fs_dot(c, c)) - fs_dot(sum, sum);
-    if (!(volume > 0))
-        return INFINITY;
-    const double distortion = squares * sqrt(squares) / (OF_REGULAR * volume);
-    *gradient =
-        fs_add_scaled(fs_scale(distortion / (6 * volume), normal), -3 * distortion / squares, sum);
+    const double squares = 4 * (fs_dot(a, a) + fs_dot(b, b) + fs_dot(c, c)) - fs_dot(sum, sum),
+                 regular = squares * sqrt(squares) / OF_REGULAR,
+                 share = fs_dot(normal, a) / 6 / regular,
+                 root = sqrt(share * share + 1 / (FLAT * FLAT)), distortion = 2 / (share + root);
+    *gradient = fs_scale(distortion / root,
+                         fs_add_scaled(fs_scale(1 / (6 * regular), normal), -3 * share / squares, sum));
     return distortion;
 }
 
-static double cost_at(const fs_mesh *mesh, const fs_lists *stars, fs_index corner,
+static double cost_at(const smoothing *s, squeeze by, fs_index corner, fs_vector3 position,
                       fs_vector3 *gradient)
 {
     double sum = 0;
     *gradient = (fs_vector3){0};
-    for (fs_index k = stars->start[corner]; k < stars->start[corner + 1]; k++) {
-        const fs_index element = stars->items[k];
-        fs_vector3 own = {0};
+    for (fs_index k = s->stars.start[corner]; k < s->stars.start[corner + 1]; k++) {
+        const fs_index element = s->stars.items[k];
+        fs_vector3 own;
         const double distortion =
-            distortion_of(mesh, element, fs_corner_position(mesh, element, corner), &own);
+            distortion_of(s, by, element, fs_corner_position(s->mesh, element, corner), position, &own);
         sum += distortion * distortion;
         *gradient = fs_add_scaled(*gradient, 2 * distortion, own);
     }
     return sum;
 }
 
-// The first step would halve the cost if that were linear; for a lone sliver it adds a quarter to
-// the height. Steps then grow while they succeed.
-static void move_corner(fs_mesh *mesh, const fs_lists *stars, fs_index corner)
+// For a lone sliver, the first step adds a quarter to its height. Steps grow while they succeed.
+static void move_corner(const smoothing *s, fs_index corner)
 {
-    fs_vector3 gradient, *position = &mesh->positions[corner];
-    double cost = cost_at(mesh, stars, corner, &gradient);
-    if (!isfinite(cost) || fs_dot(gradient, gradient) == 0)
-        return;
-    double length = cost / fs_length(gradient) / 2;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        const fs_vector3 start = *position;
+    const squeeze by = squeeze_at(s, corner), back = {by.axis, 1 / by.factor};
+    fs_vector3 gradient, *position = &s->positions[corner];
+    double cost = cost_at(s, by, corner, *position, &gradient), length = cost / fs_length(gradient) / 2;
+    for (int trial = 0; trial < TRIALS && isfinite(length); trial++) {
+        const fs_vector3 tried = fs_add_scaled(*position, -length, squeezed(back, fs_unit(gradient)));
         fs_vector3 next_gradient;
-        *position = fs_add_scaled(start, -length, fs_unit(gradient));
-        const double next = cost_at(mesh, stars, corner, &next_gradient);
+        const double next = cost_at(s, by, corner, tried, &next_gradient);
+        length *= next < cost ? 1.5 : 0.25;
         if (next < cost) {
+            *position = tried;
             cost = next;
             gradient = next_gradient;
-            length *= 1.5;
-        } else {
-            *position = start;
-            length /= 4;
         }
     }
 }
 
-fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], fs_error *error)
+fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 stretches[],
+                            fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_lists corners = {mesh->element_count,
-                              .items = FS_NEW(&scratch, fs_index, 4 * (size_t)mesh->element_count),
-                              4};
+                              .items = FS_NEW(&scratch, fs_index, 4 * (size_t)mesh->element_count), 4};
     atomic_bool *is_due = FS_NEW(&scratch, atomic_bool, mesh->corner_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int a = 0; a < 4; a++)
             corners.items[4 * (size_t)element + a] = fs_element_nodes(mesh, element)[a];
-    fs_lists stars;
-    FS_TRY(fs_lists_transpose(&scratch, &corners, mesh->corner_count, &stars, NULL, error));
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+    smoothing s = {mesh->positions, mesh, stretches};
+    FS_TRY(fs_lists_transpose(&scratch, &corners, mesh->corner_count, &s.stars, NULL, error));
+    const double poor = POOR;
+    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
 #pragma omp parallel for
-        for (fs_index element = 0; element < mesh->element_count; element++)
-            if (distortion_of(mesh, element, 0, &(fs_vector3){0}) > SLIVER)
+        for (fs_index element = 0; element < mesh->element_count; element++) {
+            const fs_index *nodes = fs_element_nodes(mesh, element);
+            if (distortion_of(&s, squeeze_at(&s, *nodes), element, 0, s.positions[*nodes], &(fs_vector3){0}) >
+                (sweep < SWEEPS ? poor : SLIVER))
                 for (int a = 0; a < 4; a++)
-                    atomic_store_explicit(&is_due[fs_element_nodes(mesh, element)[a]], true,
-                                          memory_order_relaxed);
+                    atomic_store_explicit(&is_due[nodes[a]], true, memory_order_relaxed);
+        }
         for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
             if (is_due[corner] && !is_on_surface[corner])
-                move_corner(mesh, &stars, corner);
+                move_corner(&s, corner);
             atomic_store_explicit(&is_due[corner], false, memory_order_relaxed);
         }
     }
