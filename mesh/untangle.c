@@ -224,29 +224,6 @@ static bool retreat(mending *m, int round)
     return has_folds;
 }
 
-// The last resort, for a part of an element that was folded between the points that we look at.
-static bool straighten(mending *m)
-{
-    fs_vector3 *x = m->mesh->positions;
-    bool has_folds = false;
-    for (fs_index k = 0, count = m->poor_count; k < count; k++) {
-        const fs_index *nodes = fs_element_nodes(m->mesh, m->poor[k]);
-        if (soundness_of(m, m->poor[k]) > 0)
-            continue;
-        has_folds = true;
-        for (int edge = 0; edge < NODES - CORNERS; edge++) {
-            const int *ends = fs_type(FS_TET10)->edges[edge];
-            const fs_index middle = nodes[CORNERS + edge];
-            x[middle] =
-                fs_add_scaled(x[middle], LEAST_KEPT - 1,
-                              fs_edge_bulge(m->mesh, nodes[ends[0]], nodes[ends[1]], middle));
-            list_star(m, middle);
-        }
-    }
-    keep_poor(m);
-    return has_folds;
-}
-
 fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 sound[],
                       fs_error *error)
 {
@@ -278,7 +255,5 @@ fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector
     for (int round = 0; round < MOST_RETREATS && retreat(&m, round); round++)
         if (round < SWEEPS)
             sweep(&m, CORNERS, FOLDED);
-    for (int round = 0; round < MOST_RETREATS && straighten(&m); round++)
-        sweep(&m, 0, 0);
     return FS_OK;
 }

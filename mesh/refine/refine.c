@@ -13,25 +13,23 @@ static fs_status move_onto_surface(const fs_first_mesh *first, const fs_vector3 
     fs_vector3 *x = fine->positions, *nested = FS_NEW(&scratch, fs_vector3, fine->node_count);
     bool *is_on_surface = FS_NEW(&scratch, bool, fine->node_count);
     FS_CHECK_MEMORY(&scratch, error);
-    const fs_index bounds[] = {0, fine->corner_count, fine->node_count};
-    for (int kind = 0; kind < 2; kind++) {
 #pragma omp parallel for schedule(dynamic, 1024)
-        for (fs_index node = bounds[kind]; node < bounds[kind + 1]; node++) {
-            const fs_first_place place = fs_first_place_of(fine, node);
-            double weights[3];
-            const fs_surface_patch *patch = fs_patch_at(first, &place, weights);
-            nested[node] = x[node];
-            is_on_surface[node] = patch != NULL;
-            if (patch) {
-                x[node] = place.count == 1 ? first->mesh->positions[*place.corners]
-                                           : fs_patch_position(patch, weights);
-            } else if (node >= fine->corner_count) {
-                const fs_index *ends = fine->edge_ends[node - fine->corner_count];
-                x[node] = fs_scale(0.5, fs_add(x[ends[0]], x[ends[1]]));
-            }
-        }
-        if (kind == 0)
-            FS_TRY(fs_smooth_slivers(fine, is_on_surface, stretches, error));
+    for (fs_index node = 0; node < fine->node_count; node++) {
+        const fs_first_place place = fs_first_place_of(fine, node);
+        double weights[3];
+        const fs_surface_patch *patch = fs_patch_at(first, &place, weights);
+        nested[node] = x[node];
+        is_on_surface[node] = patch != NULL;
+        if (patch)
+            x[node] = place.count == 1 ? first->mesh->positions[*place.corners]
+                                       : fs_patch_position(patch, weights);
+    }
+    FS_TRY(fs_smooth_slivers(fine, is_on_surface, stretches, error));
+#pragma omp parallel for
+    for (fs_index node = fine->corner_count; node < fine->node_count; node++) {
+        const fs_index *ends = fine->edge_ends[node - fine->corner_count];
+        if (!is_on_surface[node])
+            x[node] = fs_scale(0.5, fs_add(x[ends[0]], x[ends[1]]));
     }
     return fs_untangle(fine, is_on_surface, nested, error);
 }

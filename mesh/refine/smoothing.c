@@ -21,6 +21,7 @@ static const double FLAT = 100;
 typedef struct {
     fs_vector3 *positions;
     const fs_mesh *mesh;
+    const bool *is_on_surface;
     const fs_vector3 *stretches;
     fs_lists stars;
 } smoothing;
@@ -42,20 +43,44 @@ static fs_vector3 squeezed(squeeze by, fs_vector3 v)
     return fs_add_scaled(v, (by.factor - 1) * fs_dot(by.axis, v), by.axis);
 }
 
-// With its gradient by the squeezed position of one corner.
+// The tangent at one end of an edge. Inner edges are going to be straight.
+static fs_vector3 tangent_of(const smoothing *s, const fs_index nodes[], int from, int to)
+{
+    const fs_index middle = nodes[4 + fs_edge_between(fs_type(FS_TET10), from, to)];
+    const fs_vector3 chord = fs_subtract(s->positions[nodes[to]], s->positions[nodes[from]]);
+    return s->is_on_surface[middle]
+               ? fs_add_scaled(chord, 4, fs_edge_bulge(s->mesh, nodes[from], nodes[to], middle))
+               : chord;
+}
+
+// With its gradient by the squeezed position of one corner. If the opposite face is curved, the least
+// Jacobian at that face's corners stands for the volume.
 static double distortion_of(const smoothing *s, squeeze by, fs_index element, int place,
                             fs_vector3 position, fs_vector3 *gradient)
 {
     const fs_index *nodes = fs_element_nodes(s->mesh, element);
     const int *side = fs_type(FS_TET10)->sides[place].nodes;
-    const fs_vector3 a = squeezed(by, fs_subtract(s->positions[nodes[side[0]]], position)),
-                     b = squeezed(by, fs_subtract(s->positions[nodes[side[1]]], position)),
-                     c = squeezed(by, fs_subtract(s->positions[nodes[side[2]]], position)),
-                     sum = fs_add(a, fs_add(b, c)),
-                     normal = fs_cross(fs_subtract(b, a), fs_subtract(c, a));
-    const double squares = 4 * (fs_dot(a, a) + fs_dot(b, b) + fs_dot(c, c)) - fs_dot(sum, sum),
-                 regular = squares * sqrt(squares) / OF_REGULAR,
-                 share = fs_dot(normal, a) / 6 / regular,
+    fs_vector3 to[3], sum = {0};
+    double squares = 0;
+    bool is_curved = false;
+    for (int k = 0; k < 3; k++) {
+        to[k] = squeezed(by, fs_subtract(s->positions[nodes[side[k]]], position));
+        sum = fs_add(sum, to[k]);
+        squares += 4 * fs_dot(to[k], to[k]);
+        is_curved |= s->is_on_surface[nodes[side[3 + k]]];
+    }
+    squares -= fs_dot(sum, sum);
+    fs_vector3 normal = fs_cross(fs_subtract(to[1], to[0]), fs_subtract(to[2], to[0]));
+    double jacobian = fs_dot(normal, to[0]);
+    for (int k = 0; is_curved && k < 3; k++) {
+        const fs_vector3 own = fs_cross(squeezed(by, tangent_of(s, nodes, side[k], side[(k + 1) % 3])),
+                                        squeezed(by, tangent_of(s, nodes, side[k], side[(k + 2) % 3])));
+        if (k == 0 || fs_dot(own, to[k]) < jacobian) {
+            jacobian = fs_dot(own, to[k]);
+            normal = own;
+        }
+    }
+    const double regular = squares * sqrt(squares) / OF_REGULAR, share = jacobian / 6 / regular,
                  root = sqrt(share * share + 1 / (FLAT * FLAT)), distortion = 2 / (share + root);
     *gradient = fs_scale(distortion / root,
                          fs_add_scaled(fs_scale(1 / (6 * regular), normal), -3 * share / squares, sum));
@@ -109,14 +134,17 @@ fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int a = 0; a < 4; a++)
             corners.items[4 * (size_t)element + a] = fs_element_nodes(mesh, element)[a];
-    smoothing s = {mesh->positions, mesh, stretches};
+    smoothing s = {mesh->positions, mesh, is_on_surface, stretches};
     FS_TRY(fs_lists_transpose(&scratch, &corners, mesh->corner_count, &s.stars, NULL, error));
     const double poor = POOR;
     for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
 #pragma omp parallel for
         for (fs_index element = 0; element < mesh->element_count; element++) {
             const fs_index *nodes = fs_element_nodes(mesh, element);
-            if (distortion_of(&s, squeeze_at(&s, *nodes), element, 0, s.positions[*nodes], &(fs_vector3){0}) >
+            int inner = 0;
+            while (inner < 4 && is_on_surface[nodes[inner]])
+                inner++;
+            if (inner < 4 && distortion_of(&s, squeeze_at(&s, nodes[inner]), element, inner, s.positions[nodes[inner]], &(fs_vector3){0}) >
                 (sweep < SWEEPS ? poor : SLIVER))
                 for (int a = 0; a < 4; a++)
                     atomic_store_explicit(&is_due[nodes[a]], true, memory_order_relaxed);
