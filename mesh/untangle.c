@@ -58,7 +58,7 @@ static void find_tangents(const mending *m, fs_index element, int sample, fs_vec
     }
 }
 
-// The least Jacobian over the scale.
+// The least Jacobian, over the scale if there are scales.
 static double soundness_of(const mending *m, fs_index element)
 {
     double least = INFINITY, sum = 0;
@@ -69,6 +69,8 @@ static double soundness_of(const mending *m, fs_index element)
         least = FS_MIN(least, jacobian);
         sum += fabs(jacobian);
     }
+    if (!m->scales)
+        return least;
     if (m->scales[element] == 0)
         m->scales[element] = sum / SAMPLES;
     return sum > 0 ? least / m->scales[element] : 0;
@@ -256,4 +258,15 @@ fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector
         if (round < SWEEPS)
             sweep(&m, CORNERS, FOLDED);
     return FS_OK;
+}
+
+bool fs_has_folds(const fs_mesh *mesh)
+{
+    mending m = {(fs_mesh *)mesh};
+    find_slopes(&m);
+    bool has_folds = false;
+#pragma omp parallel for schedule(dynamic, 1024) reduction(| : has_folds)
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        has_folds |= !is_nearly_straight(mesh, element) && !(soundness_of(&m, element) > 0);
+    return has_folds;
 }

@@ -9,3 +9,5 @@
 // The mesh needs only its nodes and right-handed elements.
 fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 sound[],
                       fs_error *error);
+
+bool fs_has_folds(const fs_mesh *mesh);

@@ -10,5 +10,6 @@
 // The first mesh itself, on its true surface. An element that this would flatten is cut.
 fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_error *error);
 
-// From a mesh that descends from a first one. The sizes should be graded.
+// From a mesh that descends from a first one. The sizes should be graded. If the finer mesh has
+// folds that cannot be mended, this gives the same mesh again.
 fs_status fs_refine_mesh(const fs_bisection *plan, fs_mesh *fine, fs_error *error);

@@ -6,12 +6,11 @@
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 
-#include <stdlib.h>
 static const double OF_REGULAR = 124.7; // 6^(3/2) * 6 sqrt(2)
 
-// The first sweeps mend the elements above the first distortion, and the rest those above the second.
-#define POOR (getenv("POOR") ? atof(getenv("POOR")) : 4)
-static const double SLIVER = 20;
+// The first sweeps mend the elements above the first distortion, and the rest those above the
+// second.
+static const double POOR = 5, SLIVER = 20;
 enum { SWEEPS = 2, MOST_SWEEPS = 10, TRIALS = 4 };
 
 // The volume is blended with that of this distortion, so that an element that is inside out has a
@@ -35,7 +34,8 @@ typedef struct {
 static squeeze squeeze_at(const smoothing *s, fs_index corner)
 {
     const double square = fs_dot(s->stretches[corner], s->stretches[corner]);
-    return square > 0 ? (squeeze){fs_unit(s->stretches[corner]), sqrt(1 - square)} : (squeeze){.factor = 1};
+    return square > 0 ? (squeeze){fs_unit(s->stretches[corner]), sqrt(1 - square)}
+                      : (squeeze){.factor = 1};
 }
 
 static fs_vector3 squeezed(squeeze by, fs_vector3 v)
@@ -53,8 +53,8 @@ static fs_vector3 tangent_of(const smoothing *s, const fs_index nodes[], int fro
                : chord;
 }
 
-// With its gradient by the squeezed position of one corner. If the opposite face is curved, the least
-// Jacobian at that face's corners stands for the volume.
+// With its gradient by the squeezed position of one corner. If the opposite face is curved, the
+// least Jacobian at that face's corners stands for the volume.
 static double distortion_of(const smoothing *s, squeeze by, fs_index element, int place,
                             fs_vector3 position, fs_vector3 *gradient)
 {
@@ -73,8 +73,9 @@ static double distortion_of(const smoothing *s, squeeze by, fs_index element, in
     fs_vector3 normal = fs_cross(fs_subtract(to[1], to[0]), fs_subtract(to[2], to[0]));
     double jacobian = fs_dot(normal, to[0]);
     for (int k = 0; is_curved && k < 3; k++) {
-        const fs_vector3 own = fs_cross(squeezed(by, tangent_of(s, nodes, side[k], side[(k + 1) % 3])),
-                                        squeezed(by, tangent_of(s, nodes, side[k], side[(k + 2) % 3])));
+        const fs_vector3 own =
+            fs_cross(squeezed(by, tangent_of(s, nodes, side[k], side[(k + 1) % 3])),
+                     squeezed(by, tangent_of(s, nodes, side[k], side[(k + 2) % 3])));
         if (k == 0 || fs_dot(own, to[k]) < jacobian) {
             jacobian = fs_dot(own, to[k]);
             normal = own;
@@ -82,8 +83,8 @@ static double distortion_of(const smoothing *s, squeeze by, fs_index element, in
     }
     const double regular = squares * sqrt(squares) / OF_REGULAR, share = jacobian / 6 / regular,
                  root = sqrt(share * share + 1 / (FLAT * FLAT)), distortion = 2 / (share + root);
-    *gradient = fs_scale(distortion / root,
-                         fs_add_scaled(fs_scale(1 / (6 * regular), normal), -3 * share / squares, sum));
+    *gradient = fs_scale(distortion / root, fs_add_scaled(fs_scale(1 / (6 * regular), normal),
+                                                          -3 * share / squares, sum));
     return distortion;
 }
 
@@ -95,8 +96,8 @@ static double cost_at(const smoothing *s, squeeze by, fs_index corner, fs_vector
     for (fs_index k = s->stars.start[corner]; k < s->stars.start[corner + 1]; k++) {
         const fs_index element = s->stars.items[k];
         fs_vector3 own;
-        const double distortion =
-            distortion_of(s, by, element, fs_corner_position(s->mesh, element, corner), position, &own);
+        const double distortion = distortion_of(
+            s, by, element, fs_corner_position(s->mesh, element, corner), position, &own);
         sum += distortion * distortion;
         *gradient = fs_add_scaled(*gradient, 2 * distortion, own);
     }
@@ -108,9 +109,11 @@ static void move_corner(const smoothing *s, fs_index corner)
 {
     const squeeze by = squeeze_at(s, corner), back = {by.axis, 1 / by.factor};
     fs_vector3 gradient, *position = &s->positions[corner];
-    double cost = cost_at(s, by, corner, *position, &gradient), length = cost / fs_length(gradient) / 2;
+    double cost = cost_at(s, by, corner, *position, &gradient),
+           length = cost / fs_length(gradient) / 2;
     for (int trial = 0; trial < TRIALS && isfinite(length); trial++) {
-        const fs_vector3 tried = fs_add_scaled(*position, -length, squeezed(back, fs_unit(gradient)));
+        const fs_vector3 tried =
+            fs_add_scaled(*position, -length, squeezed(back, fs_unit(gradient)));
         fs_vector3 next_gradient;
         const double next = cost_at(s, by, corner, tried, &next_gradient);
         length *= next < cost ? 1.5 : 0.25;
@@ -127,7 +130,8 @@ fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_
 {
     FS_SCRATCH(scratch);
     const fs_lists corners = {mesh->element_count,
-                              .items = FS_NEW(&scratch, fs_index, 4 * (size_t)mesh->element_count), 4};
+                              .items = FS_NEW(&scratch, fs_index, 4 * (size_t)mesh->element_count),
+                              4};
     atomic_bool *is_due = FS_NEW(&scratch, atomic_bool, mesh->corner_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for
@@ -136,22 +140,26 @@ fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_
             corners.items[4 * (size_t)element + a] = fs_element_nodes(mesh, element)[a];
     smoothing s = {mesh->positions, mesh, is_on_surface, stretches};
     FS_TRY(fs_lists_transpose(&scratch, &corners, mesh->corner_count, &s.stars, NULL, error));
-    const double poor = POOR;
-    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    bool has_moved = true;
+    for (int sweep = 0; sweep < MOST_SWEEPS && has_moved; sweep++) {
+        has_moved = false;
 #pragma omp parallel for
         for (fs_index element = 0; element < mesh->element_count; element++) {
             const fs_index *nodes = fs_element_nodes(mesh, element);
             int inner = 0;
             while (inner < 4 && is_on_surface[nodes[inner]])
                 inner++;
-            if (inner < 4 && distortion_of(&s, squeeze_at(&s, nodes[inner]), element, inner, s.positions[nodes[inner]], &(fs_vector3){0}) >
-                (sweep < SWEEPS ? poor : SLIVER))
+            if (inner < 4 && distortion_of(&s, squeeze_at(&s, nodes[inner]), element, inner,
+                                           s.positions[nodes[inner]],
+                                           &(fs_vector3){0}) > (sweep < SWEEPS ? POOR : SLIVER))
                 for (int a = 0; a < 4; a++)
                     atomic_store_explicit(&is_due[nodes[a]], true, memory_order_relaxed);
         }
         for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
-            if (is_due[corner] && !is_on_surface[corner])
+            if (is_due[corner] && !is_on_surface[corner]) {
                 move_corner(&s, corner);
+                has_moved = true;
+            }
             atomic_store_explicit(&is_due[corner], false, memory_order_relaxed);
         }
     }

@@ -129,9 +129,14 @@ fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_
     FS_CHECK_MEMORY(&warnings->pool, error);
     return fs_raise_doubt(
         warnings,
-        (fs_doubt){"unconverged", worst ? worst->result : FS_ALL_RESULTS, 0,
-                   demands->mesh->positions[neediest],
-                   "Raise `max_dofs` or `accuracy`, or model only a symmetric half of the part."},
+        (fs_doubt){
+            "unconverged", worst ? worst->result : FS_ALL_RESULTS, 0,
+            demands->mesh->positions[neediest],
+            demands->pass_number > 0 && pass->unknowns == pass[-1].unknowns &&
+                    2 * (double)pass->unknowns < passes->study->refinement.most_unknowns
+                ? "The mesh cannot be refined further there. Start from another `mesh_size`, with "
+                  "refine = true."
+                : "Raise `max_dofs` or `accuracy`, or model only a symmetric half of the part."},
         error, "refinement ended at %s, after %s: %s",
         fs_count_label(pass->unknowns, "unknown").text,
         demands->pass_number == 0
