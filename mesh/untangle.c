@@ -58,7 +58,7 @@ static void find_tangents(const mending *m, fs_index element, int sample, fs_vec
     }
 }
 
-// The least Jacobian, over the scale if there are scales.
+// The least Jacobian over the scale.
 static double soundness_of(const mending *m, fs_index element)
 {
     double least = INFINITY, sum = 0;
@@ -69,8 +69,6 @@ static double soundness_of(const mending *m, fs_index element)
         least = FS_MIN(least, jacobian);
         sum += fabs(jacobian);
     }
-    if (!m->scales)
-        return least;
     if (m->scales[element] == 0)
         m->scales[element] = sum / SAMPLES;
     return sum > 0 ? least / m->scales[element] : 0;
@@ -267,6 +265,11 @@ bool fs_has_folds(const fs_mesh *mesh)
     bool has_folds = false;
 #pragma omp parallel for schedule(dynamic, 1024) reduction(| : has_folds)
     for (fs_index element = 0; element < mesh->element_count; element++)
-        has_folds |= !is_nearly_straight(mesh, element) && !(soundness_of(&m, element) > 0);
+        for (int sample = is_nearly_straight(mesh, element) ? SAMPLES : MIDDLES; sample < SAMPLES;
+             sample++) {
+            fs_vector3 t[3];
+            find_tangents(&m, element, sample, t);
+            has_folds |= !(fs_dot(t[0], fs_cross(t[1], t[2])) > 0);
+        }
     return has_folds;
 }

@@ -10,4 +10,5 @@
 fs_status fs_untangle(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 sound[],
                       fs_error *error);
 
+// Whether some element's Jacobian is not positive at a Gauss point.
 bool fs_has_folds(const fs_mesh *mesh);
