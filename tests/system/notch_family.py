@@ -15,7 +15,7 @@ from cad_parts import write_parts
 from notched_parts import Drilled, case, family, lies_at
 from program import FESOLVE
 
-ACCURACY, SIZE_STEP = 0.02, 1.3
+ACCURACY, SIZE_STEP, COST_AIM = 0.02, 1.3, 0.2
 
 
 def prepare(folder, parts):
@@ -103,10 +103,11 @@ def solve(options, name, reference, *settings):
     return Job(reference["peak"], reference["where"], report, seconds, run.stderr.strip())
 
 
-def uniform_cost(options, name, reference, size, allowed_miss):
+def uniform_cost(options, name, reference, size, allowed_miss, enough):
     """Unknowns and seconds at the first of two successive sizes that are close enough.
 
-    Also says whether a cap ended the search, so that the cost is only a lower bound.
+    Also says whether a cap ended the search, so that the cost is only a lower bound. So does
+    a cost that is `enough` to show the aim met.
     """
     close, cost = None, np.full(2, np.nan)
     while True:
@@ -117,7 +118,7 @@ def uniform_cost(options, name, reference, size, allowed_miss):
         if not job.report:
             return cost, True
         close, cost = job if abs(job.miss) <= allowed_miss else None, job.cost
-        if (cost >= (options.max_unknowns, options.max_seconds)).any():
+        if (cost >= (options.max_unknowns, options.max_seconds)).any() or (cost >= enough).all():
             return cost, True
         size /= SIZE_STEP
 
@@ -156,7 +157,7 @@ def read_options():
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="passed on")
     add("--prepare", action="store_true", help="only fill the folder")
     add("--uniform", action="store_true", help="compare the cost with lowering mesh_size")
-    add("--max-unknowns", type=int, default=500_000, help="--uniform stops after a larger run")
+    add("--max-unknowns", type=int, default=900_000, help="--uniform stops after a larger run")
     add("--max-seconds", type=float, default=60, help="--uniform stops after a longer run")
     return parser.parse_args()
 
@@ -176,7 +177,9 @@ def main():
         print(f"{name:32} {job.line()}", flush=True)
         if options.uniform and job.peak and job.spot:
             allowed_miss = max(abs(job.miss), ACCURACY)
-            cost, is_bound = uniform_cost(options, name, references[name], part.outer, allowed_miss)
+            cost, is_bound = uniform_cost(
+                options, name, references[name], part.outer, allowed_miss, job.cost / COST_AIM
+            )
             ratios.append(job.cost / cost)
             bounds += is_bound
             print(f"  {ratio_text(ratios[-1], is_bound)}")
@@ -184,7 +187,7 @@ def main():
     print_summary(jobs, float(settings.get("accuracy", ACCURACY)))
     if ratios:
         medians = ratio_text(np.nanmedian(ratios, axis=0), bounds)
-        print(f"Median: {medians} (aim: 0.2); {bounds} of {len(ratios)} are bounds")
+        print(f"Median: {medians} (aim: {COST_AIM}); {bounds} of {len(ratios)} are bounds")
 
 
 if __name__ == "__main__":
