@@ -6,8 +6,8 @@
 
 // Inner edges become straight, since straight elements are the cheapest. Untangling bends those
 // again that a thin wall needs bent.
-static fs_status move_onto_surface(const fs_first_mesh *first, const fs_vector3 stretches[],
-                                   fs_mesh *fine, fs_error *error)
+static fs_status move_onto_surface(const fs_first_mesh *first, int64_t last_old_id,
+                                   const fs_vector3 stretches[], fs_mesh *fine, fs_error *error)
 {
     FS_SCRATCH(scratch);
     fine->first = first;
@@ -25,7 +25,7 @@ static fs_status move_onto_surface(const fs_first_mesh *first, const fs_vector3 
             x[node] = place.count == 1 ? first->mesh->positions[*place.corners]
                                        : fs_patch_position(patch, weights);
     }
-    FS_TRY(fs_smooth_slivers(fine, is_on_surface, stretches, error));
+    FS_TRY(fs_smooth_slivers(fine, is_on_surface, stretches, last_old_id, error));
 #pragma omp parallel for
     for (fs_index node = fine->corner_count; node < fine->node_count; node++) {
         const fs_index *ends = fine->edge_ends[node - fine->corner_count];
@@ -40,7 +40,8 @@ static fs_status refine(const fs_first_mesh *first, const fs_bisection *plan, fs
 {
     fs_vector3 *stretches;
     FS_TRY(fs_bisect(plan, fine, &stretches, error));
-    FS_TRY(move_onto_surface(first, stretches, fine, error));
+    FS_TRY(move_onto_surface(first, plan->mesh->first ? plan->mesh->largest_node_id : 0, stretches,
+                             fine, error));
     fs_release(&fine->pool, stretches);
     return FS_OK;
 }

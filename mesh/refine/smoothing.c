@@ -6,6 +6,8 @@
 #include "mesh/measure.h"
 #include "mesh/topology.h"
 
+#include <string.h>
+
 static const double OF_REGULAR = 124.7; // 6^(3/2) * 6 sqrt(2)
 
 // The first sweeps mend the elements above the first distortion, and the rest those above the
@@ -22,7 +24,8 @@ typedef struct {
     const fs_mesh *mesh;
     const bool *is_on_surface;
     const fs_vector3 *stretches;
-    fs_lists stars;
+    fs_lists corners, stars;
+    bool *is_stirred; // for each corner: it has a new edge, or has just moved
 } smoothing;
 
 // Shrinks space along an axis of unit length, or with a factor above 1 expands it.
@@ -125,8 +128,68 @@ static void move_corner(const smoothing *s, fs_index corner)
     }
 }
 
+enum { COLOURS = 63, IDLE = COLOURS };
+
+// Each corner takes the first colour that no neighbour has, so those of one colour can move at
+// once.
+static fs_index colour_of(const smoothing *s, const fs_index colours[], fs_index corner)
+{
+    uint64_t taken = 0;
+    for (fs_index k = s->stars.start[corner]; k < s->stars.start[corner + 1]; k++)
+        for (int a = 0; a < 4; a++) {
+            const fs_index other = s->corners.items[4 * (size_t)s->stars.items[k] + a];
+            taken |= (uint64_t)(other < corner) << colours[other];
+        }
+    return __builtin_ctzll(~taken | (uint64_t)1 << IDLE);
+}
+
+static fs_status move_corners(const smoothing *s, atomic_bool is_due[], bool *has_moved,
+                              fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_lists colours = {s->mesh->corner_count,
+                              .items = FS_NEW(&scratch, fs_index, s->mesh->corner_count), 1};
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index corner = 0; corner < colours.count; corner++)
+        colours.items[corner] = is_due[corner] && !s->is_on_surface[corner]
+                                    ? colour_of(s, colours.items, corner)
+                                    : IDLE;
+    fs_lists by_colour;
+    FS_TRY(fs_lists_transpose(&scratch, &colours, COLOURS + 1, &by_colour, NULL, error));
+    *has_moved = by_colour.start[IDLE] > 0;
+    for (int colour = 0; colour < COLOURS && by_colour.start[colour] < by_colour.start[IDLE];
+         colour++) {
+#pragma omp parallel for schedule(dynamic, 8)
+        for (fs_index k = by_colour.start[colour]; k < by_colour.start[colour + 1]; k++)
+            move_corner(s, by_colour.items[k]);
+    }
+    for (fs_index corner = 0; corner < colours.count; corner++)
+        s->is_stirred[corner] = colours.items[corner] != IDLE;
+    return FS_OK;
+}
+
+// Marks the corners of the elements that have changed, and are too distorted.
+static void find_due_corners(const smoothing *s, double most, atomic_bool is_due[])
+{
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (fs_index element = 0; element < s->mesh->element_count; element++) {
+        const fs_index *nodes = s->corners.items + 4 * (size_t)element;
+        int inner = -1;
+        bool is_stirred = false;
+        for (int a = 0; a < 4; a++) {
+            inner = s->is_on_surface[nodes[a]] ? inner : a;
+            is_stirred |= s->is_stirred[nodes[a]];
+        }
+        if (inner >= 0 && is_stirred &&
+            distortion_of(s, squeeze_at(s, nodes[inner]), element, inner,
+                          s->positions[nodes[inner]], &(fs_vector3){0}) > most)
+            for (int a = 0; a < 4; a++)
+                atomic_store_explicit(&is_due[nodes[a]], true, memory_order_relaxed);
+    }
+}
+
 fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_vector3 stretches[],
-                            fs_error *error)
+                            int64_t last_old_id, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_lists corners = {mesh->element_count,
@@ -138,30 +201,19 @@ fs_status fs_smooth_slivers(fs_mesh *mesh, const bool is_on_surface[], const fs_
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int a = 0; a < 4; a++)
             corners.items[4 * (size_t)element + a] = fs_element_nodes(mesh, element)[a];
-    smoothing s = {mesh->positions, mesh, is_on_surface, stretches};
+    smoothing s = {mesh->positions, mesh,
+                   is_on_surface,   stretches,
+                   corners,         .is_stirred = FS_NEW(&scratch, bool, mesh->corner_count)};
+    FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(fs_lists_transpose(&scratch, &corners, mesh->corner_count, &s.stars, NULL, error));
+    for (fs_index node = mesh->corner_count; node < mesh->node_count; node++)
+        for (int end = 0; end < 2 && mesh->node_ids[node] > last_old_id; end++)
+            s.is_stirred[mesh->edge_ends[node - mesh->corner_count][end]] = true;
     bool has_moved = true;
     for (int sweep = 0; sweep < MOST_SWEEPS && has_moved; sweep++) {
-        has_moved = false;
-#pragma omp parallel for
-        for (fs_index element = 0; element < mesh->element_count; element++) {
-            const fs_index *nodes = fs_element_nodes(mesh, element);
-            int inner = 0;
-            while (inner < 4 && is_on_surface[nodes[inner]])
-                inner++;
-            if (inner < 4 && distortion_of(&s, squeeze_at(&s, nodes[inner]), element, inner,
-                                           s.positions[nodes[inner]],
-                                           &(fs_vector3){0}) > (sweep < SWEEPS ? POOR : SLIVER))
-                for (int a = 0; a < 4; a++)
-                    atomic_store_explicit(&is_due[nodes[a]], true, memory_order_relaxed);
-        }
-        for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
-            if (is_due[corner] && !is_on_surface[corner]) {
-                move_corner(&s, corner);
-                has_moved = true;
-            }
-            atomic_store_explicit(&is_due[corner], false, memory_order_relaxed);
-        }
+        memset(is_due, 0, (size_t)mesh->corner_count * sizeof *is_due);
+        find_due_corners(&s, sweep < SWEEPS ? POOR : SLIVER, is_due);
+        FS_TRY(move_corners(&s, is_due, &has_moved, error));
     }
     return FS_OK;
 }
