@@ -12,6 +12,9 @@ static const double NEGLIGIBLE_ON_CURVE = 0.04, NEGLIGIBLE_ON_FACE = 0.01, NEGLI
 // Of the normal over a patch: beyond the first the patch is useless, and the second is aimed at.
 static const double WIDEST_TURN = 115 * FS_DEGREE, FITTING_TURN = 85 * FS_DEGREE;
 
+// A fourth difference over the length of its edge: that of a right angle of a circle.
+static const double WIDEST_WRINKLE = 0.017;
+
 typedef struct {
     double length, misfit_length;
     double log_size_sum; // weighted by length
@@ -113,6 +116,27 @@ static void count_turns(const fs_surface_patch *patch, tally *of_face)
     }
 }
 
+// Where the curvature changes much along an edge, as at the tip of a slim ellipse, the patch misses
+// the surface between its points. Their fourth difference shows that.
+static void count_wrinkles(const fs_surface_patch *patch, double scale, tally *of_face)
+{
+    static const int STARTS[3][2] = {{0, 0}, {FS_PATCH_DEGREE, 0}, {0, FS_PATCH_DEGREE}},
+                     STEPS[3][2] = {{1, 0}, {-1, 1}, {0, -1}}, WEIGHTS[] = {1, -4, 6, -4, 1};
+    const fs_vector3 normal = fs_patch_normal(patch, (double[]){1.0 / 3, 1.0 / 3, 1.0 / 3});
+    for (int a = 0; a < 3; a++) {
+        fs_vector3 x[FS_PATCH_DEGREE + 1];
+        double difference = 0;
+        for (int i = 0; i <= FS_PATCH_DEGREE; i++) {
+            x[i] = patch->points[fs_patch_point(STARTS[a][0] + i * STEPS[a][0],
+                                                STARTS[a][1] + i * STEPS[a][1])];
+            difference += WEIGHTS[i] * fs_dot(normal, fs_subtract(x[i], x[0]));
+        }
+        const double length = fs_length(fs_subtract(x[FS_PATCH_DEGREE], x[0]));
+        count_edge(of_face, x[FS_PATCH_DEGREE / 2], scale * length,
+                   scale * length * (fabs(difference) > WIDEST_WRINKLE * length ? 0.3 : 1));
+    }
+}
+
 static void keep_misfit(const tally *at, int32_t site, double negligible, fs_misfits *misfits)
 {
     if (at->misfit_length <= negligible * at->length)
@@ -129,19 +153,25 @@ fs_status fs_find_misfits(fs_pool *pool, const fs_mesh *mesh, const fs_vector3 t
     for (fs_index node = 0; node < mesh->node_count; node++)
         last = FS_MAX(last, abs(mesh->cad_sites[node]));
     tally *folds = FS_NEW(&scratch, tally, 2 * (size_t)last + 1),
-          *turns = FS_NEW(&scratch, tally, (size_t)last + 1);
-    *misfits = (fs_misfits){.items = FS_NEW(pool, fs_misfit, 3 * (size_t)last + 2)};
+          *turns = FS_NEW(&scratch, tally, (size_t)last + 1),
+          *wrinkles = FS_NEW(&scratch, tally, (size_t)last + 1);
+    *misfits = (fs_misfits){.items = FS_NEW(pool, fs_misfit, 4 * (size_t)last + 2)};
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
     for (fs_index element = 0; element < mesh->element_count; element++)
         count_folds(mesh, true_positions, element, folds + last);
     for (const fs_surface_patch *p = mesh->patches; p && p < mesh->patches + mesh->patch_count; p++)
-        if (p->cad_face > 0 && p->cad_face <= last)
+        if (p->cad_face > 0 && p->cad_face <= last) {
             count_turns(p, &turns[p->cad_face]);
+            for (int k = 0; k < (p->quarters ? 4 : 1); k++)
+                count_wrinkles(p->quarters ? &p->quarters[k] : p, p->quarters ? 2 : 1,
+                               &wrinkles[p->cad_face]);
+        }
     for (int32_t k = 1; k <= last; k++) {
         keep_misfit(&folds[last + k], k, NEGLIGIBLE_ON_CURVE, misfits);
         keep_misfit(&folds[last - k], -k, NEGLIGIBLE_ON_FACE, misfits);
         keep_misfit(&turns[k], -k, NEGLIGIBLE_TURNS, misfits);
+        keep_misfit(&wrinkles[k], -k, NEGLIGIBLE_TURNS, misfits);
     }
     return FS_OK;
 }

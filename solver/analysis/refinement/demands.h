@@ -42,7 +42,8 @@ typedef struct fs_demands {
     double *factors;    // by which they are to shrink; infinite where they need not
     fs_stress *changes; // see stretches.h
     bool *is_in_notch;
-    bool is_unmet; // some factor is finite
+    bool hides_loads; // some formula's detail is smaller than the elements
+    bool is_unmet;    // some factor is finite
 } fs_demands;
 
 // Whether the pass will be followed by another, so that nobody wants its results.

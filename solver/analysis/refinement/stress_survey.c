@@ -21,6 +21,9 @@ static const double SHARE_OF_HIGHEST_BAR = 0.75;
 // stress times the square of the angle through which they turn.
 static const double ERROR_OF_TURN = 0.02;
 
+// Elements up to so many times as large as their width on a notch show its stress.
+static const double MOST_WIDTHS = 1.5;
+
 // The distance below the peak counts from a level that is lower by the peak's error, up to the
 // first, to a stress that is higher by the second share of its own.
 static const double MOST_DISCOUNT = 0.15, SHARE_OF_BAR = 0.25;
@@ -35,20 +38,29 @@ fs_status fs_make_corner_field(fs_pool *pool, const fs_mesh *mesh, fs_corner_fie
     return FS_OK;
 }
 
-// An arc that turns through a small angle bulges by its square times the radius over 8.
-static double error_of_turn(const fs_stress_survey *s, fs_index corner)
+// An arc of radius r that turns through a small angle t is r t wide, and bulges by r t^2 / 8. A
+// groove of that shape raises the stress by about t, which elements much larger than its width do
+// not show.
+static double unseen_in_notch(const fs_mesh *mesh, fs_index corner, fs_notch notch)
 {
-    const fs_mesh *mesh = s->mesh;
     const fs_lists *around = &mesh->corner_elements;
-    double bulge = 0;
-    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
-        for (int a = 4; mesh->curved[around->items[k]] && a < mesh->nodes_per_element; a++) {
-            const fs_index node = fs_element_nodes(mesh, around->items[k])[a],
-                           *ends = mesh->edge_ends[node - mesh->corner_count];
-            if (ends[0] == corner || ends[1] == corner)
-                bulge = fmax(bulge, fs_length(fs_edge_bulge(mesh, ends[0], ends[1], node)));
+    double bulge = 0, size = 0; // the mean, across the notch
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
+        const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
+        double furthest = 0;
+        for (int a = 4; a < mesh->nodes_per_element; a++) {
+            const fs_index *ends = mesh->edge_ends[nodes[a] - mesh->corner_count];
+            if (ends[0] != corner && ends[1] != corner)
+                continue;
+            const fs_vector3 chord =
+                fs_subtract(mesh->positions[ends[0]], mesh->positions[ends[1]]);
+            bulge = fmax(bulge, fs_length(fs_edge_bulge(mesh, ends[0], ends[1], nodes[a])));
+            furthest = fmax(furthest, fs_length(fs_cross(notch.axis, chord)));
         }
-    return ERROR_OF_TURN * 8 * bulge * s->curvatures[corner];
+        size += furthest / (around->start[corner + 1] - around->start[corner]);
+    }
+    const double turn = sqrt(8 * bulge * notch.curvature), widths = size * notch.curvature / turn;
+    return ERROR_OF_TURN * turn * turn + turn * fmin(fmax(widths - MOST_WIDTHS, 0), 1);
 }
 
 static fs_status read_stress(fs_stress_survey *s, fs_error *error)
@@ -61,8 +73,9 @@ static fs_status read_stress(fs_stress_survey *s, fs_error *error)
     fs_find_element_errors(s->about.step, results, NULL, of_elements);
 #pragma omp parallel for schedule(dynamic, 256)
     for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
-        s->curvatures[corner] = fs_notch_at(mesh, corner).curvature;
-        s->unseen[corner] = error_of_turn(s, corner);
+        const fs_notch notch = fs_notch_at(mesh, corner);
+        s->curvatures[corner] = notch.curvature;
+        s->unseen[corner] = notch.curvature > 0 ? unseen_in_notch(mesh, corner, notch) : 0;
         s->stress.errors[corner] =
             s->unseen[corner] * results->von_mises[corner] +
             fs_point_stress_error(s->about.step, results, of_elements, corner);
@@ -117,7 +130,7 @@ void fs_sample_corner(const fs_stress_survey *s, fs_index corner)
     fs_sample_for_stalls(demands, s->stalls, corner,
                          (fs_stall_sample){demands->widths[corner], s->stress.errors[corner],
                                            s->stress.highest[corner]},
-                         fs_turn_at(s, corner) > RESOLVED_TURN);
+                         demands->hides_loads || fs_turn_at(s, corner) > RESOLVED_TURN);
 }
 
 void fs_sample_contenders(const fs_stress_survey *s, const fs_corner_field *field, double level)

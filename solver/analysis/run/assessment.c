@@ -3,6 +3,7 @@
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/refinement/energy_demands.h"
+#include "solver/analysis/refinement/formula_demands.h"
 #include "solver/analysis/refinement/guessed_surface.h"
 #include "solver/analysis/refinement/stress_demands.h"
 #include "solver/analysis/stability/displacement_error.h"
@@ -202,6 +203,9 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
     const fs_energy_question about = question_of(run, result);
+    if (result < run->cases->case_count)
+        FS_TRY(fs_demand_for_formulas(run->demands, &run->cases->cases[result].description,
+                                      run->error));
     if (solution->results.heat)
         FS_TRY(fs_demand_for_heat(about, &solution->results, run->error));
     if (solution->results.mesh_error == 0) // nothing is stressed
