@@ -76,8 +76,9 @@ const char *fs_attempt_variables(fs_pool *pool, const fs_attempt *attempt)
 {
     const char *misfits = "";
     for (int i = 0; misfits && i < attempt->misfits.count; i++)
-        misfits = fs_format(pool, "%s%s%d, %.6g", misfits, i > 0 ? ", " : "",
-                            attempt->misfits.items[i].site, attempt->misfits.items[i].size);
+        if (!attempt->misfits.items[i].is_wrinkle)
+            misfits = fs_format(pool, "%s%s%d, %.6g", misfits, *misfits ? ", " : "",
+                                attempt->misfits.items[i].site, attempt->misfits.items[i].size);
     // An equilateral triangle has the area 0.43 h².
     const double plain_triangles = attempt->survey->area / (0.43 * attempt->size * attempt->size);
     const bool may_coarsen = attempt->is_first && attempt->sizing.per_circle == PER_CIRCLE;
@@ -112,8 +113,13 @@ fs_status fs_refine_attempt(fs_pool *pool, fs_attempt *attempt, fs_misfits misfi
     for (fs_misfit *again = all + earlier.count; again < all + earlier.count + misfits.count;
          again++)
         for (int i = 0; i < earlier.count; i++)
-            if (all[i].site == again->site)
+            if (all[i].site == again->site && !all[i].is_wrinkle)
                 again->size = fmin(again->size, LEAST_SHRINKING * all[i].size);
+    double least_size = attempt->sizing.least_size;
+    for (int i = 0; i < misfits.count; i++)
+        if (misfits.items[i].is_wrinkle)
+            least_size = fmin(least_size, attempt->sizing.least_size / 5);
+    attempt->sizing.least_size = least_size;
     attempt->misfits = (fs_misfits){earlier.count + misfits.count, all};
     attempt->refinement_count++;
     return FS_OK;

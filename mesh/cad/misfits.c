@@ -12,8 +12,9 @@ static const double NEGLIGIBLE_ON_CURVE = 0.04, NEGLIGIBLE_ON_FACE = 0.01, NEGLI
 // Of the normal over a patch: beyond the first the patch is useless, and the second is aimed at.
 static const double WIDEST_TURN = 115 * FS_DEGREE, FITTING_TURN = 85 * FS_DEGREE;
 
-// A fourth difference over the length of its edge: that of a right angle of a circle.
-static const double WIDEST_WRINKLE = 0.017;
+// Of a fourth difference, as a share of its edge: a circle has 0.016 over a right angle, and 0.002
+// over half of that. The second is for the quarters of a patch.
+static const double WIDEST_WRINKLE = 0.02, WIDEST_IN_QUARTER = 0.005;
 
 typedef struct {
     double length, misfit_length;
@@ -118,7 +119,7 @@ static void count_turns(const fs_surface_patch *patch, tally *of_face)
 
 // Where the curvature changes much along an edge, as at the tip of a slim ellipse, the patch misses
 // the surface between its points. Their fourth difference shows that.
-static void count_wrinkles(const fs_surface_patch *patch, double scale, tally *of_face)
+static void count_wrinkles(const fs_surface_patch *patch, double widest, tally *of_face)
 {
     static const int STARTS[3][2] = {{0, 0}, {FS_PATCH_DEGREE, 0}, {0, FS_PATCH_DEGREE}},
                      STEPS[3][2] = {{1, 0}, {-1, 1}, {0, -1}}, WEIGHTS[] = {1, -4, 6, -4, 1};
@@ -132,8 +133,8 @@ static void count_wrinkles(const fs_surface_patch *patch, double scale, tally *o
             difference += WEIGHTS[i] * fs_dot(normal, fs_subtract(x[i], x[0]));
         }
         const double length = fs_length(fs_subtract(x[FS_PATCH_DEGREE], x[0]));
-        count_edge(of_face, x[FS_PATCH_DEGREE / 2], scale * length,
-                   scale * length * (fabs(difference) > WIDEST_WRINKLE * length ? 0.3 : 1));
+        count_edge(of_face, x[FS_PATCH_DEGREE / 2], length,
+                   length * (fabs(difference) > widest * length ? 0.5 : 1));
     }
 }
 
@@ -164,14 +165,17 @@ fs_status fs_find_misfits(fs_pool *pool, const fs_mesh *mesh, const fs_vector3 t
         if (p->cad_face > 0 && p->cad_face <= last) {
             count_turns(p, &turns[p->cad_face]);
             for (int k = 0; k < (p->quarters ? 4 : 1); k++)
-                count_wrinkles(p->quarters ? &p->quarters[k] : p, p->quarters ? 2 : 1,
+                count_wrinkles(p->quarters ? &p->quarters[k] : p,
+                               p->quarters ? WIDEST_IN_QUARTER : WIDEST_WRINKLE,
                                &wrinkles[p->cad_face]);
         }
     for (int32_t k = 1; k <= last; k++) {
         keep_misfit(&folds[last + k], k, NEGLIGIBLE_ON_CURVE, misfits);
         keep_misfit(&folds[last - k], -k, NEGLIGIBLE_ON_FACE, misfits);
         keep_misfit(&turns[k], -k, NEGLIGIBLE_TURNS, misfits);
+        const int count = misfits->count;
         keep_misfit(&wrinkles[k], -k, NEGLIGIBLE_TURNS, misfits);
+        misfits->items[count].is_wrinkle = misfits->count > count;
     }
     return FS_OK;
 }

@@ -4,8 +4,9 @@
 #include "mesh/mesh.h"
 
 typedef struct {
-    int32_t site; // a curve or a face, as in the mesh's `cad_sites`
-    double size;  // of edges that should fit there
+    int32_t site;    // a curve or a face, as in the mesh's `cad_sites`
+    double size;     // of edges that should fit there
+    bool is_wrinkle; // only a part of the face needs them, which its curvature tells
 } fs_misfit;
 
 typedef struct {

@@ -114,7 +114,12 @@ static void move_corner(const smoothing *s, fs_index corner)
     fs_vector3 gradient, *position = &s->positions[corner];
     double cost = cost_at(s, by, corner, *position, &gradient),
            length = cost / fs_length(gradient) / 2;
+    // Among elements that are inside out, the cost would also fall by running away.
+    const fs_index *nodes = fs_element_nodes(s->mesh, s->stars.items[s->stars.start[corner]]);
+    const double longest_step =
+        fs_length(squeezed(by, fs_subtract(s->positions[nodes[*nodes == corner]], *position))) / 2;
     for (int trial = 0; trial < TRIALS && isfinite(length); trial++) {
+        length = fmin(length, longest_step);
         const fs_vector3 tried =
             fs_add_scaled(*position, -length, squeezed(back, fs_unit(gradient)));
         fs_vector3 next_gradient;
