@@ -193,7 +193,8 @@ static fs_status divide_patches(const fs_recut_plan *plan, fs_mesh *cut, fs_erro
         fs_surface_patch *patch = &cut->patches[cut->patch_count++],
                          *quarters = old->quarters ? FS_NEW(&cut->pool, fs_surface_patch, 4) : NULL;
         FS_CHECK_MEMORY(&cut->pool, error);
-        *patch = (fs_surface_patch){.cad_face = old->cad_face, .quarters = quarters};
+        *patch = *old;
+        patch->quarters = quarters;
         for (int a = 0; a < 3; a++)
             patch->corner_ids[a] = cut->node_ids[corners[a]];
         sample_patch(cut, plan, corners, WHOLE, patch);
