@@ -41,7 +41,7 @@ fs_status fs_question_surface(const fs_stress_question *question, fs_results *re
                 "Let `mesh` name the CAD file, or mesh that face finer, with 10-node elements."},
             error,
             "the mesh shows the surface under the peak stress too coarsely, which may change it by "
-            "%.2g%%",
+            "%.1f%%",
             100 * share);
     }
     return FS_OK;

@@ -124,23 +124,21 @@ fs_status fs_question_passes(const fs_passes *passes, fs_warnings *warnings, fs_
         if (!pass->values[i].is_settled && (!worst || pass->values[i].error > worst->error))
             worst = &pass->values[i];
     const char *reached =
-        worst ? fs_format(&warnings->pool, "%s is known to %.2g%%", worst->name, 100 * worst->error)
+        worst ? fs_format(&warnings->pool, "%s is known to %.1f%%", worst->name, 100 * worst->error)
               : "the mesh is still too coarse";
+    const char *made = demands->pass_number == 0
+                           ? "one pass"
+                           : fs_format(&warnings->pool, "%d passes", demands->pass_number + 1);
     FS_CHECK_MEMORY(&warnings->pool, error);
-    return fs_raise_doubt(
-        warnings,
-        (fs_doubt){
-            "unconverged", worst ? worst->result : FS_ALL_RESULTS, 0,
-            demands->mesh->positions[neediest],
-            demands->pass_number > 0 && pass->unknowns == pass[-1].unknowns &&
-                    2 * (double)pass->unknowns < passes->study->refinement.most_unknowns
-                ? "The mesh cannot be refined further there. Start from another `mesh_size`, with "
-                  "refine = true."
-                : "Raise `max_dofs` or `accuracy`, or model only a symmetric half of the part."},
-        error, "refinement ended at %s, after %s: %s",
-        fs_count_label(pass->unknowns, "unknown").text,
-        demands->pass_number == 0
-            ? "one pass"
-            : fs_format(&warnings->pool, "%d passes", demands->pass_number + 1),
-        reached);
+    const bool is_stuck = demands->pass_number > 0 && pass->unknowns == pass[-1].unknowns &&
+                          2 * (double)pass->unknowns < passes->study->refinement.most_unknowns;
+    const char *remedy =
+        is_stuck ? "The mesh cannot be refined further there. Start from another `mesh_size`, with "
+                   "refine = true."
+                 : "Raise `max_dofs` or `accuracy`, or model only a symmetric half of the part.";
+    return fs_raise_doubt(warnings,
+                          (fs_doubt){"unconverged", worst ? worst->result : FS_ALL_RESULTS, 0,
+                                     demands->mesh->positions[neediest], remedy},
+                          error, "refinement ended at %s, after %s: %s",
+                          fs_count_label(pass->unknowns, "unknown").text, made, reached);
 }
