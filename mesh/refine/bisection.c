@@ -112,7 +112,6 @@ static void keep_part(const cutting *c, fs_index parent, const vertex v[CORNERS]
 
 // Numbers the parts from `part` on, and returns the next number. Each level halves an edge, so the
 // sizes bound the depth.
-// NOLINTNEXTLINE(misc-no-recursion)
 static int64_t cut(const cutting *c, fs_index parent, vertex v[CORNERS], int64_t part)
 {
     const int edge = edge_to_cut(c, parent, v);
@@ -123,10 +122,9 @@ static int64_t cut(const cutting *c, fs_index parent, vertex v[CORNERS], int64_t
     }
     const int *ends = fs_type(FS_TET10)->edges[edge];
     const vertex *a = &v[ends[0]], *b = &v[ends[1]];
-    vertex middle = {
-        fs_scale(0.5, fs_add(a->position, b->position)),
-        fs_scale(0.5, add_stretch(a->stretch, 1, b->stretch)),
-        (a->size + b->size) / 2, middle_node(c, parent, a, b), -1};
+    vertex middle = {fs_scale(0.5, fs_add(a->position, b->position)),
+                     fs_scale(0.5, add_stretch(a->stretch, 1, b->stretch)), (a->size + b->size) / 2,
+                     middle_node(c, parent, a, b), -1};
     for (int k = 0; k < CORNERS; k++)
         middle.weights[k] = (a->weights[k] + b->weights[k]) / 2;
     for (int end = 0; end < 2; end++) {
@@ -145,7 +143,7 @@ static int64_t cut_element(const cutting *c, fs_index element, int64_t part)
     for (int a = 0; a < CORNERS; a++) {
         v[a] = (vertex){c->plan->mesh->positions[nodes[a]],
                         c->plan->stretches ? c->plan->stretches[nodes[a]] : (fs_vector3){0},
-                        c->plan->sizes[nodes[a]], nodes[a], a};
+                        c->plan->sizes ? c->plan->sizes[nodes[a]] : INFINITY, nodes[a], a};
         v[a].weights[a] = 1;
     }
     return cut(c, element, v, part);
@@ -226,7 +224,8 @@ static void place_node(const cutting *c, first_use use, fs_index node, fs_mesh *
         const fs_first_place place = fs_first_place_of(mesh, fs_element_nodes(mesh, parent)[k]);
         fs_add_place(&fine->first_places[node], weights[k], &place);
         if (c->stretches && c->plan->stretches)
-            c->stretches[node] = add_stretch(c->stretches[node], weights[k], c->plan->stretches[fs_element_nodes(mesh, parent)[k]]);
+            c->stretches[node] = add_stretch(c->stretches[node], weights[k],
+                                             c->plan->stretches[fs_element_nodes(mesh, parent)[k]]);
     }
 }
 
@@ -268,7 +267,8 @@ static void name_elements(const cutting *c, fs_mesh *fine)
     }
 }
 
-fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_vector3 **stretches, fs_error *error)
+fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_vector3 **stretches,
+                    fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = plan->mesh;
@@ -281,7 +281,7 @@ fs_status fs_bisect(const fs_bisection *plan, fs_mesh *fine, fs_vector3 **stretc
     for (fs_index element = 0; element < mesh->element_count; element++)
         starts[element + 1] += starts[element];
 
-    // A cut makes at most four nodes, and shares most of them.
+    // A cut makes at most four nodes, so the table, with over 4 * cuts slots, never fills.
     const fs_index cuts = (fs_index)count - mesh->element_count;
     cutting c = {plan, .slot_count = fs_hash_slot_count(2 * cuts + 1)};
     c.keys = FS_NEW(&scratch, _Atomic(uint64_t), c.slot_count);

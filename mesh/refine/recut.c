@@ -116,14 +116,11 @@ static fs_status bisect(const fs_mesh *mesh, const fs_recut_plan *plan, fs_mesh 
 {
     FS_SCRATCH(scratch);
     const fs_index edge_count = mesh->node_count - mesh->corner_count;
-    double *sizes = FS_NEW(&scratch, double, mesh->corner_count);
     bool *must_part = FS_NEW(&scratch, bool, edge_count);
     FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
-        sizes[corner] = INFINITY;
     for (fs_index edge = 0; edge < edge_count; edge++)
         must_part[edge] = plan->cuts[edge] > 0;
-    return fs_bisect(&(fs_bisection){mesh, sizes, must_part}, cut, NULL, error);
+    return fs_bisect(&(fs_bisection){mesh, .must_part = must_part}, cut, NULL, error);
 }
 
 // Bisection gives the right topology wherever on its edge a new corner lies.

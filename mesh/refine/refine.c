@@ -67,35 +67,23 @@ static void find_flat_elements(const fs_first_mesh *first, bool must_part[])
         }
 }
 
-static double *unbounded_sizes(fs_pool *pool, const fs_mesh *mesh)
-{
-    double *sizes = FS_NEW(pool, double, mesh->corner_count);
-    for (fs_index corner = 0; sizes && corner < mesh->corner_count; corner++)
-        sizes[corner] = INFINITY;
-    return sizes;
-}
-
 fs_status fs_begin_refinement(const fs_first_mesh *first, fs_mesh *fine, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = first->mesh;
-    double *sizes = unbounded_sizes(&scratch, mesh);
     bool *must_part = FS_NEW(&scratch, bool, mesh->node_count - mesh->corner_count);
     FS_CHECK_MEMORY(&scratch, error);
     find_flat_elements(first, must_part);
-    return refine(first, &(fs_bisection){mesh, sizes, must_part}, fine, error);
+    return refine(first, &(fs_bisection){mesh, .must_part = must_part}, fine, error);
 }
 
 fs_status fs_refine_mesh(const fs_bisection *plan, fs_mesh *fine, fs_error *error)
 {
-    FS_SCRATCH(scratch);
     const fs_mesh *mesh = plan->mesh;
     FS_TRY(refine(mesh->first, plan, fine, error));
     if (!fs_has_folds(fine))
         return FS_OK;
-    double *sizes = unbounded_sizes(&scratch, mesh);
-    FS_CHECK_MEMORY(&scratch, error);
     fs_pool_release(&fine->pool);
     *fine = (fs_mesh){.first = mesh->first};
-    return fs_bisect(&(fs_bisection){mesh, sizes}, fine, NULL, error);
+    return fs_bisect(&(fs_bisection){mesh}, fine, NULL, error);
 }
