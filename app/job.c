@@ -206,6 +206,7 @@ static fs_status make_next_mesh(fs_job *job, fs_mesh *next)
 static fs_status begin_next_pass(fs_job *job)
 {
     fs_progress_begin(&job->progress, FS_PHASE_REFINE);
+    FS_TRY(fs_agree(job->options->cluster, FS_OK, &job->error)); // a rank may still be writing
     fs_outputs_discard_drafts(&job->outputs);
     fs_gallery_discard(&job->gallery, &job->progress);
     fs_forget_warnings_since(&job->warnings, job->before_passes);
@@ -265,7 +266,7 @@ fs_status fs_job_solve(fs_job *job, fs_status checked)
         FS_TRY(fs_check_piece_names(&job->outputs, job->mesh.path, &job->error));
     if (fs_leads(job->options->cluster)) // it shows a fault that has been mended
         remove(job->outputs.paths[FS_OUTPUT_BAD_ELEMENTS]);
-    if (!job->run.demands) // only the last pass's hold
+    if (!job->run.demands) // which of them hold is known only after the last pass
         fs_display_warnings(&job->display, &job->warnings);
     if (only_checks(job)) {
         fs_calculix_files files = {job};
