@@ -143,7 +143,7 @@ static fs_status try_cell(const search *s, fs_index element, unsigned corner_bit
     for (int i = 0; i < own.count; i++)
         takers[own.nodes[i]] = takers[own.nodes[i]] ? takers[own.nodes[i]] : layer;
     for (fs_index k = parts->start[element], piece[4]; k < parts->start[element + 1]; k++)
-        if (fs_find_piece(s->lineage, parts->items[k], cell.count, cell.corners, piece))
+        if (fs_find_piece(s->lineage->fine, parts->items[k], cell.count, cell.corners, piece))
             FS_TRY(integrate_piece(s, piece, &cell, layer));
     FS_APPEND(s->pool, s->lineage->error, layer->cells, cell);
     return FS_OK;

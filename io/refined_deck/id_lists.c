@@ -65,7 +65,7 @@ fs_status fs_carry_faces(const fs_lineage *lineage, size_t *count, const fs_face
             continue;
         fs_face_corners(lineage->first, face, corners);
         for (fs_index k = parts->start[face.element]; k < parts->start[face.element + 1]; k++) {
-            if (!fs_find_piece(lineage, parts->items[k], 3, corners, piece))
+            if (!fs_find_piece(lineage->fine, parts->items[k], 3, corners, piece))
                 continue;
             FS_APPEND(lineage->pool, lineage->error, list,
                       (fs_face_id){lineage->fine->element_ids[parts->items[k]],

@@ -45,18 +45,6 @@ bool fs_lies_among(const fs_lineage *lineage, fs_index fine_node, const bool is_
     return true;
 }
 
-bool fs_find_piece(const fs_lineage *lineage, fs_index part, int count, const fs_index corners[],
-                   fs_index piece[4])
-{
-    int found = 0;
-    for (int a = 0; a < 4; a++) {
-        const fs_index corner = fs_element_nodes(lineage->fine, part)[a];
-        if (fs_place_is_within(&lineage->fine->first_places[corner], count, corners))
-            piece[found++] = corner;
-    }
-    return found == count;
-}
-
 double fs_corner_weight(const fs_lineage *lineage, fs_index fine_node, fs_index corner)
 {
     const fs_first_place place = fs_first_place_of(lineage->fine, fine_node);

@@ -39,10 +39,6 @@ fs_parents fs_parents_of(const fs_lineage *lineage, fs_index fine_node);
 // Whether a node of the fine mesh is new, and all its parents are members.
 bool fs_lies_among(const fs_lineage *lineage, fs_index fine_node, const bool is_member[]);
 
-// Whether a part has a piece of the edge, face or element between these corners of the first mesh.
-bool fs_find_piece(const fs_lineage *lineage, fs_index part, int count, const fs_index corners[],
-                   fs_index piece[4]);
-
 // The weight of a corner of the first mesh in a node of the fine one.
 double fs_corner_weight(const fs_lineage *lineage, fs_index fine_node, fs_index corner);
 

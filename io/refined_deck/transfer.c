@@ -68,9 +68,7 @@ fs_status fs_transfer_deck(fs_deck_transfer *transfer, fs_case *input, fs_mesh *
     avoid_given_elements(input->largest_element_id, mesh);
     FS_TRY(fs_mesh_map_ids(mesh, error));
     fs_lineage lineage = {&transfer->pool, error, mesh->first->mesh, mesh, input->largest_node_id};
-    FS_TRY(fs_lists_transpose(
-        &scratch, &(fs_lists){mesh->element_count, .items = mesh->first_elements, .length = 1},
-        lineage.first->element_count, &lineage.parts, NULL, error));
+    FS_TRY(fs_list_parts(&scratch, mesh, &lineage.parts, error));
     FS_TRY(carry_descriptions(&lineage, transfer, input));
     return input->honours_requests
                ? fs_carry_requests(&lineage, input->study.case_count, &input->deck_requests)

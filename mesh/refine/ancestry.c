@@ -57,6 +57,25 @@ bool fs_place_is_within(const fs_first_place *place, int count, const fs_index c
     return found == place->count;
 }
 
+fs_status fs_list_parts(fs_pool *pool, const fs_mesh *fine, fs_lists *parts, fs_error *error)
+{
+    return fs_lists_transpose(
+        pool, &(fs_lists){fine->element_count, .items = fine->first_elements, .length = 1},
+        fine->first->mesh->element_count, parts, NULL, error);
+}
+
+bool fs_find_piece(const fs_mesh *fine, fs_index part, int count, const fs_index corners[],
+                   fs_index piece[4])
+{
+    int found = 0;
+    for (int a = 0; a < 4; a++) {
+        const fs_index corner = fs_element_nodes(fine, part)[a];
+        if (fs_place_is_within(&fine->first_places[corner], count, corners))
+            piece[found++] = corner;
+    }
+    return found == count;
+}
+
 static void find_weights(const fs_first_place *place, const fs_index corners[3], double weights[3])
 {
     for (int a = 0; a < 3; a++) {

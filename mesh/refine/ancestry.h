@@ -35,6 +35,13 @@ fs_first_place fs_first_place_of(const fs_mesh *mesh, fs_index node);
 // Whether it lies on the corner, edge or face between these corners of the first mesh.
 bool fs_place_is_within(const fs_first_place *place, int count, const fs_index corners[]);
 
+// For each element of the first mesh: its parts in a refined one.
+fs_status fs_list_parts(fs_pool *pool, const fs_mesh *fine, fs_lists *parts, fs_error *error);
+
+// Whether a part has a piece of the edge, face or element between these corners of the first mesh.
+bool fs_find_piece(const fs_mesh *fine, fs_index part, int count, const fs_index corners[],
+                   fs_index piece[4]);
+
 // The first patch that holds the place, and its coordinates in that; or NULL.
 const fs_surface_patch *fs_patch_at(const fs_first_mesh *first, const fs_first_place *place,
                                     double weights[3]);

@@ -26,19 +26,6 @@ static fs_index holder_of(const fs_mesh *first, int dimension, const fs_index me
     return *element;
 }
 
-// The corners of a part that lie on an edge or a face of the first mesh. Returns how many.
-static int corners_on(const fs_mesh *fine, fs_index part, int count, const fs_index member[],
-                      fs_index found[4])
-{
-    int found_count = 0;
-    for (int a = 0; a < 4; a++) {
-        const fs_index corner = fs_element_nodes(fine, part)[a];
-        if (fs_place_is_within(&fine->first_places[corner], count, member))
-            found[found_count++] = corner;
-    }
-    return found_count;
-}
-
 static int compare_edges(const void *left, const void *right)
 {
     const fs_index *a = left, *b = right;
@@ -68,7 +55,7 @@ static void divide_members(const estate *e, const fs_group *group, fs_group *hei
                        holder = holder_of(e->first, group->dimension, member);
         for (fs_index p = e->parts.start[holder]; p < e->parts.start[holder + 1]; p++) {
             fs_index found[4] = {e->parts.items[p]};
-            if (group->dimension < 3 && corners_on(e->fine, *found, width, member, found) < width)
+            if (group->dimension < 3 && !fs_find_piece(e->fine, *found, width, member, found))
                 continue;
             fs_indices_sort(found, width);
             for (int a = 0; heir->members && a < width; a++)
@@ -204,9 +191,7 @@ fs_status fs_inherit(fs_mesh *fine, fs_error *error)
     fine->groups = FS_NEW(&fine->pool, fs_group, first->group_count);
     FS_CHECK_MEMORY(&fine->pool, error);
     estate e = {first, fine, .heirs = FS_NEW(&scratch, fs_index, first->node_count)};
-    FS_TRY(fs_lists_transpose(
-        &scratch, &(fs_lists){fine->element_count, .items = fine->first_elements, .length = 1},
-        first->element_count, &e.parts, NULL, error));
+    FS_TRY(fs_list_parts(&scratch, fine, &e.parts, error));
     FS_CHECK_MEMORY(&scratch, error);
     find_heirs(&e);
     for (; fine->group_count < first->group_count; fine->group_count++)
