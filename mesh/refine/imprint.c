@@ -1,41 +1,22 @@
 #include "mesh/refine/imprint.h"
 
 #include "mesh/measure.h"
-#include "mesh/refine/recut.h"
-#include "mesh/select/edge_side.h"
+#include "mesh/refine/halving.h"
+#include "mesh/refine/sliding.h"
 #include "mesh/select/place.h"
 #include "mesh/topology.h"
 
-// A cut close to a corner would leave a sliver, so the corner moves to the cut instead: by at most
-// this share of the edge, and only if its elements keep this share of their volume.
-static const double LONGEST_SLIDE = 0.3, KEPT_VOLUME = 0.4;
-
-// A patch that turns so far that it has quarters can be continued only a little past its edges.
-static const double SLIDE_ON_QUARTERS = 0.1;
-
-// One change of the mesh.
-typedef struct {
-    fs_pool pool;
-    fs_imprints *imprints;
-    const fs_mesh *mesh;
-    double tolerance;
-    fs_recut_plan plan;
-    bool is_planned, is_put_off;
-    fs_selection rest; // what the place's other conditions select
-    bool *is_in_rest;  // for each node
-} step;
-
-static void release_step(step *s)
+static void release_step(fs_imprint_step *s)
 {
     fs_pool_release(&s->pool);
 }
 
-#define STEP(name) step name __attribute__((cleanup(release_step))) = {0}
+#define STEP(name) fs_imprint_step name __attribute__((cleanup(release_step))) = {0}
 
-static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
+static fs_status begin_step(fs_imprints *imprints, fs_imprint_step *s, fs_error *error)
 {
     const fs_mesh *mesh = imprints->first->mesh;
-    *s = (step){.imprints = imprints, mesh, fs_default_tolerance(mesh)};
+    *s = (fs_imprint_step){.imprints = imprints, mesh, fs_default_tolerance(mesh)};
     s->plan.cuts = FS_NEW(&s->pool, double, mesh->node_count - mesh->corner_count);
     s->plan.shifts = FS_NEW(&s->pool, fs_vector3, mesh->corner_count);
     s->is_in_rest = FS_NEW(&s->pool, bool, mesh->node_count);
@@ -43,8 +24,8 @@ static fs_status begin_step(fs_imprints *imprints, step *s, fs_error *error)
     return FS_OK;
 }
 
-// What is at fault selects nothing.
-static fs_status select_region(step *s, const fs_region *region, fs_selection_kind kind,
+// A faulty region selects nothing here, and the model refuses it later.
+static fs_status select_region(fs_imprint_step *s, const fs_region *region, fs_selection_kind kind,
                                fs_error *error)
 {
     fs_warnings early = {0}; // the model gives them
@@ -60,13 +41,14 @@ static fs_status select_region(step *s, const fs_region *region, fs_selection_ki
     return FS_OK;
 }
 
-static fs_status select_rest(step *s, fs_place place, fs_selection_kind kind, fs_error *error)
+static fs_status select_rest(fs_imprint_step *s, fs_place place, fs_selection_kind kind,
+                             fs_error *error)
 {
     place.in_box = place.in_sphere = place.in_cylinder = place.is_near = false;
     return select_region(s, &(fs_region){1, &place}, kind, error);
 }
 
-static fs_status end_step(const step *s, fs_error *error)
+static fs_status end_step(const fs_imprint_step *s, fs_error *error)
 {
     if (!s->is_planned)
         return FS_OK;
@@ -80,162 +62,25 @@ static fs_status end_step(const step *s, fs_error *error)
     return fs_make_first_mesh(&cut->pool, cut, imprints->first, error);
 }
 
-static double length_of(const fs_mesh *mesh, fs_index edge)
-{
-    const fs_index *ends = mesh->edge_ends[edge];
-    return fs_length(fs_subtract(mesh->positions[ends[0]], mesh->positions[ends[1]]));
-}
-
-// Of a face or an element, by its mid-edge nodes.
-static fs_index longest_edge(const fs_mesh *mesh, const fs_index middles[], int count)
-{
-    fs_index longest = middles[0] - mesh->corner_count;
-    for (int k = 1; k < count; k++)
-        if (length_of(mesh, middles[k] - mesh->corner_count) > length_of(mesh, longest))
-            longest = middles[k] - mesh->corner_count;
-    return longest;
-}
-
-// Rivara's rule keeps the elements in shape: one that is cut at all is cut at its longest edge too.
-static void cut_longest_edges(step *s)
-{
-    const fs_mesh *mesh = s->mesh;
-    for (bool has_changed = s->is_planned; has_changed;) {
-        has_changed = false;
-        for (fs_index element = 0; element < mesh->element_count; element++) {
-            const fs_index *middles = fs_element_nodes(mesh, element) + 4;
-            for (int k = 0; k < 6; k++) {
-                if (s->plan.cuts[middles[k] - mesh->corner_count] == 0)
-                    continue;
-                double *cut = &s->plan.cuts[longest_edge(mesh, middles, 6)];
-                has_changed |= *cut == 0;
-                *cut = 0.5;
-                break;
-            }
-        }
-    }
-}
-
 // Cuts as planned, unless that would flatten curved elements. Those are halved instead, which makes
 // them straighter, and the cut is put off.
-static fs_status cut_or_halve(step *s, fs_error *error)
+static fs_status cut_or_halve(fs_imprint_step *s, fs_error *error)
 {
     const fs_mesh *mesh = s->mesh;
-    const fs_index edge_count = mesh->node_count - mesh->corner_count;
     bool *is_flattened = FS_NEW(&s->pool, bool, mesh->element_count), halves = false;
     FS_CHECK_MEMORY(&s->pool, error);
     if (s->is_planned && !s->imprints->must_cut)
         FS_TRY(fs_find_flattened(s->imprints->first, &s->plan, is_flattened, error));
     for (fs_index element = 0; element < mesh->element_count; element++)
         halves |= is_flattened[element];
-    if (halves) {
-        memset(s->plan.cuts, 0, (size_t)edge_count * sizeof *s->plan.cuts);
-        memset(s->plan.shifts, 0, (size_t)mesh->corner_count * sizeof *s->plan.shifts);
-        for (fs_index element = 0; element < mesh->element_count; element++)
-            if (is_flattened[element])
-                s->plan.cuts[longest_edge(mesh, fs_element_nodes(mesh, element) + 4, 6)] = 0.5;
-        cut_longest_edges(s);
-    }
+    if (halves)
+        fs_halve_instead(s, is_flattened);
     s->is_put_off = halves;
     return end_step(s, error);
 }
 
-static fs_first_place place_on_edge(const fs_index ends[2], double share)
-{
-    return (fs_first_place){2, {ends[0], ends[1]}, {1 - share, share}};
-}
-
-// Whether all faces of the geometry at one end of an edge run along all of it.
-static bool geometry_lets_slide(const fs_first_mesh *first, fs_index corner, fs_index other,
-                                double share)
-{
-    const fs_lists *around = &first->corner_patches;
-    const fs_index begin = around->start[corner], end = around->start[corner + 1];
-    if (!first->mesh->is_of_cad_file || (begin < end && first->mesh->cad_sites[corner] == 0))
-        return false;
-    for (fs_index k = begin; k < end; k++) {
-        bool runs_along = false;
-        for (fs_index j = begin; j < end; j++)
-            runs_along |=
-                first->patches[around->items[j]].cad_face ==
-                    first->patches[around->items[k]].cad_face &&
-                fs_place_is_within(&(fs_first_place){1, {other}}, 3,
-                                   first->patch_corners.items + 3 * (size_t)around->items[j]);
-        if (!runs_along || (first->patches[around->items[k]].quarters && share > SLIDE_ON_QUARTERS))
-            return false;
-    }
-    return true;
-}
-
-static bool imprints_let_slide(const step *s, fs_index corner, fs_index other)
-{
-    for (size_t i = 0; i < s->imprints->bounds.count; i++) {
-        const fs_bound *bound = &s->imprints->bounds.items[i];
-        if (fabs(fs_distance_beyond(bound, s->mesh->positions[corner])) <= s->tolerance &&
-            (bound->kind != FS_PLANE_BOUND ||
-             fabs(fs_distance_beyond(bound, s->mesh->positions[other])) > s->tolerance))
-            return false;
-    }
-    return true;
-}
-
-static bool elements_let_slide(const step *s, fs_index corner)
-{
-    const fs_mesh *mesh = s->mesh;
-    const fs_lists *around = &mesh->corner_elements;
-    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
-        const fs_index element = around->items[k], *nodes = fs_element_nodes(mesh, element);
-        fs_vector3 x[4];
-        for (int a = 0; a < 4; a++)
-            x[a] = fs_add(mesh->positions[nodes[a]], s->plan.shifts[nodes[a]]);
-        if (fs_tetrahedron_volume(x) < KEPT_VOLUME * fs_corner_volume(mesh, element))
-            return false;
-    }
-    return true;
-}
-
-// Replaces the cut of an edge, and those of the other edges at its nearer end, if that end may
-// move.
-static void try_slide(step *s, fs_index edge)
-{
-    const fs_mesh *mesh = s->mesh;
-    const fs_index *ends = mesh->edge_ends[edge];
-    const double cut = s->plan.cuts[edge];
-    const fs_index corner = ends[cut > 0.5], other = ends[cut <= 0.5];
-    if (!geometry_lets_slide(s->imprints->first, corner, other, fmin(cut, 1 - cut)) ||
-        !imprints_let_slide(s, corner, other))
-        return;
-    const fs_first_place place = place_on_edge(ends, cut);
-    s->plan.shifts[corner] =
-        fs_subtract(fs_position_of_place(s->imprints->first, &place), mesh->positions[corner]);
-    if (!elements_let_slide(s, corner) ||
-        !fs_surface_reaches(s->imprints->first, corner, s->plan.shifts[corner])) {
-        s->plan.shifts[corner] = (fs_vector3){0};
-        return;
-    }
-    const fs_lists *around = &mesh->corner_elements;
-    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
-        for (int a = 4; a < mesh->nodes_per_element; a++) {
-            const fs_index next = fs_element_nodes(mesh, around->items[k])[a] - mesh->corner_count;
-            if (mesh->edge_ends[next][0] == corner || mesh->edge_ends[next][1] == corner)
-                s->plan.cuts[next] = 0;
-        }
-}
-
-// The shortest slides come first.
-static void slide_corners(step *s)
-{
-    enum { ROUNDS = 8 };
-    for (int round = 1; round <= ROUNDS; round++)
-        for (fs_index edge = 0; edge < s->mesh->node_count - s->mesh->corner_count; edge++) {
-            const double share = fmin(s->plan.cuts[edge], 1 - s->plan.cuts[edge]);
-            if (share > 0 && share <= LONGEST_SLIDE * round / ROUNDS)
-                try_slide(s, edge);
-        }
-}
-
 // As a share of the edge, or 0 unless its ends lie on either side.
-static double find_crossing(const step *s, const fs_bound *bound, const fs_index ends[2])
+static double find_crossing(const fs_imprint_step *s, const fs_bound *bound, const fs_index ends[2])
 {
     const double first = fs_distance_beyond(bound, s->mesh->positions[ends[0]]),
                  last = fs_distance_beyond(bound, s->mesh->positions[ends[1]]);
@@ -243,7 +88,7 @@ static double find_crossing(const step *s, const fs_bound *bound, const fs_index
         return 0;
     double share = 0.5;
     for (int halvings = 2; halvings < DBL_MANT_DIG; halvings++) {
-        const fs_first_place place = place_on_edge(ends, share);
+        const fs_first_place place = fs_place_on_edge(ends, share);
         const double height =
             fs_distance_beyond(bound, fs_position_of_place(s->imprints->first, &place));
         share += ldexp((height > 0) == (first > 0) ? 1 : -1, -halvings);
@@ -251,7 +96,7 @@ static double find_crossing(const step *s, const fs_bound *bound, const fs_index
     return share;
 }
 
-static bool touches(const step *s, const fs_boundary *boundary, fs_index element)
+static bool touches(const fs_imprint_step *s, const fs_boundary *boundary, fs_index element)
 {
     for (const fs_bound *bound = boundary->items; bound < boundary->items + boundary->count;
          bound++) {
@@ -266,7 +111,7 @@ static bool touches(const step *s, const fs_boundary *boundary, fs_index element
     return true;
 }
 
-static fs_status cut_along(step *s, const fs_boundary *boundary, const fs_bound *bound,
+static fs_status cut_along(fs_imprint_step *s, const fs_boundary *boundary, const fs_bound *bound,
                            fs_error *error)
 {
     const fs_mesh *mesh = s->mesh;
@@ -281,89 +126,13 @@ static fs_status cut_along(step *s, const fs_boundary *boundary, const fs_bound 
             s->is_planned |= s->plan.cuts[edge] > 0;
         }
     }
-    slide_corners(s);
+    fs_slide_corners(s);
     FS_APPEND(&s->imprints->pool, error, s->imprints->bounds, *bound);
     return cut_or_halve(s, error);
 }
 
-// Halves a face or an element that is longer than `size`, if the bound may run through it.
-static void narrow_down(step *s, const fs_boundary *boundary, const fs_bound *bound, double size,
-                        const fs_index nodes[], int corner_count, int node_count)
-{
-    const fs_vector3 *x = s->mesh->positions;
-    fs_vector3 centre = {0};
-    double radius = 0;
-    for (int a = 0; a < corner_count; a++)
-        centre = fs_add_scaled(centre, 1.0 / corner_count, x[nodes[a]]);
-    for (int a = 0; a < corner_count; a++)
-        radius = fmax(radius, fs_length(fs_subtract(x[nodes[a]], centre)));
-    // The nodes show where a bound runs, unless it is so small that it fits between them.
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int a = 0; a < node_count; a++) {
-        lowest = fmin(lowest, fs_distance_beyond(bound, x[nodes[a]]));
-        highest = fmax(highest, fs_distance_beyond(bound, x[nodes[a]]));
-    }
-    const fs_index edge = longest_edge(s->mesh, nodes + corner_count, node_count - corner_count);
-    if (length_of(s->mesh, edge) > size && highest > s->tolerance &&
-        (lowest < -s->tolerance || 4 * radius > bound->span) &&
-        fs_may_reach(boundary, centre, radius)) {
-        s->plan.cuts[edge] = 0.5;
-        s->is_planned = true;
-    }
-}
-
-// Edges no longer than h cut a circle of any radius into chords that lose an area of about h^2 / 5.
-// That may be a quarter of the accuracy, of the circle's area or of a smaller one that is selected.
-static double size_along(const fs_bound *bound, double area, double accuracy)
-{
-    const double disc = M_PI * bound->radius * bound->radius;
-    return bound->kind == FS_PLANE_BOUND
-               ? bound->span
-               : sqrt(5 * accuracy / 4 * (area > 0 ? fmin(area, disc) : disc));
-}
-
-// How far the edges of a face bend within its own plane, as they do beside a hole. A cut across the
-// face bends as much, and so strays from its bound.
-static double sideways_bulge(const fs_mesh *mesh, fs_face face, const fs_index nodes[6])
-{
-    const fs_vector3 normal = fs_middle_normal(mesh, face);
-    double widest = 0;
-    for (int a = 0; a < 3; a++)
-        widest = fmax(widest,
-                      fs_length(fs_cross(normal, fs_edge_bulge(mesh, nodes[a], nodes[(a + 1) % 3],
-                                                               nodes[3 + a]))));
-    return widest;
-}
-
-// `area` is that of the faces that the place selects, or 0 if its volume counts.
-static void plan_halvings(step *s, const fs_boundary *boundary, const fs_bound *bound, double area)
-{
-    const fs_mesh *mesh = s->mesh;
-    const double size = size_along(bound, area, s->imprints->accuracy),
-                 allowed_bulge = fmax(s->imprints->accuracy * sqrt(area) / 4, s->tolerance);
-    const bool on_faces = area > 0;
-    if (size < 10 * s->tolerance)
-        return;
-    for (fs_index k = 0; on_faces && k < s->rest.face_count; k++) {
-        fs_index nodes[FS_MAX_FACE_NODES];
-        const int count = fs_face_nodes(mesh, s->rest.faces[k], nodes);
-        const bool strays = mesh->curved[s->rest.faces[k].element] &&
-                            sideways_bulge(mesh, s->rest.faces[k], nodes) > allowed_bulge;
-        narrow_down(s, boundary, bound, strays ? 0 : size, nodes, 3, count);
-    }
-    for (fs_index element = 0; !on_faces && element < mesh->element_count; element++) {
-        const fs_index *nodes = fs_element_nodes(mesh, element);
-        bool is_in_rest = false;
-        for (int a = 4; a < mesh->nodes_per_element; a++)
-            is_in_rest |= s->is_in_rest[nodes[a]];
-        if (is_in_rest)
-            narrow_down(s, boundary, bound, size, nodes, 4, mesh->nodes_per_element);
-    }
-    cut_longest_edges(s);
-}
-
 // The faces of the geometry on the elements that the other conditions select.
-static fs_status list_faces_of_rest(step *s, fs_error *error)
+static fs_status list_faces_of_rest(fs_imprint_step *s, fs_error *error)
 {
     s->rest.faces = FS_NEW(&s->pool, fs_face, 4 * (size_t)s->rest.element_count);
     FS_CHECK_MEMORY(&s->pool, error);
@@ -403,8 +172,8 @@ static fs_status imprint_shape(fs_imprints *imprints, const fs_place *place, fs_
             STEP(s);
             FS_TRY(begin_step(imprints, &s, error));
             FS_TRY(select_rest(&s, *place, kind, error));
-            plan_halvings(&s, &boundary, &boundary.items[i],
-                          kind == FS_SELECT_ELEMENTS ? 0 : roles[i].area);
+            fs_plan_halvings(&s, &boundary, &boundary.items[i],
+                             kind == FS_SELECT_ELEMENTS ? 0 : roles[i].area);
             is_cut = !s.is_planned;
             if (!is_cut && s.mesh->node_count > imprints->most_nodes)
                 return FS_REJECT(
@@ -460,7 +229,7 @@ static fs_status imprint_point(fs_imprints *imprints, fs_vector3 position, fs_er
         const fs_index edge = fs_middle_node(s.mesh, nodes[a], nodes[b]) - s.mesh->corner_count;
         s.plan.cuts[edge] = weights[nodes[a] < nodes[b] ? b : a] / (weights[a] + weights[b]);
         s.is_planned = true;
-        slide_corners(&s);
+        fs_slide_corners(&s);
         FS_TRY(cut_or_halve(&s, error));
     }
     return FS_OK;
@@ -486,7 +255,7 @@ fs_status fs_imprint(fs_imprints *imprints, const fs_place *place, fs_selection_
 }
 
 // The diagonal of the box around the points where a bound crosses the selected edges.
-static double width_of_crossing(const step *s, const fs_bound *bound)
+static double width_of_crossing(const fs_imprint_step *s, const fs_bound *bound)
 {
     const fs_mesh *mesh = s->mesh;
     fs_bounds box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
@@ -495,7 +264,7 @@ static double width_of_crossing(const step *s, const fs_bound *bound)
         const double share =
             s->is_in_rest[mesh->corner_count + edge] ? find_crossing(s, bound, ends) : 0;
         if (share > 0) {
-            const fs_first_place place = place_on_edge(ends, share);
+            const fs_first_place place = fs_place_on_edge(ends, share);
             const fs_vector3 x = fs_position_of_place(s->imprints->first, &place);
             box = fs_unite_bounds(box, (fs_bounds){x, x});
         }
