@@ -16,7 +16,7 @@ static const void *find_records(const fs_file *file, const char **at, const char
     if (*count == 0 || line_end == end || *count > (size_t)(end - line_end - 1) / record_size)
         return NULL;
     *at = line_end + 1 + *count * record_size;
-    return line_end + 1;
+    return strncmp(*at, "\n$End", strlen("\n$End")) == 0 ? line_end + 1 : NULL;
 }
 
 fs_face_mesh fs_read_face_mesh(const fs_file *file)
