@@ -75,9 +75,12 @@ fs_attempt fs_first_attempt(const fs_cad_survey *survey, double size, double wit
 const char *fs_attempt_variables(fs_pool *pool, const fs_attempt *attempt)
 {
     const char *misfits = "";
-    for (int i = 0; misfits && i < attempt->misfits.count; i++)
-        misfits = fs_format(pool, "%s%s%d, %.6g", misfits, i > 0 ? ", " : "",
+    for (int i = 0; misfits && i < attempt->misfits.count; i++) {
+        const char *shorter = misfits;
+        misfits = fs_format(pool, "%s%s%d, %.6g", shorter, i > 0 ? ", " : "",
                             attempt->misfits.items[i].site, attempt->misfits.items[i].size);
+        fs_release(pool, i > 0 ? shorter : NULL);
+    }
     // An equilateral triangle has the area 0.43 h².
     const double plain_triangles = attempt->survey->area / (0.43 * attempt->size * attempt->size);
     const bool may_coarsen = attempt->is_first && attempt->sizing.per_circle == PER_CIRCLE;
