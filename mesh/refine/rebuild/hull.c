@@ -12,20 +12,14 @@ static const double LEAST_BULGE = 2e-3;
 // Between the facets of a round inner surface. A chamfer turns by more.
 static const double WIDEST_INNER_ANGLE = 41 * FS_DEGREE;
 
-// Sums of these tell sets of groups apart, however many of them overlap.
-static uint64_t hash_of(uint64_t number)
-{
-    number = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    return (number ^ number >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
-}
-
+// Sums of hashes tell sets of groups apart, however many of them overlap.
 static void hash_groups(const fs_mesh *mesh, uint64_t of_elements[], uint64_t of_faces[][4])
 {
     for (fs_index element = 0; mesh->material_numbers && element < mesh->element_count; element++)
-        of_elements[element] = hash_of((uint64_t)mesh->material_numbers[element] << 32);
+        of_elements[element] = fs_hash((uint64_t)mesh->material_numbers[element] << 32);
     for (int g = 0; g < mesh->group_count; g++) {
         const fs_group *group = &mesh->groups[g];
-        const uint64_t hash = hash_of((uint64_t)g + 1);
+        const uint64_t hash = fs_hash((uint64_t)g + 1);
         for (fs_index k = 0; group->dimension == 3 && k < group->count; k++)
             of_elements[group->members[k]] += hash;
         for (fs_index k = 0; group->dimension == 2 && k < group->count; k++) {
