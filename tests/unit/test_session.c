@@ -174,6 +174,33 @@ static void modes_survive_a_lack_of_memory(void **state)
     write_file("job.cfg", CASE);
 }
 
+static void refinement_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    FS_SCRATCH(scratch);
+    const char *cache = fs_format(&scratch, "%s/cache", folder);
+    setenv("XDG_CACHE_HOME", cache, true);
+    write_file("job.cfg", "mesh = \"job.msh\"; refine = true; max_dofs = 250;\n"
+                          "materials = { young = 1; poisson = 0.3; };\n"
+                          "supports = { on = { z = 0; }; };\n"
+                          "loads = { on = { near = (0.5, 0.5, 1); }; force = (1e-4, 0, 0); };\n"
+                          "probes = { name = \"inside\"; at = (0.2, 0.2, 0.2); };\n");
+    const char *command_line = "fesolve job.cfg --threads 1";
+    fs_status status;
+    for (int is_cached = 0; is_cached < 2; is_cached++) {
+        // The passes repeat their allocations.
+        for (long allowed = 0; run_with_allocations(allowed, command_line, &status);
+             allowed += is_cached ? 13 : 5) {
+            assert_in_range(allowed, 0, 10000);
+            if (!is_cached)
+                fs_remove_tree(cache);
+        }
+        assert_int_equal(status, FS_OK);
+    }
+    fs_remove_tree(cache);
+    write_file("job.cfg", CASE);
+}
+
 static void inspecting_survives_a_lack_of_memory(void **state)
 {
     (void)state;
@@ -201,6 +228,7 @@ int main(void)
         cmocka_unit_test(a_sweep_survives_a_lack_of_memory),
         cmocka_unit_test(heat_survives_a_lack_of_memory),
         cmocka_unit_test(modes_survive_a_lack_of_memory),
+        cmocka_unit_test(refinement_survives_a_lack_of_memory),
         cmocka_unit_test(inspecting_survives_a_lack_of_memory),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
