@@ -64,8 +64,14 @@ def test_elliptical_hole(fesolve):
 
 
 def test_coarse_free_form_is_doubted(fesolve):
+    """Also once the mesh has been cut along a place."""
     mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 13)
-    assert "guessed_surface" in doubts(refined(fesolve, pulled(100), mesh, 0.01))
+    halves = ", ".join(
+        f"{{ on = {{ y = 100; box = (({x}, 99, -1), ({end}, 101, 1)); }}; pressure = -100; }}"
+        for x, end in [(-1, 37), (37, 101)]
+    )
+    case = f"materials = ( {STEEL} ); supports = ( {MIRRORS} ); loads = ( {halves} );"
+    assert "guessed_surface" in doubts(refined(fesolve, case, mesh, 0.01))
 
 
 def test_hole_of_six_facets_is_singular(fesolve):
