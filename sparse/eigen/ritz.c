@@ -1,11 +1,11 @@
 #include "sparse/eigen/ritz.h"
 
+#include "base/one_thread.h"
 #include "sparse/core/vector.h"
 
 #include <cblas.h>
 #include <lapack.h>
 #include <math.h>
-#include <omp.h>
 #include <string.h>
 
 // Of a unit vector's squared norm, what is left outside the span: enough to go on with, and what
@@ -22,16 +22,6 @@ fs_ritz fs_ritz_create(fs_pool *pool, int capacity)
                      .earlier = FS_NEW(pool, double, size),
                      .work = {FS_NEW(pool, double, size), FS_NEW(pool, double, size)}};
 }
-
-static void restore_threads(const int *threads)
-{
-    omp_set_num_threads(*threads);
-}
-
-// To the end of the scope: OpenBLAS's sums depend on the number of its threads.
-#define ON_ONE_THREAD                                                                              \
-    const int threads __attribute__((cleanup(restore_threads), unused)) = omp_get_max_threads();   \
-    omp_set_num_threads(1)
 
 static double *column(const fs_ritz *ritz, double *matrix, int j)
 {
@@ -80,7 +70,7 @@ static void add_to_projection(fs_ritz *ritz, int count, const double *products,
 // new vectors.
 fs_ritz_extension fs_ritz_extend(fs_ritz *ritz, int count, const double *products, bool again)
 {
-    ON_ONE_THREAD;
+    FS_ON_ONE_THREAD;
     const int size = ritz->size, all = size + count;
     const double *b = products + (size_t)count * all;
     double *weights = ritz->work[0], *gram = column(ritz, weights, FS_COLUMNS);
@@ -116,7 +106,7 @@ fs_ritz_extension fs_ritz_extend(fs_ritz *ritz, int count, const double *product
 
 bool fs_ritz_solve(fs_ritz *ritz)
 {
-    ON_ONE_THREAD;
+    FS_ON_ONE_THREAD;
     const int size = ritz->size;
     for (int j = 0; j < size; j++)
         for (int i = 0; i <= j; i++)
@@ -152,7 +142,7 @@ static bool is_new_direction(const fs_ritz *ritz, double *directions, int count)
 
 const double *fs_ritz_restart(fs_ritz *ritz, int highest, int lowest)
 {
-    ON_ONE_THREAD;
+    FS_ON_ONE_THREAD;
     const int size = ritz->size;
     double *kept = ritz->work[0];
     int count = 0;

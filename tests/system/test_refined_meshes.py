@@ -74,6 +74,20 @@ def test_coarse_free_form_is_doubted(fesolve):
     assert "guessed_surface" in doubts(refined(fesolve, case, mesh, 0.01))
 
 
+def test_mesh_is_the_same_on_any_number_of_threads(fesolve):
+    mesh = mesh_of(
+        fesolve, "Cylinder(1) = {1, 2, 3, 20, 7, 5, 9}; Sphere(2) = {0, 0, 0, 12};" + CUT, 8
+    )
+    case = """refine = true; max_dofs = 100;
+        materials = { young = 1e5; poisson = 0.3; density = 1; };
+        supports = { on = { face_at = (21, 9, 8); }; }; loads = { gravity = (0, 0, -1); };"""
+    saved = set()
+    for threads in "12":
+        fesolve.solve(case, mesh, "--format", "msh", "--threads", threads)
+        saved.add(next(fesolve.folder.glob("*.final.msh")).read_bytes())
+    assert len(saved) == 1
+
+
 def test_hole_of_six_facets_is_singular(fesolve):
     corners = "".join(
         f"Point({11 + k}) = {{{4 * np.cos(k * np.pi / 3)}, {4 * np.sin(k * np.pi / 3)}, 0}};"

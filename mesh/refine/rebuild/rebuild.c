@@ -2,6 +2,7 @@
 // its three curves and laid onto its own surface.
 #include "mesh/refine/rebuild/rebuild.h"
 
+#include "base/one_thread.h"
 #include "mesh/measure.h"
 #include "mesh/refine/rebuild/free_form.h"
 #include "mesh/refine/rebuild/recognition.h"
@@ -224,6 +225,13 @@ static fs_surface_patch patch_of(const fs_hull *hull, const fs_rims *rims,
     return patch;
 }
 
+static fs_status fit_surfaces(fs_pool *pool, fs_hull *hull, fs_error *error)
+{
+    FS_ON_ONE_THREAD;
+    FS_TRY(fs_recognise_surfaces(pool, hull, error));
+    return fs_fit_free_form(pool, hull, error);
+}
+
 fs_status fs_rebuild_surface(fs_pool *pool, const fs_mesh *mesh, const fs_surface_patch **patches,
                              fs_index *count, fs_error *error)
 {
@@ -231,8 +239,7 @@ fs_status fs_rebuild_surface(fs_pool *pool, const fs_mesh *mesh, const fs_surfac
     fs_hull hull;
     fs_rims rims;
     FS_TRY(fs_find_hull(&scratch, mesh, &hull, error));
-    FS_TRY(fs_recognise_surfaces(&scratch, &hull, error));
-    FS_TRY(fs_fit_free_form(&scratch, &hull, error));
+    FS_TRY(fit_surfaces(&scratch, &hull, error));
     FS_TRY(fs_find_rims(&scratch, &hull, &rims, error));
     fs_surface_patch *made = FS_NEW(pool, fs_surface_patch, hull.count);
     FS_CHECK_MEMORY(pool, error);
