@@ -11,6 +11,8 @@
 static fs_status carry_weights(const fs_lineage *lineage, fs_coupling_entry *coupling)
 {
     FS_SCRATCH(scratch);
+    if (coupling->member_count == 0)
+        return FS_OK;
     const fs_coupling_member *end = coupling->members + coupling->member_count;
     FS_GROWING(fs_coupling_member) members = {0};
     for (unsigned components = 0; components <= FS_ALL_COMPONENTS; components++) {
