@@ -64,8 +64,28 @@ def test_elliptical_hole(fesolve):
 
 
 def test_coarse_free_form_is_doubted(fesolve):
+    """Also once the mesh has been cut along a place."""
     mesh = mesh_of(fesolve, plate("Disk(2) = {0, 0, 0, 4, 3};"), 25, 13)
-    assert "guessed_surface" in doubts(refined(fesolve, pulled(100), mesh, 0.01))
+    halves = ", ".join(
+        f"{{ on = {{ y = 100; box = (({x}, 99, -1), ({end}, 101, 1)); }}; pressure = -100; }}"
+        for x, end in [(-1, 37), (37, 101)]
+    )
+    case = f"materials = ( {STEEL} ); supports = ( {MIRRORS} ); loads = ( {halves} );"
+    assert "guessed_surface" in doubts(refined(fesolve, case, mesh, 0.01))
+
+
+def test_mesh_is_the_same_on_any_number_of_threads(fesolve):
+    mesh = mesh_of(
+        fesolve, "Cylinder(1) = {1, 2, 3, 20, 7, 5, 9}; Sphere(2) = {0, 0, 0, 12};" + CUT, 8
+    )
+    case = """refine = true; max_dofs = 100;
+        materials = { young = 1e5; poisson = 0.3; density = 1; };
+        supports = { on = { face_at = (21, 9, 8); }; }; loads = { gravity = (0, 0, -1); };"""
+    saved = set()
+    for threads in "12":
+        fesolve.solve(case, mesh, "--format", "msh", "--threads", threads)
+        saved.add(next(fesolve.folder.glob("*.final.msh")).read_bytes())
+    assert len(saved) == 1
 
 
 def test_hole_of_six_facets_is_singular(fesolve):

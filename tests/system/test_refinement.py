@@ -30,6 +30,11 @@ PARTS = {
     "cavity.step": "Box(1) = {0, 0, 0, 40, 40, 40}; Sphere(9) = {0, 0, 0, 2};" + CUT,
     "bar.step": "Box(1) = {0, 0, 0, 400, 10, 4};",
     "block.step": "Box(1) = {0, 0, 0, 20, 10, 20}; Box(2) = {0, 10, 0, 20, 10, 20};",
+    "scratch.step": "Box(1) = {0, 0, 0, 100, 20, 3}; Cylinder(9) = {50, 20.49, -1, 0, 0, 5, 0.5};"
+    + CUT,
+    "ellipse.step": "Box(1) = {0, 0, 0, 100, 100, 3}; Disk(50) = {0, 0, -1, 10, 1};"
+    "tool() = Extrude {0, 0, 5} { Surface{50}; };"
+    "BooleanDifference{ Volume{1}; Delete; }{ Volume{tool(1)}; Delete; }",
     "pipe.step": wedge([(2, 0), (50, 0), (50, 20), (2, 20)]),
 }
 STEEL = """units = "mm-t-s";
@@ -142,7 +147,7 @@ def test_a_cantilevers_frequencies_converge(solve, parts):
 
 
 def test_eulers_load_and_a_tips_deflection_converge(fesolve, parts):
-    case = f"""{CLAMPED} mesh_size = 100; refine = true; accuracy = 0.01;
+    case = f"""{CLAMPED} mesh_size = 12; refine = true; accuracy = 0.01;
         probes = ( {{ name = "tip"; at = (400, 5, 2); }} );
         load_cases = (
           {{ name = "bend"; loads = ( {{ on = {{ x = 400; }}; force = (0, 0, 1); }} ); }},
@@ -160,6 +165,41 @@ def test_the_temperature_at_a_narrow_bore_converges(fesolve, parts):
                     {{ on = {{ face_at = (49.039, 10, -9.7545); }}; temperature = 0; }} );"""
     run = fesolve.solve(case, parts / "pipe.step")
     assert run.result["max_temperature"] == approx(1000 * 2 / 50 * np.log(25), rel=0.002)
+
+
+MIRRORED = """units = "mm-t-s"; materials = ( { young = 210e3; poisson = 0; } ); accuracy = 0.04;
+    supports = ( { on = ({ x = 0; }, { y = 0; }, { z = 0; }); kind = "sliding"; } );"""
+
+
+def test_a_shallow_scratch_is_found(fesolve, parts):
+    """Under a gentle surface y(x) the stress rises by 2 H[y'], which for this arc is 4 t / pi."""
+    case = MIRRORED + "loads = ( { on = { x = 100; }; pressure = -1; } );"
+    run = fesolve.solve(case, parts / "scratch.step")
+    assert run.result["max_von_mises"] == approx(1 + 4 * np.arccos(0.98) / np.pi, rel=0.04)
+
+
+def test_the_tip_of_a_slim_ellipse_has_inglis_stress(fesolve, parts):
+    case = MIRRORED + "loads = ( { on = { y = 100; }; pressure = -1; } );"
+    run = fesolve.solve(case, parts / "ellipse.step")
+    assert run.result["max_von_mises"] == approx(21, rel=0.05) and not doubts(run)
+
+
+def test_a_small_spot_of_heat_is_found(fesolve, parts):
+    """A Gaussian flux q on a half-space heats its middle by q r sqrt(pi) / 2 k."""
+    case = f"""{STEEL} analysis = "heat"; bonded = true;
+        thermal = ( {{ on = {{ y = 20; }}; flux = "5e4 * exp(-((x - 9)^2 + (z - 11)^2) / 0.01)"; }},
+                    {{ on = {{ y = 0; }}; temperature = 0; }}, {{ source = 20; }} );"""
+    run = fesolve.solve(case, parts / "block.step")
+    expected = 5e4 * 0.1 * np.sqrt(np.pi) / 100 + (20 * 20**2 / 2 + 5e4 * np.pi * 0.01 / 20) / 50
+    assert run.result["max_temperature"] == approx(expected, rel=0.02)
+
+
+def test_the_edge_of_a_pressure_is_not_chased(fesolve, parts):
+    case = f"""{STEEL} bonded = true; supports = ( {{ on = {{ y = 0; }}; }} );
+        loads = ( {{ on = {{ box = ((6, 19.9, 6), (12, 20.1, 13)); }}; pressure = 10; }} );"""
+    run = fesolve.solve(case, parts / "block.step")
+    assert not doubts(run) and unknowns(run)[-1] < 300e3
+    assert run.result["max_von_mises"] == approx(7, rel=0.2)  # Love: 0.7 p under a square
 
 
 def test_a_point_load_is_not_chased(fesolve, parts):

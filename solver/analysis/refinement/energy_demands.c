@@ -1,6 +1,7 @@
 #include "solver/analysis/refinement/energy_demands.h"
 
 #include "mesh/refine/ancestry.h"
+#include "mesh/refine/sizes.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/temperature_error.h"
@@ -8,29 +9,43 @@
 // The square of the mesh error, as a share of the accuracy.
 static const double SHARE_OF_MESH_ERROR = 0.25;
 
-// A force on a point or a line has no finite energy. So the elements of the first mesh around it
-// are left out, and the share that is left is returned.
+// Of the model's diagonal.
+static const double REACH_OF_POINT_FORCE = 0.03;
+
+// A force on a point or a line has no finite energy. So a fixed region around it is left out: the
+// nearby part of the first mesh's elements there. `share` gets what is left of the terms.
 static fs_status leave_out_point_forces(fs_energy_question about, double terms[], double *share,
                                         fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mesh *mesh = about.demands->mesh;
     const uint8_t *marks = about.step->singularities;
-    bool *is_beside = FS_NEW(&scratch, bool, mesh->first->mesh->element_count);
+    bool *is_beside = FS_NEW(&scratch, bool, mesh->first->mesh->element_count), has_forces = false;
+    double *distances = FS_NEW(&scratch, double, mesh->corner_count), whole = 0, kept = 0;
     FS_CHECK_MEMORY(&scratch, error);
-    for (size_t k = 0; marks && k < (size_t)mesh->element_count * mesh->nodes_per_element; k++)
-        if (marks[mesh->element_nodes[k]] == FS_AT_POINT_SUPPORT ||
-            marks[mesh->element_nodes[k]] == FS_AT_POINT_LOAD)
-            is_beside[mesh->first_elements[k / mesh->nodes_per_element]] = true;
-    double whole = 0, kept = 0;
-    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++) {
         whole += terms[corner];
+        distances[corner] = INFINITY;
+    }
+    for (size_t k = 0; marks && k < (size_t)mesh->element_count * mesh->nodes_per_element; k++) {
+        const fs_index node = mesh->element_nodes[k];
+        if (marks[node] != FS_AT_POINT_SUPPORT && marks[node] != FS_AT_POINT_LOAD)
+            continue;
+        has_forces = is_beside[mesh->first_elements[k / mesh->nodes_per_element]] = true;
+        distances[fs_node_corner(mesh, node)] = 0;
+    }
+    *share = 1;
+    if (!has_forces || whole == 0)
+        return FS_OK;
+    FS_TRY(fs_grade_sizes(mesh, NULL, distances, error));
+    const double reach = REACH_OF_POINT_FORCE * fs_length(fs_subtract(mesh->upper, mesh->lower));
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int a = 0; a < 4 && is_beside[mesh->first_elements[element]]; a++)
-            terms[fs_element_nodes(mesh, element)[a]] = 0;
+            if (distances[fs_element_nodes(mesh, element)[a]] <= reach)
+                terms[fs_element_nodes(mesh, element)[a]] = 0;
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         kept += terms[corner];
-    *share = whole > 0 ? kept / whole : 0;
+    *share = kept / whole;
     return FS_OK;
 }
 

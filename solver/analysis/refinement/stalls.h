@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct fs_stall_record {
     fs_stall_sample at_last_gain, now;
+    double last_stress; // in the pass before
     bool is_unresolved; // a notch there is still too small for its elements
     uint8_t stall;
 } fs_stall_record;

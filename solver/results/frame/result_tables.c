@@ -230,14 +230,14 @@ static void put_solver_error(fs_row *row, const fs_step *step, const fs_state *s
                  solve->solver_error, tolerance);
 }
 
-static void put_mesh_error(fs_row *row, double error)
+static void put_mesh_error(fs_row *row, double error, bool is_refined)
 {
     fs_put_number(row, FS_COLUMN("mesh_error", "Mesh error", FS_AS_PERCENTAGE, "{mesh_error_note}"),
                   error);
     put_note(row, "mesh_error_note",
              "The mesh leaves an error of about %.1f%% in the stress, over the whole part. %s",
              100 * error,
-             error < 0.05
+             error < 0.05 || is_refined
                  ? "That says nothing of the peaks, whose own errors stand with the hot spots."
              : error < 0.15 ? "Refine where the field mesh_error is large before you rely on "
                               "stresses there."
@@ -276,7 +276,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     if (results->joints)
         fs_tabulate_joints(row, model, results);
     put_solver_error(row, step, results->equilibrium);
-    put_mesh_error(row, results->mesh_error);
+    put_mesh_error(row, results->mesh_error, frame->model->mesh->first);
     if (results->heat) {
         fs_put_number(row, FS_COLUMN("heat_iterations"), results->heat->solve.iterations);
         fs_put_number(
