@@ -157,6 +157,7 @@ def read_options():
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="passed on")
     add("--prepare", action="store_true", help="only fill the folder")
     add("--uniform", action="store_true", help="compare the cost with lowering mesh_size")
+    add("--least-miss", type=float, default=0.003, help="--uniform need not get closer than this")
     add("--max-unknowns", type=int, default=900_000, help="--uniform stops after a larger run")
     add("--max-seconds", type=float, default=60, help="--uniform stops after a longer run")
     return parser.parse_args()
@@ -176,7 +177,7 @@ def main():
         jobs.append(job)
         print(f"{name:32} {job.line()}", flush=True)
         if options.uniform and job.peak and job.spot:
-            allowed_miss = max(abs(job.miss), ACCURACY)
+            allowed_miss = max(abs(job.miss), options.least_miss)
             cost, is_bound = uniform_cost(
                 options, name, references[name], part.outer, allowed_miss, job.cost / COST_AIM
             )

@@ -146,7 +146,7 @@ def test_forces_keep_their_resultant_and_a_lone_one_its_node(fesolve):
     assert found[clamped].sum(axis=0) == pytest.approx(-forces.sum(axis=0), abs=0.01)
     moment = np.cross(mesh.points, forces).sum(axis=0)
     assert np.cross(points, found)[clamped].sum(axis=0) == pytest.approx(-moment, abs=0.1)
-    assert external.rows[lone + 1][0] == pytest.approx(7, abs=0.05)
+    assert external.rows[lone + 1][0] == pytest.approx(7, abs=0.15)  # with a share of the moment
     assert (np.abs(found[~clamped, 2]) > 0.01).sum() > 2 * len(face)
 
 
