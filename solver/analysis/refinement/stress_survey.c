@@ -5,6 +5,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/notch.h"
+#include "mesh/refine/ancestry.h"
 #include "solver/results/recovery/local_error.h"
 
 // While a notch turns by more radians than this over an element, its error may fall slowly.
@@ -22,7 +23,7 @@ static const double SHARE_OF_HIGHEST_BAR = 0.75;
 static const double ERROR_OF_TURN = 0.02;
 
 // Elements up to so many times as large as their width on a notch show its stress.
-static const double MOST_WIDTHS = 1.5;
+static const double MOST_WIDTHS = 1.25;
 
 // The distance below the peak counts from a level that is lower by the peak's error, up to the
 // first, to a stress that is higher by the second share of its own.
@@ -38,13 +39,17 @@ fs_status fs_make_corner_field(fs_pool *pool, const fs_mesh *mesh, fs_corner_fie
     return FS_OK;
 }
 
-// An arc of radius r that turns through a small angle t is r t wide, and bulges by r t^2 / 8. A
-// groove of that shape raises the stress by about t, which elements much larger than its width do
-// not show.
-static double unseen_in_notch(const fs_mesh *mesh, fs_index corner, fs_notch notch)
+// Of the elements at a corner in a notch.
+typedef struct {
+    double turn; // of the most bent edge, in radians
+    double size; // the mean, across the notch
+} span;
+
+// An arc of radius r that turns through a small angle t bulges by r t^2 / 8.
+static span span_at(const fs_mesh *mesh, fs_index corner, fs_notch notch)
 {
     const fs_lists *around = &mesh->corner_elements;
-    double bulge = 0, size = 0; // the mean, across the notch
+    double bulge = 0, size = 0;
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
         double furthest = 0;
@@ -59,8 +64,20 @@ static double unseen_in_notch(const fs_mesh *mesh, fs_index corner, fs_notch not
         }
         size += furthest / (around->start[corner + 1] - around->start[corner]);
     }
-    const double turn = sqrt(8 * bulge * notch.curvature), widths = size * notch.curvature / turn;
-    return ERROR_OF_TURN * turn * turn + turn * fmin(fmax(widths - MOST_WIDTHS, 0), 1);
+    return (span){sqrt(8 * bulge * notch.curvature), size};
+}
+
+// A groove may be as narrow as its elements in the first mesh, r t. It then raises the stress by
+// about t, which much larger elements around it do not show.
+static double unseen_in_notch(const fs_mesh *mesh, fs_index corner, fs_notch notch)
+{
+    const span now = span_at(mesh, corner, notch);
+    const fs_first_place *place = &mesh->first_places[corner];
+    double turn = 0;
+    for (int a = 0; a < place->count; a++)
+        turn = fmax(turn, span_at(mesh->first->mesh, place->corners[a], notch).turn);
+    const double widths = turn > now.turn / 2 ? now.size * notch.curvature / turn : 0;
+    return ERROR_OF_TURN * now.turn * now.turn + turn * fmin(fmax(widths - MOST_WIDTHS, 0), 1);
 }
 
 static fs_status read_stress(fs_stress_survey *s, fs_error *error)
