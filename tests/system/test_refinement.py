@@ -211,7 +211,8 @@ def test_a_point_load_is_not_chased(fesolve, parts):
 def test_the_passes_find_a_singularity_that_the_geometry_does_not_show(fesolve, parts):
     """Where a sliding support ends on a flat face, as under a rigid punch."""
     case = f"""{STEEL} bonded = true; accuracy = 0.05;
-        supports = ( {{ on = ({{ y = 0; }}, {{ z = 0; }}, {{ z = 20; }}, {{ box = ((0, 0, 0), (0, 10, 20)); }});
+        supports = ( {{ on = ({{ y = 0; }}, {{ z = 0; }}, {{ z = 20; }},
+                              {{ box = ((0, 0, 0), (0, 10, 20)); }});
                         kind = "sliding"; }} );
         loads = ( {{ on = {{ x = 20; }}; pressure = 1; }} );"""
     run = fesolve.solve(case, parts / "block.step")

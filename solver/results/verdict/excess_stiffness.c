@@ -75,7 +75,8 @@ static fs_index count_corner_points(const fs_mesh *mesh, const fs_stress_points 
     return mesh->corner_count + points->count - mesh->node_count;
 }
 
-static fs_index corner_of(const fs_mesh *mesh, const fs_stress_points *points, fs_index corner_point)
+static fs_index corner_of(const fs_mesh *mesh, const fs_stress_points *points,
+                          fs_index corner_point)
 {
     return corner_point < mesh->corner_count
                ? corner_point
@@ -158,7 +159,8 @@ fs_status fs_multiply_errors(const fs_step *step, const fs_stress_points *points
         product->sum += term;
         note_term(mesh, points, i, term, terms);
         // Refinement leaves the error at the singularities, where it is large without any locking.
-        const bool is_left = mesh->first && fs_singularity_at(step, corner_of(mesh, points, i)) != FS_SMOOTH;
+        const bool is_left =
+            mesh->first && fs_singularity_at(step, corner_of(mesh, points, i)) != FS_SMOOTH;
         if (term > 0 && !is_left)
             product->local_excess +=
                 term * fmin(term / (sqrt(own[i].energy) * sqrt(other[i].energy)), 2);
