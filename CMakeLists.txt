@@ -126,6 +126,7 @@ if(FESOLVE_TESTS)
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+  set_tests_properties(test_session PROPERTIES COST 100) # the longest starts first
 endif()
 
 if(FESOLVE_FUZZ)
