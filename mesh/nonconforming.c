@@ -20,9 +20,9 @@ bool fs_is_hanging_node(const fs_mesh *mesh, fs_index node)
     for (fs_index k = around->start[ends[0]]; k < around->start[ends[0] + 1]; k++) {
         const fs_index element = around->items[k];
         const fs_element_type *type = fs_element_type_of(mesh, element);
-        if (!fs_is_quadratic(type) &&
-            fs_edge_between(type, fs_corner_position(mesh, element, ends[0]),
-                            fs_corner_position(mesh, element, ends[1])) >= 0)
+        const int end = fs_corner_position(mesh, element, ends[1]);
+        if (!fs_is_quadratic(type) && end >= 0 &&
+            fs_edge_between(type, fs_corner_position(mesh, element, ends[0]), end) >= 0)
             return true;
     }
     return false;

@@ -21,13 +21,28 @@ import verification  # noqa: E402
 from program import Program  # noqa: E402
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--two-variants", action="store_true", help="of each test: the first and last")
+
+
+def first_and_last_variants(items):
+    variants = {}
+    for item in items:
+        variants.setdefault((item.path, item.originalname), []).append(item)
+    kept = {item for each in variants.values() for item in (each[0], each[-1])}
+    return [item for item in items if item in kept]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
     """Software rendering is slow, so long jobs that run no new shader take the CPU alone.
 
     With FESOLVE_EVERY=1, as on a machine with a GPU, they run on both back ends too.
     """
     if os.environ.get("FESOLVE_EVERY") != "1":
         items[:] = [item for item in items if not repeats_on_gl(item)]
+        if config.getoption("--two-variants"):
+            items[:] = first_and_last_variants(items)
     items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 
