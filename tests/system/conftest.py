@@ -21,10 +21,6 @@ import verification  # noqa: E402
 from program import Program  # noqa: E402
 
 
-def pytest_addoption(parser):
-    parser.addoption("--two-variants", action="store_true", help="of each test: the first and last")
-
-
 def first_and_last_variants(items):
     variants = {}
     for item in items:
@@ -34,14 +30,15 @@ def first_and_last_variants(items):
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     """Software rendering is slow, so long jobs that run no new shader take the CPU alone.
 
     With FESOLVE_EVERY=1, as on a machine with a GPU, they run on both back ends too.
+    Otherwise FESOLVE_TWO_VARIANTS=1 keeps only the first and last variant of each test.
     """
     if os.environ.get("FESOLVE_EVERY") != "1":
         items[:] = [item for item in items if not repeats_on_gl(item)]
-        if config.getoption("--two-variants"):
+        if os.environ.get("FESOLVE_TWO_VARIANTS") == "1":
             items[:] = first_and_last_variants(items)
     items.sort(key=lambda item: not item.get_closest_marker("long"))
 
