@@ -18,6 +18,9 @@ typedef struct {
     // Called as a phase begins, with 0 iterations, and after each iteration of the solve.
     void (*listener)(void *context, fs_phase phase, int iterations, double estimated_error);
     void *context;
+    // Of a nonlinear solve: the last that has converged, and the factor of its load. Otherwise 0.
+    int increment;
+    double load_factor;
     double seconds[FS_PHASE_COUNT];
     fs_phase phase;
     double phase_began; // 0 while no phase runs

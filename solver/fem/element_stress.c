@@ -3,6 +3,8 @@
 #include "solver/fem/extrapolation.h"
 #include "solver/fem/initial_strain.h"
 #include "solver/fem/tetrahedron_stress.h"
+#include "solver/material/response.h"
+#include "solver/model/deformation.h"
 
 #include <string.h>
 
@@ -122,4 +124,18 @@ void fs_element_strain_of(const fs_step *step, const fs_vector3 displacements[],
                           fs_element_stress *strain)
 {
     tensor_at_nodes(step, displacements, element, true, strain);
+}
+
+void fs_gauss_plastic_strains(const fs_step *step, fs_index element, double strains[])
+{
+    const fs_deformation *deformation = step->load_case.deformation;
+    const fs_model *model = step->model;
+    const fs_element_type *type = fs_element_type_of(model->mesh, element);
+    const int size = fs_history_size(model->materials[model->element_materials[element]].law);
+    const int count = fs_gauss_table_of(type)->count;
+    memset(strains, 0, type->gauss.count * sizeof *strains);
+    for (int q = 0; deformation && size > 0 && q < count; q++)
+        strains[q % type->gauss.count] +=
+            deformation->history[deformation->history_width * element + (size_t)q * size] *
+            type->gauss.count / count;
 }

@@ -42,6 +42,9 @@ void fs_element_stress_of(const fs_step *step, const fs_vector3 displacements[],
 void fs_element_strain_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_element_stress *strain);
 
+// The accumulated plastic strain at the type's Gauss points; 0 where nothing has yielded.
+void fs_gauss_plastic_strains(const fs_step *step, fs_index element, double strains[]);
+
 // The forces that the element takes from its nodes: the integral of stress . grad N.
 void fs_element_forces_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,
                           fs_vector3 forces[]);

@@ -1,6 +1,7 @@
 // A material's constants, in the model's axes.
 #pragma once
 
+#include "solver/material/nonlinear_law.h"
 #include "solver/material/orthotropy.h"
 
 typedef struct {
@@ -19,6 +20,13 @@ typedef struct {
     // Or NULL. With it, the two above turn from point to point: read them through fs_material_at.
     const fs_orthotropy *cylindrical;
     bool has_pointwise_pressure; // even near poisson = 0.5, where the elements then lock
+
+    // Or NULL. With it, the constants above are those at rest, at the reference temperature.
+    const fs_nonlinear_law *law;
+    double reference_temperature; // wherever no load sets another
+    // Under large displacement Hooke's law takes Green's strain, as in CalculiX, and not the
+    // logarithmic one.
+    bool has_green_strain;
 } fs_material;
 
 // The material at a position. If its axes turn, that is a copy in `room`.

@@ -7,6 +7,25 @@ enum { FS_MAX_MODES = 200 };
 
 typedef enum { FS_STATIC, FS_MODAL, FS_BUCKLING, FS_HEAT } fs_analysis_kind;
 
+typedef enum { FS_SMALL_DISPLACEMENT, FS_LARGE_DISPLACEMENT, FS_LARGE_IF_NEEDED } fs_theory;
+
+enum { FS_MAX_INCREMENTS = 10000 };
+
+// Of a static case. Zero is the default of each.
+typedef struct {
+    fs_theory theory;
+    bool seeks_collapse; // the loads rise past the factor 1, until the part gives way
+    bool continues;      // from the state in which its preload ended
+    // As shares of the load: the increment to try first, and the largest.
+    double first_increment, largest_increment;
+    bool has_fixed_increments; // accuracy does not shorten them
+
+    // The mesh takes the shape of this buckling mode under the case's loads, from 1, with this
+    // largest displacement.
+    int imperfect_mode;
+    double imperfection;
+} fs_loading;
+
 typedef struct {
     fs_analysis_kind kind;
     int mode_count;
@@ -25,6 +44,8 @@ typedef struct {
     // In a static case, locked bolts and `is_kept` supports keep the values that they have there.
     bool has_preload;
     int preload;
+
+    fs_loading loading;
 } fs_analysis;
 
 static inline bool fs_has_modes(const fs_analysis *analysis)

@@ -16,7 +16,11 @@ typedef struct {
     struct fs_orthotropy *orthotropy; // or NULL; with it, `young` is the largest of the three
     double conductivity;              // 0 if not given
     bool has_pointwise_pressure;      // as in fs_material
-    double reference_temperature;     // for FS_LOAD_NODAL_TEMPERATURES
+    double reference_temperature;     // for FS_LOAD_NODAL_TEMPERATURES, and as in fs_material
+    // Or NULL. Its curves and hyperelastic constants take the place of `young`, `poisson` and
+    // `expansion`, which need not be set then.
+    fs_nonlinear_law *law;
+    bool has_green_strain; // as in fs_material
 } fs_material_entry;
 
 typedef struct {

@@ -1,14 +1,22 @@
 // One material for each element.
 #include "mesh/label.h"
+#include "solver/material/response.h"
 #include "solver/model/building.h"
 
 enum { NO_MATERIAL = FS_MAX_MATERIALS };
 
 // The strain energy is positive only if E > 0 and -1 < nu < 1/2.
-static fs_status check_constants(const fs_material_entry *material, fs_error *error)
+static fs_status check_constants(const fs_material_entry *given, const fs_material *material,
+                                 fs_error *error)
 {
-    const fs_entry *entry = &material->entry;
-    if (material->young <= 0 && (!material->orthotropy || material->orthotropy->only_conducts))
+    const fs_entry *entry = &given->entry;
+    if (material->law && material->law->kind != FS_HOOKE && given->orthotropy &&
+        !given->orthotropy->only_conducts)
+        return FS_REJECT(error, entry->where,
+                         "material \"%s\" is anisotropic, and has a law for isotropic materials "
+                         "too\nGive it one Young's modulus and one Poisson's ratio.",
+                         entry->name);
+    if (material->young <= 0 && (!given->orthotropy || given->orthotropy->only_conducts))
         return FS_REJECT(error, entry->where,
                          "material \"%s\" has young = %g\nYoung's modulus must be above 0.",
                          entry->name, material->young);
@@ -59,14 +67,37 @@ static fs_status orient(fs_pool *pool, const fs_material_entry *entry, fs_materi
     return FS_OK;
 }
 
+static fs_status make_material(fs_pool *pool, const fs_material_entry *given, fs_material *material,
+                               fs_error *error)
+{
+    *material = (fs_material){.name = given->entry.name,
+                              .young = given->young,
+                              .poisson = given->poisson,
+                              .density = given->density,
+                              .yield_strength = given->yield_strength,
+                              .expansion = given->expansion,
+                              .conductivity = given->conductivity,
+                              .has_pointwise_pressure = given->has_pointwise_pressure,
+                              .reference_temperature = given->reference_temperature,
+                              .has_green_strain = given->has_green_strain};
+    if (!given->law)
+        return FS_OK;
+    FS_TRY(fs_prepare_law(pool, given->law, material->name, given->entry.where, &material->law,
+                          error));
+    fs_set_constants_at_rest(material);
+    return FS_OK;
+}
+
 static fs_status assign(const fs_description *description, int index, fs_model *model,
                         fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_material_entry *material = &description->materials[index];
     fs_selection selection;
-    if (!description->needs_no_stiffness || material->young != 0)
-        FS_TRY(check_constants(material, error));
+    fs_material *made = &model->materials[index];
+    FS_TRY(make_material(&model->pool, material, made, error));
+    if (!description->needs_no_stiffness || made->young != 0)
+        FS_TRY(check_constants(material, made, error));
     FS_TRY(fs_select_entry(&scratch, model, model->selections, "material", &material->entry,
                            FS_SELECT_ELEMENTS, &selection, warnings, error));
     for (fs_index i = 0; i < selection.element_count; i++) {
@@ -77,15 +108,6 @@ static fs_status assign(const fs_description *description, int index, fs_model *
                                   error);
         *assigned = (uint16_t)index;
     }
-    model->materials[index] =
-        (fs_material){.name = material->entry.name,
-                      .young = material->young,
-                      .poisson = material->poisson,
-                      .density = material->density,
-                      .yield_strength = material->yield_strength,
-                      .expansion = material->expansion,
-                      .conductivity = material->conductivity,
-                      .has_pointwise_pressure = material->has_pointwise_pressure};
     const double volume = fs_latest_selection(model->selections)->volume;
     model->volume += volume;
     model->element_mass += material->density * volume;

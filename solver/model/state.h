@@ -2,6 +2,7 @@
 // and every result is read from the two together.
 #pragma once
 
+#include "solver/model/deformation.h"
 #include "solver/model/step.h"
 
 typedef struct {
@@ -22,8 +23,15 @@ typedef struct {
     const char *backend;           // "gl", "cpu" or "petsc"
     const char *device;
     size_t gpu_bytes;
-    const char *solver; // "iterative" or "direct"
+    const char *solver;       // "iterative" or "direct"
+    const fs_load_path *path; // of Newton's method, or NULL. It outlasts the fields.
 } fs_state;
+
+// The model on which the step's forces are in balance: their moments take its positions.
+static inline const fs_model *fs_loaded_shape(const fs_step *step)
+{
+    return step->load_case.deformation ? step->load_case.deformation->shape : step->model;
+}
 
 // f - (K + springs) u at each of the model's nodes: what supports and constraints must take.
 void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved,

@@ -33,6 +33,11 @@ typedef struct {
     fs_body_motion acceleration; // under inertia relief; `forces` include the inertia
     fs_resultant *section_loads; // for each section, as in solver/loads/section_loads.h; or NULL
     fs_vector3 *joint_loads;     // as in solver/constraints/joints/shared_nodes.h; or NULL
+
+    // Like the rises, which these include. NULL without them, or unless a material depends on it.
+    double *temperatures;
+    const bool *removed; // for each element, or NULL: it bears nothing, and comes back unstrained
+    const struct fs_deformation *deformation; // of a nonlinear solution under these loads, or NULL
 } fs_load_case;
 
 // Starts zeroed; release its pool when done, after a failure too.
@@ -64,6 +69,8 @@ typedef struct fs_step {
     const struct fs_free_motions *free_motions; // that anchors fix and no load drives; or NULL
 
     fs_load_case load_case;
+    // Or NULL. A step with a deformation, on whose tangent this one is a small disturbance.
+    const struct fs_step *base;
 
     uint8_t *singularities;       // the model's, and those of the supports and loads
     fs_selection_log *selections; // of the supports, or of the loads

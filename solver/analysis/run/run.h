@@ -66,6 +66,10 @@ typedef struct {
     // The iterations from now on belong to `count` results. The subject is "static", "modes" or
     // "heat".
     void (*begin_solve)(void *context, int first_result, int count, const char *subject);
+    // Of a nonlinear solve: the increment with this number, from 1, has converged, and is not the
+    // last. If the sink wants it, it gets the frame, and is done with that when it returns.
+    bool (*wants_increment)(void *context, int result, int number);
+    fs_status (*take_increment)(void *context, const fs_result_frame *frame);
     // The solver still has the operator with which it has just solved this static case.
     fs_status (*take_operator)(void *context, const fs_solver *solver, int load_case);
 } fs_sink;
