@@ -58,23 +58,49 @@ static fs_status read_units(const fs_settings *from, fs_setting *setting, const 
                 : FS_OK;
 }
 
-const char *const FS_CASE_KEYS[] = {
-    "mesh",        "mesh_size",    "bonded",         "units",
-    "order",       "analysis",     "modes",          "follower_pressure",
-    "materials",   "supports",     "ties",           "couplings",
-    "loads",       "thermal",      "probes",         "solver_tolerance",
-    "fields",      "cylindrical",  "sections",       "paths",
-    "masses",      "bolts",        "inertia_relief", "reference_temperature",
-    "load_cases",  "combinations", "envelopes",      "limits",
-    "bond_within", "refine",       "accuracy",       "max_dofs",
-    NULL};
+const char *const FS_CASE_KEYS[] = {"mesh",
+                                    "mesh_size",
+                                    "bonded",
+                                    "units",
+                                    "order",
+                                    "analysis",
+                                    "modes",
+                                    "follower_pressure",
+                                    "materials",
+                                    "supports",
+                                    "ties",
+                                    "couplings",
+                                    "loads",
+                                    "thermal",
+                                    "probes",
+                                    "solver_tolerance",
+                                    "fields",
+                                    "cylindrical",
+                                    "sections",
+                                    "paths",
+                                    "masses",
+                                    "bolts",
+                                    "inertia_relief",
+                                    "reference_temperature",
+                                    "load_cases",
+                                    "combinations",
+                                    "envelopes",
+                                    "limits",
+                                    "bond_within",
+                                    "refine",
+                                    "accuracy",
+                                    "max_dofs",
+                                    "increments",
+                                    "imperfection",
+                                    "large_displacement",
+                                    NULL};
 
 static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *input)
 {
     fs_description *description = &input->description;
-    fs_analysis_kind kind = FS_STATIC;
-    FS_TRY(fs_read_analysis_kind(from, root, &kind));
-    description->needs_no_stiffness = kind == FS_HEAT;
+    fs_analysis common = {0};
+    FS_TRY(fs_read_analysis_kind(from, root, &common));
+    description->needs_no_stiffness = common.kind == FS_HEAT;
     FS_TRY(fs_check_keys(from, root, "the case", FS_CASE_KEYS));
     FS_TRY(read_mesh_path(from, root, input));
     FS_TRY(read_order(from, fs_member(root, "order"), &input->order));

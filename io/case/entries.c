@@ -2,10 +2,13 @@
 
 #include "io/case/loads.h"
 #include "io/case/material_law.h"
+#include "io/case/material_tables.h"
 #include "io/case/places.h"
 #include "io/case/thermal.h"
 
 #include <string.h>
+
+static const double ROOM_TEMPERATURE = 20;
 
 static int find_name(const fs_entry_list *list, int end, const char *name)
 {
@@ -82,7 +85,12 @@ static fs_status read_material(const fs_settings *from, fs_setting *group, const
 {
     FS_TRY(fs_read_material_law(from, group, only_conducts, material));
     FS_TRY(fs_read_entry(from, group, name, &material->entry));
-    FS_TRY(fs_read_positive(from, fs_member(group, "yield_strength"), &material->yield_strength));
+    fs_setting *strength = fs_member(group, "yield_strength");
+    if (fs_is_table(strength))
+        return FS_REJECT_SETTING(from, strength,
+                                 "`yield_strength` cannot depend on temperature\nGive its value at "
+                                 "the hottest place, or give `plastic` for each temperature.");
+    FS_TRY(fs_read_positive(from, strength, &material->yield_strength));
     material->has_density = fs_member(group, "density") != NULL;
     return fs_read_number(from, fs_member(group, "density"), &material->density);
 }
@@ -98,10 +106,25 @@ static fs_status read_probe(const fs_settings *from, fs_setting *group, const ch
 
 fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_description *description)
 {
-    static const char *const material_keys[] = {
-        "young",       "poisson",      "density", "yield_strength",
-        "expansion",   "conductivity", "shear",   "stiffness",
-        "orientation", "on",           "name",    NULL};
+    static const char *const material_keys[] = {"young",
+                                                "poisson",
+                                                "density",
+                                                "yield_strength",
+                                                "expansion",
+                                                "conductivity",
+                                                "shear",
+                                                "stiffness",
+                                                "orientation",
+                                                "plastic",
+                                                "hardening",
+                                                "neo_hooke",
+                                                "mooney_rivlin",
+                                                "yeoh",
+                                                "ogden",
+                                                "expansion_origin",
+                                                "on",
+                                                "name",
+                                                NULL};
     static const char *const probe_keys[] = {"at", "name", NULL};
     fs_entry_list materials, probes;
     FS_TRY(fs_require_key(from, root, "materials", "( { young = 210e3; poisson = 0.3; } )"));
@@ -117,9 +140,13 @@ fs_status fs_read_entries(const fs_settings *from, fs_setting *root, fs_descript
     description->probes = FS_NEW(from->pool, fs_probe_entry, probes.count);
     FS_CHECK_MEMORY(from->pool, from->error);
 
-    for (int i = 0; i < materials.count; i++)
+    double at_rest = ROOM_TEMPERATURE;
+    FS_TRY(fs_read_number(from, fs_member(root, "reference_temperature"), &at_rest));
+    for (int i = 0; i < materials.count; i++) {
+        description->materials[i].reference_temperature = at_rest;
         FS_TRY(read_material(from, fs_item(materials.setting, i), materials.names[i],
                              description->needs_no_stiffness, &description->materials[i]));
+    }
     FS_TRY(fs_read_supports(from, root, description));
     FS_TRY(fs_read_loads(from, root, description));
     FS_TRY(fs_read_thermal(from, root, description));

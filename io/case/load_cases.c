@@ -149,9 +149,20 @@ static fs_status read_own_supports(const fs_settings *from, fs_setting *root, fs
 fs_status fs_read_load_cases(const fs_settings *from, fs_setting *root,
                              const fs_description *common, fs_study_description *study)
 {
-    static const char *const keys[] = {
-        "name",     "loads", "supports", "thermal",           "reference_temperature",
-        "analysis", "modes", "preload",  "follower_pressure", NULL};
+    static const char *const keys[] = {"name",
+                                       "loads",
+                                       "supports",
+                                       "thermal",
+                                       "reference_temperature",
+                                       "analysis",
+                                       "modes",
+                                       "preload",
+                                       "follower_pressure",
+                                       "after",
+                                       "increments",
+                                       "imperfection",
+                                       "large_displacement",
+                                       NULL};
     fs_entry_list list;
     FS_TRY(fs_open_short_list(from, fs_member(root, "load_cases"), "load_case", keys,
                               FS_MAX_LOAD_CASES, &list));

@@ -16,12 +16,10 @@ fs_status fs_read_refinement(const fs_settings *from, fs_setting *root, fs_case 
     FS_TRY(fs_read_positive(from, budget, &entry->most_unknowns));
     input->cad.is_first = entry->is_on;
 
-    fs_setting *idle = accuracy ? accuracy : budget;
-    if (!entry->is_on && idle)
-        return FS_REJECT_SETTING(from, idle,
-                                 "`%s` has no effect, since the mesh is not refined\n"
-                                 "Add refine = true; or leave it out.",
-                                 idle->name);
+    if (!entry->is_on && budget)
+        return FS_REJECT_SETTING(from, budget,
+                                 "`max_dofs` has no effect, since the mesh is not refined\n"
+                                 "Add refine = true; or leave it out.");
     if (entry->accuracy < FINEST_ACCURACY || entry->accuracy > COARSEST_ACCURACY)
         return FS_REJECT_SETTING(from, accuracy,
                                  "accuracy = %g is out of range\n"

@@ -86,6 +86,18 @@ fs_status fs_read_positive(const fs_settings *from, fs_setting *setting, double 
     return FS_OK;
 }
 
+fs_status fs_read_count(const fs_settings *from, fs_setting *setting, int most, int *value)
+{
+    double count = *value;
+    FS_TRY(fs_read_number(from, setting, &count));
+    if (setting && (count < 1 || count > most || count != floor(count)))
+        return FS_REJECT_SETTING(from, setting,
+                                 "%s = %g is out of range\nGive a whole number from 1 to %d.",
+                                 key_of(setting), count, most);
+    *value = (int)count;
+    return FS_OK;
+}
+
 fs_status fs_read_vector(const fs_settings *from, fs_setting *setting, fs_vector3 *value)
 {
     if (!setting)

@@ -49,6 +49,8 @@ fs_status fs_read_positive(const fs_settings *from, fs_setting *setting, double 
 fs_status fs_read_vector(const fs_settings *from, fs_setting *setting, fs_vector3 *value);
 fs_status fs_read_flag(const fs_settings *from, fs_setting *setting, bool *value);
 fs_status fs_read_text(const fs_settings *from, fs_setting *setting, const char **value);
+// A whole number from 1 on.
+fs_status fs_read_count(const fs_settings *from, fs_setting *setting, int most, int *value);
 
 // Leaves `chosen` as it is if the setting is NULL. `noun` reads like "field".
 fs_status fs_read_choice(const fs_settings *from, fs_setting *setting, const char *noun,

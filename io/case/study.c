@@ -98,7 +98,8 @@ static fs_status read_combination(const study_reader *reader, fs_setting *group,
 
 static fs_status read_combinations(study_reader *reader, fs_setting *setting)
 {
-    static const char *const keys[] = {"name", "factors", NULL};
+    static const char *const keys[] = {"name",       "factors",      "analysis",           "modes",
+                                       "increments", "imperfection", "large_displacement", NULL};
     const fs_settings *from = reader->from;
     fs_study_description *study = reader->study;
     fs_entry_list list;
