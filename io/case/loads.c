@@ -137,6 +137,34 @@ static fs_status read_temperature(const fs_settings *from, fs_setting *group, fs
     return load->takes_solved_field ? FS_OK : fs_read_formula(from, value, &load->values[0]);
 }
 
+// A material whose constants change has one temperature at rest, for all load cases.
+static fs_status check_temperature_at_rest(const fs_settings *from, fs_setting *group,
+                                           fs_setting *loads, const fs_description *description)
+{
+    const fs_material_entry *material = NULL;
+    for (int i = description->material_count - 1; i >= 0; i--)
+        if (fs_depends_on_temperature(description->materials[i].law))
+            material = &description->materials[i];
+    fs_setting *own = fs_member(group, "reference_temperature"), *root = group;
+    while (root->parent)
+        root = root->parent;
+    if (material && own && config_setting_get_float(own) != material->reference_temperature)
+        return FS_REJECT_SETTING(from, own,
+                                 "material \"%s\" depends on temperature, so all load cases share "
+                                 "one `reference_temperature`\nMove it to the top of the case "
+                                 "file, or into the load that gives the `temperature`.",
+                                 material->entry.name);
+    for (int i = 0; material && !own && i < description->load_count; i++)
+        if (description->loads[i].kind == FS_LOAD_TEMPERATURE_CHANGE &&
+            !fs_member(root, "reference_temperature"))
+            return FS_REJECT_SETTING(from, fs_member(fs_item(loads, i), "temperature_change"),
+                                     "material \"%s\" depends on temperature, so this change needs "
+                                     "one to start from\nAdd it to the top of the case file, like "
+                                     "this: reference_temperature = 20;",
+                                     material->entry.name);
+    return FS_OK;
+}
+
 static fs_status read_values(const fs_settings *from, fs_setting *group, fs_setting *value,
                              fs_load_entry *load)
 {
@@ -193,7 +221,7 @@ fs_status fs_read_loads(const fs_settings *from, fs_setting *group, fs_descripti
     FS_CHECK_MEMORY(from->pool, from->error);
     for (int i = 0; i < list.count; i++)
         FS_TRY(read_load(from, fs_item(list.setting, i), list.names[i], &description->loads[i]));
-    return FS_OK;
+    return check_temperature_at_rest(from, group, list.setting, description);
 }
 
 static fs_status read_masses(const fs_settings *from, fs_setting *root, fs_description *description)

@@ -7,6 +7,7 @@
 #include "solver/fem/initial_strain.h"
 #include "solver/loads/free_body.h"
 #include "solver/loads/sum.h"
+#include "solver/loads/temperature_rises.h"
 
 static size_t unknowns_of(const fs_model *model)
 {
@@ -87,8 +88,7 @@ static fs_status add_loads(fs_pool *pool, double factor, const fs_step *step, fs
     sum->forces = add_array(pool, unknowns, sum->forces, factor, term->forces);
     sum->initial_forces =
         add_array(pool, unknowns, sum->initial_forces, factor, term->initial_forces);
-    sum->temperature_rises = add_array(pool, fs_gauss_value_count(model->mesh),
-                                       sum->temperature_rises, factor, term->temperature_rises);
+    FS_TRY(fs_add_factored_temperatures(pool, factor, step, sum, error));
     sum->section_loads =
         add_array(pool, model->requests.section_count * sizeof(fs_resultant) / sizeof(double),
                   sum->section_loads, factor, term->section_loads);

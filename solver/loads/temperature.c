@@ -1,6 +1,9 @@
 // Temperatures as loads: by a formula, from a heat problem, or node by node.
 #include "mesh/label.h"
 #include "solver/loads/kinds.h"
+#include "solver/loads/temperature_rises.h"
+
+#include <string.h>
 
 static fs_status check_elements(const fs_load_job *job, const fs_load_entry *setters[],
                                 fs_error *error)
@@ -38,6 +41,7 @@ fs_status fs_build_temperature(const fs_load_job *job, const fs_load_entry *sett
     FS_TRY(fs_select_for_load(job, FS_SELECT_ELEMENTS, error));
     job->load->kind = FS_THERMAL_LOAD;
     job->load->thermal = (fs_thermal_load){entry->values[0], entry->reference_temperature,
+                                           entry->kind == FS_LOAD_TEMPERATURE,
                                            entry->takes_solved_field, &entry->temperatures};
     return check_elements(job, setters, error);
 }
@@ -54,12 +58,14 @@ void fs_spread_temperatures(const fs_mesh *mesh, const fs_temperature_field *fie
     }
 }
 
-static bool expands(const fs_material_entry *material)
+static bool feels_temperature(const fs_material_entry *material)
 {
-    return material->has_expansion && (material->orthotropy || material->expansion != 0);
+    const fs_nonlinear_law *law = material->law;
+    return fs_depends_on_temperature(law) || (law && law->expansion.count > 0) ||
+           (material->has_expansion && (material->orthotropy || material->expansion != 0));
 }
 
-// The first node that has no rise although an element at it expands, or else the count of nodes.
+// The first node that has no rise although an element at it needs one, or else the count of nodes.
 static fs_index first_lacking(const fs_model *model, const fs_thermal_load *load)
 {
     const fs_mesh *mesh = model->mesh;
@@ -84,27 +90,36 @@ fs_status fs_build_nodal_temperatures(const fs_load_job *job, fs_error *error)
     double *actual = FS_NEW(&scratch, double, mesh->node_count),
            *rises = FS_NEW(load->pool, double, mesh->node_count),
            *references = FS_NEW(load->pool, double, job->description->material_count);
+    double *stress_free = entry->stress_free && fs_needs_temperatures(job->step->model)
+                              ? FS_NEW(load->pool, double, mesh->node_count)
+                              : NULL;
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(load->pool, error);
     fs_spread_temperatures(mesh, &entry->temperatures, actual);
     if (entry->stress_free)
         fs_spread_temperatures(mesh, entry->stress_free, rises);
+    if (stress_free)
+        memcpy(stress_free, rises, (size_t)mesh->node_count * sizeof *rises);
     for (fs_index node = 0; node < mesh->node_count; node++)
         rises[node] = actual[node] - rises[node];
     for (int i = 0; i < job->description->material_count; i++) {
         const fs_material_entry *material = &job->description->materials[i];
-        references[i] = !expands(material)   ? NAN
-                        : entry->stress_free ? 0
-                                             : material->reference_temperature;
+        references[i] = !feels_temperature(material) ? NAN
+                        : entry->stress_free         ? 0
+                                                     : material->reference_temperature;
     }
     load->kind = FS_THERMAL_LOAD;
     load->selection.element_count = mesh->element_count;
-    load->thermal = (fs_thermal_load){
-        .listed = &entry->temperatures, .nodal_rises = rises, .references = references};
+    load->thermal = (fs_thermal_load){.is_absolute = true,
+                                      .listed = &entry->temperatures,
+                                      .nodal_rises = rises,
+                                      .references = references,
+                                      .nodal_references = stress_free};
     const fs_index lacking = first_lacking(job->step->model, &load->thermal);
     if (lacking == mesh->node_count)
         return FS_OK;
     return FS_REJECT(error, load->where,
-                     "%s has no %stemperature, and its material expands\nGive every node one.",
-                     fs_node_label(mesh, lacking).text, isnan(actual[lacking]) ? "" : "initial ");
+                     "%s has no %stemperature, and its material %s\nGive every node one.",
+                     fs_node_label(mesh, lacking).text, isnan(actual[lacking]) ? "" : "initial ",
+                     fs_needs_temperatures(job->step->model) ? "depends on it" : "expands");
 }

@@ -35,14 +35,27 @@ static double smoothed(const fs_element_type *type, const double values[], int p
     return values[point] + sum / weight;
 }
 
+// Without `stress_free`, the points stay free of stress at the temperature at which they were.
 static void add_to_element(fs_step *step, fs_index element, double amplitude, const double values[],
-                           double reference)
+                           double reference, const double stress_free[])
 {
     const fs_element_type *type = fs_element_type_of(step->model->mesh, element);
-    double *rises = step->load_case.temperature_rises +
-                    fs_most_gauss_points(step->model->mesh) * (size_t)element;
-    for (int q = 0; q < type->gauss.count; q++)
-        rises[q] += amplitude * (smoothed(type, values, q) - reference);
+    const size_t first = fs_most_gauss_points(step->model->mesh) * (size_t)element;
+    double *rises = step->load_case.temperature_rises + first,
+           *temperatures = step->load_case.temperatures;
+    for (int q = 0; q < type->gauss.count; q++) {
+        const double rise = amplitude * (smoothed(type, values, q) - reference);
+        rises[q] += rise;
+        if (temperatures)
+            temperatures[first + q] = stress_free ? smoothed(type, stress_free, q) + rises[q]
+                                                  : temperatures[first + q] + rise;
+    }
+}
+
+static void fill_points(double values[], double value)
+{
+    for (int q = 0; q < FS_MAX_RULE_POINTS; q++)
+        values[q] = value;
 }
 
 // A 20-node hexahedron takes the trilinear field through its 2 x 2 x 2 points, as in CalculiX.
@@ -118,9 +131,13 @@ static fs_status add_nodal_field(fs_step *step, const fs_applied_load *load,
         const double reference = references ? references[model->element_materials[element]] : 0;
         if (isnan(reference))
             continue;
-        double values[FS_MAX_RULE_POINTS];
+        double values[FS_MAX_RULE_POINTS], stress_free[FS_MAX_RULE_POINTS];
         interpolate(&used, model->mesh, element, temperatures, values);
-        add_to_element(step, element, load->amplitude, values, reference);
+        fill_points(stress_free, reference);
+        if (load->thermal.nodal_references)
+            interpolate(&used, model->mesh, element, load->thermal.nodal_references, stress_free);
+        add_to_element(step, element, load->amplitude, values, reference,
+                       references ? stress_free : NULL);
     }
     return FS_OK;
 }
@@ -131,9 +148,9 @@ static fs_status add_formula(fs_step *step, const fs_applied_load *load, fs_erro
     const fs_formula *formula = &load->thermal.formula;
     const fs_cells cells = {step->model->mesh, load->selection.element_count,
                             .elements = load->selection.elements};
-    double uniform[FS_MAX_RULE_POINTS], *values = uniform;
-    for (int q = 0; q < FS_MAX_RULE_POINTS; q++)
-        uniform[q] = formula->value;
+    double uniform[FS_MAX_RULE_POINTS], stress_free[FS_MAX_RULE_POINTS], *values = uniform;
+    fill_points(uniform, formula->value);
+    fill_points(stress_free, load->thermal.reference);
     const size_t stride = formula->text ? (size_t)fs_most_gauss_points(step->model->mesh) : 0;
     if (formula->text) {
         values = FS_NEW(&scratch, double, stride *(size_t)cells.count);
@@ -143,16 +160,67 @@ static fs_status add_formula(fs_step *step, const fs_applied_load *load, fs_erro
 #pragma omp parallel for if (cells.count > SMALLEST_THREADED)
     for (fs_index i = 0; i < cells.count; i++)
         add_to_element(step, fs_loaded_element(load, i), load->amplitude,
-                       values + stride * (size_t)i, load->thermal.reference);
+                       values + stride * (size_t)i, load->thermal.reference,
+                       load->thermal.is_absolute ? stress_free : NULL);
+    return FS_OK;
+}
+
+bool fs_needs_temperatures(const fs_model *model)
+{
+    for (int i = 0; i < model->material_count; i++)
+        if (fs_depends_on_temperature(model->materials[i].law))
+            return true;
+    return false;
+}
+
+static double temperature_at_rest(const fs_model *model, size_t point)
+{
+    const size_t element = point / (size_t)fs_most_gauss_points(model->mesh);
+    return model->materials[model->element_materials[element]].reference_temperature;
+}
+
+static fs_status begin_at_rest(fs_pool *pool, const fs_model *model, fs_load_case *loads,
+                               fs_error *error)
+{
+    if (loads->temperature_rises)
+        return FS_OK;
+    const size_t count = fs_gauss_value_count(model->mesh);
+    loads->temperature_rises = FS_NEW(pool, double, count);
+    loads->temperatures = fs_needs_temperatures(model) ? FS_NEW(pool, double, count) : NULL;
+    FS_CHECK_MEMORY(pool, error);
+    for (size_t point = 0; loads->temperatures && point < count; point++)
+        loads->temperatures[point] = temperature_at_rest(model, point);
+    return FS_OK;
+}
+
+// A term that does not heat a point has it free of stress at rest, and another term knows better.
+fs_status fs_add_factored_temperatures(fs_pool *pool, double factor, const fs_step *step,
+                                       fs_load_case *sum, fs_error *error)
+{
+    const fs_load_case *term = &step->load_case;
+    if (!term->temperature_rises)
+        return FS_OK;
+    FS_TRY(begin_at_rest(pool, step->model, sum, error));
+    const size_t count = fs_gauss_value_count(step->model->mesh);
+#pragma omp parallel for if (count > SMALLEST_THREADED)
+    for (size_t point = 0; point < count; point++) {
+        const double before = sum->temperature_rises[point], rise = term->temperature_rises[point];
+        sum->temperature_rises[point] += factor * rise;
+        if (!sum->temperatures)
+            continue;
+        const double at_rest = temperature_at_rest(step->model, point),
+                     of_sum = sum->temperatures[point] - before,
+                     of_term = term->temperatures[point] - rise;
+        sum->temperatures[point] =
+            (fabs(of_term - at_rest) > fabs(of_sum - at_rest) ? of_term : of_sum) +
+            sum->temperature_rises[point];
+    }
     return FS_OK;
 }
 
 fs_status fs_add_temperature_rises(fs_step *step, const fs_applied_load *load, fs_error *error)
 {
-    if (!step->load_case.temperature_rises)
-        step->load_case.temperature_rises =
-            FS_NEW(&step->pool, double, fs_gauss_value_count(step->model->mesh));
-    FS_CHECK_MEMORY(&step->pool, error);
+    FS_TRY(begin_at_rest(&step->pool, step->model, &step->load_case, error));
     return load->thermal.nodal_rises ? add_nodal_field(step, load, load->thermal.nodal_rises, error)
                                      : add_formula(step, load, error);
 }

@@ -69,10 +69,12 @@ typedef struct {
 typedef struct {
     fs_formula formula;
     double reference;
+    bool is_absolute; // the reference is the temperature without stress; if not, the material's is
     bool takes_solved_field;
     const fs_temperature_field *listed; // a deck's temperatures
     const double *nodal_rises;          // or NULL; with them, there is no formula
-    const double *references;           // with those, for each material; NAN if it does not expand
+    const double *references;       // with those, for each material; NAN if it ignores temperature
+    const double *nodal_references; // or NULL. They have been taken from the nodal rises already.
 } fs_thermal_load;
 
 typedef struct {

@@ -33,6 +33,7 @@ static void release_solved_case(fs_study_run *run, int result)
     fs_release_loads(&step->load_case);
     FS_RELEASE(loads, step->load_case.forces);
     FS_RELEASE(loads, step->load_case.temperature_rises);
+    FS_RELEASE(loads, step->load_case.temperatures);
     FS_RELEASE(&solution->pool, step->load_case.initial_forces);
     FS_RELEASE(&step->pool, step->singularities);
     FS_RELEASE(&solution->pool, solution->equilibrium.displacements);
