@@ -150,6 +150,7 @@ static double example_force(const fs_job *job, target constrained, target loaded
 static void put_entries(FILE *out, const fs_job *job, target constrained, target loaded)
 {
     fputs("\n# Without `on`, a material fills the whole part. Put a comma between two entries.\n"
+          "# To let it yield, add stresses and plastic strains: plastic = ((235, 0), (435, 0.2));\n"
           "materials = (\n"
           "  { name = \"steel\"; young = 210e3; poisson = 0.3; density = 7.85e-9; }  # EDIT\n"
           ");\n\n"

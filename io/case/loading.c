@@ -1,21 +1,24 @@
 #include "io/case/loading.h"
 
-#include <string.h>
+#include <strings.h>
 
 static fs_status read_theory(const fs_settings *from, fs_setting *setting, fs_theory *theory)
 {
     if (!setting)
         return FS_OK;
-    const char *word = config_setting_get_string(setting);
-    if (word && strcmp(word, "auto") == 0)
-        *theory = FS_LARGE_IF_NEEDED;
-    else if (setting->type == CONFIG_TYPE_BOOL)
-        *theory = config_setting_get_bool(setting) ? FS_LARGE_DISPLACEMENT : FS_SMALL_DISPLACEMENT;
-    else
-        return FS_REJECT_SETTING(from, setting,
-                                 "`large_displacement` needs true, false or \"auto\" here\n"
-                                 "Write true and false without quotes.");
-    return FS_OK;
+    // `--set` and sweeps write text where the case has text.
+    const char *word = setting->type != CONFIG_TYPE_BOOL  ? config_setting_get_string(setting)
+                       : config_setting_get_bool(setting) ? "true"
+                                                          : "false";
+    static const char *const WORDS[] = {[FS_SMALL_DISPLACEMENT] = "false",
+                                        [FS_LARGE_DISPLACEMENT] = "true",
+                                        [FS_LARGE_IF_NEEDED] = "auto"};
+    for (*theory = 0; word && *theory < sizeof WORDS / sizeof *WORDS; ++*theory)
+        if (strcasecmp(word, WORDS[*theory]) == 0)
+            return FS_OK;
+    return FS_REJECT_SETTING(from, setting,
+                             "`large_displacement` needs true, false or \"auto\" here\n"
+                             "Write false for linear theory, or leave the key out.");
 }
 
 static fs_status read_imperfection(const fs_settings *from, fs_setting *setting,

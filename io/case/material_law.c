@@ -9,9 +9,12 @@ static fs_status read_triple(const fs_settings *from, fs_setting *group, const c
 {
     fs_setting *setting = fs_member(group, key);
     if (fs_item_count(setting) != 3)
-        return FS_REJECT_SETTING(from, setting ? setting : group,
-                                 "an orthotropic material needs 3 numbers for `%s`\nWrite %s = %s.",
-                                 key, key, order);
+        return FS_REJECT_SETTING(
+            from, setting ? setting : group,
+            "an orthotropic material needs 3 numbers for `%s`\nWrite %s = %s.%s", key, key, order,
+            fs_item_count(setting) > 1 && fs_item_count(setting) % 2 == 0
+                ? " In a table against temperature, each pair has parentheses of its own."
+                : "");
     return fs_read_vector(from, setting, triple);
 }
 

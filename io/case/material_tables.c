@@ -108,7 +108,7 @@ static fs_status check_hardening(const fs_settings *from, const rows *table, int
                                  "in `plastic`, the strain %g follows %g\nList the points by "
                                  "rising plastic strain, each as (stress, plastic strain).",
                                  strains[index], strains[index - 1]);
-    if (stresses[index] <= 0)
+    if (stresses[index] <= 0 || (strains[index] > 1 && stresses[index] < stresses[index - 1] / 100))
         return FS_REJECT_SETTING(from, row_of(table, index),
                                  "`plastic` has a stress of %g at a strain of %g\n"
                                  "Give each point as a stress above 0, then its plastic strain.",

@@ -83,6 +83,12 @@ static fs_status read_constants(const fs_settings *from, fs_setting *group,
                                  "the constants of `%s` give a shear modulus of %g\n"
                                  "It must be above 0. Check their signs.",
                                  group->name, shear);
+    if (constants->d[0] < 0 || constants->d[0] * shear > 4)
+        return FS_REJECT_SETTING(from, fs_member(group, "d1"),
+                                 "d1 = %g gives a bulk modulus of %g beside a shear modulus of %g\n"
+                                 "Give d1 as 2 / bulk modulus, or leave it out for rubber that "
+                                 "keeps its volume.",
+                                 constants->d[0], 2 / constants->d[0], shear);
     if (constants->d[0] == 0)
         constants->d[0] = 2 / (BULK_RATIO * shear);
     return FS_OK;

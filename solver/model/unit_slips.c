@@ -16,6 +16,8 @@ static const double METAL_DENSITY = 2600, LEAST_METAL_MODULUS = 1e9;
 // Annealed pure metals yield at a strain of 1e-4, and no solid bears 10 GPa.
 static const double LEAST_YIELD_STRAIN = 3e-5, GREATEST_STRESS = 1e10;
 
+static const double LEAST_GEL_MODULUS = 100;
+
 enum { MOST_CUSTOMARY = 4 };
 
 // A value is questioned if it lies outside the range, and would lie inside in a customary unit.
@@ -94,6 +96,17 @@ static bool is_metal(const inquiry *in, const fs_material_entry *material)
     return density >= METAL_DENSITY && density <= GREATEST_DENSITY;
 }
 
+static const fs_polyline *first_curve(const fs_nonlinear_law *law)
+{
+    return law->isotropic.count > 0 ? law->isotropic.curves : law->kinematic.curves;
+}
+
+// 0 if it does not yield.
+static double first_yield_stress(const fs_nonlinear_law *law)
+{
+    return fs_is_plastic(law) ? first_curve(law)->values[0] : 0;
+}
+
 static void question_material(const inquiry *in, const fs_material_entry *material)
 {
     const fs_entry *entry = &material->entry;
@@ -113,7 +126,16 @@ static void question_material(const inquiry *in, const fs_material_entry *materi
                 material->density, entry->name, in->units->name, STEEL_DENSITY / density_unit);
     const double least_strength =
         LEAST_YIELD_STRAIN * (has_sound_modulus ? modulus : LEAST_MODULUS);
-    question(in, stress("yield_strength", least_strength), entry, material->yield_strength);
+    const double yield_stress = first_yield_stress(material->law);
+    question(in, stress("the first stress in plastic", least_strength), entry, yield_stress);
+    if (material->yield_strength != yield_stress)
+        question(in, stress("yield_strength", least_strength), entry, material->yield_strength);
+    if (fs_is_hyperelastic(material->law)) {
+        const fs_law_constants *constants = material->law->constants;
+        question(in, stress("c10", LEAST_GEL_MODULUS), entry, constants->c[1][0]);
+        question(in, stress("mu", LEAST_GEL_MODULUS), entry,
+                 constants->mu[0] + constants->mu[1] + constants->mu[2]);
+    }
 
     // Rubbers and waxes reach 5e-4 for each degree.
     double expansion = fabs(material->expansion);
@@ -237,9 +259,27 @@ static void question_limit(const inquiry *in, const fs_limit_entry *limit, const
                 limit->bounds[FS_DISPLACEMENT], limit->entry.name, in->units->name, size);
 }
 
+// Metals break before a true strain of 3. A curve that is only drawn on beyond that is level, or
+// has risen far by then.
+static void question_per_cent(const fs_material_entry *material, fs_warnings *warnings)
+{
+    if (!fs_is_plastic(material->law))
+        return;
+    const fs_polyline *curve = first_curve(material->law);
+    const int last = curve->count - 1;
+    if (curve->abscissae[last] > 3 && curve->values[last] > curve->values[last - 1] &&
+        curve->values[last] < 4 * curve->values[0])
+        fs_warn(warnings, material->entry.where,
+                "a plastic strain of %g in material \"%s\" is implausible; for %g%%, write %g",
+                curve->abscissae[last], material->entry.name, curve->abscissae[last],
+                curve->abscissae[last] / 100);
+}
+
 void fs_question_units(const fs_study_description *study, const fs_model *model,
                        fs_warnings *warnings)
 {
+    for (int i = 0; study->case_count > 0 && i < study->cases->description.material_count; i++)
+        question_per_cent(&study->cases->description.materials[i], warnings);
     if (!model->units)
         return;
     const inquiry in = {model->units, warnings};

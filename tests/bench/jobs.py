@@ -107,6 +107,7 @@ class Job:
         )
         return (
             f'mesh = "{self.mesh_name}";\n{order}'
+            "large_displacement = false;\n"
             f"materials = ( {materials} );\n"
             'supports = ( { on = "fixed"; } );\n'
             f"{'' if is_modal else self.loads_text()}\n{modes}{self.joints}"

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -28,6 +29,11 @@ SHARED_CORES = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
 }
+
+NONLINEAR_KEY = re.compile(
+    rb"\b(large_displacement|plastic|neo_hooke|mooney_rivlin|yeoh|ogden|after|imperfection"
+    rb'|increments)\s*[=:]|"collapse"'
+)
 
 
 @contextmanager
@@ -98,19 +104,23 @@ class Program:
         assert status in (None, process.returncode), f"{stdout}{stderr}"
         return Run(process.returncode, stdout, stderr, self.folder, name)
 
-    def write(self, case, mesh=None, name="case"):
+    def write(self, case, mesh=None, name="case", linear=True):
         """Writes NAME.cfg from text or bytes and returns its name.
 
         A mesh (a meshes.Mesh, or the path of a file) is named in a line added at the case's end.
+        Most tests compare with linear theory, so that is added too, unless the case has a key of
+        nonlinear statics. With linear=False the program's default holds.
         """
         text = case.encode() if isinstance(case, str) else case
         if hasattr(mesh, "write"):
             mesh = mesh.write(self.folder / "mesh.msh").name
         if mesh is not None:
             text += f'\nmesh = "{mesh}";\n'.encode()
+        if linear and b"materials" in text and not NONLINEAR_KEY.search(text):
+            text += b"\nlarge_displacement = false;\n"
         (self.folder / f"{name}.cfg").write_bytes(text)
         return f"{name}.cfg"
 
-    def solve(self, case, mesh=None, *options, name="case", **keywords):
+    def solve(self, case, mesh=None, *options, name="case", linear=True, **keywords):
         """Writes a case and solves it; pass status= where it should fail."""
-        return self.run(self.write(case, mesh, name), *options, name=name, **keywords)
+        return self.run(self.write(case, mesh, name, linear), *options, name=name, **keywords)

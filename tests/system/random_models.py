@@ -32,6 +32,7 @@ class Model:
         keys |= {"supports": self.supports, "loads": self.loads, "solver_tolerance": tolerance}
         lines = [f"# {key}: {value}" for key, value in self.traits.items()]
         lines += [f"{key} = {case_text(value)};" for key, value in keys.items() if value]
+        lines.append("large_displacement = false;")
         (folder / f"{name}.cfg").write_text("\n".join(lines) + "\n")
 
 
