@@ -1,4 +1,4 @@
-"""The keys of nonlinear statics as people type them: the bar's answer, or the line and the cause."""
+"""The keys of nonlinear statics as people type them: the right answer, or the line and cause."""
 
 from dataclasses import replace
 
