@@ -33,6 +33,8 @@ static fs_status survey(fs_inp_reader *reader)
         reader->conducts |= fs_inp_is_listed(keyword, FS_INP_CONDUCTING);
         reader->deforms |= fs_inp_is_listed(keyword, "STATIC,FREQUENCY,BUCKLE") ||
                            strstr(keyword, "TEMPERATURE-DISPLACEMENT");
+        reader->has_plasticity |= fs_inp_is(keyword, "PLASTIC");
+        reader->is_large |= fs_inp_is_listed(keyword, "HYPERELASTIC,HYPERFOAM");
         reader->has_temperatures |=
             reader->conducts ||
             (card->block_count > 0 && fs_inp_is_listed(keyword, "TEMPERATURE,INITIALCONDITIONS"));

@@ -28,6 +28,14 @@ static const keyword KEYWORDS[] = {
     {"MATERIAL", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_material, "NAME"},
     {"ELASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_elastic,
      SYMMETRY "TYPE=ENGINEERINGCONSTANTS,MODULI"},
+    {"PLASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_plastic,
+     "HARDENING=ISOTROPIC,HARDENING=KINEMATIC,HARDENING=COMBINED"},
+    {"CYCLICHARDENING", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_cyclic_hardening, ""},
+    {"DEFORMATIONPLASTICITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_deformation_plasticity,
+     ""},
+    {"HYPERELASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_hyperelastic,
+     "NEOHOOKE,MOONEY-RIVLIN,POLYNOMIAL,REDUCEDPOLYNOMIAL,YEOH,OGDEN,ARRUDA-BOYCE,N,MODULI"},
+    {"HYPERFOAM", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_hyperelastic, "N,MODULI"},
     {"DENSITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_density, ""},
     {"EXPANSION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_expansion, SYMMETRY "ZERO"},
     {"CONDUCTIVITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_conductivity, SYMMETRY},
@@ -67,7 +75,7 @@ static const keyword KEYWORDS[] = {
      "TYPE=TEMPERATURE,INPUT"},
 
     {"STEP", OUTSIDE_STEPS, FS_INP_HISTORY, fs_inp_begin_step,
-     "NAME,PERTURBATION,NLGEOM=NO,INC,INCF,AMPLITUDE,EXTRAPOLATION,UNSYMM,SOLVER,CONVERTSDI"},
+     "NAME,PERTURBATION,NLGEOM,INC,INCF,AMPLITUDE,EXTRAPOLATION,UNSYMM,SOLVER,CONVERTSDI"},
     {"ENDSTEP", IN_STEP, FS_INP_HISTORY, fs_inp_end_step, ""},
     {"LOADCASE", IN_STEP, FS_INP_HISTORY, fs_inp_begin_load_case, "NAME"},
     {"ENDLOADCASE", IN_STEP, FS_INP_HISTORY, fs_inp_end_load_case, ""},
@@ -106,7 +114,7 @@ static const keyword *find_keyword(const fs_inp_card *card)
 }
 
 #define REMEDY                                                                                     \
-    "\nOnly linear statics, frequencies, buckling and steady heat are solved. Check the "          \
+    "\nOnly statics, frequencies, buckling and steady heat are solved. Check the "                 \
     "spelling, or remove it if the model can do without."
 
 static void refuse(const fs_inp_card *card, const char *parameter, fs_refusals *refusals,

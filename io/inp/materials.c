@@ -1,15 +1,7 @@
 // *MATERIAL with its options, and *SOLID SECTION. Each section becomes a material of the model.
-#include "io/inp/reader.h"
-#include "solver/material/orthotropy.h"
+#include "io/inp/materials.h"
+
 #include "solver/model/doubts.h"
-
-enum { MOST_CONSTANTS = 21, FIELDS_IN_LINE = 8 };
-
-typedef struct fs_inp_material {
-    fs_material_entry entry;
-    fs_orthotropy constants;             // without axes
-    bool has_elasticity, is_anisotropic; // in its elasticity or its expansion
-} fs_inp_material;
 
 fs_status fs_inp_read_material(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
@@ -18,66 +10,6 @@ fs_status fs_inp_read_material(fs_inp_reader *reader, const fs_inp_placed *place
     FS_TRY(fs_inp_define(&reader->mesh, placed, &reader->materials, reader->material));
     FS_TRY(fs_inp_entry_of(reader, placed, "NAME", &entry));
     reader->material->entry.entry = *entry;
-    return FS_OK;
-}
-
-// "7,85e-9" would be a density of 7 at a temperature of 85e-9.
-static bool has_decimal_comma(const char *field, const fs_inp_rows *after)
-{
-    field += strspn(field, " \t+-");
-    const char *end = field + strspn(field, "0123456789");
-    return end > field && end + 1 == after->at && fs_is_digit(*after->at);
-}
-
-// The constants, and then the temperature at which they hold.
-static fs_status read_sample(fs_inp_rows *rows, int count, double values[], bool *is_doubtful)
-{
-    for (int i = 0; i < count; i++) {
-        if (i > 0 && i % FIELDS_IN_LINE == 0) {
-            FS_TRY(fs_inp_end_row(rows));
-            fs_inp_next_row(rows);
-        }
-        const char *field = rows->at;
-        values[i] = 0;
-        FS_TRY(i == 1 && count == 2 ? fs_inp_take_optional(rows, "Poisson's ratio", &values[i])
-                                    : fs_inp_take_real(rows, "a material constant", &values[i]));
-        *is_doubtful = has_decimal_comma(field, rows);
-    }
-    values[count] = 0;
-    FS_TRY(fs_inp_take_optional(rows, "a temperature", &values[count]));
-    return fs_inp_end_row(rows);
-}
-
-// A deck without temperatures is at 0 degrees; otherwise the table must be level, if it `matters`.
-static fs_status read_table(fs_inp_reader *reader, const fs_inp_card *card, int count, bool matters,
-                            double values[MOST_CONSTANTS + 1])
-{
-    if (!reader->material)
-        return FS_REJECT(reader->error, card->where,
-                         "%s belongs to no material\nPut it right after a *MATERIAL.", card->text);
-    fs_inp_rows rows;
-    bool is_doubtful = false;
-    FS_TRY(fs_inp_first_row(card, &rows, reader->error));
-    FS_TRY(read_sample(&rows, count, values, &is_doubtful));
-    if (is_doubtful && values[count] != 0 && !fs_inp_next_row(&(fs_inp_rows[]){rows}[0]))
-        return FS_REJECT(reader->error, rows.where,
-                         "the last comma could be a decimal one, or stand before a temperature\n"
-                         "Write the constants with decimal points.");
-    while (fs_inp_next_row(&rows)) {
-        double next[MOST_CONSTANTS + 1];
-        FS_TRY(read_sample(&rows, count, next, &is_doubtful));
-        for (int i = 0; i < count; i++)
-            if (next[i] != values[i] && (matters || next[count] <= values[count]))
-                return FS_REJECT(reader->error, rows.where,
-                                 "%s depends on the temperature, which is not supported\n"
-                                 "Give one line, for the working temperature.",
-                                 card->text);
-        const double share = values[count] < 0 && next[count] > values[count]
-                                 ? fmin(values[count] / (values[count] - next[count]), 1)
-                                 : 0;
-        for (int i = 0; i <= count; i++)
-            values[i] += share * (next[i] - values[i]);
-    }
     return FS_OK;
 }
 
@@ -102,27 +34,36 @@ static bool take_stiffness(const double values[], bool is_orthotropic, fs_orthot
     return fs_take_stiffness(stiffness, constants);
 }
 
+fs_status fs_inp_take_isotropic(fs_inp_reader *reader, const fs_inp_constants *table)
+{
+    fs_inp_material *material = reader->material;
+    const double young = table->values[0], poisson = table->values[1],
+                 shear = young / (2 * (1 + poisson));
+    material->has_elasticity = true;
+    material->entry.young = young;
+    material->entry.poisson = poisson;
+    material->constants.young = (fs_vector3){young, young, young};
+    material->constants.poisson = (fs_vector3){poisson, poisson, poisson};
+    material->constants.shear = (fs_vector3){shear, shear, shear};
+    FS_TRY(fs_inp_curve_of(reader, table, 0, &material->law.young));
+    return fs_inp_curve_of(reader, table, 1, &material->law.poisson);
+}
+
 fs_status fs_inp_read_elastic(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     const fs_inp_card *card = placed->card;
     const char symmetry = symmetry_of(card);
-    double v[MOST_CONSTANTS + 1];
-    FS_TRY(read_table(reader, card,
-                      symmetry == 'I'   ? 2
-                      : symmetry == 'A' ? MOST_CONSTANTS
-                                        : 9,
-                      reader->has_temperatures, v));
+    const int width = symmetry == 'I' ? 2 : symmetry == 'A' ? FS_INP_MOST_CONSTANTS : 9;
+    fs_inp_constants table;
+    FS_TRY(fs_inp_read_constants(reader, card, width, symmetry == 'I' ? 1 : width, &table));
+    if (symmetry == 'I')
+        return fs_inp_take_isotropic(reader, &table);
+    FS_TRY(fs_inp_require_level(reader, card, &table));
+    const double *v = table.values;
     fs_inp_material *material = reader->material;
     fs_orthotropy *constants = &material->constants;
-    material->has_elasticity = true;
-    material->is_anisotropic |= symmetry != 'I';
-    if (symmetry == 'I') {
-        const double shear = v[0] / (2 * (1 + v[1]));
-        material->entry.poisson = v[1];
-        constants->young = (fs_vector3){v[0], v[0], v[0]};
-        constants->poisson = (fs_vector3){v[1], v[1], v[1]};
-        constants->shear = (fs_vector3){shear, shear, shear};
-    } else if (symmetry == 'E') {
+    material->has_elasticity = material->is_anisotropic = true;
+    if (symmetry == 'E') {
         constants->young = (fs_vector3){v[0], v[1], v[2]};
         constants->poisson = (fs_vector3){v[3], v[4], v[5]};
         constants->shear = (fs_vector3){v[6], v[7], v[8]};
@@ -140,50 +81,55 @@ fs_status fs_inp_read_elastic(fs_inp_reader *reader, const fs_inp_placed *placed
 
 fs_status fs_inp_read_density(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
-    double values[MOST_CONSTANTS + 1];
-    FS_TRY(read_table(reader, placed->card, 1, reader->has_temperatures, values));
-    reader->material->entry.density = values[0];
+    fs_inp_constants table;
+    FS_TRY(fs_inp_read_constants(reader, placed->card, 1, 1, &table));
+    FS_TRY(fs_inp_require_level(reader, placed->card, &table));
+    reader->material->entry.density = table.values[0];
     reader->material->entry.has_density = true;
     return FS_OK;
 }
 
 // A symmetric tensor of one, three or six constants, of which the diagonal comes first.
-static fs_status read_tensor(fs_inp_reader *reader, const fs_inp_card *card, bool matters,
-                             fs_stress *tensor)
+static fs_status read_tensor(fs_inp_reader *reader, const fs_inp_card *card,
+                             fs_inp_constants *table, fs_stress *tensor)
 {
     const char symmetry = symmetry_of(card);
     const int count = symmetry == 'I' ? 1 : symmetry == 'O' ? 3 : FS_STRESS_COMPONENTS;
-    double values[MOST_CONSTANTS + 1];
-    FS_TRY(read_table(reader, card, count, matters, values));
+    FS_TRY(fs_inp_read_constants(reader, card, count, count, table));
     *tensor = (fs_stress){0};
     for (int i = 0; i < FS_MAX(count, 3); i++)
-        tensor->values[COMPONENTS[i]] = values[i % count];
+        tensor->values[COMPONENTS[i]] = table->values[i % count];
     return FS_OK;
 }
 
 // With a constant coefficient, ZERO cancels between the actual and the initial temperature.
 fs_status fs_inp_read_expansion(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
+    fs_inp_constants table;
     fs_stress tensor;
-    FS_TRY(read_tensor(reader, placed->card, reader->has_temperatures, &tensor));
+    FS_TRY(read_tensor(reader, placed->card, &table, &tensor));
+    if (table.width > 1)
+        FS_TRY(fs_inp_require_level(reader, placed->card, &table));
     const double *v = tensor.values;
     fs_inp_material *material = reader->material;
     material->entry.expansion = v[0];
     material->constants.expansion = (fs_vector3){v[0], v[1], v[2]};
     material->constants.shear_expansion = (fs_vector3){2 * v[3], 2 * v[4], 2 * v[5]};
     material->is_anisotropic |= symmetry_of(placed->card) != 'I';
-    double origin = 0;
-    FS_TRY(fs_inp_real_option(placed->card, "ZERO", &origin, reader->error));
-    reader->has_expansion_origin |= origin != 0;
-    return FS_OK;
+    FS_TRY(
+        fs_inp_real_option(placed->card, "ZERO", &material->law.expansion_origin, reader->error));
+    reader->has_expansion_origin |= material->law.expansion_origin != 0;
+    return fs_inp_curve_of(reader, &table, 0, &material->law.expansion);
 }
 
 fs_status fs_inp_read_conductivity(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
+    fs_inp_constants table;
     fs_stress tensor;
     if (!reader->conducts)
         return FS_OK;
-    FS_TRY(read_tensor(reader, placed->card, true, &tensor));
+    FS_TRY(read_tensor(reader, placed->card, &table, &tensor));
+    FS_TRY(fs_inp_require_level(reader, placed->card, &table));
     const double *k = tensor.values;
     if (symmetry_of(placed->card) == 'A' && reader->is_for_abaqus) // 11 12 22 13 23 33
         tensor = (fs_stress){{k[0], k[2], k[4], k[1], k[5], k[3]}};
@@ -291,14 +237,12 @@ fs_status fs_inp_read_section(fs_inp_reader *reader, const fs_inp_placed *placed
         fs_inp_find_scoped(&reader->mesh, placed->scope, &reader->materials, name->word);
     if (!material)
         return fs_inp_reject_name(&reader->materials, "material", name->word, where, reader->error);
-    if (!material->has_elasticity && reader->deforms)
-        return FS_REJECT(reader->error, material->entry.entry.where,
-                         "material \"%s\" has no *ELASTIC\nGive it one.", name->value);
     if (reader->sections.count == FS_MAX_MATERIALS)
         return FS_REJECT(reader->error, where, "there are more than %d sections\nUnite some.",
                          FS_MAX_MATERIALS);
     fs_material_entry section = material->entry;
     section.has_expansion = true;
+    FS_TRY(fs_inp_complete_law(reader, material, &section));
     fs_section_axes printed = {0};
     FS_TRY(orient(reader, placed, material, &section, &printed));
     FS_TRY(fs_inp_region_of_set(reader, elements.set, where, &section.entry.region));

@@ -43,6 +43,8 @@ typedef struct {
     bool has_temperatures; // anywhere
     bool has_expansion_origin; // a ZERO other than 0
     bool conducts, deforms;    // in any step
+    bool has_plasticity;
+    bool is_large; // NLGEOM is on, by a step or by a material
 
     const struct fs_inp_keyword **keywords; // for each card
     fs_inp_names materials, orientations, amplitudes;
@@ -95,6 +97,9 @@ fs_status fs_inp_read_round(fs_inp_reader *reader, fs_inp_round round);
 // materials.c
 fs_inp_card_reader fs_inp_read_material, fs_inp_read_elastic, fs_inp_read_density,
     fs_inp_read_expansion, fs_inp_read_conductivity, fs_inp_read_section;
+// laws.c
+fs_inp_card_reader fs_inp_read_plastic, fs_inp_read_cyclic_hardening,
+    fs_inp_read_deformation_plasticity, fs_inp_read_hyperelastic;
 // systems.c
 fs_inp_card_reader fs_inp_read_orientation, fs_inp_read_transform;
 // couplings.c

@@ -3,15 +3,26 @@
 
 enum { BEFORE_PERTURBATION, BEFORE_LOAD_CASE };
 
-static fs_status read_period(const fs_inp_card *card, fs_inp_step *step, fs_error *error)
+// The smallest increment is passed over, since the solver knows when to give up.
+static fs_status read_times(const fs_inp_card *card, fs_inp_step *step, fs_error *error)
 {
-    double increment = 0;
+    double first = 0, smallest = 0, largest = 0;
     fs_inp_rows rows = fs_inp_rows_of(card, error);
     if (fs_inp_next_row(&rows)) {
-        FS_TRY(fs_inp_take_optional(&rows, "a time increment", &increment));
+        FS_TRY(fs_inp_take_optional(&rows, "a time increment", &first));
         FS_TRY(fs_inp_take_optional(&rows, "the step's time", &step->period));
+        FS_TRY(fs_inp_take_optional(&rows, "the smallest time increment", &smallest));
+        FS_TRY(fs_inp_take_optional(&rows, "the largest time increment", &largest));
     }
     step->period = step->period > 0 ? step->period : 1;
+    fs_loading *loading = &step->analysis.loading;
+    const char *direct = fs_inp_option(card, "DIRECT");
+    loading->has_fixed_increments = direct && !fs_inp_is(direct, "NO");
+    loading->first_increment = first > 0 ? fmin(first / step->period, 1) : 1;
+    loading->largest_increment = loading->has_fixed_increments ? loading->first_increment
+                                 : largest > 0                 ? fmin(largest / step->period, 1)
+                                                               : 1;
+    loading->first_increment = fmin(loading->first_increment, loading->largest_increment);
     return FS_OK;
 }
 
@@ -59,7 +70,7 @@ static fs_status read_procedure(fs_inp_reader *reader, const fs_inp_card *card)
                              (step->analysis.kind == FS_MODAL && reader->is_for_abaqus);
     return step->analysis.kind == FS_MODAL || step->analysis.kind == FS_BUCKLING
                ? read_modes(card, &step->analysis, reader->error)
-               : read_period(card, step, reader->error);
+               : read_times(card, step, reader->error);
 }
 
 static void note_no_analysis(fs_inp_reader *reader, const fs_inp_card *card)
@@ -119,6 +130,25 @@ static fs_status find_preload(fs_inp_reader *reader)
     return FS_OK;
 }
 
+// NLGEOM stays on for the steps that follow. A step starts where the last one ended if either of
+// them is nonlinear.
+static void choose_theory(fs_inp_reader *reader)
+{
+    fs_inp_step *step = &reader->step;
+    const char *large = fs_inp_option(step->card, "NLGEOM");
+    if (large)
+        reader->is_large = !fs_inp_is(large, "NO");
+    if (step->analysis.kind != FS_STATIC || step->is_perturbation)
+        return;
+    fs_loading *loading = &step->analysis.loading;
+    loading->theory = reader->is_large ? FS_LARGE_DISPLACEMENT : FS_SMALL_DISPLACEMENT;
+    loading->continues = reader->last_static && (reader->is_large || reader->has_plasticity);
+    if (loading->continues) {
+        step->analysis.has_preload = true;
+        step->analysis.preload = reader->last_static - 1;
+    }
+}
+
 // In CalculiX the loads on elements outlast a frequency step, in which they do not act.
 static bool enters_perturbation(const fs_inp_reader *reader, fs_inp_list list)
 {
@@ -153,6 +183,7 @@ fs_status fs_inp_begin_step(fs_inp_reader *reader, const fs_inp_placed *placed)
                           .is_free_body = step->is_free_body};
     FS_TRY(find_procedure(reader, placed));
     FS_TRY(find_preload(reader));
+    choose_theory(reader);
     step->total_time += step->is_perturbation ? 0 : step->period;
     memset(reader->history.is_opened, 0, sizeof reader->history.is_opened);
     memset(reader->requests.is_renewed, 0, sizeof reader->requests.is_renewed);
