@@ -5,12 +5,12 @@
 // FreeCAD takes the first number for the version.
 static const char BANNER[] = "CalculiX Version 2.21 compatible (fesolve)\n";
 static const char USAGE[] = "Usage: fesolve-ccx [-i] JOB [fesolve's options]\n"
-                            "Solves JOB.inp, and writes JOB.frd and JOB.dat.\n";
+                            "Solves JOB.inp, and writes JOB.frd, JOB.dat and JOB.sta.\n";
 
 // The user of a front end may not remember which solver it runs.
 static const char AFTER_FAILURE[] =
-    "\n This is fesolve, standing in for CalculiX. It solves linear models of solid elements.\n"
-    " For any other, set the solver's path back to ccx.\n";
+    "\n This is fesolve, standing in for CalculiX. It solves static models of solid\n"
+    " elements without contact. For any other, set the solver's path back to ccx.\n";
 
 bool fs_is_called_as_calculix(const char *program)
 {

@@ -2,6 +2,7 @@
 
 #include "io/calculix/dat.h"
 #include "io/calculix/section.h"
+#include "io/calculix/sta.h"
 #include "solver/loads/kinds.h"
 #include "solver/results/recovery/steps.h"
 
@@ -68,27 +69,21 @@ fs_status fs_begin_calculix_files(fs_calculix_files *files)
     files->is_open = true;
     files->frd.output = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_FRD);
     files->dat = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_DAT);
+    files->sta = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_STA);
+    FS_TRY(fs_sta_begin(&files->sta, &job->error));
     return fs_frd_begin(&files->frd, &job->input.deck_requests, &job->run.model, &job->error);
 }
 
 // Modes take no time, yet CalculiX prints natural ones a unit of it later.
-static double time_at_end_of(const fs_case *input, int last)
-{
-    double time = input->study.cases[last].analysis.kind == FS_MODAL;
-    for (int step = 0; step <= last; step++) {
-        const fs_analysis_kind kind = input->study.cases[step].analysis.kind;
-        if (kind == FS_STATIC || kind == FS_HEAT)
-            time += input->deck_requests.steps[step].period;
-    }
-    return time;
-}
-
 static fs_ccx_frame frame_of(const fs_job *job, int step)
 {
+    const fs_step_requests *stage = &job->input.deck_requests.steps[step];
+    const fs_analysis_kind kind = job->input.study.cases[step].analysis.kind;
     return (fs_ccx_frame){.deck = &job->input.deck_requests,
-                          .step_index = step,
-                          .analysis = job->input.study.cases[step].analysis.kind,
-                          .time = time_at_end_of(&job->input, step),
+                          .stage = stage,
+                          .increment = 1,
+                          .analysis = kind,
+                          .time = stage->step_start + stage->start + (kind == FS_MODAL),
                           .description = &job->input.study.cases[step].description,
                           .model = job->run.study.steps[step].model,
                           .step = &job->run.study.steps[step],
@@ -121,16 +116,62 @@ static fs_status find_temperatures(fs_pool *pool, fs_ccx_frame *frame, fs_error 
     return FS_OK;
 }
 
-fs_status fs_draft_calculix_step(fs_calculix_files *files, int step, const fs_results *results)
+// NULL where CalculiX takes the step in one increment.
+static const fs_load_path *path_of(const fs_step_requests *stage, const fs_results *results)
+{
+    return stage->has_increments ? results->equilibrium->path : NULL;
+}
+
+// Those of a jump of the loads do not count.
+static int count_increments(const fs_step_requests *stage, const fs_load_path *path)
+{
+    return stage->duration == 0 ? 0 : path ? path->increment_count : 1;
+}
+
+fs_status fs_draft_calculix_increment(fs_calculix_files *files, const fs_result_frame *result)
 {
     FS_SCRATCH(scratch);
-    if (!files->is_open || fs_has_modes(&files->job->input.study.cases[step].analysis))
-        return FS_OK;
-    fs_ccx_frame frame = frame_of(files->job, step);
+    const fs_results *results = result->results;
+    fs_ccx_frame frame = frame_of(files->job, result->index);
+    const fs_load_path *path = path_of(frame.stage, results);
+    frame.increment = FS_MAX(files->earlier_increments + count_increments(frame.stage, path), 1);
+    frame.time +=
+        frame.stage->duration * (!path ? 1
+                                 : path->increment_count > 0
+                                     ? path->increments[path->increment_count - 1].load_factor
+                                     : 0);
+    frame.step = result->step;
     frame.results = results->has_only_heat ? NULL : results;
     frame.heat = results->heat;
     FS_TRY(find_temperatures(&scratch, &frame, &files->job->error));
     return draft_frame(files, &frame);
+}
+
+bool fs_calculix_wants_increment(const fs_calculix_files *files, int step, int number)
+{
+    if (!files->is_open)
+        return false;
+    const fs_step_requests *stage = &files->job->input.deck_requests.steps[step];
+    return stage->frequency > 0 && stage->duration > 0 &&
+           (files->earlier_increments + number) % stage->frequency == 0;
+}
+
+fs_status fs_draft_calculix_step(fs_calculix_files *files, const fs_result_frame *result)
+{
+    const fs_case *input = &files->job->input;
+    if (!files->is_open || fs_has_modes(&input->study.cases[result->index].analysis))
+        return FS_OK;
+    const fs_step_requests *stage = &input->deck_requests.steps[result->index];
+    const fs_load_path *path = path_of(stage, result->results);
+    const int count = count_increments(stage, path);
+    if (stage->ends_step || stage->ends_at_time_point || (path && path->end != FS_LOAD_REACHED) ||
+        fs_calculix_wants_increment(files, result->index, count))
+        FS_TRY(fs_draft_calculix_increment(files, result));
+    if (count > 0)
+        FS_TRY(fs_sta_add_stage(&files->sta, stage, files->earlier_increments, path,
+                                &files->job->error));
+    files->earlier_increments = stage->ends_step ? 0 : files->earlier_increments + count;
+    return FS_OK;
 }
 
 static fs_status draft_with_stresses(fs_calculix_files *files, fs_ccx_frame frame,
@@ -170,8 +211,8 @@ fs_status fs_end_calculix_files(fs_calculix_files *files, fs_status status)
     if (status == FS_OK)
         status = fs_frd_end(&files->frd, &job->error);
     fs_pool_release(&files->frd.pool);
-    fs_output *drafts[] = {&files->frd.output, &files->dat};
-    for (int i = 0; i < 2; i++) {
+    fs_output *drafts[] = {&files->frd.output, &files->dat, &files->sta};
+    for (int i = 0; i < 3; i++) {
         fs_error later;
         const fs_status closed = fs_outputs_end_draft(&job->outputs, FS_OUTPUT_FRD + i, drafts[i],
                                                       status == FS_OK ? &job->error : &later);

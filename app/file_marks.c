@@ -152,6 +152,7 @@ static const struct {
     {FS_JOB_FILE, ".paths.csv", "\"result\",\"path\",\"distance\",\"x\","},
     {FS_JOB_FILE, ".frd", ""},
     {FS_JOB_FILE, ".dat", "", is_no_model},
+    {FS_JOB_FILE, ".sta", ""},
     {FS_JOB_FILE, ".png", "\x89PNG", is_picture_of_job},
     {FS_JOB_FILE, ".html", FS_PAGE_START, is_page_of_job},
     {FS_JOB_FILE, ".mtx", FS_MARKET_ARRAY},

@@ -32,7 +32,7 @@ typedef struct {
     const char *device; // its number or a part of its name, or NULL
     fs_solver_choice solver;
     bool vtu, gid, csv, png, html, mtx, msh;
-    bool as_calculix; // JOB.frd and JOB.dat are wanted
+    bool as_calculix; // JOB.frd, JOB.dat and JOB.sta are wanted
     int threads;      // 0: OpenMP's choice
     bool quiet, json;
     const char *sweep, *table; // NULL unless given

@@ -7,26 +7,12 @@
 
 enum { LOCK = FS_OUTPUT_COUNT };
 
-static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu",
-                                                      ".post.msh",
-                                                      ".post.res",
-                                                      ".pieces",
-                                                      ".pvtu",
-                                                      ".post.lst",
-                                                      ".csv",
-                                                      ".paths.csv",
-                                                      ".pvd",
-                                                      ".frd",
-                                                      ".dat",
-                                                      ".png",
-                                                      ".html",
-                                                      ".K.mtx",
-                                                      ".f.mtx",
-                                                      ".nodes.mtx",
-                                                      ".rigid.mtx",
-                                                      ".final.msh",
-                                                      ".bad-elements.vtu",
-                                                      ".json"};
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
+    ".vtu",      ".post.msh",  ".post.res",  ".pieces",    ".pvtu",
+    ".post.lst", ".csv",       ".paths.csv", ".pvd",       ".frd",
+    ".dat",      ".sta",       ".png",       ".html",      ".K.mtx",
+    ".f.mtx",    ".nodes.mtx", ".rigid.mtx", ".final.msh", ".bad-elements.vtu",
+    ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -63,7 +49,8 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     outputs->wanted[FS_OUTPUT_GID_LIST] =
         options->gid && options->cluster && fs_leads(options->cluster);
     outputs->wanted[FS_OUTPUT_CSV] = outputs->wanted[FS_OUTPUT_PATHS_CSV] = options->csv;
-    outputs->wanted[FS_OUTPUT_FRD] = outputs->wanted[FS_OUTPUT_DAT] = options->as_calculix;
+    for (int kind = FS_OUTPUT_FRD; kind <= FS_OUTPUT_STA; kind++)
+        outputs->wanted[kind] = options->as_calculix;
     outputs->wanted[FS_OUTPUT_PICTURE] = options->png;
     outputs->wanted[FS_OUTPUT_PAGE] = options->html;
     outputs->wanted[FS_OUTPUT_MESH] = options->msh && fs_leads(options->cluster);
@@ -213,7 +200,7 @@ bool fs_output_is_new(const fs_outputs *outputs, fs_output_kind kind)
 
 bool fs_output_is_stale(const fs_outputs *outputs, fs_output_kind kind)
 {
-    if (kind == FS_OUTPUT_FRD || kind == FS_OUTPUT_DAT)
+    if (kind >= FS_OUTPUT_FRD && kind <= FS_OUTPUT_STA)
         return false; // fesolve-ccx has removed its own, so they are another program's
     const char *path = outputs->paths[kind];
     return !fs_output_is_new(outputs, kind) && fs_file_exists(path) &&

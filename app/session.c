@@ -125,6 +125,7 @@ static fs_status mark_unfinished(fs_job *job, const fs_clash *clash)
     FS_TRY(fs_outputs_name(&job->pool, job->task, job->options, outputs, &job->error));
     if (job->options->as_calculix) { // front ends load these whatever the status
         fs_outputs_remove(outputs, FS_OUTPUT_FRD);
+        fs_outputs_remove(outputs, FS_OUTPUT_STA);
         if (!clash->message) // the deck may include a file of that name
             fs_outputs_remove(outputs, FS_OUTPUT_DAT);
     }

@@ -18,7 +18,7 @@ static fs_status take(void *context, int count, const fs_result_frame frames[])
 {
     job_files *files = context;
     if (frames->kind == FS_FRAME_OF_RESULT)
-        FS_TRY(fs_draft_calculix_step(&files->calculix, frames->index, frames->results));
+        FS_TRY(fs_draft_calculix_step(&files->calculix, frames));
     return fs_draft_frames(&files->fields, count, frames, &files->job->error);
 }
 
@@ -55,6 +55,16 @@ static void begin_solve(void *context, int first_result, int count, const char *
     fs_job *job = ((job_files *)context)->job;
     const char *name = fs_result_name(&job->input.study, first_result);
     fs_gallery_begin_solve(&job->gallery, (fs_solved_cases){name, count, subject});
+}
+
+static bool wants_increment(void *context, int result, int number)
+{
+    return fs_calculix_wants_increment(&((job_files *)context)->calculix, result, number);
+}
+
+static fs_status take_increment(void *context, const fs_result_frame *frame)
+{
+    return fs_draft_calculix_increment(&((job_files *)context)->calculix, frame);
 }
 
 static fs_status take_operator(void *context, const fs_solver *solver, int load_case)
@@ -98,8 +108,8 @@ static fs_status draft_final_mesh(fs_job *job)
 fs_status fs_solve_into_files(fs_job *job)
 {
     job_files files = {job, {&job->outputs, &job->input.study, &job->gallery}, {job}, {job}};
-    const fs_sink sink = {&files,   take,      await,       begin_case,
-                          end_case, end_modes, begin_solve, .take_operator = take_operator};
+    const fs_sink sink = {&files,    take,        await,           begin_case,     end_case,
+                          end_modes, begin_solve, wants_increment, take_increment, take_operator};
     fs_status status = fs_begin_calculix_files(&files.calculix);
     if (status == FS_OK)
         status = fs_solve_study(&job->run, &sink);

@@ -10,20 +10,20 @@
 
 enum { POINT_WIDTH = 4, REAL_WIDTH = 14, REAL_DIGITS = 7, TABLE_WIDTH = 16 };
 
-typedef struct {
-    char text[FS_NUMBER_WIDTH];
-} number;
-
-// As Fortran's E14.7 has it: 0.1250000E+03.
-static number as_fraction(double value)
+fs_ccx_number fs_ccx_fraction(double value, int digits)
 {
-    number result = {0}, tenfold = {0};
-    fs_put_real_column(tenfold.text, 10 * value, REAL_WIDTH - 1, REAL_DIGITS);
+    fs_ccx_number result = {0}, tenfold = {0};
+    fs_put_real_column(tenfold.text, 10 * value, digits + 6, digits);
     result.text[0] = tenfold.text[0];
     memcpy(result.text + 1, "0.", 2);
     result.text[3] = tenfold.text[1];
-    memcpy(result.text + 4, tenfold.text + 3, REAL_WIDTH - 4);
+    memcpy(result.text + 4, tenfold.text + 3, (size_t)digits + 3);
     return result;
+}
+
+static fs_ccx_number as_fraction(double value)
+{
+    return fs_ccx_fraction(value, REAL_DIGITS);
 }
 
 // One variable of one request.
@@ -166,7 +166,7 @@ static fs_status write_request(fs_output *output, const fs_ccx_frame *frame,
 
 fs_status fs_dat_add_frame(fs_output *output, const fs_ccx_frame *frame, fs_error *error)
 {
-    const fs_step_requests *step = &frame->deck->steps[frame->step_index];
+    const fs_step_requests *step = frame->stage;
     bool needs_heading = frame->mode != NULL;
     for (int i = 0; i < step->request_count; i++) {
         const fs_output_request *request = &step->requests[i];

@@ -41,9 +41,10 @@ fs_ccx_variable fs_ccx_find_variable(fs_output_card card, const char *key);
 // The solution of a step, or one of its modes.
 typedef struct {
     const fs_deck_requests *deck;
-    int step_index; // from 0
+    const fs_step_requests *stage;
+    int increment; // of the step, from 1
     fs_analysis_kind analysis;
-    double time;         // the total, at the step's end
+    double time;         // the total
     const fs_mode *mode; // or NULL
 
     const fs_description *description;

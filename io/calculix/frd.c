@@ -205,8 +205,8 @@ static fs_status write_frame_lines(fs_frd *frd, const fs_ccx_frame *frame, fs_in
     const bool is_modal = frame->analysis == FS_MODAL, buckles = frame->analysis == FS_BUCKLING;
     const double value = frame->mode ? frame->mode->value : buckles ? 0 : frame->time;
     char number[FS_NUMBER_WIDTH] = {0};
-    FS_TRY(fs_write_text(&frd->output, error, "    1PSTEP%26d%12d%12d%10s\n", ++frd->block_count, 1,
-                         frame->step_index + 1, ""));
+    FS_TRY(fs_write_text(&frd->output, error, "    1PSTEP%26d%12d%12d%10s\n", ++frd->block_count,
+                         frame->increment, frame->stage->step, ""));
     if (is_modal && frame->mode) {
         fs_put_real_column(number, pow(2 * M_PI * value, 2), REAL_WIDTH + 1, REAL_DIGITS + 1);
         FS_TRY(fs_write_text(&frd->output, error,
@@ -274,7 +274,7 @@ static fs_status write_block(fs_frd *frd, const fs_ccx_frame *frame, fs_ccx_vari
 
 fs_status fs_frd_add_frame(fs_frd *frd, const fs_ccx_frame *frame, fs_error *error)
 {
-    const fs_step_requests *step = &frame->deck->steps[frame->step_index];
+    const fs_step_requests *step = frame->stage;
     const fs_output_request *latest[FS_CCX_VARIABLE_COUNT + 1] = {0};
     for (int i = 0; i < step->request_count; i++) {
         const fs_output_request *request = &step->requests[i];

@@ -28,9 +28,15 @@ typedef struct {
     bool is_global; // if not, a node with axes of its own is given in those
 } fs_output_request;
 
-// The requests in force in one step, those that it inherits included.
+// The requests in force in one step, those that it inherits included. A nonlinear step may be
+// divided into stages, each of which is a load case.
 typedef struct {
-    double period; // of time
+    int step;               // from 1
+    double step_start;      // in total time
+    double start, duration; // of the stage, in the step's time. A jump of the loads takes none
+    bool has_increments;    // of its own; if not, the step counts as one
+    int frequency;          // every so many increments are written; if 0, none is for that reason
+    bool ends_step, ends_at_time_point;
     int request_count;
     const fs_output_request *requests;
 } fs_step_requests;

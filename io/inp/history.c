@@ -65,16 +65,10 @@ fs_status fs_inp_check_repeats(const fs_inp_recorder *recorder, const fs_inp_mem
                      members->set->name);
 }
 
-static int compare_keys(const fs_inp_record *a, const fs_inp_record *b)
-{
-    return a->target != b->target ? (a->target > b->target) - (a->target < b->target)
-                                  : a->variant - b->variant;
-}
-
 static int compare_targets(const void *first, const void *second)
 {
     const fs_inp_record *a = first, *b = second;
-    const int by_key = compare_keys(a, b);
+    const int by_key = fs_inp_compare_keys(a, b);
     return by_key ? by_key : (a->order > b->order) - (a->order < b->order);
 }
 
@@ -103,7 +97,7 @@ static void settle(fs_inp_records *records, bool adds_up)
     size_t kept = 0;
     for (size_t i = 0; i < records->count; i++) {
         fs_inp_record record = records->items[i];
-        while (kept > 0 && compare_keys(&records->items[kept - 1], &record) == 0 &&
+        while (kept > 0 && fs_inp_compare_keys(&records->items[kept - 1], &record) == 0 &&
                (!adds_up || records->items[kept - 1].step != record.step)) {
             const fs_inp_record *replaced = &records->items[--kept];
             if (replaced->step == record.step || replaced->values[0] == record.values[0])
@@ -114,9 +108,8 @@ static void settle(fs_inp_records *records, bool adds_up)
     records->count = kept;
 }
 
-// A value that follows the step's time keeps its last one in later steps.
-fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
-                          fs_inp_records *values)
+fs_status fs_inp_values_at(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
+                           fs_inp_moment moment, fs_inp_records *values)
 {
     fs_inp_records *records = &reader->history.lists[list];
     settle(records, list >= FS_INP_FIRST_SUM);
@@ -128,16 +121,38 @@ fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list
     for (size_t i = 0; i < records->count; i++) {
         fs_inp_record *value = &values->items[i];
         *value = records->items[i];
-        const fs_inp_amplitude *amplitude = value->amplitude;
-        value->amplitude = NULL;
-        for (int k = 0; amplitude && k < scaled; k++)
-            value->values[k] *= fs_inp_amplitude_at(amplitude, &reader->step);
-        if (amplitude && !fs_inp_outlasts_step(amplitude))
-            records->items[i] = *value;
+        for (int k = 0; value->amplitude && k < scaled; k++)
+            value->values[k] *= fs_inp_amplitude_at(value->amplitude, &reader->step.clock, moment);
         if (!isfinite(value->values[0] + value->values[1] + value->values[2] + value->values[3]))
             return FS_REJECT(reader->error, fs_inp_label_at(reader, value).where,
                              "a value is too large to compute with\nCheck it and its amplitude.");
     }
+    return FS_OK;
+}
+
+// A value that follows the step's time keeps its last one in later steps.
+static void keep_last_values(const fs_inp_records *values, const fs_inp_records *records)
+{
+    for (size_t i = 0; i < records->count; i++)
+        if (records->items[i].amplitude && !fs_inp_outlasts_step(records->items[i].amplitude)) {
+            records->items[i] = values->items[i];
+            records->items[i].amplitude = NULL;
+        }
+}
+
+fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
+                          fs_inp_records *values)
+{
+    FS_TRY(fs_inp_values_at(reader, pool, list, reader->step.clock.stage_end, values));
+    if (reader->step.clock.is_inner_stage)
+        FS_TRY(fs_inp_ramp(reader, pool, list, values));
+    else
+        keep_last_values(values, &reader->history.lists[list]);
+    size_t kept = 0;
+    for (size_t i = 0; i < values->count; i++)
+        if (!fs_inp_has_lapsed(reader, list, &values->items[i]))
+            values->items[kept++] = values->items[i];
+    values->count = kept;
     sort(values, compare_labels);
     return FS_OK;
 }

@@ -37,7 +37,7 @@ enum { FS_INP_PRESSURE, FS_INP_TRACTION, FS_INP_HYDROSTATIC };
 typedef struct {
     fs_index target; // a node, a face, an element or a body load
     int variant;
-    bool stays; // where the last step left it
+    double kept_share; // as in fs_nodal_value; 1 if it stays where the last step left it
     int label, step;
     int body_load; // its number in the history
     size_t order;
@@ -47,6 +47,12 @@ typedef struct {
 } fs_inp_record;
 
 typedef FS_GROWING(fs_inp_record) fs_inp_records;
+
+static inline int fs_inp_compare_keys(const fs_inp_record *a, const fs_inp_record *b)
+{
+    return a->target != b->target ? (a->target > b->target) - (a->target < b->target)
+                                  : a->variant - b->variant;
+}
 
 // Gravity, a spin or a force for each unit of volume. Its record's value scales it.
 typedef struct {
@@ -60,6 +66,7 @@ typedef struct {
     fs_inp_records lists[FS_INP_LIST_COUNT];
     bool is_opened[FS_INP_LIST_COUNT];          // by a card of this step
     fs_inp_records saved[2][FS_INP_LIST_COUNT]; // before a perturbation, and before a load case
+    fs_inp_records reached[FS_INP_LIST_COUNT];  // see fs_inp_note_reached
     size_t next_order;
 
     FS_GROWING(fs_entry) labels; // what the report calls a group of records

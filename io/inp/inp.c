@@ -33,8 +33,10 @@ static fs_status survey(fs_inp_reader *reader)
         reader->conducts |= fs_inp_is_listed(keyword, FS_INP_CONDUCTING);
         reader->deforms |= fs_inp_is_listed(keyword, "STATIC,FREQUENCY,BUCKLE") ||
                            strstr(keyword, "TEMPERATURE-DISPLACEMENT");
-        reader->has_plasticity |= fs_inp_is(keyword, "PLASTIC");
-        reader->is_large |= fs_inp_is_listed(keyword, "HYPERELASTIC,HYPERFOAM");
+        reader->has_history |= fs_inp_is_listed(keyword, "PLASTIC,MODELCHANGE");
+        reader->has_large_strain_law |=
+            fs_inp_is_listed(keyword, "HYPERELASTIC,HYPERFOAM,DEFORMATIONPLASTICITY");
+        reader->has_timing |= fs_inp_is(keyword, "TIMEPOINTS") || fs_inp_option(card, "AMPLITUDE");
         reader->has_temperatures |=
             reader->conducts ||
             (card->block_count > 0 && fs_inp_is_listed(keyword, "TEMPERATURE,INITIALCONDITIONS"));
@@ -116,6 +118,7 @@ static void describe_study(const fs_inp_reader *reader, fs_case *input)
         cases->has_own_supports = false;
         input->description = cases->description;
         input->description.load_count = 0;
+        input->description.removed = (fs_region){0};
     }
     input->deck_requests.steps = reader->case_requests.items;
     input->deck_requests.split_node_count = reader->split_nodes.count;

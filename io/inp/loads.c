@@ -50,14 +50,14 @@ static fs_status add_pretensions(load_list *list)
     const fs_inp_records *fixed = &reader->history.lists[FS_INP_DISPLACEMENTS];
     for (size_t i = 0; i < fixed->count; i++) {
         const fs_inp_record *record = &fixed->items[i];
-        kinds |= record->stays ? STAYS : 0;
+        kinds |= record->kept_share > 0 ? STAYS : 0;
         if (!reader->bolt_numbers[record->target] || record->variant != 1)
             continue;
         if (record->values[0] != 0)
             return FS_REJECT(reader->error, fs_inp_label_at(reader, record).where,
                              "adjusting a bolt's length is not supported\nGive its force.");
         list->pretensions[reader->bolt_numbers[record->target] - 1] = NAN;
-        kinds |= record->stays ? 0 : AT_ZERO;
+        kinds |= record->kept_share > 0 ? 0 : AT_ZERO;
     }
     if (kinds & STAYS && reader->last_static && !reader->step.is_perturbation) {
         if (kinds & AT_ZERO)
@@ -175,6 +175,7 @@ static fs_status add_pooled_loads(load_list *list, pooled_loads *pooled)
 static fs_status add_body_load(load_list *list, const fs_inp_record *record,
                                const fs_index elements[], size_t count)
 {
+    FS_SCRATCH(scratch);
     fs_inp_reader *reader = list->reader;
     const fs_inp_body_load *given = &reader->history.body_loads.items[record->body_load];
     const double value = record->values[0];
@@ -188,6 +189,14 @@ static fs_status add_body_load(load_list *list, const fs_inp_record *record,
         return FS_REJECT(reader->error, load.entry.where,
                          "the square of a speed cannot be negative\nCheck the load's value.");
     FS_TRY(load_masses(list, &load, elements, count));
+    FS_GROWING(fs_index) present = {0};
+    if (reader->removal.count > 0) {
+        for (size_t i = 0; i < count; i++)
+            if (!reader->removal.elements[elements[i]])
+                FS_APPEND(&scratch, reader->error, present, elements[i]);
+        elements = present.items;
+        count = present.count;
+    }
     bool has_solid = false;
     for (size_t i = 0; i < count && !has_solid; i++)
         has_solid = reader->mesh.types[elements[i]]->role == FS_INP_SOLID;

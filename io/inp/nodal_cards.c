@@ -53,19 +53,20 @@ static fs_status take_freedoms(fs_inp_rows *rows, unsigned *freedoms)
 static fs_status read_boundary_row(fs_inp_recorder *recorder, fs_inp_list list)
 {
     fs_inp_members nodes;
-    fs_inp_record record = {.stays = fs_inp_option(recorder->placed->card, "FIXED") != NULL};
+    fs_inp_record record = {0};
+    const bool stays = fs_inp_option(recorder->placed->card, "FIXED") != NULL;
     unsigned freedoms;
     FS_TRY(take_nodes(recorder, &nodes, &record));
     FS_TRY(take_freedoms(&recorder->rows, &freedoms));
     FS_TRY(fs_inp_take_optional(&recorder->rows, "a value", &record.values[0]));
     const bool fixes_temperature = freedoms & (1U | 1U << TEMPERATURE); // CalculiX also calls it 0
-    if (record.stays && fixes_temperature && recorder->reader->conducts)
+    if (stays && fixes_temperature && recorder->reader->conducts)
         return FS_REJECT(recorder->reader->error, recorder->rows.where,
                          "*BOUNDARY with FIXED is not supported for temperatures\n"
                          "Give the value instead.");
-    if (record.stays)
+    if (stays)
         record.values[0] = 0;
-    record.stays &= recorder->reader->last_static != 0; // before that, nothing has moved
+    record.kept_share = stays && recorder->reader->last_static; // before that, nothing has moved
     if (fixes_temperature)
         FS_TRY(record_all(recorder, FS_INP_FIXED_TEMPERATURES, &nodes, record));
     for (record.variant = 1; record.variant <= 6; record.variant++)
@@ -143,16 +144,22 @@ fs_status fs_inp_read_initial_conditions(fs_inp_reader *reader, const fs_inp_pla
 {
     const fs_inp_parameter *type;
     FS_TRY(fs_inp_require(placed->card, "TYPE", &type, reader->error));
+    if (!reader->initial_at_nodes)
+        reader->initial_at_nodes =
+            FS_NEW(reader->scratch, double, reader->mesh.tables[FS_INP_NODES].count);
+    FS_CHECK_MEMORY(reader->scratch, reader->error);
     for (fs_inp_rows rows = fs_inp_rows_of(placed->card, reader->error); fs_inp_next_row(&rows);) {
         fs_inp_members nodes;
         double value = 0;
         FS_TRY(fs_inp_take_members(&reader->mesh, placed->scope, FS_INP_NODES, &rows, &nodes));
         FS_TRY(fs_inp_take_optional(&rows, "a temperature", &value));
         FS_TRY(fs_inp_end_row(&rows));
-        for (size_t i = 0; i < nodes.count; i++)
-            FS_APPEND(
-                reader->kept, reader->error, reader->initial_temperatures,
-                (fs_nodal_temperature){fs_inp_node_id(reader, fs_inp_member(&nodes, i)), value});
+        for (size_t i = 0; i < nodes.count; i++) {
+            const fs_index node = fs_inp_member(&nodes, i);
+            reader->initial_at_nodes[node] = value;
+            FS_APPEND(reader->kept, reader->error, reader->initial_temperatures,
+                      (fs_nodal_temperature){fs_inp_node_id(reader, node), value});
+        }
     }
     return FS_OK;
 }

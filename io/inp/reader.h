@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/case/case.h"
-#include "io/inp/history.h"
+#include "io/inp/timing.h"
 #include "mesh/read/inp/assembly.h"
 #include "solver/constraints/ties.h"
 #include "solver/material/orthotropy.h"
@@ -22,6 +22,10 @@ typedef struct {
     size_t count;
     fs_output_request *items;
     bool is_renewed[FS_OUTPUT_CARD_COUNT]; // in this step
+
+    // The latest card that gives either sets it for all.
+    double frequency;                    // in increments; 0 if none has
+    const fs_inp_amplitude *time_points; // or NULL
 } fs_inp_requests;
 
 typedef struct {
@@ -29,8 +33,17 @@ typedef struct {
     int number; // from 1; 0 before the first
     fs_analysis analysis;
     bool is_perturbation, conducts, is_free_body, has_load_cases;
-    double period, total_time; // the latter at its end
+    bool is_incremental, is_direct;
+    fs_inp_clock clock;
+    int earlier_static; // 1 + the load case that the last general static step ended with
+    int frequency;      // as in fs_step_requests
 } fs_inp_step;
+
+typedef struct {
+    fs_location where; // of the latest change
+    fs_index count;
+    bool *elements, *idle_nodes; // NULL without *MODEL CHANGE
+} fs_inp_removal;
 
 typedef struct {
     fs_inp_assembly mesh;
@@ -43,16 +56,19 @@ typedef struct {
     bool has_temperatures; // anywhere
     bool has_expansion_origin; // a ZERO other than 0
     bool conducts, deforms;    // in any step
-    bool has_plasticity;
-    bool is_large; // NLGEOM is on, by a step or by a material
+    bool has_history;          // the part remembers its loading: it yields, or elements come and go
+    bool has_large_strain_law; // which in CalculiX turns NLGEOM on
+    bool has_timing;           // a step may do more than ramp its loads
+    bool is_large;             // NLGEOM is on
 
     const struct fs_inp_keyword **keywords; // for each card
-    fs_inp_names materials, orientations, amplitudes;
+    fs_inp_names materials, orientations, amplitudes, time_points;
     struct fs_inp_material *material;   // the latest, or NULL
     const fs_inp_system **node_systems; // for each node; NULL without *TRANSFORM
     fs_index *rotated_centres;          // for each node: 1 + the one whose rotation it stands for
     fs_index *bolt_numbers;             // for each node: 1 + the bolt that it tightens
     bool *has_property;                 // for each element
+    double *initial_at_nodes;           // the temperature of each; NULL without any
     double *element_masses;             // for each element; NULL without *MASS
 
     FS_GROWING(fs_material_entry) sections;
@@ -72,6 +88,9 @@ typedef struct {
     fs_inp_step step;
     fs_inp_history history;
     fs_inp_requests requests;
+    fs_inp_removal removal;
+    int result_count;    // of steps and their load cases, without inner stages
+    double printed_time; // which CalculiX gives at the start of this step
     int unsolved;        // 1 + the first load case with *NO ANALYSIS
     int last_static;     // 1 + the load case of the last general static step
     int last_conducting; // 1 + that of the last step that solved for temperatures
@@ -112,7 +131,9 @@ fs_inp_card_reader fs_inp_read_equation, fs_inp_read_mpc;
 // springs.c
 fs_inp_card_reader fs_inp_read_spring, fs_inp_read_mass;
 // amplitudes.c
-fs_inp_card_reader fs_inp_read_amplitude;
+fs_inp_card_reader fs_inp_read_amplitude, fs_inp_read_time_points;
+// model_change.c
+fs_inp_card_reader fs_inp_read_model_change;
 // nodal_cards.c
 fs_inp_card_reader fs_inp_read_boundary, fs_inp_read_nodal_load, fs_inp_read_temperature,
     fs_inp_read_initial_conditions;
@@ -164,8 +185,19 @@ fs_status fs_inp_list_node_axes(fs_inp_reader *reader);
 // The card's AMPLITUDE; NULL if it has none.
 fs_status fs_inp_find_amplitude(fs_inp_reader *reader, const fs_inp_card *card,
                                 const fs_inp_amplitude **amplitude);
-double fs_inp_amplitude_at(const fs_inp_amplitude *amplitude, const fs_inp_step *step);
-bool fs_inp_outlasts_step(const fs_inp_amplitude *amplitude);
+
+// Adds the times of its table that lie within the step.
+fs_status fs_inp_list_corners(fs_inp_reader *reader, fs_pool *pool,
+                              const fs_inp_amplitude *amplitude, bool are_time_points,
+                              fs_inp_moments *moments);
+
+// theory.c
+fs_status fs_inp_read_times(const fs_inp_card *card, fs_inp_step *step, fs_error *error);
+fs_status fs_inp_choose_theory(fs_inp_reader *reader);
+void fs_inp_set_loading(fs_inp_reader *reader); // of the stage
+
+// The moments at which the step's stages end. The last is the step's own end.
+fs_status fs_inp_find_stages(fs_inp_reader *reader, fs_pool *pool, fs_inp_moments *ends);
 
 // Adds records for one card of a step.
 typedef struct {
@@ -188,7 +220,29 @@ fs_status fs_inp_add_record(const fs_inp_recorder *recorder, fs_inp_list list,
 // CalculiX loads a member as often as its set lists it, which is rarely meant.
 fs_status fs_inp_check_repeats(const fs_inp_recorder *recorder, const fs_inp_members *members);
 
-// The records in force, with their values at the step's end; those of one label stand together.
+// The records in force, in the order of their targets, each times its amplitude at that moment.
+fs_status fs_inp_values_at(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
+                           fs_inp_moment moment, fs_inp_records *values);
+
+// How a step's values depart from those that the last one left.
+typedef struct {
+    bool ramps;                // one without an amplitude changes
+    bool jumps, starts_loaded; // of those with one, at the step's start
+} fs_inp_changes;
+
+fs_status fs_inp_survey_changes(fs_inp_reader *reader, fs_inp_list list, fs_inp_changes *found);
+
+// Takes those without an amplitude back to the end of the stage.
+fs_status fs_inp_ramp(const fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
+                      fs_inp_records *values);
+
+// Keeps the values at the end of a general static step, for the next to start from.
+fs_status fs_inp_note_reached(fs_inp_reader *reader);
+
+// Whether the load acts only on elements that are removed.
+bool fs_inp_has_lapsed(const fs_inp_reader *reader, fs_inp_list list, const fs_inp_record *record);
+
+// The records in force, with their values at the stage's end; those of one label stand together.
 // The list itself is left in the order of its targets.
 fs_status fs_inp_evaluate(fs_inp_reader *reader, fs_pool *pool, fs_inp_list list,
                           fs_inp_records *values);
@@ -208,4 +262,5 @@ fs_status fs_inp_list_values(fs_inp_reader *reader, const fs_inp_record records[
 // Each turns the records in force into the entries of a load case.
 fs_status fs_inp_describe_supports(fs_inp_reader *reader, fs_description *description);
 fs_status fs_inp_describe_loads(fs_inp_reader *reader, fs_description *description);
+fs_status fs_inp_describe_removal(fs_inp_reader *reader, fs_description *description);
 fs_status fs_inp_describe_heat(fs_inp_reader *reader, fs_description *description);

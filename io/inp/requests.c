@@ -14,13 +14,33 @@ fs_status fs_inp_skip_request(fs_inp_reader *reader, const fs_inp_placed *placed
     return FS_OK;
 }
 
-// A step has one increment, so it does not matter how often its results are to be written.
+// FREQUENCY=0 turns the card's own variables off.
+static fs_status read_schedule(fs_inp_reader *reader, const fs_inp_card *card, bool *is_off)
+{
+    fs_inp_requests *requests = &reader->requests;
+    const char *name = fs_inp_option(card, "TIMEPOINTS");
+    double frequency = NAN;
+    FS_TRY(fs_inp_real_option(card, "FREQUENCY", &frequency, reader->error));
+    *is_off = frequency <= 0;
+    if (frequency > 0) {
+        requests->frequency = frequency;
+        requests->time_points = NULL;
+    }
+    if (!name)
+        return FS_OK;
+    requests->time_points = fs_inp_find_name(&reader->time_points, name);
+    return requests->time_points ? FS_OK
+                                 : fs_inp_reject_name(&reader->time_points, "list of time points",
+                                                      name, card->where, reader->error);
+}
+
 fs_status fs_inp_read_output(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
+    bool is_off;
     for (int i = 0; i < placed->card->parameter_count; i++)
         if (!fs_inp_is_listed(placed->card->parameters[i].name, "FREQUENCY,FREQUENCYF"))
             return fs_inp_skip_request(reader, placed);
-    return FS_OK;
+    return reader->input->honours_requests ? read_schedule(reader, placed->card, &is_off) : FS_OK;
 }
 
 // The errors of the results decide where the mesh is refined, so its criterion is not read.
@@ -120,7 +140,11 @@ fs_status fs_inp_read_request(fs_inp_reader *reader, const fs_inp_placed *placed
                                            : fs_inp_is(totals, "YES") ? FS_WITH_TOTALS
                                                                       : FS_NO_TOTALS,
                                  .is_global = global ? fs_inp_is(global, "YES") : !prints};
+    bool is_off;
     FS_TRY(renew(reader, request.card));
+    FS_TRY(read_schedule(reader, card, &is_off));
+    if (is_off)
+        return FS_OK;
     const fs_status listed = list_ids(reader, placed, &request);
     if (listed == FS_BAD_INPUT || (prints && listed == FS_OK && !request.set))
         return fs_inp_skip_request(reader, placed); // a missing set spoils only its own output
@@ -135,7 +159,11 @@ fs_status fs_inp_read_section_print(fs_inp_reader *reader, const fs_inp_placed *
     if (!reader->input->honours_requests || reader->requests.count == MOST_REQUESTS)
         return fs_inp_skip_request(reader, placed);
     fs_inp_members surface;
+    bool is_off;
     FS_TRY(renew(reader, FS_SECTION_PRINT));
+    FS_TRY(read_schedule(reader, placed->card, &is_off));
+    if (is_off)
+        return FS_OK;
     const fs_status found =
         fs_inp_named_members(&reader->mesh, placed, "SURFACE", FS_INP_SURFACES, &surface);
     if (found == FS_BAD_INPUT || (found == FS_OK && !(surface.set && surface.set->has_faces)))

@@ -1,30 +1,7 @@
-// *STEP with its procedure. Each step, or each *LOAD CASE in one, becomes a load case.
+// *STEP with its procedure. Each step, or each *LOAD CASE or stage in one, becomes a load case.
 #include "io/inp/reader.h"
 
 enum { BEFORE_PERTURBATION, BEFORE_LOAD_CASE };
-
-// The smallest increment is passed over, since the solver knows when to give up.
-static fs_status read_times(const fs_inp_card *card, fs_inp_step *step, fs_error *error)
-{
-    double first = 0, smallest = 0, largest = 0;
-    fs_inp_rows rows = fs_inp_rows_of(card, error);
-    if (fs_inp_next_row(&rows)) {
-        FS_TRY(fs_inp_take_optional(&rows, "a time increment", &first));
-        FS_TRY(fs_inp_take_optional(&rows, "the step's time", &step->period));
-        FS_TRY(fs_inp_take_optional(&rows, "the smallest time increment", &smallest));
-        FS_TRY(fs_inp_take_optional(&rows, "the largest time increment", &largest));
-    }
-    step->period = step->period > 0 ? step->period : 1;
-    fs_loading *loading = &step->analysis.loading;
-    const char *direct = fs_inp_option(card, "DIRECT");
-    loading->has_fixed_increments = direct && !fs_inp_is(direct, "NO");
-    loading->first_increment = first > 0 ? fmin(first / step->period, 1) : 1;
-    loading->largest_increment = loading->has_fixed_increments ? loading->first_increment
-                                 : largest > 0                 ? fmin(largest / step->period, 1)
-                                                               : 1;
-    loading->first_increment = fmin(loading->first_increment, loading->largest_increment);
-    return FS_OK;
-}
 
 // With a highest frequency, the count may be left out.
 static fs_status read_modes(const fs_inp_card *card, fs_analysis *analysis, fs_error *error)
@@ -70,7 +47,7 @@ static fs_status read_procedure(fs_inp_reader *reader, const fs_inp_card *card)
                              (step->analysis.kind == FS_MODAL && reader->is_for_abaqus);
     return step->analysis.kind == FS_MODAL || step->analysis.kind == FS_BUCKLING
                ? read_modes(card, &step->analysis, reader->error)
-               : read_times(card, step, reader->error);
+               : fs_inp_read_times(card, step, reader->error);
 }
 
 static void note_no_analysis(fs_inp_reader *reader, const fs_inp_card *card)
@@ -112,43 +89,6 @@ static fs_status find_procedure(fs_inp_reader *reader, const fs_inp_placed *plac
     return reader->step.procedure ? FS_OK : read_procedure(reader, no_analysis);
 }
 
-// In Abaqus only a buckling step feels the stress of a geometrically linear one. In CalculiX every
-// step does that says PERTURBATION.
-static fs_status find_preload(fs_inp_reader *reader)
-{
-    fs_inp_step *step = &reader->step;
-    const bool feels = reader->is_for_abaqus ? step->analysis.kind == FS_BUCKLING
-                                             : fs_inp_option(step->card, "PERTURBATION") != NULL;
-    if (reader->last_static == 0 || !feels)
-        return FS_OK;
-    if (step->analysis.kind != FS_MODAL && step->analysis.kind != FS_BUCKLING)
-        return FS_REJECT(reader->error, step->card->where,
-                         "PERTURBATION of a preloaded static step is not supported\n"
-                         "Leave it out, unless the preload changes the stiffness.");
-    step->analysis.has_preload = true;
-    step->analysis.preload = reader->last_static - 1;
-    return FS_OK;
-}
-
-// NLGEOM stays on for the steps that follow. A step starts where the last one ended if either of
-// them is nonlinear.
-static void choose_theory(fs_inp_reader *reader)
-{
-    fs_inp_step *step = &reader->step;
-    const char *large = fs_inp_option(step->card, "NLGEOM");
-    if (large)
-        reader->is_large = !fs_inp_is(large, "NO");
-    if (step->analysis.kind != FS_STATIC || step->is_perturbation)
-        return;
-    fs_loading *loading = &step->analysis.loading;
-    loading->theory = reader->is_large ? FS_LARGE_DISPLACEMENT : FS_SMALL_DISPLACEMENT;
-    loading->continues = reader->last_static && (reader->is_large || reader->has_plasticity);
-    if (loading->continues) {
-        step->analysis.has_preload = true;
-        step->analysis.preload = reader->last_static - 1;
-    }
-}
-
 // In CalculiX the loads on elements outlast a frequency step, in which they do not act.
 static bool enters_perturbation(const fs_inp_reader *reader, fs_inp_list list)
 {
@@ -178,13 +118,18 @@ static fs_status save_records(fs_inp_reader *reader, int moment)
 fs_status fs_inp_begin_step(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     fs_inp_step *step = &reader->step;
-    *step = (fs_inp_step){placed->card, .number = step->number + 1, .total_time = step->total_time,
-                          .is_perturbation = fs_inp_option(placed->card, "PERTURBATION") != NULL,
-                          .is_free_body = step->is_free_body};
+    *step = (fs_inp_step){
+        placed->card,
+        .number = step->number + 1,
+        .earlier_static = reader->last_static,
+        .clock = {.total_time = step->clock.total_time,
+                  .is_stepped = fs_inp_is(fs_inp_option(placed->card, "AMPLITUDE"), "STEP")},
+        .is_perturbation = fs_inp_option(placed->card, "PERTURBATION") != NULL,
+        .is_free_body = step->is_free_body};
     FS_TRY(find_procedure(reader, placed));
-    FS_TRY(find_preload(reader));
-    choose_theory(reader);
-    step->total_time += step->is_perturbation ? 0 : step->period;
+    FS_TRY(fs_inp_choose_theory(reader));
+    step->clock.total_time += step->is_perturbation ? 0 : step->clock.period;
+    step->clock.stage_end.time = step->clock.period;
     memset(reader->history.is_opened, 0, sizeof reader->history.is_opened);
     memset(reader->requests.is_renewed, 0, sizeof reader->requests.is_renewed);
     if (step->is_perturbation)
@@ -210,17 +155,19 @@ fs_status fs_inp_read_inertia_relief(fs_inp_reader *reader, const fs_inp_placed 
     return FS_OK;
 }
 
-// A name that is taken gains the case's number.
+// An inner stage is named after its time too. A name that is taken gains the case's number.
 static fs_status name_case(fs_inp_reader *reader, const fs_inp_card *card, const char **name)
 {
     const fs_inp_parameter *given = fs_inp_parameter_of(card, "NAME");
-    const size_t number = reader->cases.count + 1;
+    const fs_inp_clock *clock = &reader->step.clock;
     *name = given && *given->value
                 ? fs_name_as_utf8(reader->kept, given->value, strlen(given->value))
-                : fs_format(reader->kept, "step-%zu", number);
+                : fs_format(reader->kept, "step-%d", reader->result_count + 1);
+    if (*name && clock->is_inner_stage)
+        *name = fs_format(reader->kept, "%s-at-%g", *name, clock->stage_end.time);
     for (size_t i = 0; i < reader->cases.count && *name; i++)
         if (strcmp(reader->cases.items[i].name, *name) == 0)
-            *name = fs_format(reader->kept, "%s-%zu", *name, number);
+            *name = fs_format(reader->kept, "%s-%zu", *name, reader->cases.count + 1);
     FS_CHECK_MEMORY(reader->kept, reader->error);
     return FS_OK;
 }
@@ -229,6 +176,7 @@ static fs_status name_case(fs_inp_reader *reader, const fs_inp_card *card, const
 static fs_status describe(fs_inp_reader *reader, fs_description *description)
 {
     const fs_inp_step *step = &reader->step;
+    FS_TRY(fs_inp_describe_removal(reader, description));
     if (step->conducts) {
         FS_TRY(fs_inp_describe_heat(reader, description));
         reader->last_conducting = (int)reader->cases.count + 1;
@@ -247,6 +195,17 @@ static fs_status describe(fs_inp_reader *reader, fs_description *description)
     return step->analysis.kind == FS_MODAL ? FS_OK : fs_inp_describe_loads(reader, description);
 }
 
+static fs_step_requests requests_of_stage(const fs_inp_reader *reader)
+{
+    const fs_inp_clock *clock = &reader->step.clock;
+    return (fs_step_requests){
+        reader->result_count + 1,    reader->printed_time,
+        clock->stage_start,          clock->stage_end.time - clock->stage_start,
+        reader->step.is_incremental, reader->step.frequency,
+        !clock->is_inner_stage,      clock->stage_end.is_time_point,
+        (int)reader->requests.count, reader->requests.items};
+}
+
 static fs_status add_case(fs_inp_reader *reader, const fs_inp_card *card)
 {
     const fs_inp_step *step = &reader->step;
@@ -257,16 +216,55 @@ static fs_status add_case(fs_inp_reader *reader, const fs_inp_card *card)
     fs_load_case_entry entry = {card->where, .has_own_supports = true,
                                 .description = reader->input->description};
     FS_TRY(name_case(reader, card, &entry.name));
+    fs_inp_set_loading(reader);
     if (!reader->input->is_outline)
         FS_TRY(describe(reader, &entry.description));
     entry.analysis = step->analysis;
     FS_APPEND(reader->kept, reader->error, reader->cases, entry);
-    FS_APPEND(reader->kept, reader->error, reader->case_requests,
-              (fs_step_requests){step->period > 0 ? step->period : 1, (int)reader->requests.count,
-                                 reader->requests.items});
+    FS_APPEND(reader->kept, reader->error, reader->case_requests, requests_of_stage(reader));
+    if (!step->clock.is_inner_stage) {
+        reader->result_count++;
+        reader->printed_time += step->clock.period;
+    }
     if (step->analysis.kind == FS_STATIC && !step->is_perturbation)
         reader->last_static = (int)reader->cases.count;
     return FS_OK;
+}
+
+// CalculiX allows a step 100 increments, or INC. A FREQUENCY that high asks only for the last.
+static fs_status find_frequency(fs_inp_reader *reader)
+{
+    const fs_inp_requests *requests = &reader->requests;
+    const double frequency = fmax(requests->frequency, 1);
+    double most = 100;
+    FS_TRY(fs_inp_real_option(reader->step.card, "INC", &most, reader->error));
+    if (reader->step.is_incremental && requests->count > 0 && !requests->time_points &&
+        frequency < fmin(most, FS_MAX_INCREMENTS))
+        reader->step.frequency = (int)frequency;
+    return FS_OK;
+}
+
+static fs_status add_stages(fs_inp_reader *reader)
+{
+    FS_SCRATCH(scratch);
+    fs_inp_step *step = &reader->step;
+    fs_inp_moments ends = {0};
+    FS_TRY(find_frequency(reader));
+    FS_TRY(fs_inp_find_stages(reader, &scratch, &ends));
+    if (ends.count > 1 && reader->cases.count + ends.count > FS_MAX_LOAD_CASES)
+        return FS_REJECT(reader->error, step->card->where,
+                         "amplitudes and time points divide this step into %zu stages, and a deck "
+                         "may have %d in all\nGive them fewer points, or split the deck.",
+                         ends.count, FS_MAX_LOAD_CASES);
+    for (size_t i = 0; i < ends.count; i++) {
+        step->clock.stage_start = i > 0 ? ends.items[i - 1].time : 0;
+        step->clock.stage_end = ends.items[i];
+        step->clock.is_inner_stage = i + 1 < ends.count;
+        FS_TRY(add_case(reader, step->card));
+    }
+    return reader->has_timing && reader->last_static != step->earlier_static
+               ? fs_inp_note_reached(reader)
+               : FS_OK;
 }
 
 static void restore_records(fs_inp_history *history, int moment)
@@ -286,6 +284,11 @@ fs_status fs_inp_begin_load_case(fs_inp_reader *reader, const fs_inp_placed *pla
 {
     if (reader->step.load_case)
         return reject_nesting(reader, placed->card);
+    if (reader->step.is_incremental)
+        return FS_REJECT(
+            reader->error, placed->card->where,
+            "%s is not supported in a nonlinear step\nGive each case a deck of its own.",
+            placed->card->text);
     reader->step.load_case = placed->card;
     reader->step.has_load_cases = true;
     memset(reader->history.is_opened, 0, sizeof reader->history.is_opened);
@@ -307,7 +310,7 @@ fs_status fs_inp_end_step(fs_inp_reader *reader, const fs_inp_placed *placed)
     if (reader->step.load_case)
         return reject_nesting(reader, placed->card);
     if (!reader->step.has_load_cases)
-        FS_TRY(add_case(reader, reader->step.card));
+        FS_TRY(add_stages(reader));
     // CalculiX goes on from the perturbation's loads, and Abaqus from those before it.
     if (reader->step.is_perturbation && reader->is_for_abaqus)
         restore_records(&reader->history, BEFORE_PERTURBATION);

@@ -12,7 +12,7 @@ fs_status fs_inp_list_values(fs_inp_reader *reader, const fs_inp_record records[
             continue;
         items[values->count] =
             fs_inp_component(reader, record->target, record->variant, record->values[0]);
-        items[values->count++].is_kept = record->stays;
+        items[values->count++].kept_share = record->kept_share;
     }
     return FS_OK;
 }

@@ -33,6 +33,8 @@ static fs_status carry_case(const fs_lineage *lineage, const fs_description *bef
         own->thermal = after->thermal;
     else
         FS_TRY(fs_carry_thermal(lineage, own));
+    if (own->removed.place_count > 0)
+        FS_TRY(fs_carry_region(lineage, &own->removed, NULL));
     return fs_carry_loads(lineage, own);
 }
 

@@ -196,10 +196,10 @@ static fs_status take_kept_values(fs_pool *pool, const fs_model *model, const fs
         for (size_t k = 0; k < given.count; k++) {
             values[k] = given.items[k];
             const fs_index node = fs_find_deck_node(model, values[k].node, values[k].is_rotation);
-            if (!values[k].is_kept || node < 0)
+            if (values[k].kept_share == 0 || node < 0)
                 continue;
-            values[k].value =
-                fs_dot(earlier[node], values[k].direction) / fs_node_unit(model, node);
+            values[k].value += values[k].kept_share * fs_dot(earlier[node], values[k].direction) /
+                               fs_node_unit(model, node);
             ++*count;
         }
     }

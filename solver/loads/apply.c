@@ -63,6 +63,23 @@ static fs_status build_load(const fs_load_job *job, const fs_load_entry *setters
     }
 }
 
+static fs_status mark_removed(const fs_region *region, fs_step *step, fs_warnings *warnings,
+                              fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    if (region->place_count == 0)
+        return FS_OK;
+    const fs_mesh *mesh = step->model->mesh;
+    fs_selection found;
+    FS_TRY(fs_select(&scratch, mesh, region, FS_SELECT_ELEMENTS, &found, warnings, error));
+    bool *removed = FS_NEW(&step->pool, bool, mesh->element_count);
+    FS_CHECK_MEMORY(&step->pool, error);
+    for (fs_index i = 0; i < found.element_count; i++)
+        removed[found.elements[i]] = true;
+    step->load_case.removed = removed;
+    return FS_OK;
+}
+
 static void release_pool(void *pool)
 {
     fs_pool_release(pool);
@@ -79,6 +96,7 @@ fs_status fs_apply_loads(const fs_description *description, fs_step *step, fs_wa
     if (pool)
         fs_on_release(&step->pool, release_pool, pool);
     FS_CHECK_MEMORY(&step->pool, error);
+    FS_TRY(mark_removed(&description->removed, step, warnings, error));
     const fs_load_entry **setters = NULL;
     for (; load_case->load_count < description->load_count; load_case->load_count++) {
         const fs_load_job job = {description, &description->loads[load_case->load_count], step,

@@ -41,7 +41,7 @@ typedef struct {
     bool leaves_rims_open; // pressure follows even up to a free rim: by request, or as in CalculiX
 
     // An earlier, static load case whose stress stiffens or softens the modes. It is not scaled.
-    // In a static case, locked bolts and `is_kept` supports keep the values that they have there.
+    // In a static case, locked bolts and supports with a `kept_share` keep their values from there.
     bool has_preload;
     int preload;
 

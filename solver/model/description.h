@@ -53,6 +53,8 @@ typedef struct {
     int thermal_count;
     fs_thermal_entry *thermal; // of a heat case, or of the field that a load takes
     fs_discrete_parts discrete;
+    fs_region
+        removed; // elements, as in fs_load_case; no load acts on them. Mostly it has no places
 } fs_description;
 
 // The model borrows from the description and from the prepared mesh. Of the supports, it takes only

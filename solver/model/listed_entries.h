@@ -15,7 +15,7 @@ typedef struct {
     fs_vector3 direction; // of unit length, in global axes
     double value;         // a displacement, a force or a coefficient; or an angle or a moment
     bool is_rotation;
-    bool is_kept; // in a support: the value is the displacement in the case that is its preload
+    double kept_share; // in a support: this much of the displacement in its preload is added
 
     // If the direction is that of a curved coordinate: the curvature of the surface on which that
     // is constant, and the direction in which it is straight. A support keeps its node on it.
