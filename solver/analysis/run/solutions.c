@@ -97,7 +97,8 @@ static fs_result_frame frame_of(fs_study_run *run, fs_frame_kind kind, int resul
                              run->study.steps[result].model,
                              &run->study.steps[result],
                              &run->points,
-                             values};
+                             values,
+                             .analysis = fs_result_analysis(run->cases, result)};
 }
 
 static fs_status hand_over_result(sequence *steps, int result)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mesh/write/grid.h"
+#include "solver/model/analysis.h"
 #include "solver/results/frame/table.h"
 #include "solver/results/modes.h"
 #include "solver/results/results.h"
@@ -30,6 +31,7 @@ typedef struct {
     // What the fields came from, where the kind has it.
     const fs_results *results;
     const fs_mode *mode;
+    const fs_analysis *analysis;
 } fs_result_frame;
 
 // NULL if the frame has none of that name.

@@ -3,24 +3,10 @@
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/singularities.h"
 
-#include <stdio.h>
-
 enum { MOST_PRINTED_SPOTS = 4 };
 
 // Forces and heat flows balance only to the solver's tolerance.
 static const double NOISE = 1e-6;
-
-static void put_note(fs_row *row, const char *key, const char *format, ...) FS_PRINTF(3);
-
-static void put_note(fs_row *row, const char *key, const char *format, ...)
-{
-    char note[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
-    fs_put_text(row, FS_COLUMN(key, NULL, FS_AS_PROSE), note);
-}
 
 static void put_peak(fs_row *row, fs_column column, const fs_model *model, fs_peak peak)
 {
@@ -158,10 +144,10 @@ static void put_peaks(fs_row *row, const fs_model *model, const fs_results *resu
     const fs_singularity singularity = results->max_von_mises.singularity;
     fs_put_flag(row, "max_von_mises_singular", singularity != FS_SMOOTH);
     if (singularity != FS_SMOOTH)
-        put_note(row, "max_von_mises_note",
-                 "This peak lies at %s, a singularity: refinement will not settle it. Judge the "
-                 "stress a little way off.",
-                 fs_singularity_name(singularity));
+        fs_put_note(row, "max_von_mises_note",
+                    "This peak lies at %s, a singularity: refinement will not settle it. Judge the "
+                    "stress a little way off.",
+                    fs_singularity_name(singularity));
 }
 
 static void put_hot_spots(fs_row *row, const fs_mesh *mesh, const fs_results *results)
@@ -220,29 +206,30 @@ static void put_solver_error(fs_row *row, const fs_step *step, const fs_state *s
         FS_COLUMN("solver_error", "Solver error", .wording = "\nAccuracy\t{solver_error_note}"),
         solve->solver_error);
     if (is_combination && solve->solver_error > tolerance)
-        put_note(row, "solver_error_note",
-                 "The load cases are each solved to %g, but they cancel, so their errors may reach "
-                 "%.3g%% of what is left. A lower solver_tolerance resolves more of it.",
-                 tolerance, 100 * solve->solver_error);
+        fs_put_note(
+            row, "solver_error_note",
+            "The load cases are each solved to %g, but they cancel, so their errors may reach "
+            "%.3g%% of what is left. A lower solver_tolerance resolves more of it.",
+            tolerance, 100 * solve->solver_error);
     else
-        put_note(row, "solver_error_note",
-                 "The solver left an error of about %.1g of the answer; %g is allowed.",
-                 solve->solver_error, tolerance);
+        fs_put_note(row, "solver_error_note",
+                    "The solver left an error of about %.1g of the answer; %g is allowed.",
+                    solve->solver_error, tolerance);
 }
 
 static void put_mesh_error(fs_row *row, double error, bool is_refined)
 {
     fs_put_number(row, FS_COLUMN("mesh_error", "Mesh error", FS_AS_PERCENTAGE, "{mesh_error_note}"),
                   error);
-    put_note(row, "mesh_error_note",
-             "The mesh leaves an error of about %.1f%% in the stress, over the whole part. %s",
-             100 * error,
-             error < 0.05 || is_refined
-                 ? "That says nothing of the peaks, whose own errors stand with the hot spots."
-             : error < 0.15 ? "Refine where the field mesh_error is large before you rely on "
-                              "stresses there."
-                            : "That is too coarse for stresses: refine where the field "
-                              "mesh_error is large.");
+    fs_put_note(row, "mesh_error_note",
+                "The mesh leaves an error of about %.1f%% in the stress, over the whole part. %s",
+                100 * error,
+                error < 0.05 || is_refined
+                    ? "That says nothing of the peaks, whose own errors stand with the hot spots."
+                : error < 0.15 ? "Refine where the field mesh_error is large before you rely on "
+                                 "stresses there."
+                               : "That is too coarse for stresses: refine where the field "
+                                 "mesh_error is large.");
 }
 
 fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *error)
@@ -251,6 +238,9 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     const fs_step *step = frame->step;
     const fs_model *model = step->model;
     const fs_results *results = frame->results;
+    const fs_load_path *path = results->equilibrium->path;
+    if (path)
+        fs_tabulate_path_end(row, frame->analysis, path);
     if (results->heat)
         put_heat(row, model, results->heat);
     if (results->has_only_heat) {
@@ -277,6 +267,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
         fs_tabulate_joints(row, model, results);
     put_solver_error(row, step, results->equilibrium);
     put_mesh_error(row, results->mesh_error, frame->model->mesh->first);
+    fs_tabulate_increments(row, step, path);
     if (results->heat) {
         fs_put_number(row, FS_COLUMN("heat_iterations"), results->heat->solve.iterations);
         fs_put_number(

@@ -155,6 +155,16 @@ void fs_put_text(fs_row *row, fs_column column, const char *text)
         put_texts(row, column, FS_CELL_TEXT, 1, &text);
 }
 
+void fs_put_note(fs_row *row, const char *key, const char *format, ...)
+{
+    char note[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    fs_put_text(row, FS_COLUMN(key, NULL, FS_AS_PROSE), note);
+}
+
 void fs_put_texts(fs_row *row, fs_column column, int count, const char *const texts[])
 {
     put_texts(row, column, FS_CELL_TEXTS, count, texts);

@@ -124,6 +124,9 @@ void fs_put_flag(fs_row *row, const char *key, bool flag);
 void fs_put_text(fs_row *row, fs_column column, const char *text); // nothing for NULL
 void fs_put_texts(fs_row *row, fs_column column, int count, const char *const texts[]);
 
+// Prose. Under KEY_note, it follows the value of KEY.
+void fs_put_note(fs_row *row, const char *key, const char *format, ...) FS_PRINTF(3);
+
 // The value, and KEY_at with its node and position.
 void fs_put_peak(fs_row *row, fs_column column, const fs_mesh *mesh, double value, fs_index node);
 

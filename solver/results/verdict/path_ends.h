@@ -1,0 +1,30 @@
+// What the end of a load path means for its result.
+#pragma once
+
+#include "solver/model/analysis.h"
+#include "solver/model/deformation.h"
+
+// Whether the path has found what its case asks for: the state under the loads, or a collapse. A
+// linear solution has no path, and always has.
+static inline bool fs_path_is_complete(const fs_analysis *analysis, const fs_load_path *path)
+{
+    if (!path)
+        return true;
+    return analysis->loading.seeks_collapse
+               ? path->end != FS_LOST_CONVERGENCE && path->end != FS_NO_COLLAPSE
+               : path->end == FS_LOAD_REACHED;
+}
+
+// A case that continues from one that failed does not begin.
+static inline bool fs_path_never_began(const fs_analysis *analysis, const fs_load_path *path)
+{
+    return analysis->loading.continues && path->increment_count == 0;
+}
+
+typedef struct {
+    const char *key;    // in the report
+    const char *cause;  // a clause
+    const char *remedy; // whole sentences, for a path that is not complete
+} fs_path_end_words;
+
+fs_path_end_words fs_words_for_path_end(fs_path_end_kind end);
