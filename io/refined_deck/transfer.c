@@ -1,6 +1,7 @@
 #include "io/refined_deck/transfer.h"
 
 #include "io/refined_deck/entries.h"
+#include "io/refined_deck/id_lists.h"
 #include "io/refined_deck/requests.h"
 
 // Refinement numbers on from the solid elements, but a deck has springs and masses too.
