@@ -18,7 +18,8 @@ static fs_status check_id(int64_t id, const char *kind, fs_location where, fs_er
                      kind, (long long)id, FS_CCX_ID_WIDTH);
 }
 
-static fs_status check_request(fs_job *job, const fs_output_request *request)
+static fs_status check_request(fs_job *job, const fs_step_requests *step,
+                               const fs_output_request *request)
 {
     for (int i = 0; i < request->variable_count; i++) {
         const char *key = request->variables[i];
@@ -28,6 +29,9 @@ static fs_status check_request(fs_job *job, const fs_output_request *request)
                                 : fs_ccx_find_variable(request->card, key) != FS_CCX_VARIABLE_COUNT;
         if (!is_met && strcmp(key, "NOE") != 0)
             fs_warn(&job->warnings, request->where, "the request for %s is skipped", key);
+        if (strcmp(key, "ELSE") == 0 && !fs_ccx_obeys_hooke(step, &job->run.model))
+            fs_warn(&job->warnings, request->where,
+                    "the request for ELSE is skipped in nonlinear steps");
     }
     if (request->id_count == 0)
         return FS_OK;
@@ -53,7 +57,7 @@ static fs_status check_deck(fs_job *job)
     FS_TRY(check_id(job->mesh.element_map.largest, "element", deck, &job->error));
     for (int step = 0; step < job->input.study.case_count; step++)
         for (int i = 0; i < steps[step].request_count; i++)
-            FS_TRY(check_request(job, &steps[step].requests[i]));
+            FS_TRY(check_request(job, &steps[step], &steps[step].requests[i]));
     return FS_OK;
 }
 

@@ -16,6 +16,8 @@ const fs_ccx_naming FS_CCX_NAMES[FS_CCX_VARIABLE_COUNT] = {
      "mechanical strains (elem, integ.pnt.,exx,eyy,ezz,exy,exz,eyz) for set "},
     {"RF", 3, FS_AT_NODES, "FORC", "F", "forces (fx,fy,fz) for set ",
      "total force (fx,fy,fz) for set "},
+    {"PEEQ", 1, FS_AT_GAUSS_POINTS, "PE", "PE",
+     "equivalent plastic strain (elem, integ.pnt.,pe)for set "},
     // CalculiX has no blank before the set's name here.
     {"HFL", 3, FS_AT_GAUSS_POINTS, "FLUX", "F", "heat flux (elem, integ.pnt.,qx,qy,qz) for set"},
     {"RFL", 1, FS_AT_NODES, "RFL", "RFL", "heat generation for set ",
@@ -42,6 +44,14 @@ fs_ccx_variable fs_ccx_find_variable(fs_output_card card, const char *key)
     return FS_CCX_VARIABLE_COUNT;
 }
 
+bool fs_ccx_obeys_hooke(const fs_step_requests *stage, const fs_model *model)
+{
+    for (int i = 0; i < model->material_count; i++)
+        if (model->materials[i].law)
+            return false;
+    return !stage->has_increments;
+}
+
 bool fs_ccx_frame_has(const fs_ccx_frame *frame, fs_ccx_variable variable)
 {
     switch (variable) {
@@ -50,6 +60,10 @@ bool fs_ccx_frame_has(const fs_ccx_frame *frame, fs_ccx_variable variable)
     case FS_CCX_HEAT_FLUX:
     case FS_CCX_HEAT_FLOW:
         return frame->heat != NULL;
+    case FS_CCX_PLASTIC_STRAIN:
+        return frame->results && frame->results->plastic_strains;
+    case FS_CCX_STRAIN_ENERGY:
+        return frame->results && fs_ccx_obeys_hooke(frame->stage, frame->model);
     case FS_CCX_VOLUME:
         return true;
     case FS_CCX_VARIABLE_COUNT:

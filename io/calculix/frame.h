@@ -15,6 +15,7 @@ typedef enum {
     FS_CCX_STRAIN,
     FS_CCX_MECHANICAL_STRAIN,
     FS_CCX_FORCE,
+    FS_CCX_PLASTIC_STRAIN,
     FS_CCX_HEAT_FLUX,
     FS_CCX_HEAT_FLOW,
     FS_CCX_STRAIN_ENERGY,
@@ -55,6 +56,9 @@ typedef struct {
     const fs_heat_results *heat; // or NULL
     const double *temperatures;  // at the nodes, or NULL
 } fs_ccx_frame;
+
+// The strain energy is known only where the stress gives it.
+bool fs_ccx_obeys_hooke(const fs_step_requests *stage, const fs_model *model);
 
 bool fs_ccx_frame_has(const fs_ccx_frame *frame, fs_ccx_variable variable);
 

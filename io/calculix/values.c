@@ -5,8 +5,11 @@
 #include "solver/constraints/springs.h"
 #include "solver/fem/element_flux.h"
 #include "solver/fem/element_stress.h"
+#include "solver/fem/extrapolation.h"
 #include "solver/fem/gather.h"
+#include "solver/material/response.h"
 #include "solver/model/references.h"
+#include "solver/results/recovery/nodal_average.h"
 #include "solver/results/recovery/steps.h"
 
 #include <string.h>
@@ -42,6 +45,42 @@ static fs_stress vector_as_asked(const fs_ccx_frame *frame, int material, bool i
     return (fs_stress){{vector.x, vector.y, vector.z}};
 }
 
+// At the Gauss points: the total strain, less that of free expansion if it is the mechanical one.
+static void find_strains(const fs_step *step, const fs_vector3 displacements[], fs_index element,
+                         bool is_mechanical, fs_gauss_values *found)
+{
+    const fs_model *model = step->model;
+    const fs_load_case *loads = &step->load_case;
+    const fs_quadrature_point *points = fs_element_type_of(model->mesh, element)->gauss.points;
+    fs_gauss_values_of(step, displacements, element, found);
+    for (int q = 0; is_mechanical && loads->temperature_rises && q < found->count; q++) {
+        const size_t at = (size_t)fs_most_gauss_points(model->mesh) * (size_t)element + q;
+        fs_material_room room;
+        const fs_material *material = fs_material_at(
+            &model->materials[model->element_materials[element]],
+            fs_element_position(model->mesh, element, points[q].basis.values), &room);
+        const fs_strain thermal =
+            fs_free_expansion(material, loads->temperatures ? loads->temperatures[at] : 0,
+                              loads->temperature_rises[at]);
+        fs_stress_accumulate(&found->strains[q], -1, &thermal);
+    }
+}
+
+static fs_element_sample sample_mechanical_strain(const fs_step *step, const void *displacements,
+                                                  fs_index element, fs_element_room *room)
+{
+    fs_solid_element solid;
+    fs_gauss_values found;
+    fs_open_solid_element(step->model, element, &solid);
+    find_strains(step, displacements, element, true, &found);
+    for (int q = found.count; q < solid.at.table->count; q++)
+        found.strains[q] = found.strains[0];
+    double *at_nodes = (double *)room->tensor.at_nodes;
+    return (fs_element_sample){at_nodes,
+                               fs_extrapolate(step->model, element, &solid.at, FS_STRESS_COMPONENTS,
+                                              (double *)found.strains, at_nodes)};
+}
+
 static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
                                 const fs_strain strains[], fs_index point)
 {
@@ -50,13 +89,10 @@ static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable varia
     const fs_vector3 position = mesh->positions[fs_point_node(mesh, frame->points, point)];
     if (variable == FS_CCX_HEAT_FLUX)
         return vector_as_asked(frame, index, is_global, position, frame->heat->fluxes[point]);
-    fs_material_room room;
-    const fs_material *material = fs_material_at(&frame->model->materials[index], position, &room);
-    const fs_stress *stress = &frame->results->stresses[point];
+    if (variable == FS_CCX_PLASTIC_STRAIN)
+        return (fs_stress){{frame->results->plastic_strains[point]}};
     return tensor_as_asked(frame, index, is_global, position,
-                           variable == FS_CCX_STRESS   ? *stress
-                           : variable == FS_CCX_STRAIN ? strains[point]
-                                                       : fs_strain_from_stress(material, stress));
+                           strains ? strains[point] : frame->results->stresses[point]);
 }
 
 static int count_elements_at(const fs_mesh *mesh, const fs_stress_points *points, fs_index point)
@@ -78,11 +114,17 @@ static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable var
     const fs_mesh *mesh = frame->model->mesh;
     const size_t size = (size_t)FS_CCX_NAMES[variable].component_count;
     int *counted = FS_NEW(&scratch, int, mesh->node_count);
-    fs_strain *strains =
-        variable == FS_CCX_STRAIN ? FS_NEW(&scratch, fs_strain, frame->points->count) : NULL;
+    fs_strain *strains = variable == FS_CCX_STRAIN || variable == FS_CCX_MECHANICAL_STRAIN
+                             ? FS_NEW(&scratch, fs_strain, frame->points->count)
+                             : NULL;
     FS_CHECK_MEMORY(&scratch, error);
-    if (strains)
+    if (variable == FS_CCX_STRAIN)
         FS_TRY(fs_recover_strains(frame->step, frame->results, (double *)strains, error));
+    else if (strains)
+        FS_TRY(fs_average_at_points(
+            (fs_element_field){frame->step, frame->results->equilibrium->displacements,
+                               FS_STRESS_COMPONENTS, sample_mechanical_strain},
+            frame->points, NULL, (double *)strains, error));
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->node_count; node++) {
         const fs_stress value = value_at_point(frame, variable, is_global, strains, node);
@@ -256,22 +298,27 @@ static void sample_stresses(const fs_ccx_frame *frame, fs_ccx_variable variable,
     const int index = model->element_materials[element];
     const fs_quadrature_point *points = fs_element_type_of(model->mesh, element)->gauss.points;
     fs_gauss_values found;
-    fs_gauss_values_of(step, frame->results->equilibrium->displacements, element, &found);
+    find_strains(step, frame->results->equilibrium->displacements, element,
+                 variable == FS_CCX_MECHANICAL_STRAIN || variable == FS_CCX_STRAIN_ENERGY, &found);
     for (int q = 0; q < found.count; q++) {
-        const fs_vector3 position =
-            fs_element_position(model->mesh, element, points[q].basis.values);
-        fs_material_room room;
-        const fs_strain elastic = fs_strain_from_stress(
-            fs_material_at(&model->materials[index], position, &room), &found.stresses[q]);
         if (variable == FS_CCX_STRAIN_ENERGY)
-            values[q] = (fs_stress){
-                {work_of(&found.stresses[q], elastic) / 2 * found.volumes[q] / points[q].weight}};
+            values[q] = (fs_stress){{work_of(&found.stresses[q], found.strains[q]) / 2 *
+                                     found.volumes[q] / points[q].weight}};
         else
-            values[q] = tensor_as_asked(frame, index, is_global, position,
-                                        variable == FS_CCX_STRESS   ? found.stresses[q]
-                                        : variable == FS_CCX_STRAIN ? found.strains[q]
-                                                                    : elastic);
+            values[q] =
+                tensor_as_asked(frame, index, is_global,
+                                fs_element_position(model->mesh, element, points[q].basis.values),
+                                variable == FS_CCX_STRESS ? found.stresses[q] : found.strains[q]);
     }
+}
+
+static void sample_plastic_strains(const fs_step *step, fs_index element,
+                                   fs_stress values[FS_MAX_RULE_POINTS])
+{
+    double strains[FS_MAX_RULE_POINTS];
+    fs_gauss_plastic_strains(step, element, strains);
+    for (int q = 0; q < fs_element_type_of(step->model->mesh, element)->gauss.count; q++)
+        values[q] = (fs_stress){{strains[q]}};
 }
 
 static void sample_fluxes(const fs_ccx_frame *frame, bool is_global, fs_index element,
@@ -298,6 +345,8 @@ int fs_ccx_element_values(const fs_ccx_frame *frame, fs_ccx_variable variable, b
     }
     if (variable == FS_CCX_HEAT_FLUX)
         sample_fluxes(frame, is_global, element, values);
+    else if (variable == FS_CCX_PLASTIC_STRAIN)
+        sample_plastic_strains(frame->step, element, values);
     else
         sample_stresses(frame, variable, is_global, element, values);
     // CalculiX gives a 4-node tetrahedron one point.

@@ -150,6 +150,7 @@ static fs_status read_model(fs_inp_reader *reader)
     for (fs_inp_round round = FS_INP_DEFINITIONS; round < FS_INP_HISTORY; round++)
         FS_TRY(fs_inp_read_round(reader, round));
     FS_TRY(check_properties(reader));
+    fs_inp_find_rest_temperatures(reader);
     describe_part(reader, &reader->input->description);
     FS_TRY(read_steps(reader));
     fs_inp_list_skipped(reader);

@@ -220,3 +220,28 @@ fs_status fs_inp_complete_law(fs_inp_reader *reader, const fs_inp_material *mate
     *section->law = *law;
     return FS_OK;
 }
+
+void fs_inp_find_rest_temperatures(fs_inp_reader *reader)
+{
+    const fs_inp_assembly *mesh = &reader->mesh;
+    for (size_t i = 0; i < reader->sections.count && reader->initial_at_nodes; i++) {
+        fs_material_entry *section = &reader->sections.items[i];
+        if (!fs_depends_on_temperature(section->law))
+            continue;
+        const fs_id_lists *ids = section->entry.region.places->ids;
+        double lowest = INFINITY, highest = -INFINITY;
+        for (size_t k = 0; k < ids->element_count; k++) {
+            const fs_index element =
+                fs_id_map_find(&mesh->tables[FS_INP_ELEMENTS].map, ids->elements[k]);
+            const fs_inp_type *type = mesh->types[element];
+            for (int a = 0; type->role == FS_INP_SOLID && a < type->node_count; a++) {
+                const double initial =
+                    reader->initial_at_nodes[fs_inp_element_nodes(mesh, element)[a]];
+                lowest = fmin(lowest, initial);
+                highest = fmax(highest, initial);
+            }
+        }
+        section->reference_temperature = lowest / 2 + highest / 2;
+        reader->varies_at_rest |= lowest != highest;
+    }
+}

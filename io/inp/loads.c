@@ -262,7 +262,7 @@ static fs_status add_temperatures(load_list *list, bool takes_solved_field)
     fs_inp_reader *reader = list->reader;
     fs_inp_records records;
     FS_TRY(fs_inp_evaluate(reader, &scratch, FS_INP_TEMPERATURES, &records));
-    if (records.count == 0 && !takes_solved_field)
+    if (records.count == 0 && !takes_solved_field && !reader->varies_at_rest)
         return FS_OK;
     const fs_entry entry = {reader->step.card->where, "temperature"};
     if (records.count > 0 && takes_solved_field)

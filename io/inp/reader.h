@@ -58,6 +58,7 @@ typedef struct {
     bool conducts, deforms;    // in any step
     bool has_history;          // the part remembers its loading: it yields, or elements come and go
     bool has_large_strain_law; // which in CalculiX turns NLGEOM on
+    bool varies_at_rest;       // the constants of a material do, with the initial temperature
     bool has_timing;           // a step may do more than ramp its loads
     bool is_large;             // NLGEOM is on
 
@@ -145,6 +146,9 @@ fs_inp_card_reader fs_inp_begin_step, fs_inp_end_step, fs_inp_begin_load_case, f
 // requests.c
 fs_inp_card_reader fs_inp_read_request, fs_inp_read_section_print, fs_inp_read_output,
     fs_inp_skip_request, fs_inp_read_refinement;
+
+// Gives each section whose constants depend on temperature the one that it starts at.
+void fs_inp_find_rest_temperatures(fs_inp_reader *reader);
 
 // Warns of the output requests that are not met.
 void fs_inp_list_skipped(const fs_inp_reader *reader);

@@ -64,6 +64,10 @@ fs_status fs_inp_choose_theory(fs_inp_reader *reader)
     fs_inp_step *step = &reader->step;
     FS_TRY(find_preload(reader));
     switch_geometry(reader);
+    if (step->analysis.kind == FS_MODAL && !step->analysis.has_preload && reader->varies_at_rest)
+        return FS_REJECT(reader->error, step->procedure->where,
+                         "the materials depend on the initial temperature, which is not uniform\n"
+                         "Put a *STATIC step first, and give this one PERTURBATION.");
     if (step->analysis.kind != FS_STATIC)
         return FS_OK;
     if (step->is_perturbation && reader->has_history)

@@ -64,6 +64,16 @@ static const fs_material *at_temperature(const fs_material *material, double tem
     return room;
 }
 
+fs_strain fs_free_expansion(const fs_material *material, double temperature, double rise)
+{
+    fs_material room;
+    const fs_strain per_degree =
+        fs_thermal_strain(at_temperature(material, temperature, rise, &room));
+    fs_strain strain = {0};
+    fs_stress_accumulate(&strain, rise, &per_degree);
+    return strain;
+}
+
 void fs_set_constants_at_rest(fs_material *material)
 {
     fs_material room;

@@ -63,6 +63,9 @@ double fs_dilatation(const fs_material *material, const fs_strained_point *point
 // The strain that the laws take, in the model's axes.
 fs_strain fs_true_strain(const fs_strain *green);
 
+// That of free expansion, over a rise that ends at this temperature.
+fs_strain fs_free_expansion(const fs_material *material, double temperature, double rise);
+
 // Sets the elastic constants and the expansion to those at rest, at the reference temperature.
 void fs_set_constants_at_rest(fs_material *material);
 

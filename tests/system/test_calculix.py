@@ -189,7 +189,7 @@ def test_the_ways_in_which_front_ends_call_it(run, tmp_path):
 @pytest.mark.parametrize(
     "text, status",
     [
-        (deck(f"{BEND}|*END STEP", right=f"{SOFT}|*PLASTIC|200, 0"), 2),
+        (deck(f"{BEND}|*END STEP", right=f"{SOFT}|*CREEP|1, 2, 0"), 2),
         (deck("*STEP|*STATIC|*BOUNDARY|Root, 1, 1|*CLOAD|Tip, 2, 1|*END STEP"), 3),
         (None, 2),
     ],
@@ -211,8 +211,8 @@ def test_an_included_file_is_not_replaced(run, tmp_path):
 
 
 def test_a_request_that_it_lacks_is_named(run):
-    shown = run(deck(f"{BEND}|*EL FILE|S, NOE, PEEQ|*END STEP"), "job")
-    assert "*WARNING" in shown and "PEEQ is skipped" in shown and "NOE" not in shown
+    shown = run(deck(f"{BEND}|*EL FILE|S, NOE, CEEQ|*END STEP"), "job")
+    assert "*WARNING" in shown and "CEEQ is skipped" in shown and "NOE" not in shown
 
 
 def test_a_table_needs_a_set_and_counts_each_member_once(run, tmp_path):

@@ -97,9 +97,8 @@ def before_step(cards):
 
 
 FAULTS = [  # the deck, the start of the faulty line, and what the message says
-    (before_step("*PLASTIC\n235, 0\n"), "*PLASTIC", "*PLASTIC is not supported"),
-    (DECK.replace("*STEP", "*Step, nlgeom"), "*Step", "*Step with nlgeom is not supported"),
-    (DECK.replace("*STEP", "*STEP, NLGEOM=YES"), "*STEP", "with NLGEOM=YES"),
+    (before_step("*CREEP\n1, 2, 0\n"), "*CREEP", "*CREEP is not supported"),
+    (DECK.replace("*STATIC", "*Static, riks"), "*Static", "*Static with riks is not supported"),
     (before_step("*CONTACT PAIR\nxmin_s, xmax_s\n"), "*CONTACT", "*CONTACT PAIR is not"),
     (before_step("*TIE, NAME=t, CYCLIC SYMMETRY\na, b\n"), "*TIE", "CYCLIC SYMMETRY"),
     (DECK.replace("*STATIC", "*DYNAMIC"), "*DYNAMIC", "*DYNAMIC is not"),
@@ -109,8 +108,8 @@ FAULTS = [  # the deck, the start of the faulty line, and what the message says
     (before_step("*MPC\nMEANROT, 1, 2\n"), "MEANROT", "MEANROT is not"),
     (before_step("*INITIAL CONDITIONS, TYPE=STRESS\n"), "*INITIAL", "TYPE=STRESS"),
     (
-        MESH + MODEL.replace("5, 0.", "5, 0., 0\n2E5, 0., 99") + step("*TEMPERATURE\nall, 9\n"),
-        "2E5",
+        MESH + MODEL.replace("7.8e-9", "7.8e-9, 0\n7e-9, 99") + step("*TEMPERATURE\nall, 9\n"),
+        "*DENSITY",
         "depends on the temperature",
     ),
     (
@@ -158,15 +157,10 @@ def test_a_no_break_space_in_a_keyword_is_named(fesolve):
 
 
 def test_one_run_names_all_that_is_refused(fesolve):
-    deck = (
-        MESH
-        + MODEL
-        + "*Plastic\n1, 0\n*Plastic\n*Contact pair\n"
-        + step(PULL, "*STATIC", ", NLGEOM")
-    )
+    deck = MESH + MODEL + "*Creep\n1, 0\n*Creep\n*Contact pair\n" + step(PULL, "*STATIC, RIKS")
     message = re.sub(r"line \d+", "", run_deck(fesolve, deck, status=2).stderr)
-    assert "*Plastic is not supported" in message
-    assert "either: *Contact pair (), *STEP with NLGEOM ()." in message
+    assert "*Creep is not supported" in message
+    assert "either: *Contact pair (), *STATIC with RIKS ()." in message
 
 
 @pytest.mark.parametrize(
