@@ -18,6 +18,8 @@ static bool is_news(const fs_display *display, bool terminal, fs_phase phase, in
                     double estimated_error)
 {
     const double waited = fs_seconds() - display->shown_at;
+    if (display->progress->increment > 0) // each Newton iteration goes through the phases again
+        return waited >= (terminal ? SECONDS_BETWEEN_REDRAWS : SECONDS_BETWEEN_LOG_LINES);
     if (terminal)
         return iterations == 0 || waited >= SECONDS_BETWEEN_REDRAWS;
     if (display->has_shown_pass)
@@ -33,8 +35,12 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
     const bool terminal = display->is_terminal;
     if (!display->shows_progress || !is_news(display, terminal, phase, iterations, estimated_error))
         return;
-    fprintf(display->out, "%s  %s", terminal ? CLEAR_LINE : "", ACTIVITIES[phase]);
-    if (iterations > 0)
+    fprintf(display->out, "%s  %s", terminal ? CLEAR_LINE : "",
+            ACTIVITIES[display->progress->increment > 0 ? FS_PHASE_SOLVE : phase]);
+    if (display->progress->increment > 0)
+        fprintf(display->out, ": increment %d has reached %.4g%% of the load",
+                display->progress->increment, 100 * display->progress->load_factor);
+    else if (iterations > 0)
         fprintf(display->out, ": iteration %d, error about %.0e", iterations, estimated_error);
     fputs(terminal ? " ..." : "\n", display->out);
     fflush(display->out);

@@ -10,12 +10,13 @@
 // What CalculiX's front ends look for.
 static const char FS_CALCULIX_ERROR_MARK[] = " *ERROR ";
 
-// Starts zeroed but for the first five.
+// Starts zeroed but for the first six.
 typedef struct {
     FILE *out, *err;
     bool as_calculix;
     bool shows_progress;
     bool is_terminal;
+    const fs_progress *progress; // if it shows that
     bool line_is_open, has_shown_pass;
     unsigned phases_logged;
     double shown_at, shown_error;

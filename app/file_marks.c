@@ -150,6 +150,7 @@ static const struct {
     {FS_JOB_FILE, ".post.lst", "Merge\n./", lists_gid_pieces},
     {FS_JOB_FILE, ".csv", "\"result\",\"kind\",\"name\",\"x\","},
     {FS_JOB_FILE, ".paths.csv", "\"result\",\"path\",\"distance\",\"x\","},
+    {FS_JOB_FILE, ".history.csv", "\"result\",\"increment\",\"load_factor\","},
     {FS_JOB_FILE, ".frd", ""},
     {FS_JOB_FILE, ".dat", "", is_no_model},
     {FS_JOB_FILE, ".png", "\x89PNG", is_picture_of_job},

@@ -59,10 +59,12 @@ fs_status fs_job_check_case(fs_job *job);
 // file that shows invalid elements.
 fs_status fs_job_solve(fs_job *job, fs_status checked);
 
+// It has results to write, although some may end short of their loads.
 static inline bool fs_job_is_solved(const fs_job *job)
 {
     return job->stage == FS_JOB_HAS_RESULTS &&
-           (job->status == FS_OK || job->status == FS_LIMIT_EXCEEDED);
+           (job->status == FS_OK || job->status == FS_LIMIT_EXCEEDED ||
+            (job->status == FS_NO_ANSWER && job->run.checks.lacks_answers));
 }
 
 // Of any one rank.

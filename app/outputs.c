@@ -7,26 +7,12 @@
 
 enum { LOCK = FS_OUTPUT_COUNT };
 
-static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {".vtu",
-                                                      ".post.msh",
-                                                      ".post.res",
-                                                      ".pieces",
-                                                      ".pvtu",
-                                                      ".post.lst",
-                                                      ".csv",
-                                                      ".paths.csv",
-                                                      ".pvd",
-                                                      ".frd",
-                                                      ".dat",
-                                                      ".png",
-                                                      ".html",
-                                                      ".K.mtx",
-                                                      ".f.mtx",
-                                                      ".nodes.mtx",
-                                                      ".rigid.mtx",
-                                                      ".final.msh",
-                                                      ".bad-elements.vtu",
-                                                      ".json"};
+static const char *const SUFFIXES[FS_OUTPUT_COUNT] = {
+    ".vtu",      ".post.msh",  ".post.res",  ".pieces",      ".pvtu",
+    ".post.lst", ".csv",       ".paths.csv", ".history.csv", ".pvd",
+    ".frd",      ".dat",       ".png",       ".html",        ".K.mtx",
+    ".f.mtx",    ".nodes.mtx", ".rigid.mtx", ".final.msh",   ".bad-elements.vtu",
+    ".json"};
 
 const char *fs_file_name(const char *path)
 {
@@ -63,6 +49,7 @@ fs_status fs_outputs_name(fs_pool *pool, const fs_task *task, const fs_options *
     outputs->wanted[FS_OUTPUT_GID_LIST] =
         options->gid && options->cluster && fs_leads(options->cluster);
     outputs->wanted[FS_OUTPUT_CSV] = outputs->wanted[FS_OUTPUT_PATHS_CSV] = options->csv;
+    outputs->wanted[FS_OUTPUT_HISTORY_CSV] = options->csv;
     outputs->wanted[FS_OUTPUT_FRD] = outputs->wanted[FS_OUTPUT_DAT] = options->as_calculix;
     outputs->wanted[FS_OUTPUT_PICTURE] = options->png;
     outputs->wanted[FS_OUTPUT_PAGE] = options->html;

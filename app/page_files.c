@@ -41,14 +41,16 @@ static void put_verdict(fs_html *html, const fs_batch_table *table)
 {
     fs_verdict gravest = FS_PASSES;
     for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++)
-        gravest = FS_MAX(gravest, row->status == FS_OK || row->verdict ? row->verdict : FS_FAILS);
+        gravest =
+            FS_MAX(gravest, row->status == FS_OK || row->status == FS_LIMIT_EXCEEDED ? row->verdict
+                                                                                     : FS_FAILS);
     fs_html_put(html, "<p class=\"verdict %m\"><b>%s</b></p>\n", fs_verdict_name(gravest),
                 fs_batch_table_tally(table).text);
 }
 
 static const char *const HEADINGS[FS_QUANTITY_COUNT] = {
-    "Peak displacement",   "Peak von Mises",   "Least safety factor",
-    "Highest temperature", "Lowest frequency", "Lowest buckling factor"};
+    "Peak displacement",   "Peak von Mises",   "Least safety factor",    "Highest temperature",
+    "Peak plastic strain", "Lowest frequency", "Lowest buckling factor", "Lowest collapse factor"};
 
 static void put_row(fs_html *html, const fs_batch_row *row, const bool shown[], const char *address)
 {
@@ -59,7 +61,7 @@ static void put_row(fs_html *html, const fs_batch_row *row, const bool shown[], 
         fs_html_put(html, "\">");
     }
     fs_html_put(html, "%s%m</th>", row->task->title, address ? "</a>" : "");
-    if (row->verdict != FS_NO_VERDICT)
+    if (row->verdict != FS_NO_VERDICT && row->status != FS_NO_ANSWER)
         fs_html_put(html, "<td class=\"%m\">%m</td>", fs_verdict_name(row->verdict),
                     fs_verdict_name(row->verdict));
     else

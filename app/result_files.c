@@ -100,7 +100,7 @@ static fs_status draft_step(fs_result_files *files, const fs_result_frame *frame
         else
             write_case_file(files);
     }
-    fs_gallery_add_result(files->gallery, name, &files->grid);
+    fs_gallery_add_result(files->gallery, name, frame->values, &files->grid);
     if (frame->kind == FS_FRAME_OF_RESULT && fs_find_cell(frame->values, "hot_spots"))
         fs_gallery_add_hot_spots(files->gallery, name, &files->grid, frame->results,
                                  fs_result_count(files->study));

@@ -31,7 +31,8 @@ static fs_job *begin_job(fs_session *session, const fs_task *task, double began)
         .display = {session->out, session->err, options->as_calculix,
                     .shows_progress = options->command == FS_COMMAND_SOLVE && !options->quiet,
                     // mpiexec gives its ranks a terminal even when it writes to a file.
-                    .is_terminal = !options->cluster && fs_is_terminal(session->out)},
+                    .is_terminal = !options->cluster && fs_is_terminal(session->out),
+                    .progress = &job->progress},
         .progress = {fs_display_progress, &job->display},
         .gallery = {&session->studio, fs_task_name(task), options->png, options->html,
                     &job->warnings},

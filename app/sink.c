@@ -70,10 +70,17 @@ static fs_status draft_csv_files(fs_job *job)
     const fs_table *results = fs_tabulate_results(fs_new_row(&scratch), &job->run);
     FS_CHECK_MEMORY(&scratch, &job->error);
     const fs_csv_extras extras = {requests->cylinder.is_given, job->run.heat.count > 0,
-                                  fs_asks_for_field(requests, "tresca")};
+                                  fs_asks_for_field(requests, "tresca"),
+                                  fs_has_plastic_material(&job->run.model)};
     fs_output draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_CSV);
     fs_write_items_csv(results, extras, &draft);
     FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_CSV, &draft, &job->error));
+    if (fs_has_history(results)) {
+        draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_HISTORY_CSV);
+        fs_write_history_csv(&scratch, results, &draft);
+        FS_TRY(fs_outputs_end_draft(&job->outputs, FS_OUTPUT_HISTORY_CSV, &draft, &job->error));
+        FS_CHECK_MEMORY(&scratch, &job->error);
+    }
     if (requests->path_count == 0)
         return FS_OK;
     draft = fs_outputs_begin_draft(&job->outputs, FS_OUTPUT_PATHS_CSV);

@@ -27,13 +27,18 @@ fs_status fs_batch_table_begin(fs_pool *pool, const fs_batch *batch, fs_batch_ta
     return FS_OK;
 }
 
-// Only then does the table have columns for them.
-static bool has_modes(const fs_batch_table *table)
+// Only then does the table have a column for it.
+static bool has(const fs_batch_table *table, fs_quantity quantity)
 {
     for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++)
-        if (!isnan(row->extremes[FS_FREQUENCY]) || !isnan(row->extremes[FS_BUCKLING_FACTOR]))
+        if (!isnan(row->extremes[quantity]))
             return true;
     return false;
+}
+
+static bool has_modes(const fs_batch_table *table)
+{
+    return has(table, FS_FREQUENCY) || has(table, FS_BUCKLING_FACTOR);
 }
 
 fs_batch_row fs_batch_row_of(fs_pool *pool, const fs_job *job)
@@ -49,7 +54,9 @@ fs_batch_row fs_batch_row_of(fs_pool *pool, const fs_job *job)
     if (!fs_job_is_solved(job))
         return row;
     row.units = job->run.model.units;
-    for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++)
+    // A part that does not bear its loads has no extremes to compare.
+    for (fs_quantity quantity = 0; job->status != FS_NO_ANSWER && quantity < FS_QUANTITY_COUNT;
+         quantity++)
         row.extremes[quantity] = fs_study_extreme(&job->run, fs_quantity_key(quantity));
     row.verdict = job->run.checks.verdict;
     row.doubt_count = fs_doubts_of(&job->warnings).count;
@@ -79,21 +86,12 @@ static void print_number(FILE *out, int width, int digits, double value)
         fprintf(out, "  %*.*g", width, digits, value);
 }
 
-// Only a batch with heat has a column for it.
-static bool has_temperatures(const fs_batch_table *table)
-{
-    for (int i = 0; i < table->count; i++)
-        if (!isnan(table->rows[i].extremes[FS_TEMPERATURE]))
-            return true;
-    return false;
-}
-
 fs_label fs_batch_table_tally(const fs_batch_table *table)
 {
     int solved = 0, verdicts[FS_FAILS + 1] = {0};
     for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++) {
         solved += row->status == FS_OK || row->status == FS_LIMIT_EXCEEDED;
-        verdicts[row->verdict]++;
+        verdicts[row->verdict] += row->status == FS_LIMIT_EXCEEDED;
     }
     char failed[48] = "", undecided[48] = "";
     if (verdicts[FS_FAILS] > 0)
@@ -114,12 +112,14 @@ void fs_batch_table_print(FILE *out, const fs_batch_table *table)
         width = FS_MAX(width, own);
     }
     const bool shows_modes = has_modes(table);
-    const bool has_heat = has_temperatures(table);
-    fprintf(out,
-            "\n%-*s  Status  Unknowns  Displacement  von Mises   Safety%s%s     Limits  Doubts  "
-            "Seconds\n",
-            width, "Name", has_heat ? "  Temperature" : "",
-            shows_modes ? "  Frequency   Buckling" : "");
+    const bool has_heat = has(table, FS_TEMPERATURE), yields = has(table, FS_PLASTIC_STRAIN),
+               collapses = has(table, FS_COLLAPSE_FACTOR);
+    fprintf(
+        out,
+        "\n%-*s  Status  Unknowns  Displacement  von Mises   Safety%s%s%s%s     Limits  Doubts  "
+        "Seconds\n",
+        width, "Name", has_heat ? "  Temperature" : "", shows_modes ? "  Frequency   Buckling" : "",
+        yields ? "  Plastic strain" : "", collapses ? "  Collapse" : "");
     for (const fs_batch_row *row = table->rows; row < table->rows + table->count; row++) {
         const fs_text name = fs_printable(name_in(table, row->task));
         fprintf(out, "%s%*s  %6d", name.text, width - character_count(name.text), "", row->status);
@@ -133,6 +133,10 @@ void fs_batch_table_print(FILE *out, const fs_batch_table *table)
             print_number(out, 9, 4, row->extremes[FS_FREQUENCY]);
             print_number(out, 9, 4, row->extremes[FS_BUCKLING_FACTOR]);
         }
+        if (yields)
+            print_number(out, 14, 4, row->extremes[FS_PLASTIC_STRAIN]);
+        if (collapses)
+            print_number(out, 8, 4, row->extremes[FS_COLLAPSE_FACTOR]);
         fprintf(out, "  %9s  %6d  %7.3f%s%s\n", row->verdict ? fs_verdict_name(row->verdict) : "-",
                 row->doubt_count, row->seconds, *row->message ? "  " : "",
                 fs_printable(row->message).text);
@@ -168,9 +172,12 @@ static fs_status write_rows(const void *context, fs_output *output, fs_error *er
     fs_csv csv = {.output = output};
     for (size_t i = 0; i < sizeof headings / sizeof *headings - (shows_modes ? 0 : 2); i++)
         fs_csv_text(&csv, headings[i]);
-    const bool has_heat = has_temperatures(table);
-    if (has_heat)
-        fs_csv_text(&csv, "max_temperature");
+    static const fs_quantity RARER[] = {FS_TEMPERATURE, FS_PLASTIC_STRAIN, FS_COLLAPSE_FACTOR};
+    fs_quantity further[sizeof RARER / sizeof *RARER];
+    int further_count = 0;
+    for (size_t i = 0; i < sizeof RARER / sizeof *RARER; i++)
+        if (has(table, RARER[i]))
+            fs_csv_text(&csv, fs_quantity_key(further[further_count++] = RARER[i]));
     const bool shows_doubts = has_doubts(table);
     if (shows_doubts)
         fs_csv_text(&csv, "doubts");
@@ -191,8 +198,8 @@ static fs_status write_rows(const void *context, fs_output *output, fs_error *er
             fs_csv_number(&csv, row->extremes[FS_FREQUENCY]);
             fs_csv_number(&csv, row->extremes[FS_BUCKLING_FACTOR]);
         }
-        if (has_heat)
-            fs_csv_number(&csv, row->extremes[FS_TEMPERATURE]);
+        for (int i = 0; i < further_count; i++)
+            fs_csv_number(&csv, row->extremes[further[i]]);
         if (shows_doubts)
             fs_csv_number(&csv, row->doubt_count);
         fs_csv_end_row(&csv);

@@ -78,6 +78,8 @@ fs_text fs_colouring_title(fs_colouring colouring)
         return (fs_text){"von Mises stress"};
     if (strcmp(colouring.field->name, "von_mises_case") == 0)
         return (fs_text){"Result that governs the von Mises stress"};
+    if (strcmp(colouring.field->name, "plastic_strain_case") == 0)
+        return (fs_text){"Result that governs the plastic strain"};
     if (strcmp(colouring.field->name, "displacement_case") == 0)
         return (fs_text){"Result that governs the displacement"};
     fs_text title = joined(colouring, ", ");

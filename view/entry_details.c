@@ -111,3 +111,11 @@ fs_detail fs_mode_caption(const char *result, int number, const char *key, doubl
              fs_precise_numeral(value, 5).text, is_natural && units ? " Hz" : "");
     return caption;
 }
+
+fs_detail fs_partial_load_caption(const char *result, double load_factor)
+{
+    fs_detail caption;
+    snprintf(caption.text, sizeof caption.text, "%.100s%sends at load factor %s",
+             result ? result : "", result && *result ? ", " : "", fs_numeral_of(load_factor).text);
+    return caption;
+}

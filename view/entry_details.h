@@ -16,3 +16,6 @@ fs_detail fs_thermal_detail(const fs_thermal_entry *thermal);
 // `key` names the value as the report does. The result may be NULL.
 fs_detail fs_mode_caption(const char *result, int number, const char *key, double value,
                           const fs_units *units);
+
+// Of a state that is not the one under its case's loads. The result may be NULL or empty.
+fs_detail fs_partial_load_caption(const char *result, double load_factor);

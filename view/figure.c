@@ -30,6 +30,8 @@ double fs_usual_magnification(const fs_figure *figure)
 {
     if (!figure->displacement)
         return 0;
+    if (figure->scene->has_large_displacement)
+        return 1;
     const double visible = VISIBLE_DISPLACEMENT * fs_mesh_radius(figure->scene->skin->mesh) /
                            figure->largest_displacement;
     return figure->scene->is_mode ? visible : fmax(fs_round_down(visible), 1);

@@ -48,7 +48,7 @@ typedef struct {
 // Takes up a scene with the usual field and magnification, and leaves camera and cut as they are.
 void fs_figure_show(fs_figure *figure, const fs_scene *scene);
 
-// So that the largest displacement is easy to see, but never shrunk.
+// So that the largest displacement is easy to see, but never shrunk. A large one is true to scale.
 double fs_usual_magnification(const fs_figure *figure);
 
 // Through the middle of the part, open towards the camera.

@@ -54,9 +54,13 @@ static fs_status load(void *context, int step, const fs_scene **scene, fs_error 
     FS_TRY(fs_find_skin(&next->mesh.pool, &next->mesh, &next->skin, error));
     const char *name =
         results->captions[step] ? results->captions[step] : results->steps.names[step];
-    next->scene = (fs_scene){&next->skin,         results->title,
-                             *name ? name : NULL, .length_unit = next->grid.length_unit,
-                             .grid = &next->grid, .is_mode = results->is_mode[step]};
+    next->scene = (fs_scene){&next->skin,
+                             results->title,
+                             *name ? name : NULL,
+                             .length_unit = next->grid.length_unit,
+                             .grid = &next->grid,
+                             .is_mode = results->is_mode[step],
+                             results->has_large_displacement[step]};
     if (next->grid.field_count == 0)
         FS_TRY(fs_show_groups(&next->scene, error));
     release_loaded(&results->loaded[results->shown]);
@@ -202,6 +206,17 @@ static void name_mode(const cJSON *mode, const char *result, fs_result_steps *re
     }
 }
 
+static void take_nonlinear_state(const cJSON *result, int step, fs_result_steps *results)
+{
+    const cJSON *factor = cJSON_GetObjectItem(result, "load_factor");
+    results->has_large_displacement[step] =
+        cJSON_IsTrue(cJSON_GetObjectItem(result, "large_displacement"));
+    if (cJSON_IsNumber(factor))
+        results->captions[step] = fs_format(
+            &results->pool, "%s",
+            fs_partial_load_caption(results->steps.names[step], factor->valuedouble).text);
+}
+
 static void name_steps(const cJSON *entries, fs_result_steps *results)
 {
     const cJSON *entry, *mode;
@@ -211,6 +226,11 @@ static void name_steps(const cJSON *entries, fs_result_steps *results)
         const int step = step_of(entry, results);
         if (step >= 0)
             results->steps.names[step] = fs_format(&results->pool, "%s", name);
+        // The only result of a job need not name its file.
+        const bool is_alone = !entries->child->next && results->steps.count == 1 &&
+                              !cJSON_HasObjectItem(entry, "modes");
+        if (step >= 0 || is_alone)
+            take_nonlinear_state(entry, FS_MAX(step, 0), results);
         cJSON_ArrayForEach(mode, cJSON_GetObjectItem(entry, "modes"))
             name_mode(mode, entries->child->next ? name : NULL, results);
     }
@@ -235,6 +255,7 @@ fs_status fs_list_result_steps(const char *path, fs_result_steps *results, fs_er
     results->paths = FS_NEW(&results->pool, const char *, MOST_STEPS);
     results->captions = FS_NEW(&results->pool, const char *, MOST_STEPS);
     results->is_mode = FS_NEW(&results->pool, bool, MOST_STEPS);
+    results->has_large_displacement = FS_NEW(&results->pool, bool, MOST_STEPS);
     results->steps = (fs_steps){0, FS_NEW(&results->pool, const char *, MOST_STEPS), load, results};
     FS_CHECK_MEMORY(&results->pool, error);
     cJSON *report = ends_in(path, ".json") ? read_report(path) : find_report(path);

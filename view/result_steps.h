@@ -17,7 +17,7 @@ typedef struct {
     fs_pool pool;
     const char *title, **paths, **captions;
     const fs_units *units; // or NULL
-    bool *is_mode;
+    bool *is_mode, *has_large_displacement;
     fs_steps steps;
     fs_loaded_result loaded[2]; // the one that is shown stays until the next has been read
     int shown;

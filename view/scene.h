@@ -45,6 +45,7 @@ typedef struct {
 
     const fs_grid *grid; // of a result, on the mesh's nodes and elements; or NULL
     bool is_mode;        // its amplitude means nothing
+    bool has_large_displacement;
 
     const char *subject; // of the rest, such as "Groups"
     int key_count;

@@ -209,7 +209,8 @@ static fs_status read_limit(const study_reader *reader, fs_setting *group, const
         return FS_REJECT_SETTING(from, group,
                                  "limit \"%s\" limits nothing\nGive it `max_von_mises`, "
                                  "`max_displacement`, `min_safety_factor`, `max_temperature`, "
-                                 "`min_frequency` or `min_buckling_factor`.",
+                                 "`max_plastic_strain`, `min_frequency`, `min_buckling_factor` or "
+                                 "`min_collapse_factor`.",
                                  name);
     FS_TRY(fs_read_entry(from, group, name, &limit->entry));
     FS_TRY(read_exceptions(from, fs_member(group, "except"), limit));
@@ -225,6 +226,8 @@ static fs_status read_limits(const study_reader *reader, fs_setting *setting)
                                        "max_temperature",
                                        "min_frequency",
                                        "min_buckling_factor",
+                                       "max_plastic_strain",
+                                       "min_collapse_factor",
                                        "on",
                                        "except",
                                        "cases",

@@ -39,6 +39,8 @@ static void add_value_columns(sheet *to, fs_csv_extras extras)
         add_columns(to, HEAT_COLUMNS);
     if (extras.has_tresca)
         add_columns(to, (const char *const[]){"tresca", NULL});
+    if (extras.has_plastic_strain)
+        add_columns(to, (const char *const[]){"plastic_strain", NULL});
 }
 
 // The cell or table that goes by this name in CSV, or NULL.

@@ -11,8 +11,9 @@ static const double NO_DIRECTION = 0.02;
 void fs_add_force_above(const fs_mesh *mesh, const fs_section *section, fs_index node,
                         fs_vector3 force, fs_resultant *sum)
 {
-    const fs_vector3 position = mesh->positions[node];
-    if (fs_height_above(&section->plane, position) > 0)
+    const fs_vector3 position =
+        (section->motion.positions ? section->motion.positions : mesh->positions)[node];
+    if (fs_height_above(&section->plane, mesh->positions[node]) > 0)
         fs_resultant_accumulate(sum, 1,
                                 fs_resultant_of(force, fs_subtract(position, section->centroid)));
 }
@@ -21,8 +22,12 @@ void fs_add_force_above(const fs_mesh *mesh, const fs_section *section, fs_index
 static void spread(const fs_mesh *mesh, const fs_section *section, fs_index node, fs_vector3 force,
                    fs_region_measure above, fs_resultant *sum)
 {
-    const fs_vector3 lever = fs_add_scaled(above.moment, above.size,
-                                           fs_subtract(section->plane.point, section->centroid));
+    const fs_section_motion *motion = &section->motion;
+    const fs_vector3 centroid = motion->positions ? motion->first_centroid : section->centroid;
+    fs_vector3 lever =
+        fs_add_scaled(above.moment, above.size, fs_subtract(section->plane.point, centroid));
+    if (motion->positions)
+        lever = fs_rows_times(motion->gradient, lever);
     fs_resultant_accumulate(sum, 1,
                             (fs_resultant){fs_scale(above.size, force), fs_cross(lever, force)});
     fs_add_force_above(mesh, section, node, fs_scale(-1, force), sum);

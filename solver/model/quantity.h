@@ -8,8 +8,10 @@ typedef enum {
     FS_VON_MISES,
     FS_SAFETY_FACTOR,
     FS_TEMPERATURE,
+    FS_PLASTIC_STRAIN,
     FS_FREQUENCY,
     FS_BUCKLING_FACTOR,
+    FS_COLLAPSE_FACTOR,
     FS_QUANTITY_COUNT
 } fs_quantity;
 
@@ -22,9 +24,9 @@ static inline bool fs_is_field(fs_quantity quantity)
 // In the case file and the report.
 static inline const char *fs_quantity_key(fs_quantity quantity)
 {
-    static const char *const KEYS[FS_QUANTITY_COUNT] = {"max_displacement",  "max_von_mises",
-                                                        "min_safety_factor", "max_temperature",
-                                                        "min_frequency",     "min_buckling_factor"};
+    static const char *const KEYS[FS_QUANTITY_COUNT] = {
+        "max_displacement",   "max_von_mises", "min_safety_factor",   "max_temperature",
+        "max_plastic_strain", "min_frequency", "min_buckling_factor", "min_collapse_factor"};
     return KEYS[quantity];
 }
 

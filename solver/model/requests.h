@@ -10,6 +10,13 @@ typedef struct {
     fs_vector3 point, direction; // the direction has length 1
 } fs_cylinder_axis;
 
+// Under large displacement a section still divides the undeformed mesh, but levers have moved.
+typedef struct {
+    const fs_vector3 *positions; // of the nodes; NULL if nothing has moved
+    fs_vector3 first_centroid;
+    fs_vector3 gradient[3]; // the rows of the mean deformation gradient
+} fs_section_motion;
+
 typedef struct {
     const char *name;
     fs_vector3 normal, centroid;
@@ -20,6 +27,7 @@ typedef struct {
     fs_index element_count;
     fs_index *elements; // those that are cut
     uint8_t *node_bits; // set for the nodes of the elements that it may cut; NULL for all
+    fs_section_motion motion;
 } fs_section;
 
 static inline bool fs_section_takes_node(const fs_section *section, fs_index node)

@@ -133,6 +133,8 @@ static inline bool fs_result_has(const fs_study_description *study, int result,
         return result < study->case_count && fs_case_has_heat(&study->cases[result]);
     if (fs_is_field(quantity))
         return fs_has_static_solution(analysis);
+    if (quantity == FS_COLLAPSE_FACTOR)
+        return analysis->loading.seeks_collapse;
     return analysis->kind == (quantity == FS_FREQUENCY ? FS_MODAL : FS_BUCKLING);
 }
 

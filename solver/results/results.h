@@ -32,6 +32,7 @@ typedef struct {
     fs_stress stress;
     double von_mises;
     fs_strain strain;                    // total: elastic and thermal
+    double plastic_strain;               // NAN unless a material is plastic
     double safety_factor;                // as in the results' `safety_factors`
     fs_vector3 cylindrical_displacement; // this and the next: if the model has an axis
     fs_stress cylindrical_stress;
@@ -45,6 +46,7 @@ typedef struct {
 
 // What the side that the normal points to exerts on the other, about the section's centroid.
 typedef struct {
+    fs_vector3 centroid, normal; // under large displacement, where the material has taken them
     fs_vector3 force, moment;
     double normal_force, torque;        // along the normal: tension is positive
     double shear_force, bending_moment; // the sizes of the rest
@@ -69,8 +71,13 @@ typedef struct {
     double *von_mises;
     fs_vector3 *principal_stresses; // descending
 
-    // Yield strength over von Mises stress for each point, up to FS_GREATEST_SAFETY_FACTOR, and NAN
-    // in a material without a yield strength. NULL, and no least value, if no material has one.
+    // Accumulated, for each point. NULL, and no peak, unless a material is plastic.
+    double *plastic_strains;
+    double *material_temperatures; // likewise; NULL where each material has its reference one
+    fs_peak max_plastic_strain;
+
+    // As fs_safety_factor gives it, for each point. NULL, and no least value, if no material has a
+    // yield strength.
     double *safety_factors;
     fs_peak min_safety_factor;
 
@@ -78,6 +85,7 @@ typedef struct {
     // to the whole solution's. The squares of the elements' shares sum to its square.
     double mesh_error;
     double *element_errors;
+    double collapse_error; // of a path that ends in a collapse: the share that the mesh may add
 
     fs_peak max_displacement, max_von_mises;
     int hot_spot_count;
@@ -87,13 +95,22 @@ typedef struct {
     fs_probe_result *probes;
     fs_reference_result *references;
     fs_section_result *sections;
-    fs_resultant *joints; // what the second side exerts on the first, about the joint's centroid
+    fs_resultant *joints;        // what the second side exerts on the first, about the next
+    fs_vector3 *joint_centroids; // under large displacement, where the material has taken them
     fs_path_result *paths;
 
     // Of a heat case, or of the temperatures that a load took; or else NULL.
     const struct fs_heat_results *heat;
     bool has_only_heat; // beside the name, the solve, the points and the heat at probes and paths
 } fs_results;
+
+static inline bool fs_has_plastic_material(const fs_model *model)
+{
+    for (int i = 0; i < model->material_count; i++)
+        if (fs_is_plastic(model->materials[i].law))
+            return true;
+    return false;
+}
 
 fs_status fs_recover_results(fs_pool *pool, const fs_step *step, const fs_state *equilibrium,
                              fs_results *results, fs_error *error);

@@ -1,5 +1,7 @@
 #include "view/page/chart.h"
 
+#include "view/round_numbers.h"
+
 fs_spot fs_chart_spot(const fs_chart *chart, double x, double y)
 {
     const fs_box plot = chart->plot;
@@ -31,6 +33,29 @@ void fs_label_abscissa(const fs_chart *chart, double x, const char *label)
                 "<path d=\"M%f %fv4\" stroke=\"#5b6675\"/>"
                 "<text x=\"%f\" y=\"%f\" text-anchor=\"middle\">%s</text>\n",
                 foot.x, foot.y, foot.x, foot.y + 18, label);
+}
+
+static void label_round_values(const fs_chart *chart, const double range[2], double least_count,
+                               void (*label)(const fs_chart *, double, const char *))
+{
+    const double span = range[1] - range[0], step = fs_round_down(span / least_count),
+                 size = fmax(fabs(range[0]), fabs(range[1]));
+    const int digits = (int)fmin(fmax(2 + log10(size / step), 4), 12);
+    for (int i = 0; i < span / step; i++) {
+        const double value = step * (ceil(range[0] / step) + i);
+        if (value <= range[1])
+            label(chart, value, fs_precise_numeral(fs_without_noise(value, step), digits).text);
+    }
+}
+
+void fs_label_round_levels(const fs_chart *chart)
+{
+    label_round_values(chart, chart->y, 3.5, fs_label_level);
+}
+
+void fs_label_round_abscissae(const fs_chart *chart)
+{
+    label_round_values(chart, chart->x, 2.5, fs_label_abscissa);
 }
 
 void fs_put_axes(const fs_chart *chart, const char *x_title, const char *y_title)

@@ -18,6 +18,9 @@ void fs_begin_chart(const fs_chart *chart, const char *label, int width, int hei
 // A level has a line across the plot.
 void fs_label_level(const fs_chart *chart, double y, const char *label);
 void fs_label_abscissa(const fs_chart *chart, double x, const char *label);
+// Some round values, along a plain axis.
+void fs_label_round_levels(const fs_chart *chart);
+void fs_label_round_abscissae(const fs_chart *chart);
 void fs_put_axes(const fs_chart *chart, const char *x_title, const char *y_title);
 
 void fs_put_curve(const fs_chart *chart, const char *colour, int count, const double x[],

@@ -31,7 +31,8 @@ static void hear(void *context, fs_phase phase, int iterations, double error)
     fs_gallery *gallery = context;
     if (gallery->watcher.listener)
         gallery->watcher.listener(gallery->watcher.context, phase, iterations, error);
-    if (iterations == 0 || !(error > 0) || gallery->solving.count == 0 || gallery->has_more_curves)
+    if (iterations == 0 || !(error > 0) || gallery->solving.count == 0 ||
+        gallery->has_more_curves || gallery->progress->increment > 0)
         return;
     if (iterations < gallery->last_iteration) {
         gallery->has_more_curves = gallery->curve_count == FS_MOST_CURVES;
@@ -75,6 +76,7 @@ void fs_gallery_open(fs_gallery *gallery, const fs_mesh *mesh, bool names_steps,
         return;
     }
     gallery->watcher = *progress;
+    gallery->progress = progress;
     progress->listener = hear;
     progress->context = gallery;
 }
@@ -170,7 +172,8 @@ static fs_status draw_result(fs_gallery *gallery, const char *step, const fs_sce
         gallery->lead = png;
         gallery->lead_rank = rank;
     }
-    static const char *const FURTHER[] = {"displacement", "temperature", "heat_flux"};
+    static const char *const FURTHER[] = {"plastic_strain", "displacement", "temperature",
+                                          "heat_flux"};
     for (size_t i = 0; i < sizeof FURTHER / sizeof *FURTHER; i++) {
         const fs_field *field = fs_find_field(scene->grid, FURTHER[i]);
         if (field && field != fs_default_colouring(scene).field && has_room(gallery))
@@ -180,13 +183,17 @@ static fs_status draw_result(fs_gallery *gallery, const char *step, const fs_sce
 }
 
 static void add_step(fs_gallery *gallery, const char *result, const char *caption,
-                     const fs_grid *grid)
+                     bool has_large_displacement, const fs_grid *grid)
 {
     if (!is_drawing(gallery))
         return;
-    const fs_scene scene = {&gallery->skin, gallery->title,
-                            caption,        .length_unit = grid->length_unit,
-                            .grid = grid,   .is_mode = grid->label_name != NULL};
+    const fs_scene scene = {&gallery->skin,
+                            gallery->title,
+                            caption,
+                            .length_unit = grid->length_unit,
+                            .grid = grid,
+                            .is_mode = grid->label_name != NULL,
+                            has_large_displacement};
     const double rank = !scene.is_mode    ? static_rank(&scene)
                         : grid->label > 0 ? 1 / grid->label
                                           : 0;
@@ -195,9 +202,15 @@ static void add_step(fs_gallery *gallery, const char *result, const char *captio
         give_up(gallery, &error);
 }
 
-void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_grid *grid)
+void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_row *values,
+                           const fs_grid *grid)
 {
-    add_step(gallery, result, gallery->names_steps ? result : NULL, grid);
+    const char *name = gallery->names_steps ? result : NULL;
+    const fs_cell *is_large = fs_find_cell(values, "large_displacement");
+    const double factor = fs_number_in(values, "load_factor");
+    const fs_detail partial = fs_partial_load_caption(name, factor);
+    add_step(gallery, result, isnan(factor) ? name : partial.text, is_large && is_large->flag,
+             grid);
 }
 
 // A free place, or that of the lowest close-up if the stress is higher; or NULL.
@@ -265,5 +278,5 @@ void fs_gallery_add_mode(fs_gallery *gallery, const char *result, int number, co
              fs_mode_caption(gallery->names_steps ? result : NULL, number, grid->label_name,
                              grid->label, units)
                  .text,
-             grid);
+             false, grid);
 }

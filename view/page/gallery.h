@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "solver/model/description.h"
+#include "solver/results/frame/table.h"
 #include "solver/results/results.h"
 #include "view/studio.h"
 
@@ -59,6 +60,7 @@ typedef struct {
     fs_solved_cases solving;
     bool has_more_curves;
     fs_progress watcher; // whose listener goes on hearing
+    const fs_progress *progress;
 } fs_gallery;
 
 // None of these fails: a job keeps its results, with a warning on why it has no pictures.
@@ -75,7 +77,8 @@ void fs_gallery_begin_solve(fs_gallery *gallery, fs_solved_cases cases);
 
 void fs_gallery_add_conditions(fs_gallery *gallery, const char *name,
                                const fs_description *description, const fs_step *step);
-void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_grid *grid);
+void fs_gallery_add_result(fs_gallery *gallery, const char *result, const fs_row *values,
+                           const fs_grid *grid);
 
 // Close-ups of a result's hot spots, the highest regular one first. The study's results share the
 // room for them; where they are too many for that, the highest stresses keep it.

@@ -1,6 +1,7 @@
 #include "view/page/page.h"
 
 #include "view/page/convergence.h"
+#include "view/page/load_path.h"
 #include "view/page/refinement.h"
 
 #include <string.h>
@@ -34,6 +35,9 @@ static void put_verdict(fs_page *page, const fs_row *report)
     const char *verdict = fs_text_in(report, "verdict");
     if (!fs_find_cell(report, "results")) {
         fs_html_put(html, "<p class=\"verdict fail\"><b>Not solved.</b> %s</p>\n",
+                    fs_text_in(report, "message"));
+    } else if (fs_number_in(report, "status") == FS_NO_ANSWER) {
+        fs_html_put(html, "<p class=\"verdict fail\"><b>Not solved to the end.</b> %s</p>\n",
                     fs_text_in(report, "message"));
     } else if (!verdict) {
         fs_html_put(html,
@@ -105,6 +109,7 @@ static void put_chapters(fs_page *page, const fs_gallery *gallery, const fs_tabl
         fs_html_put(&page->html, gallery->names_steps ? "<h2>%s “%s”</h2>\n" : "<h2>%s</h2>\n",
                     chapters->column.title, name);
         fs_show_facts(page, row);
+        fs_put_load_path(page, row);
         fs_show_tables(page, row, true);
         fs_html_put(&page->html, "<div class=\"pictures\">\n");
         put_pictures(page, gallery, name, 0, NULL);

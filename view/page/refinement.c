@@ -43,19 +43,6 @@ static fs_chart fit_chart(fs_html *html, const history *of)
         html, PLOT, {of->powers[0] - side, of->powers[last] + side}, {low - margin, high + margin}};
 }
 
-static void label_levels(const fs_chart *chart)
-{
-    const double span = chart->y[1] - chart->y[0], step = fs_round_down(span / 3.5),
-                 size = fmax(fabs(chart->y[0]), fabs(chart->y[1]));
-    const int digits = (int)fmin(fmax(2 + log10(size / step), 4), 12);
-    for (int i = 0; i < span / step; i++) {
-        const double level = step * (ceil(chart->y[0] / step) + i);
-        if (level <= chart->y[1])
-            fs_label_level(chart, level,
-                           fs_precise_numeral(fs_without_noise(level, step), digits).text);
-    }
-}
-
 // Round counts, each at least a seventh of the axis beyond the one before.
 static void label_unknowns(const fs_chart *chart)
 {
@@ -108,7 +95,7 @@ static void put_history(fs_page *page, const fs_row *row)
                 *unit.text ? " " : "", unit.text, 100 * fs_number_in(row, "error"));
     fs_begin_chart(&chart, fs_text_in(row, "name"), WIDTH, HEIGHT);
     put_band(&chart, &course);
-    label_levels(&chart);
+    fs_label_round_levels(&chart);
     label_unknowns(&chart);
     fs_put_axes(&chart, "Unknowns", unit.text);
     fs_put_curve(&chart, COLOUR, course.count, course.powers, course.values);

@@ -7,6 +7,7 @@
 #include "solver/fem/memory_need.h"
 #include "solver/model/unit_slips.h"
 #include "solver/results/verdict/decision.h"
+#include "solver/results/verdict/path_doubts.h"
 
 fs_status fs_run_study(fs_study_run *run, const fs_sink *sink)
 {
@@ -103,7 +104,17 @@ static void question_heating(fs_study_run *run)
 fs_status fs_judge_study(fs_study_run *run)
 {
     question_heating(run);
-    return fs_decide_checks(&run->pool, &run->checks, run->mesh, run->warnings, run->error);
+    fs_checks *checks = &run->checks;
+    for (int i = 0; i < run->solution_count; i++) {
+        checks->paths[i] = run->solutions[i].equilibrium.path;
+        FS_TRY(fs_question_path(checks, i, run->warnings, run->error));
+        checks->lacks_answers |= fs_lacks_answer(checks, i);
+    }
+    const fs_status decided =
+        fs_decide_checks(&run->pool, checks, run->mesh, run->warnings, run->error);
+    if (decided == FS_OK || decided == FS_LIMIT_EXCEEDED)
+        FS_TRY(fs_require_complete_paths(checks, run->error));
+    return decided;
 }
 
 void fs_release_study_run(fs_study_run *run)

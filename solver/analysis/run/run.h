@@ -85,7 +85,8 @@ fs_status fs_check_study(fs_study_run *run);
 
 fs_status fs_solve_study(fs_study_run *run, const fs_sink *sink);
 
-// Decides the limits. FS_LIMIT_EXCEEDED unless all of them pass.
+// Decides the limits. FS_NO_ANSWER if a load is not borne, although all results are there; or else
+// FS_LIMIT_EXCEEDED unless all limits pass.
 fs_status fs_judge_study(fs_study_run *run);
 
 // Adds to the run's error which load case it concerns.

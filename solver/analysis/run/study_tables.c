@@ -69,8 +69,24 @@ static void put_extreme(fs_row *row, const fs_study_run *run, found_value worst)
                 fs_result_name(run->cases, worst.result));
 }
 
+static void mark_incomplete(fs_row *row, const fs_study_run *run, const bool covers[])
+{
+    for (int result = 0; result < run->solution_count; result++) {
+        const fs_cell *complete = fs_find_cell(run->solutions[result].values, "complete");
+        if (!complete || complete->flag || (covers && !covers[result]))
+            continue;
+        fs_put_flag(row, "complete", false);
+        fs_put_text(row,
+                    FS_COLUMN("_incomplete", "Incomplete",
+                              .wording = "INCOMPLETE\t\"{}\" counts with its last equilibrium"),
+                    fs_result_name(run->cases, result));
+        return;
+    }
+}
+
 static void put_extremes(fs_row *row, const fs_study_run *run, const bool covers[])
 {
+    mark_incomplete(row, run, covers);
     for (int i = 0; row && i < ROWS_OF_RESULT * run->solution_count; i++) {
         const int result = i % run->solution_count;
         const fs_row *own =
@@ -118,6 +134,8 @@ static void put_overview(fs_row *row, const fs_study_run *run)
     for (int result = 0; result < run->solution_count; result++) {
         fs_row *line = fs_add_row(overview, NULL);
         fs_put_text(line, FS_COLUMN("name", "Result"), fs_result_name(run->cases, result));
+        fs_put_copy(line, FS_COLUMN("load_factor", "Ends at load factor"),
+                    fs_find_cell(run->solutions[result].values, "load_factor"));
         for (int which = 0; which < ROWS_OF_RESULT; which++) {
             const fs_row *own = row_of(run, result, which);
             for (const fs_cell *cell = own ? own->cells : NULL; cell; cell = cell->next)

@@ -70,6 +70,14 @@ static fs_status widen(fs_pool *pool, fs_result_frame *envelope, const fs_result
     return FS_OK;
 }
 
+// A field that the envelope does not have yet is all 0, and one that it has is positive or NAN.
+static void keep_least(const fs_result_frame *result, const fs_field *field, double kept[])
+{
+    for (fs_index place = 0, count = count_of(result, field); place < count; place++)
+        kept[place] =
+            kept[place] == 0 ? field->values[place] : fmin(kept[place], field->values[place]);
+}
+
 fs_status fs_widen_envelope(fs_pool *pool, fs_result_frame *envelope, const fs_result_frame *result,
                             fs_error *error)
 {
@@ -77,8 +85,11 @@ fs_status fs_widen_envelope(fs_pool *pool, fs_result_frame *envelope, const fs_r
     for (int f = 0; f < result->field_count; f++)
         if (result->governors[f])
             kept_values(pool, envelope, result->fields[f]);
+    FS_CHECK_MEMORY(pool, error);
     for (int f = 0; f < result->field_count; f++)
-        if (is_governed_by(result, f, result->fields[f].name))
+        if (is_governed_by(result, f, FS_LEAST_OF_ALL))
+            keep_least(result, &result->fields[f], kept_values(pool, envelope, result->fields[f]));
+        else if (is_governed_by(result, f, result->fields[f].name))
             FS_TRY(widen(pool, envelope, result, &result->fields[f], error));
     return FS_OK;
 }

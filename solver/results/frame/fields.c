@@ -33,8 +33,9 @@ static bool has_axis(const fs_model *model)
 static fs_cylindrical_frame axes_at(const fs_result_frame *frame, fs_index point)
 {
     const fs_mesh *mesh = frame->model->mesh;
-    return fs_cylindrical_frame_at(mesh, &frame->model->requests.cylinder,
-                                   mesh->positions[fs_point_node(mesh, frame->points, point)]);
+    return fs_cylindrical_frame_at(
+        mesh, &frame->model->requests.cylinder,
+        fs_loaded_shape(frame->step)->mesh->positions[fs_point_node(mesh, frame->points, point)]);
 }
 
 static void cylindrical_displacement(const fs_result_frame *frame, fs_index node, double values[])
@@ -103,7 +104,11 @@ static int list_recovered(const fs_results *results, field_kind listed[FS_MAX_FI
           FS_PRINCIPAL_RANKS},
          FS_AS_STRESS},
         {{"mesh_error", FS_ON_CELLS, 1, results->element_errors}},
-        {{"safety_factor", FS_ON_POINTS, 1, results->safety_factors}, .governor = "von_mises"},
+        // After yield, the highest stress need not come with the least safety.
+        {{"safety_factor", FS_ON_POINTS, 1, results->safety_factors},
+         .governor = results->plastic_strains ? FS_LEAST_OF_ALL : "von_mises"},
+        {{"plastic_strain", FS_ON_POINTS, 1, results->plastic_strains},
+         .governor = "plastic_strain"},
         {{"temperature", FS_ON_NODES, 1, heat->solve.temperatures, .has_offset = true}},
         {{"heat_flux", FS_ON_POINTS, 3, (const double *)heat->fluxes, FS_AXES}, FS_AS_HEAT_FLUX},
     };

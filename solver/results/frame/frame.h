@@ -10,6 +10,9 @@
 
 enum { FS_MAX_FIELDS = 32 };
 
+// As a governor: an envelope keeps the field's own least value.
+#define FS_LEAST_OF_ALL "least"
+
 typedef enum { FS_FRAME_OF_RESULT, FS_FRAME_OF_MODE, FS_FRAME_OF_ENVELOPE } fs_frame_kind;
 
 typedef struct {

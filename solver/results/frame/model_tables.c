@@ -6,7 +6,7 @@
 enum { MOST_PRINTED_JOINTS = 20 };
 
 static void put_joint_geometry(fs_row *row, const fs_model *model, const fs_joint *joint,
-                               bool is_titled)
+                               fs_vector3 centroid, bool is_titled)
 {
     static const char *const KINDS[][2] = {[FS_BONDED] = {"bonded", "shared nodes"},
                                            [FS_TIED] = {"tie", "a tie"},
@@ -19,7 +19,7 @@ static void put_joint_geometry(fs_row *row, const fs_model *model, const fs_join
     fs_put_number(row, FS_COLUMN("gap", is_titled ? "Gap" : NULL, FS_AS_LENGTH), joint->gap);
     fs_put_vector(row,
                   FS_COLUMN("centroid", is_titled ? "Centroid" : NULL, FS_AS_POSITION, .csv = "x"),
-                  joint->centroid);
+                  centroid);
     fs_put_text(row, FS_COLUMN("_joined_by"), KINDS[joint->kind][1]);
     fs_put_flag(row, "_has_area", joint->area > 0);
     if (joint->gap != 0)
@@ -46,7 +46,9 @@ void fs_tabulate_joints(fs_row *row, const fs_model *model, const fs_results *re
     fs_table *joints = fs_put_table(row, FS_CELL_NAMED_ROWS, results ? FORCES : GEOMETRY);
     for (fs_index i = 0; i < fs_joint_count(model); i++) {
         fs_row *item = fs_add_row(joints, model->joints->list.items[i].name);
-        put_joint_geometry(item, model, &model->joints->list.items[i], !results);
+        const fs_joint *joint = &model->joints->list.items[i];
+        put_joint_geometry(item, model, joint,
+                           results ? results->joint_centroids[i] : joint->centroid, !results);
         if (!results)
             continue;
         fs_print_row_if(item, i < FS_MIN(joined, MOST_PRINTED_JOINTS));

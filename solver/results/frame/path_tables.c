@@ -1,8 +1,10 @@
 // How a nonlinear result was reached: where its load path ended, and each increment on the way.
 #include "solver/results/frame/tabulation.h"
+#include "solver/results/recovery/material_motion.h"
 #include "solver/results/verdict/path_ends.h"
 
-void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_load_path *path)
+void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_load_path *path,
+                          double collapse_error)
 {
     const bool is_complete = fs_path_is_complete(analysis, path);
     const fs_path_end_words words = fs_words_for_path_end(path->end);
@@ -12,10 +14,14 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
         return;
     const fs_label place = fs_position_label(path->position);
     if (is_complete) {
-        fs_put_number(row, FS_COLUMN("collapse_factor", "Collapse factor", .severity = -1),
-                      path->highest_factor);
-        fs_put_note(row, "collapse_factor_note", "There %s, most of all at %s.", words.cause,
-                    place.text);
+        fs_put_number(row, FS_COLUMN("collapse_factor"), path->highest_factor);
+        fs_put_number(row, FS_COLUMN("collapse_factor_error"), collapse_error);
+        fs_put_number(
+            row, FS_COLUMN("_min_collapse_factor", "Collapse factor", .severity = -1, .digits = 4),
+            path->highest_factor);
+        fs_put_note(row, "_min_collapse_factor_note",
+                    "There %s, near %s. The mesh may have added up to %.1f%%.", words.cause,
+                    place.text, 100 * collapse_error);
         fs_put_number(row, FS_COLUMN("load_factor", "Load factor shown"), path->load_factor);
         fs_put_note(row, "load_factor_note",
                     "The results below are those at this factor on the loads.");
@@ -32,7 +38,7 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
         else
             fs_put_note(row, "load_factor_note",
                         "The results below are those of the last equilibrium, at this factor on "
-                        "the loads. There %s, most of all at %s.",
+                        "the loads. There %s, near %s.",
                         words.cause, place.text);
     }
     fs_put_number(row, FS_COLUMN("highest_load_factor"), path->highest_factor);
@@ -68,10 +74,10 @@ static void put_forces(fs_row *row, const fs_step *step, const fs_increment *inc
     }
 }
 
-void fs_tabulate_increments(fs_row *row, const fs_step *step, const fs_load_path *path)
+void fs_tabulate_increments(fs_row *row, const fs_analysis *analysis, const fs_step *step,
+                            const fs_load_path *path)
 {
-    const fs_deformation *deformation = step->load_case.deformation;
-    const bool is_large = deformation && deformation->is_large;
+    const bool is_large = fs_has_large_displacement(step);
     fs_put_flag(row, "large_displacement", is_large);
     if (!path)
         return;
@@ -84,6 +90,7 @@ void fs_tabulate_increments(fs_row *row, const fs_step *step, const fs_load_path
                   path->increment_count);
     fs_put_number(row, FS_COLUMN("newton_iterations", "Newton iterations", FS_AS_COUNT, ""),
                   path->newton_iterations);
+    fs_put_flag(row, "_starts_at_rest", !analysis->loading.continues);
     fs_table *history = fs_put_table(row, FS_CELL_LIST, FS_COLUMN("history"));
     for (int i = 0; i < path->increment_count; i++) {
         const fs_increment *increment = &path->increments[i];

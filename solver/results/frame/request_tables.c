@@ -30,6 +30,10 @@ static void put_values(fs_row *row, const fs_model *model, const fs_results *res
                    FS_COLUMN("stress", "Stress xx, yy, zz, xy, yz, xz", FS_AS_STRESS, .csv = "sxx"),
                    &at->stress);
         put_tensor(row, FS_COLUMN("strain", .csv = "exx"), &at->strain);
+        if (!isnan(at->plastic_strain))
+            fs_put_number(row,
+                          FS_COLUMN("plastic_strain", "Plastic strain", .csv = "plastic_strain"),
+                          at->plastic_strain);
         if (!isnan(at->safety_factor))
             fs_put_number(row, FS_COLUMN("safety_factor", "Safety factor", .csv = "safety_factor"),
                           at->safety_factor);
@@ -58,7 +62,7 @@ static void put_probes(fs_row *row, const fs_model *model, const fs_results *res
         "probes", "Probes", .csv = "probe",
         .wording =
             "Probe" PROBE_PLACE "[\ndisplacement {displacement:.5g}, von Mises {von_mises:.5g}]"
-            "[, Tresca {tresca:.5g}]"
+            "[, Tresca {tresca:.5g}][, plastic strain {plastic_strain:.4g}]"
             "[\nstress: radial {cylindrical_stress#0:1.5g}, "
             "tangential {cylindrical_stress#1:1.5g}, axial {cylindrical_stress#2:.5g}]"
             "[\ntemperature {temperature}, heat flux {_heat_flux:.5g}]"};
@@ -109,8 +113,9 @@ static void put_sections(fs_row *row, const fs_model *model, const fs_results *r
         fs_put_number(item, FS_COLUMN("area", "Area", FS_AS_AREA), section->area);
         fs_put_vector(
             item, FS_COLUMN("centroid", NULL, FS_AS_POSITION, .csv = "x", .noise = NOISE * size),
-            section->centroid);
-        fs_put_vector(item, FS_COLUMN("normal"), section->normal);
+            results ? results->sections[i].centroid : section->centroid);
+        fs_put_vector(item, FS_COLUMN("normal"),
+                      results ? results->sections[i].normal : section->normal);
         if (results)
             put_section_loads(item, size, &results->sections[i]);
     }

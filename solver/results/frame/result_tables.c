@@ -150,6 +150,25 @@ static void put_peaks(fs_row *row, const fs_model *model, const fs_results *resu
                     fs_singularity_name(singularity));
 }
 
+static void put_plastic_strain(fs_row *row, const fs_model *model, const fs_results *results)
+{
+    const fs_column column = {"max_plastic_strain", "Peak plastic strain", .severity = 1,
+                              .digits = 4};
+    const fs_peak peak = results->max_plastic_strain;
+    if (peak.value > 0)
+        put_peak(row, column, model, peak);
+    else if (results->plastic_strains)
+        fs_put_number(row, column, 0);
+    else if (results->equilibrium->path)
+        fs_put_number(row, FS_COLUMN(column.key), 0);
+    if (peak.value > 0)
+        fs_put_flag(row, "max_plastic_strain_singular", peak.singularity != FS_SMOOTH);
+    if (peak.singularity != FS_SMOOTH)
+        fs_put_note(row, "max_plastic_strain_note",
+                    "This peak lies at %s, a singularity: it grows as the mesh is refined.",
+                    fs_singularity_name(peak.singularity));
+}
+
 static void put_hot_spots(fs_row *row, const fs_mesh *mesh, const fs_results *results)
 {
     fs_table *spots = fs_put_table(
@@ -240,7 +259,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     const fs_results *results = frame->results;
     const fs_load_path *path = results->equilibrium->path;
     if (path)
-        fs_tabulate_path_end(row, frame->analysis, path);
+        fs_tabulate_path_end(row, frame->analysis, path, results->collapse_error);
     if (results->heat)
         put_heat(row, model, results->heat);
     if (results->has_only_heat) {
@@ -254,6 +273,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     put_solved_loads(row, step);
     fs_put_wording(row, "\n");
     put_peaks(row, model, results);
+    put_plastic_strain(row, model, results);
     put_hot_spots(row, model->mesh, results);
     FS_TRY(fs_add_result_fields(pool, frame, error));
     fs_put_number(row, FS_COLUMN("strain_energy", "Strain energy", FS_AS_ENERGY),
@@ -262,12 +282,16 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     if (fs_has_yield_strength(model))
         put_peak(row, FS_COLUMN("min_safety_factor", "Least safety factor", .severity = -1), model,
                  results->min_safety_factor);
+    if (fs_has_yield_strength(model) && results->max_plastic_strain.value > 0)
+        fs_put_note(row, "min_safety_factor_note",
+                    "The part has yielded, so this is the strain at first yield over the strain "
+                    "reached. Its margin against collapse needs analysis = \"collapse\".");
     fs_tabulate_requests(row, model, results);
     if (results->joints)
         fs_tabulate_joints(row, model, results);
     put_solver_error(row, step, results->equilibrium);
     put_mesh_error(row, results->mesh_error, frame->model->mesh->first);
-    fs_tabulate_increments(row, step, path);
+    fs_tabulate_increments(row, frame->analysis, step, path);
     if (results->heat) {
         fs_put_number(row, FS_COLUMN("heat_iterations"), results->heat->solve.iterations);
         fs_put_number(

@@ -13,8 +13,10 @@ void fs_tabulate_requests(fs_row *row, const fs_model *model, const fs_results *
 void fs_tabulate_joints(fs_row *row, const fs_model *model, const fs_results *results);
 
 // Further parts. The second takes NULL for a linear solution.
-void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_load_path *path);
-void fs_tabulate_increments(fs_row *row, const fs_step *step, const fs_load_path *path);
+void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_load_path *path,
+                          double collapse_error);
+void fs_tabulate_increments(fs_row *row, const fs_analysis *analysis, const fs_step *step,
+                            const fs_load_path *path);
 
 // What each entry selects, the joints, and where the probes, sections and paths lie.
 void fs_tabulate_model(fs_row *row, const fs_model *model);

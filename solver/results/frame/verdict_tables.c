@@ -52,6 +52,10 @@ static void put_check(fs_row *row, const fs_model *model, const fs_study_descrip
     fs_put_text(row, FS_COLUMN("name", "Limit"), check->limit->entry.name);
     put_outcome(row, check->verdict, check->reason);
     fs_put_text(row, FS_COLUMN("quantity", "Quantity"), fs_quantity_key(check->quantity));
+    if (check->worst.result < 0) {
+        fs_put_number(row, FS_COLUMN("limit", "Bound"), fs_check_bound(check));
+        return;
+    }
     fs_put_number(row, FS_COLUMN("value", "Value"), worst->value);
     fs_put_number(row, FS_COLUMN("limit", "Bound"), fs_check_bound(check));
     fs_put_text(row, FS_COLUMN("_unit", "Unit"), *unit.text ? unit.text : NULL);
@@ -64,10 +68,10 @@ static void put_check(fs_row *row, const fs_model *model, const fs_study_descrip
     fs_put_id(row, FS_COLUMN("node"), model->mesh->node_ids[worst->node]);
     fs_put_vector(row, FS_COLUMN("position", "Position", FS_AS_POSITION),
                   model->mesh->positions[worst->node]);
-    if (!fs_comes_from_stress(check->quantity))
+    if (!fs_comes_from_stress(check->quantity) && check->quantity != FS_PLASTIC_STRAIN)
         return;
     fs_put_flag(row, "singular", worst->singularity != FS_SMOOTH);
-    if (worst->singularity != FS_SMOOTH)
+    if (worst->singularity != FS_SMOOTH && fs_comes_from_stress(check->quantity))
         fs_put_text(row, FS_COLUMN("singularity", "Structural stress at"),
                     fs_singularity_name(worst->singularity));
 }
@@ -78,12 +82,13 @@ void fs_tabulate_verdict(fs_row *row, const fs_model *model, const fs_checks *ch
         return;
     fs_table *limits = fs_put_table(
         row, FS_CELL_LIST,
-        FS_COLUMN("limits", "Limits",
-                  .wording =
-                      "Limit: {_shouted}\t\"{name}\": {value}[ {_unit}] against {quantity} = "
-                      "{limit}, margin {margin:.1f}, error up to {error:.1f}\n"
-                      "in \"{case}\"[, node {node} at {position}]"
-                      "[\nby the structural stress, since {singularity} is a singularity]"));
+        FS_COLUMN(
+            "limits", "Limits",
+            .wording =
+                "Limit: {_shouted}\t\"{name}\": [{value}[ {_unit}] against {quantity} = "
+                "{limit}, margin {margin:.1f}, error up to {error:.1f}\n"
+                "in \"{case}\"[, node {node} at {position}]"
+                "[\nby the structural stress, since {singularity} is a singularity]|{reason}]"));
     for (int i = 0; i < checks->count; i++)
         put_check(fs_add_row(limits, NULL), model, checks->study, &checks->items[i]);
     put_outcome(row, checks->verdict, checks->reason);

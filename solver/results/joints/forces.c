@@ -14,6 +14,7 @@
 #include "solver/constraints/relation_forces.h"
 #include "solver/fem/element_stress.h"
 #include "solver/model/constrained_node.h"
+#include "solver/results/recovery/material_motion.h"
 
 // What rounding leaves of a load when all its parts have been counted.
 static const double NO_LOAD = 1e-12;
@@ -24,7 +25,7 @@ enum { SUPPORTED = 1, LINKED = 2, LOADED = 4 };
 typedef struct {
     const fs_step *step;
     const fs_vector3 *displacements;
-    fs_resultant *sums;
+    fs_results *results;
     uint8_t *attachments; // for each node
     fs_vector3 *needed;   // like `joint_loads`
     fs_junction junction;
@@ -34,12 +35,13 @@ typedef struct {
     fs_vector3 *estimates, *potentials, *work;
 } balance;
 
-static void add_force(const fs_model *model, const fs_joint *joint, fs_index node, fs_vector3 force,
-                      fs_resultant sums[])
+static void add_force(const fs_model *shape, const fs_joint *joint, fs_index node, fs_vector3 force,
+                      const fs_results *results)
 {
-    const fs_vector3 lever = fs_subtract(model->mesh->positions[node], joint->centroid);
-    fs_resultant_accumulate(&sums[joint - model->joints->list.items], 1,
-                            fs_resultant_of(force, lever));
+    const ptrdiff_t index = joint - shape->joints->list.items;
+    const fs_vector3 lever =
+        fs_subtract(shape->mesh->positions[node], results->joint_centroids[index]);
+    fs_resultant_accumulate(&results->joints[index], 1, fs_resultant_of(force, lever));
 }
 
 static bool taken_by_element(const void *context, fs_index element, fs_vector3 forces[])
@@ -102,7 +104,7 @@ static void pass_on_forces(const fs_model *model, const fs_vector3 multipliers[]
 // The integral of the node's shape function times the traction.
 static fs_vector3 estimate_force(const balance *job, const struct fs_junction_face *at)
 {
-    const fs_mesh *mesh = job->step->model->mesh;
+    const fs_mesh *mesh = fs_loaded_shape(job->step)->mesh;
     fs_element_stress stress;
     fs_element_stress_of(job->step, job->displacements, at->face.element, &stress);
     fs_vector3 force = {0};
@@ -224,13 +226,13 @@ static void divide_at_junction(balance *job, fs_index shared, unsigned causes)
     for (int a = 0; a < count; a++)
         for (int b = a + 1; b < count; b++)
             if (junction->weights[a * count + b] > 0)
-                add_force(model,
+                add_force(fs_loaded_shape(step),
                           fs_find_joint(model->joints, model->joints->bonded, junction->bodies[a],
                                         junction->bodies[b]),
                           junction->node,
                           fs_add_scaled(job->estimates[a * count + b],
                                         junction->weights[a * count + b], fs_subtract(p[a], p[b])),
-                          job->sums);
+                          job->results);
 }
 
 static void divide_at_node(balance *job, fs_index shared)
@@ -252,11 +254,11 @@ static void divide_at_node(balance *job, fs_index shared)
     if (causes || bodies->start[shared + 1] - start > 2)
         divide_at_junction(job, shared, causes);
     else
-        add_force(model,
+        add_force(fs_loaded_shape(step),
                   fs_find_joint(model->joints, model->joints->bonded, bodies->items[start],
                                 bodies->items[start + 1]),
                   node, fs_scale(0.5, fs_subtract(job->needed[start], job->needed[start + 1])),
-                  job->sums);
+                  job->results);
 }
 
 static fs_status sum_bonded(const fs_step *step, const fs_vector3 multipliers[],
@@ -270,7 +272,7 @@ static fs_status sum_bonded(const fs_step *step, const fs_vector3 multipliers[],
         most = FS_MAX(most, (size_t)(bodies->start[i + 1] - bodies->start[i]));
     balance job = {step,
                    results->equilibrium->displacements,
-                   results->joints,
+                   results,
                    FS_NEW(&scratch, uint8_t, fs_model_node_count(model)),
                    FS_NEW(&scratch, fs_vector3, fs_joint_load_count(model)),
                    .is_grounded = FS_NEW(&scratch, bool, most),
@@ -302,7 +304,7 @@ static void mark_side(const fs_model *model, fs_joint_range range, int side, boo
 // A relation's masters include free nodes of the following side, which pass nothing across.
 static void sum_interface(const fs_model *model, const fs_tied_interface *interface,
                           const fs_vector3 multipliers[], const fs_joint **marks[2],
-                          fs_resultant sums[])
+                          const fs_results *results)
 {
     const int following = interface->following_side, leading = !following;
     for (int side = 0; side < 2; side++)
@@ -319,7 +321,7 @@ static void sum_interface(const fs_model *model, const fs_tied_interface *interf
             const fs_joint *own = fs_find_joint(model->joints, interface->joints, pair[0], pair[1]);
             const fs_vector3 on_master = fs_master_coefficient(relation, j, multipliers[i]);
             add_force(model, own ? own : joint, relation->masters[j],
-                      fs_scale(leading == 0 ? 1 : -1, on_master), sums);
+                      fs_scale(leading == 0 ? 1 : -1, on_master), results);
         }
     }
     for (int side = 0; side < 2; side++)
@@ -334,8 +336,7 @@ static fs_status sum_tied(const fs_model *model, const fs_vector3 multipliers[],
                                  FS_NEW(&scratch, const fs_joint *, model->mesh->node_count)};
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < model->joints->interfaces.count; i++)
-        sum_interface(model, &model->joints->interfaces.items[i], multipliers, marks,
-                      results->joints);
+        sum_interface(model, &model->joints->interfaces.items[i], multipliers, marks, results);
     return FS_OK;
 }
 
@@ -346,7 +347,13 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *re
     if (fs_joint_count(model) == 0)
         return FS_OK;
     results->joints = FS_NEW(pool, fs_resultant, fs_joint_count(model));
+    results->joint_centroids = FS_NEW(pool, fs_vector3, fs_joint_count(model));
     FS_CHECK_MEMORY(pool, error);
+    for (fs_index i = 0; i < fs_joint_count(model); i++) {
+        const fs_joint *joint = &model->joints->list.items[i];
+        results->joint_centroids[i] =
+            fs_has_large_displacement(step) ? fs_moved_centroid(step, joint) : joint->centroid;
+    }
     FS_SCRATCH(scratch);
     fs_relation_forces forces = {0};
     if (model->joints->interfaces.count > 0 || model->joints->split_faces.count > 0 ||
@@ -355,6 +362,6 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *re
     if (model->joints->bonded.count > 0)
         FS_TRY(sum_bonded(step, forces.of_relations, results, error));
     return model->joints->interfaces.count > 0
-               ? sum_tied(model, forces.of_relations, results, error)
+               ? sum_tied(fs_loaded_shape(step), forces.of_relations, results, error)
                : FS_OK;
 }

@@ -12,6 +12,7 @@
 #include "solver/material/law.h"
 #include "solver/model/doubts.h"
 #include "solver/model/mirrors.h"
+#include "solver/results/recovery/material_motion.h"
 #include "solver/results/verdict/limits.h"
 
 // Set free, the tension in a bond goes to the bolt, and prying may double it. So a joint opens when
@@ -54,9 +55,27 @@ typedef struct {
     fs_vector3 force;
 } load;
 
+// Joints are questioned in their undeformed place, so forces are turned back there.
+static fs_rotation turn_of(const inquiry *job, const fs_facet *facet)
+{
+    return fs_has_large_displacement(job->step) ? fs_turn_of_facet(job->step, facet)
+                                                : (fs_rotation){0};
+}
+
+static fs_resultant force_through(const inquiry *job, const fs_joint *joint)
+{
+    const fs_resultant sum = job->results->joints[joint - job->step->model->joints->list.items];
+    if (!fs_has_large_displacement(job->step))
+        return sum;
+    const fs_rotation back = fs_inverse_rotation(fs_turn_of_joint(job->step, joint));
+    return (fs_resultant){fs_rotate(back, sum.force), fs_rotate(back, sum.moment)};
+}
+
 // Returns the normal stress.
 static double add_facet(const inquiry *job, const fs_facet *facet, load *sum)
 {
+    const fs_rotation turn = turn_of(job, facet);
+    const fs_vector3 normal = fs_rotate(turn, facet->normal);
     fs_vector3 traction = {0};
     for (int side = 0; side < 2; side++) {
         fs_element_stress stress;
@@ -65,8 +84,9 @@ static double add_facet(const inquiry *job, const fs_facet *facet, load *sum)
         const fs_element_side *face = fs_side_of(job->step->model->mesh, facet->faces[side]);
         for (int a = 0; a < face->corner_count; a++)
             traction = fs_add_scaled(traction, facet->points[side][a] / 2,
-                                     fs_traction(&stress.at_nodes[face->nodes[a]], facet->normal));
+                                     fs_traction(&stress.at_nodes[face->nodes[a]], normal));
     }
+    traction = fs_rotate(fs_inverse_rotation(turn), traction);
     const double normal_stress = fs_dot(traction, facet->normal);
     sum->area += facet->area;
     sum->force = fs_add_scaled(sum->force, facet->area, traction);
@@ -185,13 +205,12 @@ static fs_status question_slip(inquiry *job, const fs_joint *joint, fs_error *er
     FS_SCRATCH(scratch);
     double *presses = FS_NEW(&scratch, double, joint->facet_count);
     FS_CHECK_MEMORY(&scratch, error);
-    const fs_resultant *through =
-        &job->results->joints[joint - job->step->model->joints->list.items];
-    const grip constrained = grip_of(job, joint, through->force, presses);
+    const fs_resultant through = force_through(job, joint);
+    const grip constrained = grip_of(job, joint, through.force, presses);
     const fs_vector3 normal = joint->facets->normal;
-    fs_vector3 shear = fs_add_scaled(through->force, -fs_dot(through->force, normal), normal);
+    fs_vector3 shear = fs_add_scaled(through.force, -fs_dot(through.force, normal), normal);
     double torque =
-        fs_dot(normal, fs_add(through->moment,
+        fs_dot(normal, fs_add(through.moment,
                               fs_cross(fs_subtract(joint->centroid, constrained.centre), shear)));
     for (int i = 0; i < fs_mirror_count(job->step->model); i++) {
         const fs_symmetry_plane *mirror = &job->step->model->symmetry->mirrors[i];
@@ -357,7 +376,9 @@ static fs_status question_pins(inquiry *job, fs_error *error)
 // How far the two faces have moved towards each other.
 static double approach_of(const inquiry *job, const fs_facet *facet)
 {
-    double approach = 0;
+    const fs_vector3 turned = fs_rotation_change(turn_of(job, facet), facet->normal),
+                     normal = fs_add(facet->normal, turned);
+    double approach = -facet->gap * fs_dot(turned, facet->normal); // a gap that only turns stays
     for (int side = 0; side < 2; side++) {
         fs_index nodes[FS_MAX_FACE_NODES];
         fs_basis basis;
@@ -366,7 +387,7 @@ static double approach_of(const inquiry *job, const fs_facet *facet)
         const int count = fs_face_nodes(job->step->model->mesh, facet->faces[side], nodes);
         for (int a = 0; a < count; a++)
             approach += (side ? -1 : 1) * basis.values[a] *
-                        fs_dot(job->results->equilibrium->displacements[nodes[a]], facet->normal);
+                        fs_dot(job->results->equilibrium->displacements[nodes[a]], normal);
     }
     return approach;
 }

@@ -72,6 +72,8 @@ static fs_element_error error_of(const fs_step *step, const fs_results *results,
     const double unit = results->max_von_mises.value; // so that squares stay in range
     if (!(unit > 0))
         return (fs_element_error){.reliability = 1};
+    if (fs_is_removed(step, element))
+        return (fs_element_error){.reliability = DBL_EPSILON};
     fs_element_stress stress;
     fs_element_stress_of(step, results->equilibrium->displacements, element, &stress);
     const double imbalance = imbalance_of(step->model, results, element, stress.at_nodes, unit);

@@ -5,6 +5,7 @@
 #include "solver/results/recovery/imbalance.h"
 #include "solver/results/recovery/mean_square.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/recovery/yielding.h"
 
 #include <float.h>
 
@@ -19,14 +20,17 @@ typedef struct {
     double strain, volume;
 } squared_norms;
 
-static squared_norms element_norms(const fs_model *model, const fs_stress_store *store,
+static squared_norms element_norms(const fs_step *step, const fs_stress_store *store,
                                    const fs_results *results, fs_index element, double stress_unit)
 {
+    if (fs_is_removed(step, element))
+        return (squared_norms){0};
+    const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
     fs_material_room room;
     const fs_material *material = fs_centre_material(model, element, &room);
-    const fs_compliance_roots roots = fs_compliance_roots_of(material, stress_unit);
+    fs_compliance_roots roots = fs_compliance_roots_of(material, stress_unit);
     const fs_index *points = fs_element_points(mesh, &results->points, element);
     fs_element_stress stress;
     fs_recall_stress(store, element, &stress);
@@ -38,6 +42,9 @@ static squared_norms element_norms(const fs_model *model, const fs_stress_store 
     fs_stress own[FS_MAX_NODES_PER_ELEMENT], excess[FS_MAX_NODES_PER_ELEMENT];
     for (int a = 0; a < type->corner_count; a++)
         own[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
+    // In flowing metal the mean stress ripples within each element, and does no work.
+    if (fs_has_yielded(step, element))
+        roots.pressure = 0;
     for (int a = 0; a < type->node_count; a++) {
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         excess[a] = fs_energy_coordinates(&stress.at_nodes[a], roots);
@@ -86,8 +93,7 @@ fs_status fs_estimate_mesh_error(fs_pool *pool, const fs_step *step, const fs_st
         const fs_index end = FS_MIN((chunk + 1) * FS_SUM_CHUNK, mesh->element_count);
         squared_norms sum = {0};
         for (fs_index element = chunk * FS_SUM_CHUNK; element < end; element++) {
-            const squared_norms norms =
-                element_norms(step->model, store, results, element, stress_unit);
+            const squared_norms norms = element_norms(step, store, results, element, stress_unit);
             errors[element] = norms.error;
             add_norms(&sum, norms);
         }

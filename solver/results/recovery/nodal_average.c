@@ -72,6 +72,8 @@ static void add_element(const void *context, fs_index element, fs_corner_range o
 {
     const averaging *sums = context;
     const fs_element_field *field = &sums->field;
+    if (fs_is_removed(field->step, element))
+        return;
     fs_element_room room;
     const fs_element_sample sample = field->sample(field->step, field->solution, element, &room);
     if (field->store &&

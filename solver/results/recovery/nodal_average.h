@@ -1,5 +1,6 @@
 // The recovery of stress, strain and heat flux. The value at a point is the mean of its elements'
 // values there, weighted by their reliability: on a well-shaped mesh, the plain mean.
+// Removed elements do not count.
 #pragma once
 
 #include "solver/fem/element_flux.h"
@@ -10,6 +11,7 @@
 typedef union {
     fs_element_stress tensor;
     fs_element_flux vector;
+    double scalar[FS_MAX_NODES_PER_ELEMENT];
 } fs_element_room;
 
 typedef struct {

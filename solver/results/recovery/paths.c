@@ -1,5 +1,6 @@
 // The stress along a path, split into membrane, bending and peak.
 #include "solver/results/recovery/imbalance.h"
+#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/steps.h"
 
 // With s from 0 to 1, membrane = integral of stress ds and bending = 6 * integral of
@@ -30,14 +31,15 @@ static fs_stress part_in_wall(const fs_stress *stress, fs_vector3 n)
     return in_wall;
 }
 
-static void linearise(const fs_model *model, const fs_results *results, const fs_path *path,
+static void linearise(const fs_step *step, const fs_results *results, const fs_path *path,
                       fs_path_result *result)
 {
-    integrate(model, results, path, result);
+    integrate(step->model, results, path, result);
+    const fs_vector3 from = fs_loaded_position(step, path->from, result->points[0].displacement),
+                     to = fs_loaded_position(step, path->to,
+                                             result->points[path->point_count - 1].displacement);
     if (path->bends_in_wall_only)
-        result->bending =
-            part_in_wall(&result->bending,
-                         fs_scale(1 / fs_path_length(path), fs_subtract(path->to, path->from)));
+        result->bending = part_in_wall(&result->bending, fs_unit(fs_subtract(to, from)));
     for (int side = 0; side < 2; side++) {
         fs_path_end *end = &result->ends[side];
         end->membrane_plus_bending = result->membrane;
@@ -47,8 +49,9 @@ static void linearise(const fs_model *model, const fs_results *results, const fs
     }
 }
 
-void fs_linearise_paths(const fs_model *model, fs_results *results)
+void fs_linearise_paths(const fs_step *step, fs_results *results)
 {
+    const fs_model *model = step->model;
     for (int i = 0; i < model->requests.path_count; i++)
-        linearise(model, results, &model->requests.paths[i], &results->paths[i]);
+        linearise(step, results, &model->requests.paths[i], &results->paths[i]);
 }

@@ -4,6 +4,7 @@
 void fs_find_peaks(const fs_step *step, fs_results *results)
 {
     const fs_mesh *mesh = step->model->mesh;
+    results->max_displacement = results->max_von_mises = (fs_peak){0};
 #pragma omp parallel
     {
         fs_peak displacement = {0}, stress = {0};

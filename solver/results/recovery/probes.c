@@ -1,8 +1,9 @@
 // The values at probes and at the points of paths.
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/cylindrical.h"
-#include "solver/results/recovery/nodal_average.h"
+#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/recovery/yielding.h"
 
 fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *results,
                                  const fs_mesh_point *at)
@@ -18,6 +19,7 @@ typedef struct {
     const fs_results *results;
     bool *corners;   // of the elements that hold a probe
     double *strains; // at the points of those elements
+    const fs_step *step;
 } probing;
 
 typedef void probe_visitor(const probing *p, const fs_mesh_point *at, fs_vector3 position,
@@ -45,6 +47,40 @@ static void mark_corners(const probing *p, const fs_mesh_point *at, fs_vector3 p
         p->corners[fs_element_nodes(mesh, at->element)[a]] = true;
 }
 
+// Of the element's points, the one that counts most there. It gives the material and its
+// temperature.
+static fs_index leading_point(const probing *p, const fs_mesh_point *at)
+{
+    const fs_mesh *mesh = p->model->mesh;
+    const fs_element_type *type = fs_element_type_of(mesh, at->element);
+    fs_basis basis;
+    fs_basis_at(type, at->point, &basis);
+    int leading = 0;
+    for (int a = 1; a < type->node_count; a++)
+        leading = basis.values[a] > basis.values[leading] ? a : leading;
+    return fs_element_points(mesh, &p->results->points, at->element)[leading];
+}
+
+static void read_stress(const probing *p, const fs_mesh_point *at, fs_probe_result *values)
+{
+    const fs_model *model = p->model;
+    const fs_results *results = p->results;
+    const fs_index point = leading_point(p, at);
+    double plastic_strain = 0;
+    values->stress = fs_recovered_stress_at(model, results, at);
+    if (results->plastic_strains) {
+        fs_interpolate(model->mesh, at,
+                       fs_element_points(model->mesh, &results->points, at->element), 1,
+                       results->plastic_strains, &plastic_strain);
+        plastic_strain = fmax(plastic_strain, 0);
+        fs_limit_stress(&values->stress, fs_strength_at(model, results, point, plastic_strain));
+    }
+    values->plastic_strain = results->plastic_strains ? plastic_strain : NAN;
+    values->von_mises = fs_stress_invariants_of(&values->stress).von_mises;
+    values->safety_factor =
+        fs_safety_factor(model, results, point, values->von_mises, plastic_strain);
+}
+
 static void read_mechanics(const probing *p, const fs_mesh_point *at, fs_vector3 position,
                            fs_probe_result *values)
 {
@@ -55,13 +91,11 @@ static void read_mechanics(const probing *p, const fs_mesh_point *at, fs_vector3
                    (double *)&values->displacement);
     fs_interpolate(mesh, at, fs_element_points(mesh, &p->results->points, at->element),
                    FS_STRESS_COMPONENTS, p->strains, values->strain.values);
-    values->stress = fs_recovered_stress_at(model, p->results, at);
-    values->von_mises = fs_stress_invariants_of(&values->stress).von_mises;
-    values->safety_factor = fs_safety_factor(
-        &model->materials[model->element_materials[at->element]], values->von_mises);
+    read_stress(p, at, values);
     if (model->requests.cylinder.is_given) {
         const fs_cylindrical_frame frame =
-            fs_cylindrical_frame_at(mesh, &model->requests.cylinder, position);
+            fs_cylindrical_frame_at(mesh, &model->requests.cylinder,
+                                    fs_loaded_position(p->step, position, values->displacement));
         values->cylindrical_displacement = fs_cylindrical_vector(&frame, values->displacement);
         values->cylindrical_stress = fs_cylindrical_stress(&frame, &values->stress);
     }
@@ -100,7 +134,7 @@ fs_status fs_evaluate_probes(fs_pool *pool, const fs_step *step, fs_results *res
     FS_SCRATCH(scratch);
     const probing p = {step->model, results,
                        FS_NEW(&scratch, bool, step->model->mesh->corner_count),
-                       FS_NEW(&scratch, fs_strain, results->points.count)};
+                       FS_NEW(&scratch, fs_strain, results->points.count), step};
     FS_CHECK_MEMORY(&scratch, error);
     visit_probes(&p, mark_corners);
     FS_TRY(fs_average_at_points(fs_strain_field(step, results->equilibrium->displacements),

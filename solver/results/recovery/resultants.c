@@ -23,7 +23,7 @@ static void sum_spring_forces(const fs_step *step, fs_vector3 indirect[], fs_res
             const fs_vector3 force = fs_spring_force_at(spring, a, displacements);
             indirect[node] = fs_add(indirect[node], force);
             fs_resultant_accumulate(&results->reactions[spring->support], -1,
-                                    fs_nodal_resultant(step->model, node, force));
+                                    fs_nodal_resultant(fs_loaded_shape(step), node, force));
         }
     }
 }
@@ -63,7 +63,7 @@ static fs_status sum_reactions(const fs_step *step, fs_results *results, fs_erro
             fs_resultant_accumulate(
                 &results->reactions[constrained->supports[d]],
                 fs_dot(unbalanced_at(step, results, indirect, constrained->node), direction),
-                fs_nodal_resultant(step->model, constrained->node, direction));
+                fs_nodal_resultant(fs_loaded_shape(step), constrained->node, direction));
         }
     }
     return FS_OK;
@@ -86,7 +86,8 @@ fs_status fs_sum_resultants(fs_pool *pool, const fs_step *step, fs_results *resu
         fs_resultant sum = {0};
         for (fs_index node = chunk * FS_SUM_CHUNK; node < end; node++)
             fs_resultant_accumulate(
-                &sum, 1, fs_nodal_resultant(step->model, node, step->load_case.forces[node]));
+                &sum, 1,
+                fs_nodal_resultant(fs_loaded_shape(step), node, step->load_case.forces[node]));
         chunks[chunk] = sum;
     }
     for (fs_index chunk = 0; chunk < chunk_count; chunk++)

@@ -41,9 +41,10 @@ static void clear_nodes(const tie_force ties[], size_t count, fs_vector3 nodal[]
 static size_t find_tie_forces(const fs_step *step, const fs_vector3 unbalanced[],
                               fs_vector3 nodal[], tie_force ties[])
 {
+    const fs_model *shape = fs_loaded_shape(step);
     size_t count = 0;
-    for (size_t i = step->model->equations->relations.count; i-- > 0;) {
-        const fs_relation *relation = &step->model->equations->relations.items[i];
+    for (size_t i = shape->equations->relations.count; i-- > 0;) {
+        const fs_relation *relation = &shape->equations->relations.items[i];
         const fs_index node = relation->node;
         const fs_constrained_node *constrained =
             fs_find_constrained(step->constrained, step->constrained_count, node);
@@ -81,8 +82,8 @@ static void add_to_section(const fs_mesh *mesh, const fs_section *section, const
     clear_nodes(ties, count, nodal);
 }
 
-fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium, fs_resultant sums[],
-                            fs_error *error)
+fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium,
+                            const fs_section sections[], fs_resultant sums[], fs_error *error)
 {
     const fs_model *model = step->model;
     if (model->requests.section_count == 0 || model->equations->relations.count == 0)
@@ -95,6 +96,6 @@ fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium, fs
     fs_find_unbalanced_forces(step, equilibrium, unbalanced);
     const size_t count = find_tie_forces(step, unbalanced, nodal, ties);
     for (int i = 0; count > 0 && i < model->requests.section_count; i++)
-        add_to_section(model->mesh, &model->requests.sections[i], ties, count, nodal, &sums[i]);
+        add_to_section(model->mesh, &sections[i], ties, count, nodal, &sums[i]);
     return FS_OK;
 }

@@ -5,5 +5,5 @@
 #include "solver/model/state.h"
 
 // Adds what the nodal forces of the cut elements lack, for each of the model's sections.
-fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium, fs_resultant sums[],
-                            fs_error *error);
+fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium,
+                            const fs_section sections[], fs_resultant sums[], fs_error *error);

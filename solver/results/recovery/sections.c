@@ -4,6 +4,7 @@
 #include "solver/fem/element_stress.h"
 #include "solver/loads/section_loads.h"
 #include "solver/model/constrained_node.h"
+#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/section_ties.h"
 #include "solver/results/recovery/steps.h"
 
@@ -86,11 +87,11 @@ static fs_resultant through_element(const fs_step *step, const fs_state *equilib
     return sum;
 }
 
-static fs_status sum_section(const fs_step *step, const fs_state *equilibrium, int index,
-                             fs_resultant lacking, fs_section_result *result, fs_error *error)
+static fs_status sum_section(const fs_step *step, const fs_state *equilibrium,
+                             const fs_section *section, double side, fs_resultant lacking,
+                             fs_section_result *result, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_section *section = &step->model->requests.sections[index];
     fs_resultant *terms = FS_NEW(&scratch, fs_resultant, section->element_count);
     FS_CHECK_MEMORY(&scratch, error);
 #pragma omp parallel for schedule(dynamic, 16)
@@ -102,13 +103,12 @@ static fs_status sum_section(const fs_step *step, const fs_state *equilibrium, i
                                     equilibrium->displacements, &lacking);
 
     const fs_vector3 normal = section->normal;
-    const double side = fs_dot(normal, section->plane.normal) > 0 ? 1 : -1;
     fs_resultant sum = {0};
     fs_resultant_accumulate(&sum, side, lacking);
     for (fs_index i = 0; i < section->element_count; i++)
         fs_resultant_accumulate(&sum, side, terms[i]);
-    if (step->load_case.section_loads)
-        fs_resultant_accumulate(&sum, side, step->load_case.section_loads[index]);
+    result->centroid = section->centroid;
+    result->normal = normal;
     result->force = sum.force;
     result->moment = sum.moment;
     result->normal_force = fs_dot(result->force, normal);
@@ -122,13 +122,23 @@ fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *result
 {
     const fs_model *model = step->model;
     FS_SCRATCH(scratch);
-    fs_resultant *of_ties = FS_NEW(&scratch, fs_resultant, model->requests.section_count);
+    fs_resultant *lacking = FS_NEW(&scratch, fs_resultant, model->requests.section_count);
+    fs_section *sections = FS_NEW(&scratch, fs_section, model->requests.section_count);
     results->sections = FS_NEW(pool, fs_section_result, model->requests.section_count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
-    FS_TRY(fs_add_tie_forces(step, results->equilibrium, of_ties, error));
-    for (int i = 0; i < model->requests.section_count; i++)
-        FS_TRY(
-            sum_section(step, results->equilibrium, i, of_ties[i], &results->sections[i], error));
+    for (int i = 0; i < model->requests.section_count; i++) {
+        const fs_section *given = &model->requests.sections[i];
+        sections[i] = fs_has_large_displacement(step) ? fs_moved_section(step, given) : *given;
+        if (step->load_case.section_loads)
+            lacking[i] = step->load_case.section_loads[i];
+    }
+    FS_TRY(fs_add_tie_forces(step, results->equilibrium, sections, lacking, error));
+    for (int i = 0; i < model->requests.section_count; i++) {
+        const fs_section *given = &model->requests.sections[i];
+        const double side = fs_dot(given->normal, given->plane.normal) > 0 ? 1 : -1;
+        FS_TRY(sum_section(step, results->equilibrium, &sections[i], side, lacking[i],
+                           &results->sections[i], error));
+    }
     return FS_OK;
 }

@@ -61,8 +61,21 @@ fs_status fs_recover_strains(const fs_step *step, const fs_results *results, dou
 fs_stress fs_recovered_stress_at(const fs_model *model, const fs_results *results,
                                  const fs_mesh_point *at);
 
-// As in the results' `safety_factors`.
-double fs_safety_factor(const fs_material *material, double von_mises);
+// The plastic strain that relieves so much von Mises stress, at a given total strain.
+static inline double fs_plastic_strain_of(const fs_material *material, double stress)
+{
+    return stress / (3 * fs_lame_mu(material));
+}
+
+// Yield strength over von Mises stress, up to FS_GREATEST_SAFETY_FACTOR; NAN without a yield
+// strength. After yield it is the strain at first yield over the strain reached, and so below 1.
+double fs_safety_factor(const fs_model *model, const fs_results *results, fs_index point,
+                        double von_mises, double plastic_strain);
+
+static inline bool fs_is_removed(const fs_step *step, fs_index element)
+{
+    return step->load_case.removed && step->load_case.removed[element];
+}
 
 // The store may be NULL.
 fs_status fs_recover_stresses(fs_pool *pool, const fs_step *step,
@@ -82,4 +95,4 @@ fs_status fs_sum_resultants(fs_pool *pool, const fs_step *step, fs_results *resu
 fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *results, fs_error *error);
 fs_status fs_evaluate_probes(fs_pool *pool, const fs_step *step, fs_results *results,
                              fs_error *error); // and the points of paths
-void fs_linearise_paths(const fs_model *model, fs_results *results);
+void fs_linearise_paths(const fs_step *step, fs_results *results);

@@ -3,6 +3,8 @@
 #include "mesh/label.h"
 #include "solver/model/doubts.h"
 #include "solver/results/recovery/singularities.h"
+#include "solver/results/verdict/path_doubts.h"
+#include "solver/results/verdict/path_ends.h"
 
 #include <string.h>
 
@@ -41,11 +43,13 @@ static const char *describe(const deliberation *d, const fs_check *check,
 {
     const bool has_place = fs_is_field(check->quantity),
                is_singular = reading->peak.singularity != FS_SMOOTH;
+    const char *because = check->quantity == FS_PLASTIC_STRAIN ? ", which is singular at "
+                                                               : ", by the structural stress at ";
     return fs_format(d->pool, "%g against %s = %g, in \"%s\"%s%s%s%s", reading->peak.value,
                      fs_quantity_key(check->quantity), fs_check_bound(check),
                      fs_result_name(d->checks->study, reading->result), has_place ? ", " : "",
                      has_place ? fs_node_label(d->mesh, reading->peak.node).text : "",
-                     is_singular ? ", by the structural stress at " : "",
+                     is_singular ? because : "",
                      is_singular ? fs_singularity_name(reading->peak.singularity) : "");
 }
 
@@ -67,6 +71,26 @@ static int find_unstable(const fs_checks *checks, const fs_check *check, bool at
         }
     }
     return found;
+}
+
+// Of those that the check judges, a result without an answer; or -1. One in which the part gives
+// way comes first.
+static int find_unanswered(const fs_checks *checks, const fs_check *check)
+{
+    int found = -1;
+    for (int result = fs_result_count(checks->study); result-- > 0;)
+        if (FS_OF_MECHANICS >> check->quantity & 1 && fs_lacks_answer(checks, result) &&
+            fs_check_concerns(checks, check, result) &&
+            (found < 0 || fs_part_gives_way(checks->paths[result]) ||
+             !fs_part_gives_way(checks->paths[found])))
+            found = result;
+    return found;
+}
+
+static bool gives_way(const fs_checks *checks, const fs_check *check)
+{
+    const int unanswered = find_unanswered(checks, check);
+    return unanswered >= 0 && fs_part_gives_way(checks->paths[unanswered]);
 }
 
 // The first that undermines the check: in one result, or in any.
@@ -124,12 +148,17 @@ static fs_status blame_error_bar(const deliberation *d, fs_check *check)
                   far->peak.value);
     if (!fs_is_field(check->quantity))
         return FS_OK;
-    return fs_raise_doubt(d->warnings,
-                          (fs_doubt){"coarse_mesh", check->at_worst.result, 0,
-                                     d->mesh->positions[check->at_worst.peak.node],
-                                     "Refine the mesh there, or leave a wider margin."},
-                          d->error, "the result is not accurate enough to decide limit \"%s\"",
-                          check->limit->entry.name);
+    const bool is_singular =
+        check->quantity == FS_PLASTIC_STRAIN && check->at_worst.peak.singularity != FS_SMOOTH;
+    return fs_raise_doubt(
+        d->warnings,
+        (fs_doubt){
+            "coarse_mesh", check->at_worst.result, 0, d->mesh->positions[check->at_worst.peak.node],
+            is_singular ? "Round the part or spread the load there, since refinement will not "
+                          "settle a singular strain. Or leave the place out with `except`."
+                        : "Refine the mesh there, or leave a wider margin."},
+        d->error, "the result is not accurate enough to decide limit \"%s\"",
+        check->limit->entry.name);
 }
 
 static fs_status blame_corner(const deliberation *d, fs_check *check)
@@ -169,8 +198,14 @@ static fs_status decide(const deliberation *d, fs_check *check)
     const int unstable = find_unstable(d->checks, check, false),
               nearly_unstable = find_unstable(d->checks, check, true);
     const fs_doubt *doubt = find_doubt(d, check, FS_ALL_RESULTS);
-    check->verdict = unstable >= 0 || is_exceeded(d, check) ? FS_FAILS : FS_UNDECIDED;
-    if (unstable >= 0) {
+    const int unanswered = find_unanswered(d->checks, check);
+    const bool is_unborne = gives_way(d->checks, check);
+    check->verdict = is_unborne || unstable >= 0 || is_exceeded(d, check) ? FS_FAILS : FS_UNDECIDED;
+    if (is_unborne || (unanswered >= 0 && check->verdict == FS_UNDECIDED)) {
+        check->reason = fs_describe_incomplete_path(d->pool, d->checks, unanswered);
+    } else if (check->worst.result < 0) {
+        check->reason = "none of the results that it judges has been solved to its end";
+    } else if (unstable >= 0) {
         check->reason = describe_buckling(d, unstable);
     } else if (check->verdict == FS_FAILS) {
         check->reason = describe(d, check, &check->worst);
@@ -193,9 +228,9 @@ static fs_status decide(const deliberation *d, fs_check *check)
 
 static const char *outcome_of(const fs_checks *checks, const fs_check *check)
 {
-    return check->verdict == FS_UNDECIDED             ? "is undecided"
-           : find_unstable(checks, check, false) >= 0 ? "fails"
-                                                      : "is exceeded";
+    return check->verdict == FS_UNDECIDED                                         ? "is undecided"
+           : gives_way(checks, check) || find_unstable(checks, check, false) >= 0 ? "fails"
+                                                                                  : "is exceeded";
 }
 
 // Those that fail come first.

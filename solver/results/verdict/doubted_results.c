@@ -3,6 +3,7 @@
 #include "mesh/measure.h"
 #include "solver/fem/element_stress.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/recovery/yielding.h"
 
 // Up to here the bulk modulus is at most 100 times the shear modulus, and most elements cope.
 static const double NEARLY_INCOMPRESSIBLE = 0.495;
@@ -24,17 +25,33 @@ static bool may_lock(const fs_material *material, const fs_element_type *type)
            (!fs_is_quadratic(type) && type->linear != FS_HEX8_INCOMPATIBLE);
 }
 
+// Plastic flow keeps the volume too. It matters once it has outgrown the elastic strain.
+static bool may_lock_in_flow(const fs_step *step, const fs_results *results, fs_index element)
+{
+    const fs_model *model = step->model;
+    const fs_element_type *type = fs_element_type_of(model->mesh, element);
+    if (fs_is_quadratic(type) || type->id == FS_HEX8_INCOMPATIBLE || type->id == FS_HEX8_REDUCED)
+        return false;
+    const fs_index point = fs_element_points(model->mesh, &results->points, element)[0];
+    const double elastic =
+        fs_plastic_strain_of(&model->materials[model->element_materials[element]],
+                             fs_strength_at(model, results, point, 0));
+    return fs_has_yielded(step, element) && results->max_plastic_strain.value > elastic;
+}
+
 static fs_status question_material(fs_questioned about, const fs_results *results, int material,
                                    fs_error *error)
 {
     const fs_step *step = about.step;
     const fs_model *model = step->model;
     const fs_mesh *mesh = model->mesh;
+    const bool flows = fs_is_plastic(model->materials[material].law);
     double noise = 0, size = 0, worst = 0;
     fs_index noisiest = 0;
     for (fs_index element = 0; element < mesh->element_count; element++) {
-        if (model->element_materials[element] != material ||
-            !may_lock(&model->materials[material], fs_element_type_of(mesh, element)))
+        if (model->element_materials[element] != material || fs_is_removed(step, element) ||
+            !(flows ? may_lock_in_flow(step, results, element)
+                    : may_lock(&model->materials[material], fs_element_type_of(mesh, element))))
             continue;
         fs_element_stress stress;
         fs_element_stress_of(step, results->equilibrium->displacements, element, &stress);
@@ -54,21 +71,28 @@ static fs_status question_material(fs_questioned about, const fs_results *result
     return fs_raise_doubt(
         about.warnings,
         (fs_doubt){"locking", about.result, FS_OF_STATICS, fs_element_centre(mesh, noisiest),
-                   model->materials[material].has_pointwise_pressure
+                   flows ? "Use quadratic elements, or hexahedra with incompatible modes. These "
+                           "bear too much load, and show too little strain."
+                   : model->materials[material].has_pointwise_pressure
                        ? "Use hybrid elements, such as C3D10H or C3D8H."
                        : "Use quadratic elements, or hexahedra."},
         error,
-        "the elements lock in material \"%s\", which is nearly incompressible: its mean stress "
+        "the elements lock in material \"%s\", which %s: its mean stress "
         "scatters by %.0f%% of the stress",
-        model->materials[material].name, 100 * sqrt(noise / size));
+        model->materials[material].name,
+        flows ? "flows without changing its volume" : "is nearly incompressible",
+        100 * sqrt(noise / size));
 }
 
 fs_status fs_question_locking(fs_questioned about, const fs_results *results, fs_error *error)
 {
-    for (int i = 0; i < about.step->model->material_count; i++)
-        if (!about.step->model->materials[i].anisotropy &&
-            about.step->model->materials[i].poisson > NEARLY_INCOMPRESSIBLE)
+    for (int i = 0; i < about.step->model->material_count; i++) {
+        const fs_material *material = &about.step->model->materials[i];
+        if (fs_is_plastic(material->law)
+                ? results->max_plastic_strain.value > 0
+                : !material->anisotropy && material->poisson > NEARLY_INCOMPRESSIBLE)
             FS_TRY(question_material(about, results, i, error));
+    }
     return FS_OK;
 }
 
@@ -147,7 +171,8 @@ fs_status fs_doubt_unstable(fs_questioned about, const fs_found_stability *stabi
     return fs_raise_doubt(
         about.warnings,
         (fs_doubt){"unstable", about.result, FS_OF_STATICS, stability->position,
-                   "Stiffen or brace the part; analysis = \"buckling\" shows how it gives way."},
+                   "Stiffen or brace the part; analysis = \"buckling\" shows how it gives way. To "
+                   "follow it further, give the case an `imperfection`."},
         error, "the static result does not exist: the part buckles at %.3g times its loads",
         stability->factor);
 }
@@ -158,8 +183,8 @@ fs_status fs_question_linearity(fs_questioned about, const fs_results *results,
 {
     const fs_doubt doubt = {"large_displacement", about.result, FS_OF_STATICS,
                             about.step->model->mesh->positions[results->max_displacement.node],
-                            "Lower the load or stiffen the part. If it is meant to deform so far, "
-                            "it needs an analysis with large displacements."};
+                            "Solve it with large_displacement = true, or in a deck with *STEP, "
+                            "NLGEOM. If the part is not meant to deform so far, stiffen it."};
     if (isinf(second_order->effect))
         return fs_raise_doubt(about.warnings, doubt, error,
                               "the part turns by %.2g radians on average, which is beyond linear "

@@ -12,7 +12,7 @@ typedef struct {
     fs_warnings *warnings;
 } fs_questioned;
 
-// "locking": a nearly incompressible material's mean stress is noise.
+// "locking": the mean stress is noise in a material that is nearly incompressible, or that flows.
 fs_status fs_question_locking(fs_questioned about, const fs_results *results, fs_error *error);
 
 // "coarse_mesh": the mesh does not resolve a stress peak that may be the highest.

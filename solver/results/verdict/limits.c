@@ -2,6 +2,7 @@
 
 #include "solver/model/building.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/verdict/path_ends.h"
 
 #include <string.h>
 
@@ -107,13 +108,34 @@ static fs_status check_strengths(const fs_model *model, const fs_stress_points *
     return FS_OK;
 }
 
+static fs_status check_plasticity(const fs_model *model, const fs_stress_points *points,
+                                  const fs_entry *limit, const bool applies[], fs_error *error)
+{
+    for (fs_index point = 0; point < points->count; point++)
+        if (applies[point] && fs_is_plastic(model->materials[fs_point_material(points, point)].law))
+            return FS_OK;
+    return FS_REJECT(error, limit->where,
+                     "limit \"%s\" bounds the plastic strain, but no material there can yield\n"
+                     "Give the material its curve, such as plastic = ((235, 0), (435, 0.2)).",
+                     limit->name);
+}
+
+// The part is not meant to serve in the state of its collapse.
+static bool concerns(const fs_study_description *study, const fs_limit_entry *limit,
+                     fs_quantity quantity, int result)
+{
+    return limit->covers[result] && fs_result_has(study, result, quantity) &&
+           (!fs_is_field(quantity) || limit->names_results ||
+            !fs_result_analysis(study, result)->loading.seeks_collapse);
+}
+
 static fs_status check_quantities(const fs_study_description *study, const fs_limit_entry *limit,
                                   fs_error *error)
 {
     for (fs_quantity quantity = 0; quantity < FS_QUANTITY_COUNT; quantity++) {
         bool is_found = limit->bounds[quantity] == 0;
         for (int result = 0; result < fs_result_count(study) && !is_found; result++)
-            is_found = limit->covers[result] && fs_result_has(study, result, quantity);
+            is_found = concerns(study, limit, quantity, result);
         if (!is_found)
             return FS_REJECT(
                 error, limit->entry.where,
@@ -123,7 +145,10 @@ static fs_status check_quantities(const fs_study_description *study, const fs_li
                     ? "That needs a heat analysis, or the load { temperature = \"thermal\"; }."
                 : quantity == FS_FREQUENCY       ? "That needs analysis = \"modal\"."
                 : quantity == FS_BUCKLING_FACTOR ? "That needs analysis = \"buckling\"."
-                                                 : "That needs a load that is solved statically.");
+                : quantity == FS_COLLAPSE_FACTOR
+                    ? "That needs analysis = \"collapse\"."
+                    : "That needs a load that is solved statically. A collapse analysis counts "
+                      "only if `cases` names it.");
     }
     return FS_OK;
 }
@@ -134,7 +159,8 @@ fs_status fs_prepare_checks(fs_pool *pool, const fs_study_description *study, fs
 {
     *checks =
         (fs_checks){study, .items = FS_NEW(pool, fs_check, FS_QUANTITY_COUNT * study->limit_count),
-                    .stability = FS_NEW(pool, fs_found_stability, fs_result_count(study))};
+                    .stability = FS_NEW(pool, fs_found_stability, fs_result_count(study)),
+                    .paths = FS_NEW(pool, const fs_load_path *, fs_result_count(study))};
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < study->limit_count; i++) {
         const fs_limit_entry *limit = &study->limits[i];
@@ -151,6 +177,8 @@ fs_status fs_prepare_checks(fs_pool *pool, const fs_study_description *study, fs
             *check = (fs_check){limit, quantity, applies, none, none, none, none};
             if (quantity == FS_SAFETY_FACTOR)
                 FS_TRY(check_strengths(model, points, &limit->entry, applies, check, error));
+            if (quantity == FS_PLASTIC_STRAIN)
+                FS_TRY(check_plasticity(model, points, &limit->entry, applies, error));
         }
     }
     return FS_OK;
@@ -158,7 +186,7 @@ fs_status fs_prepare_checks(fs_pool *pool, const fs_study_description *study, fs
 
 bool fs_check_concerns(const fs_checks *checks, const fs_check *check, int result)
 {
-    return check->limit->covers[result] && fs_result_has(checks->study, result, check->quantity);
+    return concerns(checks->study, check->limit, check->quantity, result);
 }
 
 bool fs_is_judged(const fs_checks *checks, int result, unsigned quantities)
@@ -167,6 +195,16 @@ bool fs_is_judged(const fs_checks *checks, int result, unsigned quantities)
         if (quantities >> check->quantity & 1 && fs_check_concerns(checks, check, result))
             return true;
     return false;
+}
+
+bool fs_is_complete(const fs_checks *checks, int result)
+{
+    return fs_path_is_complete(fs_result_analysis(checks->study, result), checks->paths[result]);
+}
+
+bool fs_lacks_answer(const fs_checks *checks, int result)
+{
+    return !fs_is_complete(checks, result) && !fs_is_ingredient(checks->study, result);
 }
 
 bool fs_is_ingredient(const fs_study_description *study, int result)

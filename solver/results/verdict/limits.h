@@ -47,7 +47,9 @@ typedef struct {
     int count;
     fs_check *items;
     fs_found_stability *stability; // for each result
+    const fs_load_path **paths;    // likewise, once all are solved; NULL for a linear one
 
+    bool lacks_answers;
     fs_verdict verdict; // the gravest of the items', with its reason
     const char *reason;
 } fs_checks;
@@ -66,6 +68,11 @@ bool fs_check_concerns(const fs_checks *checks, const fs_check *check, int resul
 
 // Whether a limit bounds one of a set of quantities in this result.
 bool fs_is_judged(const fs_checks *checks, int result, unsigned quantities);
+
+// As in solver/results/verdict/path_ends.h. Only an ingredient may be incomplete without the study
+// lacking an answer.
+bool fs_is_complete(const fs_checks *checks, int result);
+bool fs_lacks_answer(const fs_checks *checks, int result);
 
 // A load case that combinations use and no limit names, such as wind without weight. It need not
 // describe the part, so its doubts decide nothing.

@@ -4,15 +4,21 @@
 #include "solver/model/analysis.h"
 #include "solver/model/deformation.h"
 
+// Or else it is the solution that ends, and the part may bear more.
+static inline bool fs_part_gives_way(const fs_load_path *path)
+{
+    return path->end != FS_LOAD_REACHED && path->end != FS_LOST_CONVERGENCE &&
+           path->end != FS_NO_COLLAPSE;
+}
+
 // Whether the path has found what its case asks for: the state under the loads, or a collapse. A
 // linear solution has no path, and always has.
 static inline bool fs_path_is_complete(const fs_analysis *analysis, const fs_load_path *path)
 {
     if (!path)
         return true;
-    return analysis->loading.seeks_collapse
-               ? path->end != FS_LOST_CONVERGENCE && path->end != FS_NO_COLLAPSE
-               : path->end == FS_LOAD_REACHED;
+    return analysis->loading.seeks_collapse ? fs_part_gives_way(path)
+                                            : path->end == FS_LOAD_REACHED;
 }
 
 // A case that continues from one that failed does not begin.
