@@ -1,5 +1,6 @@
 #include "solver/results/recovery/material_motion.h"
 
+#include "base/numeric/symmetric.h"
 #include "mesh/locate.h"
 
 // Near a point, x = position + gradient (X - origin).
