@@ -1,5 +1,6 @@
 #include "view/page/load_path.h"
 
+#include "base/printable.h"
 #include "view/page/chart.h"
 #include "view/round_numbers.h"
 
