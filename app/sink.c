@@ -99,7 +99,7 @@ fs_status fs_solve_into_files(fs_job *job)
 {
     job_files files = {job, {&job->outputs, &job->input.study, &job->gallery}, {job}, {job}};
     const fs_sink sink = {&files,   take,      await,       begin_case,
-                          end_case, end_modes, begin_solve, take_operator};
+                          end_case, end_modes, begin_solve, .take_operator = take_operator};
     fs_status status = fs_begin_calculix_files(&files.calculix);
     if (status == FS_OK)
         status = fs_solve_study(&job->run, &sink);
