@@ -9,15 +9,13 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import meshes
 import numpy as np
 import program
-import solids
+from nonlinear_models import ORDERS, case_text, element_box, in_sequence, unmerged
 
 ALLOWED = 0.01
 SOLVED_SHARE = 0.98
 SMALL_RESIDUE = 0.2  # of the peak so far; a value below that is judged by the peak
-ELEMENTS = {"tet10": ("tet", 2), "hex8": ("hex", 1), "hex20": ("hex", 2), "wedge15": ("wedge", 2)}
 EXPANSION = 12e-6
 STRESSES = ("young", "pressure", "c10", "c01", "c20", "c30", "mu")
 # What a key's numbers are multiplied by, from mm-t-s to m-kg-s.
@@ -31,35 +29,12 @@ TO_METRES = {
 }
 
 
-def setting(value):
-    """Dictionaries, lists and numbers in the syntax of a case file."""
-    if isinstance(value, dict):
-        return "{ " + "".join(f"{key} = {setting(each)}; " for key, each in value.items()) + "}"
-    if isinstance(value, (list, tuple)) or np.ndim(value) > 0:
-        return "(" + ", ".join(map(setting, value)) + ")"
-    if isinstance(value, str):
-        return f'"{value}"'
-    return str(value).lower() if isinstance(value, (bool, int)) else repr(float(value))
-
-
-def case_text(keys):
-    return "".join(f"{key} = {setting(value)};\n" for key, value in keys.items())
-
-
 def in_metres(value, key=None):
     if key in TO_METRES:
         return np.array(value, float) * TO_METRES[key]
     if isinstance(value, dict):
         return {name: in_metres(each, name) for name, each in value.items()}
     return [in_metres(each) for each in value] if isinstance(value, list) else value
-
-
-def element_box(element, size, cells, **keywords):
-    """A box of "tet10", "hex8", "hex20" or "wedge15". Only hex8 needs `order = 1` in the case."""
-    kind, order = ELEMENTS[element]
-    if kind == "tet":
-        return meshes.box(size, cells, order, **keywords)
-    return solids.box(kind, size, cells, order, **keywords)
 
 
 @dataclass
@@ -75,16 +50,14 @@ class Model:
     title: str = ""
 
     def write(self, folder, name, metres=False, increments=None):
-        cases = [{"name": f"stage{i}", **stage} for i, stage in enumerate(self.stages)]
-        for earlier, case in zip(cases, cases[1:]):
-            case["after"] = earlier["name"]
+        cases = in_sequence(self.stages)
         for case, count in zip(cases, increments or []):
             case["increments"] = count
         keys = {"materials": self.materials, "supports": self.supports, **self.keys}
         keys["load_cases"] = cases
         self.mesh.transformed(np.eye(3) * (1e-3 if metres else 1)).write(folder / f"{name}.msh")
         head = {"mesh": f"{name}.msh", "units": "m-kg-s" if metres else "mm-t-s"}
-        text = case_text(head | (in_metres(keys) if metres else keys))
+        text = case_text(**head | (in_metres(keys) if metres else keys))
         (folder / f"{name}.cfg").write_text(f"# {self.title}\n{text}")
         return f"{name}.cfg"
 
@@ -94,7 +67,7 @@ class Draw:
 
     def __init__(self, seed):
         self.random = np.random.default_rng([19, seed])
-        self.element = self.pick(*ELEMENTS)
+        self.element = self.pick("tet10", "hex8", "hex20", "wedge15")
         self.distortion = self.pick(0, 0.1, 0.2)
         self.size = self.scale(1, 100)
         self.young = self.pick(70e3, 110e3, 210e3)
@@ -169,11 +142,9 @@ def strip(draw, slenderness):
     depth = draw.size
     length, width = depth * slenderness, depth * draw.between(1.5, 4)
     if draw.chance(0.25):
-        join = meshes.join if draw.element == "tet10" else solids.join
-        mesh = join(
+        mesh = unmerged(
             a=draw.box((0.4 * length, width, depth), (4, 2, 1)),
             b=draw.box((0.6 * length, width, depth), (5, 1, 1), origin=(0.4 * length, 0, 0)),
-            **({"merge": False} if draw.element == "tet10" else {}),
         )
         return (
             mesh,
@@ -395,7 +366,7 @@ FAMILIES = (
 def random_model(seed):
     draw, family = Draw(seed), FAMILIES[seed % len(FAMILIES)]
     model = family(draw)
-    model.keys["order"] = ELEMENTS[draw.element][1]
+    model.keys["order"] = ORDERS[draw.element]
     model.title = f"{family.__name__}, {draw.element}"
     return model
 
