@@ -150,7 +150,7 @@ def test_a_thick_hose_swells_to_twice_its_bore(solve):
 
 @cpu_suffices
 def test_a_stretched_band_sounds_like_a_string(solve):
-    """At twice its length, the force is mu A (2 - 1/4), and f = n sqrt(force / (mass length)) / 2."""
+    """At twice its length the force is mu A (2 - 1/4), and f = sqrt(force / (m L)) / 2."""
     pin = {"fix": "xyz", "fix_rotation": "x"}
     case = case_text(
         materials=[GUM],

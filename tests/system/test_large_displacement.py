@@ -6,6 +6,7 @@ import meshes
 import numpy as np
 import pytest
 import random_nonlinear
+import solid_decks
 from cad_parts import cad_cache, write_parts  # noqa: F401
 from nonlinear_models import (
     ORDERS,
@@ -63,6 +64,37 @@ def test_a_rigid_quarter_turn_leaves_no_stress(solve, element):
     expected = points @ meshes.rotation(axis, 90).T - points
     assert run.vtu["displacement"] == approx(expected, abs=1e-5)
     assert run.result["max_von_mises"] < 1e-6 * STEEL["young"]
+
+
+@pytest.mark.parametrize(
+    "element, suffix", [("hex8", ""), ("hex8", "I"), ("hex8", "R"), ("hex20", "R")]
+)
+def test_a_rigid_quarter_turn_leaves_no_stress_in_a_decks_hexahedra(
+    fesolve, backend, element, suffix
+):
+    mesh = element_box(element, (3, 1, 1), (2, 2, 2), distortion=0.15)
+    (fesolve.folder / "case.inp").write_text(
+        solid_decks.mesh_cards(mesh, suffix)
+        + f"""*NODE
+            1001, 0, 0, 0
+            1002, 0, 0, 0
+            *RIGID BODY, NSET=xmin, REF NODE=1001, ROT NODE=1002
+            *MATERIAL, NAME=steel
+            *ELASTIC
+            210e3, 0.3
+            *SOLID SECTION, ELSET=all, MATERIAL=steel
+            *STEP, NLGEOM
+            *STATIC
+            *BOUNDARY
+            1001, 1, 3
+            1002, 1, 2
+            1002, 3, 3, {np.pi / 2}
+            *END STEP
+        """
+    )
+    result = fesolve.run("case.inp", *backend).result
+    assert result["max_displacement"] == approx(np.sqrt(2 * (3**2 + 1)), rel=1e-5)
+    assert result["max_von_mises"] < 1e-6 * STEEL["young"]
 
 
 @cpu_suffices

@@ -57,16 +57,15 @@ def test_a_bar_follows_its_curve_of_true_stress(solve, element):
 
 
 @pytest.mark.parametrize(
-    "hardening, stresses", [("isotropic", (340, -530, 701)), ("kinematic", (340, -340, 340))]
+    "hardening, stresses", [("isotropic", (340, -530.5, 702.8)), ("kinematic", (340, -340, 340))]
 )
 def test_a_cycle_of_strain(solve, hardening, stresses):
-    """The strain swings by 0.0117. With a plastic modulus of 10,000, isotropic hardening gains
-    2 / 21 of what E times that swing exceeds the stress by."""
+    """The strain swings between 0.0117 and -0.0117, and past yield the slope is E / 21."""
     material = STEEL | {"plastic": [(YIELD, 0), (YIELD + 1000, 0.1)], "hardening": hardening}
     strain = 0.01 + 340 / YOUNG
     stages = pulled_to(strain, -strain, strain)
     case = case_text(**CUBE, materials=[material], load_cases=stages, large_displacement=False)
-    assert stresses_along_x(solve(case, element_box("hex20"))) == approx(stresses, rel=0.003)
+    assert stresses_along_x(solve(case, element_box("hex20"))) == approx(stresses, rel=0.001)
 
 
 @cpu_suffices
