@@ -38,7 +38,7 @@ static fs_status read_curves(fs_inp_reader *reader, const fs_inp_card *card,
         if (stresses.count == FS_MAX_CURVE_POINTS)
             return FS_REJECT(reader->error, rows.where, "%s has more than %d lines\nGive fewer.",
                              card->text, FS_MAX_CURVE_POINTS);
-        if (temperature > last) {
+        if (curves.count == 0 || temperature > last) {
             FS_APPEND(reader->kept, reader->error, temperatures, temperature);
             FS_APPEND(reader->kept, reader->error, curves, (fs_polyline){0});
         }

@@ -48,9 +48,8 @@ static void switch_geometry(fs_inp_reader *reader)
     const fs_inp_step *step = &reader->step;
     const char *given = fs_inp_option(step->card, "NLGEOM");
     const bool is_general = !step->is_perturbation && !fs_has_modes(&step->analysis);
-    if (!reader->is_for_abaqus && reader->has_large_strain_law)
-        reader->is_large = true;
-    else if (given && !fs_inp_is(given, "NO") && is_general)
+    if ((!reader->is_for_abaqus && reader->has_large_strain_law) ||
+        (given && !fs_inp_is(given, "NO") && is_general))
         reader->is_large = true;
     else if (!reader->is_for_abaqus && !reader->has_history && (given || !is_general))
         reader->is_large = false;

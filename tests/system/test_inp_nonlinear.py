@@ -98,13 +98,13 @@ CYCLE = "*AMPLITUDE, NAME=cycle|0, 0, 0.25, 1, 0.75, -1, 1, 0.5"
     ids=lambda hardening: hardening.split("|")[0],
 )
 def test_a_cycle_follows_its_amplitude(tmp_path, hardening):
-    cards = f"*CLOAD, AMPLITUDE=cycle|x2, 1, 60|{PRINT}, PEEQ"
-    steps = step(cards, increment=0.125), step("*CLOAD, OP=NEW", increment=0.5)
+    cards = f"*BOUNDARY, AMPLITUDE=cycle|x2, 1, 1, 0.008|{PRINT}, PEEQ"
+    steps = step(cards, increment=0.125), step("*BOUNDARY|x2, 1, 1, 0.003", increment=0.5)
     compare(tmp_path, deck(f"{ELASTIC}|*PLASTIC, HARDENING={hardening}", ROLLERS, CYCLE, *steps))
 
 
 def test_values_without_an_amplitude_ramp_across_the_stages(tmp_path):
-    """Among them are a load that is dropped, and a support that starts where its node has got to."""
+    """Among them are a load that is dropped, and a support that starts where its node is."""
     model = (
         "*EXPANSION|1e-5",
         "*AMPLITUDE, NAME=total, TIME=TOTAL TIME, SHIFTX=0.5, SHIFTY=0.1|0, 0, 1, 1, 2, -1",
