@@ -12,7 +12,7 @@ typedef struct fs_inp_keyword {
     const char *parameters;   // "NAME" takes any value, "OP=NEW" only that; NULL takes all
 } keyword;
 
-#define LOAD "OP=NEW,OP=MOD,AMPLITUDE,"
+#define LOAD "OP=NEW,OP=MOD,AMPLITUDE,TIMEDELAY,"
 #define SYMMETRY "TYPE=ISO,TYPE=ISOTROPIC,TYPE=ORTHO,TYPE=ORTHOTROPIC,TYPE=ANISO,TYPE=ANISOTROPIC,"
 #define SOLVER "SOLVER,DIRECT,TIMERESET,DELTMX,MXDEM,"
 
@@ -23,11 +23,19 @@ static const keyword KEYWORDS[] = {
     {"NSET,ELSET", .parameters = "NSET,ELSET,GENERATE,GEN,INSTANCE,INTERNAL,UNSORTED"},
     {"SURFACE", .parameters = "NAME,TYPE,INTERNAL,TRIM"},
     {"HEADING,PREPRINT,ASSEMBLY,ENDASSEMBLY,SYSTEM,PHYSICALCONSTANTS,CONTROLS,SOLVERCONTROLS,"
-     "SECTIONCONTROLS,TIMEPOINTS"},
+     "SECTIONCONTROLS"},
 
     {"MATERIAL", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_material, "NAME"},
     {"ELASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_elastic,
      SYMMETRY "TYPE=ENGINEERINGCONSTANTS,MODULI"},
+    {"PLASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_plastic,
+     "HARDENING=ISOTROPIC,HARDENING=KINEMATIC,HARDENING=COMBINED"},
+    {"CYCLICHARDENING", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_cyclic_hardening, ""},
+    {"DEFORMATIONPLASTICITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_deformation_plasticity,
+     ""},
+    {"HYPERELASTIC", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_hyperelastic,
+     "NEOHOOKE,MOONEY-RIVLIN,POLYNOMIAL,REDUCEDPOLYNOMIAL,YEOH,OGDEN,ARRUDA-BOYCE,N,MODULI"},
+    {"HYPERFOAM", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_hyperelastic, "N,MODULI"},
     {"DENSITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_density, ""},
     {"EXPANSION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_expansion, SYMMETRY "ZERO"},
     {"CONDUCTIVITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_conductivity, SYMMETRY},
@@ -41,6 +49,8 @@ static const keyword KEYWORDS[] = {
     {"AMPLITUDE", ANYWHERE, FS_INP_DEFINITIONS, fs_inp_read_amplitude,
      "NAME,INPUT,TIME=TOTALTIME,TIME=STEPTIME,SHIFTX,SHIFTY,SMOOTH,VALUE=RELATIVE,"
      "DEFINITION=TABULAR,DEFINITION=SMOOTHSTEP"},
+    {"TIMEPOINTS", ANYWHERE, FS_INP_DEFINITIONS, fs_inp_read_time_points,
+     "NAME,GENERATE,TIME=TOTALTIME,TIME=STEPTIME"},
 
     {"RIGIDBODY", OUTSIDE_STEPS, FS_INP_REFERENCE_NODES, fs_inp_read_rigid_body,
      "NSET,ELSET,PINNSET,TIENSET,REFNODE,ROTNODE,POSITION=INPUT"},
@@ -67,7 +77,7 @@ static const keyword KEYWORDS[] = {
      "TYPE=TEMPERATURE,INPUT"},
 
     {"STEP", OUTSIDE_STEPS, FS_INP_HISTORY, fs_inp_begin_step,
-     "NAME,PERTURBATION,NLGEOM=NO,INC,INCF,AMPLITUDE,EXTRAPOLATION,UNSYMM,SOLVER,CONVERTSDI"},
+     "NAME,PERTURBATION,NLGEOM,INC,INCF,AMPLITUDE,EXTRAPOLATION,UNSYMM,SOLVER,CONVERTSDI"},
     {"ENDSTEP", IN_STEP, FS_INP_HISTORY, fs_inp_end_step, ""},
     {"LOADCASE", IN_STEP, FS_INP_HISTORY, fs_inp_begin_load_case, "NAME"},
     {"ENDLOADCASE", IN_STEP, FS_INP_HISTORY, fs_inp_end_load_case, ""},
@@ -76,6 +86,8 @@ static const keyword KEYWORDS[] = {
     {"FREQUENCY,BUCKLE", IN_STEP,
      .parameters = SOLVER "EIGENSOLVER,NORMALIZATION,ACOUSTICCOUPLING,SIM,STORAGE,GLOBAL,CYCMPC,"
                           "DAMPINGPROJECTION"},
+    {"MODELCHANGE", IN_STEP, FS_INP_HISTORY, fs_inp_read_model_change,
+     "TYPE=ELEMENT,REMOVE,ADD"},
     {"INERTIARELIEF", IN_STEP, FS_INP_HISTORY, fs_inp_read_inertia_relief, ""},
     {"BOUNDARY", ANYWHERE, FS_INP_HISTORY, fs_inp_read_boundary,
      LOAD "TYPE=DISPLACEMENT,FIXED,LOADCASE=1,LOADCASE=2"},
@@ -106,7 +118,7 @@ static const keyword *find_keyword(const fs_inp_card *card)
 }
 
 #define REMEDY                                                                                     \
-    "\nOnly linear statics, frequencies, buckling and steady heat are solved. Check the "          \
+    "\nOnly statics, frequencies, buckling and steady heat are solved. Check the "                 \
     "spelling, or remove it if the model can do without."
 
 static void refuse(const fs_inp_card *card, const char *parameter, fs_refusals *refusals,

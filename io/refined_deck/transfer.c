@@ -1,6 +1,7 @@
 #include "io/refined_deck/transfer.h"
 
 #include "io/refined_deck/entries.h"
+#include "io/refined_deck/id_lists.h"
 #include "io/refined_deck/requests.h"
 
 // Refinement numbers on from the solid elements, but a deck has springs and masses too.
@@ -33,6 +34,8 @@ static fs_status carry_case(const fs_lineage *lineage, const fs_description *bef
         own->thermal = after->thermal;
     else
         FS_TRY(fs_carry_thermal(lineage, own));
+    if (own->removed.place_count > 0)
+        FS_TRY(fs_carry_region(lineage, &own->removed, NULL));
     return fs_carry_loads(lineage, own);
 }
 

@@ -3,11 +3,15 @@
 #pragma once
 
 #include "mesh/write/grid.h"
+#include "solver/model/analysis.h"
 #include "solver/results/frame/table.h"
 #include "solver/results/modes.h"
 #include "solver/results/results.h"
 
 enum { FS_MAX_FIELDS = 32 };
+
+// As a governor: an envelope keeps the field's own least value.
+#define FS_LEAST_OF_ALL "least"
 
 typedef enum { FS_FRAME_OF_RESULT, FS_FRAME_OF_MODE, FS_FRAME_OF_ENVELOPE } fs_frame_kind;
 
@@ -30,6 +34,7 @@ typedef struct {
     // What the fields came from, where the kind has it.
     const fs_results *results;
     const fs_mode *mode;
+    const fs_analysis *analysis;
 } fs_result_frame;
 
 // NULL if the frame has none of that name.
