@@ -135,7 +135,7 @@ def test_an_ingredient_need_not_be_borne(fesolve):
 
 
 def test_a_sweep_gives_no_extremes_for_a_load_that_is_not_borne(fesolve):
-    (fesolve.folder / "loads.csv").write_text("name,loads.0.force.0\nlight,100\nheavy,300\n")
+    (fesolve.folder / "loads.csv").write_text("name,loads.0.force.x\nlight,100\nheavy,300\n")
     options = ("--sweep", "loads.csv", "--table", "table.csv")
     run = bar(fesolve, PERFECT, *options, loads=pull(1), status=3)
     light, heavy = read_csv(fesolve.folder / "table.csv")
