@@ -163,17 +163,18 @@ void fs_indices_sort(fs_index *indices, fs_index count)
 fs_status fs_order_by_keys(fs_pool *pool, const uint64_t *keys, fs_index count, int key_bits,
                            fs_index **order, fs_error *error)
 {
-    enum { DIGIT_BITS = 14 };
+    const int digit_bits = count < 1024 ? 9 : 14; // each pass visits every possible digit
     FS_SCRATCH(scratch);
     const fs_lists digits = {count, .items = FS_NEW(&scratch, fs_index, count), .length = 1};
     FS_CHECK_MEMORY(&scratch, error);
     fs_index *previous = NULL;
-    for (int shift = 0; shift < key_bits; shift += DIGIT_BITS) {
+    for (int shift = 0; shift < key_bits; shift += digit_bits) {
 #pragma omp parallel for
         for (fs_index i = 0; i < count; i++)
-            digits.items[i] = (keys[previous ? previous[i] : i] >> shift) % (1 << DIGIT_BITS);
+            digits.items[i] =
+                (fs_index)((keys[previous ? previous[i] : i] >> shift) % (1U << digit_bits));
         fs_lists sorted;
-        FS_TRY(fs_lists_transpose(pool, &digits, 1 << DIGIT_BITS, &sorted, NULL, error));
+        FS_TRY(fs_lists_transpose(pool, &digits, 1 << digit_bits, &sorted, NULL, error));
         if (previous) {
 #pragma omp parallel for
             for (fs_index i = 0; i < count; i++)

@@ -33,12 +33,13 @@ install_packages() {
 }
 
 # build FOLDER TARGET [CMAKE_OPTION...]: silent unless it is the first time or something fails.
+# Ninja compiles across libraries, where Make leaves cores idle at the end of each.
 build() {
     local folder=$root/$1 target=$2 log
     shift 2
     [[ -d $folder ]] || echo "Building in $folder" >&2
     log=$({
-        cmake -S "$root" -B "$folder" "$@" &&
+        CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" "$@" &&
             cmake --build "$folder" --target "$target" --parallel "$(nproc)"
     } 2>&1) || fail "$log"$'\n'"The build failed."
 }
@@ -49,7 +50,8 @@ run_ctest() {
         --output-on-failure
 }
 
-# The system's Python is the one that sees the system's packages.
+# The system's Python is the one that sees the system's packages. The extra worker takes the core
+# of one that waits, as for MPI or a window.
 run_pytest() {
-    /usr/bin/python3 -m pytest --numprocesses "$(nproc)" "$@"
+    /usr/bin/python3 -m pytest --numprocesses "$(($(nproc) + 1))" "$@"
 }

@@ -20,6 +20,15 @@ pytest.register_assert_rewrite("program")
 import verification  # noqa: E402
 from program import Program  # noqa: E402
 
+# Tests that want an empty cache of meshes need not compile their shaders again.
+os.environ.setdefault(
+    "MESA_SHADER_CACHE_DIR", os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+)
+
+# Software rendering wakes its threads for each of thousands of small dispatches, and clears 128 MB
+# as it starts, which is quicker in huge pages. The unit tests and the random models keep both.
+SOFTWARE_RENDERING = {"LP_NUM_THREADS": "0", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
 
 def first_and_last_variants(items):
     variants = {}
@@ -55,8 +64,11 @@ def fesolve(tmp_path):
 
 
 @pytest.fixture(params=["cpu", "gl"])
-def backend(request):
+def backend(request, monkeypatch):
     """The options that make one back end do the solving."""
+    if request.param == "gl":
+        for name, value in SOFTWARE_RENDERING.items():
+            monkeypatch.setenv(name, value)
     return ["--backend", request.param, "--solver", "iterative"]
 
 

@@ -31,7 +31,8 @@ class Mesh:
     def outer_faces(self):
         """The (element, face) pairs that no other element shares."""
         corners = np.sort(self.elements[:, FACES[:, :3]].reshape(-1, 3), axis=1)
-        _, first, uses = np.unique(corners, axis=0, return_index=True, return_counts=True)
+        keys = np.ravel_multi_index(corners.T, [len(self.points)] * 3)
+        _, first, uses = np.unique(keys, return_index=True, return_counts=True)
         return np.column_stack(np.divmod(np.sort(first[uses == 1]), 4))
 
     def face_nodes(self, faces):
@@ -52,10 +53,11 @@ class Mesh:
     def quadratic(self):
         """Adds a node at the middle of each edge."""
         ends = np.sort(self.elements[:, EDGES].reshape(-1, 2), axis=1)
-        edges, numbers = np.unique(ends, axis=0, return_inverse=True)
+        keys = np.ravel_multi_index(ends.T, [len(self.points)] * 2)
+        _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
         return replace(
             self,
-            points=np.vstack([self.points, self.points[edges].mean(axis=1)]),
+            points=np.vstack([self.points, self.points[ends[first]].mean(axis=1)]),
             elements=np.hstack([self.elements, len(self.points) + numbers.reshape(-1, 6)]),
         )
 

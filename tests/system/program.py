@@ -25,6 +25,7 @@ import mpi  # noqa: E402
 # Other tests run on the same cores.
 SHARED_CORES = {
     "OMP_WAIT_POLICY": "passive",
+    "GOMP_SPINCOUNT": "0",  # which also spares the program its restart with its own default
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
 }

@@ -91,7 +91,7 @@ def test_memory_stays_flat_over_a_hundred_jobs(fesolve, tmp_path, backend):
     for i in range(2):
         meshes.box((10, 2, 1), (2 + i, 1, 1)).write(tmp_path / f"{i}.msh")
     table = "name,mesh\n" + "".join(f"{i},{i // 2 % 2}.msh\n" for i in range(100))
-    sweep(fesolve, table, *backend, "--threads", "1", env={"LP_NUM_THREADS": "0"})
+    sweep(fesolve, table, *backend, "--threads", "1", env={"GLIBC_TUNABLES": ""})
     early, late = (report(tmp_path, f"case.{i}")["peak_memory_bytes"] for i in (9, 99))
     assert late - early < 3e6
 

@@ -58,7 +58,8 @@ def files_in(folder):
 @pytest.mark.parametrize("name", verification.PARTS)
 def test_part_agrees_with_the_built_in_solver_without_seams(fesolve, part_mesh, name):
     case = fesolve.write(verification.part_case(name), part_mesh(name))
-    fesolve.run(case, "--set", "solver_tolerance=1e-8", "--solver", "direct")
+    solver = "direct" if name == "mount" else "iterative"  # one large factor is enough
+    fesolve.run(case, "--set", "solver_tolerance=1e-8", "--solver", solver, "--backend", "cpu")
     whole = read_vtu(fesolve.folder / "case.vtu")
     for ranks in (1, 2) if name == "beam" else (2,):
         run = fesolve.run(case, ranks=ranks)

@@ -29,7 +29,7 @@ SEEDS = sorted(HARD_SEEDS.union(range(int(os.environ.get("FESOLVE_SEEDS", 200)))
 EVERY = dict.fromkeys(["gl", "petsc"], int(os.environ.get("FESOLVE_EVERY", 19)))
 DEFAULT_TOLERANCE = 1e-6
 MUST_SOLVE_UP_TO = 1e12  # slenderness^4 x contrast
-BATCH = 20
+BATCH = 35
 MODES = {
     "default": [],
     "direct": ["--solver", "direct"],

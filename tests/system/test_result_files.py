@@ -133,7 +133,8 @@ def test_bytes_depend_on_neither_the_run_nor_the_threads(solve):
     mesh = two_bars(cells=(24, 8, 6))  # enough rows for several blocks of text
     outcomes = []
     for threads in ("1", "3", "3"):
-        run = solve(BENT, mesh, "--format", "vtu,gid", "--threads", threads)
+        drivers = {"LP_NUM_THREADS": threads}
+        run = solve(BENT, mesh, "--format", "vtu,gid", "--threads", threads, env=drivers)
         del run.report["seconds"], run.report["peak_memory_bytes"]
         files = [run.path(suffix).read_bytes() for suffix in (".vtu", ".post.msh", ".post.res")]
         outcomes.append((run.report, [hash(content) for content in files]))
