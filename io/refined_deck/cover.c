@@ -1,12 +1,6 @@
-// The distributed load is the one, linear on each cell and continuous, that does the same work as
-// the nodal loads on every such displacement. So a uniform or linear load is found again exactly. A
-// quadratic one would also do, but it turns equal forces on all nodes into spikes at the corners.
 #include "io/refined_deck/cover.h"
 
 #include "mesh/topology.h"
-
-// Each leaves at most 4/5 of the error.
-enum { SWEEPS = 160 };
 
 typedef struct {
     fs_pool *pool;
@@ -17,16 +11,9 @@ typedef struct {
     bool *is_integrated; // for each of the fine one: the piece of an edge around it
 } search;
 
-// Corners first. Those from `deciding` on tell whether the cell is loaded: a uniform load leaves
-// nothing for the corners of a 6-node face.
-typedef struct {
-    int count, deciding;
-    fs_index nodes[10];
-} cell_nodes;
-
-static cell_nodes nodes_of(const fs_lineage *lineage, const fs_loaded_cell *cell)
+fs_cell_nodes fs_nodes_of_cell(const fs_lineage *lineage, const fs_loaded_cell *cell)
 {
-    cell_nodes found = {cell->count};
+    fs_cell_nodes found = {cell->count};
     for (int a = 0; a < cell->count; a++) {
         found.nodes[a] = cell->corners[a];
         for (int b = 0; b < a; b++) {
@@ -39,17 +26,19 @@ static cell_nodes nodes_of(const fs_lineage *lineage, const fs_loaded_cell *cell
     return found;
 }
 
-// A component of a load on a curved face may vanish along one edge.
-static bool is_covered(const search *s, const cell_nodes *cell)
+// A component of a load on a curved face may vanish along one edge, and a bending load along any
+// line.
+static bool is_covered(const search *s, const fs_cell_nodes *cell)
 {
-    int loaded = 0;
+    int loaded = 0, across = 0;
     for (int i = cell->deciding; i < cell->count; i++) {
         const fs_loading loading = s->loading[cell->nodes[i]];
         if (loading < (cell->deciding > 0 ? FS_LOADED_ACROSS : FS_LOADED_WITH_ZERO))
             return false;
         loaded += loading == FS_LOADED;
+        across += loading == FS_LOADED_ACROSS;
     }
-    return loaded >= 2;
+    return loaded >= (across > 0 ? 2 : 1);
 }
 
 static fs_quadrature rule_for(int corner_count)
@@ -134,7 +123,7 @@ static fs_status try_cell(const search *s, fs_index element, unsigned corner_bit
     const fs_lists *parts = &s->lineage->parts;
     const fs_load_layer **takers = s->cover->takers;
     fs_loaded_cell cell = cell_of(s->lineage->first, element, corner_bits);
-    const cell_nodes own = nodes_of(s->lineage, &cell);
+    const fs_cell_nodes own = fs_nodes_of_cell(s->lineage, &cell);
     bool has_own_load = false;
     for (int i = own.deciding; i < own.count; i++)
         has_own_load |= !takers[own.nodes[i]] || takers[own.nodes[i]] == layer;
@@ -179,7 +168,7 @@ static bool is_body_load(const search *s, const fs_index elements[], size_t coun
         }
     for (size_t k = 0; k < count; k++) {
         const fs_loaded_cell cell = cell_of(mesh, elements[k], 15);
-        const cell_nodes own = nodes_of(s->lineage, &cell);
+        const fs_cell_nodes own = fs_nodes_of_cell(s->lineage, &cell);
         for (int i = own.deciding; i < own.count; i++)
             if (!s->is_on_outside[own.nodes[i]] && is_covered(s, &own))
                 return true;
@@ -206,67 +195,12 @@ fs_status fs_find_cover(fs_pool *pool, const fs_lineage *lineage, const fs_loadi
         int loaded = 0;
         for (int a = 0; a < mesh->nodes_per_element; a++)
             loaded += loading[fs_element_nodes(mesh, element)[a]] == FS_LOADED;
-        if (loaded >= 2)
+        if (loaded > 0)
             FS_APPEND(&scratch, lineage->error, near, element);
     }
     for (int kind = is_body_load(&s, near.items, near.count) ? FS_IN_ELEMENTS : FS_ON_OUTER_FACES;
          kind < FS_LAYER_COUNT; kind++)
         for (size_t k = 0; k < near.count; k++)
             FS_TRY(try_cells_of(&s, near.items[k], kind));
-    return FS_OK;
-}
-
-// At a corner of the first mesh.
-typedef struct {
-    double work, measure; // of the nodal loads on its L, and the integral of that
-    double intensity, residual;
-} corner_load;
-
-// Jacobi's method with the lumped measures. Every sweep leaves the right total.
-static void find_intensities(const fs_load_layer *layer, fs_index count, corner_load at[])
-{
-    const fs_loaded_cell *end = layer->cells.items + layer->cells.count;
-    for (const fs_loaded_cell *cell = layer->cells.items; cell < end; cell++)
-        for (int a = 0; a < cell->count; a++)
-            for (int b = 0; b < cell->count; b++)
-                at[cell->corners[a]].measure += cell->overlaps[a][b];
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        for (const fs_loaded_cell *cell = layer->cells.items; cell < end; cell++)
-            for (int a = 0; a < cell->count; a++)
-                for (int b = 0; b < cell->count; b++)
-                    at[cell->corners[a]].residual -=
-                        cell->overlaps[a][b] * at[cell->corners[b]].intensity;
-        for (corner_load *corner = at; corner < at + count; corner++) {
-            if (corner->measure > 0)
-                corner->intensity += (corner->work + corner->residual) / corner->measure;
-            corner->residual = 0;
-        }
-    }
-}
-
-fs_status fs_spread_over_cover(const fs_lineage *lineage, const fs_cover *cover,
-                               const double given[], double spread[])
-{
-    const fs_mesh *mesh = lineage->first;
-    for (const fs_load_layer *layer = cover->layers; layer < cover->layers + FS_LAYER_COUNT;
-         layer++) {
-        FS_SCRATCH(scratch);
-        if (layer->cells.count == 0)
-            continue;
-        corner_load *at = FS_NEW(&scratch, corner_load, mesh->corner_count);
-        FS_CHECK_MEMORY(&scratch, lineage->error);
-        for (fs_index node = 0; node < mesh->node_count; node++) {
-            if (cover->takers[node] != layer)
-                continue;
-            const fs_first_place place = fs_first_place_of(mesh, node);
-            for (int a = 0; a < place.count; a++)
-                at[place.corners[a]].work += place.weights[a] * given[node];
-        }
-        find_intensities(layer, mesh->corner_count, at);
-        for (size_t i = 0; i < layer->shares.count; i++) {
-            const fs_load_share *share = &layer->shares.items[i];
-            spread[share->node] += share->integral * at[share->corner].intensity;
-        }
-    }
     return FS_OK;
 }

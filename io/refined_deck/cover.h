@@ -1,5 +1,4 @@
-// The elements, faces and edges of the first mesh that one component of a nodal load covers, and
-// the distributed load on them that it stands for.
+// The elements, faces and edges of the first mesh that one component of a nodal load covers.
 #pragma once
 
 #include "io/refined_deck/lineage.h"
@@ -14,6 +13,15 @@ typedef struct {
     fs_index corners[4];
     double overlaps[4][4]; // the integrals of L_a L_b
 } fs_loaded_cell;
+
+// Corners first. Those from `deciding` on tell whether the cell is loaded: a uniform load leaves
+// nothing for the corners of a 6-node face.
+typedef struct {
+    int count, deciding;
+    fs_index nodes[10];
+} fs_cell_nodes;
+
+fs_cell_nodes fs_nodes_of_cell(const fs_lineage *lineage, const fs_loaded_cell *cell);
 
 // The integral of a fine node's shape function times a corner's L.
 typedef struct {
@@ -37,7 +45,3 @@ typedef struct {
 // `loading` is for each node of the first mesh.
 fs_status fs_find_cover(fs_pool *pool, const fs_lineage *lineage, const fs_loading loading[],
                         fs_cover *cover);
-
-// Adds the fine mesh's loads for those of the first that the cover takes. Their sum is the same.
-fs_status fs_spread_over_cover(const fs_lineage *lineage, const fs_cover *cover,
-                               const double given[], double spread[]);

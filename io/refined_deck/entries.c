@@ -25,7 +25,7 @@ static fs_status carry_weights(const fs_lineage *lineage, fs_coupling_entry *cou
                           (fs_nodal_value){member->node, fs_axis(0), member->weight});
         fs_nodal_values weights = {given.count, given.items};
         if (given.count > 0)
-            FS_TRY(fs_carry_nodal_loads(lineage, FS_SCALARS, 1, &weights));
+            FS_TRY(fs_carry_nodal_loads(lineage, FS_SCALARS, 1, &weights, NULL));
         for (size_t i = 0; i < weights.count; i++)
             FS_APPEND(lineage->pool, lineage->error, members,
                       (fs_coupling_member){weights.items[i].node, components,
@@ -61,7 +61,7 @@ fs_status fs_carry_part(const fs_lineage *lineage, fs_description *description)
     }
     for (size_t i = 0; i < parts->equation_count; i++)
         if (equations[i].is_mean)
-            FS_TRY(fs_carry_nodal_loads(lineage, FS_FORCES, 1, &equations[i].terms));
+            FS_TRY(fs_carry_nodal_loads(lineage, FS_FORCES, 1, &equations[i].terms, NULL));
     return FS_OK;
 }
 
@@ -122,19 +122,27 @@ fs_status fs_carry_loads(const fs_lineage *lineage, fs_description *description)
 {
     FS_SCRATCH(scratch);
     const int count = description->load_count;
-    fs_load_entry *loads = description->loads = FS_COPY(lineage, description->loads, count);
-    fs_nodal_values *forces = FS_NEW(&scratch, fs_nodal_values, count);
+    fs_load_entry *loads = FS_NEW(lineage->pool, fs_load_entry, 2 * (size_t)count);
+    fs_nodal_values *forces = FS_NEW(&scratch, fs_nodal_values, count),
+                    *staying = FS_NEW(&scratch, fs_nodal_values, count);
     FS_CHECK_MEMORY(lineage->pool, lineage->error);
     FS_CHECK_MEMORY(&scratch, lineage->error);
     for (int i = 0; i < count; i++) {
+        loads[i] = description->loads[i];
         FS_TRY(carry_load(lineage, &loads[i]));
         if (lists_applied_forces(&loads[i]))
             forces[i] = loads[i].forces;
     }
-    FS_TRY(fs_carry_nodal_loads(lineage, FS_FORCES, count, forces));
-    for (int i = 0; i < count; i++)
+    FS_TRY(fs_carry_nodal_loads(lineage, FS_FORCES, count, forces, staying));
+    description->loads = loads;
+    for (int i = 0; i < count; i++) {
         if (lists_applied_forces(&loads[i]))
             loads[i].forces = forces[i];
+        if (staying[i].count > 0) { // as a load of their own, they are known for point loads
+            loads[description->load_count] = loads[i];
+            loads[description->load_count++].forces = staying[i];
+        }
+    }
     return FS_OK;
 }
 
@@ -174,7 +182,7 @@ static fs_status carry_thermal_nodes(const fs_lineage *lineage, fs_thermal_kind 
     }
     FS_TRY(kind == FS_THERMAL_TEMPERATURE
                ? fs_carry_prescribed(lineage, count, lists)
-               : fs_carry_nodal_loads(lineage, FS_SCALARS, count, lists));
+               : fs_carry_nodal_loads(lineage, FS_SCALARS, count, lists, NULL));
     for (int i = 0; i < count; i++)
         if (entries[i].kind == kind)
             FS_TRY(take_nodal_values(lineage, lists[i], &entries[i]));

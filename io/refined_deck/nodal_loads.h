@@ -9,6 +9,7 @@
 typedef enum { FS_SCALARS, FS_FORCES } fs_nodal_load_kind;
 
 // The lists act together, so they may share a face between them; but a list of one node is a point
-// load. Each keeps its resultant.
+// load. Each keeps its resultant. With `staying`, a list that is spread hands on to that what stays
+// at its nodes.
 fs_status fs_carry_nodal_loads(const fs_lineage *lineage, fs_nodal_load_kind kind, int list_count,
-                               fs_nodal_values lists[]);
+                               fs_nodal_values lists[], fs_nodal_values staying[]);

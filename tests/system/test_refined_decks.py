@@ -118,6 +118,56 @@ def test_linear_tractions_and_temperatures_stay_linear(fesolve, order):
     assert np.abs(warm["displacement"]).max() > 1e-3
 
 
+def hot_spots_of(fesolve, mesh, held, loads):
+    steps = step(held + "*CLOAD\n" + loads)
+    deck = mesh_cards(mesh) + STEEL + SECTION + steps
+    return run_deck(fesolve, deck, "--set", "refine=true", "--threads", "1").result["hot_spots"]
+
+
+def even_bar(order):
+    """The nodes of each end have their centre where its area has."""
+    return meshes.box((20, 10, 10), (2, 3, 3), order)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_equal_forces_on_a_face_are_a_uniform_traction(fesolve, order):
+    """Also from two sets; and forces in proportion to y are a linear traction of their moment."""
+    mesh = even_bar(order)
+    end = nodes_of(mesh, "xmax")
+    share, arms = 2100 / len(end), mesh.points[end, 1] - 5
+    halves = "*NSET, NSET=few\n" + lines_of(end[:5] + 1) + "*NSET, NSET=more\n"
+    model = mesh_cards(mesh) + halves + lines_of(end[5:] + 1) + STEEL + SECTION
+    pinned = f"*BOUNDARY, OP=NEW\nxmin, 1\n1, 2, 3\n{node_at(mesh, 0, 10, 0)}, 3\n"
+    ways = [
+        f"xmax, 1, {share}\n",
+        f"few, 1, {share}\nmore, 1, {share}\n",
+        nodal_lines(1, zip(end + 1, arms)),
+    ]
+    steps = "".join(step(UNLOAD + pinned + "*CLOAD\n" + way) for way in ways)
+    whole, split, bent, _ = grids_of(run_deck(fesolve, model + steps + BENDING, *REFINE))
+    assert_tension(whole, 21)
+    assert_tension(split, 21)
+    assert_tension(bent, (arms @ arms) / (1e4 / 12) * (bent.points[:, 1] - 5))
+
+
+def test_equal_forces_on_a_graded_face_keep_their_eccentricity(fesolve):
+    """The stress is F / A + F e y / I, at its highest along the edge with the most nodes."""
+    mesh = even_bar(1).mapped(lambda x, y, z: (x, y * (y + 10) / 20, z))
+    end = nodes_of(mesh, "xmax")
+    held = f"*BOUNDARY\nxmin, 1\n1, 2, 3\n{node_at(mesh, 0, 10, 0)}, 3\n"
+    peak = hot_spots_of(fesolve, mesh, held, f"xmax, 1, {2100 / len(end)}\n")[0]
+    eccentricity = 5 - mesh.points[end, 1].mean()
+    assert peak["von_mises"] == pytest.approx(21 * (1 + 6 * eccentricity / 10), rel=1e-3)
+
+
+def test_a_point_force_among_equal_ones_stays_singular(fesolve):
+    mesh = even_bar(1)
+    lone = node_at(mesh, 20, 10 / 3, 10 / 3)
+    loads = [(node, 2000 if node == lone else 100) for node in nodes_of(mesh, "xmax") + 1]
+    peak = hot_spots_of(fesolve, mesh, ROLLERS, nodal_lines(1, loads))[0]
+    assert peak["singular"] and peak["position"] == pytest.approx(mesh.points[lone - 1], abs=0.5)
+
+
 def run_as_calculix(fesolve, text):
     (fesolve.folder / "job.inp").write_text(text)
     (fesolve.folder / "ccx").symlink_to(FESOLVE)
@@ -139,15 +189,20 @@ def test_forces_keep_their_resultant_and_a_lone_one_its_node(fesolve):
     lone = face[len(face) // 2]
     forces[face, 2], forces[edge, 1], forces[lone, 0] = 3, -10, 7
     loads = "".join(f"{n + 1}, {k + 1}, {forces[n, k]}\n" for n, k in np.argwhere(forces))
+    without_lone = step(f"*CLOAD\n{lone + 1}, 1, 0\n")
     cards = "*BOUNDARY\nxmin, 1, 3\n*CLOAD\n" + loads + "*NODE FILE\nRF\n*REFINE MESH, LIMIT=1\nS\n"
-    nodes, _, external = run_as_calculix(fesolve, mesh_cards(mesh) + STEEL + SECTION + step(cards))
+    deck = mesh_cards(mesh) + STEEL + SECTION + step(cards) + without_lone
+    nodes, _, external, rest = run_as_calculix(fesolve, deck)
     points, found = (np.array(list(block.rows.values())) for block in (nodes, external))
     clamped = np.abs(points[:, 1]) < 1e-6
     assert found[clamped].sum(axis=0) == pytest.approx(-forces.sum(axis=0), abs=0.01)
     moment = np.cross(mesh.points, forces).sum(axis=0)
     assert np.cross(points, found)[clamped].sum(axis=0) == pytest.approx(-moment, abs=0.1)
-    assert external.rows[lone + 1][0] == pytest.approx(7, abs=0.15)  # with a share of the moment
-    assert (np.abs(found[~clamped, 2]) > 0.01).sum() > 2 * len(face)
+    added = found - list(rest.rows.values())
+    added[list(nodes.rows).index(lone + 1), 0] -= 7
+    assert added[~clamped] == pytest.approx(0, abs=1e-3)
+    is_new = np.array(list(nodes.rows)) > len(mesh.points)
+    assert found[is_new & ~clamped, 2].sum() > forces[:, 2].sum() / 2
 
 
 def test_radial_supports_turn_with_the_new_nodes(fesolve):
