@@ -387,6 +387,12 @@ typedef struct {
 fs_status fs_solve_loads(fs_linear_solver *solver, double tolerance, int count, fs_load loads[],
                          fs_error *error);
 
+// One rough solve for Newton's method: the vector is a residual r, and becomes T v with T'A T v =
+// T'r, to about the target in the energy norm. If A `may_be_indefinite` and proves so, the cause of
+// the failure is FS_NOT_DEFINITE, and no other method is tried.
+fs_status fs_find_correction(fs_linear_solver *solver, double target, bool may_be_indefinite,
+                             double *vector, fs_error *error);
+
 // Replaces forces by what the constraints leave of them to act on the free directions: T'f, less
 // the nearest combination of the conditions' rows.
 fs_status fs_reduce_forces(fs_linear_solver *solver, double *forces, fs_error *error);

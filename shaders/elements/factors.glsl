@@ -13,3 +13,14 @@ for (int r = 0; r < RANK_OF_FACTORS; r++) {
         results[k % 3] -= force;
     }
 }
+
+// A dense matrix leaves out node 0 too.
+for (int i = 3; HAS(FS_DENSE) && i < 3 * NODES; i++) {
+    real force = REAL(0);
+    for (int k = 3; k < 3 * NODES; k++) {
+        EXACT real difference = values[k] - values[k % 3];
+        force += DATA(SYMMETRIC(i - 3, k - 3)) * difference;
+    }
+    results[i] += force;
+    results[i % 3] -= force;
+}

@@ -17,6 +17,11 @@ if (HAS(FS_ANISOTROPIC)) {
     }
     UNROLL for (int k = 0; k < 9; k++)
         stress[k / 3][k % 3] = sums[VOIGT(k / 3, k % 3)];
+    if (HAS(FS_STRESSED)) {
+        UNROLL for (int k = 0; k < 27; k++)
+            stress[k / 9][k / 3 % 3] +=
+                distortion[k / 9][k % 3] * DATA(moduli_at + 21 + VOIGT(k % 3, k / 3 % 3));
+    }
 } else {
     real dilation = lambda * (distortion[0][0] + distortion[1][1] + distortion[2][2]);
     UNROLL for (int k = 0; k < 9; k++) {

@@ -1,8 +1,12 @@
 #include "solver/analysis/elastic_operator.h"
 
+#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/long_relations.h"
 #include "solver/fem/conditions.h"
+#include "solver/fem/tangent_term.h"
 #include "solver/model/references.h"
+
+#include <string.h>
 
 fs_status fs_reject_magnitudes(const fs_model *model, fs_error *error)
 {
@@ -29,6 +33,31 @@ static fs_status constrain(fs_pool *pool, const fs_step *step, fs_field_operator
                                     &apart.mpc, &a->matrix.constraints, error);
 }
 
+// A copy, whose values a refresh may replace.
+static fs_status add_to_springs(fs_pool *pool, const fs_step *step, fs_block_matrix *added,
+                                fs_error *error)
+{
+    *added = (fs_block_matrix){0};
+    FS_TRY(fs_add_any_matrix(pool, added, 1, &step->springs, error));
+    return fs_add_any_matrix(pool, added, 1, &step->base->load_case.deformation->load_stiffness,
+                             error);
+}
+
+// Newton's method brings a step that is turned already.
+static fs_status make_tangent(fs_pool *pool, fs_element_run run, fs_elastic_operator *a,
+                              fs_error *error)
+{
+    const fs_deformation *deformation = a->step.base->load_case.deformation;
+    a->turned.step = a->step;
+    if (a->step.model == deformation->shape)
+        a->step.model = a->step.base->model;
+    else
+        FS_TRY(fs_turn_step(pool, &a->step, deformation, &a->turned, error));
+    FS_TRY(add_to_springs(pool, &a->step, &a->field.matrix.added, error));
+    FS_TRY(fs_tangent_terms(pool, &a->step, run, &a->field.terms, error));
+    return constrain(pool, &a->turned.step, &a->field, error);
+}
+
 static fs_status make_operator(fs_pool *pool, const fs_step *step, fs_rank rank, fs_operator *made,
                                fs_error *error)
 {
@@ -42,10 +71,13 @@ static fs_status make_operator(fs_pool *pool, const fs_step *step, fs_rank rank,
     fs_field_operator *field = &a->field;
     field->matrix = (fs_field_matrix){&field->terms, .added = step->springs,
                                       .omits_added = !fs_is_last_rank(rank)};
-    FS_TRY(fs_stiffness_terms(pool, &a->step,
-                              fs_elements_of_share(rank, step->model->mesh->element_count),
-                              &field->terms, error));
-    FS_TRY(constrain(pool, &a->step, field, error));
+    const fs_element_run run = fs_elements_of_share(rank, step->model->mesh->element_count);
+    if (step->base) {
+        FS_TRY(make_tangent(pool, run, a, error));
+    } else {
+        FS_TRY(fs_stiffness_terms(pool, &a->step, run, &field->terms, error));
+        FS_TRY(constrain(pool, &a->step, field, error));
+    }
     return fs_make_library_operator(pool, field, made, error);
 }
 
@@ -78,7 +110,7 @@ static const fs_physics ELASTICITY = {
 
 bool fs_share_operator(const fs_step *one, const fs_step *other)
 {
-    bool same = one->model->mesh == other->model->mesh &&
+    bool same = one->base == other->base && one->model->mesh == other->model->mesh &&
                 one->model->materials == other->model->materials &&
                 one->mpc.values == other->mpc.values &&
                 one->springs.values == other->springs.values &&
@@ -93,10 +125,62 @@ bool fs_share_operator(const fs_step *one, const fs_step *other)
     return same;
 }
 
+static fs_status set_up_anew(fs_solver *solver, const fs_step *step, fs_error *error)
+{
+    const fs_status status = fs_solver_set_up(solver, &ELASTICITY, step, error);
+    if (status != FS_OK)
+        fs_solver_release(solver);
+    return status;
+}
+
 fs_status fs_set_up_elasticity(fs_solver *solver, const fs_step *step, fs_error *error)
 {
     if (solver->physics == &ELASTICITY &&
         fs_share_operator(&fs_elastic_operator_of(solver)->step, step))
         return FS_OK;
-    return fs_solver_set_up(solver, &ELASTICITY, step, error);
+    return set_up_anew(solver, step, error);
+}
+
+fs_terms *fs_tangent_terms_of(const fs_solver *solver, const fs_step *base)
+{
+    fs_elastic_operator *a = solver->physics == &ELASTICITY ? solver->matrix.context : NULL;
+    return a && a->step.base == base && a->step.model == base->model ? &a->field.terms : NULL;
+}
+
+static bool has_same_pattern(const fs_block_matrix *one, const fs_block_matrix *other)
+{
+    if (!one->values || !other->values)
+        return !one->values && !other->values;
+    const fs_lists *a = &one->pattern, *b = &other->pattern;
+    return memcmp(a->start, b->start, ((size_t)a->count + 1) * sizeof *a->start) == 0 &&
+           memcmp(a->items, b->items, (size_t)a->start[a->count] * sizeof *a->items) == 0;
+}
+
+fs_status fs_renew_elasticity(fs_solver *solver, const fs_step *step, bool is_stored,
+                              fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_block_matrix added;
+    FS_TRY(add_to_springs(&scratch, step, &added, error));
+    if (!is_stored || solver->cluster)
+        return set_up_anew(solver, step, error);
+    const fs_elastic_operator *a = fs_elastic_operator_of(solver);
+    if (a->step.mpc.values != step->mpc.values ||
+        (step->curved_support_count > 0 && step->model != a->step.model) ||
+        !has_same_pattern(&a->field.matrix.added, &added))
+        return set_up_anew(solver, step, error);
+    if (added.values)
+        memcpy(a->field.matrix.added.values, added.values,
+               9 * (size_t)added.pattern.start[added.pattern.count] * sizeof *added.values);
+    return fs_solver_explain(solver, step, fs_operator_solver_refresh(solver->linear, NULL, error),
+                             error);
+}
+
+void fs_multiply_elasticity(const fs_solver *solver, const fs_vector3 x[], fs_vector3 y[])
+{
+    const fs_elastic_operator *a = fs_elastic_operator_of(solver);
+    fs_solver_multiply_elements(solver, 3 * (size_t)fs_model_node_count(a->step.model), &x->x,
+                                &y->x);
+    if (a->field.matrix.added.values)
+        fs_block_matrix_accumulate(&a->field.matrix.added, 1, &x->x, &y->x);
 }

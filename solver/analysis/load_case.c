@@ -79,8 +79,8 @@ static void *add_array(fs_pool *pool, size_t size, void *sum, double factor, con
     return sum;
 }
 
-static fs_status add_loads(fs_pool *pool, double factor, const fs_step *step, fs_load_case *sum,
-                           fs_error *error)
+fs_status fs_add_loads(fs_pool *pool, double factor, const fs_step *step, fs_load_case *sum,
+                       fs_error *error)
 {
     const fs_model *model = step->model;
     const fs_load_case *term = &step->load_case;
@@ -133,7 +133,7 @@ fs_status fs_add_load_case(fs_pool *pool, double factor, const fs_step *term,
     solved_sum->internal_forces =
         add_array(pool, unknowns_of(term->model), solved_sum->internal_forces, factor,
                   solved_term->internal_forces);
-    FS_TRY(add_loads(pool, factor, term, &sum->load_case, error));
+    FS_TRY(fs_add_loads(pool, factor, term, &sum->load_case, error));
     solved_sum->backend = solved_term->backend;
     solved_sum->device = solved_term->device;
     solved_sum->solver = solved_term->solver;

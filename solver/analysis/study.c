@@ -239,22 +239,20 @@ fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_v
     return status;
 }
 
-static void add_term(const fs_step *term, double factor, fs_step *sum)
+// A nonlinear solution has replaced the constraints of the loaded step.
+static void add_term(const fs_step *term, const fs_step *loaded, double factor, fs_step *sum)
 {
     for (fs_index i = 0; i < sum->constrained_count; i++)
         for (int d = 0; d < sum->constrained[i].count; d++)
             sum->constrained[i].values[d] += factor * term->constrained[i].values[d];
     for (fs_index node = 0; factor != 0 && node < sum->model->mesh->node_count; node++)
-        fs_mark_singularity(sum->singularities, node, term->singularities[node]);
+        fs_mark_singularity(sum->singularities, node, loaded->singularities[node]);
 }
 
-fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error)
+fs_status fs_study_begin_combination(const fs_study *study, const fs_combination_entry *entry,
+                                     fs_step *sum, fs_error *error)
 {
-    const fs_study_description *description = study->description;
-    const fs_combination_entry *entry =
-        &description->combinations[result - description->case_count];
     const fs_step *first = &study->supported[entry->terms[0].load_case];
-    fs_step *sum = &study->steps[result];
     FS_TRY(fs_derive_step(first, sum, error));
     sum->load_case = (fs_load_case){.name = entry->name};
     sum->constrained = FS_NEW(&sum->pool, fs_constrained_node, sum->constrained_count);
@@ -264,7 +262,8 @@ fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *erro
         memset(sum->constrained[i].values, 0, sizeof sum->constrained[i].values);
     }
     for (int i = 0; i < entry->term_count; i++)
-        add_term(&study->steps[entry->terms[i].load_case], entry->terms[i].factor, sum);
+        add_term(&study->supported[entry->terms[i].load_case],
+                 &study->steps[entry->terms[i].load_case], entry->terms[i].factor, sum);
     return FS_OK;
 }
 

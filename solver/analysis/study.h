@@ -30,6 +30,7 @@ fs_status fs_study_keep_displacements(fs_study *study, int load_case, const fs_v
                                       fs_error *error);
 
 // Gives a combination's step its prescribed values and singularities, but no loads yet.
-fs_status fs_study_begin_combination(fs_study *study, int result, fs_error *error);
+fs_status fs_study_begin_combination(const fs_study *study, const fs_combination_entry *entry,
+                                     fs_step *sum, fs_error *error);
 
 void fs_study_release(fs_study *study);

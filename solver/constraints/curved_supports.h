@@ -19,6 +19,9 @@ typedef struct fs_curved_support {
 
     fs_index spring; // among the model's spring elements, or FS_RIGID_SUPPORT
     int place;       // of the node in that
+
+    // Of a rigid support: its direction, and if that is around an axis, the node's radius.
+    fs_vector3 normal, radius;
 } fs_curved_support;
 
 typedef FS_GROWING(fs_curved_support) fs_curved_support_list;

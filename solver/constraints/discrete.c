@@ -242,7 +242,7 @@ fs_status fs_add_listed_springs(fs_pool *pool, const fs_discrete_parts *parts,
                              "spring \"%s\" has the stiffness %g\nA stiffness cannot be negative.",
                              given->entry->name, given->stiffness);
         fs_spring spring = {support, .normal = given->stiffness,
-                            .joins_nodes = given->end_count == 2};
+                            .joins_nodes = given->end_count == 2, given->is_axial};
         FS_TRY(make_spring(model, given, &spring, error));
         if (given->stiffness > 0)
             FS_APPEND(pool, error, *springs, spring);

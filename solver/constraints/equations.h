@@ -78,6 +78,19 @@ static inline fs_vector3 fs_master_coefficient(const fs_relation *relation, fs_i
                : plain;
 }
 
+// What the master gives to the node when it moves so.
+static inline fs_vector3 fs_weigh_master(const fs_relation *relation, fs_index master,
+                                         fs_vector3 motion)
+{
+    const size_t at = 9 * (size_t)master;
+    if (relation->has_blocks)
+        return fs_block_times(relation->weights + at, motion);
+    const fs_vector3 plain = fs_scale(relation->weights[master], motion);
+    return fs_has_gap_weight(relation, master)
+               ? fs_add(plain, fs_block_times(relation->gap_weights + at, motion))
+               : plain;
+}
+
 // Whether the supports of the node do replace the relation.
 bool fs_relation_yields(const fs_step *step, const fs_relation *relation);
 

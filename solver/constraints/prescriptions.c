@@ -57,7 +57,8 @@ static fs_status update_curved_supports(fs_prescriptions *prescribed, fs_prescri
     if (!given.curvature)
         return FS_OK;
     FS_APPEND(prescribed->pool, error, prescribed->curved_supports,
-              (fs_curved_support){given.node, *given.curvature, dual, FS_RIGID_SUPPORT});
+              (fs_curved_support){given.node, *given.curvature, dual, FS_RIGID_SUPPORT,
+                                  .normal = given.direction, given.radius});
     node->curved_supports[last] = (fs_index)prescribed->curved_supports.count;
     return FS_OK;
 }

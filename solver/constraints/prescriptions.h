@@ -12,6 +12,7 @@ typedef struct {
     double value;
     double doubt; // the angle by which a direction that comes from the mesh may be off
     const fs_curvature *curvature; // of the surface that the node slides on; NULL for a plane
+    fs_vector3 radius; // with a curvature of zero: the direction is around an axis, this far away
 } fs_prescription;
 
 typedef struct {

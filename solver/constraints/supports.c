@@ -179,11 +179,14 @@ static fs_status fix_cylindrically(support_job *job, const fs_selection *selecti
             const fs_vector3 direction = local.z != 0   ? cylinder.axis
                                          : local.x != 0 ? radius
                                                         : fs_cross(cylinder.axis, radius);
+            const bool turns = local.y != 0 && support->values[k] != 0;
             const fs_curvature curvature =
-                fs_round_curvature(fs_unit(radius), cylinder.axis, 1 / fs_length(radius));
+                fs_round_curvature(fs_unit(radius), cylinder.axis, !turns / fs_length(radius));
             FS_TRY(fs_prescribe_at(&job->prescribed, job->index,
                                    (fs_prescription){node, fs_unit(direction), support->values[k],
-                                                     LEAST_DOUBT, local.x != 0 ? &curvature : NULL},
+                                                     LEAST_DOUBT,
+                                                     local.x != 0 || turns ? &curvature : NULL,
+                                                     fs_scale(turns, radius)},
                                    error));
         }
     }

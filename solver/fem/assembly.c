@@ -109,7 +109,7 @@ static void add_chunk(const assembly *job, const chunk *own, double *room)
                                                     own_marks(job)};
             if (functions.count == 0)
                 continue;
-            if (job->p && !fs_needs_own_modes(job->p, e)) {
+            if (job->p && !own->term->varies && !fs_needs_own_modes(job->p, e)) {
                 fs_add_integrated_blocks(own->term, functions, job->matrix);
                 continue;
             }

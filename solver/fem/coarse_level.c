@@ -2,6 +2,7 @@
 // coarse nodes. On most elements Q is plain interpolation, and they are assembled directly. Only
 // those with an irregular node, where constraints change it, go through a product of matrices.
 #include "solver/fem/coarse_level.h"
+#include "solver/model/state.h"
 
 #include "solver/fem/assembly.h"
 
@@ -194,7 +195,9 @@ static fs_status assemble_irregular(fs_pool *pool, coarsening *job, fs_coarse_fi
 // Three translations, and three rotations about the middle of the part.
 static void fill_rigid_modes(const coarsening *job, double *modes)
 {
-    const fs_mesh *mesh = job->model->mesh;
+    const fs_step *base = job->a->terms->step->base;
+    const fs_model *shape = base ? fs_loaded_shape(base) : job->model;
+    const fs_mesh *mesh = shape->mesh;
     const fs_index count = job->step.plain.weights.column_count;
     const size_t length = 3 * (size_t)count;
     const fs_vector3 middle = fs_scale(0.5, fs_add(mesh->lower, mesh->upper));
@@ -202,7 +205,7 @@ static void fill_rigid_modes(const coarsening *job, double *modes)
 #pragma omp parallel for
     for (fs_index number = 0; number < count; number++) {
         const fs_index node = job->step.plain.nodes[number], extra = node - mesh->node_count;
-        const fs_reference_point *point = extra >= 0 ? &job->model->references[extra / 2] : NULL;
+        const fs_reference_point *point = extra >= 0 ? &shape->references[extra / 2] : NULL;
         const fs_vector3 arm = fs_scale(
             1 / size, fs_subtract(point ? point->position : mesh->positions[node], middle));
         for (int i = 0; i < 3; i++) {

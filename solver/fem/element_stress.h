@@ -1,5 +1,6 @@
 // The stress and strain within one element, as the displacements and the load case's initial strain
-// give them. Strain is the total strain, without the jump across a bolt's cut.
+// give them. Strain is the total strain, without the jump across a bolt's cut. A load case with a
+// deformation has its own displacements, and gives Cauchy's stress and fs_reported_strain.
 #pragma once
 
 #include "solver/fem/solid_element.h"

@@ -6,6 +6,7 @@
 
 #include "solver/fem/element_stress.h"
 #include "solver/fem/gather.h"
+#include "solver/fem/nonlinear_element.h"
 
 // The bolt whose plane cuts the element, or -1.
 static int cutting_bolt(const fs_step *step, fs_index element)
@@ -13,19 +14,22 @@ static int cutting_bolt(const fs_step *step, fs_index element)
     return step->load_case.bolts ? step->model->element_cuts[element] - 1 : -1;
 }
 
-void fs_close_bolt_cut(const fs_step *step, fs_index element, fs_vector3 displacements[])
+void fs_gather_displacements(const fs_model *model, const fs_vector3 displacements[],
+                             const fs_bolt_state bolts[], fs_index element, fs_vector3 relative[])
 {
-    const int index = cutting_bolt(step, element);
-    if (index < 0)
-        return;
-    const fs_mesh *mesh = step->model->mesh;
-    const fs_bolt *bolt = &step->model->bolts[index];
+    const fs_mesh *mesh = model->mesh;
     const fs_index *nodes = fs_element_nodes(mesh, element);
-    for (int a = 1; a < fs_element_type_of(mesh, element)->node_count; a++) {
+    const int count = fs_element_type_of(mesh, element)->node_count,
+              index = bolts ? model->element_cuts[element] - 1 : -1;
+    for (int a = 0; a < count; a++)
+        relative[a] = displacements ? fs_subtract(displacements[nodes[a]], displacements[nodes[0]])
+                                    : (fs_vector3){0};
+    for (int a = 1; index >= 0 && a < count; a++) {
+        const fs_bolt *bolt = &model->bolts[index];
         const int phi =
             fs_is_ahead_of_cut(mesh, bolt, nodes[a]) - fs_is_ahead_of_cut(mesh, bolt, nodes[0]);
-        displacements[a] = fs_add_scaled(displacements[a],
-                                         phi * step->load_case.bolts[index].shortening, bolt->axis);
+        relative[a] = fs_add_scaled(relative[a], phi * bolts[index].shortening,
+                                    fs_add(bolt->axis, bolts[index].turning));
     }
 }
 
@@ -80,18 +84,60 @@ double fs_initial_energy(const fs_step *step)
     return energy;
 }
 
-double fs_bolt_force(const fs_step *step, int bolt, const fs_vector3 displacements[])
+static double axial_force(const fs_step *step, int bolt, const fs_vector3 displacements[],
+                          bool has_mismatch)
 {
     const fs_mesh *mesh = step->model->mesh;
     const fs_bolt *cut = &step->model->bolts[bolt];
+    const fs_vector3 axis = fs_add(cut->axis, step->load_case.bolts[bolt].turning);
     double force = 0;
     for (fs_index i = 0; i < cut->cut_count; i++) {
         const fs_index element = cut->cut_elements[i];
         fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT];
-        fs_element_forces_of(step, displacements, element, forces);
+        fs_vector3 of_mismatch[FS_MAX_NODES_PER_ELEMENT] = {0};
+        if (has_mismatch) {
+            const fs_trial trial = fs_trial_at(step);
+            fs_nonlinear_element deformed;
+            fs_deform_element(&trial, element, &deformed);
+            fs_deformed_forces(&deformed, forces, of_mismatch);
+        } else {
+            fs_element_forces_of(step, displacements, element, forces);
+        }
         for (int a = 0; a < fs_element_type_of(mesh, element)->node_count; a++)
             if (fs_is_ahead_of_cut(mesh, cut, fs_element_nodes(mesh, element)[a]))
-                force += fs_dot(forces[a], cut->axis);
+                force += fs_dot(fs_add(forces[a], of_mismatch[a]), axis);
     }
     return force;
+}
+
+double fs_bolt_force(const fs_step *step, int bolt, const fs_vector3 displacements[])
+{
+    return axial_force(step, bolt, displacements, false);
+}
+
+double fs_bolt_force_with_mismatch(const fs_step *step, int bolt)
+{
+    return axial_force(step, bolt, NULL, true);
+}
+
+// The axis goes where the mean deformation gradient of the cut elements takes it.
+fs_vector3 fs_bolt_turning(const fs_model *model, int bolt, const fs_vector3 displacements[],
+                           const fs_bolt_state bolts[])
+{
+    const fs_bolt *cut = &model->bolts[bolt];
+    fs_vector3 sum = {0};
+    for (fs_index i = 0; i < cut->cut_count; i++) {
+        fs_gauss_gradients at;
+        fs_vector3 u[FS_MAX_NODES_PER_ELEMENT];
+        fs_find_gauss_gradients(model->mesh, cut->cut_elements[i], &at);
+        fs_gather_displacements(model, displacements, bolts, cut->cut_elements[i], u);
+        sum = fs_add_scaled(sum, fs_gauss_volume(&at), cut->axis);
+        for (int k = 0; k < at.count * at.table->count; k++) {
+            const int a = k % at.count, q = k / at.count;
+            sum = fs_add_scaled(
+                sum, FS_AT_POINT(at.volumes, q) * fs_dot(fs_gradient_at(&at, a, q), cut->axis),
+                u[a]);
+        }
+    }
+    return fs_subtract(fs_unit(sum), cut->axis);
 }

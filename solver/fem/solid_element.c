@@ -171,7 +171,7 @@ static void turning_block(const fs_solid_element *solid, int i, int j, double bl
 {
     memset(block, 0, 9 * sizeof *block);
     for (int q = 0; q < solid->at.table->count; q++) {
-        const fs_tangent tangent = fs_tangent_of(solid->materials[q]);
+        const fs_moduli tangent = fs_tangent_of(solid->materials[q]);
         const fs_vector3 a = fs_scale(FS_AT_POINT(solid->at.volumes, q),
                                       fs_gradient_at(&solid->at, i, q)),
                          b = fs_gradient_at(&solid->at, j, q);
@@ -185,7 +185,7 @@ static void turning_block(const fs_solid_element *solid, int i, int j, double bl
 }
 
 // The stiffness between two functions.
-FS_SPECIALISED void find_block(const fs_solid_element *solid, const fs_tangent *tangent, int i,
+FS_SPECIALISED void find_block(const fs_solid_element *solid, const fs_moduli *tangent, int i,
                                int j, double block[9])
 {
     if (solid->has_turning_axes) {
@@ -218,7 +218,7 @@ FS_SPECIALISED void find_block(const fs_solid_element *solid, const fs_tangent *
 FS_SPECIALISED void find_matrix(const fs_solid_element *solid, int first, int count, int length,
                                 double matrix[])
 {
-    const fs_tangent tangent = fs_tangent_of(solid->materials[0]);
+    const fs_moduli tangent = fs_tangent_of(solid->materials[0]);
     for (int i = 0; i < count; i++)
         for (int j = 0; j <= i; j++) {
             double block[9];
@@ -388,7 +388,7 @@ FS_SPECIALISED void transform(bool is_back, const fs_stress from[], fs_stress to
 }
 
 // The strain sym(a n') that cancels the stress's traction on n.
-FS_SPECIALISED fs_strain free_traction(const fs_tangent *tangent, fs_vector3 n,
+FS_SPECIALISED fs_strain free_traction(const fs_moduli *tangent, fs_vector3 n,
                                        const fs_stress *stress)
 {
     const double compliance = 1 / tangent->mu;
@@ -423,7 +423,7 @@ FS_SPECIALISED fs_strain leave_uniaxial(const fs_material *material, fs_vector3 
 FS_SPECIALISED void relax_assumed_strain(const fs_solid_element *solid, fs_solid_state *state)
 {
     const fs_material material = *solid->materials[0];
-    const fs_tangent tangent = fs_whole_tangent(&material);
+    const fs_moduli tangent = fs_whole_tangent(&material);
     fs_stress parts[HEXAHEDRON_NODES];
     fs_strain gains[HEXAHEDRON_NODES];
     transform(false, state->stresses, parts);
@@ -470,10 +470,16 @@ static double hourglass_amplitude(const fs_solid_element *solid, const fs_solid_
     return amplitude;
 }
 
-FS_SIMD_CLONES void fs_solid_forces(const fs_solid_element *solid, const fs_solid_state *state,
-                                    fs_vector3 forces[])
+FS_SIMD_CLONES void fs_integrate_stress(const fs_gauss_gradients *at, const fs_stress stresses[],
+                                        fs_vector3 forces[])
 {
-    integrate_forces(&solid->at, 0, solid->at.count, state->stresses, forces);
+    integrate_forces(at, 0, at->count, stresses, forces);
+}
+
+void fs_solid_forces(const fs_solid_element *solid, const fs_solid_state *state,
+                     fs_vector3 forces[])
+{
+    fs_integrate_stress(&solid->at, state->stresses, forces);
     for (int mode = 0; mode < solid->hourglass.count; mode++) {
         const double amplitude = hourglass_amplitude(solid, state, mode);
         for (int a = 0; a < solid->at.count; a++)

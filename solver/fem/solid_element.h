@@ -93,7 +93,11 @@ FS_SPECIALISED void fs_weigh_stresses(const fs_gauss_gradients *at, const fs_str
 
 double fs_solid_energy(const fs_solid_element *solid, const fs_solid_state *state);
 
-// The residual: the integral of stress . grad N.
+// The integral of stress . grad N.
+void fs_integrate_stress(const fs_gauss_gradients *at, const fs_stress stresses[],
+                         fs_vector3 forces[]);
+
+// The residual: that, and the forces against hourglass modes.
 void fs_solid_forces(const fs_solid_element *solid, const fs_solid_state *state,
                      fs_vector3 forces[]);
 

@@ -18,7 +18,7 @@ static const fs_material *material_of(const fs_model *model, fs_index element)
 }
 
 // The dilatation of a 4-node tetrahedron is its own projection.
-static int form_of(const fs_model *model, const fs_element_type *type, fs_index element)
+static int linear_form(const fs_model *model, const fs_element_type *type, fs_index element)
 {
     const fs_material *material = material_of(model, element);
     const int form = (model->mesh->curved[element] ? FS_CURVED : 0) |
@@ -36,7 +36,7 @@ static int form_of(const fs_model *model, const fs_element_type *type, fs_index 
                 : 0);
 }
 
-static void store_moduli(const fs_element_data_place *place, int index, fs_tangent tangent)
+static void store_moduli(const fs_element_data_place *place, int index, fs_moduli tangent)
 {
     for (int i = 0; i < FS_STRESS_COMPONENTS; i++)
         for (int j = 0; j <= i; j++)
@@ -99,7 +99,7 @@ static void store_anisotropic_hexahedron(const fs_element_data_place *place, con
     const int form = place->form;
     fs_material_room room;
     const fs_material *material = fs_centre_material(place->term->model, place->element, &room);
-    const fs_tangent tangent = fs_tangent_of(material);
+    const fs_moduli tangent = fs_tangent_of(material);
     const double determinant = fs_dot(t[0], fs_cross(t[1], t[2]));
     fs_vector3 dyads[3] = {0}, uniaxial[3] = {0};
     for (int k = 0; k < 3; k++) {
@@ -149,7 +149,7 @@ FS_SIMD_CLONES static void store_assumed_strain(const fs_element_data_place *pla
     for (size_t k = 0; k < (HAS(FS_CURVED) ? 21 : 9); k++)
         fs_store(place, 2 + (int)k, ((double *)shape)[k]);
 
-    const fs_tangent tangent = fs_tangent_of(material_of(place->term->model, place->element));
+    const fs_moduli tangent = fs_tangent_of(material_of(place->term->model, place->element));
     fs_store(place, 0, (tangent.lambda + tangent.projected_lambda) / tangent.mu);
     fs_store(place, 1, place->term->scale * tangent.mu * size / 64);
     if (HAS(FS_ANISOTROPIC))
@@ -157,7 +157,7 @@ FS_SIMD_CLONES static void store_assumed_strain(const fs_element_data_place *pla
 }
 
 // The kernels' dilatation at a point is the true one times sqrt(scale * mu * volume / weight).
-static void store_pressures_and_factors(const fs_element_data_place *place, fs_tangent tangent)
+static void store_pressures_and_factors(const fs_element_data_place *place, fs_moduli tangent)
 {
     const int form = place->form;
     fs_solid_element solid;
@@ -172,7 +172,7 @@ static void store_pressures_and_factors(const fs_element_data_place *place, fs_t
         store_factor(place, r, sqrt(place->term->scale), (double *)solid.hourglass.factors[r]);
 }
 
-static void store(const fs_element_data_place *place)
+static void store_linear(const fs_element_data_place *place)
 {
     const int form = place->form;
     if (place->shape->kind == FS_ASSUMED_STRAIN_KERNEL) {
@@ -181,7 +181,7 @@ static void store(const fs_element_data_place *place)
     }
     const fs_model *model = place->term->model;
     const fs_material *material = material_of(model, place->element);
-    fs_tangent tangent = HAS(FS_PROJECTED) ? fs_tangent_of(material) : fs_whole_tangent(material);
+    fs_moduli tangent = HAS(FS_PROJECTED) ? fs_tangent_of(material) : fs_whole_tangent(material);
     fs_store(place, 0, tangent.lambda / tangent.mu);
     fs_store_gradients(place, GRADIENTS_AT(0), tangent.mu);
     if (HAS(FS_PROJECTED | FS_STABILISED))
@@ -198,7 +198,7 @@ static void store(const fs_element_data_place *place)
 static void find_moduli(const fs_element_term *term, fs_index element, double c[])
 {
     fs_material_room room;
-    const fs_tangent tangent = fs_whole_tangent(fs_centre_material(term->model, element, &room));
+    const fs_moduli tangent = fs_whole_tangent(fs_centre_material(term->model, element, &room));
     double moduli[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS];
     FS_UNROLL
     for (int k = 0; k < 36; k++)
@@ -211,12 +211,20 @@ static void find_moduli(const fs_element_term *term, fs_index element, double c[
     }
 }
 
-fs_status fs_stiffness_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
-                             fs_terms *terms, fs_error *error)
+fs_status fs_make_solid_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
+                              int (*form_of)(const fs_model *, const fs_element_type *, fs_index),
+                              void (*store)(const fs_element_data_place *), fs_terms *terms,
+                              fs_error *error)
 {
-    static const fs_term_recipe RECIPE = {3, form_of, store, find_moduli};
     double stiffest = 0;
     for (int m = 0; m < step->model->material_count; m++)
         stiffest = FS_MAX(stiffest, step->model->materials[m].young);
-    return fs_make_terms(pool, step, run, &RECIPE, stiffest, terms, error);
+    return fs_make_terms(pool, step, run, &(fs_term_recipe){3, form_of, store, find_moduli},
+                         stiffest, terms, error);
+}
+
+fs_status fs_stiffness_terms(fs_pool *pool, const fs_step *step, fs_element_run run,
+                             fs_terms *terms, fs_error *error)
+{
+    return fs_make_solid_terms(pool, step, run, linear_form, store_linear, terms, error);
 }

@@ -76,7 +76,8 @@ static fs_status fill_term(fs_pool *pool, const fs_term_recipe *recipe, fs_eleme
                                                  forms[batch],
                                                  start[batch + 1] - start[batch],
                                                  data + (size_t)start[batch] * FS_BATCH + lane};
-            recipe->store(&place);
+            if (recipe->store)
+                recipe->store(&place);
             if (place.form > FS_CURVED)
                 fs_store(&place, place.data_count - 1, place.form);
         }

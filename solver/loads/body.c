@@ -157,6 +157,7 @@ fs_status fs_add_body_load(const fs_model *model, const fs_applied_load *applied
 {
     FS_SCRATCH(scratch);
     const fs_selection *part = &applied->selection;
+    model = applied->shape ? applied->shape : model;
     bool *is_loaded = part->element_count < model->mesh->element_count
                           ? FS_NEW(&scratch, bool, model->mesh->element_count)
                           : NULL;

@@ -119,6 +119,7 @@ static fs_status visit_remote(const fs_model *model, const fs_applied_load *load
 fs_status fs_visit_boundary_forces(const fs_model *model, const fs_applied_load *load,
                                    fs_force_visitor *visit, void *context, fs_error *error)
 {
+    model = load->shape ? load->shape : model;
     if (load->kind == FS_SURFACE_LOAD)
         return visit_surface(model, load, visit, context, error);
     if (load->kind == FS_REMOTE_LOAD)

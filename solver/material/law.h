@@ -41,7 +41,7 @@ FS_SPECIALISED fs_stress fs_material_stress(const fs_material *material,
 typedef struct {
     double lambda, mu, projected_lambda;
     const double (*moduli)[6];
-} fs_tangent;
+} fs_moduli;
 
 // An element cannot keep its volume at every Gauss point, and locks if it must. So above this
 // ratio, where lambda is 9 mu, its pointwise part falls, to 5 mu at 0.5. More would make the mean
@@ -58,24 +58,24 @@ static inline bool fs_projects_pressure(const fs_material *material)
     return fs_is_rubber(material) && !material->has_pointwise_pressure;
 }
 
-static inline fs_tangent fs_tangent_of(const fs_material *material)
+static inline fs_moduli fs_tangent_of(const fs_material *material)
 {
     const double lambda = fs_lame_lambda(material), mu = fs_lame_mu(material);
     const double pointwise =
         fs_projects_pressure(material) ? mu * (5 + 80 * (0.5 - material->poisson)) : lambda;
-    return (fs_tangent){pointwise, mu, lambda - pointwise,
-                        material->anisotropy ? material->anisotropy->stiffness : NULL};
+    return (fs_moduli){pointwise, mu, lambda - pointwise,
+                       material->anisotropy ? material->anisotropy->stiffness : NULL};
 }
 
 // With all of lambda at the point.
-static inline fs_tangent fs_whole_tangent(const fs_material *material)
+static inline fs_moduli fs_whole_tangent(const fs_material *material)
 {
-    return (fs_tangent){fs_lame_lambda(material), fs_lame_mu(material), 0,
-                        material->anisotropy ? material->anisotropy->stiffness : NULL};
+    return (fs_moduli){fs_lame_lambda(material), fs_lame_mu(material), 0,
+                       material->anisotropy ? material->anisotropy->stiffness : NULL};
 }
 
 // An entry of the 6 x 6 matrix, with the pointwise part of lambda.
-FS_SPECIALISED double fs_modulus(const fs_tangent *tangent, int i, int j)
+FS_SPECIALISED double fs_modulus(const fs_moduli *tangent, int i, int j)
 {
     if (tangent->moduli)
         return tangent->moduli[i][j];
@@ -88,7 +88,7 @@ static const int FS_VOIGT[3][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}};
 
 // The stiffness between two shape functions whose gradients a and b have the integral m of a b':
 // block(i, j) = the sum over k and l of C(ik, jl) m(k, l).
-FS_SPECIALISED void fs_tangent_block(const fs_tangent *tangent, const double m[restrict 9],
+FS_SPECIALISED void fs_tangent_block(const fs_moduli *tangent, const double m[restrict 9],
                                      double block[restrict 9])
 {
     if (!tangent->moduli) {

@@ -97,6 +97,9 @@ static fs_status tabulate(fs_pool *pool, fs_nonlinear_law *law, fs_error *error)
                         stress_on(law->kinematic, temperature, 0);
     }
     law->hardening = (fs_hardening){count, rows, strains, temperatures, radii, shifts};
+    for (int k = 1; k < rows * count; k++)
+        if (k % count > 0 && (radii[k] > radii[k - 1] || (shifts && shifts[k] > shifts[k - 1])))
+            law->hardening.level_from = fmax(law->hardening.level_from, strains[k % count]);
     law->hardening.has_layers =
         shifts && law->isotropic.count == 0 && count <= MOST_LAYERS && is_concave(&law->hardening);
     return FS_OK;

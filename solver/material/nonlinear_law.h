@@ -45,6 +45,7 @@ typedef struct {
     // The hardening is kinematic and the curve concave, so layers that yield one after another can
     // stand for it (Besseling). Cycles then close, with Masing's shape.
     bool has_layers;
+    double level_from; // the strain beyond which no curve rises
 } fs_hardening;
 
 typedef struct fs_nonlinear_law {

@@ -142,7 +142,7 @@ FS_SPECIALISED void respond_in_small(const fs_material *material, const fs_strai
 {
     const fs_strain per_degree = fs_thermal_strain(material);
     fs_stress_accumulate(&strain, -point->temperature_rise, &per_degree);
-    const fs_tangent tangent = fs_whole_tangent(material);
+    const fs_moduli tangent = fs_whole_tangent(material);
     FS_UNROLL
     for (int k = 0; k < 36; k++)
         response->moduli[k / 6][k % 6] = fs_modulus(&tangent, k / 6, k % 6);
@@ -205,11 +205,4 @@ FS_SIMD_CLONES bool fs_respond(const fs_material *material, const fs_strained_po
         fs_apply_chain_rule(&principal, response);
     }
     return isfinite(response->energy + response->moduli[0][0]);
-}
-
-fs_strain fs_true_strain(const fs_strain *green)
-{
-    fs_principal_strains principal;
-    return fs_find_principal_strains(green, &principal) ? fs_logarithmic_strain(&principal)
-                                                        : *green;
 }

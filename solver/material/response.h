@@ -60,9 +60,6 @@ bool fs_respond(const fs_material *material, const fs_strained_point *point, fs_
 // The change of volume that the law's bulk modulus acts on. NAN if the material is inside out.
 double fs_dilatation(const fs_material *material, const fs_strained_point *point);
 
-// The strain that the laws take, in the model's axes.
-fs_strain fs_true_strain(const fs_strain *green);
-
 // That of free expansion, over a rise that ends at this temperature.
 fs_strain fs_free_expansion(const fs_material *material, double temperature, double rise);
 

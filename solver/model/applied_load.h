@@ -103,6 +103,8 @@ typedef struct fs_applied_load {
         fs_thermal_load thermal;
         fs_bolt_load pretension;
     };
+
+    const struct fs_model *shape; // or NULL; the deformed model, if that is what it acts on
 } fs_applied_load;
 
 static inline fs_index fs_loaded_element(const fs_applied_load *load, fs_index i)

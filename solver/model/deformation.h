@@ -1,6 +1,7 @@
 // What a nonlinear state has beyond its displacements, and how it was reached.
 #pragma once
 
+#include "base/numeric/block_matrix.h"
 #include "solver/material/stress.h"
 #include "solver/model/model.h"
 #include "solver/model/rotation.h"
@@ -17,6 +18,12 @@ typedef struct fs_deformation {
     // For each element in turn; see solver/fem/nonlinear_element.h. Either width may be 0.
     size_t history_width, internal_width;
     const double *history, *internal;
+    bool has_removals; // of elements, in this step or an earlier one
+
+    // For the tangent: what pressure, supports and joints add beside the springs, if anything; and
+    // whether it leaves out that and the stress stiffness, to stay definite.
+    fs_block_matrix load_stiffness;
+    bool drops_stress;
 } fs_deformation;
 
 typedef struct {

@@ -58,6 +58,7 @@ static inline bool fs_is_ahead_of_cut(const fs_mesh *mesh, const fs_bolt *bolt, 
 typedef struct {
     bool is_tightened; // to `force`; if not, it is locked and the solution gives the force
     double force, shortening;
+    fs_vector3 turning; // what large displacement has added to the bolt's axis
 } fs_bolt_state;
 
 // Of a rigid body, about its centre of mass: displacements, accelerations or momenta.

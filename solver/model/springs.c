@@ -22,7 +22,15 @@ fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 d
     fs_vector3 force = {0};
     for (int b = 0; b < spring->node_count; b++)
         force = fs_add(force, fs_spring_force(spring, a, b, displacements[spring->nodes[b]]));
-    return force;
+    return fs_add(force, fs_offset_force(spring, a));
+}
+
+fs_vector3 fs_offset_force(const fs_spring *spring, int a)
+{
+    double sum = 0;
+    for (int b = 0; b < spring->node_count; b++)
+        sum += spring->overlaps[a][b] * spring->offsets[b];
+    return fs_scale(spring->normal * sum, spring->normals[a]);
 }
 
 static bool has_springs(const fs_step *step, fs_index node)

@@ -14,7 +14,9 @@ typedef struct fs_spring {
                                                            // of two shape functions
     fs_vector3 along_axes;
     double normal, tangential;
-    bool joins_nodes; // to each other, and not to the ground
+    bool joins_nodes;                  // to each other, and not to the ground
+    bool is_axial;                     // it acts along the line between its two nodes
+    double offsets[FS_MAX_FACE_NODES]; // what large displacement adds to each node's n . u
 } fs_spring;
 
 typedef FS_GROWING(fs_spring) fs_spring_list;
@@ -24,6 +26,9 @@ fs_vector3 fs_spring_force(const fs_spring *spring, int a, int b, fs_vector3 dis
 
 // The same when all its nodes move; `displacements` are those of the whole model.
 fs_vector3 fs_spring_force_at(const fs_spring *spring, int a, const fs_vector3 displacements[]);
+
+// The part of that which its offsets cause.
+fs_vector3 fs_offset_force(const fs_spring *spring, int a);
 
 // Whether elements or the model's springs act on the node.
 bool fs_has_stiffness(const fs_step *step, fs_index node);

@@ -1,6 +1,7 @@
 #include "solver/model/state.h"
 
 #include "base/numeric/host_vector.h"
+#include "solver/model/springs.h"
 
 void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved, fs_vector3 unbalanced[])
 {
@@ -8,4 +9,10 @@ void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved, fs_v
                &step->load_case.forces->x, -1, &solved->internal_forces->x);
     if (step->springs.values)
         fs_block_matrix_accumulate(&step->springs, -1, &solved->displacements->x, &unbalanced->x);
+    for (fs_index i = 0; step->load_case.deformation && i < step->spring_count; i++) {
+        const fs_spring *spring = &step->spring_elements[i];
+        for (int a = 0; a < spring->node_count; a++)
+            unbalanced[spring->nodes[a]] =
+                fs_subtract(unbalanced[spring->nodes[a]], fs_offset_force(spring, a));
+    }
 }

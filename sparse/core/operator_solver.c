@@ -299,6 +299,34 @@ fs_status fs_solve_loads(fs_linear_solver *solver, double tolerance, int count, 
     return fs_setup_leave(threads, solve_loads(solver, tolerance, count, loads, error));
 }
 
+static fs_status find_correction(fs_linear_solver *s, double target, bool may_be_indefinite,
+                                 double *vector, fs_error *error)
+{
+    const fs_system *system = &s->matrix->equations;
+    system->reduce(system->context, vector);
+    const double largest = fs_largest_magnitude(system->size, vector);
+    s->iterations = 0;
+    if (largest == 0)
+        return FS_OK;
+    if (!isnormal(largest))
+        return fs_refuse_range("the residual's entries are", &s->failure, error);
+    const double unit = ldexp(1, ilogb(largest));
+    rescale(system->size, vector, vector, 1 / unit, 1);
+    FS_TRY(fs_converge_roughly(s, target, may_be_indefinite, vector, error));
+    system->expand(system->context, vector);
+    rescale(system->size, vector, vector, unit, operator_of(s)->scale);
+    return FS_OK;
+}
+
+fs_status fs_find_correction(fs_linear_solver *solver, double target, bool may_be_indefinite,
+                             double *vector, fs_error *error)
+{
+    FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE, vector && target > 0 && target < 1, error));
+    const int threads = fs_setup_enter(solver);
+    const fs_status status = find_correction(solver, target, may_be_indefinite, vector, error);
+    return fs_setup_leave(threads, blame_callback(solver, status, error));
+}
+
 fs_status fs_reduce_forces(fs_linear_solver *solver, double *forces, fs_error *error)
 {
     FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE, forces, error));

@@ -1,6 +1,7 @@
 // Runs a solver's methods in turn, until its problems are solved to their tolerance.
 #include "sparse/multigrid/setup.h"
 
+#include "base/numeric/host_vector.h"
 #include "sparse/core/device.h"
 
 #include <math.h>
@@ -75,6 +76,60 @@ fs_status fs_converge(fs_linear_solver *solver, double tolerance, int count,
     }
     for (int c = 0; c < count; c++)
         solver->error = fmax(solver->error, refinements[c].error);
+    return FS_OK;
+}
+
+typedef struct {
+    fs_linear_solver *solver;
+    const double *residual;
+    double *vector;
+    fs_correction correction;
+} rough_problem;
+
+// Conjugate gradients that end early, though no other method was chosen, have broken down.
+static fs_status correct_once(void *context, const fs_corrector *corrector, bool *stalled,
+                              fs_error *error)
+{
+    rough_problem *problem = context;
+    fs_linear_solver *solver = problem->solver;
+    fs_iteration *iteration = &solver->iteration;
+    const double flexibility = iteration->flexibility;
+    iteration->flexibility = 1; // no error is judged here, so it need not be probed
+    fs_combine(solver->matrix->equations.size, problem->vector, 1, problem->residual, 0,
+               problem->residual);
+    const fs_status status =
+        corrector->solve(corrector->context, 1, &problem->vector, &problem->correction, error);
+    iteration->flexibility = flexibility;
+    FS_TRY(status);
+    *stalled = !problem->correction.reached;
+    const bool has_broken_down = *stalled && iteration->iterations < FS_MAX_CG_STEPS &&
+                                 (solver->next_method == solver->method || solver->distribution ||
+                                  solver->method == FS_WHOLE_FACTOR);
+    return has_broken_down && solver->task->may_be_indefinite ? FS_NO_ANSWER : FS_OK;
+}
+
+fs_status fs_converge_roughly(fs_linear_solver *solver, double target, bool may_be_indefinite,
+                              double *vector, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const size_t size = solver->matrix->equations.size;
+    double *residual = FS_NEW(&scratch, double, size);
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_combine(size, residual, 1, vector, 0, vector);
+    rough_problem problem = {solver, residual, vector, {target, 1}};
+    const fs_solver_task task = {correct_once, &problem, target,
+                                 .may_be_indefinite = may_be_indefinite};
+    fs_setup_begin_case(solver);
+    while (!problem.correction.reached) {
+        if (solver->next_method == FS_NO_METHOD)
+            return report_stall(solver, target, INFINITY, error);
+        const fs_status status = fs_setup_run(solver, &task, error);
+        if (status == FS_NO_ANSWER && may_be_indefinite) {
+            solver->failure = (fs_failure){FS_NOT_DEFINITE, INFINITY};
+            return FS_FAIL(error, FS_NO_ANSWER, "the matrix is not positive definite");
+        }
+        FS_TRY(status);
+    }
     return FS_OK;
 }
 

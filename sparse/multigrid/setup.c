@@ -361,7 +361,7 @@ fs_status fs_setup_run(fs_linear_solver *s, const fs_solver_task *task, fs_error
         return FS_OK;
     }
     // A coarse level that cannot be factored is one more way to stall.
-    if (status != FS_OK && status != FS_NO_ANSWER)
+    if (status != FS_OK && (status != FS_NO_ANSWER || task->may_be_indefinite))
         return status;
     if (stalled && s->next_method == s->method)
         choose_next_method(s, INFINITY);

@@ -14,8 +14,9 @@
 typedef struct {
     fs_status (*run)(void *context, const fs_corrector *corrector, bool *stalled, fs_error *error);
     void *context;
-    double tolerance;      // of those solves in all, to predict their cost
-    bool reports_progress; // so that the solves do not
+    double tolerance;       // of those solves in all, to predict their cost
+    bool reports_progress;  // so that the solves do not
+    bool may_be_indefinite; // so a coarse level that cannot be factored is no stall
 } fs_solver_task;
 
 struct fs_linear_solver {
@@ -85,6 +86,10 @@ fs_status fs_setup_run(fs_linear_solver *s, const fs_solver_task *task, fs_error
 // method reaches the tolerance for one of them, which is then the first that has not converged.
 fs_status fs_converge(fs_linear_solver *solver, double tolerance, int count,
                       fs_refinement refinements[], fs_error *error);
+
+// One correction, for a residual whose largest entry is about 1; see fs_find_correction.
+fs_status fs_converge_roughly(fs_linear_solver *solver, double target, bool may_be_indefinite,
+                              double *vector, fs_error *error);
 
 // A case of its own, for a pencil whose B is near the matrix. FS_NO_ANSWER if no method reaches
 // the tolerance.

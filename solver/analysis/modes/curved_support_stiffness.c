@@ -12,7 +12,8 @@ static double force_on_foundation(const fs_spring *bed, int a, const fs_vector3 
 {
     double sinking = 0;
     for (int b = 0; b < bed->node_count; b++)
-        sinking += bed->overlaps[a][b] * fs_dot(bed->normals[b], displacements[bed->nodes[b]]);
+        sinking += bed->overlaps[a][b] *
+                   (bed->offsets[b] + fs_dot(bed->normals[b], displacements[bed->nodes[b]]));
     return bed->normal * sinking;
 }
 

@@ -103,7 +103,7 @@ static fs_status question_tipping(const fs_family *family, const fs_loaded_state
     fs_element_layout layout;
     fs_load_stiffness stiffness = {&layout, &scratch};
     FS_TRY(fs_element_layout_create(&scratch, &unprojected, &layout, error));
-    FS_TRY(fs_add_load_stiffness(&stiffness, state, FS_BY_STRESS, 1, error));
+    FS_TRY(fs_add_load_stiffness(&stiffness, state, FS_BY_FORCES, 1, error));
     bool found = false;
     for (const fs_free_linkage *linkage = motions->linkages;
          linkage < motions->linkages + motions->count; linkage++)

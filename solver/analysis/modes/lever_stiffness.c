@@ -23,14 +23,6 @@ static fs_vector3 between(const fs_model *model, fs_index from, fs_index to)
     return fs_subtract(fs_model_position(model, to), fs_model_position(model, from));
 }
 
-bool fs_has_joint_levers(const fs_model *model)
-{
-    for (size_t i = 0; i < model->equations->relations.count; i++)
-        if (model->equations->relations.items[i].turning)
-            return true;
-    return false;
-}
-
 fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *model,
                               const fs_vector3 forces[], double factor, fs_error *error)
 {
@@ -111,8 +103,9 @@ static fs_vector3 rotation_of(const fs_turning *turning, const fs_vector3 displa
     return fs_scale(1 / turning->length, sum);
 }
 
-static fs_vector3 moment_against(const fs_vector3 dyads[3], fs_vector3 rotation)
+fs_vector3 fs_moment_against(const fs_lever *lever, fs_vector3 rotation)
 {
+    const fs_vector3 *dyads = lever->dyads;
     fs_vector3 moment = fs_add_scaled(fs_scale(dyads[0].x + dyads[1].y + dyads[2].z, rotation),
                                       -0.5, fs_rows_times(dyads, rotation));
     for (int i = 0; i < 3; i++)
@@ -127,7 +120,7 @@ void fs_add_lever_forces(const fs_lever_stiffness *stiffness, const fs_vector3 d
         const fs_lever *lever = &stiffness->levers.items[i];
         const fs_turning *turning = lever->turning;
         const fs_vector3 moment = fs_scale(
-            1 / turning->length, moment_against(lever->dyads, rotation_of(turning, displacements)));
+            1 / turning->length, fs_moment_against(lever, rotation_of(turning, displacements)));
         for (size_t j = 0; j < (size_t)turning->count; j++)
             forces[turning->nodes[j]] =
                 fs_add(forces[turning->nodes[j]],

@@ -20,8 +20,6 @@ typedef struct {
 fs_status fs_add_force_on_lever(fs_lever_stiffness *stiffness, const fs_turning *turning,
                                 fs_vector3 force, fs_vector3 arm, fs_error *error);
 
-bool fs_has_joint_levers(const fs_model *model);
-
 // Adds that of the model's relations, which carry these forces times the factor.
 fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *model,
                               const fs_vector3 forces[], double factor, fs_error *error);
@@ -35,6 +33,8 @@ fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_
 fs_status fs_add_distributed_lever(fs_lever_stiffness *stiffness, const fs_model *model,
                                    const fs_load_distribution *distribution, fs_vector3 point,
                                    fs_vector3 force, fs_error *error);
+
+fs_vector3 fs_moment_against(const fs_lever *lever, fs_vector3 rotation);
 
 void fs_add_lever_forces(const fs_lever_stiffness *stiffness, const fs_vector3 displacements[],
                          fs_vector3 forces[]);

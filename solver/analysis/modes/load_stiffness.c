@@ -4,6 +4,8 @@
 #include "solver/analysis/modes/couples.h"
 #include "solver/analysis/modes/curved_support_stiffness.h"
 #include "solver/analysis/modes/pressure_stiffness.h"
+#include "solver/constraints/relation_forces.h"
+#include "solver/constraints/turned_relations.h"
 #include "solver/fem/distribution.h"
 #include "solver/fem/face_points.h"
 #include "solver/loads/body.h"
@@ -76,7 +78,7 @@ static fs_status add_loads(fs_load_stiffness *stiffness, const fs_load_case *loa
     for (int i = 0; i < load_case->load_count; i++) {
         const fs_applied_load *load = &load_case->loads[i];
         const double scale = factor * load->amplitude;
-        if (effects & FS_BY_STRESS)
+        if (effects & FS_BY_LEVERS)
             FS_TRY(add_levers(stiffness, load, scale, error));
         if (effects & FS_BY_SPIN)
             FS_TRY(fs_add_spin_softening(stiffness->pool, stiffness->layout, load, scale,
@@ -98,9 +100,10 @@ static fs_status add_joints(fs_load_stiffness *stiffness, const fs_loaded_state 
     FS_SCRATCH(scratch);
     const fs_step *step = state->step;
     const fs_model *model = step->model;
-    FS_TRY(fs_add_spring_levers(&stiffness->levers, &state->study->cases->description.discrete,
-                                model, state->equilibrium, factor, error));
-    if (!fs_has_joint_levers(model) && step->curved_support_count == 0)
+    if (!step->load_case.deformation || !step->load_case.deformation->is_large)
+        FS_TRY(fs_add_spring_levers(&stiffness->levers, &state->study->cases->description.discrete,
+                                    model, state->equilibrium, factor, error));
+    if (!fs_has_turning_relations(model) && step->curved_support_count == 0)
         return FS_OK;
     fs_relation_forces forces;
     FS_TRY(fs_find_relation_forces(&scratch, step, state->equilibrium, &forces, error));
@@ -113,20 +116,25 @@ static fs_status add_joints(fs_load_stiffness *stiffness, const fs_loaded_state 
 fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_state *state,
                                 unsigned effects, double factor, fs_error *error)
 {
-    if (!(effects & FS_BY_STRESS))
-        return add_loads(stiffness, &state->step->load_case, effects, factor, error);
-    if (!stiffness->stress.model)
+    if (effects & FS_BY_STRESS && !stiffness->stress.model)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
-    fs_stress_stiffness_add(&stiffness->stress, factor, state->step,
-                            state->equilibrium->displacements);
-    stiffness->levers.pool = stiffness->couples.pool = stiffness->curved_supports.pool =
-        stiffness->pool;
-    stiffness->moments = FS_NEW(stiffness->pool, fs_vector3, state->step->model->reference_count);
-    FS_CHECK_MEMORY(stiffness->pool, error);
-    FS_TRY(add_joints(stiffness, state, factor, error));
+    if (effects & FS_BY_STRESS)
+        fs_stress_stiffness_add(&stiffness->stress, factor, state->step,
+                                state->equilibrium->displacements);
+    if (effects & FS_BY_FORCES) {
+        stiffness->levers.pool = stiffness->couples.pool = stiffness->curved_supports.pool =
+            stiffness->pool;
+        stiffness->moments =
+            FS_NEW(stiffness->pool, fs_vector3, state->step->model->reference_count);
+        FS_CHECK_MEMORY(stiffness->pool, error);
+    }
+    if (effects & FS_BY_JOINTS)
+        FS_TRY(add_joints(stiffness, state, factor, error));
     FS_TRY(add_loads(stiffness, &state->step->load_case, effects, factor, error));
-    return fs_add_couples(&stiffness->couples, state->step, stiffness->moments, error);
+    return effects & FS_BY_STRESS
+               ? fs_add_couples(&stiffness->couples, state->step, stiffness->moments, error)
+               : FS_OK;
 }
 
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y)

@@ -15,6 +15,9 @@ typedef struct {
     int result;
     const fs_step *step;
     const fs_state *equilibrium;
+    // Or NULL. Of a state of large displacement, whose tangent has all but its long levers and
+    // spins.
+    const struct fs_load_tangent *tangent;
 } fs_loaded_state;
 
 typedef struct {
@@ -30,7 +33,10 @@ typedef struct {
     fs_spin_softening spin;
 } fs_load_stiffness;
 
-enum { FS_BY_STRESS = 1, FS_BY_PRESSURE = 2, FS_BY_SPIN = 4 };
+// Stress in the elements, with the couples of moments; forces in joints and on curved supports; and
+// those on the levers of loads.
+enum { FS_BY_STRESS = 1, FS_BY_JOINTS = 2, FS_BY_LEVERS = 4, FS_BY_FORCES = 7 };
+enum { FS_BY_PRESSURE = 8, FS_BY_SPIN = 16 };
 
 // Adds the chosen effects of the state, times the factor. The stiffness starts zeroed but for the
 // first three members.

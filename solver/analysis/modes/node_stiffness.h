@@ -1,7 +1,9 @@
 // Stiffness that joins no node to another.
 #pragma once
 
+#include "base/blocks.h"
 #include "base/lists.h"
+#include "base/numeric/block_matrix.h"
 #include "base/numeric/symmetric.h"
 #include "mesh/read/growing.h"
 
@@ -33,5 +35,17 @@ static inline void fs_add_node_forces(const fs_node_stiffness *stiffness,
         const fs_node_block *block = &stiffness->blocks.items[i];
         forces[block->node] =
             fs_add(forces[block->node], fs_rows_times(block->rows, displacements[block->node]));
+    }
+}
+
+// Into a matrix that has those diagonal blocks.
+static inline void fs_assemble_node_stiffness(const fs_node_stiffness *stiffness, double factor,
+                                              fs_block_matrix *matrix)
+{
+    for (size_t k = 0; k < stiffness->blocks.count; k++) {
+        const fs_node_block *own = &stiffness->blocks.items[k];
+        double *block = fs_block(matrix, fs_block_position(&matrix->pattern, own->node, own->node));
+        for (int i = 0; i < 3; i++)
+            fs_block_add_outer(block, fs_scale(factor, fs_axis(i)), own->rows[i]);
     }
 }

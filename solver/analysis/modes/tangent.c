@@ -4,6 +4,7 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
 #include "solver/analysis/modes/motion.h"
+#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/free_motions.h"
 #include "solver/fem/element_assembly.h"
 #include "solver/loads/free_body.h"
@@ -29,11 +30,25 @@ static size_t unknowns_of(const fs_tangent *t)
     return 3 * (size_t)fs_model_node_count(t->request->step->model);
 }
 
+static fs_status add_rest_of_tangent(const fs_loaded_state *state, fs_load_stiffness *all,
+                                     fs_error *error)
+{
+    if (!all->stress.model)
+        FS_TRY(fs_stress_stiffness_create(all->pool, all->layout, &all->stress, error));
+    const fs_lever_stiffness *both[] = {&state->tangent->of_joints, &state->tangent->of_loads};
+    for (int k = 0; k < 2; k++)
+        for (size_t i = 0; i < both[k]->levers.count; i++)
+            FS_APPEND(all->pool, error, all->levers.levers, both[k]->levers.items[i]);
+    return fs_add_load_stiffness(all, state, FS_BY_SPIN, 1, error);
+}
+
 static fs_status add_state(const fs_loaded_state *state, fs_load_effects *effects, fs_error *error)
 {
     fs_load_stiffness *all = &effects->always;
+    if (state->tangent)
+        return add_rest_of_tangent(state, all, error);
     all->pressure = effects->pressure;
-    FS_TRY(fs_add_load_stiffness(all, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1, error));
+    FS_TRY(fs_add_load_stiffness(all, state, FS_BY_FORCES | FS_BY_PRESSURE | FS_BY_SPIN, 1, error));
     effects->pressure = all->pressure;
     all->pressure = (fs_block_matrix){0};
     return FS_OK;
@@ -121,18 +136,6 @@ void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double 
         fs_block_matrix_accumulate(&t->added, -1, x, cx);
 }
 
-static void add_curved_supports(const fs_node_stiffness *curved_supports, double factor,
-                                fs_block_matrix *matrix)
-{
-    for (size_t k = 0; k < curved_supports->blocks.count; k++) {
-        const fs_node_block *curved_support = &curved_supports->blocks.items[k];
-        double *block = fs_block(matrix, fs_block_position(&matrix->pattern, curved_support->node,
-                                                           curved_support->node));
-        for (int i = 0; i < 3; i++)
-            fs_block_add_outer(block, fs_scale(factor, fs_axis(i)), curved_support->rows[i]);
-    }
-}
-
 static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level level,
                           bool is_tension_alone, fs_block_matrix *added, fs_error *error)
 {
@@ -147,7 +150,7 @@ static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level leve
                                               is_tension_alone, added, error));
     for (int i = 0; i < 2 && !is_tension_alone; i++) {
         if (factors[i] != 0)
-            add_curved_supports(&effects[i]->always.curved_supports, factors[i], added);
+            fs_assemble_node_stiffness(&effects[i]->always.curved_supports, factors[i], added);
         if (factors[i] != 0 && t->pressure_follows && effects[i]->pressure.values)
             FS_TRY(
                 fs_block_matrix_add(pool, added, factors[i], &effects[i]->pressure, added, error));

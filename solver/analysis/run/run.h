@@ -3,17 +3,27 @@
 #pragma once
 
 #include "solver/analysis/heat/study.h"
+#include "solver/analysis/nonlinear/load_path.h"
 #include "solver/analysis/refinement/demands.h"
 #include "solver/analysis/stability/second_order.h"
 #include "solver/analysis/study.h"
 #include "solver/results/frame/frame.h"
 #include "solver/results/verdict/limits.h"
 
+typedef struct {
+    fs_pool fields;
+    fs_end_state first_end, end; // the first, if its path has a stage before its own
+    fs_step linear_step;
+    fs_state linear_state;
+} fs_nonlinear_solution;
+
 // A load case or combination. Its arrays over nodes, points and elements are gone once the sink is
 // done with its frame.
 typedef struct {
     fs_pool pool;
     fs_state equilibrium;
+    fs_nonlinear_solution *nonlinear; // or NULL
+    bool lacks_linear_solution;
     fs_results results;
     fs_modes modes;
     fs_second_order second_order;

@@ -4,7 +4,9 @@
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/modes/preloads.h"
 #include "solver/analysis/run/assessment.h"
+#include "solver/analysis/run/nonlinear_result.h"
 #include "solver/analysis/run/study_tables.h"
+#include "solver/analysis/run/theory.h"
 #include "solver/loads/bolts.h"
 #include "solver/loads/sum.h"
 #include "solver/loads/temperature_rises.h"
@@ -30,6 +32,7 @@ static void release_solved_case(fs_study_run *run, int result)
     fs_step *step = &run->study.steps[result];
     fs_solution *solution = &run->solutions[result];
     fs_pool *loads = result < run->cases->case_count ? &step->pool : &solution->pool;
+    fs_drop_nonlinear_solution(run, result);
     fs_release_loads(&step->load_case);
     FS_RELEASE(loads, step->load_case.forces);
     FS_RELEASE(loads, step->load_case.temperature_rises);
@@ -123,8 +126,10 @@ static fs_status hand_over_result(sequence *steps, int result)
 
 static fs_loaded_state state_of(const fs_study_run *run, int result)
 {
-    return (fs_loaded_state){run->cases, result, &run->study.steps[result],
-                             &run->solutions[result].equilibrium};
+    const fs_nonlinear_solution *nonlinear = run->solutions[result].nonlinear;
+    return (fs_loaded_state){
+        run->cases, result, &run->study.steps[result], &run->solutions[result].equilibrium,
+        nonlinear && nonlinear->end.loading.deformation.is_large ? &nonlinear->end.tangent : NULL};
 }
 
 // The pool holds the request's states.
@@ -194,18 +199,47 @@ static fs_status add_modes(sequence *steps, int result)
     FS_SCRATCH(scratch);
     fs_mode_request request;
     FS_TRY(request_modes(&scratch, run, result, &shapes, &request));
+    fs_step disturbed = *fs_linear_step(run, result);
+    if (solution->nonlinear) {
+        disturbed.base = request.step;
+        request.step = &disturbed;
+    }
     fs_progress_begin(run->progress, FS_PHASE_ASSEMBLE);
     begin_solve(steps, result, 1, "modes");
     FS_TRY(fs_find_modes(&steps->solver, &solution->pool, run->cases, &request, &solution->modes,
                          run->error));
     FS_TRY(fs_assess_modes(run, result, &request));
     FS_TRY(hand_over_modes(steps, &request));
+    if (request.step->base) // which the set-up borrows
+        fs_solver_release(&steps->solver);
     if (!request.own) {
         solution->equilibrium = solution->modes.solve;
         solution->equilibrium.iterations = 0; // the modes count them
         release_solved_case(run, result);
     }
     return FS_OK;
+}
+
+// Replaces a linear solution by a nonlinear one, where that is needed.
+static fs_status settle_theory(sequence *steps, int result)
+{
+    FS_SCRATCH(scratch);
+    FS_SCRATCH(shapes);
+    fs_study_run *run = steps->run;
+    fs_mode_request request;
+    FS_TRY(request_modes(&scratch, run, result, &shapes, &request));
+    bool is_nonlinear = run->solutions[result].lacks_linear_solution;
+    if (!is_nonlinear)
+        FS_TRY(fs_judge_linear_theory(run, &steps->solver, &request, &is_nonlinear));
+    if (!is_nonlinear)
+        return FS_OK;
+    FS_TRY(drop_written(steps));
+    begin_solve(steps, result, 1, "static");
+    const fs_status status = fs_solve_nonlinearly(run, steps->sink, &steps->solver, &request);
+    begin_solve(steps, result, 0, "static");
+    if (status != FS_OK && result < run->cases->case_count)
+        fs_name_failed_case(run, result);
+    return status;
 }
 
 static fs_status assess(sequence *steps, int result)
@@ -258,12 +292,23 @@ static int block_at(const fs_study_run *run, int turn)
     const int most =
         FS_MIN(run->cluster ? 1 : fs_columns_for(run->mesh), run->cases->case_count - turn);
     int count = 1;
-    while (count < most && run->cases->cases[study->order[turn]].analysis.kind == FS_STATIC &&
-           run->cases->cases[study->order[turn + count]].analysis.kind == FS_STATIC &&
+    while (count < most && !fs_is_plainly_nonlinear(run, study->order[turn]) &&
            !run->cases->cases[study->order[turn + count]].analysis.has_preload &&
+           !fs_is_plainly_nonlinear(run, study->order[turn + count]) &&
+           run->cases->cases[study->order[turn]].analysis.kind == FS_STATIC &&
+           run->cases->cases[study->order[turn + count]].analysis.kind == FS_STATIC &&
            study->leaders[study->order[turn + count]] == study->leaders[study->order[turn]])
         count++;
     return count < SMALLEST_BLOCK ? 1 : count;
+}
+
+// Modes, and the loads that may buckle the part, are disturbances of a nonlinear preload.
+static void take_base(const fs_study_run *run, int preload, fs_step *step)
+{
+    const fs_step *earlier = &run->study.steps[preload];
+    step->base = earlier->load_case.deformation ? earlier : earlier->base;
+    if (step->base && step->base->model->mesh != step->model->mesh) // it has an imperfection
+        step->model = step->base->model;
 }
 
 // Gives a case its loads. That solves its heat problem, which is all that a heat case has.
@@ -281,6 +326,8 @@ static fs_status prepare_case(sequence *steps, int index)
         FS_TRY(fs_study_keep_displacements(
             &run->study, index, run->solutions[preload].equilibrium.displacements, run->error));
     }
+    if (fs_has_modes(&entry->analysis) && entry->analysis.has_preload)
+        take_base(run, entry->analysis.preload, &run->study.steps[index]);
     if (!heat)
         return FS_OK;
     begin_solve(steps, index, 1, "heat");
@@ -311,7 +358,9 @@ static fs_status solve_cases(sequence *steps, int count, const int indices[])
         cases[c] =
             (fs_case_solve){&solution->pool, &run->study.steps[indices[c]], &solution->equilibrium};
     }
-    if (!fs_has_static_solution(&run->cases->cases[indices[0]].analysis))
+    run->solutions[indices[0]].lacks_linear_solution = fs_is_plainly_nonlinear(run, indices[0]);
+    if (!fs_has_static_solution(&run->cases->cases[indices[0]].analysis) ||
+        run->solutions[indices[0]].lacks_linear_solution)
         return FS_OK;
     begin_solve(steps, indices[0], count, "static");
     const fs_status status = fs_solve_load_cases(&steps->solver, count, cases, run->error);
@@ -329,12 +378,18 @@ static fs_status combine(fs_study_run *run, int result, const fs_combination_ent
 {
     fs_solution *sum = &run->solutions[result];
     fs_progress_begin(run->progress, FS_PHASE_RECOVER);
-    FS_TRY(fs_study_begin_combination(&run->study, result, run->error));
+    fs_step *step = &run->study.steps[result];
+    FS_TRY(fs_study_begin_combination(&run->study, combination, step, run->error));
+    sum->lacks_linear_solution = fs_is_plainly_nonlinear(run, result);
     for (int i = 0; i < combination->term_count; i++) {
         const fs_factored_case term = combination->terms[i];
-        FS_TRY(fs_add_load_case(&sum->pool, term.factor, &run->study.steps[term.load_case],
-                                &run->solutions[term.load_case].equilibrium,
-                                &run->study.steps[result], &sum->equilibrium, run->error));
+        const fs_step *loaded = fs_linear_step(run, term.load_case);
+        FS_TRY(sum->lacks_linear_solution
+                   ? fs_add_loads(&sum->pool, term.factor, loaded, &step->load_case, run->error)
+                   : fs_add_load_case(&sum->pool, term.factor, loaded,
+                                      fs_linear_state(run, term.load_case), step, &sum->equilibrium,
+                                      run->error));
+        step->base = step->base ? step->base : loaded->base;
     }
     return FS_OK;
 }
@@ -353,6 +408,8 @@ static fs_status solve_all(sequence *steps)
     for (int turn = 0; turn < study->case_count;) {
         const int end = turn + block_at(run, turn);
         FS_TRY(solve_cases(steps, end - turn, run->study.order + turn));
+        for (int solved = turn; solved < end; solved++)
+            FS_TRY(settle_theory(steps, run->study.order[solved]));
         FS_TRY(add_modes(steps, run->study.order[turn]));
         for (int solved = turn; solved < end && !run->demands; solved++)
             FS_TRY(assess(steps, run->study.order[solved]));
@@ -363,6 +420,7 @@ static fs_status solve_all(sequence *steps)
     }
     for (int i = 0; i < study->combination_count; i++) {
         FS_TRY(combine(run, study->case_count + i, &study->combinations[i]));
+        FS_TRY(settle_theory(steps, study->case_count + i));
         FS_TRY(add_modes(steps, study->case_count + i));
         if (!run->demands)
             FS_TRY(assess(steps, study->case_count + i));

@@ -12,14 +12,14 @@
 #include "solver/fem/initial_strain.h"
 #include "solver/model/references.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/results.h"
 #include "solver/results/verdict/displacement_gradient.h"
-#include "solver/results/verdict/stretching.h"
 
 // A cantilever that turns by this much on average deflects 5% less than linear theory says.
 static const double LARGE_ROTATION = 0.25;
 
 // Of the highest stress: less need not join the error bars.
-static const double NOTABLE_EFFECT = 0.02;
+static const double NOTABLE_EFFECT = 0.02, NOTABLE_STRETCHING = 0.04;
 
 // Strain energy below this share of that of the initial strain may be the solver's error.
 static const double SHARE_OF_INITIAL_ENERGY = 1e-3;
@@ -144,7 +144,7 @@ static fs_status find_forces(fs_pool *pool, const fs_loaded_state *state, const 
     fs_element_layout layout;
     fs_load_stiffness softening = {&layout, pool};
     FS_TRY(fs_element_layout_create(pool, e->step, &layout, error));
-    FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_STRESS | FS_BY_PRESSURE | FS_BY_SPIN, 1,
+    FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_FORCES | FS_BY_PRESSURE | FS_BY_SPIN, 1,
                                  error));
     fs_load_stiffness_multiply(&softening, &e->first->x, &forces->x);
     fs_gather_element_forces(e->step->model->mesh, element_forces, e, forces);
@@ -184,6 +184,8 @@ static fs_status estimate_by_solving(fs_solver *solver, fs_pool *pool, const fs_
     const expansion e = {state->step, state->equilibrium->displacements, second};
     found->effect = series * sqrt(measure(&e, errors) / energy);
     fs_combine((size_t)mesh->element_count, errors, series, errors, 0, errors);
+    found->displacement_change = series * fs_length(second[fs_furthest_node(mesh, second)]) /
+                                 fs_length(e.first[fs_furthest_node(mesh, e.first)]);
     // To the third order, the energy of the second stiffens the part.
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->node_count; node++) {
@@ -195,27 +197,42 @@ static fs_status estimate_by_solving(fs_solver *solver, fs_pool *pool, const fs_
     return FS_OK;
 }
 
-fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_loaded_state *state,
-                                   double buckling_factor, bool is_rough, fs_second_order *found,
-                                   fs_error *error)
+fs_status fs_solve_second_order(fs_solver *solver, fs_pool *pool, const fs_loaded_state *state,
+                                const fs_turning_survey *turning, double buckling_factor,
+                                fs_second_order *found, fs_error *error)
 {
     const fs_step *step = state->step;
-    const fs_turning_survey turning = fs_survey_turning(step, state->equilibrium->displacements);
-    *found = (fs_second_order){turning.rotation > LARGE_ROTATION ? INFINITY : 0,
-                               .rotation = turning.rotation};
     double energy = state->equilibrium->strain_energy;
-    const bool is_worth_solving =
-        is_rough ? turning.may_stretch && turning.shear_energy > pow(FS_LARGE_EFFECT, 2) * energy
-                 : turning.share_of_peak > NOTABLE_EFFECT || isfinite(buckling_factor);
-    if (isinf(found->effect) || !is_worth_solving)
-        return FS_OK;
-    if (fs_has_initial_strain(step))
+    if (fs_has_initial_strain(step) && !step->load_case.deformation)
         energy += SHARE_OF_INITIAL_ENERGY * fs_initial_energy(step);
-    const double bound = sqrt(turning.shear_energy / energy);
+    const double bound = sqrt(turning->shear_energy / energy);
+    found->is_known = true;
     if (!(bound < LARGEST_BOUND))
         return FS_OK;
     // Each further term is smaller by the share of the buckling load that the part bears.
     return estimate_by_solving(solver, pool, state, energy,
                                fmin(FS_ROUGH_TOLERANCE, NOTABLE_EFFECT / bound),
                                1 / (1 - 1 / buckling_factor), found, error);
+}
+
+fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_loaded_state *state,
+                                   double buckling_factor, bool is_rough, fs_second_order *found,
+                                   fs_error *error)
+{
+    if (found->is_known && isinf(buckling_factor))
+        return FS_OK;
+    const fs_turning_survey turning =
+        fs_survey_turning(state->step, state->equilibrium->displacements);
+    fs_release(pool, found->stress_errors);
+    fs_release(pool, found->displacement_errors);
+    *found = (fs_second_order){turning.rotation > LARGE_ROTATION ? INFINITY : 0,
+                               .rotation = turning.rotation};
+    const bool is_worth_solving =
+        is_rough
+            ? turning.stretching > NOTABLE_STRETCHING &&
+                  turning.shear_energy > pow(FS_LARGE_EFFECT, 2) * state->equilibrium->strain_energy
+            : turning.share_of_peak > NOTABLE_EFFECT || isfinite(buckling_factor);
+    if (isinf(found->effect) || !is_worth_solving)
+        return FS_OK;
+    return fs_solve_second_order(solver, pool, state, &turning, buckling_factor, found, error);
 }

@@ -32,6 +32,15 @@ FS_SPECIALISED void add_acoustic(const double *data, int form, int moduli_at, in
         const int ik = VOIGT(k / 9, k / 3 % 3), jl = VOIGT((k / 9 + shift) % 3, k % 3);
         sums[k / 9] += DATA(moduli_at + SYMMETRIC(ik, jl)) * (weight * g[k / 3 % 3] * g[k % 3]);
     }
+    if (!HAS(FS_STRESSED) || shift != 0)
+        return;
+    real stiffening = REAL(0);
+    FS_UNROLL
+    for (int k = 0; k < 9; k++)
+        stiffening += DATA(moduli_at + 21 + VOIGT(k / 3, k % 3)) * (g[k / 3] * g[k % 3]);
+    FS_UNROLL
+    for (int c = 0; c < 3; c++)
+        sums[c] += weight * stiffening;
 }
 
 FS_SPECIALISED void gradient_at(const fs_kernel_shape *shape, const double *data, int form, int q,
@@ -123,6 +132,12 @@ static void add_factors(const fs_kernel_shape *shape, int shift, const double *d
         }
         for (int k = 0; k < 3 * NODES; k++)
             entries[k / 3][k % 3] += factor[k / 3][k % 3] * factor[k / 3][(k + shift) % 3];
+    }
+    for (int k = 3; HAS(FS_DENSE) && k < 3 * NODES; k++) {
+        const int c = (k + shift) % 3;
+        entries[k / 3][k % 3] += DATA(SYMMETRIC(k - 3, k / 3 * 3 + c - 3));
+        for (int b = 1; b < NODES; b++)
+            entries[0][k % 3] += DATA(SYMMETRIC(k - 3, 3 * b + c - 3));
     }
 }
 

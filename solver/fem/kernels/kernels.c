@@ -20,9 +20,11 @@ int fs_kernel_data_count(const fs_kernel_shape *shape, int form)
     if (shape->kind == FS_ASSUMED_STRAIN_KERNEL)
         count = HAS(FS_ANISOTROPIC) ? HEXAHEDRON_MODULI_AT + 21 : HEXAHEDRON_PLANES_AT;
     else
-        count = MODULI_AT(POINTS - 1) + (HAS(FS_ANISOTROPIC) ? 21 : 0);
+        count = MODULI_AT(POINTS - 1) + (HAS(FS_ANISOTROPIC) ? MODULI_COUNT : 0);
     if (HAS(FS_STABILISED | FS_FACTORED))
         count = (HAS(FS_FACTORED) ? 0 : count) + RANK_OF_FACTORS * 3 * (NODES - 1);
+    if (HAS(FS_DENSE))
+        count = DENSE_COUNT(NODES);
     // The count alone must tell the plain forms from the others.
     return form > FS_CURVED ? count + 1 + (count + 1 == shape->curved_count) : count;
 }

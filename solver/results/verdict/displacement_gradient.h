@@ -34,12 +34,8 @@ static inline void fs_find_displacement_gradients(const fs_step *step,
 {
     const fs_mesh *mesh = step->model->mesh;
     const fs_element_type *type = fs_element_type_of(mesh, element);
-    const fs_index *nodes = fs_element_nodes(mesh, element);
     fs_vector3 relative[FS_MAX_NODES_PER_ELEMENT];
-    for (int a = 0; a < type->node_count; a++)
-        relative[a] = fs_subtract(displacements[nodes[a]], displacements[nodes[0]]);
-    if (step->load_case.bolts)
-        fs_close_bolt_cut(step, element, relative);
+    fs_gather_displacements(step->model, displacements, step->load_case.bolts, element, relative);
     fs_element_map map;
     for (int q = 0; q < type->gauss.count; q++) {
         const fs_quadrature_point *at = &type->gauss.points[q];

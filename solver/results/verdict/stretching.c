@@ -11,9 +11,9 @@ static const double FAR_APART = 0.25;
 // The mean positive Gaussian curvature over the mean squared curvature: 1/2 for a sphere.
 static const double DOMED = 0.05;
 
-// The dropped strain over the linear one, where the strain energy is. Its part from rotation is
-// about w / 2t for a plate; the whole is half the strain for a block of rubber.
-static const double SLENDER = 0.1, SOFT = 0.2;
+// The dropped strain over the linear one, where the strain energy is, is about w / 2t for a plate,
+// and half the strain for a block of rubber. The stress changes by up to these multiples of it.
+static const double OF_SLENDER = 0.4, OF_SOFT = 2;
 
 typedef struct {
     double volume, squared_rotation, shear_energy, doming, squared_curvature;
@@ -21,6 +21,7 @@ typedef struct {
         mixed_energy;               // of the linear strain with itself, and with the dropped one
     double turning_energy;          // and with that one's part from rotation
     double most_dropped, most_kept; // stresses
+    double stress_work;
 } integrals;
 
 // The gradient of the rotation has a wall's curvatures as its components, and their determinant as
@@ -54,7 +55,8 @@ static void add_element(const fs_step *step, const fs_vector3 displacements[], f
                         integrals *sum)
 {
     const fs_model *model = step->model;
-    const double mu = fs_lame_mu(&model->materials[model->element_materials[element]]);
+    const fs_material *material = &model->materials[model->element_materials[element]];
+    const double mu = fs_lame_mu(material);
     fs_vector3 rotations[FS_MAX_RULE_POINTS];
     fs_gradient gradients[FS_MAX_RULE_POINTS];
     double volumes[FS_MAX_RULE_POINTS];
@@ -70,6 +72,8 @@ static void add_element(const fs_step *step, const fs_vector3 displacements[], f
                                     (h.columns[0].y - h.columns[1].x) / 2};
         sum->most_dropped = fmax(sum->most_dropped, mu * dropped);
         sum->most_kept = fmax(sum->most_kept, mu * kept);
+        const fs_stress stress = fs_stress_from_strain(material, &linear);
+        sum->stress_work += weight * fs_contract(&stress, &square) / 2;
         sum->volume += weight;
         sum->squared_rotation += weight * fs_dot(rotations[q], rotations[q]);
         sum->shear_energy += weight * mu * dropped * dropped;
@@ -103,10 +107,11 @@ fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displa
     integrals sum = {0};
     for (fs_index element = 0; element < count; element += stride)
         add_element(step, displacements, element, &sum);
-    const bool may_stretch = sum.mixed_energy - sum.turning_energy > SOFT * sum.linear_energy ||
-                             (sum.turning_energy > SLENDER * sum.linear_energy &&
-                              (sum.doming > DOMED * sum.squared_curvature || step->springs.values ||
-                               is_supported_far_apart(step)));
+    const bool may_stretch = sum.doming > DOMED * sum.squared_curvature || step->springs.values ||
+                             is_supported_far_apart(step);
+    const double stretching = fmax(OF_SOFT * (sum.mixed_energy - sum.turning_energy),
+                                   may_stretch ? OF_SLENDER * sum.turning_energy : 0);
     return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume), stride * sum.shear_energy,
-                               sum.most_dropped / sum.most_kept, may_stretch};
+                               sum.most_dropped / sum.most_kept, stride * sum.stress_work,
+                               stretching / sum.linear_energy};
 }

@@ -9,10 +9,12 @@ typedef struct {
     double shear_energy;  // of the strain H'H / 2 that linear theory drops, were it not relaxed
     double share_of_peak; // the highest stress of that strain, over the highest linear one
 
+    double stress_work; // the energy that the stress stiffness adds to the displacement
     // Turning stretches a slender part that is supported at places far apart, as a tie rod or a
     // cover is, or that bends into a dome. One that is supported at one place and bends as a beam
-    // only draws its end in. Large strains count too.
-    bool may_stretch;
+    // only draws its end in. Large strains count too. This is about the most that either can change
+    // the stress, relative; it is 0 for such a beam at small strain.
+    double stretching;
 } fs_turning_survey;
 
 fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displacements[]);

@@ -1,0 +1,433 @@
+// The load factor is prescribed for as long as that works. Near a maximum it falls with the loads'
+// work instead (see fs_load_control), which also passes plateaus and snap-through.
+//
+// Stability is tested at the end. Only if that fails, or a tangent on the way was indefinite, is
+// the path followed again with a test at every increment.
+#include "solver/analysis/nonlinear/load_path.h"
+
+#include "base/numeric/host_vector.h"
+#include "mesh/measure.h"
+#include "solver/analysis/equilibrium.h"
+#include "solver/analysis/nonlinear/path_record.h"
+#include "solver/analysis/nonlinear/stability.h"
+
+#include <stdio.h>  // TRACE
+#include <stdlib.h> // TRACE
+#include <string.h>
+
+static const double FIRST_STEP = 0.25;
+// Of increments before the last: they only lead the way, and are points of a curve.
+static const double WAY_TOLERANCE = 1e-3, CONTROLLED_TOLERANCE = 2e-4;
+// The error of the laws' integration in one increment, in the energy norm.
+static const double FLOW_TOLERANCE = 4e-3;
+// How far an increment should end from its guess: in displacement, and under control in the factor.
+static const double USUAL_DEVIATION = 0.6, FACTOR_DEVIATION = 0.015;
+// Beyond this multiple of its guess, an increment may have jumped to another branch.
+static const double MOST_GROWTH = 3, MOST_PLASTIC_GROWTH = 8;
+// As shares of the factor: the shortest increment, and that which places a bifurcation.
+static const double SHORTEST_STEP = 1e-5, BIFURCATION_STEP = 2e-3, NOTABLE_FALL = 2e-3;
+// The control is this many times as stiff as the part's secant; more where the load falls steeply.
+static const double FIRST_CONTROL = 2, STIFFEST_CONTROL = 256;
+// On a plateau the factor rises by less than this share of what the work does, both relative.
+static const double PLATEAU = 3e-3;
+static const double COLLAPSE_STRAIN = 0.05;
+// Past a maximum, the search for a higher load ends at so much more plastic strain.
+static const double STRAIN_PAST_MAXIMUM = 0.25;
+enum { MOST_FAILURES = 30, MOST_INCREMENTS_PAST_MAXIMUM = 200 };
+
+typedef struct {
+    const fs_path_request *request;
+    fs_newton newton;
+    fs_pool *pool;
+    fs_load_path *path;
+    fs_state solved; // how the last increment was
+    int room;        // for increments
+    fs_vector3 *first_displacements, *control_forces;
+
+    bool is_careful; // every increment is tested
+    bool must_repeat, is_over;
+    double step;                        // of the factor, before the control takes its part
+    double control;                     // 0 while the factor is prescribed
+    int failures, attempts, iterations; // since the last increment
+    bool was_unstable, is_straight;
+
+    fs_iterate peak; // at the highest factor, once the path has fallen from that
+    bool has_peak;
+    int peak_number;
+    fs_vector3 softest;
+} path_job;
+
+static const fs_model *model_of(const path_job *job)
+{
+    return job->request->step->model;
+}
+
+static size_t unknowns_of(const path_job *job)
+{
+    return 3 * (size_t)fs_model_node_count(model_of(job));
+}
+
+static double work_in(const path_job *job, const fs_vector3 motion[])
+{
+    return fs_sum_of_products(unknowns_of(job), &job->control_forces->x, &motion->x);
+}
+
+static double work_so_far(const path_job *job)
+{
+    return work_in(job, job->newton.start.displacements) - work_in(job, job->first_displacements);
+}
+
+static fs_attempt plan(path_job *job)
+{
+    const fs_loading *loading = &job->request->loading;
+    const fs_newton *newton = &job->newton;
+    const double factor = newton->start.factor, last = newton->last_increment.factor,
+                 left = loading->seeks_collapse ? INFINITY : 1 - factor,
+                 largest = loading->largest_increment > 0
+                               ? loading->largest_increment * fmax(factor, 1)
+                               : INFINITY;
+    const bool flows = newton->start.sums.dissipation > 0 || !job->request->is_large;
+    fs_attempt attempt = {job->step = fmin(job->step, largest), .tolerance = WAY_TOLERANCE,
+                          flows ? MOST_PLASTIC_GROWTH : MOST_GROWTH,
+                          !loading->has_fixed_increments};
+    const double work = job->control > 0 ? work_so_far(job) : 0;
+    if (work > 0) {
+        const double stiffness = job->control * job->path->highest_factor / work,
+                     before = last + stiffness * work_in(job, newton->last_increment.displacements);
+        attempt.extrapolation = before > 0 ? job->step / before : 0;
+        attempt.control = (fs_load_control){stiffness, job->control_forces};
+        attempt.tolerance = CONTROLLED_TOLERANCE;
+        if (attempt.extrapolation * last < left)
+            return attempt;
+        attempt.control.stiffness = 0;
+        attempt.factor_step = left;
+    }
+    const double stretched =
+        loading->has_fixed_increments ? job->step : fmin(1.3 * job->step, largest);
+    if (left <= (1 + 1e-9) * fmax(stretched, attempt.factor_step)) {
+        attempt.factor_step = left;
+        attempt.tolerance = job->request->step->solver_tolerance;
+        attempt.is_subdivided = false;
+    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments) {
+        attempt.factor_step = left / 2;
+    }
+    attempt.extrapolation = last > 0 ? attempt.factor_step / last : 0;
+    return attempt;
+}
+
+static double flow_error_of(const path_job *job)
+{
+    const fs_newton *newton = &job->newton;
+    const fs_solid_sums *sums = &newton->current.sums;
+    return sums->error_energy > 0
+               ? sqrt(sums->error_energy / (2 * fmax(sums->energy, newton->most_energy)))
+               : 0;
+}
+
+// The mean plastic strain where the part flows, if that flow takes most of the loads' work.
+static double strain_of_mechanism(const fs_iterate *iterate, double work)
+{
+    const fs_solid_sums *sums = &iterate->sums;
+    return sums->dissipation > 0.5 * fabs(iterate->factor * work)
+               ? sums->strained_dissipation / sums->dissipation
+               : 0;
+}
+
+// The step that would just have been accurate enough, over the attempt's.
+static double admissible_share(const path_job *job, const fs_attempt *attempt)
+{
+    const fs_newton *newton = &job->newton;
+    const fs_iterate *start = &newton->start, *end = &newton->current;
+    if (job->request->loading.has_fixed_increments)
+        return INFINITY;
+    double share = sqrt(FLOW_TOLERANCE / flow_error_of(job));
+    if (attempt->control.stiffness > 0) {
+        const double guess = start->factor + attempt->extrapolation * newton->last_increment.factor;
+        share = fmin(
+            share, sqrt(FACTOR_DEVIATION * job->path->highest_factor / fabs(end->factor - guess)));
+        if (end->factor > 1 && !job->request->loading.seeks_collapse)
+            share = fmin(share, 0.99 * (1 - start->factor) / (end->factor - start->factor));
+    }
+    const double strain = strain_of_mechanism(end, work_in(job, end->displacements) -
+                                                       work_in(job, start->displacements));
+    if (job->request->loading.seeks_collapse && strain > 1.03 * COLLAPSE_STRAIN) {
+        const double before = fmin(strain_of_mechanism(start, 0), 0.99 * COLLAPSE_STRAIN);
+        share = fmin(share, 1.1 * (COLLAPSE_STRAIN - before) / (1.03 * strain - before));
+    }
+    return share;
+}
+
+static void end_path(path_job *job, fs_path_end_kind kind)
+{
+    job->path->end = job->has_peak ? FS_AT_MAXIMUM : kind;
+    job->is_over = true;
+}
+
+// Shortens the next attempt, or takes control of the work in the place of the factor.
+static void cut_back(path_job *job, const fs_attempt *attempt, double share, bool has_failed)
+{
+    const double scale = fmax(job->path->highest_factor, 1e-9);
+    const bool is_controlled = attempt->control.stiffness > 0;
+    job->failures += has_failed;
+    job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
+    if (has_failed && job->failures >= 2 && !job->was_unstable && work_so_far(job) > 0) {
+        job->step = job->control == 0 ? attempt->factor_step : job->step;
+        job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
+    }
+    const double shortest =
+        job->was_unstable && job->is_straight ? BIFURCATION_STEP : SHORTEST_STEP;
+    if (job->step < share * shortest * scale || job->attempts > MOST_FAILURES)
+        end_path(job, job->was_unstable ? FS_AT_BIFURCATION : FS_LOST_CONVERGENCE);
+}
+
+static fs_status keep_peak(path_job *job, fs_error *error)
+{
+    fs_newton *newton = &job->newton;
+    if (!job->peak.displacements)
+        FS_TRY(fs_new_iterate(&newton->pool, &newton->ramp, true, &job->peak, error));
+    fs_copy_iterate(&newton->ramp, &newton->start, &job->peak);
+    job->has_peak = true;
+    job->peak_number = job->path->increment_count;
+    return FS_OK;
+}
+
+static bool has_gone_far(const path_job *job, const fs_vector3 since[])
+{
+    const fs_mesh *mesh = model_of(job)->mesh;
+    double *change = &job->newton.residual->x;
+    fs_combine(unknowns_of(job), change, 1, &job->newton.start.displacements->x, -1, &since->x);
+    return fs_largest_magnitude(unknowns_of(job), change) >
+           fs_length(fs_subtract(mesh->upper, mesh->lower));
+}
+
+// After an increment. Under large displacement, a part may stiffen again beyond a plateau or a
+// fall.
+static void look_for_end(path_job *job)
+{
+    const fs_iterate *at = &job->newton.start;
+    const fs_path_step *last = &job->newton.last_increment;
+    fs_load_path *path = job->path;
+    const bool seeks_collapse = job->request->loading.seeks_collapse,
+               has_fallen = at->factor < (1 - NOTABLE_FALL) * path->highest_factor;
+    const double work = work_in(job, last->displacements), strain = strain_of_mechanism(at, work);
+    const bool is_level = strain > 0 && work > 0 &&
+                          last->factor * work_so_far(job) < PLATEAU * at->factor * work &&
+                          at->sums.hardening_dissipation < 0.05 * at->sums.dissipation;
+    if (has_fallen && path->snap_factor == 0)
+        path->snap_factor = path->highest_factor;
+    if (at->factor == 1 && !seeks_collapse)
+        end_path(job, FS_LOAD_REACHED);
+    else if (has_fallen &&
+             (seeks_collapse || has_gone_far(job, job->peak.displacements) ||
+              at->sums.most_plastic_strain >
+                  job->peak.sums.most_plastic_strain + STRAIN_PAST_MAXIMUM ||
+              path->increment_count > job->peak_number + MOST_INCREMENTS_PAST_MAXIMUM))
+        end_path(job, FS_AT_MAXIMUM);
+    else if (is_level && !has_fallen &&
+             (seeks_collapse || (!job->request->is_large && at->factor < 1 - PLATEAU) ||
+              strain > 1)) {
+        end_path(job, FS_ON_PLATEAU);
+        path->end = FS_ON_PLATEAU;
+    } else if (seeks_collapse && strain >= 0.99 * COLLAPSE_STRAIN)
+        end_path(job, FS_YIELDED_THROUGH);
+    else if (seeks_collapse && (has_gone_far(job, job->first_displacements) || at->factor > 1e12))
+        end_path(job, FS_NO_COLLAPSE);
+    else if (path->increment_count == FS_MAX_INCREMENTS)
+        end_path(job, FS_LOST_CONVERGENCE);
+}
+
+static fs_status record(path_job *job, fs_error *error)
+{
+    fs_newton *newton = &job->newton;
+    fs_load_path *path = job->path;
+    if (path->increment_count == job->room) {
+        fs_increment *more = FS_NEW(job->pool, fs_increment, job->room = 2 * job->room + 8);
+        FS_CHECK_MEMORY(job->pool, error);
+        for (int i = 0; i < path->increment_count; i++)
+            more[i] = path->increments[i];
+        fs_release(job->pool, path->increments);
+        path->increments = more;
+    }
+    FS_TRY(fs_record_increment(job->pool, &newton->state, &newton->start, path, error));
+    path->increments[path->increment_count - 1].newton_iterations = job->iterations;
+    path->increments[path->increment_count - 1].attempts = job->attempts;
+    path->load_factor = newton->start.factor;
+    fs_progress *progress = newton->linear.solver->progress;
+    progress->increment = path->increment_count;
+    progress->load_factor = path->load_factor;
+    return FS_OK;
+}
+
+static double growth_after(const path_job *job, const fs_attempt_outcome *outcome,
+                           double admissible)
+{
+    if (job->request->loading.has_fixed_increments)
+        return job->request->loading.first_increment / job->step;
+    const double most = job->failures > 0           ? 1
+                        : outcome->deviation < 2e-2 ? 4
+                        : outcome->iterations <= 6  ? 2
+                                                    : 1;
+    return fmax(fmin(fmin(most, 0.85 * admissible), sqrt(USUAL_DEVIATION / outcome->deviation)),
+                0.5);
+}
+
+static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attempt_outcome *outcome,
+                        double admissible, fs_error *error)
+{
+    fs_newton *newton = &job->newton;
+    fs_load_path *path = job->path;
+    const double factor = newton->current.factor;
+    if (factor < path->highest_factor && !job->has_peak)
+        FS_TRY(keep_peak(job, error));
+    job->has_peak &= factor < path->highest_factor;
+    path->highest_factor = fmax(path->highest_factor, factor);
+    fs_accept_increment(newton);
+    FS_TRY(record(job, error));
+    job->step = attempt->factor_step;
+    job->step *= growth_after(job, outcome, admissible);
+    job->is_straight = outcome->deviation < 0.1;
+    job->failures = job->attempts = job->iterations = 0;
+    job->solved.solver_error = outcome->error;
+    look_for_end(job);
+    if (job->control > 0 && !job->has_peak &&
+        newton->last_increment.factor > 0.6 * attempt->factor_step)
+        job->control = 0;
+    memcpy(job->control_forces, newton->state.force_rates, unknowns_of(job) * sizeof(double));
+    if (job->is_over || !job->request->observe)
+        return FS_OK;
+    fs_state solved = job->solved;
+    solved.displacements = newton->start.displacements;
+    solved.internal_forces = newton->start.forces;
+    solved.strain_energy = newton->start.sums.energy;
+    return job->request->observe(job->request->context, &newton->ramp, &newton->state, &solved);
+}
+
+// The falling side of a maximum is unstable anyway.
+static fs_status test_stability(path_job *job, const fs_attempt_outcome *outcome, bool *is_stable,
+                                fs_error *error)
+{
+    const double factor = job->newton.current.factor;
+    *is_stable = true;
+    if (!job->request->is_large || factor < job->path->highest_factor ||
+        !(job->is_careful || outcome->was_indefinite || factor == 1))
+        return FS_OK;
+    FS_TRY(fs_test_equilibrium(&job->newton, job->request->description, is_stable, &job->softest,
+                               error));
+    job->must_repeat = !*is_stable && !job->is_careful && job->path->increment_count > 0;
+    job->is_careful |= !*is_stable;
+    return FS_OK;
+}
+
+static fs_status advance(path_job *job, fs_error *error)
+{
+    fs_newton *newton = &job->newton;
+    const fs_attempt attempt = plan(job);
+    fs_attempt_outcome outcome;
+    FS_TRY(fs_attempt_increment(newton, &attempt, &outcome, error));
+    job->attempts++;
+    if (getenv("NT"))
+        fprintf(stderr,
+                "inc %d from %.5f step %.3g k %.2g c %g -> %.5f kind %d its %d dev %.2g flow %.1e "
+                "indef %d careful %d\n",
+                job->path->increment_count + 1, newton->start.factor, attempt.factor_step,
+                attempt.extrapolation, attempt.control.stiffness > 0 ? job->control : 0,
+                newton->current.factor, outcome.kind, outcome.iterations, outcome.deviation,
+                flow_error_of(job), outcome.was_indefinite, job->is_careful); // TRACE
+    job->iterations += outcome.iterations;
+    job->path->newton_iterations += outcome.iterations;
+    if (outcome.kind != FS_CONVERGED) {
+        const bool softens = outcome.kind == FS_SOFTENING;
+        job->was_unstable &= outcome.was_indefinite;
+        cut_back(job, &attempt, softens ? 0.2 / outcome.softening : 0.3, !softens);
+        return FS_OK;
+    }
+    if (job->path->increment_count == 0)
+        memcpy(job->control_forces, newton->state.force_rates, unknowns_of(job) * sizeof(double));
+    const double admissible = admissible_share(job, &attempt);
+    if (admissible < 0.8 || (attempt.control.stiffness > 0 && admissible < 1)) {
+        cut_back(job, &attempt, fmax(0.85 * admissible, 0.1), false);
+        return FS_OK;
+    }
+    fs_release(job->pool, job->solved.device);
+    FS_TRY(fs_describe_solve(job->pool, newton->linear.solver, &job->solved, error));
+    job->solved.path = job->path;
+    bool is_stable;
+    FS_TRY(test_stability(job, &outcome, &is_stable, error));
+    job->was_unstable = !is_stable;
+    if (is_stable)
+        return accept(job, &attempt, &outcome, admissible, error);
+    cut_back(job, &attempt, 0.4, true);
+    return FS_OK;
+}
+
+static void end_job(path_job *job)
+{
+    fs_end_newton(&job->newton);
+}
+
+static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs_error *error)
+{
+    fs_newton *newton = &job->newton;
+    fs_load_path *path = job->path;
+    const fs_iterate *end = job->has_peak ? &job->peak : &newton->start;
+    fs_solver_release(newton->linear.solver);
+    path->load_factor = end->factor;
+    path->snap_factor = path->end == FS_LOAD_REACHED ? path->snap_factor : 0;
+    result->state = job->solved;
+    FS_TRY(fs_keep_path_end(fields, &newton->ramp, end, result, error));
+    if (path->end == FS_AT_BIFURCATION && path->increment_count > 0)
+        path->position = job->softest;
+    else if (path->end == FS_LOST_CONVERGENCE && newton->unsound >= 0)
+        path->position = fs_element_centre(model_of(job)->mesh, newton->unsound);
+    else if (path->end != FS_LOAD_REACHED || path->snap_factor > 0)
+        path->position = fs_place_of_failure(&result->step, newton->last_increment.displacements);
+    return FS_OK;
+}
+
+// Sets `is_careful` if the path must be followed again.
+static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_pool *pool,
+                        fs_pool *fields, bool *is_careful, fs_end_state *result, fs_error *error)
+{
+    const fs_loading *loading = &request->loading;
+    fs_load_path *path = (fs_load_path *)result->state.path;
+    path_job job __attribute__((cleanup(end_job))) = {
+        request,
+        .pool = pool,
+        path,
+        {.backend = "cpu", .solver = "iterative", .path = path},
+        .is_careful = *is_careful,
+        .step = loading->first_increment > 0 ? loading->first_increment : FIRST_STEP};
+    *path = (fs_load_path){.newton_iterations = path->newton_iterations};
+    fs_newton *newton = &job.newton;
+    FS_TRY(
+        fs_begin_newton(newton, solver, request->earlier, request->step, request->is_large, error));
+    job.first_displacements = FS_NEW(&newton->pool, double, unknowns_of(&job));
+    job.control_forces = FS_NEW(&newton->pool, double, unknowns_of(&job));
+    job.solved.device = fs_format(pool, "none");
+    FS_CHECK_MEMORY(&newton->pool, error);
+    FS_CHECK_MEMORY(pool, error);
+    memcpy(job.first_displacements, newton->start.displacements,
+           unknowns_of(&job) * sizeof(double));
+    if (request->is_blocked)
+        end_path(&job, FS_LOST_CONVERGENCE);
+    while (!job.is_over && !job.must_repeat)
+        FS_TRY(advance(&job, error));
+    job.solved.iterations = result->state.iterations += newton->linear.iterations;
+    *is_careful = job.must_repeat || (!job.is_careful && request->is_large &&
+                                      !request->is_blocked && path->end != FS_LOAD_REACHED);
+    return *is_careful ? FS_OK : finish(&job, fields, result, error);
+}
+
+fs_status fs_follow_load_path(fs_solver *solver, const fs_path_request *request, fs_pool *pool,
+                              fs_pool *fields, fs_end_state *result, fs_error *error)
+{
+    result->state = (fs_state){.path = FS_NEW(pool, fs_load_path, 1)};
+    FS_CHECK_MEMORY(pool, error);
+    bool is_careful = request->loading.seeks_collapse || request->loading.imperfect_mode > 0;
+    fs_status status = follow(solver, request, pool, fields, &is_careful, result, error);
+    if (status == FS_OK && is_careful)
+        status = follow(solver, request, pool, fields, &is_careful, result, error);
+    solver->progress->increment = 0;
+    solver->progress->load_factor = 0;
+    return status;
+}

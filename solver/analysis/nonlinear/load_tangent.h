@@ -1,0 +1,21 @@
+// What loads, supports and joints add to the elements' tangent at a state of large displacement.
+#pragma once
+
+#include "solver/analysis/modes/lever_stiffness.h"
+#include "solver/analysis/nonlinear/ramp.h"
+
+// All of it is symmetric. A matrix without values is absent.
+typedef struct fs_load_tangent {
+    fs_block_matrix whole;    // of pressure, curved supports, turned springs, and short joints
+    fs_block_matrix pressure; // its part of that
+    fs_lever_stiffness of_joints, of_loads; // the rest, which would fill a matrix
+} fs_load_tangent;
+
+// The list has the loads as they have moved. The matrix becomes the deformation's load stiffness.
+fs_status fs_find_load_tangent(fs_pool *pool, fs_loading_state *loading, const fs_state *state,
+                               const fs_load_case *moved, fs_load_tangent *tangent,
+                               fs_error *error);
+
+// sum += factor * term, where either may be absent.
+fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
+                            const fs_block_matrix *term, fs_error *error);

@@ -1,0 +1,411 @@
+#include "solver/analysis/nonlinear/newton.h"
+
+#include "base/numeric/host_vector.h"
+#include "solver/analysis/elastic_operator.h"
+#include "solver/fem/initial_strain.h"
+#include "solver/fem/tangent_term.h"
+
+#include <stdio.h>  // TRACE
+#include <stdlib.h> // TRACE
+#include <string.h>
+
+enum { MOST_ITERATIONS = 30, MOST_SEARCHES = 6 };
+// The errors that a linear solve may leave.
+static const double ROUGH_TARGET = 0.05, FIRST_TARGET = 0.01, DEEPEST_TARGET = 1e-4;
+// A step is shortened until the residual does at most this share of its first work against it.
+static const double OVERSHOOT = 0.5;
+// The tangent is kept after a smaller step, as long as the steps shrink by this ratio.
+static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
+// An increment from rest may take this share of the load under which its own shape would buckle.
+static const double MOST_SOFTENING = 0.3;
+// Rounding leaves a strain of a rigid motion. This much, over its size, counts as no strain.
+static const double RIGID_STRAIN = 1e-6;
+
+static const fs_model *model_of(const fs_newton *newton)
+{
+    return newton->ramp.step->model;
+}
+
+static size_t unknowns_of(const fs_newton *newton)
+{
+    return 3 * (size_t)fs_model_node_count(model_of(newton));
+}
+
+static double largest_of(const fs_newton *newton, const fs_vector3 x[])
+{
+    return fs_largest_magnitude(unknowns_of(newton), &x->x);
+}
+
+typedef struct {
+    double length;      // of the step
+    double kept, added; // as in fs_trial
+    bool stores_tangent, ends_increment, is_subdivided;
+} evaluation;
+
+// Locked bolts follow the ramp.
+static void move_bolts(const fs_newton *newton, const fs_iterate *from, double length,
+                       fs_iterate *to)
+{
+    for (int i = 0; i < model_of(newton)->bolt_count; i++) {
+        fs_bolt_state *bolt = &to->bolts[i];
+        *bolt = from->bolts[i];
+        bolt->shortening = bolt->is_tightened
+                               ? bolt->shortening + length * newton->step.bolts[i].shortening
+                               : (1 - to->factor) * newton->ramp.first_bolts[i].shortening +
+                                     to->factor * newton->ramp.ends[1]->bolts[i].shortening;
+        if (newton->ramp.form.is_large)
+            bolt->turning = fs_bolt_turning(model_of(newton), i, from->displacements, from->bolts);
+        newton->step.bolts[i].turning = bolt->turning;
+    }
+}
+
+// The trial iterate is another, moved along the step.
+static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double factor, evaluation how,
+                          fs_error *error)
+{
+    fs_iterate *to = &newton->trial;
+    fs_progress_begin(newton->linear.solver->progress, FS_PHASE_ASSEMBLE);
+    to->factor = factor;
+    to->history = newton->start.history;
+    fs_displace(model_of(newton), from, how.length, newton->step.displacements, to->displacements,
+                to->rotations);
+    move_bolts(newton, from, how.length, to);
+    fs_pool_release(&newton->state_pool);
+    FS_TRY(fs_load_iterate(&newton->state_pool, &newton->ramp, to, &newton->state, error));
+    newton->state.deformation.internal = from->internal;
+    const fs_trial trial = {&newton->state.loaded,
+                            how.length != 0 ? newton->step.displacements : NULL,
+                            newton->step.bolts,
+                            how.kept,
+                            how.added,
+                            how.ends_increment ? newton->spare_history : NULL,
+                            to->internal,
+                            how.is_subdivided};
+    fs_solid_pass pass = {to->forces, to->mismatch_forces};
+    if (how.stores_tangent && !newton->state.turned.has_turned)
+        pass.tangent = fs_tangent_terms_of(newton->linear.solver, &newton->state.loaded);
+    FS_TRY(fs_evaluate_solid(&trial, &pass, error));
+    newton->state.deformation.internal = to->internal;
+    newton->is_stored = pass.tangent;
+    newton->unsound = pass.unsound;
+    to->sums = pass.sums;
+    return FS_OK;
+}
+
+static void take_trial(fs_newton *newton)
+{
+    const fs_iterate former = newton->current;
+    newton->current = newton->trial;
+    newton->trial = former;
+}
+
+static fs_status linearise(fs_newton *newton, fs_load_control control, bool drops_stress,
+                           fs_error *error)
+{
+    newton->state.deformation.drops_stress = drops_stress;
+    newton->is_exact = !drops_stress;
+    return fs_linearise(&newton->linear, &newton->state, &newton->current, control,
+                        newton->is_stored && newton->is_exact, error);
+}
+
+fs_status fs_linearise_exactly(fs_newton *newton, fs_error *error)
+{
+    newton->is_stored = false;
+    return newton->is_exact ? FS_OK : linearise(newton, newton->linear.control, false, error);
+}
+
+static fs_status new_step(fs_newton *newton, fs_path_step *step, fs_error *error)
+{
+    const fs_model *model = model_of(newton);
+    *step = (fs_path_step){
+        FS_NEW(&newton->pool, fs_vector3, fs_model_node_count(model)),
+        model->bolt_count > 0 ? FS_NEW(&newton->pool, fs_bolt_state, model->bolt_count) : NULL};
+    FS_CHECK_MEMORY(&newton->pool, error);
+    return FS_OK;
+}
+
+// What is out of balance at the start was borne by something that this step lacks.
+static fs_status release_forces(fs_newton *newton, fs_error *error)
+{
+    fs_vector3 *released = FS_NEW(&newton->pool, double, unknowns_of(newton));
+    FS_CHECK_MEMORY(&newton->pool, error);
+    FS_TRY(evaluate(newton, &newton->start, 0, (evaluation){.kept = 1}, error));
+    if (newton->unsound >= 0)
+        return FS_OK;
+    take_trial(newton);
+    newton->most_energy = newton->current.sums.energy;
+    newton->most_displacement = largest_of(newton, newton->start.displacements);
+    FS_TRY(linearise(newton, (fs_load_control){0}, true, error));
+    fs_find_residual(&newton->state, &newton->current, released);
+    FS_TRY(fs_reduce_forces(newton->linear.solver->linear, &released->x, error));
+    fs_combine(unknowns_of(newton), &released->x, -1, &released->x, 0, &released->x);
+    newton->ramp.released_forces = released;
+    memcpy(newton->start.forces, newton->current.forces, unknowns_of(newton) * sizeof(double));
+    return FS_OK;
+}
+
+fs_status fs_begin_newton(fs_newton *newton, fs_solver *solver, const fs_step *earlier,
+                          const fs_step *step, bool is_large, fs_error *error)
+{
+    fs_pool *pool = &newton->pool;
+    fs_ramp *ramp = &newton->ramp;
+    newton->linear = (fs_linearisation){solver, ramp};
+    fs_solver_release(solver);
+    FS_TRY(fs_begin_ramp(pool, earlier, step, is_large, ramp, &newton->start, error));
+    FS_TRY(fs_new_iterate(pool, ramp, false, &newton->current, error));
+    FS_TRY(fs_new_iterate(pool, ramp, true, &newton->trial, error));
+    newton->spare_history = newton->trial.history;
+    newton->residual = FS_NEW(pool, double, unknowns_of(newton));
+    FS_TRY(new_step(newton, &newton->step, error));
+    FS_TRY(new_step(newton, &newton->last_increment, error));
+    return earlier ? release_forces(newton, error) : FS_OK;
+}
+
+// The solver's set-up borrows the state.
+void fs_end_newton(fs_newton *newton)
+{
+    if (newton->linear.solver)
+        fs_solver_release(newton->linear.solver);
+    fs_pool_release(&newton->linear.pool);
+    fs_pool_release(&newton->state_pool);
+    fs_pool_release(&newton->pool);
+}
+
+// The strain goes on as it went in the last increment: the chord of its path is off the tangent by
+// a further share of the step's square.
+static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error *error)
+{
+    const double length = attempt->extrapolation;
+    const fs_path_step *last = &newton->last_increment;
+    fs_combine(unknowns_of(newton), &newton->step.displacements->x, 1, &last->displacements->x, 0,
+               &last->displacements->x);
+    for (int i = 0; i < model_of(newton)->bolt_count; i++)
+        newton->step.bolts[i] = last->bolts[i];
+    double factor = newton->start.factor + attempt->factor_step;
+    if (attempt->control.stiffness > 0)
+        factor -= attempt->control.stiffness * length *
+                  fs_sum_of_products(unknowns_of(newton), &attempt->control.forces->x,
+                                     &last->displacements->x);
+    FS_TRY(evaluate(newton, &newton->start, fabs(factor - 1) < 1e-12 ? 1 : factor,
+                    (evaluation){length, 1, length * (length + 1), true}, error));
+    take_trial(newton);
+    return FS_OK;
+}
+
+// The work of an iterate's residual in the step.
+static double slope_at(fs_newton *newton, const fs_iterate *iterate)
+{
+    fs_find_residual(&newton->state, iterate, newton->residual);
+    double slope = fs_sum_of_products(unknowns_of(newton), &newton->residual->x,
+                                      &newton->step.displacements->x);
+    for (int i = 0; i < model_of(newton)->bolt_count; i++)
+        if (iterate->bolts[i].is_tightened)
+            slope += newton->step.bolts[i].shortening *
+                     (fs_wanted_bolt_force(&newton->ramp, i, iterate->factor) -
+                      fs_bolt_force(&newton->state.loaded, i, iterate->displacements));
+    return slope;
+}
+
+// Moves along the step, and by less where that overshoots or turns an element inside out. Sets the
+// length, which is 0 if no part of the step is sound.
+static fs_status search_line(fs_newton *newton, double first_slope, evaluation how, double *length,
+                             fs_error *error)
+{
+    double lower = 0, lower_slope = first_slope, upper = 1, upper_slope = -INFINITY;
+    how.length = 1;
+    for (int search = 1;; search++) {
+        how.kept = 1 - how.length;
+        how.added = how.length * how.length;
+        FS_TRY(evaluate(newton, &newton->current,
+                        newton->current.factor + how.length * newton->step.factor, how, error));
+        const bool is_sound = newton->unsound < 0;
+        const double slope = !is_sound         ? -INFINITY
+                             : first_slope > 0 ? slope_at(newton, &newton->trial)
+                                               : 0;
+        const bool overshoots = slope < -OVERSHOOT * fmax(first_slope, 0);
+        *length = is_sound ? how.length : 0;
+        if (search == MOST_SEARCHES || (!overshoots && (search == 1 || isinf(upper_slope) ||
+                                                        slope <= OVERSHOOT * first_slope)))
+            return FS_OK;
+        *(overshoots ? &upper : &lower) = how.length;
+        *(overshoots ? &upper_slope : &lower_slope) = slope;
+        const double share = isinf(upper_slope) ? 0.4 : lower_slope / (lower_slope - upper_slope);
+        how.length = lower + fmin(fmax(share, 0.15), 0.85) * (upper - lower);
+    }
+}
+
+typedef struct {
+    double energy, displacement; // twice the one, and the largest of the other
+} solution_size;
+
+static solution_size size_of_solution(const fs_newton *newton)
+{
+    const fs_model *model = model_of(newton);
+    double stiffness = 0;
+    for (int m = 0; m < model->material_count; m++)
+        stiffness = fmax(stiffness, model->materials[m].young * model->volume);
+    const double span = fs_length(fs_subtract(model->mesh->upper, model->mesh->lower)),
+                 displacement = fmax(newton->most_displacement,
+                                     largest_of(newton, newton->current.displacements)),
+                 energy = 2 * fmax(newton->most_energy, newton->current.sums.energy);
+    return (solution_size){energy + stiffness * pow(RIGID_STRAIN * displacement / span, 2),
+                           fmax(displacement, 1e-3 * span * sqrt(energy / stiffness))};
+}
+
+// Far from equilibrium the stress stiffness can make the tangent indefinite. It is then left out.
+static fs_status find_step(fs_newton *newton, const fs_attempt *attempt, bool is_kept,
+                           double target, double negligible, fs_attempt_outcome *outcome,
+                           fs_error *error)
+{
+    for (int drops = 0;; drops++) {
+        fs_status status =
+            is_kept && drops == 0 ? FS_OK : linearise(newton, attempt->control, drops, error);
+        if (status == FS_OK)
+            status = fs_find_newton_step(&newton->linear, &newton->state, &newton->current, target,
+                                         negligible, &newton->step, error);
+        if (status != FS_NO_ANSWER || newton->linear.is_definite)
+            return status;
+        outcome->was_indefinite = true;
+        if (drops == 1 || !newton->ramp.form.is_large) {
+            outcome->kind = FS_DIVERGED;
+            return FS_OK;
+        }
+    }
+}
+
+// The largest difference of the current iterate from the start, moved by some of the last
+// increment.
+static double distance_from(const fs_newton *newton, double extrapolation)
+{
+    double *difference = &newton->residual->x;
+    fs_combine(unknowns_of(newton), difference, 1, &newton->current.displacements->x, -1,
+               &newton->start.displacements->x);
+    fs_combine(unknowns_of(newton), difference, 1, difference, -extrapolation,
+               &newton->last_increment.displacements->x);
+    return largest_of(newton, newton->residual);
+}
+
+// What lasts from one iteration to the next.
+typedef struct {
+    double size, contraction; // of the last step, relative to the solution and to the one before
+    double least_size, guess; // the latter is the largest displacement of the guessed increment
+    int setbacks;
+    bool keeps_tangent;
+} iteration_memory;
+
+// The mismatch holds far more energy than the step that removes it leaves, so the solve goes
+// deeper.
+static double choose_target(const fs_newton *newton, const iteration_memory *memory, int iteration,
+                            solution_size solution)
+{
+    const double rough = iteration == 0 && memory->guess == 0 ? FIRST_TARGET : ROUGH_TARGET,
+                 expected = iteration == 0 ? 0.1 : fmin(memory->size, 1),
+                 mismatch = newton->current.sums.mismatch_energy;
+    return mismatch > 0 ? fmax(fmin(rough, rough * expected * sqrt(solution.energy / mismatch)),
+                               DEEPEST_TARGET)
+                        : rough;
+}
+
+static double ratio_of(double part, double whole)
+{
+    return part == 0 ? 0 : fmin(part / whole, 1e3);
+}
+
+// If steps shrink by a ratio, the error is ratio / (1 - ratio) times the last.
+static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration_memory *memory,
+                         fs_attempt_outcome *outcome, bool *is_done, fs_error *error)
+{
+    const int iteration = outcome->iterations++;
+    const solution_size solution = size_of_solution(newton);
+    const double target = choose_target(newton, memory, iteration, solution);
+    FS_TRY(find_step(newton, attempt, memory->keeps_tangent, target,
+                     pow(0.1 * attempt->tolerance, 2) * solution.energy, outcome, error));
+    if (outcome->kind != FS_CONVERGED)
+        return FS_OK;
+    const double slope = slope_at(newton, &newton->current),
+                 largest = largest_of(newton, newton->step.displacements),
+                 size = fmax(ratio_of(largest, solution.displacement),
+                             sqrt(ratio_of(fabs(slope), solution.energy)));
+    memory->contraction = iteration == 0 ? 0.5 : fmax(ratio_of(size, memory->size), target);
+    outcome->error = memory->contraction < 0.9
+                         ? size * memory->contraction / (1 - memory->contraction)
+                         : 10 * size;
+    memory->setbacks = size < 0.8 * memory->least_size ? 0 : memory->setbacks + 1;
+    memory->least_size = fmin(memory->least_size, size);
+    memory->size = size;
+    const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
+    *is_done =
+        (outcome->error <= attempt->tolerance && size <= sqrt(attempt->tolerance)) || is_rounding;
+    memory->keeps_tangent = size < SMALL_STEP && newton->is_exact &&
+                            !newton->state.turned.has_turned &&
+                            (iteration == 0 || memory->contraction < FAST_CONTRACTION);
+
+    const bool closes_gaps = newton->state.turned.largest_gap > 0.01 * largest;
+    double length;
+    FS_TRY(search_line(newton, closes_gaps || *is_done || size < attempt->tolerance ? 0 : slope,
+                       (evaluation){.stores_tangent = !memory->keeps_tangent && !*is_done,
+                                    *is_done,
+                                    attempt->is_subdivided},
+                       &length, error));
+    *is_done &= length == 1;
+    if (getenv("NT"))
+        fprintf(stderr, "    it %d size %.2e err %.1e target %.0e cg %d len %.2f fac %.5f%s%s\n",
+                iteration, size, outcome->error, target, newton->linear.iterations, length,
+                newton->trial.factor, newton->is_exact ? "" : " DROP",
+                memory->keeps_tangent ? " keep" : ""); // TRACE
+    newton->is_exact &= size < 10 * SMALL_STEP;
+    take_trial(newton);
+    if (iteration == 0 && memory->guess == 0) {
+        memory->guess = largest;
+        outcome->softening = slope > 0 ? -newton->current.sums.stress_work / slope : 0;
+    }
+    if (length == 0 || memory->setbacks > 5)
+        outcome->kind = FS_DIVERGED;
+    else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
+        outcome->kind = FS_SOFTENING;
+    else if (distance_from(newton, 0) >
+             attempt->most_growth * fmax(memory->guess, 0.01 * solution.displacement))
+        outcome->kind = FS_OUTGROWN;
+    return FS_OK;
+}
+
+fs_status fs_attempt_increment(fs_newton *newton, const fs_attempt *attempt,
+                               fs_attempt_outcome *outcome, fs_error *error)
+{
+    FS_TRY(predict(newton, attempt, error));
+    *outcome = (fs_attempt_outcome){newton->unsound < 0 ? FS_CONVERGED : FS_DIVERGED};
+    iteration_memory memory = {.least_size = INFINITY,
+                               fabs(attempt->extrapolation) *
+                                   largest_of(newton, newton->last_increment.displacements)};
+    for (bool is_done = false; !is_done && outcome->kind == FS_CONVERGED;) {
+        FS_TRY(iterate(newton, attempt, &memory, outcome, &is_done, error));
+        if (!is_done && outcome->iterations == MOST_ITERATIONS)
+            outcome->kind = FS_DIVERGED;
+    }
+    const double distance = distance_from(newton, attempt->extrapolation);
+    outcome->deviation = attempt->extrapolation != 0 ? ratio_of(distance, memory.guess)
+                                                     : fabs(ratio_of(distance, memory.guess) - 1);
+    return FS_OK;
+}
+
+void fs_accept_increment(fs_newton *newton)
+{
+    const fs_iterate former = newton->start, *end = &newton->current;
+    fs_path_step *last = &newton->last_increment;
+    fs_combine(unknowns_of(newton), &last->displacements->x, 1, &end->displacements->x, -1,
+               &former.displacements->x);
+    last->factor = end->factor - former.factor;
+    for (int i = 0; i < model_of(newton)->bolt_count; i++)
+        last->bolts[i].shortening =
+            end->bolts[i].is_tightened ? end->bolts[i].shortening - former.bolts[i].shortening : 0;
+    newton->most_energy = fmax(newton->most_energy, end->sums.energy);
+    newton->most_displacement =
+        fmax(newton->most_displacement, largest_of(newton, end->displacements));
+    newton->start = *end;
+    newton->current = former;
+    newton->state.deformation.history = newton->start.history = newton->spare_history;
+    newton->spare_history = former.history;
+    for (int i = 0; i < model_of(newton)->bolt_count; i++)
+        newton->start.bolts[i].force =
+            fs_bolt_force(&newton->state.loaded, i, newton->start.displacements);
+}

@@ -1,0 +1,153 @@
+#include "solver/analysis/run/theory.h"
+
+#include "mesh/measure.h"
+#include "solver/analysis/modes/factor_search.h"
+#include "solver/analysis/modes/families.h"
+#include "solver/fem/element_stress.h"
+#include "solver/model/doubts.h"
+#include "solver/results/verdict/stretching.h"
+
+// The effect in the energy norm understates that on the peak stress by up to so much.
+static const double PEAK_OVER_MEAN = 1.3;
+// A cantilever draws its end in by about this share of its deflection for each radian of its mean
+// rotation. Other parts differ by less than the second factor.
+static const double SHORTENING = 0.55, SPREAD_OF_SHORTENING = 1.6;
+// A strut of length L and thickness t that is free at one end buckles at a strain of (t / L)^2 / 5.
+static const double EULERS_NUMBER = 5;
+// If the mean stretch is this share of the mean strain, the load is mainly axial.
+static const double AXIAL = 0.3;
+
+static bool has_law(const fs_model *model, bool (*test)(const fs_nonlinear_law *law))
+{
+    for (int m = 0; m < model->material_count; m++)
+        if (test(model->materials[m].law))
+            return true;
+    return false;
+}
+
+static bool is_never_linear(const fs_nonlinear_law *law)
+{
+    return law && law->kind == FS_RAMBERG_OSGOOD;
+}
+
+static bool lacks_linear_terms(const fs_study_run *run, int result)
+{
+    const fs_study_description *study = run->cases;
+    const fs_combination_entry *sum =
+        result >= study->case_count ? &study->combinations[result - study->case_count] : NULL;
+    for (int k = 0; sum && k < sum->term_count; k++)
+        if (run->solutions[sum->terms[k].load_case].lacks_linear_solution)
+            return true;
+    return false;
+}
+
+bool fs_is_plainly_nonlinear(const fs_study_run *run, int result)
+{
+    const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+    const fs_loading *loading = &analysis->loading;
+    const fs_model *model = &run->model;
+    if (!fs_has_static_solution(analysis) || loading->imperfect_mode > 0)
+        return false;
+    if (lacks_linear_terms(run, result))
+        return true;
+    if (fs_has_modes(analysis) && analysis->has_preload)
+        return false;
+    if (analysis->kind == FS_BUCKLING)
+        return has_law(model, fs_depends_on_temperature) && !has_law(model, fs_is_plastic);
+    return loading->theory == FS_LARGE_DISPLACEMENT || loading->seeks_collapse ||
+           (loading->continues && run->solutions[analysis->preload].nonlinear) ||
+           (result < run->cases->case_count &&
+            run->cases->cases[result].description.removed.place_count > 0) ||
+           has_law(model, is_never_linear) || has_law(model, fs_depends_on_temperature) ||
+           (loading->theory != FS_SMALL_DISPLACEMENT && has_law(model, fs_is_hyperelastic)) ||
+           (loading->first_increment > 0 && has_law(model, fs_is_plastic));
+}
+
+static bool yields(const fs_step *step, const fs_vector3 displacements[])
+{
+    const fs_model *model = step->model;
+    bool found = false;
+#pragma omp parallel for reduction(|| : found) schedule(static, 256)
+    for (fs_index element = 0; element < model->mesh->element_count; element++) {
+        const fs_nonlinear_law *law = model->materials[model->element_materials[element]].law;
+        if (found || !fs_is_plastic(law))
+            continue;
+        fs_gauss_values at;
+        fs_gauss_values_of(step, displacements, element, &at);
+        for (int q = 0; q < at.count; q++)
+            found = found || fs_squared_von_mises(&at.stresses[q], 1 / law->hardening.radii[0]) > 1;
+    }
+    return found;
+}
+
+// A bound on the axial load over that which buckles the part, negative in tension; or 0 if the load
+// is not mainly axial. The thickness is that of a plate with the same volume and surface.
+static double axial_share(const fs_loaded_state *state)
+{
+    const fs_model *model = state->step->model;
+    const fs_mesh *mesh = model->mesh;
+    const fs_mean_strain strain = fs_mean_strain_of(state);
+    if (!(fabs(strain.stretch) > AXIAL * strain.size))
+        return 0;
+    double surface = 0;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int side = 0; side < FS_MAX_SIDES; side++)
+            if (mesh->neighbours[element][side] < 0)
+                surface += fs_face_area(mesh, (fs_face){element, side});
+    const double length = fs_length(fs_subtract(mesh->upper, mesh->lower));
+    return -EULERS_NUMBER * strain.stretch * pow(length * surface / (2 * model->volume), 2);
+}
+
+// A limit's own test of stability comes later, and fails the part.
+static fs_status test_column(fs_study_run *run, fs_solver *solver, const fs_mode_request *request,
+                             bool *buckles)
+{
+    fs_stability stability;
+    if (fs_is_judged(&run->checks, request->result, FS_OF_STATICS))
+        return FS_OK;
+    FS_TRY(fs_test_whole_stability(solver, request, 1, &stability, run->error));
+    *buckles = stability.outcome == FS_BUCKLES;
+    return FS_OK;
+}
+
+static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
+                                      const fs_mode_request *request, bool *is_large)
+{
+    const double accuracy = run->cases->refinement.accuracy;
+    fs_solution *solution = &run->solutions[request->result];
+    const fs_turning_survey turning =
+        fs_survey_turning(request->step, request->own->equilibrium->displacements);
+    const double shortening = SHORTENING * turning.rotation, axial = axial_share(request->own);
+    *is_large = shortening > SPREAD_OF_SHORTENING * accuracy;
+    if (*is_large)
+        return FS_OK;
+    const bool is_judged = fs_is_judged(&run->checks, request->result, FS_OF_STATICS),
+               may_matter =
+                   SPREAD_OF_SHORTENING * shortening > accuracy || turning.stretching > accuracy ||
+                   fabs(axial) > accuracy ||
+                   fabs(turning.stress_work) > accuracy / 2 * solution->equilibrium.strain_energy ||
+                   (is_judged && turning.share_of_peak > accuracy);
+    fs_second_order *found = &solution->second_order;
+    *found = (fs_second_order){.rotation = turning.rotation, .is_known = !is_judged};
+    if (may_matter)
+        FS_TRY(fs_solve_second_order(solver, &solution->pool, request->own, &turning, INFINITY,
+                                     found, run->error));
+    *is_large = fmax(PEAK_OVER_MEAN * found->effect, found->displacement_change) > accuracy;
+    return *is_large || axial < 1 ? FS_OK : test_column(run, solver, request, is_large);
+}
+
+fs_status fs_judge_linear_theory(fs_study_run *run, fs_solver *solver,
+                                 const fs_mode_request *request, bool *is_nonlinear)
+{
+    const fs_analysis *analysis = request->analysis;
+    const fs_loading *loading = &analysis->loading;
+    *is_nonlinear = false;
+    if (!request->own || analysis->kind == FS_BUCKLING || request->step->base)
+        return FS_OK;
+    *is_nonlinear = loading->imperfect_mode > 0 ||
+                    (has_law(&run->model, fs_is_plastic) &&
+                     yields(request->step, request->own->equilibrium->displacements));
+    if (*is_nonlinear || loading->theory != FS_LARGE_IF_NEEDED || analysis->kind != FS_STATIC)
+        return FS_OK;
+    return measure_second_order(run, solver, request, is_nonlinear);
+}
