@@ -27,6 +27,9 @@ PARTS = {
     "shoulder.step": shoulder(3),
     "step.step": wedge([(0, -80), (20, -80), (20, 0), (15, 0), (15, 80), (0, 80)]),
     "cone.step": wedge([(0, -80), (20, -80), (20, -28), (15, 0), (15, 80), (0, 80)]),
+    "counterbore.step": """Cylinder(1) = {0, -50, 0, 0, 100, 0, 20};
+        Cylinder(2) = {0, -50, 0, 0, 50, 0, 10}; Cylinder(3) = {0, 0, 0, 0, 50, 0, 16};
+        BooleanDifference{ Volume{1}; Delete; }{ Volume{2, 3}; Delete; }""",
     "cavity.step": "Box(1) = {0, 0, 0, 40, 40, 40}; Sphere(9) = {0, 0, 0, 2};" + CUT,
     "bar.step": "Box(1) = {0, 0, 0, 400, 10, 4};",
     "block.step": "Box(1) = {0, 0, 0, 20, 10, 20}; Box(2) = {0, 10, 0, 20, 10, 20};",
@@ -93,6 +96,15 @@ def test_a_sharp_corner_is_reported_and_not_chased(fesolve, parts, part):
     spot = run.result["hot_spots"][0]
     assert spot["singular"] and abs(spot["position"][1]) < 5
     assert unknowns(run)[-1] < 3 * unknowns(run)[0]
+
+
+@pytest.mark.parametrize("keys", ["", "mesh_size = 6;"])
+def test_the_wall_of_a_bore_is_no_notch_beside_a_sharp_step(fesolve, parts, keys):
+    """Williams: the stress is unbounded at the corner, though its highest node is on the wall."""
+    case = f"""{STEEL} {keys} supports = ( {{ on = {{ y = -50; }}; }} );
+        loads = ( {{ on = {{ y = 50; }}; pressure = -100; }} );"""
+    spots = fesolve.solve(case, parts / "counterbore.step").result["hot_spots"]
+    assert abs(spots[0]["position"][1]) < 5 and spots[0]["singular"]
 
 
 @pytest.mark.parametrize("share, status", [(0.99, 4), (1.01, 0)])

@@ -11,6 +11,10 @@
 // Materials that differ by less, as two steels do, leave a singularity too weak to see.
 static const double NOTABLE_CONTRAST = 0.1, NOTABLE_POISSON = 0.05;
 
+// Closer to a singularity than so many of its radii, across its axis and along it, a notch is as
+// good as flat. So is the wall of a bore where it meets a sharp step.
+static const double FLAT_ACROSS = 0.45, FLAT_ALONG = 1;
+
 const char *fs_singularity_name(fs_singularity singularity)
 {
     static const char *const NAMES[] = {
@@ -170,15 +174,15 @@ fs_singularity fs_singularity_at(const fs_step *step, fs_index node)
                : found;
 }
 
-fs_singularity fs_singularity_near(const fs_step *step, fs_index node)
+// The nearest singular node of the elements that have this one, or -1.
+static fs_index nearest_singular_node(const fs_step *step, fs_index node)
 {
-    const fs_singularity own = fs_singularity_at(step, node);
-    if (own != FS_SMOOTH)
-        return own;
+    if (fs_singularity_at(step, node) != FS_SMOOTH)
+        return node;
     const fs_mesh *mesh = step->model->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index corner = fs_node_corner(mesh, node);
-    fs_singularity nearest = FS_SMOOTH;
+    fs_index nearest = -1;
     double least = INFINITY;
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_index *nodes = fs_element_nodes(mesh, around->items[k]);
@@ -187,15 +191,19 @@ fs_singularity fs_singularity_near(const fs_step *step, fs_index node)
         for (int a = 0; a < fs_element_type_of(mesh, around->items[k])->node_count; a++) {
             const double distance =
                 fs_length(fs_subtract(mesh->positions[nodes[a]], mesh->positions[node]));
-            const fs_singularity there =
-                distance < least ? fs_singularity_at(step, nodes[a]) : FS_SMOOTH;
-            if (there != FS_SMOOTH) {
-                nearest = there;
+            if (distance < least && fs_singularity_at(step, nodes[a]) != FS_SMOOTH) {
+                nearest = nodes[a];
                 least = distance;
             }
         }
     }
     return nearest;
+}
+
+fs_singularity fs_singularity_near(const fs_step *step, fs_index node)
+{
+    const fs_index nearest = nearest_singular_node(step, node);
+    return nearest < 0 ? FS_SMOOTH : fs_singularity_at(step, nearest);
 }
 
 bool fs_is_free_notch(const fs_step *step, fs_index node)
@@ -206,5 +214,12 @@ bool fs_is_free_notch(const fs_step *step, fs_index node)
     if (step->singularities[node] != FS_SMOOTH || (fs_singularity_at(step, corner) != FS_SMOOTH &&
                                                    fs_singularity_at(step, other) != FS_SMOOTH))
         return false;
-    return fs_notch_at(mesh, node).curvature > 0;
+    const fs_notch notch = fs_notch_at(mesh, node);
+    const fs_index nearest = notch.curvature > 0 ? nearest_singular_node(step, node) : -1;
+    if (nearest < 0)
+        return notch.curvature > 0;
+    const fs_vector3 radii =
+        fs_scale(notch.curvature, fs_subtract(mesh->positions[nearest], mesh->positions[node]));
+    return fs_length(fs_cross(notch.axis, radii)) > FLAT_ACROSS ||
+           fabs(fs_dot(notch.axis, radii)) > FLAT_ALONG;
 }

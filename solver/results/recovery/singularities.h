@@ -26,5 +26,6 @@ fs_singularity fs_singularity_along(const fs_step *step, fs_face face, fs_face n
 // At the node, or in an element that touches it: a singularity spoils the stress throughout those.
 fs_singularity fs_singularity_near(const fs_step *step, fs_index node);
 
-// Whether the node lies in a fillet, a groove or a hole, and not on a singularity itself.
+// Whether the node lies in a fillet, a groove or a hole, and far enough from any singularity for
+// that to raise a peak of its own.
 bool fs_is_free_notch(const fs_step *step, fs_index node);
