@@ -55,8 +55,8 @@ fs_status fs_find_present_widths(const fs_mesh *mesh, double widths[], fs_error 
 
 // Bellman and Ford's sweeps, forwards and backwards in turn. Edges are ordered in space, so few are
 // needed.
-fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], double sizes[],
-                         fs_error *error)
+fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], double slope,
+                         double sizes[], fs_error *error)
 {
     FS_SCRATCH(scratch);
     double *lengths;
@@ -67,7 +67,7 @@ fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], doub
         for (fs_index k = 0; k < count; k++) {
             const fs_index edge = is_forward ? k : count - 1 - k, *ends = mesh->edge_ends[edge];
             const int larger = sizes[ends[1]] > sizes[ends[0]];
-            const double most = sizes[ends[1 - larger]] + lengths[edge];
+            const double most = sizes[ends[1 - larger]] + slope * lengths[edge];
             if (sizes[ends[larger]] > 1.01 * most) {
                 sizes[ends[larger]] = most;
                 has_changed = true;

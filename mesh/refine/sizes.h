@@ -23,7 +23,7 @@ fs_status fs_find_present_sizes(const fs_mesh *mesh, const fs_vector3 stretches[
 // edge.
 fs_status fs_find_present_widths(const fs_mesh *mesh, double widths[], fs_error *error);
 
-// Lowers sizes until they grow no faster than the distance along the edges. They may start
-// infinite.
-fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], double sizes[],
-                         fs_error *error);
+// Lowers sizes until they grow no faster than `slope` times the distance along the edges. They may
+// start infinite.
+fs_status fs_grade_sizes(const fs_mesh *mesh, const fs_vector3 stretches[], double slope,
+                         double sizes[], fs_error *error);

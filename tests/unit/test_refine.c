@@ -123,7 +123,7 @@ static void sizes_grow_with_distance_along_the_edges(void **state)
     double *sizes = FS_NEW(&mesh.pool, double, mesh.corner_count);
     for (fs_index corner = 0; corner < mesh.corner_count; corner++)
         sizes[corner] = corner == 0 ? 0.01 : INFINITY;
-    assert_ok(fs_grade_sizes(&mesh, NULL, sizes, &test_error));
+    assert_ok(fs_grade_sizes(&mesh, NULL, 1, sizes, &test_error));
     for (fs_index corner = 0; corner < mesh.corner_count; corner++) {
         const double distance = fs_length(fs_subtract(mesh.positions[corner], *mesh.positions));
         assert_true(sizes[corner] >= distance && sizes[corner] <= 0.01 + 2 * distance);

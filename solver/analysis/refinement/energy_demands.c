@@ -37,7 +37,7 @@ static fs_status leave_out_point_forces(fs_energy_question about, double terms[]
     *share = 1;
     if (!has_forces || whole == 0)
         return FS_OK;
-    FS_TRY(fs_grade_sizes(mesh, NULL, distances, error));
+    FS_TRY(fs_grade_sizes(mesh, NULL, 1, distances, error));
     const double reach = REACH_OF_POINT_FORCE * fs_length(fs_subtract(mesh->upper, mesh->lower));
     for (fs_index element = 0; element < mesh->element_count; element++)
         for (int a = 0; a < 4 && is_beside[mesh->first_elements[element]]; a++)

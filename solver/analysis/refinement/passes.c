@@ -10,6 +10,10 @@
 #include "solver/analysis/refinement/stretches.h"
 #include "solver/model/doubts.h"
 
+// Sizes grow by at most so many times the distance. At 2, the large elements nearby leave errors
+// that the local bars do not show.
+static const double GRADING = 1.5;
+
 static int unknowns_per_node(const fs_study_description *study)
 {
     return fs_study_is_thermal(study) ? 1 : 3;
@@ -96,7 +100,7 @@ fs_status fs_make_next_mesh(fs_passes *passes, fs_mesh *mesh, fs_error *error)
     FS_TRY(fs_find_present_sizes(demands->mesh, stretches, sizes, error));
     for (fs_index corner = 0; corner < count; corner++)
         sizes[corner] *= demands->factors[corner];
-    FS_TRY(fs_grade_sizes(demands->mesh, stretches, sizes, error));
+    FS_TRY(fs_grade_sizes(demands->mesh, stretches, GRADING, sizes, error));
     const fs_bisection plan = {demands->mesh, sizes, .stretches = stretches};
     while (!fits_budget(passes, &plan)) {
         demands->is_last = true;

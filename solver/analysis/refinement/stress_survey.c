@@ -1,6 +1,6 @@
-// Refinement goes by the error bars of the stress, whose size falls with the square of the
-// elements'. The highest stress needs the smallest; a lower one may be as uncertain as it is below
-// the highest, which both finds hidden peaks and keeps their surroundings from spoiling them.
+// Refinement goes by the error bars of the stress. The highest stress needs the smallest; a lower
+// one may be as uncertain as it is below the highest, which both finds hidden peaks and keeps their
+// surroundings from spoiling them.
 #include "solver/analysis/refinement/stress_survey.h"
 
 #include "mesh/measure.h"
@@ -8,11 +8,15 @@
 #include "mesh/refine/ancestry.h"
 #include "solver/results/recovery/local_error.h"
 
+// A bar falls with this power of the elements' size: their scatter with the square, and the factor
+// on the scatter falls too.
+static const double ORDER_OF_BAR = 2.5;
+
 // While a notch turns by more radians than this over an element, its error may fall slowly.
 static const double RESOLVED_TURN = 0.05;
 
 // The highest of many scattered values is too high by up to this times their mean error bar.
-static const double BIAS_OF_HIGHEST = 1.5;
+static const double BIAS_OF_HIGHEST = 1.15;
 
 // The highest end of many bars lies further above the true peak than one bar does. Once a change
 // can vouch for the value, this share of it counts.
@@ -198,9 +202,9 @@ void fs_demand_for_peak(const fs_stress_survey *s, const fs_corner_field *field,
     const double low = level * (1 - fmin(error.above_all, MOST_DISCOUNT));
     for (fs_index corner = 0; aim > 0 && corner < s->mesh->corner_count; corner++) {
         const double own = field->errors[corner],
-                     distance = low - field->highest[corner] - SHARE_OF_BAR * own;
+                     distance = low - field->highest[corner] - SHARE_OF_BAR * own,
+                     allowed = aim * level / BIAS_OF_HIGHEST + fmax(distance, 0);
         if (field->counts[corner])
-            fs_demand_size(s->about.demands, corner,
-                           sqrt((aim * level / sqrt(BIAS_OF_HIGHEST) + fmax(distance, 0)) / own));
+            fs_demand_size(s->about.demands, corner, pow(allowed / own, 1 / ORDER_OF_BAR));
     }
 }

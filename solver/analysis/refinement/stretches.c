@@ -82,7 +82,7 @@ fs_status fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[], f
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         distances[corner] =
             demands->is_in_notch[corner] && demands->factors[corner] < 1 ? 0 : INFINITY;
-    FS_TRY(fs_grade_sizes(mesh, NULL, distances, error));
+    FS_TRY(fs_grade_sizes(mesh, NULL, 1, distances, error));
 #pragma omp parallel for
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         stretches[corner] = distances[corner] <= REACH * demands->widths[corner]
