@@ -1,11 +1,12 @@
 """Measures how close fesolve comes to the true peaks of a family of notched parts, at what cost."""
 
 import argparse
+import itertools
 import json
 import os
+import resource
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +16,7 @@ from cad_parts import write_parts
 from notched_parts import Drilled, case, family, lies_at
 from program import FESOLVE
 
-ACCURACY, SIZE_STEP, COST_AIM = 0.02, 1.3, 0.2
+ACCURACY, SIZE_STEP, CONFIRMING_GROWTH, COST_AIM = 0.02, 1.3, 1.5, 0.2
 
 
 def prepare(folder, parts):
@@ -86,41 +87,77 @@ class Job:
         )
 
 
+def processor_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def solve(options, name, reference, *settings):
-    """With an empty mesh cache, so that the time includes meshing."""
+    """On one thread, and with an empty mesh cache, so that the time includes meshing."""
     command = [options.program, options.folder / f"{name}.cfg", "--format", "none"]
     command += [word for setting in (*options.set, *settings) for word in ("--set", setting)]
     with tempfile.TemporaryDirectory() as scratch:
-        environment = {**os.environ, "XDG_CACHE_HOME": scratch}
-        start = time.perf_counter()
+        environment = {**os.environ, "XDG_CACHE_HOME": scratch, "OMP_NUM_THREADS": "1"}
+        start = processor_seconds()
         run = subprocess.run(
             [*command, "-o", scratch], env=environment, capture_output=True, text=True
         )
-        seconds = time.perf_counter() - start
+        seconds = processor_seconds() - start
         path = Path(scratch) / f"{name}.json"
         report = json.loads(path.read_text()) if path.exists() else {}
     report = report if report.get("results") else {}
     return Job(reference["peak"], reference["where"], report, seconds, run.stderr.strip())
 
 
-def uniform_cost(options, name, reference, size, allowed_miss, enough):
-    """Unknowns and seconds at the first of two successive sizes that are close enough.
+def ladder(options, name, reference, first_size):
+    """The runs with ever lower `mesh_size`, until one fails. The folder keeps them."""
+    path = options.folder / f"{name}.ladder.json"
+    rungs = json.loads(path.read_text()) if path.exists() else []
+    for step in itertools.count():
+        if step == len(rungs):
+            size = float(f"{first_size / SIZE_STEP**step:.4g}")
+            job = solve(options, name, reference, f"mesh_size={size}")
+            print(f"{f'  mesh_size {size}':32} {job.line()}", flush=True)
+            if not job.report:
+                return
+            rungs.append({"size": size, "cost": job.cost.tolist(), "miss": job.miss})
+            path.write_text(json.dumps(rungs))
+        yield rungs[step]
 
-    Also says whether a cap ended the search, so that the cost is only a lower bound. So does
-    a cost that is `enough` to show the aim met.
+
+def uniform_cost(options, rungs, allowed_miss, growth, enough):
+    """Unknowns and seconds of the first rung that is close enough, and stays so while its
+    unknowns grow by the factor `growth`.
+
+    Also says whether the search ended sooner, so that the cost is only a lower bound: at a cap,
+    or at a cost that is `enough` to show the aim met.
     """
     close, cost = None, np.full(2, np.nan)
-    while True:
-        job = solve(options, name, reference, f"mesh_size={size:.4g}")
-        print(f"{f'  mesh_size {size:.4g}':32} {job.line()}", flush=True)
-        if close and abs(job.miss) <= allowed_miss:
-            return close.cost, False
-        if not job.report:
-            return cost, True
-        close, cost = job if abs(job.miss) <= allowed_miss else None, job.cost
+    for rung in rungs:
+        cost = np.array(rung["cost"])
+        if abs(rung["miss"]) > allowed_miss:
+            close = None
+        elif close is None:
+            close = cost
+        if close is not None and cost[0] >= growth * close[0]:
+            return close, False
         if (cost >= (options.max_unknowns, options.max_seconds)).any() or (cost >= enough).all():
-            return cost, True
-        size /= SIZE_STEP
+            break
+    return cost if close is None else close, True
+
+
+def compare_costs(options, name, reference, first_size, job, accuracy):
+    """For each rule: the job's cost over that of lowering `mesh_size`, and whether that is a bound.
+
+    A coarse mesh may be right by luck, which the next finer one gives away.
+    """
+    ratios, same = {}, max(abs(job.miss), options.least_miss)
+    for goal, allowed_miss in (("The same error", same), ("The accuracy", accuracy)):
+        for proof, growth in (("confirmed", CONFIRMING_GROWTH), ("even by luck", 1)):
+            rungs = ladder(options, name, reference, first_size)
+            cost, is_bound = uniform_cost(options, rungs, allowed_miss, growth, job.cost / COST_AIM)
+            ratios[f"{goal}, {proof}"] = (*job.cost / cost, is_bound)
+    return ratios
 
 
 def print_summary(jobs, accuracy):
@@ -158,7 +195,7 @@ def read_options():
     add("--prepare", action="store_true", help="only fill the folder")
     add("--uniform", action="store_true", help="compare the cost with lowering mesh_size")
     add("--least-miss", type=float, default=0.003, help="--uniform need not get closer than this")
-    add("--max-unknowns", type=int, default=900_000, help="--uniform stops after a larger run")
+    add("--max-unknowns", type=int, default=480_000, help="--uniform stops after a larger run")
     add("--max-seconds", type=float, default=60, help="--uniform stops after a longer run")
     return parser.parse_args()
 
@@ -171,24 +208,24 @@ def main():
     if options.prepare:
         return
     print(f"{'name':32} reference    ours    miss    bar passes unknowns seconds notch    doubts")
-    jobs, ratios, bounds = [], [], 0
+    settings = dict(setting.split("=", 1) for setting in options.set)
+    accuracy = float(settings.get("accuracy", ACCURACY))
+    jobs, comparisons = [], []
     for name, part in parts.items():
         job = solve(options, name, references[name])
         jobs.append(job)
         print(f"{name:32} {job.line()}", flush=True)
         if options.uniform and job.peak and job.spot:
-            allowed_miss = max(abs(job.miss), options.least_miss)
-            cost, is_bound = uniform_cost(
-                options, name, references[name], part.outer, allowed_miss, job.cost / COST_AIM
-            )
-            ratios.append(job.cost / cost)
-            bounds += is_bound
-            print(f"  {ratio_text(ratios[-1], is_bound)}")
-    settings = dict(setting.split("=", 1) for setting in options.set)
-    print_summary(jobs, float(settings.get("accuracy", ACCURACY)))
-    if ratios:
-        medians = ratio_text(np.nanmedian(ratios, axis=0), bounds)
-        print(f"Median: {medians} (aim: {COST_AIM}); {bounds} of {len(ratios)} are bounds")
+            ratios = compare_costs(options, name, references[name], part.outer, job, accuracy)
+            comparisons.append(ratios)
+            for rule, (*ratio, is_bound) in ratios.items():
+                print(f"  {rule}: {ratio_text(ratio, is_bound)}")
+    print_summary(jobs, accuracy)
+    for rule in comparisons[0] if comparisons else ():
+        rows = np.array([ratios[rule] for ratios in comparisons])
+        bounds = int(rows[:, 2].sum())
+        medians = ratio_text(np.nanmedian(rows, axis=0), bounds)
+        print(f"{rule}: median {medians} (aim: {COST_AIM}); {bounds} of {len(rows)} are bounds")
 
 
 if __name__ == "__main__":
