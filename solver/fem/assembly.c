@@ -109,7 +109,10 @@ static void add_chunk(const assembly *job, const chunk *own, double *room)
                                                     own_marks(job)};
             if (functions.count == 0)
                 continue;
-            if (job->p && !own->term->varies && !fs_needs_own_modes(job->p, e)) {
+            if (job->p && own->term->varies) {
+                if (fs_add_pointwise_blocks(own->term, functions, job->matrix))
+                    continue;
+            } else if (job->p && !fs_needs_own_modes(job->p, e)) {
                 fs_add_integrated_blocks(own->term, functions, job->matrix);
                 continue;
             }

@@ -24,6 +24,11 @@ int fs_list_functions(const fs_mesh *mesh, const fs_interpolation *p, fs_index e
 void fs_add_integrated_blocks(const fs_element_term *term, fs_element_functions functions,
                               fs_block_matrix *matrix);
 
+// The same for a term that varies, from the moduli and stress that its kernels read at each point.
+// Returns false, and adds nothing, if the element has a dense matrix in their place.
+bool fs_add_pointwise_blocks(const fs_element_term *term, fs_element_functions functions,
+                             fs_block_matrix *matrix);
+
 // The matrices of the batch that begins at an element, as the kernel's answers to unit values.
 // They take FS_BATCH times the square of an element's unknowns.
 void fs_probe_batch(const fs_element_term *term, int width, fs_index first, double matrices[]);

@@ -265,6 +265,8 @@ FS_SIMD_CLONES static bool apply_laws(evaluation *job, fs_nonlinear_element *def
 {
     const fs_solid_element *solid = &deformed->solid;
     deformed->sums = (fs_solid_sums){0};
+    deformed->is_hookean = !deformed->is_large && solid->pressure_count == 0 &&
+                           !fs_depends_on_temperature(solid->materials[0]->law);
     for (int q = 0; q < job->count; q++)
         job->points[q].strain = deformed->strains[q];
     if (solid->pressure_count > 0 && !project_dilatation(job, solid))
@@ -282,6 +284,7 @@ FS_SIMD_CLONES static bool apply_laws(evaluation *job, fs_nonlinear_element *def
         if (solid->pressure_count > 0)
             deformed->dilatation_rates[q] = response.dilatation_rate;
         deformed->sums.energy += volume * response.energy;
+        deformed->is_hookean &= response.is_isotropic;
         if (fs_is_plastic(material->law))
             add_flow(material, &job->points[q], volume, &response, &deformed->sums);
     }
@@ -405,6 +408,7 @@ static void leave_out(fs_nonlinear_element *deformed)
             deformed->moduli[q][k / 6][k % 6] =
                 REMOVED_STIFFNESS * fs_modulus(&tangent, k / 6, k % 6);
     }
+    deformed->is_hookean = false;
     deformed->mode_count = deformed->solid.hourglass.count = deformed->solid.pressure_count = 0;
 }
 

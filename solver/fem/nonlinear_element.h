@@ -54,6 +54,7 @@ typedef struct {
     fs_solid_element solid; // with the gradients by the deformed positions
     fs_solid_state state;   // the relative displacements, and Kirchhoff's stress
     bool is_large, has_mismatch;
+    bool is_hookean; // isotropic, and with its material's own constants at every point
     fs_vector3 deformed_axes[FS_MAX_RULE_POINTS][3]; // the columns of the deformation gradient
     double volume_ratios[FS_MAX_RULE_POINTS];
     fs_strain strains[FS_MAX_RULE_POINTS];         // Green's, as the law took it

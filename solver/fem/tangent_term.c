@@ -35,6 +35,7 @@ FS_SIMD_CLONES static void store_points(const fs_nonlinear_element *deformed,
 {
     const fs_gauss_gradients *at = &deformed->solid.at;
     const double mu = fs_lame_mu(deformed->solid.materials[0]), compliance = 1 / mu;
+    data[0] = compliance * fs_lame_lambda(deformed->solid.materials[0]);
     for (int q = 0; q < POINTS; q++) {
         const double volume = FS_AT_POINT(at->volumes, q),
                      root =
@@ -82,11 +83,28 @@ static void store_tangent(const fs_terms *terms, fs_index element, double stress
         double *data =
             (double *)term->elements.data + (size_t)start[0] * FS_BATCH + index % FS_BATCH;
         const fs_kernel_shape *shape = fs_kernel_shape_of(term->block.type, 3);
-        const int form = FS_FORM_OF(shape, data, start[1] - start[0]);
-        if (HAS(FS_DENSE))
+        const int count = start[1] - start[0], varying = FS_ANISOTROPIC | FS_TURNING,
+                  form = FS_FORM_OF(shape, data, count) | varying;
+        if (HAS(FS_DENSE)) {
             store_dense(deformed, term->scale, stress_share, data);
-        else
-            store_points(deformed, shape, form, term->scale, stress_share, data);
+            return;
+        }
+        store_points(deformed, shape, form, term->scale, stress_share, data);
+        const bool is_plain = deformed->is_hookean && !HAS(FS_PROJECTED | FS_STRESSED);
+        data[(size_t)(count - 1) * FS_BATCH] = is_plain ? form - varying : form;
+    }
+}
+
+// Where nothing flows, a batch takes the kernel of linear elasticity, which reads far less. The
+// processor takes a batch's form from its first lane.
+static void unite_forms(const fs_element_term *term)
+{
+#pragma omp parallel for if (term->block.count > 16 * CHUNK)
+    for (fs_index first = 0; first < term->block.count; first += FS_BATCH) {
+        double *forms = (double *)term->elements.data +
+                        (size_t)(term->elements.data_start[first / FS_BATCH + 1] - 1) * FS_BATCH;
+        for (int lane = 1; lane < FS_MIN(FS_BATCH, term->block.count - first); lane++)
+            forms[0] = FS_MAX(forms[0], forms[lane]);
     }
 }
 
@@ -173,6 +191,8 @@ fs_status fs_evaluate_solid(const fs_trial *trial, fs_solid_pass *pass, fs_error
             if (job.forces[k])
                 add_forces(&job, job.forces[k], totals[k]);
     }
+    for (int t = 0; pass->tangent && t < pass->tangent->count; t++)
+        unite_forms(&pass->tangent->terms[t]);
     return FS_OK;
 }
 

@@ -28,7 +28,7 @@ typedef struct fs_element_term {
     // two functions A and B is the integral of dA/dx_k c[k][l] dB/dx_l, where each c[k][l] is a
     // block of `width` x `width`.
     void (*moduli)(const struct fs_element_term *term, fs_index element, double c[]);
-    bool varies; // within an element, so that only the kernels can give a coarse level its blocks
+    bool varies; // within an element, so coarse levels take the kernels' data and not those
 } fs_element_term;
 
 // A matrix over a run of elements: one term for each of the mesh's blocks that the run meets.

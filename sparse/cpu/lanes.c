@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// Of an element's data. Asking for more at once would only wait, and the processor reads on itself.
+enum { PREFETCHED = 40 };
+
 typedef float slot __attribute__((vector_size(16), aligned(4), may_alias));
 typedef float eight __attribute__((vector_size(32), aligned(4), may_alias));
 
@@ -75,7 +78,7 @@ FS_SPECIALISED void multiply_batch(const fs_rounded_set *set, size_t batch, size
     const fs_layout *layout = set->given.layout;
     const fs_index *start = set->given.data_start + batch;
     const float *data = (const float *)set->data.host + (size_t)start[0] * FS_BATCH;
-    for (size_t k = 0; k < (size_t)(start[1] - start[0]); k++)
+    for (size_t k = 0; k < FS_MIN((size_t)(start[1] - start[0]), PREFETCHED); k++)
         __builtin_prefetch(data + k * FS_BATCH);
     _Alignas(64) float lanes[FS_MAX_NODES_IN_ELEMENT][FS_SLOT][FS_BATCH];
     take_values(layout->rows.items + batch * FS_BATCH * length, length, width, last, x, lanes);

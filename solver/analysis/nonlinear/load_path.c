@@ -18,8 +18,10 @@
 static const double FIRST_STEP = 0.25;
 // Of increments before the last: they only lead the way, and are points of a curve.
 static const double WAY_TOLERANCE = 1e-3, CONTROLLED_TOLERANCE = 2e-4;
-// The error of the laws' integration in one increment, in the energy norm.
-static const double FLOW_TOLERANCE = 4e-3;
+// The error of the laws' integration in one increment, in the energy norm. Each history is
+// corrected for it, which the next increment brings into equilibrium. Only the last one's error
+// stays.
+static const double FLOW_TOLERANCE = 8e-3, LAST_FLOW_TOLERANCE = 8e-4;
 // How far an increment should end from its guess: in displacement, and under control in the factor.
 static const double USUAL_DEVIATION = 0.6, FACTOR_DEVIATION = 0.015;
 // Beyond this multiple of its guess, an increment may have jumped to another branch.
@@ -29,7 +31,7 @@ static const double SHORTEST_STEP = 1e-5, BIFURCATION_STEP = 2e-3, NOTABLE_FALL 
 // The control is this many times as stiff as the part's secant; more where the load falls steeply.
 static const double FIRST_CONTROL = 2, STIFFEST_CONTROL = 256;
 // On a plateau the factor rises by less than this share of what the work does, both relative.
-static const double PLATEAU = 3e-3;
+static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
@@ -49,7 +51,7 @@ typedef struct {
     double step;                        // of the factor, before the control takes its part
     double control;                     // 0 while the factor is prescribed
     int failures, attempts, iterations; // since the last increment
-    bool was_unstable, is_straight;
+    bool was_unstable, is_straight, is_near_limit;
 
     fs_iterate peak; // at the highest factor, once the path has fallen from that
     bool has_peak;
@@ -75,6 +77,14 @@ static double work_in(const path_job *job, const fs_vector3 motion[])
 static double work_so_far(const path_job *job)
 {
     return work_in(job, job->newton.start.displacements) - work_in(job, job->first_displacements);
+}
+
+static double flow_error_of(const path_job *job, const fs_iterate *end)
+{
+    const fs_solid_sums *sums = &end->sums;
+    return sums->error_energy > 0
+               ? sqrt(sums->error_energy / (2 * fmax(sums->energy, job->newton.most_energy)))
+               : 0;
 }
 
 static fs_attempt plan(path_job *job)
@@ -104,7 +114,14 @@ static fs_attempt plan(path_job *job)
     }
     const double stretched =
         loading->has_fixed_increments ? job->step : fmin(1.3 * job->step, largest);
-    if (left <= (1 + 1e-9) * fmax(stretched, attempt.factor_step)) {
+    const double flow_error = flow_error_of(job, &newton->start),
+                 tail = flow_error > 0 && attempt.is_subdivided
+                            ? 0.7 * last * sqrt(LAST_FLOW_TOLERANCE / flow_error)
+                            : INFINITY;
+    const bool reaches = left <= (1 + 1e-9) * fmax(stretched, attempt.factor_step);
+    if (reaches && left > 1.4 * tail && tail > 0) {
+        attempt.factor_step = left - tail;
+    } else if (reaches) {
         attempt.factor_step = left;
         attempt.tolerance = job->request->step->solver_tolerance;
         attempt.is_subdivided = false;
@@ -113,15 +130,6 @@ static fs_attempt plan(path_job *job)
     }
     attempt.extrapolation = last > 0 ? attempt.factor_step / last : 0;
     return attempt;
-}
-
-static double flow_error_of(const path_job *job)
-{
-    const fs_newton *newton = &job->newton;
-    const fs_solid_sums *sums = &newton->current.sums;
-    return sums->error_energy > 0
-               ? sqrt(sums->error_energy / (2 * fmax(sums->energy, newton->most_energy)))
-               : 0;
 }
 
 // The mean plastic strain where the part flows, if that flow takes most of the loads' work.
@@ -140,7 +148,8 @@ static double admissible_share(const path_job *job, const fs_attempt *attempt)
     const fs_iterate *start = &newton->start, *end = &newton->current;
     if (job->request->loading.has_fixed_increments)
         return INFINITY;
-    double share = sqrt(FLOW_TOLERANCE / flow_error_of(job));
+    double share = sqrt((attempt->is_subdivided ? FLOW_TOLERANCE : LAST_FLOW_TOLERANCE) /
+                        flow_error_of(job, end));
     if (attempt->control.stiffness > 0) {
         const double guess = start->factor + attempt->extrapolation * newton->last_increment.factor;
         share = fmin(
@@ -177,7 +186,9 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     const double shortest =
         job->was_unstable && job->is_straight ? BIFURCATION_STEP : SHORTEST_STEP;
     if (job->step < share * shortest * scale || job->attempts > MOST_FAILURES)
-        end_path(job, job->was_unstable ? FS_AT_BIFURCATION : FS_LOST_CONVERGENCE);
+        end_path(job, job->is_near_limit  ? FS_AT_MAXIMUM
+                      : job->was_unstable ? FS_AT_BIFURCATION
+                                          : FS_LOST_CONVERGENCE);
 }
 
 static fs_status keep_peak(path_job *job, fs_error *error)
@@ -213,6 +224,8 @@ static void look_for_end(path_job *job)
     const bool is_level = strain > 0 && work > 0 &&
                           last->factor * work_so_far(job) < PLATEAU * at->factor * work &&
                           at->sums.hardening_dissipation < 0.05 * at->sums.dissipation;
+    const double stiffness = last->factor * work_so_far(job) / (at->factor * work);
+    job->is_near_limit = work > 0 && stiffness < NEAR_LIMIT;
     if (has_fallen && path->snap_factor == 0)
         path->snap_factor = path->highest_factor;
     if (at->factor == 1 && !seeks_collapse)
@@ -230,7 +243,8 @@ static void look_for_end(path_job *job)
         path->end = FS_ON_PLATEAU;
     } else if (seeks_collapse && strain >= 0.99 * COLLAPSE_STRAIN)
         end_path(job, FS_YIELDED_THROUGH);
-    else if (seeks_collapse && (has_gone_far(job, job->first_displacements) || at->factor > 1e12))
+    else if (seeks_collapse && ((has_gone_far(job, job->first_displacements) && stiffness > 0.9) ||
+                                at->factor > 1e12))
         end_path(job, FS_NO_COLLAPSE);
     else if (path->increment_count == FS_MAX_INCREMENTS)
         end_path(job, FS_LOST_CONVERGENCE);
@@ -332,7 +346,8 @@ static fs_status advance(path_job *job, fs_error *error)
                 job->path->increment_count + 1, newton->start.factor, attempt.factor_step,
                 attempt.extrapolation, attempt.control.stiffness > 0 ? job->control : 0,
                 newton->current.factor, outcome.kind, outcome.iterations, outcome.deviation,
-                flow_error_of(job), outcome.was_indefinite, job->is_careful); // TRACE
+                flow_error_of(job, &newton->current), outcome.was_indefinite,
+                job->is_careful); // TRACE
     job->iterations += outcome.iterations;
     job->path->newton_iterations += outcome.iterations;
     if (outcome.kind != FS_CONVERGED) {

@@ -353,7 +353,7 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
                 iteration, size, outcome->error, target, newton->linear.iterations, length,
                 newton->trial.factor, newton->is_exact ? "" : " DROP",
                 memory->keeps_tangent ? " keep" : ""); // TRACE
-    newton->is_exact &= size < 10 * SMALL_STEP;
+    newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
     take_trial(newton);
     if (iteration == 0 && memory->guess == 0) {
         memory->guess = largest;
