@@ -19,7 +19,8 @@ static bool is_news(const fs_display *display, bool terminal, fs_phase phase, in
 {
     const double waited = fs_seconds() - display->shown_at;
     if (display->progress->increment > 0) // each Newton iteration goes through the phases again
-        return waited >= (terminal ? SECONDS_BETWEEN_REDRAWS : SECONDS_BETWEEN_LOG_LINES);
+        return terminal ? display->progress->increment != display->increment_shown
+                        : waited >= SECONDS_BETWEEN_LOG_LINES;
     if (terminal)
         return iterations == 0 || waited >= SECONDS_BETWEEN_REDRAWS;
     if (display->has_shown_pass)
@@ -48,6 +49,7 @@ void fs_display_progress(void *context, fs_phase phase, int iterations, double e
     display->phases_logged |= 1U << phase;
     display->shown_at = fs_seconds();
     display->shown_error = estimated_error;
+    display->increment_shown = display->progress->increment;
 }
 
 void fs_display_load_case(fs_display *display, const char *name)

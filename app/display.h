@@ -20,7 +20,7 @@ typedef struct {
     bool line_is_open, has_shown_pass;
     unsigned phases_logged;
     double shown_at, shown_error;
-    int warnings_shown, doubts_shown;
+    int warnings_shown, doubts_shown, increment_shown;
 } fs_display;
 
 // An fs_progress listener, with the display as its context.

@@ -7,6 +7,7 @@
 #include "solver/fem/distribution.h"
 #include "solver/fem/gather.h"
 #include "solver/loads/section_loads.h"
+#include "solver/model/material_motion.h"
 
 typedef struct {
     const fs_model *model;
@@ -116,11 +117,11 @@ static void count_in_sections(fs_step *step, const body_load *load)
     const fs_model *model = step->model;
     fs_sum_on_shared_nodes(model, element_forces, load, step->load_case.joint_loads);
     for (int i = 0; i < model->requests.section_count; i++) {
-        const fs_section *section = &model->requests.sections[i];
-        for (fs_index k = 0; k < section->element_count; k++) {
+        const fs_section section = fs_loaded_section(step, i);
+        for (fs_index k = 0; k < section.element_count; k++) {
             fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT] = {0};
-            if (element_forces(load, section->elements[k], forces))
-                fs_add_lacking_body_force(model->mesh, section, section->elements[k], forces,
+            if (element_forces(load, section.elements[k], forces))
+                fs_add_lacking_body_force(section.mesh, &section, section.elements[k], forces,
                                           &step->load_case.section_loads[i]);
         }
     }

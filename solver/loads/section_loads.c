@@ -4,6 +4,7 @@
 #include "mesh/incidence.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
+#include "solver/model/material_motion.h"
 
 // Of the mean projector at a node: what the facets of a round surface leave along that surface.
 static const double NO_DIRECTION = 0.02;
@@ -188,7 +189,9 @@ void fs_count_face_load_in_sections(fs_step *step, const fs_vector3 forces[], bo
 {
     const fs_model *model = step->model;
 #pragma omp parallel for schedule(dynamic)
-    for (int i = 0; i < model->requests.section_count; i++)
-        fs_add_lacking_face_load(model->mesh, &model->requests.sections[i], forces, is_pressure,
+    for (int i = 0; i < model->requests.section_count; i++) {
+        const fs_section section = fs_loaded_section(step, i);
+        fs_add_lacking_face_load(section.mesh, &section, forces, is_pressure,
                                  &step->load_case.section_loads[i]);
+    }
 }

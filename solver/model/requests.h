@@ -24,6 +24,7 @@ typedef struct {
     // The cut is made just above this plane, whose normal is the section's or, where the solid ends
     // at the plane, its opposite.
     fs_plane plane;
+    const fs_mesh *mesh; // that the plane divides: without any imperfection
     fs_index element_count;
     fs_index *elements; // those that are cut
     uint8_t *node_bits; // set for the nodes of the elements that it may cut; NULL for all

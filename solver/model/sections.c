@@ -67,7 +67,8 @@ fs_status fs_place_section(fs_pool *pool, const fs_mesh *mesh, const fs_section_
         *section =
             (fs_section){.name = entry->name,
                          .normal = entry->normal,
-                         .plane = {entry->position, fs_scale(side, entry->normal), tolerance}};
+                         .plane = {entry->position, fs_scale(side, entry->normal), tolerance},
+                         .mesh = mesh};
         FS_TRY(find_cut_elements(pool, mesh, &within, section, error));
         FS_TRY(measure(mesh, section, error));
         if (section->area > tolerance * tolerance)

@@ -1,8 +1,8 @@
 #include "solver/results/results.h"
 
+#include "solver/model/material_motion.h"
 #include "solver/model/references.h"
 #include "solver/results/joints/forces.h"
-#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/recovery/stress_store.h"
 #include "solver/results/recovery/yielding.h"

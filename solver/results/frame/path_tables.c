@@ -1,6 +1,6 @@
 // How a nonlinear result was reached: where its load path ended, and each increment on the way.
+#include "solver/model/material_motion.h"
 #include "solver/results/frame/tabulation.h"
-#include "solver/results/recovery/material_motion.h"
 #include "solver/results/verdict/path_ends.h"
 
 void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_load_path *path,

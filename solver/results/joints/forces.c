@@ -14,7 +14,7 @@
 #include "solver/constraints/relation_forces.h"
 #include "solver/fem/element_stress.h"
 #include "solver/model/constrained_node.h"
-#include "solver/results/recovery/material_motion.h"
+#include "solver/model/material_motion.h"
 
 // What rounding leaves of a load when all its parts have been counted.
 static const double NO_LOAD = 1e-12;

@@ -11,8 +11,8 @@
 #include "solver/fem/element_stress.h"
 #include "solver/material/law.h"
 #include "solver/model/doubts.h"
+#include "solver/model/material_motion.h"
 #include "solver/model/mirrors.h"
-#include "solver/results/recovery/material_motion.h"
 #include "solver/results/verdict/limits.h"
 
 // Set free, the tension in a bond goes to the bolt, and prying may double it. So a joint opens when

@@ -1,6 +1,6 @@
 // The stress along a path, split into membrane, bending and peak.
+#include "solver/model/material_motion.h"
 #include "solver/results/recovery/imbalance.h"
-#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/steps.h"
 
 // With s from 0 to 1, membrane = integral of stress ds and bending = 6 * integral of

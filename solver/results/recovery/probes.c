@@ -1,7 +1,7 @@
 // The values at probes and at the points of paths.
+#include "solver/model/material_motion.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/cylindrical.h"
-#include "solver/results/recovery/material_motion.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/recovery/yielding.h"
 

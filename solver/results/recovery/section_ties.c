@@ -96,6 +96,6 @@ fs_status fs_add_tie_forces(const fs_step *step, const fs_state *equilibrium,
     fs_find_unbalanced_forces(step, equilibrium, unbalanced);
     const size_t count = find_tie_forces(step, unbalanced, nodal, ties);
     for (int i = 0; count > 0 && i < model->requests.section_count; i++)
-        add_to_section(model->mesh, &sections[i], ties, count, nodal, &sums[i]);
+        add_to_section(sections[i].mesh, &sections[i], ties, count, nodal, &sums[i]);
     return FS_OK;
 }

@@ -4,7 +4,7 @@
 #include "solver/fem/element_stress.h"
 #include "solver/loads/section_loads.h"
 #include "solver/model/constrained_node.h"
-#include "solver/results/recovery/material_motion.h"
+#include "solver/model/material_motion.h"
 #include "solver/results/recovery/section_ties.h"
 #include "solver/results/recovery/steps.h"
 
@@ -66,7 +66,7 @@ static void add_lacking_reactions(const fs_step *step, const fs_state *equilibri
         const bool is_repeat = (d > 0 && source.support == constrained->supports[0]) ||
                                (d > 1 && source.support == constrained->supports[1]);
         if (source.support >= 0 && !is_repeat)
-            fs_add_lacking_face_force(step->model->mesh, section, face,
+            fs_add_lacking_face_force(section->mesh, section, face,
                                       (fs_force_source){reaction_at, &source, add_held_directions},
                                       sum);
     }
@@ -75,7 +75,7 @@ static void add_lacking_reactions(const fs_step *step, const fs_state *equilibri
 static fs_resultant through_element(const fs_step *step, const fs_state *equilibrium,
                                     const fs_section *section, fs_index element)
 {
-    const fs_mesh *mesh = step->model->mesh;
+    const fs_mesh *mesh = section->mesh;
     fs_resultant sum = {0};
     fs_vector3 forces[FS_MAX_NODES_PER_ELEMENT];
     fs_element_forces_of(step, equilibrium->displacements, element, forces);
@@ -99,7 +99,7 @@ static fs_status sum_section(const fs_step *step, const fs_state *equilibrium,
         terms[i] = through_element(step, equilibrium, section, section->elements[i]);
 
     for (fs_index i = 0; i < step->spring_count; i++)
-        fs_add_lacking_spring_force(step->model->mesh, section, &step->spring_elements[i],
+        fs_add_lacking_spring_force(section->mesh, section, &step->spring_elements[i],
                                     equilibrium->displacements, &lacking);
 
     const fs_vector3 normal = section->normal;
@@ -128,8 +128,7 @@ fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *result
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < model->requests.section_count; i++) {
-        const fs_section *given = &model->requests.sections[i];
-        sections[i] = fs_has_large_displacement(step) ? fs_moved_section(step, given) : *given;
+        sections[i] = fs_loaded_section(step, i);
         if (step->load_case.section_loads)
             lacking[i] = step->load_case.section_loads[i];
     }

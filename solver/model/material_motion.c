@@ -1,4 +1,4 @@
-#include "solver/results/recovery/material_motion.h"
+#include "solver/model/material_motion.h"
 
 #include "base/numeric/symmetric.h"
 #include "mesh/locate.h"
@@ -11,10 +11,8 @@ typedef struct {
 
 // With the tangents G and g of the element's coordinates before and after, the gradient is the sum
 // of each g times the dual of its G.
-static motion motion_at(const fs_step *step, const fs_mesh_point *at)
+static motion motion_at(const fs_mesh *mesh, const fs_vector3 moved[], const fs_mesh_point *at)
 {
-    const fs_mesh *mesh = step->model->mesh;
-    const fs_vector3 *moved = fs_loaded_shape(step)->mesh->positions;
     const fs_element_type *type = fs_element_type_of(mesh, at->element);
     const fs_index *nodes = fs_element_nodes(mesh, at->element);
     fs_basis basis;
@@ -59,12 +57,16 @@ static void add_gradient(fs_vector3 sum[3], double weight, const motion *term)
         sum[i] = fs_add_scaled(sum[i], weight, term->gradient[i]);
 }
 
-fs_section fs_moved_section(const fs_step *step, const fs_section *section)
+fs_section fs_loaded_section(const fs_step *step, int index)
 {
-    const fs_mesh *mesh = step->model->mesh;
+    const fs_section *section = &step->model->requests.sections[index];
+    const fs_mesh *mesh = section->mesh;
+    const fs_vector3 *positions = fs_loaded_shape(step)->mesh->positions;
+    if (positions == mesh->positions)
+        return *section;
     fs_section moved = *section;
     moved.centroid = moved.normal = (fs_vector3){0};
-    moved.motion = (fs_section_motion){fs_loaded_shape(step)->mesh->positions, section->centroid};
+    moved.motion = (fs_section_motion){positions, section->centroid};
     for (fs_index i = 0; i < section->element_count; i++) {
         fs_index element = section->elements[i];
         const fs_region_measure cut = fs_cut_area(mesh, &section->plane, element);
@@ -76,7 +78,7 @@ fs_section fs_moved_section(const fs_step *step, const fs_section *section)
             at.element = element;
             fs_centre_point(fs_element_type_of(mesh, element), at.point);
         }
-        const motion near = motion_at(step, &at);
+        const motion near = motion_at(mesh, positions, &at);
         const double share = cut.size / section->area;
         moved.centroid = fs_add_scaled(moved.centroid, share, moved_by(&near, centre));
         moved.normal = fs_add_scaled(moved.normal, share, moved_area(&near, section->normal));
@@ -92,7 +94,7 @@ static motion motion_of_facet(const fs_step *step, const fs_facet *facet)
     for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
         on_face.point[a] = facet->points[0][a];
     const fs_mesh_point at = fs_point_in_element(step->model->mesh, on_face);
-    return motion_at(step, &at);
+    return motion_at(step->model->mesh, fs_loaded_shape(step)->mesh->positions, &at);
 }
 
 // Bodies that share only edges or corners have facets without area.

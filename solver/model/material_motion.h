@@ -16,11 +16,11 @@ static inline fs_vector3 fs_loaded_position(const fs_step *step, fs_vector3 posi
     return fs_has_large_displacement(step) ? fs_add(position, displacement) : position;
 }
 
-// The rest needs large displacement.
+// One of the model's sections, with its centroid and normal where large displacement or an
+// imperfection has taken its material.
+fs_section fs_loaded_section(const fs_step *step, int index);
 
-// The section with its centroid and normal where its material has taken them.
-fs_section fs_moved_section(const fs_step *step, const fs_section *section);
-
+// These need large displacement.
 fs_vector3 fs_moved_centroid(const fs_step *step, const fs_joint *joint);
 fs_rotation fs_turn_of_facet(const fs_step *step, const fs_facet *facet);
 fs_rotation fs_turn_of_joint(const fs_step *step, const fs_joint *joint);
