@@ -438,7 +438,7 @@ def test_the_verdict_is_in_the_summary_the_table_and_the_page(fesolve, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "name", "bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11 t4 vessel".split()
+    "name", "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11 t4 vessel".split()
 )
 def test_the_examples_raise_no_doubt(fesolve, name):
     run = fesolve.run(ROOT / "cases" / f"{name}.cfg", "-o", ".", "--format", "none", name=name)
