@@ -153,7 +153,7 @@ fs_status fs_draft_calculix_increment(fs_calculix_files *files, const fs_result_
 
 bool fs_calculix_wants_increment(const fs_calculix_files *files, int step, int number)
 {
-    if (!files->is_open)
+    if (!files->is_open || files->has_failed)
         return false;
     const fs_step_requests *stage = &files->job->input.deck_requests.steps[step];
     return stage->frequency > 0 && stage->duration > 0 &&
@@ -163,12 +163,14 @@ bool fs_calculix_wants_increment(const fs_calculix_files *files, int step, int n
 fs_status fs_draft_calculix_step(fs_calculix_files *files, const fs_result_frame *result)
 {
     const fs_case *input = &files->job->input;
-    if (!files->is_open || fs_has_modes(&input->study.cases[result->index].analysis))
+    if (!files->is_open || files->has_failed ||
+        fs_has_modes(&input->study.cases[result->index].analysis))
         return FS_OK;
     const fs_step_requests *stage = &input->deck_requests.steps[result->index];
     const fs_load_path *path = path_of(stage, result->results);
     const int count = count_increments(stage, path);
-    if (stage->ends_step || stage->ends_at_time_point || (path && path->end != FS_LOAD_REACHED) ||
+    files->has_failed = path && path->end != FS_LOAD_REACHED;
+    if (stage->ends_step || stage->ends_at_time_point || files->has_failed ||
         fs_calculix_wants_increment(files, result->index, count))
         FS_TRY(fs_draft_calculix_increment(files, result));
     if (count > 0)
@@ -190,7 +192,7 @@ static fs_status draft_with_stresses(fs_calculix_files *files, fs_ccx_frame fram
 
 fs_status fs_draft_calculix_modes(fs_calculix_files *files, int step, const fs_solution *solution)
 {
-    if (!files->is_open)
+    if (!files->is_open || files->has_failed)
         return FS_OK;
     fs_ccx_frame frame = frame_of(files->job, step);
     if (frame.analysis == FS_BUCKLING)

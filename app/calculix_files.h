@@ -11,6 +11,7 @@ typedef struct {
     fs_frd frd;
     fs_output dat, sta;
     int earlier_increments; // in the stages so far of the step that is being solved
+    bool has_failed;        // to bear a load; the later steps have no results
 } fs_calculix_files;
 
 // Writes the mesh, and puts the job's load cases in the order of the deck's steps.

@@ -1,4 +1,4 @@
-// *EQUATION, and the *MPC that are linear for small displacements.
+// *EQUATION, and *MPC.
 #include "io/inp/reader.h"
 
 typedef struct {
@@ -91,6 +91,7 @@ static fs_status follow(const equation_job *job, fs_index node, fs_vector3 direc
                          "the constraint's nodes span no line or plane\nName nodes further apart.");
     fs_nodal_value *terms;
     FS_TRY(add_equation(job, count + 1, &terms));
+    job->reader->equations.items[job->reader->equations.count - 1].is_flat = count > 1;
     terms[0] = (fs_nodal_value){fs_inp_node_id(job->reader, node), direction, 1};
     for (size_t k = 0; k < count; k++)
         terms[k + 1] =

@@ -33,6 +33,11 @@ static bool is_vibration(const fs_analysis *analysis)
     return analysis->kind == FS_MODAL;
 }
 
+static bool starts_undeformed(const fs_analysis *analysis)
+{
+    return !analysis->loading.continues || analysis->loading.theory != FS_LARGE_DISPLACEMENT;
+}
+
 static bool has_preloaded_modes(const fs_analysis *analysis)
 {
     return fs_has_modes(analysis) && analysis->has_preload;
@@ -231,7 +236,13 @@ static fs_status anchor_group(case_group *group)
     if (is_loaded)
         FS_TRY(find_motions(group, NULL, &motions));
     if (motions) {
-        FS_TRY(check_cases(group, motions));
+        const fs_status checked = check_cases(group, motions);
+        // The supports may well hold the part in the shape that it has taken. Its path will tell.
+        if (checked == FS_NO_ANSWER && !has_member(group, starts_undeformed)) {
+            group->error->message[0] = '\0';
+            return FS_OK;
+        }
+        FS_TRY(checked);
         FS_TRY(anchor_cases(group, motions, is_static));
     }
     if (has_vibrating_points)

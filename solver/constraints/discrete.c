@@ -125,6 +125,23 @@ static fs_status gather_terms(const fs_model *model, const fs_entry *entry, fs_n
     return FS_OK;
 }
 
+// Of a rod, or of the nodes that span a line or a plane; NULL for any other equation.
+static fs_status find_turning(fs_model *model, fs_equation_entry given, const fs_turning **turning,
+                              fs_error *error)
+{
+    *turning = NULL;
+    if (!given.is_rod && !given.is_flat)
+        return FS_OK;
+    fs_index nodes[3] = {0};
+    const size_t count = given.terms.count - given.is_flat;
+    for (size_t i = 0; i < count; i++)
+        FS_TRY(fs_require_deck_node(model, given.entry, given.terms.items[given.is_flat + i].node,
+                                    false, &nodes[i], error));
+    *turning = count == 2 ? fs_turning_of_line(&model->pool, model, nodes[0], nodes[1])
+                          : fs_turning_of_plane(&model->pool, model, nodes);
+    return FS_OK;
+}
+
 // With d along the first coefficient c0, the condition is d . u0 = -sum of c . u / |c0|.
 static fs_status add_condition(fs_model *model, const char *role, fs_equation_entry given,
                                fs_index places[], fs_error *error)
@@ -138,9 +155,8 @@ static fs_status add_condition(fs_model *model, const char *role, fs_equation_en
         return FS_OK;
     fs_index *masters = FS_NEW(&model->pool, fs_index, sum.count);
     double(*weights)[9] = FS_NEW(&model->pool, double[9], sum.count);
-    const fs_turning *turning =
-        given.is_rod ? fs_turning_of_line(&model->pool, model, sum.terms[0].node, sum.terms[1].node)
-                     : NULL;
+    const fs_turning *turning;
+    FS_TRY(find_turning(model, given, &turning, error));
     FS_CHECK_MEMORY(&model->pool, error);
     const fs_vector3 direction = fs_unit(sum.terms[0].coefficient);
     for (fs_index j = 1; j < sum.count; j++) {

@@ -1,6 +1,7 @@
 #include "solver/constraints/turning.h"
 
 #include "base/blocks.h"
+#include "base/numeric/symmetric.h"
 #include "solver/model/mirrors.h"
 #include "solver/model/references.h"
 
@@ -47,6 +48,23 @@ const fs_turning *fs_turning_of_line(fs_pool *pool, const fs_model *model, fs_in
                      lever = fs_scale(1 / fs_dot(span, span), span);
     const fs_share ends[2] = {{first, .lever = fs_scale(-1, lever)}, {second, .lever = lever}};
     return turning_of_shares(pool, 2, ends, (fs_vector3[]){fs_axis(0), fs_axis(1), fs_axis(2)});
+}
+
+const fs_turning *fs_turning_of_plane(fs_pool *pool, const fs_model *model, const fs_index nodes[3])
+{
+    fs_vector3 centre = {0}, inertia[3] = {0}, flexibility[3], unused[3];
+    fs_share corners[3];
+    for (int i = 0; i < 3; i++)
+        centre = fs_add_scaled(centre, 1.0 / 3, fs_model_position(model, nodes[i]));
+    for (int i = 0; i < 3; i++) {
+        const fs_vector3 arm = fs_subtract(fs_model_position(model, nodes[i]), centre);
+        corners[i] = (fs_share){nodes[i], .lever = arm};
+        for (int k = 0; k < 3; k++)
+            inertia[k] = fs_add(inertia[k], fs_cross(arm, fs_cross(fs_axis(k), arm)));
+    }
+    fs_pseudo_inverse(inertia, 1e-12 * (inertia[0].x + inertia[1].y + inertia[2].z), flexibility,
+                      unused);
+    return turning_of_shares(pool, 3, corners, flexibility);
 }
 
 const fs_turning *fs_turning_of_distribution(fs_pool *pool, const fs_model *model,

@@ -21,6 +21,10 @@ const fs_turning *fs_turning_of_point(fs_pool *pool, const fs_model *model, fs_i
 const fs_turning *fs_turning_of_line(fs_pool *pool, const fs_model *model, fs_index first,
                                      fs_index second);
 
+// That of the plane through three nodes.
+const fs_turning *fs_turning_of_plane(fs_pool *pool, const fs_model *model,
+                                      const fs_index nodes[3]);
+
 // The one that fs_distributed_displacement takes.
 const fs_turning *fs_turning_of_distribution(fs_pool *pool, const fs_model *model,
                                              const fs_load_distribution *distribution);

@@ -59,6 +59,7 @@ typedef struct {
     const fs_entry *entry; // its name and line; equations may share one
     fs_nodal_values terms;
     bool is_rod;  // its two terms keep their nodes' distance, along a line that turns with them
+    bool is_flat; // the other terms' nodes span a line or a plane, which turns with them
     bool is_mean; // the other terms weigh their nodes, as in a distributing coupling
 } fs_equation_entry;
 
