@@ -126,38 +126,94 @@ FS_SPECIALISED bool deform_group(evaluation *job, int group, fs_four f[3][3],
     return is_sound;
 }
 
+// The determinant of I + h + length * step, less 1.
+static double volume_gain(const fs_four h[3][3], double length, const fs_four step[3][3], int lane)
+{
+    fs_vector3 r[3];
+    for (int i = 0; i < 3; i++)
+        r[i] = (fs_vector3){h[i][0][lane] + length * step[i][0][lane],
+                            h[i][1][lane] + length * step[i][1][lane],
+                            h[i][2][lane] + length * step[i][2][lane]};
+    return r[0].x + r[1].y + r[2].z + r[0].x * r[1].y - r[0].y * r[1].x + r[1].y * r[2].z -
+           r[1].z * r[2].y + r[0].x * r[2].z - r[0].z * r[2].x + fs_dot(r[0], fs_cross(r[1], r[2]));
+}
+
+// The logarithm of the volume ratio that a whole step foresees. The determinant is a cubic along
+// the step, so four values give its slope.
+static double foresee_volume(const fs_trial *trial, const fs_four h[3][3], const fs_four step[3][3],
+                             int lane)
+{
+    const double s = trial->length, start = volume_gain(h, -s, step, lane),
+                 before = volume_gain(h, -s - 1, step, lane);
+    if (trial->is_extrapolated)
+        return (1 + s) * log1p(start) - s * log1p(before);
+    const double slope = volume_gain(h, 1 - s, step, lane) - volume_gain(h, 2 - s, step, lane) / 6 -
+                         start / 2 - before / 3;
+    return log1p(start) + slope / (1 + start);
+}
+
+// Scales the stretches to that volume.
+static void give_volume(double logarithm, fs_strain *strain, fs_strain *mismatch)
+{
+    const double gain = expm1(2 * (logarithm - fs_logarithmic_volume(strain)) / 3);
+    fs_strain change = {{gain / 2, gain / 2, gain / 2}};
+    fs_stress_accumulate(&change, gain, strain);
+    if (!isfinite(gain))
+        return;
+    fs_stress_accumulate(strain, 1, &change);
+    fs_stress_accumulate(mismatch, -1, &change);
+}
+
+// The chord of the last increment is off the tangent by a further share of its square.
+FS_SPECIALISED void take_mismatch(evaluation *job, int q, bool has_direction)
+{
+    const fs_trial *trial = job->trial;
+    const double s = has_direction ? trial->length : 0;
+    const double *last =
+        job->deformation->internal + job->deformation->internal_width * (size_t)job->element;
+    fs_strain *mismatch = &job->mismatches[q];
+    *mismatch = (fs_strain){0};
+    fs_stress_accumulate(mismatch, trial->is_extrapolated ? 1 : 1 - s, (const fs_strain *)last + q);
+    if (has_direction)
+        fs_stress_accumulate(mismatch, s * (s + trial->is_extrapolated), &job->step_squares[q]);
+    fs_stress_accumulate(&job->compatible[q], -1, mismatch);
+}
+
 FS_SPECIALISED bool find_strains(evaluation *job, fs_nonlinear_element *deformed)
 {
     const fs_trial *trial = job->trial;
     const fs_gauss_gradients *at = &deformed->solid.at;
-    const bool has_direction = deformed->is_large && trial->direction;
-    fs_vector3 step[FS_MAX_NODES_PER_ELEMENT];
+    const fs_material *material = deformed->solid.materials[0];
+    const bool has_direction = deformed->is_large && trial->direction,
+               keeps_volume = has_direction && (trial->is_extrapolated || trial->length == 1) &&
+                              (fs_is_rubber(material) || fs_is_plastic(material->law));
+    fs_vector3 direction[FS_MAX_NODES_PER_ELEMENT];
     if (has_direction)
         fs_gather_displacements(trial->step->model, trial->direction, trial->bolt_direction,
-                                job->element, step);
+                                job->element, direction);
     for (int g = 0; g < at->table->groups; g++) {
-        fs_four h[3][3];
+        fs_four h[3][3], step[3][3];
         if (has_direction) {
-            find_gradient(at, g, step, h);
-            set_strains(job->count, g, 0, 1, h, job->step_squares);
+            find_gradient(at, g, direction, step);
+            set_strains(job->count, g, 0, 1, step, job->step_squares);
         }
         find_gradient(at, g, deformed->state.displacements, h);
         set_strains(job->count, g, 1, job->deformation->is_large, h, job->compatible);
-        if (deformed->is_large && !deform_group(job, g, h, deformed))
+        if (!deformed->is_large)
+            continue;
+        for (int q = g * FS_GROUP; q < FS_MIN((g + 1) * FS_GROUP, job->count); q++) {
+            take_mismatch(job, q, has_direction);
+            if (keeps_volume)
+                give_volume(foresee_volume(trial, (const fs_four(*)[3])h, (const fs_four(*)[3])step,
+                                           q % FS_GROUP),
+                            &job->compatible[q], &job->mismatches[q]);
+        }
+        if (!deform_group(job, g, h, deformed))
             return false;
     }
-    const size_t first = job->deformation->internal_width * (size_t)job->element;
-    for (int q = 0; deformed->is_large && q < job->count; q++) {
-        fs_strain mismatch = {0};
-        fs_stress_accumulate(&mismatch, trial->kept,
-                             (const fs_strain *)(job->deformation->internal + first) + q);
-        if (has_direction)
-            fs_stress_accumulate(&mismatch, trial->added, &job->step_squares[q]);
-        fs_stress_accumulate(&job->compatible[q], -1, &mismatch);
-        job->mismatches[q] = mismatch;
-        if (trial->next_internal)
-            ((fs_strain *)(trial->next_internal + first))[q] = mismatch;
-    }
+    if (deformed->is_large && trial->next_internal)
+        memcpy(trial->next_internal + job->deformation->internal_width * (size_t)job->element,
+               job->mismatches, (size_t)job->count * sizeof(fs_strain));
     return true;
 }
 

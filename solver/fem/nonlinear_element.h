@@ -8,7 +8,8 @@
 // that would swamp the stress stiffness, and make metal yield. So the laws take the strain that the
 // step's linearisation foresaw, and the `mismatch` with the true strain acts only through the
 // moduli. This is Newton's method with the strain as a further unknown (Magisano, Leonetti and
-// Garcea). The mismatch vanishes with the steps.
+// Garcea). Rubber and flowing metal keep their volume, so there the step foresees the logarithm of
+// that too. The mismatch vanishes with the steps.
 //
 // An element's history is that of each point's law, and at its end each point's stress-free strain
 // if elements can be removed. Its internal values are each point's mismatch, under large
@@ -24,10 +25,12 @@ enum { FS_MAX_STRAIN_MODES = 24 };
 // The deformation is the step's. All else may be zero.
 typedef struct {
     const fs_step *step;
-    // The mismatch is `kept` times the deformation's, and `added` times that of the direction.
+    // The displacements have just moved by `length` times the direction, from where the internal
+    // values belong. That is Newton's step, or else the whole last increment.
     const fs_vector3 *direction;
     const fs_bolt_state *bolt_direction;
-    double kept, added;
+    double length;
+    bool is_extrapolated;
 
     double *next_history, *next_internal; // for all elements
     bool is_subdivided;                   // as in fs_strained_point
@@ -35,7 +38,7 @@ typedef struct {
 
 static inline fs_trial fs_trial_at(const fs_step *step)
 {
-    return (fs_trial){step, .kept = 1};
+    return (fs_trial){step};
 }
 
 // Integrals over elements. The step is the trial's direction.

@@ -107,17 +107,22 @@ static double dilatation_from(const fs_material *material, const fs_strained_poi
     return is_stretched(material, point) ? expm1(elastic) : elastic;
 }
 
+double fs_logarithmic_volume(const fs_strain *green)
+{
+    const double *e = green->values, trace = trace_of(green),
+                 second = (trace * trace - fs_contract(green, green)) / 2,
+                 third = e[0] * (e[1] * e[2] - e[4] * e[4]) - e[3] * (e[3] * e[2] - e[4] * e[5]) +
+                         e[5] * (e[3] * e[4] - e[1] * e[5]);
+    return log1p(2 * trace + 4 * second + 8 * third) / 2;
+}
+
 double fs_dilatation(const fs_material *material, const fs_strained_point *point)
 {
     fs_material room;
     material = at_temperature(material, point->temperature, point->temperature_rise, &room);
-    const double *e = point->strain.values, trace = trace_of(&point->strain);
-    if (!point->is_large)
-        return dilatation_from(material, point, trace);
-    const double second = (trace * trace - fs_contract(&point->strain, &point->strain)) / 2,
-                 third = e[0] * (e[1] * e[2] - e[4] * e[4]) - e[3] * (e[3] * e[2] - e[4] * e[5]) +
-                         e[5] * (e[3] * e[4] - e[1] * e[5]);
-    return dilatation_from(material, point, log1p(2 * trace + 4 * second + 8 * third) / 2);
+    return dilatation_from(material, point,
+                           point->is_large ? fs_logarithmic_volume(&point->strain)
+                                           : trace_of(&point->strain));
 }
 
 static void project_pressure(const fs_material *material, const fs_strained_point *point,

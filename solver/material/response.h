@@ -57,6 +57,9 @@ typedef struct {
 // False if the material is inside out, or strained beyond the range of double.
 bool fs_respond(const fs_material *material, const fs_strained_point *point, fs_response *response);
 
+// The logarithm of the volume ratio.
+double fs_logarithmic_volume(const fs_strain *green);
+
 // The change of volume that the law's bulk modulus acts on. NAN if the material is inside out.
 double fs_dilatation(const fs_material *material, const fs_strained_point *point);
 

@@ -24,17 +24,21 @@ static const double WAY_TOLERANCE = 1e-3, CONTROLLED_TOLERANCE = 2e-4;
 static const double FLOW_TOLERANCE = 8e-3, LAST_FLOW_TOLERANCE = 8e-4;
 // How far an increment should end from its guess: in displacement, and under control in the factor.
 static const double USUAL_DEVIATION = 0.6, FACTOR_DEVIATION = 0.015;
-// Beyond this multiple of its guess, an increment may have jumped to another branch.
-static const double MOST_GROWTH = 3, MOST_PLASTIC_GROWTH = 8;
+// What an increment may add to the displacement unforeseen. Under small displacement there is only
+// one branch.
+static const double ELASTIC_SHARE = 0.3, PLASTIC_SHARE = 1, CONVEX_SHARE = 6;
 // As shares of the factor: the shortest increment, and that which places a bifurcation.
 static const double SHORTEST_STEP = 1e-5, BIFURCATION_STEP = 2e-3, NOTABLE_FALL = 2e-3;
 // The control is this many times as stiff as the part's secant; more where the load falls steeply.
 static const double FIRST_CONTROL = 2, STIFFEST_CONTROL = 256;
+static const double FIRST_WORK = 0.2; // that its first increment adds, as a share
 // On a plateau the factor rises by less than this share of what the work does, both relative.
 static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
+// An increment that is too long by less than this share of itself stands.
+static const double LEAST_ADMISSIBLE = 0.7;
 enum { MOST_FAILURES = 30, MOST_INCREMENTS_PAST_MAXIMUM = 200 };
 
 typedef struct {
@@ -46,7 +50,8 @@ typedef struct {
     int room;        // for increments
     fs_vector3 *first_displacements, *control_forces;
 
-    bool is_careful; // every increment is tested
+    bool is_careful;  // every increment is tested
+    bool is_unproven; // the last one was not
     bool must_repeat, is_over;
     double step;                        // of the factor, before the control takes its part
     double control;                     // 0 while the factor is prescribed
@@ -96,9 +101,10 @@ static fs_attempt plan(path_job *job)
                  largest = loading->largest_increment > 0
                                ? loading->largest_increment * fmax(factor, 1)
                                : INFINITY;
-    const bool flows = newton->start.sums.dissipation > 0 || !job->request->is_large;
-    fs_attempt attempt = {job->step = fmin(job->step, largest), .tolerance = WAY_TOLERANCE,
-                          flows ? MOST_PLASTIC_GROWTH : MOST_GROWTH,
+    const double share = !job->request->is_large               ? CONVEX_SHARE
+                         : newton->ramp.form.history_width > 0 ? PLASTIC_SHARE
+                                                               : ELASTIC_SHARE;
+    fs_attempt attempt = {job->step = fmin(job->step, largest), .tolerance = WAY_TOLERANCE, share,
                           !loading->has_fixed_increments};
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
@@ -155,13 +161,15 @@ static double admissible_share(const path_job *job, const fs_attempt *attempt)
         share = fmin(
             share, sqrt(FACTOR_DEVIATION * job->path->highest_factor / fabs(end->factor - guess)));
         if (end->factor > 1 && !job->request->loading.seeks_collapse)
-            share = fmin(share, 0.99 * (1 - start->factor) / (end->factor - start->factor));
+            share = fmin(share, 0.99 * LEAST_ADMISSIBLE * (1 - start->factor) /
+                                    (end->factor - start->factor));
     }
     const double strain = strain_of_mechanism(end, work_in(job, end->displacements) -
                                                        work_in(job, start->displacements));
     if (job->request->loading.seeks_collapse && strain > 1.03 * COLLAPSE_STRAIN) {
         const double before = fmin(strain_of_mechanism(start, 0), 0.99 * COLLAPSE_STRAIN);
-        share = fmin(share, 1.1 * (COLLAPSE_STRAIN - before) / (1.03 * strain - before));
+        share = fmin(share, fmin(0.99 * LEAST_ADMISSIBLE,
+                                 1.15 * (COLLAPSE_STRAIN - before) / (strain - before)));
     }
     return share;
 }
@@ -180,7 +188,7 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     job->failures += has_failed;
     job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
     if (has_failed && job->failures >= 2 && !job->was_unstable && work_so_far(job) > 0) {
-        job->step = job->control == 0 ? attempt->factor_step : job->step;
+        job->step = job->control == 0 ? FIRST_CONTROL * FIRST_WORK * scale : job->step;
         job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
     }
     const double shortest =
@@ -276,7 +284,7 @@ static double growth_after(const path_job *job, const fs_attempt_outcome *outcom
                            double admissible)
 {
     if (job->request->loading.has_fixed_increments)
-        return job->request->loading.first_increment / job->step;
+        return job->control > 0 ? 2 : fmin(2, job->request->loading.first_increment / job->step);
     const double most = job->failures > 0           ? 1
                         : outcome->deviation < 2e-2 ? 4
                         : outcome->iterations <= 6  ? 2
@@ -322,12 +330,16 @@ static fs_status test_stability(path_job *job, const fs_attempt_outcome *outcome
 {
     const double factor = job->newton.current.factor;
     *is_stable = true;
-    if (!job->request->is_large || factor < job->path->highest_factor ||
-        !(job->is_careful || outcome->was_indefinite || factor == 1))
+    if (!job->request->is_large || factor < job->path->highest_factor)
         return FS_OK;
+    if (!(job->is_careful || job->control > 0 || outcome->was_indefinite || factor == 1)) {
+        job->is_unproven = true;
+        return FS_OK;
+    }
     FS_TRY(fs_test_equilibrium(&job->newton, job->request->description, is_stable, &job->softest,
                                error));
-    job->must_repeat = !*is_stable && !job->is_careful && job->path->increment_count > 0;
+    job->must_repeat = !*is_stable && job->is_unproven;
+    job->is_unproven = false;
     job->is_careful |= !*is_stable;
     return FS_OK;
 }
@@ -359,7 +371,7 @@ static fs_status advance(path_job *job, fs_error *error)
     if (job->path->increment_count == 0)
         memcpy(job->control_forces, newton->state.force_rates, unknowns_of(job) * sizeof(double));
     const double admissible = admissible_share(job, &attempt);
-    if (admissible < 0.8 || (attempt.control.stiffness > 0 && admissible < 1)) {
+    if (admissible < LEAST_ADMISSIBLE) {
         cut_back(job, &attempt, fmax(0.85 * admissible, 0.1), false);
         return FS_OK;
     }
@@ -428,8 +440,7 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
     while (!job.is_over && !job.must_repeat)
         FS_TRY(advance(&job, error));
     job.solved.iterations = result->state.iterations += newton->linear.iterations;
-    *is_careful = job.must_repeat || (!job.is_careful && request->is_large &&
-                                      !request->is_blocked && path->end != FS_LOAD_REACHED);
+    *is_careful = job.must_repeat || job.is_unproven;
     return *is_careful ? FS_OK : finish(&job, fields, result, error);
 }
 

@@ -18,6 +18,8 @@ static const double OVERSHOOT = 0.5;
 static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
 // An increment from rest may take this share of the load under which its own shape would buckle.
 static const double MOST_SOFTENING = 0.3;
+// Beyond this multiple of its guess, an increment may have jumped to another branch.
+static const double MOST_GROWTH = 3, UNKNOWN_DEVIATION = 0.1;
 // Rounding leaves a strain of a rigid motion. This much, over its size, counts as no strain.
 static const double RIGID_STRAIN = 1e-6;
 
@@ -37,9 +39,8 @@ static double largest_of(const fs_newton *newton, const fs_vector3 x[])
 }
 
 typedef struct {
-    double length;      // of the step
-    double kept, added; // as in fs_trial
-    bool stores_tangent, ends_increment, is_subdivided;
+    double length; // of the step
+    bool is_extrapolated, stores_tangent, ends_increment, is_subdivided;
 } evaluation;
 
 // Locked bolts follow the ramp.
@@ -73,14 +74,11 @@ static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double fact
     fs_pool_release(&newton->state_pool);
     FS_TRY(fs_load_iterate(&newton->state_pool, &newton->ramp, to, &newton->state, error));
     newton->state.deformation.internal = from->internal;
-    const fs_trial trial = {&newton->state.loaded,
-                            how.length != 0 ? newton->step.displacements : NULL,
-                            newton->step.bolts,
-                            how.kept,
-                            how.added,
-                            how.ends_increment ? newton->spare_history : NULL,
-                            to->internal,
-                            how.is_subdivided};
+    const fs_trial trial = {
+        &newton->state.loaded, how.length != 0 ? newton->step.displacements : NULL,
+        newton->step.bolts,    how.length,
+        how.is_extrapolated,   how.ends_increment ? newton->spare_history : NULL,
+        to->internal,          how.is_subdivided};
     fs_solid_pass pass = {to->forces, to->mismatch_forces};
     if (how.stores_tangent && !newton->state.turned.has_turned)
         pass.tangent = fs_tangent_terms_of(newton->linear.solver, &newton->state.loaded);
@@ -129,7 +127,7 @@ static fs_status release_forces(fs_newton *newton, fs_error *error)
 {
     fs_vector3 *released = FS_NEW(&newton->pool, double, unknowns_of(newton));
     FS_CHECK_MEMORY(&newton->pool, error);
-    FS_TRY(evaluate(newton, &newton->start, 0, (evaluation){.kept = 1}, error));
+    FS_TRY(evaluate(newton, &newton->start, 0, (evaluation){0}, error));
     if (newton->unsound >= 0)
         return FS_OK;
     take_trial(newton);
@@ -171,8 +169,6 @@ void fs_end_newton(fs_newton *newton)
     fs_pool_release(&newton->pool);
 }
 
-// The strain goes on as it went in the last increment: the chord of its path is off the tangent by
-// a further share of the step's square.
 static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error *error)
 {
     const double length = attempt->extrapolation;
@@ -187,7 +183,7 @@ static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error 
                   fs_sum_of_products(unknowns_of(newton), &attempt->control.forces->x,
                                      &last->displacements->x);
     FS_TRY(evaluate(newton, &newton->start, fabs(factor - 1) < 1e-12 ? 1 : factor,
-                    (evaluation){length, 1, length * (length + 1), true}, error));
+                    (evaluation){length, true, true}, error));
     take_trial(newton);
     return FS_OK;
 }
@@ -214,8 +210,6 @@ static fs_status search_line(fs_newton *newton, double first_slope, evaluation h
     double lower = 0, lower_slope = first_slope, upper = 1, upper_slope = -INFINITY;
     how.length = 1;
     for (int search = 1;; search++) {
-        how.kept = 1 - how.length;
-        how.added = how.length * how.length;
         FS_TRY(evaluate(newton, &newton->current,
                         newton->current.factor + how.length * newton->step.factor, how, error));
         const bool is_sound = newton->unsound < 0;
@@ -355,16 +349,16 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
                 memory->keeps_tangent ? " keep" : ""); // TRACE
     newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
     take_trial(newton);
-    if (iteration == 0 && memory->guess == 0) {
-        memory->guess = largest;
+    if (attempt->extrapolation == 0 && iteration == 0)
         outcome->softening = slope > 0 ? -newton->current.sums.stress_work / slope : 0;
-    }
+    if (attempt->extrapolation == 0 && iteration < 2) // a rough solve can miss a soft motion
+        memory->guess = distance_from(newton, 0);
     if (length == 0 || memory->setbacks > 5)
         outcome->kind = FS_DIVERGED;
     else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
         outcome->kind = FS_SOFTENING;
     else if (distance_from(newton, 0) >
-             attempt->most_growth * fmax(memory->guess, 0.01 * solution.displacement))
+             fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement))
         outcome->kind = FS_OUTGROWN;
     return FS_OK;
 }
@@ -383,8 +377,10 @@ fs_status fs_attempt_increment(fs_newton *newton, const fs_attempt *attempt,
             outcome->kind = FS_DIVERGED;
     }
     const double distance = distance_from(newton, attempt->extrapolation);
-    outcome->deviation = attempt->extrapolation != 0 ? ratio_of(distance, memory.guess)
-                                                     : fabs(ratio_of(distance, memory.guess) - 1);
+    const double scale =
+        fmax(memory.guess, attempt->most_share / MOST_GROWTH * newton->most_displacement);
+    outcome->deviation =
+        attempt->extrapolation != 0 ? ratio_of(distance, scale) : UNKNOWN_DEVIATION;
     return FS_OK;
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     double extrapolation; // the guess is this multiple of the last increment
     fs_load_control control;
     double tolerance;
-    double most_growth; // of the increment over its guess, beyond which the attempt is given up
+    double most_share;  // of the displacement so far, that it may add however small its guess
     bool is_subdivided; // the history that it leaves; see fs_strained_point
 } fs_attempt;
 

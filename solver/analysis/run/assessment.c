@@ -223,23 +223,6 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
     return fs_question_surface(&question, &solution->results, run->error);
 }
 
-// No adjoint serves a path. The error of the loads' work is the square of the mesh error, and a
-// part that has softened magnifies it as it would a change of the load.
-static fs_status take_errors_from_mesh(fs_study_run *run, fs_solution *solution)
-{
-    const fs_load_path *path = solution->equilibrium.path;
-    const fs_increment *last = path->increments + path->increment_count - 1;
-    double magnification = 1;
-    if (path->increment_count > 1 && last->load_factor > last[-1].load_factor)
-        magnification = fmax(1, (1 - last[-1].max_displacement / last->max_displacement) /
-                                    (1 - last[-1].load_factor / last->load_factor));
-    solution->displacement_errors = FS_NEW(&solution->pool, double, run->checks.count);
-    FS_CHECK_MEMORY(&solution->pool, run->error);
-    for (int i = 0; i < run->checks.count; i++)
-        solution->displacement_errors[i] = magnification * pow(solution->results.mesh_error, 2);
-    return FS_OK;
-}
-
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
@@ -247,8 +230,6 @@ fs_status fs_assess_fields(fs_study_run *run, int result)
         return FS_OK;
     const fs_questioned about = {result, &run->study.steps[result], run->warnings};
     const bool is_ingredient = fs_is_ingredient(run->cases, result);
-    if (solution->nonlinear)
-        FS_TRY(take_errors_from_mesh(run, solution));
     FS_TRY(fs_read_fields(&run->checks, result, about.step, &solution->results,
                           is_ingredient ? &(fs_second_order){0} : &solution->second_order,
                           solution->displacement_errors, run->error));
