@@ -24,6 +24,7 @@ ELASTIC = {"young": YOUNG, "poisson": 0.3}
 PERFECT = ELASTIC | {"plastic": [(YIELD, 0)]}
 HARDENING = ELASTIC | {"plastic": [(YIELD, 0), (YIELD + 1000, 1)]}
 CLAMP = {"name": "clamp", "on": "xmin"}
+ENDS = {"name": "ends", "on": ("zmin", "zmax"), "fix": "z"}
 
 
 def pull(stress):
@@ -184,7 +185,7 @@ def tube(fesolve, element, pressure, status=0, **keys):
     """Radii of 100 and 200 in plane strain, which collapse under 2 / sqrt(3) ln 2 of the yield."""
     case = case_text(
         materials=[PERFECT],
-        supports=[SLIDING_SIDES, {"name": "ends", "on": ("zmin", "zmax"), "fix": "z"}],
+        supports=[SLIDING_SIDES, ENDS],
         loads=[{"on": "xmin", "pressure": pressure}],
         large_displacement=False,
         order=ORDERS[element],
@@ -203,11 +204,22 @@ def test_no_stress_exceeds_the_strength(fesolve, element):
     assert run.result["mesh_error"] < 0.05 and doubts(run) == []
 
 
-@pytest.mark.parametrize("element", ["hex8", "tet10"])
-def test_the_error_bar_covers_the_true_collapse(fesolve, element):
-    result = tube(fesolve, element, 100, analysis="collapse").result
-    exact = YIELD * 2 / np.sqrt(3) * np.log(2) / 100
-    assert result["collapse_factor"] * (1 - result["collapse_factor_error"]) < exact
+@pytest.mark.parametrize("element", ["hex20", "tet10"])
+def test_the_error_bar_covers_prandtls_punch(fesolve, element):
+    """The punch bears 2 + pi times the shear strength, and a coarse mesh more."""
+    exact = (2 + np.pi) * YIELD / np.sqrt(3) / 500
+    case = case_text(
+        materials=[PERFECT],
+        supports=[{"on": "ymin"}, {"on": "xmin", "fix": "x"}, {"on": "xmax", "fix": "x"}, ENDS],
+        loads=[{"on": {"box": [(-1, 1.99, -1), (1.01, 3, 2)]}, "pressure": 500}],
+        analysis="collapse",
+        large_displacement=False,
+        limits=[{"min_collapse_factor": 1.005 * exact}],
+    )
+    run = fesolve.solve(case, element_box(element, (4, 2, 1), (4, 2, 1)), status=4)
+    factor = run.result["collapse_factor"]
+    assert factor * (1 - run.result["collapse_factor_error"]) < exact < factor / 1.005
+    assert verdicts(run) == ["undecided"]
 
 
 def test_linear_tetrahedra_lock_in_flow(fesolve):

@@ -107,7 +107,8 @@ fs_status fs_judge_study(fs_study_run *run)
     fs_checks *checks = &run->checks;
     for (int i = 0; i < run->solution_count; i++) {
         checks->paths[i] = run->solutions[i].equilibrium.path;
-        FS_TRY(fs_question_path(checks, i, run->warnings, run->error));
+        FS_TRY(fs_question_path(checks, i, run->solutions[i].results.collapse_error, run->warnings,
+                                run->error));
         checks->lacks_answers |= fs_lacks_answer(checks, i);
     }
     const fs_status decided =

@@ -181,6 +181,9 @@ fs_status fs_question_linearity(fs_questioned about, const fs_results *results,
                                 const fs_second_order *second_order, bool has_error_bars,
                                 fs_error *error)
 {
+    // A part that collapses deforms as far as it is followed; see fs_question_path.
+    if (results->equilibrium->path && results->equilibrium->path->end != FS_LOAD_REACHED)
+        return FS_OK;
     const fs_doubt doubt = {"large_displacement", about.result, FS_OF_STATICS,
                             about.step->model->mesh->positions[results->max_displacement.node],
                             "Solve it with large_displacement = true, or in a deck with *STEP, "

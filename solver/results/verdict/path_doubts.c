@@ -4,6 +4,12 @@
 #include "solver/model/doubts.h"
 #include "solver/results/verdict/path_ends.h"
 
+// Beyond this a hinge lies within one element, and the error may outgrow its estimate.
+static const double UNRESOLVED_COLLAPSE = 1.0 / 6;
+
+// From here on, design codes let a limit load leave out the displacement.
+static const double SAFE_FACTOR = 10;
+
 const char *fs_describe_incomplete_path(fs_pool *pool, const fs_checks *checks, int result)
 {
     const fs_study_description *study = checks->study;
@@ -34,8 +40,44 @@ static const char *remedy_for(const fs_analysis *analysis, const fs_load_path *p
                                                : fs_words_for_path_end(path->end).remedy;
 }
 
-fs_status fs_question_path(const fs_checks *checks, int result, fs_warnings *warnings,
-                           fs_error *error)
+static fs_status question_collapse(const fs_checks *checks, int result, double collapse_error,
+                                   fs_warnings *warnings, fs_error *error)
+{
+    const fs_load_path *path = checks->paths[result];
+    if (collapse_error > UNRESOLVED_COLLAPSE)
+        FS_TRY(fs_raise_doubt(
+            warnings,
+            (fs_doubt){"coarse_mesh", result, 1 << FS_COLLAPSE_FACTOR, path->position,
+                       "Refine the mesh where the part gives way. A plastic hinge needs quadratic "
+                       "elements that are shorter than half of its depth."},
+            error,
+            "the mesh is too coarse for the collapse: its factor of %.4g may be as low as %.3g, or "
+            "lower still",
+            path->highest_factor, path->highest_factor * (1 - collapse_error)));
+    if (path->end == FS_AT_BIFURCATION)
+        return fs_raise_doubt(
+            warnings,
+            (fs_doubt){"bifurcation", result, FS_OF_STATICS, path->position,
+                       "Give the case an `imperfection` of the size that the real part may have."},
+            error,
+            "the collapse factor of %.4g is that at which the perfect shape buckles; a real part "
+            "may bear much less, or more",
+            path->highest_factor);
+    // Merchant and Rankine: the reciprocals of the factors for collapse and for buckling add up.
+    const fs_found_stability *stability = &checks->stability[result];
+    if (!stability->buckles || stability->factor <= 1 || stability->factor >= SAFE_FACTOR)
+        return FS_OK;
+    return fs_raise_doubt(
+        warnings,
+        (fs_doubt){"large_displacement", result, FS_OF_STATICS, stability->position,
+                   "Solve it with large_displacement = true, and an `imperfection`."},
+        error,
+        "the part buckles at %.3g times its limit load, so it may collapse about %.0f%% earlier",
+        stability->factor, 100 / (1 + stability->factor));
+}
+
+fs_status fs_question_path(const fs_checks *checks, int result, double collapse_error,
+                           fs_warnings *warnings, fs_error *error)
 {
     const fs_load_path *path = checks->paths[result];
     const fs_analysis *analysis = fs_result_analysis(checks->study, result);
@@ -48,16 +90,11 @@ fs_status fs_question_path(const fs_checks *checks, int result, fs_warnings *war
                        "The result is the state after the snap, without the overshoot and the "
                        "impact of the real one. If the part must not snap, stiffen it."},
             error, "the part snaps through at %.4g times its loads", path->snap_factor));
-    if (analysis->loading.seeks_collapse && path->end == FS_AT_BIFURCATION)
-        return fs_raise_doubt(
-            warnings,
-            (fs_doubt){"bifurcation", result, FS_OF_STATICS, path->position,
-                       "Give the case an `imperfection` of the size that the real part may have."},
-            error,
-            "the collapse factor of %.4g is that at which the perfect shape buckles; a real part "
-            "may bear much less, or more",
-            path->highest_factor);
-    if (fs_is_complete(checks, result) || !fs_is_ingredient(checks->study, result))
+    if (fs_is_complete(checks, result))
+        return analysis->loading.seeks_collapse
+                   ? question_collapse(checks, result, collapse_error, warnings, error)
+                   : FS_OK;
+    if (!fs_is_ingredient(checks->study, result))
         return FS_OK;
     FS_SCRATCH(scratch);
     const char *message = fs_describe_incomplete_path(&scratch, checks, result);

@@ -3,9 +3,10 @@
 
 #include "solver/results/verdict/limits.h"
 
-// Raises "snap_through", "bifurcation" for a collapse, and "incomplete" for an ingredient.
-fs_status fs_question_path(const fs_checks *checks, int result, fs_warnings *warnings,
-                           fs_error *error);
+// Raises "snap_through", "bifurcation", "coarse_mesh" and "large_displacement" for a collapse, and
+// "incomplete" for an ingredient.
+fs_status fs_question_path(const fs_checks *checks, int result, double collapse_error,
+                           fs_warnings *warnings, fs_error *error);
 
 // Of a path that is not complete: what it reached, where and why it ended. NULL if memory runs out.
 const char *fs_describe_incomplete_path(fs_pool *pool, const fs_checks *checks, int result);
