@@ -15,6 +15,7 @@ from nonlinear_models import ORDERS, case_text, element_box, in_sequence, unmerg
 
 ALLOWED = 0.01
 SOLVED_SHARE = 0.98
+MOST_INCREMENTS = 10000  # that a case may ask for
 SMALL_RESIDUE = 0.2  # of the peak so far; a value below that is judged by the peak
 EXPANSION = 12e-6
 STRESSES = ("young", "pressure", "c10", "c01", "c20", "c30", "mu")
@@ -430,7 +431,7 @@ def check(seed, folder):
     counts = [result.get("increments", 1) for result in results]
     outcome.increments = sum(counts)
     outcome.iterations = sum(result.get("newton_iterations", 0) for result in results)
-    fine = solved("fine", increments=[10 * max(count, 1) for count in counts])
+    fine = solved("fine", increments=[min(10 * max(count, 1), MOST_INCREMENTS) for count in counts])
     outcome.is_solved &= fine is not None
     for length, run in runs.items() if fine else ():
         share, where = largest_difference(model, answers(run, length), answers(fine, 1))

@@ -1,6 +1,7 @@
 """Large displacement and rotation of elastic parts, against theory and published tables."""
 
 import os
+from functools import partial
 
 import meshes
 import numpy as np
@@ -37,7 +38,13 @@ STRIP = {
 EULER = np.pi**2 * RIGIDITY / (2 * LENGTH) ** 2
 
 
-def strip(cells=16, element="hex20"):
+@pytest.fixture
+def solve(solve):
+    """With the program's default theory."""
+    return partial(solve, linear=False)
+
+
+def strip(cells=32, element="hex20"):
     return element_box(element, SIZE, (cells, 1, 1))
 
 
@@ -99,7 +106,7 @@ def test_a_rigid_quarter_turn_leaves_no_stress_in_a_decks_hexahedra(
 
 @cpu_suffices
 @pytest.mark.parametrize(
-    "element, cells", [("hex20", 16), ("hex8", 32), ("tet10", 40), ("wedge15", 32)]
+    "element, cells", [("hex20", 32), ("hex8", 32), ("tet10", 40), ("wedge15", 32)]
 )
 def test_szes_cantilever(solve, element, cells):
     stages = in_sequence({"loads": end_force((0, 0, force))} for force in SZE)
@@ -116,15 +123,15 @@ def test_the_elastica(solve):
     case = case_text(
         **STRIP, supports=[CLAMP], loads=end_force((0, 0, 10 * RIGIDITY / LENGTH**2))
     )
-    tip = moved(solve(case, strip(24)).result, "tip") / LENGTH
+    tip = moved(solve(case, strip(40)).result, "tip") / LENGTH
     assert tip[[0, 2]] == approx([-0.55500, 0.81061], rel=0.005)
 
 
 @cpu_suffices
 def test_a_tie_turns_with_its_faces(solve):
     mesh = unmerged(
-        a=element_box("hex20", (5, 1, 0.1), (10, 2, 1)),
-        b=element_box("hex20", (5, 1, 0.1), (6, 1, 2), origin=(5, 0, 0)),
+        a=element_box("hex20", (5, 1, 0.1), (20, 2, 1)),
+        b=element_box("hex20", (5, 1, 0.1), (10, 1, 2), origin=(5, 0, 0)),
     )
     case = case_text(
         **STRIP,
@@ -139,7 +146,7 @@ def test_a_tie_turns_with_its_faces(solve):
 def test_a_half_model_bends_like_the_whole(solve):
     supports = [CLAMP, {"on": "ymax", "kind": "symmetry"}]
     case = case_text(**STRIP, supports=supports, loads=end_force((0, 0, 2)))
-    assert_is_szes(solve(case, element_box("hex20", (10, 0.5, 0.1), (16, 1, 1))).result, 4)
+    assert_is_szes(solve(case, element_box("hex20", (10, 0.5, 0.1), (32, 1, 1))).result, 4)
 
 
 @cpu_suffices
@@ -153,7 +160,7 @@ def test_refinement_frees_a_coarse_mesh_that_is_too_stiff(solve):
 @pytest.mark.skipif(not HAS_PETSC, reason="built without -DFESOLVE_PETSC=ON")
 def test_szes_cantilever_on_two_ranks(fesolve):
     case = case_text(**STRIP, supports=[CLAMP], loads=end_force((0, 0, 1)))
-    assert_is_szes(fesolve.solve(case, strip(), ranks=2).result, 1)
+    assert_is_szes(fesolve.solve(case, strip(), linear=False, ranks=2).result, 1)
 
 
 @cpu_suffices
@@ -195,7 +202,7 @@ def cover_sag(fesolve, mesh, pressure, centre, **keys):
         probes=probes_at(centre=centre),
         **keys,
     )
-    return -moved(fesolve.solve(case, mesh).result, "centre")[2]
+    return -moved(fesolve.solve(case, mesh, linear=False).result, "centre")[2]
 
 
 @pytest.mark.parametrize("pressure, sag", COVER_SAGS)
