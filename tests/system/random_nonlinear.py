@@ -390,13 +390,18 @@ def largest_difference(model, found, reference):
     """Its share, and words that say where it is."""
     peaks, differences = {}, []
     for stage, (ours, theirs) in enumerate(zip(found, reference, strict=True)):
+        # Heat may leave no reactions at all, and a torque no forces.
+        slight = 1e-3 * theirs["stress"] * model.section
+        lever = np.ptp(model.mesh.points, axis=0).max()
+        least = {
+            "reactions": max(slight, np.max(np.abs(theirs["reaction moments"])) / lever),
+            "reaction moments": slight * np.sqrt(model.section),
+        }
         for name, value in theirs.items():
             size = np.max(np.abs(value))
             peaks[name] = max(peaks.get(name, 0), size)
             scale = size if size > SMALL_RESIDUE * peaks[name] else peaks[name]
-            # Some loads leave no reactions.
-            power = {"reactions": 1, "reaction moments": 1.5}.get(name)
-            scale = max(scale, 1e-3 * theirs["stress"] * model.section**power if power else 0)
+            scale = max(scale, least.get(name, 0))
             share = np.max(np.abs(ours[name] - value)) / max(scale, 1e-12)
             differences.append((share, f"{name} of stage {stage}"))
     return max(differences)
