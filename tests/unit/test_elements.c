@@ -2,15 +2,13 @@
 // formulation against theory. The elements of these meshes share no nodes.
 #include "solver/fem/element_flux.h"
 #include "solver/fem/element_stress.h"
-#include "solver/fem/term.h"
-#include "tests/unit/support/matrices.h"
+#include "tests/unit/support/batches.h"
 
 #include <lapack.h>
 #include <string.h>
 
 enum { MOST = 3 * FS_MAX_NODES_PER_ELEMENT };
 enum { STEEL, RUBBER, COMPOSITE, WOUND, MATERIAL_COUNT };
-enum { AFFINE, WARPED, CURVED, SHAPE_COUNT };
 
 static const fs_orthotropy FIBRES = {{140, 10, 14},
                                      {0.3, 0.25, 0.4},
@@ -40,55 +38,9 @@ static fs_material *make_materials(void)
     return materials;
 }
 
-static void place_nodes(const fs_element_type *type, int shape, uint64_t *seed, fs_vector3 x[])
-{
-    const fs_vector3 *noise = (const fs_vector3 *)random_numbers(seed, MOST);
-    for (int a = 0; a < type->node_count; a++) {
-        const fs_vector3 c = type->coordinates[a];
-        if (a < type->corner_count)
-            x[a] = (fs_vector3){1.5 * c.x + 0.3 * c.y, c.y - 0.2 * c.z, 0.2 * c.x + 0.8 * c.z};
-        else {
-            const int *ends = type->edges[a - type->corner_count];
-            x[a] = fs_scale(0.5, fs_add(x[ends[0]], x[ends[1]]));
-        }
-        if (shape >= (a < type->corner_count ? WARPED : CURVED))
-            x[a] = fs_add_scaled(x[a], a < type->corner_count ? 0.12 : 0.02, noise[a]);
-    }
-}
-
-// One batch. Element e has material e % count + first, and every second one has the given shape.
 static fs_model *make_batch(const fs_element_type *type, int shape, int first, int count)
 {
-    uint64_t seed = 5;
-    const int n = type->node_count;
-    fs_mesh *mesh = FS_NEW(&test_pool, fs_mesh, 1);
-    *mesh = (fs_mesh){.node_count = FS_BATCH * n,
-                      .positions = FS_NEW(&test_pool, fs_vector3, FS_BATCH * n),
-                      .element_count = FS_BATCH,
-                      .element_type = type->id,
-                      .nodes_per_element = n,
-                      .element_nodes = FS_NEW(&test_pool, fs_index, FS_BATCH * n),
-                      .block_count = 1,
-                      .blocks = {{type, 0, FS_BATCH}},
-                      .curved = FS_NEW(&test_pool, bool, FS_BATCH),
-                      .neighbours = FS_NEW(&test_pool, fs_index[FS_MAX_SIDES], FS_BATCH)};
-    fs_model *model = FS_NEW(&test_pool, fs_model, 1);
-    *model = (fs_model){.mesh = mesh,
-                        .volume = FS_BATCH,
-                        .material_count = MATERIAL_COUNT,
-                        .materials = make_materials(),
-                        .element_materials = FS_NEW(&test_pool, uint16_t, FS_BATCH)};
-    memset(mesh->neighbours, -1, FS_BATCH * sizeof *mesh->neighbours);
-    for (int e = 0; e < FS_BATCH; e++) {
-        const int own = e / count % 2 == 0 ? shape : AFFINE;
-        place_nodes(type, own, &seed, mesh->positions + (size_t)e * n);
-        mesh->curved[e] =
-            fs_is_tetrahedron(type) ? own == CURVED && fs_is_quadratic(type) : own != AFFINE;
-        model->element_materials[e] = (uint16_t)(first + e % count);
-        for (int a = 0; a < n; a++)
-            mesh->element_nodes[e * n + a] = e * n + a;
-    }
-    return model;
+    return make_element_batch(type, shape, make_materials(), MATERIAL_COUNT, first, count);
 }
 
 static fs_terms make_terms(const fs_model *model, int width)
@@ -99,33 +51,6 @@ static fs_terms make_terms(const fs_model *model, int width)
     assert_ok((width == 3 ? fs_stiffness_terms : fs_conduction_terms)(
         &test_pool, step, (fs_element_run){0, FS_BATCH}, &terms, &test_error));
     return terms;
-}
-
-// Without the scale. A NULL kernel stands for the one in float.
-static double *apply(const fs_terms *terms, fs_double_kernel *kernel, const double *x)
-{
-    const fs_elements *elements = &terms->terms->elements;
-    const int n = terms->terms->block.type->node_count, w = terms->width,
-              count = elements->data_start[1];
-    _Alignas(64) double values[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT] = {0},
-                        results[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT];
-    _Alignas(64) float rounded[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT] = {0},
-                       rough[FS_MAX_NODES_PER_ELEMENT][FS_BATCH][FS_SLOT];
-    float *data = FS_NEW(&test_pool, float, count *FS_BATCH);
-    double *y = FS_NEW(&test_pool, double, FS_BATCH *n *w);
-    for (int k = 0; k < count * FS_BATCH; k++)
-        data[k] = (float)elements->data[k];
-    for (int k = 0; k < FS_BATCH * n * w; k++)
-        rounded[k / w % n][k / w / n][k % w] = (float)(values[k / w % n][k / w / n][k % w] = x[k]);
-    if (kernel)
-        kernel(elements->data, count, values, results);
-    else
-        elements->in_float(data, count, rounded, rough);
-    for (int k = 0; k < FS_BATCH * n * w; k++)
-        y[k] =
-            (kernel ? results[k / w % n][k / w / n][k % w] : rough[k / w % n][k / w / n][k % w]) /
-            terms->scale;
-    return y;
 }
 
 static double *residual(const fs_step *step, int width, const double *x)
@@ -149,7 +74,7 @@ static double **probe(const fs_terms *terms)
         double unit[FS_BATCH * MOST] = {0};
         for (int e = 0; e < FS_BATCH; e++)
             unit[e * size + j] = 1;
-        columns[j] = apply(terms, terms->terms->elements.in_double, unit);
+        columns[j] = apply_kernel(terms, terms->terms->elements.in_double, unit);
     }
     return columns;
 }
@@ -161,13 +86,14 @@ static void check_kernels(const fs_step *step, int width)
     const fs_element_term *term = terms.terms;
     const int size = step->model->mesh->nodes_per_element * width, count = FS_BATCH * size;
     const double *x = random_numbers(&seed, count), *expected = residual(step, width, x);
-    assert_all_near(count, apply(&terms, term->elements.in_double, x), expected, 1e-11);
-    assert_all_near(count, apply(&terms, NULL, x), expected, 2e-5);
+    assert_all_near(count, apply_kernel(&terms, term->elements.in_double, x), expected, 1e-11);
+    assert_all_near(count, apply_kernel(&terms, NULL, x), expected, 2e-5);
     double **columns = probe(&terms), entries[FS_BATCH * MOST];
     for (int shift = 0; shift < (width == 3 ? 2 : 1); shift++) {
         for (int k = 0; k < count; k++)
             entries[k] = columns[k % size - k % width + (k + shift) % width][k];
-        assert_all_near(count, apply(&terms, shift ? term->beside_diagonal : term->diagonal, x),
+        assert_all_near(count,
+                        apply_kernel(&terms, shift ? term->beside_diagonal : term->diagonal, x),
                         entries, 1e-11);
     }
 }
@@ -234,7 +160,8 @@ static void rotation_gives_no_force(void **state)
         const fs_terms terms = make_terms(model, 3);
         const fs_vector3 *u =
             linear_field(model->mesh, (fs_vector3[]){{0, 3, -2}, {-3, 0, 1}, {2, -1, 0}});
-        const double *forces = apply(&terms, terms.terms->elements.in_double, (const double *)u);
+        const double *forces =
+            apply_kernel(&terms, terms.terms->elements.in_double, (const double *)u);
         for (int k = 0; k < 3 * model->mesh->node_count; k++)
             assert_true(fabs(forces[k]) < 1e-9);
         release_operands(state);

@@ -124,10 +124,10 @@ static fs_attempt plan(path_job *job)
                  tail = flow_error > 0 && attempt.is_subdivided
                             ? 0.7 * last * sqrt(LAST_FLOW_TOLERANCE / flow_error)
                             : INFINITY;
-    const bool reaches = left <= (1 + 1e-9) * fmax(stretched, attempt.factor_step);
-    if (reaches && left > 1.4 * tail && tail > 0) {
+    const double longest = (1 + 1e-9) * fmax(stretched, attempt.factor_step);
+    if (left - tail <= longest && left > 1.8 * tail && tail > 0) {
         attempt.factor_step = left - tail;
-    } else if (reaches) {
+    } else if (left <= longest) {
         attempt.factor_step = left;
         attempt.tolerance = job->request->step->solver_tolerance;
         attempt.is_subdivided = false;

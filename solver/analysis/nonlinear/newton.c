@@ -336,7 +336,10 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
 
     const bool closes_gaps = newton->state.turned.largest_gap > 0.01 * largest;
     double length;
-    FS_TRY(search_line(newton, closes_gaps || *is_done || size < attempt->tolerance ? 0 : slope,
+    // A step that mostly removes mismatch meets little residual, which is then no measure.
+    const double first_slope = fmax(slope, newton->current.sums.mismatch_energy);
+    FS_TRY(search_line(newton,
+                       closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
                        (evaluation){.stores_tangent = !memory->keeps_tangent && !*is_done,
                                     *is_done,
                                     attempt->is_subdivided},
