@@ -9,14 +9,14 @@
 static const char MESH[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
                            "$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 1\n$EndNodes\n"
                            "$Elements\n2\n1 4 2 1 1 1 2 3 4\n2 4 2 2 2 2 3 4 5\n$EndElements\n";
-static const char CASE[] = "mesh = \"job.msh\";\n"
+static const char CASE[] = "mesh = \"job.msh\"; large_displacement = false;\n"
                            "materials = ({ on = \"1\"; young = 1; poisson = 0.3; },\n"
                            "             { on = \"2\"; young = 2; poisson = 0.3; });\n"
                            "supports = ({ on = { z = 0; }; });\n"
                            "loads = ({ on = { x = 0; }; pressure = 1; });\n"
                            "probes = ({ name = \"top\"; at = (0, 0, 1); });\n";
 static const char STUDY[] =
-    "mesh = \"job.msh\";\n"
+    "mesh = \"job.msh\"; large_displacement = false;\n"
     "materials = ({ on = \"1\"; young = 1e3; poisson = 0.3; yield_strength = 1e6; },\n"
     "             { on = \"2\"; young = 2e3; poisson = 0.3; });\n"
     "supports = ({ on = { z = 0; }; });\n"
@@ -147,6 +147,7 @@ static void heat_survives_a_lack_of_memory(void **state)
                "materials = { young = 1; poisson = 0; expansion = 1; conductivity = 1; };\n"
                "thermal = ({ on = { z = 0; }; temperature = 1; }, { source = \"x\"; },\n"
                "           { on = { x = 0; }; film = 1; ambient = 0; });\n"
+               "large_displacement = false;\n"
                "loads = { temperature = \"thermal\"; reference_temperature = 0; };\n");
     fail_each_allocation("fesolve job.cfg --threads 1 --solver iterative", true);
     write_file("job.cfg", CASE);
@@ -166,6 +167,26 @@ static void modes_survive_a_lack_of_memory(void **state)
                "    loads = { on = { x = 0; }; pressure = 1; }; });\n");
     fs_status status;
     // Every step of the eigensolver repeats the allocations of the one before.
+    for (long allowed = 0;
+         run_with_allocations(allowed, "fesolve job.cfg --threads 1 --format gid", &status);
+         allowed += 7)
+        assert_in_range(allowed, 0, 10000);
+    assert_int_equal(status, FS_OK);
+    write_file("job.cfg", CASE);
+}
+
+static void yielding_survives_a_lack_of_memory(void **state)
+{
+    (void)state;
+    write_file("job.cfg",
+               "mesh = \"job.msh\"; supports = { on = { z = 0; }; }; reference_temperature = 0;\n"
+               "materials = { young = ((1e3, 0), (9e2, 9)); poisson = 0.3; expansion = 1e-5;\n"
+               "              plastic = ((1, 0), (101, 1)); };\n"
+               "load_cases = ({ name = \"a\"; loads = ({ on = { x = 0; }; pressure = 0.5; },\n"
+               "                                      { temperature = 1; }); },\n"
+               "              { after = \"a\"; });\n");
+    fs_status status;
+    // Every iteration repeats the allocations of the one before.
     for (long allowed = 0;
          run_with_allocations(allowed, "fesolve job.cfg --threads 1 --format gid", &status);
          allowed += 7)
@@ -228,6 +249,7 @@ int main(void)
         cmocka_unit_test(a_sweep_survives_a_lack_of_memory),
         cmocka_unit_test(heat_survives_a_lack_of_memory),
         cmocka_unit_test(modes_survive_a_lack_of_memory),
+        cmocka_unit_test(yielding_survives_a_lack_of_memory),
         cmocka_unit_test(refinement_survives_a_lack_of_memory),
         cmocka_unit_test(inspecting_survives_a_lack_of_memory),
     };
