@@ -186,7 +186,7 @@ def test_a_sheared_layer_of_rubber_needs_no_large_displacement(fesolve):
     case = f"""{RUBBER} limits = {{ max_von_mises = 1; }};
         supports = ( {{ on = "zmin"; }}, {{ on = "zmax"; move = (0.1, 0, 0); }},
                      {{ on = ("xmin", "xmax", "ymin", "ymax"); fix = "yz"; }} );"""
-    run = fesolve.solve(case, solids.box("hex", (20, 20, 2), (6, 6, 4), 2), *DIRECT)
+    run = fesolve.solve(case, solids.box("hex", (20, 20, 2), (6, 6, 4), 2), *DIRECT, linear=False)
     assert run.result["max_von_mises"] == approx(np.sqrt(3) * 0.05, rel=1e-3)
     assert (run.report["verdict"], run.report["doubts"]) == ("pass", [])
 

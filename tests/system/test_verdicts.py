@@ -19,9 +19,9 @@ def bar(cells=(20, 2, 2), size=(100, 10, 10)):
     return meshes.box(size, cells)
 
 
-def judge(solve, case, mesh, limits, *options):
+def judge(solve, case, mesh, limits, *options, **keywords):
     """The report, whose status, verdicts and `passed` must agree."""
-    run = solve(f"{case} limits = ( {limits} );", mesh, *options, status=None)
+    run = solve(f"{case} limits = ( {limits} );", mesh, *options, status=None, **keywords)
     report = run.report
     assert run.status == (0 if report["verdict"] == "pass" else 4), run.stderr
     for item in (report, *report["limits"]):
@@ -357,7 +357,9 @@ def plate(pressure):
 def test_a_plate_that_deflects_by_its_thickness_is_beyond_linear_theory(solve):
     """It deflects by 1.6 times the pressure."""
     mesh = meshes.box((100, 100, 4), (6, 6, 1))
-    assert doubts(solve(plate(0.25), mesh).report) == []
+    for pressure, is_large in (0.25, False), (5, True):
+        run = solve(plate(pressure), mesh, linear=False)
+        assert (run.result["large_displacement"], doubts(run.report)) == (is_large, [])
     run = solve(plate(5), mesh, "-q")
     assert doubts(run.report) == ["large_displacement"] and run.stderr.startswith("doubt: ")
     limits = "{ max_displacement = 100; }, { max_displacement = 6; }"
@@ -368,7 +370,9 @@ def test_a_plate_that_deflects_by_its_thickness_is_beyond_linear_theory(solve):
 def test_a_strip_stretches_only_between_ends_that_cannot_come_closer(solve, far_end, expected):
     case = f"""{STEEL} loads = ( {{ on = "zmax"; pressure = 0.8; }} );
         supports = ( {{ on = "xmin"; }}, {{ on = "xmax"; fix = "{far_end}"; }} );"""
-    assert doubts(solve(case, bar((16, 1, 1), (200, 12, 3))).report) == expected
+    mesh = bar((16, 1, 1), (200, 12, 3))
+    assert doubts(solve(case, mesh).report) == expected
+    assert solve(case, mesh, linear=False).result["large_displacement"] == bool(expected)
 
 
 @pytest.mark.parametrize("on", ['"xmax"', '"tip"'])
@@ -379,7 +383,7 @@ def test_a_cantilever_may_deflect_by_many_times_its_thickness(solve, on):
     if on == '"tip"':
         case += 'couplings = ( { name = "tip"; on = "xmax"; kind = "rigid"; } );'
     limits = f"{{ max_displacement = 13; }}, {stress_limits(115)}"
-    report = judge(solve, case, bar((60, 2, 1), (200, 5, 1)), limits)
+    report = judge(solve, case, bar((60, 2, 1), (200, 5, 1)), limits, linear=False)
     assert report["verdict"] == "pass" and doubts(report) == []
 
 
@@ -438,7 +442,8 @@ def test_the_verdict_is_in_the_summary_the_table_and_the_page(fesolve, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "name", "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11 t4 vessel".split()
+    "name",
+    "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11 t4 vessel".split(),
 )
 def test_the_examples_raise_no_doubt(fesolve, name):
     run = fesolve.run(ROOT / "cases" / f"{name}.cfg", "-o", ".", "--format", "none", name=name)
