@@ -1,5 +1,6 @@
 #include "app/calculix_files.h"
 
+#include "base/numeric/host_vector.h"
 #include "io/calculix/dat.h"
 #include "io/calculix/section.h"
 #include "io/calculix/sta.h"
@@ -100,22 +101,28 @@ static fs_status draft_frame(fs_calculix_files *files, const fs_ccx_frame *frame
     return fs_dat_add_frame(&files->dat, frame, &files->job->error);
 }
 
-// Those that the step solves for, or else those that it prescribes.
+// Those that the step solves for, or else those that it prescribes. Within a step, the rises of the
+// last one's load and of its own add up.
 static fs_status find_temperatures(fs_pool *pool, fs_ccx_frame *frame, fs_error *error)
 {
     const fs_mesh *mesh = frame->model->mesh;
-    frame->temperatures = frame->heat ? frame->heat->solve.temperatures : NULL;
     const fs_load_case *loads = &frame->step->load_case;
-    for (int i = 0; !frame->temperatures && i < loads->load_count; i++) {
+    frame->temperatures = frame->heat ? frame->heat->solve.temperatures : NULL;
+    if (frame->description->thermal_count > 0)
+        return FS_OK;
+    double *temperatures = NULL;
+    for (int i = 0; i < loads->load_count; i++) {
         const fs_applied_load *load = &loads->loads[i];
         if (load->kind != FS_THERMAL_LOAD || !load->thermal.nodal_rises)
             continue;
-        double *temperatures = FS_NEW(pool, double, mesh->node_count);
-        FS_CHECK_MEMORY(pool, error);
-        fs_temperature_field field = *load->thermal.listed;
-        field.elsewhere = isnan(field.elsewhere) ? 0 : field.elsewhere;
-        fs_spread_temperatures(mesh, &field, temperatures);
-        frame->temperatures = temperatures;
+        const bool is_first = !temperatures;
+        if (is_first) {
+            frame->temperatures = temperatures = FS_NEW(pool, double, mesh->node_count);
+            FS_CHECK_MEMORY(pool, error);
+            fs_spread_temperatures(mesh, load->thermal.listed, temperatures);
+        }
+        fs_combine((size_t)mesh->node_count, temperatures, 1, temperatures,
+                   load->amplitude - is_first, load->thermal.nodal_rises);
     }
     return FS_OK;
 }

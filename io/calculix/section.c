@@ -112,7 +112,7 @@ fs_status fs_dat_add_section(fs_output *output, const fs_ccx_frame *frame,
     for (size_t i = 0; i < request->face_count; i++) {
         fs_face face;
         if (fs_find_face_by_id(frame->model->mesh, request->faces[i], &face))
-            add_face(frame->model->mesh, (const fs_stress *)stresses, face, &sums);
+            add_face(fs_loaded_shape(frame->step)->mesh, (const fs_stress *)stresses, face, &sums);
     }
     if (sums.area == 0)
         return FS_OK;

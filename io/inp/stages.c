@@ -131,7 +131,7 @@ static fs_status trace_way(fs_inp_reader *reader, fs_pool *pool, bool is_timed,
 fs_status fs_inp_find_stages(fs_inp_reader *reader, fs_pool *pool, fs_inp_moments *ends)
 {
     FS_SCRATCH(scratch);
-    fs_inp_step *step = &reader->step;
+    const fs_inp_step *step = &reader->step;
     const bool shows_increments = step->frequency > 0,
                is_timed = reader->input->honours_requests && !step->conducts,
                follows_turns = reader->has_history || shows_increments;
@@ -151,10 +151,8 @@ fs_status fs_inp_find_stages(fs_inp_reader *reader, fs_pool *pool, fs_inp_moment
                          "the loads of this %s do not rise in proportion, which is not supported "
                          "with plasticity\nDivide it into steps without amplitudes.",
                          step->procedure->text);
-    if (step->conducts && reader->has_timing) {
+    if (step->conducts)
         ends->count = 0;
-        step->frequency = 0;
-    }
     FS_APPEND(pool, reader->error, *ends, (fs_inp_moment){step->clock.period});
     return FS_OK;
 }

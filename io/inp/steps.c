@@ -238,8 +238,8 @@ static fs_status find_frequency(fs_inp_reader *reader)
     const double frequency = fmax(requests->frequency, 1);
     double most = 100;
     FS_TRY(fs_inp_real_option(reader->step.card, "INC", &most, reader->error));
-    if (reader->step.is_incremental && requests->count > 0 && !requests->time_points &&
-        frequency < fmin(most, FS_MAX_INCREMENTS))
+    if (reader->step.is_incremental && !reader->step.conducts && requests->count > 0 &&
+        !requests->time_points && frequency < fmin(most, FS_MAX_INCREMENTS))
         reader->step.frequency = (int)frequency;
     return FS_OK;
 }

@@ -85,7 +85,9 @@ def compare(folder, text, tolerance=2e-3, is_direct=True):
     ids=lambda material: material.split("|")[0],
 )
 def test_hyperelastic_laws_turn_large_displacement_on(tmp_path, material):
-    compare(tmp_path, deck(material, CLAMP, step(f"*BOUNDARY|x2, 1, 1, 0.6|x2, 2, 2, 0.4|{PRINT}")))
+    compare(
+        tmp_path, deck(material, CLAMP, step(f"*BOUNDARY|x2, 1, 1, 0.4|x2, 2, 2, 0.25|{PRINT}"))
+    )
 
 
 def test_deformation_plasticity(tmp_path):
@@ -159,6 +161,16 @@ def test_constants_that_depend_on_temperature(tmp_path):
     start = "*INITIAL CONDITIONS, TYPE=TEMPERATURE|all, 100"
     steps = step(f"*CLOAD|x2, 1, 45|{PRINT}, E, ME, PEEQ"), step("*TEMPERATURE|all, 300")
     compare(tmp_path, deck(material, ROLLERS, start, *steps))
+
+
+def test_temperatures_and_sections_follow_the_increments(tmp_path):
+    start = "*INITIAL CONDITIONS, TYPE=TEMPERATURE|all, 20|*SURFACE, NAME=cut|1, S4"
+    prints = "*NODE PRINT, NSET=all|NT|*SECTION PRINT, SURFACE=cut, NAME=cut|SOF"
+    steps = (
+        step(f"*CLOAD|x2, 2, 2000|*TEMPERATURE|x2, 100|{prints}", ", NLGEOM", 0.5),
+        step("*TEMPERATURE, OP=NEW|x1, 50", increment=0.5),
+    )
+    compare(tmp_path, deck(f"{ELASTIC}|*EXPANSION|1e-5", CLAMP, start, *steps))
 
 
 def test_when_large_displacement_is_on_and_what_modes_feel(tmp_path):
