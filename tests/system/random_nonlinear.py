@@ -15,6 +15,7 @@ from nonlinear_models import ORDERS, case_text, element_box, in_sequence, unmerg
 
 ALLOWED = 0.01
 SOLVED_SHARE = 0.98
+MOST_INCREMENTS = 10000  # that a case may ask for
 SMALL_RESIDUE = 0.2  # of the peak so far; a value below that is judged by the peak
 EXPANSION = 12e-6
 STRESSES = ("young", "pressure", "c10", "c01", "c20", "c30", "mu")
@@ -389,13 +390,18 @@ def largest_difference(model, found, reference):
     """Its share, and words that say where it is."""
     peaks, differences = {}, []
     for stage, (ours, theirs) in enumerate(zip(found, reference, strict=True)):
+        # Heat may leave no reactions at all, and a torque no forces.
+        slight = 1e-3 * theirs["stress"] * model.section
+        lever = np.ptp(model.mesh.points, axis=0).max()
+        least = {
+            "reactions": max(slight, np.max(np.abs(theirs["reaction moments"])) / lever),
+            "reaction moments": slight * np.sqrt(model.section),
+        }
         for name, value in theirs.items():
             size = np.max(np.abs(value))
             peaks[name] = max(peaks.get(name, 0), size)
             scale = size if size > SMALL_RESIDUE * peaks[name] else peaks[name]
-            # Some loads leave no reactions.
-            power = {"reactions": 1, "reaction moments": 1.5}.get(name)
-            scale = max(scale, 1e-3 * theirs["stress"] * model.section**power if power else 0)
+            scale = max(scale, least.get(name, 0))
             share = np.max(np.abs(ours[name] - value)) / max(scale, 1e-12)
             differences.append((share, f"{name} of stage {stage}"))
     return max(differences)
@@ -430,7 +436,7 @@ def check(seed, folder):
     counts = [result.get("increments", 1) for result in results]
     outcome.increments = sum(counts)
     outcome.iterations = sum(result.get("newton_iterations", 0) for result in results)
-    fine = solved("fine", increments=[10 * max(count, 1) for count in counts])
+    fine = solved("fine", increments=[min(10 * max(count, 1), MOST_INCREMENTS) for count in counts])
     outcome.is_solved &= fine is not None
     for length, run in runs.items() if fine else ():
         share, where = largest_difference(model, answers(run, length), answers(fine, 1))
