@@ -237,8 +237,11 @@ static fs_status anchor_group(case_group *group)
         FS_TRY(find_motions(group, NULL, &motions));
     if (motions) {
         const fs_status checked = check_cases(group, motions);
-        // The supports may well hold the part in the shape that it has taken. Its path will tell.
         if (checked == FS_NO_ANSWER && !has_member(group, starts_undeformed)) {
+            fs_warn(group->warnings, (fs_location){0},
+                    "%s\nThat holds for the undeformed shape. The step starts from a deformed one, "
+                    "and so is tried all the same.",
+                    group->error->message);
             group->error->message[0] = '\0';
             return FS_OK;
         }
