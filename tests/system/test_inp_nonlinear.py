@@ -56,7 +56,7 @@ def increments(path):
 
 
 def compare(folder, text, tolerance=2e-3, is_direct=True):
-    """Both programs must print the same tables at the same times, and if DIRECT after the same increments."""
+    """Both programs print the same tables at the same times; if DIRECT, after equal increments."""
     our_layout, ours = solve(folder, text)
     their_layout, theirs = solve(folder, text, "ccx", "peer")
     assert our_layout == their_layout and len(theirs) > 0
