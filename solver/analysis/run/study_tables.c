@@ -33,13 +33,23 @@ static found_value find_value(const fs_study_run *run, int result, const char *k
     return (found_value){.result = -1};
 }
 
-// Over the results that are covered, or with NULL over all.
+// Without a list, all results count; but a collapse only with its factor, since the part is not
+// meant to serve in that state.
+static bool counts(const fs_study_run *run, int result, const fs_cell *cell, const bool covers[])
+{
+    if (!cell || isinf(*cell->numbers))
+        return false;
+    return covers ? covers[result]
+                  : !fs_result_analysis(run->cases, result)->loading.seeks_collapse ||
+                        strcmp(listed_key(cell), fs_quantity_key(FS_COLLAPSE_FACTOR)) == 0;
+}
+
 static found_value find_extreme(const fs_study_run *run, const char *key, const bool covers[])
 {
     found_value worst = {.result = -1};
     for (int result = 0; result < run->solution_count; result++) {
         const found_value own = find_value(run, result, key);
-        if (own.cell && (!covers || covers[result]) && !isinf(*own.cell->numbers) &&
+        if (counts(run, result, own.cell, covers) &&
             fs_is_worse(own.cell->column.severity, *own.cell->numbers, result,
                         worst.cell ? *worst.cell->numbers : 0, worst.result))
             worst = own;
@@ -89,10 +99,9 @@ static void put_extremes(fs_row *row, const fs_study_run *run, const bool covers
     mark_incomplete(row, run, covers);
     for (int i = 0; row && i < ROWS_OF_RESULT * run->solution_count; i++) {
         const int result = i % run->solution_count;
-        const fs_row *own =
-            !covers || covers[result] ? row_of(run, result, i / run->solution_count) : NULL;
+        const fs_row *own = row_of(run, result, i / run->solution_count);
         for (const fs_cell *cell = own ? own->cells : NULL; cell; cell = cell->next)
-            if (cell->column.severity != 0 && !isinf(*cell->numbers) &&
+            if (cell->column.severity != 0 && counts(run, result, cell, covers) &&
                 !fs_find_cell(row, listed_key(cell)))
                 put_extreme(row, run, find_extreme(run, listed_key(cell), covers));
     }

@@ -20,8 +20,8 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
             row, FS_COLUMN("_min_collapse_factor", "Collapse factor", .severity = -1, .digits = 4),
             path->highest_factor);
         fs_put_note(row, "_min_collapse_factor_note",
-                    "There %s, near %s. The mesh may have added up to %.1f%%.", words.cause,
-                    place.text, 100 * collapse_error);
+                    "At this factor %s, near %s. The mesh may have added up to %.1f%%.",
+                    words.cause, place.text, 100 * collapse_error);
         fs_put_number(row, FS_COLUMN("load_factor", "Load factor shown"), path->load_factor);
         fs_put_note(row, "load_factor_note",
                     "The results below are those at this factor on the loads.");
@@ -37,8 +37,8 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
                         "state from which it starts.");
         else
             fs_put_note(row, "load_factor_note",
-                        "The results below are those of the last equilibrium, at this factor on "
-                        "the loads. There %s, near %s.",
+                        "At this factor on the loads %s, near %s. The results below are those of "
+                        "this last equilibrium.",
                         words.cause, place.text);
     }
     fs_put_number(row, FS_COLUMN("highest_load_factor"), path->highest_factor);

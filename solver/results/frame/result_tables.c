@@ -143,7 +143,10 @@ static void put_peaks(fs_row *row, const fs_model *model, const fs_results *resu
              model, results->max_von_mises);
     const fs_singularity singularity = results->max_von_mises.singularity;
     fs_put_flag(row, "max_von_mises_singular", singularity != FS_SMOOTH);
-    if (singularity != FS_SMOOTH)
+    if (results->plastic_strains && results->plastic_strains[results->max_von_mises.node] > 0)
+        fs_put_note(row, "max_von_mises_note",
+                    "The material has yielded there, so judge it by its plastic strain.");
+    else if (singularity != FS_SMOOTH)
         fs_put_note(row, "max_von_mises_note",
                     "This peak lies at %s, a singularity: refinement will not settle it. Judge the "
                     "stress a little way off.",
@@ -285,7 +288,10 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     if (fs_has_yield_strength(model) && results->max_plastic_strain.value > 0)
         fs_put_note(row, "min_safety_factor_note",
                     "The part has yielded, so this is the strain at first yield over the strain "
-                    "reached. Its margin against collapse needs analysis = \"collapse\".");
+                    "reached.%s",
+                    path && path->end == FS_LOAD_REACHED
+                        ? " Its margin against collapse needs analysis = \"collapse\"."
+                        : "");
     fs_tabulate_requests(row, model, results);
     if (results->joints)
         fs_tabulate_joints(row, model, results);
