@@ -53,8 +53,6 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_sta
         fs_find_peaks(step, results);
     }
     FS_TRY(fs_find_hot_spots(step, NULL, results, error));
-    if (results->plastic_strains)
-        fs_limit_errors_of_hot_spots(model, results);
     if (equilibrium->path && equilibrium->path->end != FS_LOAD_REACHED)
         results->collapse_error = fs_collapse_error(step, results);
     FS_TRY(fs_sum_resultants(pool, step, results, error));

@@ -222,6 +222,20 @@ def test_the_error_bar_covers_prandtls_punch(fesolve, element):
     assert verdicts(run) == ["undecided"]
 
 
+def test_a_limit_load_does_not_pass_where_the_part_buckles_first(fesolve):
+    """Euler's load is 6.6 times the given one, and the squash load 96 times."""
+    case = case_text(
+        materials=[PERFECT],
+        supports=[CLAMP],
+        loads=[{"on": "xmax", "force": (-10, 0, 0)}],
+        analysis="collapse",
+        large_displacement=False,
+        limits=[{"min_collapse_factor": 5}, {"min_collapse_factor": 8}],
+    )
+    run = fesolve.solve(case, element_box("hex20", (100, 2, 2), (10, 1, 1)), status=4)
+    assert verdicts(run) == ["undecided", "fail"] and "at 6.6" in run.report["reason"]
+
+
 def test_linear_tetrahedra_lock_in_flow(fesolve):
     case = case_text(
         materials=[PERFECT],

@@ -3,6 +3,7 @@
 #include "solver/results/recovery/local_error.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/recovery/yielding.h"
 
 #include <stdlib.h>
 
@@ -134,5 +135,7 @@ fs_status fs_find_hot_spots(const fs_step *step, const uint8_t shown[], fs_resul
         results->hot_spots[results->hot_spot_count++] = (fs_hot_spot){
             peak, fs_point_stress_error(step, results, NULL, summits[i].point) / peak.value};
     }
+    if (results->plastic_strains)
+        fs_limit_errors_of_hot_spots(step->model, results);
     return FS_OK;
 }

@@ -53,17 +53,26 @@ static const char *describe(const deliberation *d, const fs_check *check,
                      is_singular ? fs_singularity_name(reading->peak.singularity) : "");
 }
 
+// The stability is that of the result's state, which need not be the one under its case's loads.
+static double buckling_factor(const fs_checks *checks, int result)
+{
+    const fs_load_path *path = checks->paths[result];
+    const bool scales_loads = path && !fs_result_analysis(checks->study, result)->loading.continues;
+    return checks->stability[result].factor * (scales_loads ? path->load_factor : 1);
+}
+
 // Of those that the check judges, the static result with the lowest buckling factor; or -1. With
 // `at_worst`, a factor counts without its error.
 static int find_unstable(const fs_checks *checks, const fs_check *check, bool at_worst)
 {
     int found = -1;
-    double lowest = 1;
+    double lowest = check->quantity == FS_COLLAPSE_FACTOR ? fs_check_bound(check) : 1;
     for (int result = 0;
          FS_OF_STATICS >> check->quantity & 1 && result < fs_result_count(checks->study);
          result++) {
         const fs_found_stability *stability = &checks->stability[result];
-        const double factor = stability->factor * (at_worst ? 1 - stability->error : 1);
+        const double factor =
+            buckling_factor(checks, result) * (at_worst ? 1 - stability->error : 1);
         if (stability->buckles && factor < lowest && fs_check_concerns(checks, check, result) &&
             !fs_is_ingredient(checks->study, result)) {
             found = result;
@@ -122,7 +131,7 @@ static const char *describe_buckling(const deliberation *d, int result)
     return fs_format(
         d->pool,
         "the part buckles under the loads of \"%s\", at %.3g times them, most of all at %s",
-        fs_result_name(d->checks->study, result), stability->factor,
+        fs_result_name(d->checks->study, result), buckling_factor(d->checks, result),
         fs_position_label(stability->position).text);
 }
 
@@ -134,8 +143,9 @@ static const char *describe_possible_buckling(const deliberation *d, int result)
         "the mesh is too coarse to rule out buckling near %s: it buckles at %.3g times "
         "the loads of \"%s\", but it is too stiff in that shape, and the true factor "
         "may be as low as %.2g",
-        fs_position_label(stability->position).text, stability->factor,
-        fs_result_name(d->checks->study, result), stability->factor * (1 - stability->error));
+        fs_position_label(stability->position).text, buckling_factor(d->checks, result),
+        fs_result_name(d->checks->study, result),
+        buckling_factor(d->checks, result) * (1 - stability->error));
 }
 
 static fs_status blame_error_bar(const deliberation *d, fs_check *check)
