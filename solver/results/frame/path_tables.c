@@ -31,7 +31,7 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
                                                    ? "NO COLLAPSE FOUND"
                                                    : "LOAD NOT REACHED"),
                       path->load_factor);
-        if (fs_path_never_began(analysis, path))
+        if (analysis->loading.continues && path->increment_count == 0)
             fs_put_note(row, "load_factor_note",
                         "None of this case's loads was applied. The results below are those of the "
                         "state from which it starts.");

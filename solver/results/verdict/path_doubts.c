@@ -10,13 +10,20 @@ static const double UNRESOLVED_COLLAPSE = 1.0 / 6;
 // From here on, design codes let a limit load leave out the displacement.
 static const double SAFE_FACTOR = 10;
 
+// A case that continues from one that failed does not begin.
+static bool follows_failure(const fs_checks *checks, int result)
+{
+    const fs_analysis *analysis = fs_result_analysis(checks->study, result);
+    return analysis->loading.continues && !fs_is_complete(checks, analysis->preload);
+}
+
 const char *fs_describe_incomplete_path(fs_pool *pool, const fs_checks *checks, int result)
 {
     const fs_study_description *study = checks->study;
     const fs_analysis *analysis = fs_result_analysis(study, result);
     const fs_load_path *path = checks->paths[result];
     const char *name = fs_result_name(study, result);
-    if (fs_path_never_began(analysis, path))
+    if (follows_failure(checks, result))
         return fs_format(pool, "\"%s\" is not solved: it follows \"%s\", which did not end", name,
                          fs_result_name(study, analysis->preload));
     const char *loads =
@@ -34,10 +41,11 @@ const char *fs_describe_incomplete_path(fs_pool *pool, const fs_checks *checks, 
                      cause, place.text);
 }
 
-static const char *remedy_for(const fs_analysis *analysis, const fs_load_path *path)
+static const char *remedy_for(const fs_checks *checks, int result)
 {
-    return fs_path_never_began(analysis, path) ? "Mend the earlier case first."
-                                               : fs_words_for_path_end(path->end).remedy;
+    return follows_failure(checks, result)
+               ? "Mend the earlier case first."
+               : fs_words_for_path_end(checks->paths[result]->end).remedy;
 }
 
 static fs_status question_collapse(const fs_checks *checks, int result, double collapse_error,
@@ -122,8 +130,7 @@ fs_status fs_require_complete_paths(const fs_checks *checks, fs_error *error)
             fs_error_set(error, where, "%s", "");
         else
             fs_error_append(error, "\n%s:%ld: ", where.file, where.line);
-        fs_error_append(error, "%s\n%s", message,
-                        remedy_for(fs_result_analysis(study, result), checks->paths[result]));
+        fs_error_append(error, "%s\n%s", message, remedy_for(checks, result));
     }
     if (count == 0)
         return FS_OK;

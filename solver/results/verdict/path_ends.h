@@ -21,12 +21,6 @@ static inline bool fs_path_is_complete(const fs_analysis *analysis, const fs_loa
                                             : path->end == FS_LOAD_REACHED;
 }
 
-// A case that continues from one that failed does not begin.
-static inline bool fs_path_never_began(const fs_analysis *analysis, const fs_load_path *path)
-{
-    return analysis->loading.continues && path->increment_count == 0;
-}
-
 typedef struct {
     const char *key;    // in the report
     const char *cause;  // a clause
