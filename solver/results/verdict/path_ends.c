@@ -14,7 +14,7 @@ fs_path_end_words fs_words_for_path_end(fs_path_end_kind end)
                                 "Strengthen the part there, or lower the loads."},
         [FS_AT_BIFURCATION] = {"bifurcation", "the part buckles, and is unstable under more load",
                                "Stiffen the part there, or give the case an `imperfection` to "
-                               "follow the buckling."},
+                               "follow the buckling. In a deck, add a small side load instead."},
         [FS_LOST_CONVERGENCE] = {"lost_convergence",
                                  "no equilibrium is found under more load, however small the step",
                                  "Look there for elements that are crushed or turn inside out. "
