@@ -153,6 +153,7 @@ def test_a_stretched_band_sounds_like_a_string(solve):
     """At twice its length the force is mu A (2 - 1/4), and f = sqrt(force / (m L)) / 2."""
     pin = {"fix": "xyz", "fix_rotation": "x"}
     case = case_text(
+        large_displacement=True,
         materials=[GUM],
         couplings=[
             {"name": name, "on": face, "kind": "distributing"}

@@ -39,7 +39,7 @@ EULER = np.pi**2 * RIGIDITY / (2 * LENGTH) ** 2
 
 
 @pytest.fixture
-def solve(solve):
+def solve(solve, backend):
     """With the program's default theory."""
     return partial(solve, linear=False)
 
@@ -149,10 +149,9 @@ def test_a_half_model_bends_like_the_whole(solve):
     assert_is_szes(solve(case, element_box("hex20", (10, 0.5, 0.1), (32, 1, 1))).result, 4)
 
 
-@cpu_suffices
-def test_refinement_frees_a_coarse_mesh_that_is_too_stiff(solve):
+def test_refinement_frees_a_coarse_mesh_that_is_too_stiff(fesolve):
     case = case_text(**STRIP, supports=[CLAMP], loads=end_force((0, 0, 2)), refine=True)
-    run = solve(case, strip(4, "tet10"))
+    run = fesolve.solve(case, strip(4, "tet10"), linear=False)
     assert len(run.report["refinements"]) > 1
     assert_is_szes(run.result, 2, allowed=0.02)
 
