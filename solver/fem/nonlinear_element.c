@@ -12,7 +12,7 @@ static const double MODE_SPRING = 1e-7;
 static const double REMOVED_STIFFNESS = 1e-7;
 // The modes are in balance once the energy left to gain is this share of the element's.
 static const double BALANCED = 1e-22, BALANCED_TO_ROUNDING = 1e-14;
-enum { MOST_MODE_STEPS = 40 };
+enum { MOST_MODE_STEPS = 100, MOST_MODE_SEARCHES = 50 };
 
 typedef double six_by_six[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS];
 
@@ -362,35 +362,58 @@ static double work_on_modes(const fs_nonlinear_element *deformed, const double a
     return work;
 }
 
-// Newton's method on the amplitudes. A step that overshoots is halved.
+static bool strain_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
+                         const double amplitudes[], fs_nonlinear_element *deformed)
+{
+    memcpy(deformed->strains, job->compatible, FS_MAX_CORNERS * sizeof(fs_strain));
+    for (int k = 0; k < deformed->mode_count * FS_MAX_CORNERS; k++)
+        fs_stress_accumulate(&deformed->strains[k % FS_MAX_CORNERS], amplitudes[k / FS_MAX_CORNERS],
+                             &modes[k / FS_MAX_CORNERS][k % FS_MAX_CORNERS]);
+    return apply_laws(job, deformed);
+}
+
+// Moves the amplitudes along a change, on which the stress did the work -gain. Where metal flows,
+// the work stays level until a point unloads, and then rises in a line. The search must end on that
+// line, for the next tangent to know of it.
+static bool search_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
+                         const double change[], double gain, double amplitudes[],
+                         fs_nonlinear_element *deformed)
+{
+    double at = 0, length = 1, lower = 0, upper = 1, upper_work = INFINITY;
+    for (int search = 0; search < MOST_MODE_SEARCHES; search++) {
+        for (int m = 0; m < deformed->mode_count; m++)
+            amplitudes[m] += (length - at) * change[m];
+        at = length;
+        const double work = strain_modes(job, modes, amplitudes, deformed)
+                                ? work_on_modes(deformed, amplitudes, change)
+                                : INFINITY;
+        const bool is_short = search > 0 && work < -gain / 2 && isfinite(upper_work);
+        if (!is_short && work <= gain / 2 && fs_factor_modes(deformed))
+            return true;
+        const double root = at - work * (upper - at) / (upper_work - work);
+        *(is_short ? &lower : &upper) = at;
+        upper_work = is_short ? upper_work : work > gain / 2 ? work : INFINITY;
+        length = !is_short && root > lower && root < upper ? root : (lower + upper) / 2;
+    }
+    return false;
+}
+
+// Newton's method on the amplitudes.
 static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
                           double amplitudes[], fs_nonlinear_element *deformed)
 {
-    const int count = deformed->mode_count;
-    double change[FS_MAX_STRAIN_MODES] = {0}, gain = INFINITY;
+    if (!strain_modes(job, modes, amplitudes, deformed) || !fs_factor_modes(deformed))
+        return false;
     for (int step = 0; step < MOST_MODE_STEPS; step++) {
-        memcpy(deformed->strains, job->compatible, FS_MAX_CORNERS * sizeof(fs_strain));
-        for (int k = 0; k < count * FS_MAX_CORNERS; k++)
-            fs_stress_accumulate(&deformed->strains[k % FS_MAX_CORNERS],
-                                 amplitudes[k / FS_MAX_CORNERS],
-                                 &modes[k / FS_MAX_CORNERS][k % FS_MAX_CORNERS]);
-        if (!apply_laws(job, deformed) || work_on_modes(deformed, amplitudes, change) > gain / 2 ||
-            !fs_factor_modes(deformed)) {
-            if (step == 0)
-                return false;
-            for (int m = 0; m < count; m++)
-                amplitudes[m] -= change[m] /= 2;
-            gain /= 2;
-            continue;
-        }
+        double change[FS_MAX_STRAIN_MODES];
         const fs_strain *strain = deformed->strains;
-        const double size =
-            fabs(deformed->sums.energy) + deformed->mode_spring * fs_contract(strain, strain);
-        gain = fs_balance_modes(deformed, deformed->state.stresses, amplitudes, change);
+        const double size = fabs(deformed->sums.energy) +
+                            deformed->mode_spring * fs_contract(strain, strain),
+                     gain = fs_balance_modes(deformed, deformed->state.stresses, amplitudes, change);
         if (gain <= (step < 3 ? BALANCED : BALANCED_TO_ROUNDING) * size)
             return true;
-        for (int m = 0; m < count; m++)
-            amplitudes[m] += change[m];
+        if (!search_modes(job, modes, change, gain, amplitudes, deformed))
+            return gain <= BALANCED_TO_ROUNDING * size && fs_factor_modes(deformed);
     }
     return false;
 }
