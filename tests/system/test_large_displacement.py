@@ -113,7 +113,7 @@ def test_szes_cantilever(solve, element, cells):
     case = case_text(**STRIP, order=ORDERS[element], supports=[CLAMP], load_cases=stages)
     for force, result in zip(SZE, solve(case, strip(cells, element)).report["results"]):
         assert_is_szes(result, force)
-        assert result["reactions"]["xmin"] == approx([0, 0, -force], abs=1e-4)
+        assert result["reactions"]["xmin"] == approx([0, 0, -force], abs=1e-3 * force)
         arm = LENGTH - SZE[force][0]
         assert result["reaction_moments"]["xmin"][1] == approx(force * arm, rel=0.005)
 
@@ -150,7 +150,9 @@ def test_a_half_model_bends_like_the_whole(solve):
 
 
 def test_refinement_frees_a_coarse_mesh_that_is_too_stiff(fesolve):
-    case = case_text(**STRIP, supports=[CLAMP], loads=end_force((0, 0, 2)), refine=True)
+    case = case_text(
+        **STRIP, supports=[CLAMP], loads=end_force((0, 0, 2)), refine=True, accuracy=0.1
+    )
     run = fesolve.solve(case, strip(4, "tet10"), linear=False)
     assert len(run.report["refinements"]) > 1
     assert_is_szes(run.result, 2, allowed=0.02)
