@@ -109,8 +109,16 @@ static void settle(fs_analysis *analysis)
                                               : FS_SMALL_DISPLACEMENT};
 }
 
+static bool has_rubber_law(const fs_description *description)
+{
+    for (int m = 0; m < description->material_count; m++)
+        if (fs_is_hyperelastic(description->materials[m].law))
+            return true;
+    return false;
+}
+
 // A preload under "auto" takes the theory of the modes. One that continues an earlier state stays
-// free to be large, as that state is.
+// free to be large, as that state is, and so does rubber, whose law has no other meaning.
 static void pass_to_preloads(fs_study_description *study, fs_theory theory)
 {
     for (int i = 0; i < study->case_count; i++) {
@@ -118,7 +126,8 @@ static void pass_to_preloads(fs_study_description *study, fs_theory theory)
         fs_loading *preload = &study->cases[modes->preload].analysis.loading;
         if (fs_has_modes(modes) && modes->has_preload && modes->loading.theory == theory &&
             preload->theory == FS_LARGE_IF_NEEDED &&
-            (theory == FS_LARGE_DISPLACEMENT || !preload->continues))
+            (theory == FS_LARGE_DISPLACEMENT ||
+             !(preload->continues || has_rubber_law(&study->cases[i].description))))
             preload->theory = theory;
     }
 }

@@ -1,5 +1,6 @@
 #include "solver/analysis/run/theory.h"
 
+#include "base/numeric/host_vector.h"
 #include "mesh/measure.h"
 #include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/families.h"
@@ -98,6 +99,16 @@ static double axial_share(const fs_loaded_state *state)
     return -EULERS_NUMBER * strain.stretch * pow(length * surface / (2 * model->volume), 2);
 }
 
+// Bolts and heat can store far more than the loads do, and move the part far less.
+static double energy_of_loads(const fs_loaded_state *state)
+{
+    const double energy = state->equilibrium->strain_energy,
+                 work = fs_sum_of_products(3 * (size_t)fs_model_node_count(state->step->model),
+                                           &state->step->load_case.forces->x,
+                                           &state->equilibrium->displacements->x);
+    return work > 0 ? fmin(energy, work / 2) : energy;
+}
+
 // A limit's own test of stability comes later, and fails the part.
 static fs_status test_column(fs_study_run *run, fs_solver *solver, const fs_mode_request *request,
                              bool *buckles)
@@ -125,7 +136,7 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
                may_matter =
                    SPREAD_OF_SHORTENING * shortening > accuracy || turning.stretching > accuracy ||
                    fabs(axial) > accuracy ||
-                   fabs(turning.stress_work) > accuracy / 2 * solution->equilibrium.strain_energy ||
+                   fabs(turning.stress_work) > accuracy / 2 * energy_of_loads(request->own) ||
                    (is_judged && turning.share_of_peak > accuracy);
     fs_second_order *found = &solution->second_order;
     *found = (fs_second_order){.rotation = turning.rotation, .is_known = !is_judged};
