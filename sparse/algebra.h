@@ -387,11 +387,19 @@ typedef struct {
 fs_status fs_solve_loads(fs_linear_solver *solver, double tolerance, int count, fs_load loads[],
                          fs_error *error);
 
+typedef struct {
+    double target;          // of the error, relative, in the energy norm
+    bool may_be_indefinite; // if A proves so, the cause is FS_NOT_DEFINITE, and no other method is
+                            // tried
+    // 0 at first. Each solve leaves here what it has seen of the preconditioned matrix, so that the
+    // next, with a similar one, does not stop before it has met the slow modes.
+    double smallest_eigenvalue;
+} fs_correction_request;
+
 // One rough solve for Newton's method: the vector is a residual r, and becomes T v with T'A T v =
-// T'r, to about the target in the energy norm. If A `may_be_indefinite` and proves so, the cause of
-// the failure is FS_NOT_DEFINITE, and no other method is tried.
-fs_status fs_find_correction(fs_linear_solver *solver, double target, bool may_be_indefinite,
-                             double *vector, fs_error *error);
+// T'r.
+fs_status fs_find_correction(fs_linear_solver *solver, fs_correction_request *rough, double *vector,
+                             fs_error *error);
 
 // Replaces forces by what the constraints leave of them to act on the free directions: T'f, less
 // the nearest combination of the conditions' rows.

@@ -209,14 +209,13 @@ static void add_alike(double triangle[], int a, int b, double stiffness)
         *entry_of(triangle, 3 * a + i, 3 * b + i) += stiffness;
 }
 
-static void add_stress_stiffness(const fs_nonlinear_element *deformed, double share,
-                                 double triangle[])
+static void add_stress_stiffness(const fs_nonlinear_element *deformed, double triangle[])
 {
     const fs_gauss_gradients *at = &deformed->solid.at;
     for (int q = 0; q < point_count(deformed); q++)
         for (int a = 1; a < at->count; a++) {
             const fs_vector3 traction =
-                fs_scale(share * volume_at(deformed, q),
+                fs_scale(volume_at(deformed, q),
                          fs_traction(&deformed->state.stresses[q], fs_gradient_at(at, a, q)));
             for (int b = 1; b <= a; b++)
                 add_alike(triangle, a, b, fs_dot(traction, fs_gradient_at(at, b, q)));
@@ -241,8 +240,7 @@ static void add_hourglass_stiffness(const fs_nonlinear_element *deformed, double
     }
 }
 
-FS_SIMD_CLONES void fs_dense_tangent(const fs_nonlinear_element *deformed, double stress_share,
-                                     double triangle[])
+FS_SIMD_CLONES void fs_dense_tangent(const fs_nonlinear_element *deformed, double triangle[])
 {
     const fs_gauss_gradients *at = &deformed->solid.at;
     const int count = point_count(deformed);
@@ -263,6 +261,6 @@ FS_SIMD_CLONES void fs_dense_tangent(const fs_nonlinear_element *deformed, doubl
         }
     }
     if (deformed->is_large)
-        add_stress_stiffness(deformed, stress_share, triangle);
+        add_stress_stiffness(deformed, triangle);
     add_hourglass_stiffness(deformed, triangle);
 }

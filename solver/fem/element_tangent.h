@@ -29,6 +29,5 @@ double fs_hourglass_slopes(const fs_nonlinear_element *deformed, int mode, fs_ve
 // Whether the points' moduli and stresses leave out part of the tangent.
 bool fs_needs_dense_tangent(const fs_model *model, const fs_element_type *type, fs_index element);
 
-// The lower triangle, row by row, for all nodes but the first. The stress stiffness counts with
-// the given share.
-void fs_dense_tangent(const fs_nonlinear_element *deformed, double stress_share, double triangle[]);
+// The lower triangle, row by row, for all nodes but the first.
+void fs_dense_tangent(const fs_nonlinear_element *deformed, double triangle[]);

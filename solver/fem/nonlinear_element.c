@@ -7,12 +7,28 @@
 #include <string.h>
 
 // Metal that flows freely would leave some modes without stiffness. Each gets this share of mu.
-static const double MODE_SPRING = 1e-7;
+static const double MODE_SPRING = 1e-7, HARMLESS_PRESSURE = 0.4;
 // A removed element keeps this share of its stiffness in the tangent, to carry its nodes along.
 static const double REMOVED_STIFFNESS = 1e-7;
 // The modes are in balance once the energy left to gain is this share of the element's.
 static const double BALANCED = 1e-22, BALANCED_TO_ROUNDING = 1e-14;
 enum { MOST_MODE_STEPS = 100, MOST_MODE_SEARCHES = 50 };
+
+// A point's internal values under large displacement.
+typedef struct {
+    fs_strain mismatch;
+    double volume, first_volume; // logarithms, as the law took them: now and before the increment
+} point_values;
+
+// Those of an element's modes. The pressure is the largest magnitude of a point's mean stress.
+typedef struct {
+    double amplitudes[FS_MAX_STRAIN_MODES];
+    double pressure, first_pressure, expected_pressure; // now, before the increment, and after it
+} mode_values;
+enum {
+    POINT_VALUES = sizeof(point_values) / sizeof(double),
+    MODE_VALUES = sizeof(mode_values) / sizeof(double)
+};
 
 typedef double six_by_six[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS];
 
@@ -22,14 +38,13 @@ void fs_size_deformation(const fs_model *model, fs_deformation *deformation)
     for (const fs_element_block *block = model->mesh->blocks;
          block < model->mesh->blocks + model->mesh->block_count; block++) {
         points = FS_MAX(points, (size_t)fs_gauss_table_of(block->type)->count);
-        modes = fs_has_incompatible_modes(block->type) ? FS_MAX_STRAIN_MODES : modes;
+        modes = fs_has_incompatible_modes(block->type) ? MODE_VALUES : modes;
     }
     for (int m = 0; m < model->material_count; m++)
         history = FS_MAX(history, (size_t)fs_history_size(model->materials[m].law));
     deformation->history_width =
         points * (history + (deformation->has_removals ? FS_STRESS_COMPONENTS : 0));
-    deformation->internal_width =
-        modes + (deformation->is_large ? points * FS_STRESS_COMPONENTS : 0);
+    deformation->internal_width = modes + (deformation->is_large ? points * POINT_VALUES : 0);
 }
 
 // What one evaluation knows of an element, beside what it leaves.
@@ -41,7 +56,7 @@ typedef struct {
     fs_strained_point points[FS_MAX_RULE_POINTS];
     fs_strain compatible[FS_MAX_RULE_POINTS];   // less the mismatch
     fs_strain step_squares[FS_MAX_RULE_POINTS]; // of the direction's gradient
-    fs_strain mismatches[FS_MAX_RULE_POINTS];
+    point_values values[FS_MAX_RULE_POINTS];
     fs_vector3 inverse_rows[FS_MAX_RULE_POINTS][3]; // of the deformation gradient
 } evaluation;
 
@@ -126,36 +141,21 @@ FS_SPECIALISED bool deform_group(evaluation *job, int group, fs_four f[3][3],
     return is_sound;
 }
 
-// The determinant of I + h + length * step, less 1.
-static double volume_gain(const fs_four h[3][3], double length, const fs_four step[3][3], int lane)
+// The change that small strains make to the logarithm of the volume ratio, at a Green's strain.
+static double volume_change(const fs_strain *green, const fs_strain *change)
 {
-    fs_vector3 r[3];
-    for (int i = 0; i < 3; i++)
-        r[i] = (fs_vector3){h[i][0][lane] + length * step[i][0][lane],
-                            h[i][1][lane] + length * step[i][1][lane],
-                            h[i][2][lane] + length * step[i][2][lane]};
-    return r[0].x + r[1].y + r[2].z + r[0].x * r[1].y - r[0].y * r[1].x + r[1].y * r[2].z -
-           r[1].z * r[2].y + r[0].x * r[2].z - r[0].z * r[2].x + fs_dot(r[0], fs_cross(r[1], r[2]));
+    const double *e = green->values, x = 1 + 2 * e[0], y = 1 + 2 * e[1], z = 1 + 2 * e[2],
+                 xy = 2 * e[3], yz = 2 * e[4], zx = 2 * e[5];
+    const fs_strain cofactors = {{y * z - yz * yz, z * x - zx * zx, x * y - xy * xy,
+                                  yz * zx - z * xy, zx * xy - x * yz, xy * yz - y * zx}};
+    return fs_contract(&cofactors, change) /
+           (x * cofactors.values[0] + xy * cofactors.values[3] + zx * cofactors.values[5]);
 }
 
-// The logarithm of the volume ratio that a whole step foresees. The determinant is a cubic along
-// the step, so four values give its slope.
-static double foresee_volume(const fs_trial *trial, const fs_four h[3][3], const fs_four step[3][3],
-                             int lane)
+// Scales the stretches, to add so much to the logarithm of the volume.
+static void add_volume(double logarithm, fs_strain *strain, fs_strain *mismatch)
 {
-    const double s = trial->length, start = volume_gain(h, -s, step, lane),
-                 before = volume_gain(h, -s - 1, step, lane);
-    if (trial->is_extrapolated)
-        return (1 + s) * log1p(start) - s * log1p(before);
-    const double slope = volume_gain(h, 1 - s, step, lane) - volume_gain(h, 2 - s, step, lane) / 6 -
-                         start / 2 - before / 3;
-    return log1p(start) + slope / (1 + start);
-}
-
-// Scales the stretches to that volume.
-static void give_volume(double logarithm, fs_strain *strain, fs_strain *mismatch)
-{
-    const double gain = expm1(2 * (logarithm - fs_logarithmic_volume(strain)) / 3);
+    const double gain = expm1(2 * logarithm / 3);
     fs_strain change = {{gain / 2, gain / 2, gain / 2}};
     fs_stress_accumulate(&change, gain, strain);
     if (!isfinite(gain))
@@ -164,19 +164,48 @@ static void give_volume(double logarithm, fs_strain *strain, fs_strain *mismatch
     fs_stress_accumulate(mismatch, -1, &change);
 }
 
+static const point_values *last_values(const evaluation *job, int q)
+{
+    const fs_deformation *deformation = job->deformation;
+    return (const point_values *)(deformation->internal +
+                                  deformation->internal_width * (size_t)job->element) +
+           q;
+}
+
 // The chord of the last increment is off the tangent by a further share of its square.
 FS_SPECIALISED void take_mismatch(evaluation *job, int q, bool has_direction)
 {
     const fs_trial *trial = job->trial;
     const double s = has_direction ? trial->length : 0;
-    const double *last =
-        job->deformation->internal + job->deformation->internal_width * (size_t)job->element;
-    fs_strain *mismatch = &job->mismatches[q];
-    *mismatch = (fs_strain){0};
-    fs_stress_accumulate(mismatch, trial->is_extrapolated ? 1 : 1 - s, (const fs_strain *)last + q);
+    job->values[q] = (point_values){0};
+    fs_strain *mismatch = &job->values[q].mismatch;
+    fs_stress_accumulate(mismatch, trial->is_extrapolated ? 1 : 1 - s,
+                         &last_values(job, q)->mismatch);
     if (has_direction)
         fs_stress_accumulate(mismatch, s * (s + trial->is_extrapolated), &job->step_squares[q]);
     fs_stress_accumulate(&job->compatible[q], -1, mismatch);
+}
+
+// Gives the law the volume that the step foresaw, from the true strain `before` it, or NULL. A
+// projected pressure sees volumes on the true shape.
+static void foresee_volume(evaluation *job, int q, const fs_strain *before, bool is_projected)
+{
+    const fs_trial *trial = job->trial;
+    const point_values *last = last_values(job, q);
+    point_values *own = &job->values[q];
+    const double volume = own->volume = fs_logarithmic_volume(&job->compatible[q]);
+    own->first_volume = !trial->is_extrapolated ? last->first_volume
+                        : before                ? last->volume
+                                                : volume;
+    if (!before)
+        return;
+    fs_strain taken = *before, change = job->compatible[q];
+    fs_stress_accumulate(&taken, -1, &last->mismatch);
+    fs_stress_accumulate(&change, -1, &taken);
+    own->volume = last->volume + (trial->is_extrapolated
+                                      ? trial->length * (last->volume - last->first_volume)
+                                      : volume_change(is_projected ? before : &taken, &change));
+    add_volume(own->volume - volume, &job->compatible[q], &own->mismatch);
 }
 
 FS_SPECIALISED bool find_strains(evaluation *job, fs_nonlinear_element *deformed)
@@ -185,14 +214,13 @@ FS_SPECIALISED bool find_strains(evaluation *job, fs_nonlinear_element *deformed
     const fs_gauss_gradients *at = &deformed->solid.at;
     const fs_material *material = deformed->solid.materials[0];
     const bool has_direction = deformed->is_large && trial->direction,
-               keeps_volume = has_direction && (trial->is_extrapolated || trial->length == 1) &&
-                              (fs_is_rubber(material) || fs_is_plastic(material->law));
+               keeps_volume = fs_is_rubber(material) || fs_is_plastic(material->law);
     fs_vector3 direction[FS_MAX_NODES_PER_ELEMENT];
     if (has_direction)
         fs_gather_displacements(trial->step->model, trial->direction, trial->bolt_direction,
                                 job->element, direction);
     for (int g = 0; g < at->table->groups; g++) {
-        fs_four h[3][3], step[3][3];
+        fs_four h[3][3], step[3][3] = {0};
         if (has_direction) {
             find_gradient(at, g, direction, step);
             set_strains(job->count, g, 0, 1, step, job->step_squares);
@@ -201,19 +229,25 @@ FS_SPECIALISED bool find_strains(evaluation *job, fs_nonlinear_element *deformed
         set_strains(job->count, g, 1, job->deformation->is_large, h, job->compatible);
         if (!deformed->is_large)
             continue;
+        fs_strain before[FS_MAX_RULE_POINTS];
+        if (keeps_volume && has_direction) {
+            FS_UNROLL
+            for (int k = 0; k < 9; k++)
+                step[k / 3][k % 3] = h[k / 3][k % 3] - trial->length * step[k / 3][k % 3];
+            set_strains(job->count, g, 1, 1, step, before);
+        }
         for (int q = g * FS_GROUP; q < FS_MIN((g + 1) * FS_GROUP, job->count); q++) {
             take_mismatch(job, q, has_direction);
             if (keeps_volume)
-                give_volume(foresee_volume(trial, (const fs_four(*)[3])h, (const fs_four(*)[3])step,
-                                           q % FS_GROUP),
-                            &job->compatible[q], &job->mismatches[q]);
+                foresee_volume(job, q, has_direction ? &before[q] : NULL,
+                               deformed->solid.pressure_count > 0);
         }
         if (!deform_group(job, g, h, deformed))
             return false;
     }
     if (deformed->is_large && trial->next_internal)
         memcpy(trial->next_internal + job->deformation->internal_width * (size_t)job->element,
-               job->mismatches, (size_t)job->count * sizeof(fs_strain));
+               job->values, (size_t)job->count * sizeof(point_values));
     return true;
 }
 
@@ -398,6 +432,20 @@ static bool search_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS
     return false;
 }
 
+// Strain modes have no stress stiffness, so a pressure near the shear modulus would make them
+// unstable. There they are held, by a spring that stays the same through an increment.
+static double choose_mode_spring(const fs_nonlinear_element *deformed, double pressure)
+{
+    const double mu = fs_lame_mu(deformed->solid.materials[0]),
+                 excess = deformed->is_large ? pressure - HARMLESS_PRESSURE * mu : 0;
+    double largest = 0;
+    for (int k = 0; excess > 0 && k < deformed->mode_count * FS_MAX_CORNERS; k++) {
+        const fs_strain *mode = &deformed->modes[k / FS_MAX_CORNERS][k % FS_MAX_CORNERS];
+        largest = fmax(largest, fs_contract(mode, mode));
+    }
+    return (MODE_SPRING * mu + 4 * excess * largest) * fs_gauss_volume(&deformed->solid.at);
+}
+
 // Newton's method on the amplitudes.
 static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
                           double amplitudes[], fs_nonlinear_element *deformed)
@@ -409,7 +457,8 @@ static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNER
         const fs_strain *strain = deformed->strains;
         const double size = fabs(deformed->sums.energy) +
                             deformed->mode_spring * fs_contract(strain, strain),
-                     gain = fs_balance_modes(deformed, deformed->state.stresses, amplitudes, change);
+                     gain =
+                         fs_balance_modes(deformed, deformed->state.stresses, amplitudes, change);
         if (gain <= (step < 3 ? BALANCED : BALANCED_TO_ROUNDING) * size)
             return true;
         if (!search_modes(job, modes, change, gain, amplitudes, deformed))
@@ -430,16 +479,24 @@ static bool relax_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS]
                                         ? fs_map_tensor((const double(*)[6])matrix, &modes[m][q])
                                         : modes[m][q];
     }
-    deformed->mode_spring = MODE_SPRING * fs_lame_mu(deformed->solid.materials[0]) *
-                            fs_gauss_volume(&deformed->solid.at);
+
     const size_t first =
-        job->deformation->internal_width * ((size_t)job->element + 1) - FS_MAX_STRAIN_MODES;
-    double amplitudes[FS_MAX_STRAIN_MODES];
-    memcpy(amplitudes, job->deformation->internal + first, sizeof amplitudes);
-    if (!balance_modes(job, modes, amplitudes, deformed))
+        job->deformation->internal_width * ((size_t)job->element + 1) - MODE_VALUES;
+    mode_values own = *(const mode_values *)(job->deformation->internal + first);
+    if (job->trial->is_extrapolated) {
+        own.expected_pressure =
+            own.pressure + job->trial->length * fmax(own.pressure - own.first_pressure, 0);
+        own.first_pressure = own.pressure;
+    }
+    deformed->mode_spring = choose_mode_spring(deformed, own.expected_pressure);
+    if (!balance_modes(job, modes, own.amplitudes, deformed))
         return false;
+    own.pressure = 0;
+    for (const fs_stress *at = deformed->state.stresses;
+         at < deformed->state.stresses + FS_MAX_CORNERS; at++)
+        own.pressure = fmax(own.pressure, fabs(at->values[0] + at->values[1] + at->values[2]) / 3);
     if (job->trial->next_internal)
-        memcpy(job->trial->next_internal + first, amplitudes, sizeof amplitudes);
+        *(mode_values *)(job->trial->next_internal + first) = own;
     return true;
 }
 
@@ -463,7 +520,7 @@ FS_SPECIALISED void apply_mismatch(const evaluation *job, fs_nonlinear_element *
 {
     fs_strain mismatches[FS_MAX_RULE_POINTS];
     for (int q = 0; q < job->count; q++)
-        mismatches[q] = push_strain(job->inverse_rows[q], &job->mismatches[q]);
+        mismatches[q] = push_strain(job->inverse_rows[q], &job->values[q].mismatch);
     fs_apply_tangent(deformed, mismatches, deformed->mismatch_stress);
     for (int q = 0; q < job->count; q++) {
         const double volume = FS_AT_POINT(deformed->solid.at.volumes, q);

@@ -12,7 +12,7 @@
 // that too. The mismatch vanishes with the steps.
 //
 // An element's history is that of each point's law, and at its end each point's stress-free strain
-// if elements can be removed. Its internal values are each point's mismatch, under large
+// if elements can be removed. Its internal values are each point's mismatch and volume, under large
 // displacement, and at their end the modes' amplitudes.
 #pragma once
 

@@ -2,6 +2,7 @@
 
 #include "solver/fem/element_tangent.h"
 #include "solver/fem/term_data.h"
+#include "solver/material/logarithm.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ static int large_form(const fs_model *model, const fs_element_type *type, fs_ind
 // As kernel_layout.glsl describes it. An element's numbers lie FS_BATCH apart.
 FS_SIMD_CLONES static void store_points(const fs_nonlinear_element *deformed,
                                         const fs_kernel_shape *shape, int form, double scale,
-                                        double stress_share, double *data)
+                                        double *data)
 {
     const fs_gauss_gradients *at = &deformed->solid.at;
     const double mu = fs_lame_mu(deformed->solid.materials[0]), compliance = 1 / mu;
@@ -58,21 +59,19 @@ FS_SIMD_CLONES static void store_points(const fs_nonlinear_element *deformed,
                 numbers[SYMMETRIC(k / 6, k % 6) * FS_BATCH] =
                     compliance * deformed->moduli[q][k / 6][k % 6];
         for (size_t k = 0; HAS(FS_STRESSED) && k < FS_STRESS_COMPONENTS; k++)
-            numbers[(21 + k) * FS_BATCH] =
-                stress_share * compliance * deformed->state.stresses[q].values[k];
+            numbers[(21 + k) * FS_BATCH] = compliance * deformed->state.stresses[q].values[k];
     }
 }
 
-static void store_dense(const fs_nonlinear_element *deformed, double scale, double stress_share,
-                        double *data)
+static void store_dense(const fs_nonlinear_element *deformed, double scale, double *data)
 {
     double triangle[DENSE_COUNT(FS_MAX_NODES_PER_ELEMENT)];
-    fs_dense_tangent(deformed, stress_share, triangle);
+    fs_dense_tangent(deformed, triangle);
     for (size_t k = 0; k < (size_t)DENSE_COUNT(deformed->solid.at.count); k++)
         data[k * FS_BATCH] = scale * triangle[k];
 }
 
-static void store_tangent(const fs_terms *terms, fs_index element, double stress_share,
+static void store_tangent(const fs_terms *terms, fs_index element,
                           const fs_nonlinear_element *deformed)
 {
     for (const fs_element_term *term = terms->terms; term < terms->terms + terms->count; term++) {
@@ -86,10 +85,10 @@ static void store_tangent(const fs_terms *terms, fs_index element, double stress
         const int count = start[1] - start[0], varying = FS_ANISOTROPIC | FS_TURNING,
                   form = FS_FORM_OF(shape, data, count) | varying;
         if (HAS(FS_DENSE)) {
-            store_dense(deformed, term->scale, stress_share, data);
+            store_dense(deformed, term->scale, data);
             return;
         }
-        store_points(deformed, shape, form, term->scale, stress_share, data);
+        store_points(deformed, shape, form, term->scale, data);
         const bool is_plain = deformed->is_hookean && !HAS(FS_PROJECTED | FS_STRESSED);
         data[(size_t)(count - 1) * FS_BATCH] = is_plain ? form - varying : form;
     }
@@ -105,6 +104,23 @@ static void unite_forms(const fs_element_term *term)
                         (size_t)(term->elements.data_start[first / FS_BATCH + 1] - 1) * FS_BATCH;
         for (int lane = 1; lane < FS_MIN(FS_BATCH, term->block.count - first); lane++)
             forms[0] = FS_MAX(forms[0], forms[lane]);
+    }
+}
+
+// The principal stresses are found as those of a small strain.
+static void keep_tension(fs_nonlinear_element *deformed)
+{
+    for (int q = 0; q < deformed->solid.at.table->count; q++) {
+        fs_stress *stress = &deformed->state.stresses[q], small = {0};
+        const double scale = 4 * sqrt(fs_contract(stress, stress));
+        fs_principal_strains principal;
+        fs_stress_accumulate(&small, scale > 0 ? 1 / scale : 0, stress);
+        fs_find_principal_strains(&small, &principal);
+        *stress = (fs_stress){0};
+        for (int k = 0; k < 3; k++) {
+            const fs_stress along = fs_symmetric_dyad(principal.axes[k], principal.axes[k]);
+            fs_stress_accumulate(stress, scale * fmax(principal.green[k], 0), &along);
+        }
     }
 }
 
@@ -132,7 +148,6 @@ typedef struct {
 // Returns the first unsound element, or -1.
 static fs_index evaluate_chunk(const round_job *job, fs_index chunk, fs_solid_sums *sums)
 {
-    const double stress_share = !job->trial->step->load_case.deformation->drops_stress;
     fs_nonlinear_element deformed;
     *sums = (fs_solid_sums){0};
     for (fs_index i = chunk * CHUNK; i < FS_MIN((chunk + 1) * CHUNK, job->count); i++) {
@@ -142,8 +157,10 @@ static fs_index evaluate_chunk(const round_job *job, fs_index chunk, fs_solid_su
         if (job->forces[0])
             fs_deformed_forces(&deformed, job->forces[0] + job->stride * i,
                                job->forces[1] ? job->forces[1] + job->stride * i : NULL);
+        if (job->pass->tangent && job->trial->step->load_case.deformation->drops_compression)
+            keep_tension(&deformed);
         if (job->pass->tangent)
-            store_tangent(job->pass->tangent, job->first + i, stress_share, &deformed);
+            store_tangent(job->pass->tangent, job->first + i, &deformed);
     }
     return -1;
 }

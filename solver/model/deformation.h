@@ -21,9 +21,9 @@ typedef struct fs_deformation {
     bool has_removals; // of elements, in this step or an earlier one
 
     // For the tangent: what pressure, supports and joints add beside the springs, if anything; and
-    // whether it leaves out that and the stress stiffness, to stay definite.
+    // whether it leaves out that and the stiffness of compressive stress, to stay definite.
     fs_block_matrix load_stiffness;
-    bool drops_stress;
+    bool drops_compression;
 } fs_deformation;
 
 typedef struct {

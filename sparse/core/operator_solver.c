@@ -299,8 +299,8 @@ fs_status fs_solve_loads(fs_linear_solver *solver, double tolerance, int count, 
     return fs_setup_leave(threads, solve_loads(solver, tolerance, count, loads, error));
 }
 
-static fs_status find_correction(fs_linear_solver *s, double target, bool may_be_indefinite,
-                                 double *vector, fs_error *error)
+static fs_status find_correction(fs_linear_solver *s, fs_correction_request *rough, double *vector,
+                                 fs_error *error)
 {
     const fs_system *system = &s->matrix->equations;
     system->reduce(system->context, vector);
@@ -312,18 +312,19 @@ static fs_status find_correction(fs_linear_solver *s, double target, bool may_be
         return fs_refuse_range("the residual's entries are", &s->failure, error);
     const double unit = ldexp(1, ilogb(largest));
     rescale(system->size, vector, vector, 1 / unit, 1);
-    FS_TRY(fs_converge_roughly(s, target, may_be_indefinite, vector, error));
+    FS_TRY(fs_converge_roughly(s, rough, vector, error));
     system->expand(system->context, vector);
     rescale(system->size, vector, vector, unit, operator_of(s)->scale);
     return FS_OK;
 }
 
-fs_status fs_find_correction(fs_linear_solver *solver, double target, bool may_be_indefinite,
-                             double *vector, fs_error *error)
+fs_status fs_find_correction(fs_linear_solver *solver, fs_correction_request *rough, double *vector,
+                             fs_error *error)
 {
-    FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE, vector && target > 0 && target < 1, error));
+    FS_TRY(check_call(solver, FS_LOOSEST_TOLERANCE,
+                      vector && rough && rough->target > 0 && rough->target < 1, error));
     const int threads = fs_setup_enter(solver);
-    const fs_status status = find_correction(solver, target, may_be_indefinite, vector, error);
+    const fs_status status = find_correction(solver, rough, vector, error);
     return fs_setup_leave(threads, blame_callback(solver, status, error));
 }
 

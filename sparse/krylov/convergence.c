@@ -84,7 +84,11 @@ typedef struct {
     const double *residual;
     double *vector;
     fs_correction correction;
+    double *smallest_eigenvalue;
 } rough_problem;
+
+// An earlier matrix's smallest eigenvalue counts as so many times larger.
+static const double FORGETTING = 3;
 
 // Conjugate gradients that end early, though no other method was chosen, have broken down.
 static fs_status correct_once(void *context, const fs_corrector *corrector, bool *stalled,
@@ -97,9 +101,13 @@ static fs_status correct_once(void *context, const fs_corrector *corrector, bool
     iteration->flexibility = 1; // no error is judged here, so it need not be probed
     fs_combine(solver->matrix->equations.size, problem->vector, 1, problem->residual, 0,
                problem->residual);
+    iteration->expected_eigenvalue = FORGETTING * *problem->smallest_eigenvalue;
     const fs_status status =
         corrector->solve(corrector->context, 1, &problem->vector, &problem->correction, error);
     iteration->flexibility = flexibility;
+    iteration->expected_eigenvalue = 0;
+    if (iteration->single && problem->correction.reached)
+        *problem->smallest_eigenvalue = iteration->single->smallest_eigenvalue;
     FS_TRY(status);
     *stalled = !problem->correction.reached;
     const bool has_broken_down = *stalled && iteration->iterations < FS_MAX_CG_STEPS &&
@@ -108,7 +116,7 @@ static fs_status correct_once(void *context, const fs_corrector *corrector, bool
     return has_broken_down && solver->task->may_be_indefinite ? FS_NO_ANSWER : FS_OK;
 }
 
-fs_status fs_converge_roughly(fs_linear_solver *solver, double target, bool may_be_indefinite,
+fs_status fs_converge_roughly(fs_linear_solver *solver, fs_correction_request *rough,
                               double *vector, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -116,7 +124,9 @@ fs_status fs_converge_roughly(fs_linear_solver *solver, double target, bool may_
     double *residual = FS_NEW(&scratch, double, size);
     FS_CHECK_MEMORY(&scratch, error);
     fs_combine(size, residual, 1, vector, 0, vector);
-    rough_problem problem = {solver, residual, vector, {target, 1}};
+    const double target = rough->target;
+    const bool may_be_indefinite = rough->may_be_indefinite;
+    rough_problem problem = {solver, residual, vector, {target, 1}, &rough->smallest_eigenvalue};
     const fs_solver_task task = {correct_once, &problem, target,
                                  .may_be_indefinite = may_be_indefinite};
     fs_setup_begin_case(solver);

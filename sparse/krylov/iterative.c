@@ -87,6 +87,8 @@ static fs_status correct(void *context, int count, double *const vectors[],
         FS_TRY(fs_cg_create(iteration->pool, iteration->matrix, iteration->preconditioner,
                             count == 1 ? 1 : FS_COLUMNS, own, error));
     fs_cg *cg = *own;
+    if (iteration->expected_eigenvalue > 0)
+        cg->smallest_eigenvalue = FS_MIN(cg->smallest_eigenvalue, iteration->expected_eigenvalue);
     if (iteration->flexibility == 0)
         FS_TRY(probe_flexibility(iteration, cg, error));
     for (int c = 0; c < count; c++)

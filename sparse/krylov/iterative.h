@@ -13,8 +13,9 @@ typedef struct {
 
     fs_cg *single, *block; // each made at its first use
     struct fs_bicgstab *bicgstab;
-    int iterations;     // over all corrections
-    double flexibility; // 0 until the first correction has found it
+    int iterations;             // over all corrections
+    double flexibility;         // 0 until the first correction has found it
+    double expected_eigenvalue; // or 0: a bound on the smallest of the preconditioned matrix
 
     // Called after each iteration with the estimated error of the whole solution, the largest of
     // all columns. Returning false gives up.

@@ -88,7 +88,7 @@ fs_status fs_converge(fs_linear_solver *solver, double tolerance, int count,
                       fs_refinement refinements[], fs_error *error);
 
 // One correction, for a residual whose largest entry is about 1; see fs_find_correction.
-fs_status fs_converge_roughly(fs_linear_solver *solver, double target, bool may_be_indefinite,
+fs_status fs_converge_roughly(fs_linear_solver *solver, fs_correction_request *rough,
                               double *vector, fs_error *error);
 
 // A case of its own, for a pencil whose B is near the matrix. FS_NO_ANSWER if no method reaches

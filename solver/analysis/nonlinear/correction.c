@@ -130,7 +130,8 @@ fs_status fs_linearise(fs_linearisation *linear, fs_loading_state *state, const 
 {
     fs_pool_release(&linear->pool);
     *linear = (fs_linearisation){linear->solver, linear->ramp, .control = control,
-                                 .iterations = linear->iterations};
+                                 .iterations = linear->iterations,
+                                 .smallest_eigenvalue = linear->smallest_eigenvalue};
     linear->is_definite = iterate->sums.energy == 0 && iterate->sums.most_plastic_strain == 0;
     state->deformation.load_stiffness = (fs_block_matrix){0};
     if (state->deformation.is_large)
@@ -189,7 +190,7 @@ static fs_status add_moving_loads(const newton_problem *p, const fs_vector3 x[],
     const double largest = fs_largest_magnitude(unknowns_of(linear), &x->x),
                  length = DIFFERENCE *
                           fs_length(fs_subtract(model->mesh->upper, model->mesh->lower)) / largest;
-    if (!p->state->moving_forces || largest == 0 || p->state->deformation.drops_stress)
+    if (!p->state->moving_forces || largest == 0 || p->state->deformation.drops_compression)
         return FS_OK;
     fs_vector3 *u = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model)),
                *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
@@ -240,7 +241,7 @@ static fs_status multiply(newton_problem *p, const fs_vector3 x[], fs_vector3 y[
     memset(p->rest, 0, size * sizeof(double));
     FS_TRY(add_moving_loads(p, x, p->rest, error));
     FS_TRY(fs_add_ramped_spin(linear->ramp, p->iterate->factor, x, p->rest, error));
-    if (!p->state->deformation.drops_stress) {
+    if (!p->state->deformation.drops_compression) {
         fs_add_lever_forces(&linear->loads.of_joints, x, p->rest);
         add_turning_moments(p, x, p->rest);
     }
@@ -271,8 +272,9 @@ static fs_status solve_roughly(fs_linearisation *linear, double target, fs_vecto
                                fs_error *error)
 {
     fs_solver *solver = linear->solver;
-    const fs_status status =
-        fs_find_correction(solver->linear, target, !linear->is_definite, &vector->x, error);
+    fs_correction_request rough = {target, !linear->is_definite, linear->smallest_eigenvalue};
+    const fs_status status = fs_find_correction(solver->linear, &rough, &vector->x, error);
+    linear->smallest_eigenvalue = rough.smallest_eigenvalue;
     linear->iterations += fs_linear_solver_report(solver->linear).iterations;
     if (status == FS_NO_ANSWER && !linear->is_definite)
         return status;

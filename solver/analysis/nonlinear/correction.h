@@ -32,9 +32,10 @@ typedef struct {
     fs_load_tangent loads;
     fs_block_matrix control_springs; // under the loads: they keep the set-up definite
     int bolt_count;
-    fs_bolt_tangent *bolts; // the tightened ones
-    bool is_definite;       // for certain
-    int iterations;         // of conjugate gradients, in all
+    fs_bolt_tangent *bolts;     // the tightened ones
+    bool is_definite;           // for certain
+    int iterations;             // of conjugate gradients, in all
+    double smallest_eigenvalue; // as in fs_correction_request
 } fs_linearisation;
 
 // Sets the solver up. If `is_stored`, the terms that it has are those of this state already.

@@ -33,7 +33,7 @@ static const double SHORTEST_STEP = 1e-5, BIFURCATION_STEP = 2e-3, NOTABLE_FALL 
 static const double FIRST_CONTROL = 2, STIFFEST_CONTROL = 256;
 static const double FIRST_WORK = 0.2; // that its first increment adds, as a share
 // On a plateau the factor rises by less than this share of what the work does, both relative.
-static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03;
+static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03, SOFTENED = 0.3;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
@@ -56,7 +56,8 @@ typedef struct {
     double step;                        // of the factor, before the control takes its part
     double control;                     // 0 while the factor is prescribed
     int failures, attempts, iterations; // since the last increment
-    bool was_unstable, is_straight, is_near_limit;
+    bool was_unstable, is_straight;
+    double stiffness; // in the last increment, over the secant's
 
     fs_iterate peak; // at the highest factor, once the path has fallen from that
     bool has_peak;
@@ -187,16 +188,18 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     const bool is_controlled = attempt->control.stiffness > 0;
     job->failures += has_failed;
     job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
-    if (has_failed && job->failures >= 2 && !job->was_unstable && work_so_far(job) > 0) {
+    const bool may_be_limit = (job->failures >= 2 && !job->was_unstable) ||
+                              (job->control == 0 && job->stiffness < SOFTENED);
+    if (has_failed && may_be_limit && work_so_far(job) > 0) {
         job->step = job->control == 0 ? FIRST_CONTROL * FIRST_WORK * scale : job->step;
         job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
     }
     const double shortest =
         job->was_unstable && job->is_straight ? BIFURCATION_STEP : SHORTEST_STEP;
     if (job->step < share * shortest * scale || job->attempts > MOST_FAILURES)
-        end_path(job, job->is_near_limit  ? FS_AT_MAXIMUM
-                      : job->was_unstable ? FS_AT_BIFURCATION
-                                          : FS_LOST_CONVERGENCE);
+        end_path(job, job->stiffness < NEAR_LIMIT ? FS_AT_MAXIMUM
+                      : job->was_unstable         ? FS_AT_BIFURCATION
+                                                  : FS_LOST_CONVERGENCE);
 }
 
 static fs_status keep_peak(path_job *job, fs_error *error)
@@ -233,7 +236,7 @@ static void look_for_end(path_job *job)
                           last->factor * work_so_far(job) < PLATEAU * at->factor * work &&
                           at->sums.hardening_dissipation < 0.05 * at->sums.dissipation;
     const double stiffness = last->factor * work_so_far(job) / (at->factor * work);
-    job->is_near_limit = work > 0 && stiffness < NEAR_LIMIT;
+    job->stiffness = work > 0 ? stiffness : 1;
     if (has_fallen && path->snap_factor == 0)
         path->snap_factor = path->highest_factor;
     if (at->factor == 1 && !seeks_collapse)
@@ -423,6 +426,7 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
         path,
         {.backend = "cpu", .solver = "iterative", .path = path},
         .is_careful = *is_careful,
+        .stiffness = 1,
         .step = loading->first_increment > 0 ? loading->first_increment : FIRST_STEP};
     *path = (fs_load_path){.newton_iterations = path->newton_iterations};
     fs_newton *newton = &job.newton;

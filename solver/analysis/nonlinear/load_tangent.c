@@ -107,6 +107,6 @@ fs_status fs_find_load_tangent(fs_pool *pool, fs_loading_state *loading, const f
                                    error));
     FS_TRY(fs_add_any_matrix(pool, &tangent->whole, 1, &of_springs, error));
     loading->deformation.load_stiffness =
-        loading->deformation.drops_stress ? of_springs : tangent->whole;
+        loading->deformation.drops_compression ? of_springs : tangent->whole;
     return FS_OK;
 }

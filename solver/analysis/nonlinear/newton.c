@@ -97,11 +97,11 @@ static void take_trial(fs_newton *newton)
     newton->trial = former;
 }
 
-static fs_status linearise(fs_newton *newton, fs_load_control control, bool drops_stress,
+static fs_status linearise(fs_newton *newton, fs_load_control control, bool drops_compression,
                            fs_error *error)
 {
-    newton->state.deformation.drops_stress = drops_stress;
-    newton->is_exact = !drops_stress;
+    newton->state.deformation.drops_compression = drops_compression;
+    newton->is_exact = !drops_compression;
     return fs_linearise(&newton->linear, &newton->state, &newton->current, control,
                         newton->is_stored && newton->is_exact, error);
 }
@@ -246,7 +246,7 @@ static solution_size size_of_solution(const fs_newton *newton)
                            fmax(displacement, 1e-3 * span * sqrt(energy / stiffness))};
 }
 
-// Far from equilibrium the stress stiffness can make the tangent indefinite. It is then left out.
+// Far from equilibrium, compressive stress can make the tangent indefinite. It is then left out.
 static fs_status find_step(fs_newton *newton, const fs_attempt *attempt, bool is_kept,
                            double target, double negligible, fs_attempt_outcome *outcome,
                            fs_error *error)
