@@ -98,9 +98,13 @@ fs_status fs_continue_loading(const fs_settings *from, fs_setting *group,
     return FS_OK;
 }
 
-static void settle(fs_analysis *analysis)
+// A modal case's own loads are a preload too.
+static void settle(fs_analysis *analysis, bool has_rubber)
 {
     fs_loading *loading = &analysis->loading;
+    if (has_rubber && analysis->kind == FS_MODAL && analysis->is_loaded &&
+        loading->theory == FS_LARGE_IF_NEEDED)
+        loading->theory = FS_LARGE_DISPLACEMENT;
     if (analysis->kind == FS_STATIC)
         loading->theory = theory_of(loading);
     else
@@ -134,10 +138,11 @@ static void pass_to_preloads(fs_study_description *study, fs_theory theory)
 
 void fs_settle_theories(fs_study_description *study)
 {
+    const bool has_rubber = has_rubber_law(&study->cases->description);
     for (int i = 0; i < study->case_count; i++)
-        settle(&study->cases[i].analysis);
+        settle(&study->cases[i].analysis, has_rubber);
     for (int i = 0; i < study->combination_count; i++)
-        settle(&study->combinations[i].analysis);
+        settle(&study->combinations[i].analysis, has_rubber);
     pass_to_preloads(study, FS_LARGE_DISPLACEMENT);
     pass_to_preloads(study, FS_SMALL_DISPLACEMENT);
 }

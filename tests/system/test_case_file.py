@@ -28,7 +28,7 @@ def changed(old, new):
 
 
 def refusal(fesolve, case):
-    return fesolve.run("check", fesolve.write(case), status=2).stderr
+    return fesolve.run("check", fesolve.write(case, linear=False), status=2).stderr
 
 
 def assert_stretched(run):

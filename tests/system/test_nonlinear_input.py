@@ -169,3 +169,20 @@ def test_a_combination_may_seek_collapse(fesolve):
       combinations = {{ analysis = "collapse"; factors = {{ a = 2; }}; }};"""
     run = fesolve.solve(bar(f"{STEEL} plastic = (200, 0);", rest), BAR)
     assert run.report["results"][1]["collapse_factor"] == approx(200 / 80, rel=0.01)
+
+
+def test_only_rubber_or_a_request_makes_a_preload_large(fesolve):
+    """The result says which theory the loads of a modal case, or of its preload, were given."""
+    own = f'analysis = "modal"; modes = 1; loads = {pull(0.5)};'
+    named = f"""load_cases = ( {{ name = "a"; loads = {pull(0.5)}; }},
+      {{ analysis = "modal"; modes = 1; preload = "a"; %s }} );"""
+    soft, rubber = "young = 3; poisson = 0.3;", "neo_hooke = { c10 = 0.5; };"
+    for material, rest, is_large in [
+        (soft, own, False),
+        (rubber, own, True),
+        (soft, named % "", False),
+        (soft, named % "large_displacement = true;", True),
+        (rubber, named % "", True),
+    ]:
+        run = fesolve.solve(bar(f"{material} density = 1e-9;", rest), BAR, linear=False)
+        assert run.result["large_displacement"] == is_large

@@ -372,7 +372,7 @@ def test_a_strip_stretches_only_between_ends_that_cannot_come_closer(solve, far_
         supports = ( {{ on = "xmin"; }}, {{ on = "xmax"; fix = "{far_end}"; }} );"""
     mesh = bar((16, 1, 1), (200, 12, 3))
     assert doubts(solve(case, mesh).report) == expected
-    assert solve(case, mesh, linear=False).result["large_displacement"] == bool(expected)
+    assert doubts(solve(case, mesh, linear=False).report) == []
 
 
 @pytest.mark.parametrize("on", ['"xmax"', '"tip"'])
@@ -443,7 +443,8 @@ def test_the_verdict_is_in_the_summary_the_table_and_the_page(fesolve, tmp_path)
 
 @pytest.mark.parametrize(
     "name",
-    "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11 t4 vessel".split(),
+    "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11".split()
+    + ["t4", "vessel"],
 )
 def test_the_examples_raise_no_doubt(fesolve, name):
     run = fesolve.run(ROOT / "cases" / f"{name}.cfg", "-o", ".", "--format", "none", name=name)
