@@ -3,14 +3,17 @@
 #include "solver/analysis/refinement/stretches.h"
 
 #include "mesh/element/map.h"
+#include "mesh/measure.h"
+#include "mesh/refine/ancestry.h"
 #include "mesh/refine/sizes.h"
-
-// Longer elements cost more in iterations than they save.
-static const double MOST_STRETCH = 5;
 
 // Only so many elements around a notch are stretched. In a slender member, long elements would cost
 // hundreds of iterations.
 static const double REACH = 3;
+
+// Elements of the first mesh are flat below this ratio of height to width, as in a thin wall or at
+// a feather edge. Stretched as well, their parts would become slivers that curving folds.
+static const double FLAT = 0.25;
 
 static fs_stress structure_of(const fs_mesh *mesh, const fs_results *results, fs_index element,
                               double level)
@@ -61,7 +64,7 @@ static fs_vector3 stretch_of(const fs_stress *changes)
     fs_stress g = {0};
     fs_stress_accumulate(&g, 1 / trace, changes);
     const fs_vector3 l = fs_stress_invariants_of(&g).principal;
-    const double stretch = fmin(sqrt(l.y / fmax(l.z, 1e-4)), MOST_STRETCH);
+    const double stretch = fmin(sqrt(l.y / fmax(l.z, 1e-4)), FS_MOST_STRETCH);
     if (!(stretch > 1.1))
         return (fs_vector3){0};
     fs_vector3 axis = {0};
@@ -71,6 +74,30 @@ static fs_vector3 stretch_of(const fs_stress *changes)
         axis = fs_dot(twice, twice) > fs_dot(axis, axis) ? twice : axis;
     }
     return fs_scale(sqrt(1 - 1 / (stretch * stretch)), fs_unit(axis));
+}
+
+// Over its largest face, whose width is its least height. A needle is not flat.
+static double height_to_width(const fs_mesh *mesh, fs_index element)
+{
+    const fs_index *nodes = fs_element_nodes(mesh, element);
+    double twice_area = 0, longest = 0;
+    for (int a = 0; a < 4; a++) {
+        const fs_vector3 x = mesh->positions[nodes[a]],
+                         side = fs_subtract(mesh->positions[nodes[(a + 1) % 4]], x),
+                         diagonal = fs_subtract(mesh->positions[nodes[(a + 2) % 4]], x);
+        twice_area = fmax(twice_area, fs_length(fs_cross(side, diagonal)));
+        longest = fmax(longest, fmax(fs_length(side), fs_length(diagonal)));
+    }
+    return 6 * fs_corner_volume(mesh, element) / twice_area * (longest / twice_area);
+}
+
+static bool is_among_flat_elements(const fs_mesh *mesh, fs_index corner)
+{
+    const fs_lists *around = &mesh->corner_elements;
+    double sum = 0;
+    for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++)
+        sum += height_to_width(mesh->first->mesh, mesh->first_elements[around->items[k]]);
+    return sum < FLAT * (around->start[corner + 1] - around->start[corner]);
 }
 
 fs_status fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[], fs_error *error)
@@ -85,7 +112,8 @@ fs_status fs_find_stretches(const fs_demands *demands, fs_vector3 stretches[], f
     FS_TRY(fs_grade_sizes(mesh, NULL, 1, distances, error));
 #pragma omp parallel for
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
-        stretches[corner] = distances[corner] <= REACH * demands->widths[corner]
+        stretches[corner] = distances[corner] <= REACH * demands->widths[corner] &&
+                                    !is_among_flat_elements(mesh, corner)
                                 ? stretch_of(&demands->changes[corner])
                                 : (fs_vector3){0};
     return FS_OK;
