@@ -180,8 +180,17 @@ static void tensor_at_nodes(const fs_step *step, const fs_vector3 displacements[
     for (int q = 0; is_strain && q < solid.at.table->count; q++)
         state.stresses[q] = fs_small_strain(&state.points[q]);
     field->volume = fs_gauss_volume(&solid.at);
+    const int curved_count = step->model->mesh->curved[element] ? solid.at.table->count : 0;
+    fs_stress given[sizeof state.stresses / sizeof *state.stresses];
+    memcpy(given, state.stresses, (size_t)curved_count * sizeof *given);
     field->reliability = fs_extrapolate(step->model, element, &solid.at, FS_STRESS_COMPONENTS,
                                         (double *)state.stresses, (double *)field->at_nodes);
+    double squared = 0;
+    for (int q = 0; field->reliability < 1 && q < curved_count; q++) {
+        fs_stress_accumulate(&given[q], -1, &state.stresses[q]);
+        squared = fmax(squared, fs_squared_von_mises(&given[q], 1));
+    }
+    field->flattened = sqrt(5 * squared); // a corner lies sqrt(5) times as far out as its point
 }
 
 void fs_element_stress_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,

@@ -36,6 +36,7 @@ typedef struct {
     fs_stress at_nodes[FS_MAX_NODES_PER_ELEMENT];
     double volume;
     double reliability; // 1 for a well-shaped element, towards 0 for a sliver or a folded one
+    double flattened; // the most von Mises stress that a node loses where the element nearly folds
 } fs_element_stress;
 
 void fs_element_stress_of(const fs_step *step, const fs_vector3 displacements[], fs_index element,

@@ -88,6 +88,7 @@ FS_SIMD_CLONES bool fs_find_plain_tetrahedron_stress(const fs_step *step,
     }
     extrapolate(stress->at_nodes);
     stress->volume = map.volume;
+    stress->flattened = 0;
     stress->reliability = fs_shape_reliability(model, element, type, map.volume);
     return true;
 }

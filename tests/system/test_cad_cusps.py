@@ -11,8 +11,13 @@ PARTS = {
     # A bar whose fillet runs out into a feather edge at y = 10.
     "feather.step": "Box(1) = {-10, -10, 0, 10, 20, 20}; Cylinder(9) = {0, 10, -1, 0, 0, 22, 10};"
     + CUT,
+    # The same edge as a lip on a wider bar. Its first mesh is coarser.
+    "lip.step": "Box(1) = {-10, -10, 0, 20, 10, 40}; Box(3) = {-10, 0, 0, 10, 10, 40};"
+    "Cylinder(4) = {0, 10, -1, 0, 0, 42, 10};"
+    "BooleanDifference(9) = { Volume{3}; Delete; }{ Volume{4}; Delete; };"
+    "BooleanUnion{ Volume{1}; Delete; }{ Volume{9}; Delete; }",
 }
-FREE = """units = "mm-t-s"; inertia_relief = true;
+FREE = """units = "mm-t-s"; inertia_relief = true; large_displacement = false;
     materials = { young = 200e3; poisson = 0.3; density = 7.8e-9; };"""
 
 
@@ -21,9 +26,9 @@ def parts(tmp_path_factory):
     return write_parts(tmp_path_factory.mktemp("parts"), PARTS)
 
 
-def bent_by(stress):
+def bent_by(stress, length=20):
     """Tractions on the ends that are linear in x and y are the stress all along a bar."""
-    ends = (f'{{ on = {{ z = {z}; }}; pressure = "-({stress})"; }}' for z in (0, 20))
+    ends = (f'{{ on = {{ z = {z}; }}; pressure = "-({stress})"; }}' for z in (0, length))
     return f"{FREE} loads = ({', '.join(ends)});"
 
 
@@ -43,3 +48,20 @@ def test_a_feather_edge_makes_no_false_peak(fesolve, parts):
     result = fesolve.solve(bent_by("50 - 5 * y"), parts / "feather.step").result
     assert [spot["position"][1] for spot in result["hot_spots"]] == approx([-10])
     assert result["hot_spots"][0]["von_mises"] == approx(100, rel=1e-3)
+
+
+def test_the_bar_of_a_fixed_mesh_covers_a_feather_edge(fesolve, parts):
+    """The stress rises from 0 at the bar's back to 100 at the edge."""
+    result = fesolve.solve(bent_by("50 + 5 * y") + "mesh_size = 4;", parts / "feather.step").result
+    spot = result["hot_spots"][0]
+    assert spot["von_mises"] == approx(100, abs=spot["error"] * spot["von_mises"])
+
+
+@pytest.mark.cpu_suffices
+def test_refinement_finds_the_peak_on_a_feather_edge(fesolve, parts):
+    """The stress is 150 there, and regular."""
+    run = fesolve.solve(bent_by("50 + 10 * y", length=40), parts / "lip.step")
+    spot = run.result["hot_spots"][0]
+    assert run.report["converged"] and not spot["singular"]
+    assert spot["error"] <= 0.02
+    assert spot["von_mises"] == approx(150, rel=spot["error"])

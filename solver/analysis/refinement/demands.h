@@ -39,6 +39,7 @@ typedef struct fs_demands {
 
     // For each corner.
     double *widths;     // of its elements
+    double *spans;      // the same, but not as small as the thickness of flat elements
     double *factors;    // by which they are to shrink; infinite where they need not
     fs_stress *changes; // see stretches.h
     bool *is_in_notch;

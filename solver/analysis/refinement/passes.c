@@ -50,10 +50,12 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
 {
     fs_demands *demands = &passes->demands;
     fs_release(&passes->pool, demands->widths);
+    fs_release(&passes->pool, demands->spans);
     fs_release(&passes->pool, demands->factors);
     fs_release(&passes->pool, demands->changes);
     fs_release(&passes->pool, demands->is_in_notch);
     demands->widths = FS_NEW(&passes->pool, double, mesh->corner_count);
+    demands->spans = FS_NEW(&passes->pool, double, mesh->corner_count);
     demands->factors = FS_NEW(&passes->pool, double, mesh->corner_count);
     demands->changes = FS_NEW(&passes->pool, fs_stress, mesh->corner_count);
     demands->is_in_notch = FS_NEW(&passes->pool, bool, mesh->corner_count);
@@ -67,7 +69,14 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
     // A pass that could add only a little is not worth its time.
     demands->is_last |= demands->pass_number == FS_MOST_PASSES - 1 ||
                         1.2 * (double)unknowns > passes->study->refinement.most_unknowns;
-    return fs_find_present_widths(mesh, demands->widths, error);
+    FS_TRY(fs_find_present_widths(mesh, demands->widths, error));
+    FS_TRY(fs_find_present_sizes(mesh, NULL, demands->spans, error));
+    // Towards a feather edge the thickness falls with the square of the size, and the error does
+    // not keep up with it.
+    for (fs_index corner = 0; corner < mesh->corner_count; corner++)
+        demands->spans[corner] =
+            fmax(demands->widths[corner], demands->spans[corner] / FS_MOST_STRETCH);
+    return FS_OK;
 }
 
 void fs_end_pass(fs_passes *passes)

@@ -98,7 +98,7 @@ fs_stall fs_stall_at(const fs_demands *demands, const fs_stall_record records[],
     fs_stall gravest = FS_CONVERGING;
     for (fs_index k = around->start[corner]; k < around->start[corner + 1]; k++) {
         const fs_stall_record *record = &records[demands->mesh->first_elements[around->items[k]]];
-        if (record->stall > gravest && demands->widths[corner] < REACH * record->now.size)
+        if (record->stall > gravest && demands->spans[corner] < REACH * record->now.size)
             gravest = record->stall;
     }
     return gravest;

@@ -149,7 +149,7 @@ void fs_sample_corner(const fs_stress_survey *s, fs_index corner)
 {
     const fs_demands *demands = s->about.demands;
     fs_sample_for_stalls(demands, s->stalls, corner,
-                         (fs_stall_sample){demands->widths[corner], s->stress.errors[corner],
+                         (fs_stall_sample){demands->spans[corner], s->stress.errors[corner],
                                            s->stress.highest[corner]},
                          demands->hides_loads || fs_turn_at(s, corner) > RESOLVED_TURN);
 }

@@ -65,6 +65,21 @@ static double imbalance_of(const fs_model *model, const fs_results *results, fs_
     return unit * sqrt(squares);
 }
 
+// An element that nearly folds gives about its mean stress. What that drops may be noise, so no
+// more counts as error than the recovered stress changes across the element.
+static double lost_by_flattening(const fs_results *results, const fs_index points[], int count,
+                                 double flattened, double unit)
+{
+    double squared = 0;
+    for (int a = 0; flattened > 0 && a < count; a++)
+        for (int b = 0; b < a; b++) {
+            fs_stress change = results->stresses[points[a]];
+            fs_stress_accumulate(&change, -1, &results->stresses[points[b]]);
+            squared = fmax(squared, fs_squared_von_mises(&change, 1 / unit));
+        }
+    return fmin(flattened, unit * sqrt(squared));
+}
+
 static fs_element_error error_of(const fs_step *step, const fs_results *results, fs_index element)
 {
     const fs_mesh *mesh = step->model->mesh;
@@ -84,8 +99,9 @@ static fs_element_error error_of(const fs_step *step, const fs_results *results,
         fs_stress_accumulate(&stress.at_nodes[a], -1, &results->stresses[points[a]]);
         squares += fs_squared_von_mises(&stress.at_nodes[a], 1 / unit);
     }
+    const double lost = lost_by_flattening(results, points, count, stress.flattened, unit);
     return (fs_element_error){
-        unit * sqrt(squares / count), stress.reliability, .imbalance = imbalance,
+        unit * sqrt(squares / count), stress.reliability, lost, .imbalance = imbalance,
         .least_coverage = least_coverage(mesh, element, sqrt(squares / own_squares))};
 }
 
@@ -95,7 +111,7 @@ void fs_find_element_errors(const fs_step *step, const fs_results *results,
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index element = 0; element < step->model->mesh->element_count; element++) {
         of_elements[element] = error_of(step, results, element);
-        of_elements[element].added = added_errors ? added_errors[element] : 0;
+        of_elements[element].added += added_errors ? added_errors[element] : 0;
     }
 }
 
