@@ -237,7 +237,7 @@ def test_the_passes_find_a_singularity_that_the_geometry_does_not_show(fesolve, 
     "keys, words",
     [
         ("accuracy = 2;", "for 2% write 0.02"),
-        ("mesh_size = 5; accuracy = 0.01;", "Add refine = true"),
+        ("mesh_size = 5; max_dofs = 1e5;", "Add refine = true"),
         ("order = 1;", "quadratic elements"),
         ('refine = "yes";', "refine"),
         ("max_dofs = 0;", "max_dofs"),
