@@ -406,6 +406,20 @@ static bool strain_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS
     return apply_laws(job, deformed);
 }
 
+// Out of balance, a pressure can make the modes' stiffness indefinite. It is then raised.
+static bool factor_modes(fs_nonlinear_element *deformed)
+{
+    const double spring = deformed->mode_spring, scale = fs_lame_mu(deformed->solid.materials[0]) *
+                                                         fs_gauss_volume(&deformed->solid.at);
+    bool is_definite = fs_factor_modes(deformed);
+    for (int power = -2; !is_definite && power < 14; power++) {
+        deformed->mode_spring = spring + ldexp(scale, power);
+        is_definite = fs_factor_modes(deformed);
+    }
+    deformed->mode_spring = spring;
+    return is_definite;
+}
+
 // Moves the amplitudes along a change, on which the stress did the work -gain. Where metal flows,
 // the work stays level until a point unloads, and then rises in a line. The search must end on that
 // line, for the next tangent to know of it.
@@ -422,7 +436,7 @@ static bool search_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS
                                 ? work_on_modes(deformed, amplitudes, change)
                                 : INFINITY;
         const bool is_short = search > 0 && work < -gain / 2 && isfinite(upper_work);
-        if (!is_short && work <= gain / 2 && fs_factor_modes(deformed))
+        if (!is_short && work <= gain / 2 && factor_modes(deformed))
             return true;
         const double root = at - work * (upper - at) / (upper_work - work);
         *(is_short ? &lower : &upper) = at;
@@ -450,7 +464,7 @@ static double choose_mode_spring(const fs_nonlinear_element *deformed, double pr
 static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
                           double amplitudes[], fs_nonlinear_element *deformed)
 {
-    if (!strain_modes(job, modes, amplitudes, deformed) || !fs_factor_modes(deformed))
+    if (!strain_modes(job, modes, amplitudes, deformed) || !factor_modes(deformed))
         return false;
     for (int step = 0; step < MOST_MODE_STEPS; step++) {
         double change[FS_MAX_STRAIN_MODES];
@@ -462,7 +476,7 @@ static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNER
         if (gain <= (step < 3 ? BALANCED : BALANCED_TO_ROUNDING) * size)
             return true;
         if (!search_modes(job, modes, change, gain, amplitudes, deformed))
-            return gain <= BALANCED_TO_ROUNDING * size && fs_factor_modes(deformed);
+            return gain <= BALANCED_TO_ROUNDING * size && factor_modes(deformed);
     }
     return false;
 }
