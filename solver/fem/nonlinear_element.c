@@ -7,7 +7,7 @@
 #include <string.h>
 
 // Metal that flows freely would leave some modes without stiffness. Each gets this share of mu.
-static const double MODE_SPRING = 1e-7, HARMLESS_PRESSURE = 0.4;
+static const double MODE_SPRING = 1e-7;
 // A removed element keeps this share of its stiffness in the tangent, to carry its nodes along.
 static const double REMOVED_STIFFNESS = 1e-7;
 // The modes are in balance once the energy left to gain is this share of the element's.
@@ -19,16 +19,7 @@ typedef struct {
     fs_strain mismatch;
     double volume, first_volume; // logarithms, as the law took them: now and before the increment
 } point_values;
-
-// Those of an element's modes. The pressure is the largest magnitude of a point's mean stress.
-typedef struct {
-    double amplitudes[FS_MAX_STRAIN_MODES];
-    double pressure, first_pressure, expected_pressure; // now, before the increment, and after it
-} mode_values;
-enum {
-    POINT_VALUES = sizeof(point_values) / sizeof(double),
-    MODE_VALUES = sizeof(mode_values) / sizeof(double)
-};
+enum { POINT_VALUES = sizeof(point_values) / sizeof(double) };
 
 typedef double six_by_six[FS_STRESS_COMPONENTS][FS_STRESS_COMPONENTS];
 
@@ -38,7 +29,7 @@ void fs_size_deformation(const fs_model *model, fs_deformation *deformation)
     for (const fs_element_block *block = model->mesh->blocks;
          block < model->mesh->blocks + model->mesh->block_count; block++) {
         points = FS_MAX(points, (size_t)fs_gauss_table_of(block->type)->count);
-        modes = fs_has_incompatible_modes(block->type) ? MODE_VALUES : modes;
+        modes = fs_has_incompatible_modes(block->type) ? FS_MAX_STRAIN_MODES : modes;
     }
     for (int m = 0; m < model->material_count; m++)
         history = FS_MAX(history, (size_t)fs_history_size(model->materials[m].law));
@@ -345,6 +336,8 @@ static void add_flow(const fs_material *material, const fs_strained_point *point
         return;
     const double work = volume * response->flow * sqrt(fs_squared_von_mises(&response->stress, 1));
     sums->dissipation += work;
+    sums->most_strain_error =
+        fmax(sums->most_strain_error, response->flow_error / (3 * fs_lame_mu(material)));
     sums->strained_dissipation += work * strain;
     sums->hardening_dissipation += strain < material->law->hardening.level_from ? work : 0;
     sums->error_energy +=
@@ -446,20 +439,6 @@ static bool search_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS
     return false;
 }
 
-// Strain modes have no stress stiffness, so a pressure near the shear modulus would make them
-// unstable. There they are held, by a spring that stays the same through an increment.
-static double choose_mode_spring(const fs_nonlinear_element *deformed, double pressure)
-{
-    const double mu = fs_lame_mu(deformed->solid.materials[0]),
-                 excess = deformed->is_large ? pressure - HARMLESS_PRESSURE * mu : 0;
-    double largest = 0;
-    for (int k = 0; excess > 0 && k < deformed->mode_count * FS_MAX_CORNERS; k++) {
-        const fs_strain *mode = &deformed->modes[k / FS_MAX_CORNERS][k % FS_MAX_CORNERS];
-        largest = fmax(largest, fs_contract(mode, mode));
-    }
-    return (MODE_SPRING * mu + 4 * excess * largest) * fs_gauss_volume(&deformed->solid.at);
-}
-
 // Newton's method on the amplitudes.
 static bool balance_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS],
                           double amplitudes[], fs_nonlinear_element *deformed)
@@ -494,23 +473,16 @@ static bool relax_modes(evaluation *job, const fs_strain modes[][FS_MAX_CORNERS]
                                         : modes[m][q];
     }
 
+    deformed->mode_spring = MODE_SPRING * fs_lame_mu(deformed->solid.materials[0]) *
+                            fs_gauss_volume(&deformed->solid.at);
     const size_t first =
-        job->deformation->internal_width * ((size_t)job->element + 1) - MODE_VALUES;
-    mode_values own = *(const mode_values *)(job->deformation->internal + first);
-    if (job->trial->is_extrapolated) {
-        own.expected_pressure =
-            own.pressure + job->trial->length * fmax(own.pressure - own.first_pressure, 0);
-        own.first_pressure = own.pressure;
-    }
-    deformed->mode_spring = choose_mode_spring(deformed, own.expected_pressure);
-    if (!balance_modes(job, modes, own.amplitudes, deformed))
+        job->deformation->internal_width * ((size_t)job->element + 1) - FS_MAX_STRAIN_MODES;
+    double amplitudes[FS_MAX_STRAIN_MODES];
+    memcpy(amplitudes, job->deformation->internal + first, sizeof amplitudes);
+    if (!balance_modes(job, modes, amplitudes, deformed))
         return false;
-    own.pressure = 0;
-    for (const fs_stress *at = deformed->state.stresses;
-         at < deformed->state.stresses + FS_MAX_CORNERS; at++)
-        own.pressure = fmax(own.pressure, fabs(at->values[0] + at->values[1] + at->values[2]) / 3);
     if (job->trial->next_internal)
-        *(mode_values *)(job->trial->next_internal + first) = own;
+        memcpy(job->trial->next_internal + first, amplitudes, sizeof amplitudes);
     return true;
 }
 

@@ -49,8 +49,8 @@ typedef struct {
     double error_energy;    // twice that of the laws' errors of integration
     double dissipation;     // in this increment
     double strained_dissipation,
-        hardening_dissipation; // times the plastic strain; where it hardens
-    double most_plastic_strain;
+        hardening_dissipation;                     // times the plastic strain; where it hardens
+    double most_plastic_strain, most_strain_error; // the latter of the integration
 } fs_solid_sums;
 
 typedef struct {

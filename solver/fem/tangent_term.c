@@ -128,6 +128,7 @@ static void add_sums(fs_solid_sums *sum, const fs_solid_sums *term)
 {
     sum->energy += term->energy;
     sum->mismatch_energy += term->mismatch_energy;
+    sum->most_strain_error = FS_MAX(sum->most_strain_error, term->most_strain_error);
     sum->stress_work += term->stress_work;
     sum->error_energy += term->error_energy;
     sum->dissipation += term->dissipation;

@@ -21,7 +21,9 @@ static const double WAY_TOLERANCE = 1e-3, CONTROLLED_TOLERANCE = 2e-4;
 // The error of the laws' integration in one increment, in the energy norm. Each history is
 // corrected for it, which the next increment brings into equilibrium. Only the last one's error
 // stays.
-static const double FLOW_TOLERANCE = 8e-3, LAST_FLOW_TOLERANCE = 8e-4;
+static const double FLOW_TOLERANCE = 2e-3, LAST_FLOW_TOLERANCE = 8e-4;
+// The same at the worst point, as a share of the highest plastic strain that is expected.
+static const double STRAIN_TOLERANCE = 1.5e-3, LEAST_STRAIN = 1e-4;
 // How far an increment should end from its guess: in displacement, and under control in the factor.
 static const double USUAL_DEVIATION = 0.6, FACTOR_DEVIATION = 0.015;
 // What an increment may add to the displacement unforeseen. Under small displacement there is only
@@ -148,6 +150,18 @@ static double strain_of_mechanism(const fs_iterate *iterate, double work)
                : 0;
 }
 
+// The highest plastic strain at the end of the path, if it goes on as in this attempt.
+static double expected_strain(const path_job *job)
+{
+    const fs_iterate *start = &job->newton.start, *end = &job->newton.current;
+    const double strain = end->sums.most_plastic_strain,
+                 gain = strain - start->sums.most_plastic_strain,
+                 steps = (1 - end->factor) / (end->factor - start->factor);
+    if (job->request->loading.seeks_collapse || job->control > 0)
+        return fmax(strain, 2 * COLLAPSE_STRAIN);
+    return fmax(strain + gain * steps, LEAST_STRAIN);
+}
+
 // The step that would just have been accurate enough, over the attempt's.
 static double admissible_share(const path_job *job, const fs_attempt *attempt)
 {
@@ -157,6 +171,8 @@ static double admissible_share(const path_job *job, const fs_attempt *attempt)
         return INFINITY;
     double share = sqrt((attempt->is_subdivided ? FLOW_TOLERANCE : LAST_FLOW_TOLERANCE) /
                         flow_error_of(job, end));
+    share =
+        fmin(share, sqrt(STRAIN_TOLERANCE * expected_strain(job) / end->sums.most_strain_error));
     if (attempt->control.stiffness > 0) {
         const double guess = start->factor + attempt->extrapolation * newton->last_increment.factor;
         share = fmin(

@@ -20,6 +20,8 @@ static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
 static const double MOST_SOFTENING = 0.3;
 // Beyond this multiple of its guess, an increment may have jumped to another branch.
 static const double MOST_GROWTH = 3, UNKNOWN_DEVIATION = 0.1;
+// Mismatch changes the stress only where supports leave no freedom, so it may exceed the tolerance.
+static const double MISMATCH_ALLOWANCE = 100;
 // Rounding leaves a strain of a rigid motion. This much, over its size, counts as no strain.
 static const double RIGID_STRAIN = 1e-6;
 
@@ -330,21 +332,22 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
     const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
     *is_done =
         (outcome->error <= attempt->tolerance && size <= sqrt(attempt->tolerance)) || is_rounding;
-    memory->keeps_tangent = size < SMALL_STEP && newton->is_exact &&
+    memory->keeps_tangent = size < fmax(SMALL_STEP, 25 * attempt->tolerance) && newton->is_exact &&
                             !newton->state.turned.has_turned &&
                             (iteration == 0 || memory->contraction < FAST_CONTRACTION);
 
     const bool closes_gaps = newton->state.turned.largest_gap > 0.01 * largest;
     double length;
     // A step that mostly removes mismatch meets little residual, which is then no measure.
-    const double first_slope = fmax(slope, newton->current.sums.mismatch_energy);
+    const double first_slope = slope > 0 ? fmax(slope, newton->current.sums.mismatch_energy) : 0;
     FS_TRY(search_line(newton,
                        closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
                        (evaluation){.stores_tangent = !memory->keeps_tangent && !*is_done,
                                     *is_done,
                                     attempt->is_subdivided},
                        &length, error));
-    *is_done &= length == 1;
+    const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy));
+    *is_done &= length == 1 && mismatch <= MISMATCH_ALLOWANCE * fmax(attempt->tolerance, 1e-8);
     if (getenv("NT"))
         fprintf(stderr, "    it %d size %.2e err %.1e target %.0e cg %d len %.2f fac %.5f%s%s\n",
                 iteration, size, outcome->error, target, newton->linear.iterations, length,
