@@ -158,8 +158,11 @@ fs_status fs_read_analyses(const fs_settings *from, fs_setting *root, fs_study_d
         combination->analysis = common;
         FS_TRY(read_own_analysis(from, fs_item(fs_member(root, "combinations"), i),
                                  &combination->analysis, &kinds));
-        for (int k = 0; k < combination->term_count; k++)
-            study->cases[combination->terms[k].load_case].analysis.is_loaded = true;
+        for (int k = 0; k < combination->term_count; k++) {
+            fs_load_case_entry *term = &study->cases[combination->terms[k].load_case];
+            FS_TRY(fs_check_combined_case(from, fs_item(fs_member(root, "combinations"), i), term));
+            term->analysis.is_loaded = true;
+        }
     }
     fs_settle_theories(study);
     return refuse_unused_keys(from, root, kinds);

@@ -113,16 +113,25 @@ static void settle(fs_analysis *analysis, bool has_rubber)
                                               : FS_SMALL_DISPLACEMENT};
 }
 
-static bool has_rubber_law(const fs_description *description)
+static bool has_law(const fs_description *description, bool (*test)(const fs_nonlinear_law *law))
 {
     for (int m = 0; m < description->material_count; m++)
-        if (fs_is_hyperelastic(description->materials[m].law))
+        if (test(description->materials[m].law))
             return true;
     return false;
 }
 
-// A preload under "auto" takes the theory of the modes. One that continues an earlier state stays
-// free to be large, as that state is, and so does rubber, whose law has no other meaning.
+static bool is_in_sequence(const fs_study_description *study, int index)
+{
+    for (int i = 0; i < study->case_count; i++)
+        if (study->cases[i].analysis.loading.continues &&
+            (i == index || study->cases[i].analysis.preload == index))
+            return true;
+    return false;
+}
+
+// A preload under "auto" takes the theory of the modes. One in a sequence stays free to be large,
+// as the others are, and so does one that may yield or is of rubber.
 static void pass_to_preloads(fs_study_description *study, fs_theory theory)
 {
     for (int i = 0; i < study->case_count; i++) {
@@ -131,14 +140,28 @@ static void pass_to_preloads(fs_study_description *study, fs_theory theory)
         if (fs_has_modes(modes) && modes->has_preload && modes->loading.theory == theory &&
             preload->theory == FS_LARGE_IF_NEEDED &&
             (theory == FS_LARGE_DISPLACEMENT ||
-             !(preload->continues || has_rubber_law(&study->cases[i].description))))
+             !(is_in_sequence(study, modes->preload) ||
+               has_law(&study->cases[i].description, fs_is_hyperelastic) ||
+               has_law(&study->cases[i].description, fs_is_plastic))))
             preload->theory = theory;
     }
 }
 
+fs_status fs_check_combined_case(const fs_settings *from, fs_setting *combination,
+                                 const fs_load_case_entry *term)
+{
+    if (!term->analysis.loading.continues || !has_law(&term->description, fs_is_plastic))
+        return FS_OK;
+    return FS_REJECT_SETTING(
+        from, combination,
+        "a combination would lose the plastic strain that load case \"%s\" "
+        "starts with\nWrite a load case with `after` that lists all the loads.",
+        term->name);
+}
+
 void fs_settle_theories(fs_study_description *study)
 {
-    const bool has_rubber = has_rubber_law(&study->cases->description);
+    const bool has_rubber = has_law(&study->cases->description, fs_is_hyperelastic);
     for (int i = 0; i < study->case_count; i++)
         settle(&study->cases[i].analysis, has_rubber);
     for (int i = 0; i < study->combination_count; i++)

@@ -13,3 +13,7 @@ fs_status fs_continue_loading(const fs_settings *from, fs_setting *group,
 
 // Decides what "auto" means wherever the study itself tells.
 void fs_settle_theories(fs_study_description *study);
+
+// A combination starts from the unloaded part, so it refuses a load case that has a history.
+fs_status fs_check_combined_case(const fs_settings *from, fs_setting *combination,
+                                 const fs_load_case_entry *term);

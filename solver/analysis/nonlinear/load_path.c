@@ -11,8 +11,6 @@
 #include "solver/analysis/nonlinear/path_record.h"
 #include "solver/analysis/nonlinear/stability.h"
 
-#include <stdio.h>  // TRACE
-#include <stdlib.h> // TRACE
 #include <string.h>
 
 static const double FIRST_STEP = 0.25;
@@ -95,12 +93,18 @@ static double flow_error_of(const path_job *job, const fs_iterate *end)
                : 0;
 }
 
+// A collapse analysis that follows another state goes to its own loads first, and then scales them.
+static bool is_on_way_to_loads(const path_job *job)
+{
+    return job->newton.ramp.scales_beyond && job->path->highest_factor < 1;
+}
+
 static fs_attempt plan(path_job *job)
 {
     const fs_loading *loading = &job->request->loading;
     const fs_newton *newton = &job->newton;
     const double factor = newton->start.factor, last = newton->last_increment.factor,
-                 left = loading->seeks_collapse ? INFINITY : 1 - factor,
+                 left = loading->seeks_collapse && !is_on_way_to_loads(job) ? INFINITY : 1 - factor,
                  largest = loading->largest_increment > 0
                                ? loading->largest_increment * fmax(factor, 1)
                                : INFINITY;
@@ -177,7 +181,7 @@ static double admissible_share(const path_job *job, const fs_attempt *attempt)
         const double guess = start->factor + attempt->extrapolation * newton->last_increment.factor;
         share = fmin(
             share, sqrt(FACTOR_DEVIATION * job->path->highest_factor / fabs(end->factor - guess)));
-        if (end->factor > 1 && !job->request->loading.seeks_collapse)
+        if (end->factor > 1 && (!job->request->loading.seeks_collapse || is_on_way_to_loads(job)))
             share = fmin(share, 0.99 * LEAST_ADMISSIBLE * (1 - start->factor) /
                                     (end->factor - start->factor));
     }
@@ -312,6 +316,15 @@ static double growth_after(const path_job *job, const fs_attempt_outcome *outcom
                 0.5);
 }
 
+// The way so far says nothing of the next increment, and all of the loads' work now counts.
+static void begin_scaling(path_job *job)
+{
+    if (work_in(job, job->newton.start.displacements) > 0)
+        memset(job->first_displacements, 0, unknowns_of(job) * sizeof(double));
+    job->newton.last_increment.factor = job->control = 0;
+    job->step = FIRST_STEP;
+}
+
 static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attempt_outcome *outcome,
                         double admissible, fs_error *error)
 {
@@ -334,6 +347,8 @@ static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attem
         newton->last_increment.factor > 0.6 * attempt->factor_step)
         job->control = 0;
     memcpy(job->control_forces, newton->state.force_rates, unknowns_of(job) * sizeof(double));
+    if (factor == 1 && newton->ramp.scales_beyond && !job->is_over)
+        begin_scaling(job);
     if (job->is_over || !job->request->observe)
         return FS_OK;
     fs_state solved = job->solved;
@@ -370,15 +385,6 @@ static fs_status advance(path_job *job, fs_error *error)
     fs_attempt_outcome outcome;
     FS_TRY(fs_attempt_increment(newton, &attempt, &outcome, error));
     job->attempts++;
-    if (getenv("NT"))
-        fprintf(stderr,
-                "inc %d from %.5f step %.3g k %.2g c %g -> %.5f kind %d its %d dev %.2g flow %.1e "
-                "indef %d careful %d\n",
-                job->path->increment_count + 1, newton->start.factor, attempt.factor_step,
-                attempt.extrapolation, attempt.control.stiffness > 0 ? job->control : 0,
-                newton->current.factor, outcome.kind, outcome.iterations, outcome.deviation,
-                flow_error_of(job, &newton->current), outcome.was_indefinite,
-                job->is_careful); // TRACE
     job->iterations += outcome.iterations;
     job->path->newton_iterations += outcome.iterations;
     if (outcome.kind != FS_CONVERGED) {
@@ -448,6 +454,7 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
     fs_newton *newton = &job.newton;
     FS_TRY(
         fs_begin_newton(newton, solver, request->earlier, request->step, request->is_large, error));
+    newton->ramp.scales_beyond = loading->seeks_collapse && request->earlier;
     job.first_displacements = FS_NEW(&newton->pool, double, unknowns_of(&job));
     job.control_forces = FS_NEW(&newton->pool, double, unknowns_of(&job));
     job.solved.device = fs_format(pool, "none");

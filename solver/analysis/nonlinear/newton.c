@@ -5,8 +5,6 @@
 #include "solver/fem/initial_strain.h"
 #include "solver/fem/tangent_term.h"
 
-#include <stdio.h>  // TRACE
-#include <stdlib.h> // TRACE
 #include <string.h>
 
 enum { MOST_ITERATIONS = 30, MOST_SEARCHES = 6 };
@@ -253,7 +251,10 @@ static fs_status find_step(fs_newton *newton, const fs_attempt *attempt, bool is
                            double target, double negligible, fs_attempt_outcome *outcome,
                            fs_error *error)
 {
-    for (int drops = 0;; drops++) {
+    // At rest, no stress balances the stiffness of the loads.
+    for (int drops = newton->current.sums.energy == 0 && newton->ramp.form.is_large && !is_kept &&
+                     newton->state.moving_count > 0;
+         ; drops++) {
         fs_status status =
             is_kept && drops == 0 ? FS_OK : linearise(newton, attempt->control, drops, error);
         if (status == FS_OK)
@@ -348,11 +349,6 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
                        &length, error));
     const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy));
     *is_done &= length == 1 && mismatch <= MISMATCH_ALLOWANCE * fmax(attempt->tolerance, 1e-8);
-    if (getenv("NT"))
-        fprintf(stderr, "    it %d size %.2e err %.1e target %.0e cg %d len %.2f fac %.5f%s%s\n",
-                iteration, size, outcome->error, target, newton->linear.iterations, length,
-                newton->trial.factor, newton->is_exact ? "" : " DROP",
-                memory->keeps_tangent ? " keep" : ""); // TRACE
     newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
     take_trial(newton);
     if (attempt->extrapolation == 0 && iteration == 0)

@@ -131,9 +131,14 @@ fs_status fs_begin_ramp(fs_pool *pool, const fs_step *earlier, const fs_step *st
     return FS_OK;
 }
 
-static double weight_of(int end, double factor)
+static bool is_gone(const fs_ramp *ramp, int end, double factor)
 {
-    return end == 0 ? 1 - factor : factor;
+    return end == 0 && factor >= 1 && ramp->scales_beyond;
+}
+
+static double weight_of(const fs_ramp *ramp, int end, double factor)
+{
+    return end == 1 ? factor : is_gone(ramp, end, factor) ? 0 : 1 - factor;
 }
 
 fs_status fs_list_ramped_loads(fs_pool *pool, const fs_ramp *ramp,
@@ -144,9 +149,9 @@ fs_status fs_list_ramped_loads(fs_pool *pool, const fs_ramp *ramp,
     *list = (fs_load_case){.loads = FS_NEW(pool, fs_applied_load, room)};
     FS_CHECK_MEMORY(pool, error);
     for (int end = 0; end < 2; end++)
-        if (weight_of(end, factor) != 0)
+        if (weight_of(ramp, end, factor) != 0)
             FS_TRY(fs_move_loads(pool, ramp->step->model, deformation, ramp->ends[end],
-                                 weight_of(end, factor), kinds, list, error));
+                                 weight_of(ramp, end, factor), kinds, list, error));
     return FS_OK;
 }
 
@@ -158,14 +163,16 @@ fs_status fs_add_ramped_spin(const fs_ramp *ramp, double factor, const fs_vector
         fs_vector3 *own = FS_NEW(&scratch, fs_vector3, nodes_of(ramp));
         FS_CHECK_MEMORY(&scratch, error);
         fs_add_spin_forces(&ramp->spins[end], &x->x, own);
-        fs_combine(3 * nodes_of(ramp), &forces->x, 1, &forces->x, weight_of(end, factor), &own->x);
+        fs_combine(3 * nodes_of(ramp), &forces->x, 1, &forces->x, weight_of(ramp, end, factor),
+                   &own->x);
     }
     return FS_OK;
 }
 
 double fs_wanted_bolt_force(const fs_ramp *ramp, int bolt, double factor)
 {
-    return (1 - factor) * ramp->first_bolts[bolt].force + factor * ramp->ends[1]->bolts[bolt].force;
+    return weight_of(ramp, 0, factor) * ramp->first_bolts[bolt].force +
+           factor * ramp->ends[1]->bolts[bolt].force;
 }
 
 // An end without temperatures of its own is free of thermal stress.
@@ -181,13 +188,16 @@ static fs_status ramp_temperatures(fs_pool *pool, const fs_ramp *ramp, double fa
     FS_CHECK_MEMORY(pool, error);
     double *rises = loads->temperature_rises, *temperatures = loads->temperatures;
     for (int end = 0; end < 2; end++) {
-        const double weight = weight_of(end, factor);
-        const fs_load_case *heated = ends[end]->temperatures ? ends[end] : ends[1 - end];
-        if (ends[end]->temperature_rises)
+        const double weight = end == 0 ? 1 - factor : factor;
+        const bool counts = !is_gone(ramp, end, factor);
+        const int given =
+            ends[end]->temperatures && (counts || !ends[1]->temperatures) ? end : 1 - end;
+        const fs_load_case *heated = ends[given];
+        if (ends[end]->temperature_rises && counts)
             fs_combine(count, rises, 1, rises, weight, ends[end]->temperature_rises);
         if (temperatures)
             fs_combine(count, temperatures, 1, temperatures, weight, heated->temperatures);
-        if (temperatures && heated != ends[end])
+        if (temperatures && (given != end || !counts))
             fs_combine(count, temperatures, 1, temperatures, -weight, heated->temperature_rises);
     }
     return FS_OK;
@@ -202,8 +212,8 @@ static fs_status ramp_supports(fs_pool *pool, const fs_ramp *ramp, double factor
         fs_constrained_node *own = &loaded->constrained[i];
         *own = ramp->step->constrained[i];
         for (int d = 0; d < own->count; d++)
-            own->values[d] =
-                (1 - factor) * ramp->first_supports[i].values[d] + factor * own->values[d];
+            own->values[d] = weight_of(ramp, 0, factor) * ramp->first_supports[i].values[d] +
+                             factor * own->values[d];
     }
     return FS_OK;
 }
@@ -225,14 +235,14 @@ static fs_status add_end(fs_pool *pool, const fs_ramp *ramp, int end, double fac
             state->moving_forces = FS_NEW(pool, fs_vector3, nodes_of(ramp));
         FS_CHECK_MEMORY(pool, error);
         double *sum = &state->moving_forces->x;
-        fs_combine(size, sum, 1, sum, weight_of(end, factor), &own->x);
+        fs_combine(size, sum, 1, sum, weight_of(ramp, end, factor), &own->x);
     }
     fs_combine(size, &own->x, -1, &own->x, -1, &ramp->dead_forces[end]->x);
     FS_TRY(fs_add_ramped_spin(ramp, end, state->deformation.displacements, own, error));
     if (end == 0 && ramp->released_forces)
         fs_combine(size, &own->x, 1, &own->x, -1, &ramp->released_forces->x);
     double *forces = &state->loaded.load_case.forces->x, *rates = &state->force_rates->x;
-    fs_combine(size, forces, 1, forces, -weight_of(end, factor), &own->x);
+    fs_combine(size, forces, 1, forces, -weight_of(ramp, end, factor), &own->x);
     fs_combine(size, rates, 1, rates, end == 0 ? 1 : -1, &own->x);
     return FS_OK;
 }
@@ -266,7 +276,7 @@ fs_status fs_load_iterate(fs_pool *pool, const fs_ramp *ramp, const fs_iterate *
     FS_TRY(ramp_supports(pool, ramp, iterate->factor, loaded, error));
     FS_TRY(fs_turn_step(pool, loaded, deformation, &state->turned, error));
     deformation->shape = state->turned.step.model;
-    for (int end = 0; end < 2; end++)
+    for (int end = is_gone(ramp, 0, iterate->factor); end < 2; end++)
         FS_TRY(add_end(pool, ramp, end, iterate->factor, state, error));
     relieve(&state->turned.step, loaded->load_case.forces, &loaded->load_case.acceleration);
     relieve(&state->turned.step, state->force_rates, &(fs_body_motion){0});

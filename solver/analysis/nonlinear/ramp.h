@@ -30,6 +30,7 @@ typedef struct {
     // Or NULL. What supports or elements that are now gone took at the start. It fades with the
     // first loads.
     fs_vector3 *released_forces;
+    bool scales_beyond; // past a factor of 1, the first loads stay gone and the second are scaled
 } fs_ramp;
 
 // What acts on an iterate. It must stay where it is, and borrows the iterate's arrays.

@@ -13,6 +13,8 @@ static const double PEAK_OVER_MEAN = 1.3;
 // A cantilever draws its end in by about this share of its deflection for each radian of its mean
 // rotation. Other parts differ by less than the second factor.
 static const double SHORTENING = 0.55, SPREAD_OF_SHORTENING = 1.6;
+// A strain changes lengths, sections and pressed areas, and so the answer by up to this multiple.
+static const double EFFECT_OF_STRAIN = 2;
 // A strut of length L and thickness t that is free at one end buckles at a strain of (t / L)^2 / 5.
 static const double EULERS_NUMBER = 5;
 // If the mean stretch is this share of the mean strain, the load is mainly axial.
@@ -109,6 +111,28 @@ static double energy_of_loads(const fs_loaded_state *state)
     return work > 0 ? fmin(energy, work / 2) : energy;
 }
 
+// Twice the energy that forces on rigid arms add to the displacement, which no element shows.
+static fs_status find_lever_work(const fs_loaded_state *state, bool *has_levers, double *work,
+                                 fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_model *model = state->step->model;
+    const fs_vector3 *u = state->equilibrium->displacements;
+    fs_load_stiffness stiffness = {&(fs_element_layout){state->step}, &scratch};
+    FS_TRY(fs_add_load_stiffness(&stiffness, state,
+                                 FS_BY_LEVERS | (model->reference_count > 0 ? FS_BY_JOINTS : 0), 1,
+                                 error));
+    *has_levers = stiffness.levers.levers.count > 0;
+    *work = 0;
+    if (!*has_levers)
+        return FS_OK;
+    fs_vector3 *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
+    FS_CHECK_MEMORY(&scratch, error);
+    fs_add_lever_forces(&stiffness.levers, u, forces);
+    *work = fs_sum_of_products(3 * (size_t)fs_model_node_count(model), &forces->x, &u->x);
+    return FS_OK;
+}
+
 // A limit's own test of stability comes later, and fails the part.
 static fs_status test_column(fs_study_run *run, fs_solver *solver, const fs_mode_request *request,
                              bool *buckles)
@@ -129,14 +153,20 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
     const fs_turning_survey turning =
         fs_survey_turning(request->step, request->own->equilibrium->displacements);
     const double shortening = SHORTENING * turning.rotation, axial = axial_share(request->own);
-    *is_large = shortening > SPREAD_OF_SHORTENING * accuracy;
+    const double energy = energy_of_loads(request->own);
+    bool has_levers;
+    double lever_work;
+    FS_TRY(find_lever_work(request->own, &has_levers, &lever_work, run->error));
+    *is_large = shortening > SPREAD_OF_SHORTENING * accuracy ||
+                EFFECT_OF_STRAIN * turning.strain > accuracy ||
+                (energy > 0 && fabs(lever_work) > 2 * accuracy * energy);
     if (*is_large)
         return FS_OK;
     const bool is_judged = fs_is_judged(&run->checks, request->result, FS_OF_STATICS),
                may_matter =
                    SPREAD_OF_SHORTENING * shortening > accuracy || turning.stretching > accuracy ||
                    fabs(axial) > accuracy ||
-                   fabs(turning.stress_work) > accuracy / 2 * energy_of_loads(request->own) ||
+                   fabs(turning.stress_work) + fabs(lever_work) / 2 > accuracy / 2 * energy ||
                    (is_judged && turning.share_of_peak > accuracy);
     fs_second_order *found = &solution->second_order;
     *found = (fs_second_order){.rotation = turning.rotation, .is_known = !is_judged};
@@ -144,7 +174,26 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
         FS_TRY(fs_solve_second_order(solver, &solution->pool, request->own, &turning, INFINITY,
                                      found, run->error));
     *is_large = fmax(PEAK_OVER_MEAN * found->effect, found->displacement_change) > accuracy;
-    return *is_large || axial < 1 ? FS_OK : test_column(run, solver, request, is_large);
+    // Arms and springs can lower the buckling load without bound.
+    const bool may_buckle =
+        axial >= 1 || (axial > 0 && (has_levers || request->step->springs.values));
+    return *is_large || !may_buckle ? FS_OK : test_column(run, solver, request, is_large);
+}
+
+// The loads of a buckling analysis are solved elastically, however large they are.
+static fs_status question_yield(fs_study_run *run, const fs_mode_request *request)
+{
+    const fs_vector3 *displacements = request->own->equilibrium->displacements;
+    if (!has_law(&run->model, fs_is_plastic) || !yields(request->step, displacements))
+        return FS_OK;
+    return fs_raise_doubt(
+        run->warnings,
+        (fs_doubt){"beyond_yield", request->result, FS_OF_STATICS | FS_OF_MODES,
+                   run->mesh->positions[fs_furthest_node(run->mesh, displacements)],
+                   "Solve these loads with analysis = \"static\" or \"collapse\"."},
+        run->error,
+        "the part yields under the loads of \"%s\", and its buckling analysis leaves that out",
+        request->step->load_case.name);
 }
 
 fs_status fs_judge_linear_theory(fs_study_run *run, fs_solver *solver,
@@ -153,8 +202,10 @@ fs_status fs_judge_linear_theory(fs_study_run *run, fs_solver *solver,
     const fs_analysis *analysis = request->analysis;
     const fs_loading *loading = &analysis->loading;
     *is_nonlinear = false;
-    if (!request->own || analysis->kind == FS_BUCKLING || request->step->base)
+    if (!request->own || request->step->base)
         return FS_OK;
+    if (analysis->kind == FS_BUCKLING)
+        return question_yield(run, request);
     *is_nonlinear = loading->imperfect_mode > 0 ||
                     (has_law(&run->model, fs_is_plastic) &&
                      yields(request->step, request->own->equilibrium->displacements));

@@ -21,7 +21,7 @@ typedef struct {
         mixed_energy;               // of the linear strain with itself, and with the dropped one
     double turning_energy;          // and with that one's part from rotation
     double most_dropped, most_kept; // stresses
-    double stress_work;
+    double stress_work, strained_energy;
 } integrals;
 
 // The gradient of the rotation has a wall's curvatures as its components, and their determinant as
@@ -78,6 +78,7 @@ static void add_element(const fs_step *step, const fs_vector3 displacements[], f
         sum->squared_rotation += weight * fs_dot(rotations[q], rotations[q]);
         sum->shear_energy += weight * mu * dropped * dropped;
         sum->linear_energy += weight * mu * kept * kept;
+        sum->strained_energy += weight * mu * kept * kept * kept;
         sum->turning_energy += weight * mu * kept * fs_dot(rotations[q], rotations[q]) / sqrt(2);
         sum->mixed_energy += weight * mu * kept * dropped;
     }
@@ -111,7 +112,10 @@ fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displa
                              is_supported_far_apart(step);
     const double stretching = fmax(OF_SOFT * (sum.mixed_energy - sum.turning_energy),
                                    may_stretch ? OF_SLENDER * sum.turning_energy : 0);
-    return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume), stride * sum.shear_energy,
-                               sum.most_dropped / sum.most_kept, stride * sum.stress_work,
+    return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume),
+                               sum.strained_energy / sum.linear_energy,
+                               stride * sum.shear_energy,
+                               sum.most_dropped / sum.most_kept,
+                               stride * sum.stress_work,
                                stretching / sum.linear_energy};
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     double rotation;      // the root mean square, in radians
+    double strain;        // its mean size where the energy is
     double shear_energy;  // of the strain H'H / 2 that linear theory drops, were it not relaxed
     double share_of_peak; // the highest stress of that strain, over the highest linear one
 
