@@ -353,3 +353,45 @@ def test_a_strip_that_is_turned_keeps_its_frequency_and_buckles_along_its_new_ax
 @pytest.mark.parametrize("seed", [0, 1, 2, 3, 4])
 def test_random_models_need_no_more_increments_in_either_unit(tmp_path, seed):
     assert random_nonlinear.check(seed, tmp_path).faults == []
+
+
+HINGED_BAR = {
+    "materials": [STEEL],
+    "couplings": [{"name": "hinge", "on": "xmin", "kind": "rigid"}],
+    "supports": [
+        {"on": "hinge", "fix": "xyz", "fix_rotation": "xy"},
+        {"on": "hinge", "kind": "spring", "rotational_stiffness": (0, 0, 1000)},
+    ],
+    "probes": probes_at(tip=(100, 5, 5)),
+}
+
+
+@cpu_suffices
+def test_a_force_on_an_arm_at_half_its_buckling_load_doubles_the_deflection(solve):
+    loads = [{"on": "hinge", "at": (100, 5, 5), "force": (-5, 0.2, 0)}]
+    run = solve(case_text(**HINGED_BAR, loads=loads), hinged_bar(), linear=False)
+    assert moved(run.result, "tip")[1] == approx(4, rel=0.005)
+
+
+@cpu_suffices
+def test_a_stocky_bar_on_a_soft_hinge_stops_where_it_topples(solve):
+    case = case_text(**HINGED_BAR, loads=[{"on": "xmax", "force": (-15, 0, 0)}])
+    result = solve(case, hinged_bar(), linear=False, status=3).result
+    assert result["load_factor"] == approx(1000 / 100 / 15, rel=0.01)
+
+
+def hinged_bar():
+    return element_box("hex20", (100, 10, 10), (4, 1, 1))
+
+
+@cpu_suffices
+def test_a_strain_of_a_few_percent_is_not_left_to_linear_theory(solve):
+    """Without contraction, the true stress under a following pull is that pull."""
+    case = case_text(
+        materials=[{"young": 100, "poisson": 0}],
+        supports=[CLAMP],
+        loads=[{"on": "xmax", "pressure": -4}],
+    )
+    result = solve(case, element_box("hex20"), linear=False).result
+    assert result["large_displacement"]
+    assert result["max_displacement"] == approx(np.expm1(0.04 * np.exp(0.0417)), rel=1e-3)

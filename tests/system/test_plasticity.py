@@ -300,3 +300,55 @@ def test_a_free_bar_yields_near_the_end_that_is_pulled(solve, theory):
     result = solve(case, element_box("hex20", (100, 5, 5), (10, 1, 1))).result
     stretch = 100 * (400 / (2 * YOUNG) + (400 - YIELD) ** 2 / (2 * 400 * 1e5))
     assert (moved(result, "head") - moved(result, "tail"))[0] == approx(stretch, rel=0.005)
+
+
+BAR = {"materials": [STEEL], "supports": ROLLERS}
+
+
+def pulled_by(stress):
+    return [{"on": "xmax", "force": (stress, 0, 0)}]
+
+
+@cpu_suffices
+@pytest.mark.parametrize("before, listed", [(100, 120), (200, 150), (200, 200), (-200, 60)])
+def test_a_collapse_after_another_case_scales_the_whole_load(solve, before, listed):
+    stages = in_sequence(
+        [{"loads": pulled_by(before)}, {"loads": pulled_by(listed), "analysis": "collapse"}]
+    )
+    case = case_text(**BAR, load_cases=stages, large_displacement=False)
+    result = solve(case, element_box("hex20")).report["results"][1]
+    assert result["collapse_factor"] == approx(YIELD / listed, rel=0.005)
+
+
+@cpu_suffices
+def test_a_combination_refuses_a_case_with_a_plastic_history(solve):
+    stages = [{"name": "press", "loads": pulled_by(100)}, {"name": "release", "after": "press"}]
+    case = case_text(**BAR, load_cases=stages) + "combinations = ({ factors = { release = 1; }; });"
+    run = solve(case, element_box("hex20"), status=2)
+    assert 'lose the plastic strain that load case "release"' in run.stderr
+
+
+@cpu_suffices
+def test_no_limit_passes_on_the_elastic_state_of_a_buckling_analysis_beyond_yield(solve):
+    case = case_text(
+        materials=[STEEL],
+        supports=[{"on": "xmin"}],
+        loads=pulled_by(-1.25 * YIELD),
+        analysis="buckling",
+        limits=[{"max_plastic_strain": 0.01}],
+    )
+    run = solve(case, element_box("hex20", (10, 1, 1), (10, 1, 1)), status=4)
+    assert "the part yields" in run.stderr
+
+
+@cpu_suffices
+def test_modes_leave_their_yielding_preload_as_it_is(solve):
+    material = STEEL | {"plastic": [(YIELD, 0), (YIELD + 1000, 1)]}
+    stages = [
+        {"name": "pull", "loads": pulled_by(290 * np.exp(-0.05))},
+        {"name": "release", "after": "pull"},
+        {"name": "ring", "analysis": "modal", "modes": 1, "preload": "pull"},
+    ]
+    case = case_text(materials=[material], supports=ROLLERS, load_cases=stages)
+    pulled, released, _ = solve(case, element_box("hex20")).report["results"]
+    assert [each["max_plastic_strain"] for each in (pulled, released)] == approx([0.05] * 2, 0.02)
