@@ -3,6 +3,8 @@
 #include "solver/fem/gauss_gradients.h"
 #include "solver/fem/kernels/kernels.h"
 
+#include <string.h>
+
 #define FORMS (~0)
 #define WIDTH 3
 #define POINTS (shape->points)
@@ -113,9 +115,8 @@ static void add_dilatations(const element_data *e, int group, fs_four gradients[
     for (int q = group * FS_GROUP; q < FS_MIN((group + 1) * FS_GROUP, POINTS); q++)
         for (int p = 0; p < PRESSURES; p++)
             for (int k = 0; k < 3 * e->functions.count; k++)
-                dilatations[p][k / 3][k % 3] = (q > 0 ? dilatations[p][k / 3][k % 3] : 0) +
-                                               e->data[(size_t)(PRESSURES_AT(q) + p) * FS_BATCH] *
-                                                   gradients[k / 3][k % 3][q % FS_GROUP];
+                dilatations[p][k / 3][k % 3] += e->data[(size_t)(PRESSURES_AT(q) + p) * FS_BATCH] *
+                                                gradients[k / 3][k % 3][q % FS_GROUP];
 }
 
 FS_SIMD_CLONES bool fs_add_pointwise_blocks(const fs_element_term *term, fs_element_functions f,
@@ -130,6 +131,8 @@ FS_SIMD_CLONES bool fs_add_pointwise_blocks(const fs_element_term *term, fs_elem
         return false;
     const element_data e = {shape, form, data, fs_element_nodes(term->model->mesh, f.element), f};
     double *blocks[MOST_PAIRS], dilatations[4][FS_MOST_FUNCTIONS][3];
+    if (HAS(FS_PROJECTED))
+        memset(dilatations, 0, sizeof dilatations);
     for (int a = 0; a < f.count; a++) {
         f.places[f.rows[a]] = (uint8_t)a;
         for (int b = 0; b <= a; b++)

@@ -82,11 +82,12 @@ static void add_chains(const fs_law_constants *constants, const double strains[3
     const energy first = sum_of_powers(2, strains);
     double powers[6][3], factor = constants->mu[0], at_rest = 3;
     find_powers(3 + first.value, 6, powers);
-    for (int n = 1; n <= 5; n++, at_rest *= 3) {
+    for (int n = 1; n <= 5; n++) {
         const double c = factor * SERIES[n - 1];
         sum->value += c * (powers[n][0] - at_rest);
         add_function(c * powers[n][1], c * powers[n][2], &first, sum);
         factor /= constants->locking_stretch * constants->locking_stretch;
+        at_rest *= 3;
     }
 }
 

@@ -231,9 +231,11 @@ void fs_soften(const fs_material *material, const fs_law_constants *constants,
     if (trial == 0 || factor == 0)
         return;
     double stress = fmin(trial, pow(trial / factor, 1 / exponent)), softening = 0;
-    for (double change = stress; change > 1e-15 * stress; stress -= change) {
+    double change = stress;
+    while (change > 1e-15 * stress) {
         softening = factor * pow(stress, exponent - 1);
         change = (stress * (1 + softening) - trial) / (1 + exponent * softening);
+        stress -= change;
     }
     const double lost = softening / (1 + softening);
     const fs_stress n = sum_of(1 / size_of(&deviator), &deviator, 0, &deviator),
