@@ -75,7 +75,7 @@ FS_SPECIALISED void add_group(const element_data *e, int group, fs_four gradient
     }
     FS_UNROLL
     for (size_t k = 0; k < 27; k++)
-        numbers[k] = k < 21 || HAS(FS_STRESSED) ? gather(at_points, k) * weight : weight - weight;
+        numbers[k] = k < 21 || HAS(FS_STRESSED) ? gather(at_points, k) * weight : 0 * weight;
     for (int a = 0; a < e->functions.count; a++) {
         const fs_four *g = gradients[a];
         fs_four rows[3][6], traction[3];
