@@ -246,8 +246,8 @@ static fs_status multiply(newton_problem *p, const fs_vector3 x[], fs_vector3 y[
         add_turning_moments(p, x, p->rest);
     }
     add_control(linear, p->state->force_rates, x, p->rest);
-    for (const fs_bolt_tangent *bolt = linear->bolts; bolt < linear->bolts + linear->bolt_count;
-         bolt++)
+    for (const fs_bolt_tangent *bolt = linear->bolts;
+         bolt && bolt < linear->bolts + linear->bolt_count; bolt++)
         add_bolt_forces(bolt, -bolt_work(bolt, x) / bolt->stiffness, p->rest);
     fs_multiply_elasticity(linear->solver, x, y);
     add_scaled(linear, y, 1, p->rest);

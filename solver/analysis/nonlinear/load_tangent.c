@@ -21,7 +21,7 @@ static fs_status add_axial_springs(const fs_step *turned, const fs_vector3 displ
 {
     const fs_model *shape = turned->model;
     for (const fs_spring *spring = turned->spring_elements;
-         spring < turned->spring_elements + turned->spring_count; spring++)
+         spring && spring < turned->spring_elements + turned->spring_count; spring++)
         if (spring->is_axial)
             FS_TRY(fs_add_force_on_lever(
                 levers, fs_turning_of_line(levers->pool, shape, spring->nodes[0], spring->nodes[1]),
