@@ -5,6 +5,7 @@
 #include "app/result_files.h"
 #include "io/report/csv.h"
 #include "mesh/write/export.h"
+#include "solver/analysis/run/nonlinear_result.h"
 #include "solver/analysis/run/study_tables.h"
 
 typedef struct {
@@ -41,7 +42,7 @@ static void end_case(void *context, int load_case)
     const fs_load_case_entry *entry = &job->input.study.cases[load_case];
     fs_progress_begin(&job->progress, FS_PHASE_WRITE);
     fs_gallery_add_conditions(&job->gallery, entry->name, &entry->description,
-                              &job->run.study.steps[load_case]);
+                              fs_linear_step(&job->run, load_case));
 }
 
 static fs_status end_modes(void *context, int result)
