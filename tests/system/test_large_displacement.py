@@ -113,7 +113,7 @@ def test_szes_cantilever(solve, element, cells):
     case = case_text(**STRIP, order=ORDERS[element], supports=[CLAMP], load_cases=stages)
     for force, result in zip(SZE, solve(case, strip(cells, element)).report["results"]):
         assert_is_szes(result, force)
-        assert result["reactions"]["xmin"] == approx([0, 0, -force], abs=1e-3 * force)
+        assert result["reactions"]["xmin"] == approx([0, 0, -force], abs=1e-4 * force)
         arm = LENGTH - SZE[force][0]
         assert result["reaction_moments"]["xmin"][1] == approx(force * arm, rel=0.005)
 

@@ -153,6 +153,18 @@ static void heat_survives_a_lack_of_memory(void **state)
     write_file("job.cfg", CASE);
 }
 
+// For jobs in which each iteration repeats the allocations of the one before.
+static void fail_every_seventh_allocation(void)
+{
+    fs_status status;
+    for (long allowed = 0;
+         run_with_allocations(allowed, "fesolve job.cfg --threads 1 --format gid", &status);
+         allowed += 7)
+        assert_in_range(allowed, 0, 10000);
+    assert_int_equal(status, FS_OK);
+    write_file("job.cfg", CASE);
+}
+
 static void modes_survive_a_lack_of_memory(void **state)
 {
     (void)state;
@@ -165,14 +177,7 @@ static void modes_survive_a_lack_of_memory(void **state)
                "             { spin = 0.01; axis = (0, 0, 1); }); },\n"
                "  { analysis = \"buckling\"; preload = \"held\"; supports = { on = { z = 0; }; };\n"
                "    loads = { on = { x = 0; }; pressure = 1; }; });\n");
-    fs_status status;
-    // Every step of the eigensolver repeats the allocations of the one before.
-    for (long allowed = 0;
-         run_with_allocations(allowed, "fesolve job.cfg --threads 1 --format gid", &status);
-         allowed += 7)
-        assert_in_range(allowed, 0, 10000);
-    assert_int_equal(status, FS_OK);
-    write_file("job.cfg", CASE);
+    fail_every_seventh_allocation();
 }
 
 static void yielding_survives_a_lack_of_memory(void **state)
@@ -185,14 +190,7 @@ static void yielding_survives_a_lack_of_memory(void **state)
                "load_cases = ({ name = \"a\"; loads = ({ on = { x = 0; }; pressure = 0.5; },\n"
                "                                      { temperature = 1; }); },\n"
                "              { after = \"a\"; });\n");
-    fs_status status;
-    // Every iteration repeats the allocations of the one before.
-    for (long allowed = 0;
-         run_with_allocations(allowed, "fesolve job.cfg --threads 1 --format gid", &status);
-         allowed += 7)
-        assert_in_range(allowed, 0, 10000);
-    assert_int_equal(status, FS_OK);
-    write_file("job.cfg", CASE);
+    fail_every_seventh_allocation();
 }
 
 static void refinement_survives_a_lack_of_memory(void **state)
