@@ -164,7 +164,8 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
         return FS_OK;
     const bool is_judged = fs_is_judged(&run->checks, request->result, FS_OF_STATICS),
                may_matter =
-                   SPREAD_OF_SHORTENING * shortening > accuracy || turning.stretching > accuracy ||
+                   SPREAD_OF_SHORTENING * shortening > accuracy ||
+                   fmax(turning.stretching, turning.straining) > accuracy ||
                    fabs(axial) > accuracy ||
                    fabs(turning.stress_work) + fabs(lever_work) / 2 > accuracy / 2 * energy ||
                    (is_judged && turning.share_of_peak > accuracy);

@@ -19,7 +19,7 @@
 static const double LARGE_ROTATION = 0.25;
 
 // Of the highest stress: less need not join the error bars.
-static const double NOTABLE_EFFECT = 0.02, NOTABLE_STRETCHING = 0.04;
+static const double NOTABLE_EFFECT = 0.02, NOTABLE_STRETCHING = 0.04, NOTABLE_STRAINING = 0.4;
 
 // Strain energy below this share of that of the initial strain may be the solver's error.
 static const double SHARE_OF_INITIAL_ENERGY = 1e-3;
@@ -229,7 +229,7 @@ fs_status fs_estimate_second_order(fs_solver *solver, fs_pool *pool, const fs_lo
                                .rotation = turning.rotation};
     const bool is_worth_solving =
         is_rough
-            ? turning.stretching > NOTABLE_STRETCHING &&
+            ? (turning.stretching > NOTABLE_STRETCHING || turning.straining > NOTABLE_STRAINING) &&
                   turning.shear_energy > pow(FS_LARGE_EFFECT, 2) * state->equilibrium->strain_energy
             : turning.share_of_peak > NOTABLE_EFFECT || isfinite(buckling_factor);
     if (isinf(found->effect) || !is_worth_solving)

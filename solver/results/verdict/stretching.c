@@ -110,12 +110,13 @@ fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displa
         add_element(step, displacements, element, &sum);
     const bool may_stretch = sum.doming > DOMED * sum.squared_curvature || step->springs.values ||
                              is_supported_far_apart(step);
-    const double stretching = fmax(OF_SOFT * (sum.mixed_energy - sum.turning_energy),
-                                   may_stretch ? OF_SLENDER * sum.turning_energy : 0);
-    return (fs_turning_survey){sqrt(sum.squared_rotation / sum.volume),
-                               sum.strained_energy / sum.linear_energy,
-                               stride * sum.shear_energy,
-                               sum.most_dropped / sum.most_kept,
-                               stride * sum.stress_work,
-                               stretching / sum.linear_energy};
+
+    return (fs_turning_survey){
+        sqrt(sum.squared_rotation / sum.volume),
+        sum.strained_energy / sum.linear_energy,
+        stride * sum.shear_energy,
+        sum.most_dropped / sum.most_kept,
+        stride * sum.stress_work,
+        may_stretch ? OF_SLENDER * sum.turning_energy / sum.linear_energy : 0,
+        OF_SOFT * (sum.mixed_energy - sum.turning_energy) / sum.linear_energy};
 }

@@ -13,9 +13,9 @@ typedef struct {
     double stress_work; // the energy that the stress stiffness adds to the displacement
     // Turning stretches a slender part that is supported at places far apart, as a tie rod or a
     // cover is, or that bends into a dome. One that is supported at one place and bends as a beam
-    // only draws its end in. Large strains count too. This is about the most that either can change
-    // the stress, relative; it is 0 for such a beam at small strain.
-    double stretching;
+    // only draws its end in. This is about the most that stretching can change the stress,
+    // relative, and then the same for large strain.
+    double stretching, straining;
 } fs_turning_survey;
 
 fs_turning_survey fs_survey_turning(const fs_step *step, const fs_vector3 displacements[]);
