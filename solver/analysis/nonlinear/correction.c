@@ -2,32 +2,27 @@
 
 #include "base/blocks.h"
 #include "base/numeric/host_vector.h"
-#include "base/numeric/noise.h"
 #include "solver/analysis/elastic_operator.h"
-#include "solver/constraints/deformed_model.h"
+#include "solver/analysis/nonlinear/tangent_product.h"
 #include "solver/constraints/free_motions.h"
 #include "solver/constraints/relation_forces.h"
 #include "solver/fem/element_tangent.h"
 #include "solver/fem/initial_strain.h"
 #include "solver/loads/free_body.h"
 #include "solver/loads/moved_loads.h"
-#include "solver/loads/sum.h"
-#include "solver/model/references.h"
 #include "solver/results/results.h"
 
 #include <string.h>
 
 // Of one solve in float.
 static const double DEEPEST_SOLVE = 1e-3, ROUGHEST_SOLVE = 0.2;
-// The step of a finite difference, as a share of the model's size.
-static const double DIFFERENCE = 1e-8;
 // Loads whose change moves the part by less than this share of a step are left to the next step.
 static const double SLIGHT_EFFECT = 0.02;
 // Gaps below this share of the displacement are rounding.
 static const double ROUNDED_GAP = 1e-14;
 enum { MOST_DIRECTIONS = 30 };
 
-static const fs_model *model_of(const fs_linearisation *linear)
+const fs_model *model_of(const fs_linearisation *linear)
 {
     return linear->ramp->step->model;
 }
@@ -157,105 +152,8 @@ void fs_find_residual(const fs_loading_state *state, const fs_iterate *iterate,
                               residual);
 }
 
-typedef struct {
-    fs_linearisation *linear;
-    const fs_loading_state *state;
-    const fs_iterate *iterate;
-    bool is_outer;    // the set-up leaves out so much that one solve will not do
-    fs_vector3 *rest; // room
-} newton_problem;
-
-static double bolt_work(const fs_bolt_tangent *bolt, const fs_vector3 x[])
-{
-    double work = 0;
-    for (size_t k = 0; k < bolt->count; k++)
-        work += fs_dot(bolt->forces[k].force, x[bolt->forces[k].node]);
-    return work;
-}
-
-static void add_bolt_forces(const fs_bolt_tangent *bolt, double shortening, fs_vector3 y[])
-{
-    for (size_t k = 0; k < bolt->count; k++)
-        y[bolt->forces[k].node] =
-            fs_add_scaled(y[bolt->forces[k].node], shortening, bolt->forces[k].force);
-}
-
-// The exact stiffness of the moving loads, by a finite difference, less that in the set-up.
-static fs_status add_moving_loads(const newton_problem *p, const fs_vector3 x[], fs_vector3 y[],
-                                  fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    const fs_linearisation *linear = p->linear;
-    const fs_model *model = model_of(linear);
-    const double largest = fs_largest_magnitude(unknowns_of(linear), &x->x),
-                 length = DIFFERENCE *
-                          fs_length(fs_subtract(model->mesh->upper, model->mesh->lower)) / largest;
-    if (!p->state->moving_forces || largest == 0 || p->state->deformation.drops_compression)
-        return FS_OK;
-    fs_vector3 *u = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model)),
-               *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
-    fs_rotation *rotations = FS_NEW(&scratch, fs_rotation, model->reference_count);
-    FS_CHECK_MEMORY(&scratch, error);
-    fs_displace(model, p->iterate, length, x, u, rotations);
-    fs_deformation near = {true, u, rotations};
-    fs_model *shape;
-    fs_load_case moving;
-    FS_TRY(fs_deform_model(&scratch, model, &near, &shape, error));
-    near.shape = shape;
-    FS_TRY(fs_list_ramped_loads(&scratch, linear->ramp, &near, p->iterate->factor, FS_MOVING_LOADS,
-                                &moving, error));
-    for (int i = 0; i < moving.load_count; i++)
-        FS_TRY(fs_add_load_forces(model, &moving.loads[i], forces, error));
-    add_scaled(linear, forces, -1, p->state->moving_forces);
-    add_scaled(linear, y, -1 / length, forces);
-    if (linear->loads.pressure.values)
-        fs_block_matrix_accumulate(&linear->loads.pressure, -1, &x->x, &y->x);
-    return FS_OK;
-}
-
-// A moment M that keeps its direction has the skew stiffness t x M / 2 against a turn t.
-static void add_turning_moments(const newton_problem *p, const fs_vector3 x[], fs_vector3 y[])
-{
-    const fs_model *model = model_of(p->linear);
-    for (int r = 0; p->state->deformation.is_large && r < model->reference_count; r++) {
-        const fs_index node = fs_reference_node(model, r) + 1;
-        y[node] = fs_add_scaled(y[node], 0.5 / fs_node_unit(model, node),
-                                fs_cross(x[node], p->state->loaded.load_case.forces[node]));
-    }
-}
-
-static void add_control(const fs_linearisation *linear, const fs_vector3 rates[],
-                        const fs_vector3 x[], fs_vector3 y[])
-{
-    if (linear->control.stiffness == 0)
-        return;
-    add_scaled(linear, y, linear->control.stiffness * dot(linear, linear->control.forces, x),
-               rates);
-    fs_block_matrix_accumulate(&linear->control_springs, -1, &x->x, &y->x);
-}
-
-static fs_status multiply(newton_problem *p, const fs_vector3 x[], fs_vector3 y[], fs_error *error)
-{
-    const fs_linearisation *linear = p->linear;
-    const size_t size = unknowns_of(linear);
-    memset(p->rest, 0, size * sizeof(double));
-    FS_TRY(add_moving_loads(p, x, p->rest, error));
-    FS_TRY(fs_add_ramped_spin(linear->ramp, p->iterate->factor, x, p->rest, error));
-    if (!p->state->deformation.drops_compression) {
-        fs_add_lever_forces(&linear->loads.of_joints, x, p->rest);
-        add_turning_moments(p, x, p->rest);
-    }
-    add_control(linear, p->state->force_rates, x, p->rest);
-    for (const fs_bolt_tangent *bolt = linear->bolts;
-         bolt && bolt < linear->bolts + linear->bolt_count; bolt++)
-        add_bolt_forces(bolt, -bolt_work(bolt, x) / bolt->stiffness, p->rest);
-    fs_multiply_elasticity(linear->solver, x, y);
-    add_scaled(linear, y, 1, p->rest);
-    return FS_OK;
-}
-
 // The part's answer to the rest of a product is judged by its answer to the loads.
-static fs_status judge_rest(newton_problem *p, const fs_vector3 x[], fs_error *error)
+static fs_status judge_rest(fs_newton_problem *p, const fs_vector3 x[], fs_error *error)
 {
     const size_t size = unknowns_of(p->linear);
     if (p->is_outer || fs_largest_magnitude(size, &p->rest->x) == 0)
@@ -268,8 +166,8 @@ static fs_status judge_rest(newton_problem *p, const fs_vector3 x[], fs_error *e
     return FS_OK;
 }
 
-static fs_status solve_roughly(fs_linearisation *linear, double target, fs_vector3 vector[],
-                               fs_error *error)
+fs_status fs_solve_linearised(fs_linearisation *linear, double target, fs_vector3 vector[],
+                              fs_error *error)
 {
     fs_solver *solver = linear->solver;
     fs_correction_request rough = {target, !linear->is_definite, linear->smallest_eigenvalue};
@@ -284,7 +182,7 @@ static fs_status solve_roughly(fs_linearisation *linear, double target, fs_vecto
 
 // Each direction does no work on the products of later ones, so the residual stays square to all of
 // them. For a symmetric tangent these are conjugate gradients.
-static fs_status iterate_outside(newton_problem *p, double target, double negligible,
+static fs_status iterate_outside(fs_newton_problem *p, double target, double negligible,
                                  fs_vector3 residual[], fs_vector3 x[], fs_vector3 product[],
                                  fs_error *error)
 {
@@ -298,10 +196,10 @@ static fs_status iterate_outside(newton_problem *p, double target, double neglig
         FS_CHECK_MEMORY(&scratch, error);
         inner = fmin(fmax(inner, DEEPEST_SOLVE), ROUGHEST_SOLVE);
         add_scaled(linear, z, 1, residual);
-        FS_TRY(solve_roughly(linear, inner, z, error));
+        FS_TRY(fs_solve_linearised(linear, inner, z, error));
         if (fs_largest_magnitude(unknowns_of(linear), &z->x) == 0)
             break;
-        FS_TRY(multiply(p, z, y, error));
+        FS_TRY(fs_multiply_tangent(p, z, y, error));
         if (j == 0)
             FS_TRY(judge_rest(p, z, error));
         for (int i = 0; i < j; i++) {
@@ -327,7 +225,7 @@ static fs_status iterate_outside(newton_problem *p, double target, double neglig
     return FS_OK;
 }
 
-static double missing_force(const newton_problem *p, int bolt)
+static double missing_force(const fs_newton_problem *p, int bolt)
 {
     return fs_wanted_bolt_force(p->linear->ramp, bolt, p->iterate->factor) -
            fs_bolt_force_with_mismatch(&p->state->loaded, bolt);
@@ -342,85 +240,34 @@ fs_status fs_find_newton_step(fs_linearisation *linear, const fs_loading_state *
     fs_vector3 *x = step->displacements, *residual = FS_NEW(&scratch, double, size),
                *product = FS_NEW(&scratch, double, size);
     double *missing = FS_NEW(&scratch, double, linear->bolt_count);
-    newton_problem p = {linear, state, iterate,
-                        linear->control.stiffness > 0 || linear->bolt_count > 0,
-                        FS_NEW(&scratch, double, size)};
+    fs_newton_problem p = {linear, state, iterate,
+                           linear->control.stiffness > 0 || linear->bolt_count > 0,
+                           FS_NEW(&scratch, double, size)};
     FS_CHECK_MEMORY(&scratch, error);
     fs_find_residual(state, iterate, residual);
     if (iterate->mismatch_forces)
         add_scaled(linear, residual, -1, iterate->mismatch_forces);
     for (int b = 0; b < linear->bolt_count; b++) {
         missing[b] = missing_force(&p, linear->bolts[b].bolt);
-        add_bolt_forces(&linear->bolts[b], -missing[b] / linear->bolts[b].stiffness, residual);
+        fs_add_bolt_forces(&linear->bolts[b], -missing[b] / linear->bolts[b].stiffness, residual);
     }
     memset(x, 0, size * sizeof(double));
     const fs_turned_step *turned = &state->turned;
     if (turned->largest_gap >
         ROUNDED_GAP * fs_largest_magnitude(size, &iterate->displacements->x)) {
         FS_TRY(fs_close_gaps(&turned->supported, turned->relation_gaps, x, error));
-        FS_TRY(multiply(&p, x, product, error));
+        FS_TRY(fs_multiply_tangent(&p, x, product, error));
         add_scaled(linear, residual, -1, product);
     }
     FS_TRY(iterate_outside(&p, target, negligible, residual, x, product, error));
     for (int b = 0; b < linear->bolt_count; b++)
         step->bolts[linear->bolts[b].bolt].shortening =
-            (missing[b] - bolt_work(&linear->bolts[b], x)) / linear->bolts[b].stiffness;
+            (missing[b] - fs_bolt_work(&linear->bolts[b], x)) / linear->bolts[b].stiffness;
     for (int round = 0; turned->step.free_body && round < 3; round++)
         fs_remove_rigid_motion(&turned->step, x);
     fs_remove_free_motions(&turned->step, x);
     step->factor = linear->control.stiffness > 0
                        ? -linear->control.stiffness * dot(linear, linear->control.forces, x)
                        : 0;
-    return FS_OK;
-}
-
-typedef struct {
-    const fs_linearisation *linear;
-    double factor;
-    fs_error ignored; // a product without memory only leaves the test undecided
-} symmetric_rest;
-
-static void multiply_symmetric(void *context, const double *vector, double *product)
-{
-    symmetric_rest *rest = context;
-    const fs_linearisation *linear = rest->linear;
-    const fs_vector3 *x = (const fs_vector3 *)vector;
-    fs_vector3 *y = (fs_vector3 *)product;
-    memset(y, 0, unknowns_of(linear) * sizeof(double));
-    fs_add_lever_forces(&linear->loads.of_joints, x, y);
-    fs_add_lever_forces(&linear->loads.of_loads, x, y);
-    add_control(linear, linear->control.forces, x, y);
-    fs_add_ramped_spin(linear->ramp, rest->factor, x, y, &rest->ignored);
-}
-
-// Conjugate gradients under a random load converge only if the matrix resists every motion. A
-// motion that can buckle has at least the share of one unknown in that load, and usually far more.
-fs_status fs_test_tangent(fs_linearisation *linear, const fs_step *step, double factor,
-                          bool *is_stable, fs_vector3 *softest, fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    const size_t size = unknowns_of(linear);
-    const fs_mesh *mesh = model_of(linear)->mesh;
-    double *motion = FS_NEW(&scratch, double, size);
-    FS_CHECK_MEMORY(&scratch, error);
-    for (size_t i = 0; i < size; i++)
-        motion[i] = fs_noise(i);
-    fs_status status = solve_roughly(linear, DEEPEST_SOLVE, (fs_vector3 *)motion, error);
-    *is_stable = status == FS_OK;
-    if (status != FS_OK)
-        return status == FS_NO_ANSWER ? FS_OK : status;
-    const fs_vector3 position = mesh->positions[fs_furthest_node(mesh, (fs_vector3 *)motion)];
-    if (linear->loads.of_joints.levers.count + linear->loads.of_loads.levers.count > 0 ||
-        linear->control.stiffness > 0 || linear->ramp->layout.step) {
-        memset(motion, 0, size * sizeof *motion);
-        fs_definiteness_test test = {multiply_symmetric, &(symmetric_rest){linear, factor},
-                                     .vector = motion};
-        status = fs_test_definiteness(linear->solver->linear, &test, error);
-        FS_TRY(fs_agree(linear->solver->cluster,
-                        fs_solver_explain(linear->solver, step, status, error), error));
-        *is_stable = test.outcome != FS_INDEFINITE;
-    }
-    if (*is_stable)
-        *softest = position;
     return FS_OK;
 }

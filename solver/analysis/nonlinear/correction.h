@@ -59,7 +59,7 @@ fs_status fs_find_newton_step(fs_linearisation *linear, const fs_loading_state *
                               const fs_iterate *iterate, double target, double negligible,
                               fs_path_step *step, fs_error *error);
 
-// Whether the whole symmetric tangent is positive definite, with the solver set up for the step's
-// supports. If so, `softest` is where a random load moves the part most.
-fs_status fs_test_tangent(fs_linearisation *linear, const fs_step *step, double factor,
-                          bool *is_stable, fs_vector3 *softest, fs_error *error);
+// Replaces forces by the set-up's answer to them, to about the target. FS_NO_ANSWER if the set-up
+// proves indefinite.
+fs_status fs_solve_linearised(fs_linearisation *linear, double target, fs_vector3 vector[],
+                              fs_error *error);
