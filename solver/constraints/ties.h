@@ -12,7 +12,8 @@ typedef struct fs_tie_entry {
     fs_region other_side; // without places, the entry's region has both sides, on different bodies
     double within;        // the widest gap, or 0
     fs_default_reach default_reach;
-    bool has_name; // that the user gave it, or its group
+    bool has_name;      // that the user gave it, or its group
+    double conductance; // heat flux for each degree; 0 if perfect
 } fs_tie_entry;
 
 static inline bool fs_tie_is_of_deck(const fs_tie_entry *tie)

@@ -24,6 +24,9 @@ typedef struct fs_deformation {
     // whether it leaves out that and the stiffness of compressive stress, to stay definite.
     fs_block_matrix load_stiffness;
     bool drops_compression;
+
+    const struct fs_contact_state *contact; // NULL unless the step has contacts
+    fs_block_matrix contact_stiffness;      // of its closed points, for the tangent
 } fs_deformation;
 
 typedef struct {
@@ -48,6 +51,8 @@ typedef enum {
     FS_YIELDED_THROUGH,  // a whole section has 5% of plastic strain; only a collapse analysis stops
     FS_AT_BIFURCATION,   // beyond it the equilibrium is unstable
     FS_LOST_CONVERGENCE, // elements turn inside out, or the increments shrink to nothing
+    FS_LIFTED_OFF,       // a body that only contact holds leaves it
+    FS_SLID_AWAY,        // or slides on without end
     FS_NO_COLLAPSE,      // a collapse analysis has found none, up to very large deformation
 } fs_path_end_kind;
 
@@ -59,4 +64,5 @@ typedef struct fs_load_path {
     double highest_factor; // the collapse factor, or the most that was borne
     double snap_factor;    // at which the part first snapped through on its way; or 0
     fs_vector3 position;   // where it gave way
+    const char *body;      // the name of the one that left
 } fs_load_path;

@@ -1,6 +1,7 @@
 // A model as its input describes it, in no format's terms, and how it becomes an fs_model.
 #pragma once
 
+#include "solver/model/contact_entries.h"
 #include "solver/model/load_entries.h"
 #include "solver/model/request_entries.h"
 #include "solver/model/step.h"
@@ -48,6 +49,8 @@ typedef struct {
     int tie_count, coupling_count;
     fs_coupling_entry *couplings;
     struct fs_tie_entry *ties;
+    int contact_count;
+    fs_contact_entry *contacts;
     fs_request_entries requests;
     bool needs_no_stiffness; // so the materials may lack elastic constants
     int thermal_count;

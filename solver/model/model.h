@@ -92,8 +92,9 @@ typedef struct fs_model {
     fs_bolt *bolts;
     uint16_t *element_cuts; // if there are bolts: 1 + the one that cuts the element, or 0
 
-    struct fs_joints *joints; // the bodies, and how they are joined
-    uint8_t *singularities;   // an fs_singularity for each node, from ties and couplings
+    struct fs_joints *joints;           // the bodies, and how they are joined
+    const struct fs_contacts *contacts; // or NULL
+    uint8_t *singularities;             // an fs_singularity for each node, from ties and couplings
 
     int probe_count;
     fs_probe *probes;

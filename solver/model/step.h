@@ -65,6 +65,8 @@ typedef struct fs_step {
     fs_index spring_count;
     const struct fs_spring *spring_elements;
 
+    const struct fs_contacts *contacts; // NULL without any, or supports that only push
+
     const fs_free_body *free_body;              // NULL without inertia relief
     const struct fs_free_motions *free_motions; // that anchors fix and no load drives; or NULL
 

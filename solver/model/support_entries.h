@@ -11,6 +11,7 @@ typedef enum {
     FS_SUPPORT_CYLINDRICAL,
     FS_SUPPORT_SPRING,
     FS_SUPPORT_FOUNDATION,
+    FS_SUPPORT_COMPRESSION,
     FS_SUPPORT_LISTED,
 } fs_support_kind;
 
@@ -31,6 +32,7 @@ typedef struct {
 
     fs_vector3 stiffness, rotational_stiffness;    // of a spring, in all
     double normal_stiffness, tangential_stiffness; // of a foundation, for each unit of area
+    double friction;                               // of a support that only pushes
 
     // Of a listed support, which has no region. Rotations of the mesh's nodes are passed over, and
     // so are nodes that nothing uses.

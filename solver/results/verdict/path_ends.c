@@ -20,6 +20,12 @@ fs_path_end_words fs_words_for_path_end(fs_path_end_kind end)
                                  "Look there for elements that are crushed or turn inside out. "
                                  "Spread a load or support over more area, round a sharp corner, "
                                  "or mesh it anew."},
+        [FS_LIFTED_OFF] = {"lift_off", "lifts off",
+                           "Contact cannot pull. Bolt or support the body, or add the load that "
+                           "holds it down, such as its weight."},
+        [FS_SLID_AWAY] = {"sliding", "slides away",
+                          "Give the contact its `friction`, press it harder, or support the body "
+                          "in that direction."},
         [FS_NO_COLLAPSE] = {"no_collapse", "the part deforms very far and still bears more",
                             "A collapse needs a material with `plastic`, or a part that buckles or "
                             "snaps. Otherwise solve the case as a static one, and limit its stress "
