@@ -14,6 +14,22 @@ fs_curvature fs_round_curvature(fs_vector3 normal, fs_vector3 straight, double c
     return round;
 }
 
+double fs_greater_curvature(const fs_curvature *curvature)
+{
+    const fs_vector3 *h = curvature->rows;
+    const double mean = (h[0].x + h[1].y + h[2].z) / 2,
+                 squares = fs_dot(h[0], h[0]) + fs_dot(h[1], h[1]) + fs_dot(h[2], h[2]);
+    return mean + copysign(sqrt(fmax(squares / 2 - mean * mean, 0)), mean);
+}
+
+fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature, fs_vector3 u)
+{
+    const double k = fs_greater_curvature(curvature), height = fs_dot(normal, u);
+    const fs_vector3 slope = fs_add_scaled(fs_rows_times(curvature->rows, u), k * height, normal);
+    const double level = height + fs_dot(slope, u) / 2, ratio = sqrt(fmax(1 + 2 * k * level, 1e-6));
+    return (fs_surface_offset){2 * level / (1 + ratio), fs_scale(1 / ratio, fs_add(normal, slope))};
+}
+
 double fs_curvature_about(fs_vector3 origin, fs_vector3 axis, fs_vector3 position)
 {
     const double radius = fs_length(fs_radius_to(&(fs_round_surface){origin, axis}, position));

@@ -13,6 +13,20 @@ typedef struct {
 // sphere.
 fs_curvature fs_round_curvature(fs_vector3 normal, fs_vector3 straight, double curvature);
 
+// The principal curvature of the larger magnitude.
+double fs_greater_curvature(const fs_curvature *curvature);
+
+// A signed distance from a surface, and the unit vector along which it grows.
+typedef struct {
+    double distance;
+    fs_vector3 normal;
+} fs_surface_offset;
+
+// Of a point at u from where the surface has this normal and curvature. It is taken from the quadric
+// n . u + (u'H u + k (n . u)^2) / 2 = 0, where k is the greater curvature. That is the surface
+// itself, if it is a cylinder or a sphere.
+fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature, fs_vector3 u);
+
 // One over the distance of a position from an axis, or from the origin if the axis is zero. It is 0
 // where that distance is only rounding.
 double fs_curvature_about(fs_vector3 origin, fs_vector3 axis, fs_vector3 position);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mesh/round_surface.h"
+#include "mesh/surface/curvature.h"
 
 typedef enum { FS_PLANE, FS_CYLINDER, FS_CONE, FS_SPHERE, FS_TORUS } fs_revolved_kind;
 
@@ -11,12 +12,6 @@ typedef struct {
     // The profile passes through this radius and height. There its normal rises by `slope`.
     double radius, height, slope, curvature;
 } fs_revolved;
-
-// A signed distance from a surface, and the unit vector along which it grows.
-typedef struct {
-    double distance;
-    fs_vector3 normal;
-} fs_surface_offset;
 
 typedef struct {
     double radius, height;

@@ -1,5 +1,6 @@
 #include "solver/model/description.h"
 
+#include "solver/constraints/contact/surfaces.h"
 #include "solver/constraints/discrete.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/questions.h"
@@ -30,6 +31,7 @@ fs_status fs_build_model(const fs_description *description, const fs_mesh *mesh,
     *model->equations = (fs_equations){&model->pool, .joins_displacements = true};
     FS_TRY(fs_begin_joints(model, error));
     FS_TRY(fs_apply_ties(description, model, model->equations, warnings, error));
+    FS_TRY(fs_build_contacts(description, model, warnings, error));
     FS_TRY(fs_complete_joints(model, error));
     FS_TRY(fs_apply_couplings(description, model, warnings, error));
     FS_TRY(fs_apply_discrete_parts(description, model, error));
@@ -44,6 +46,7 @@ fs_status fs_build_supports(const fs_description *description, const fs_model *m
 {
     FS_TRY(fs_begin_step(model, step, error));
     FS_TRY(fs_apply_supports(description, step, warnings, error));
+    FS_TRY(fs_take_contacts(description, step, warnings, error));
     FS_TRY(fs_check_bolt_cuts(step, error));
     if (description->inertia_relief)
         FS_TRY(fs_question_unread_masses(model, warnings, error));

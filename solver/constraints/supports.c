@@ -287,6 +287,8 @@ static fs_status support_selection(support_job *job, fs_error *error)
                          "support \"%s\" restrains a rotation, but nodes of the mesh have none\n"
                          "Join them to a reference point in `couplings`, and support that.",
                          support->entry.name);
+    if (support->kind == FS_SUPPORT_COMPRESSION) // it is one of the step's contacts
+        return FS_OK;
     if (slides || support->kind == FS_SUPPORT_FOUNDATION)
         FS_TRY(fs_find_support_normals(&scratch, &job->finder, support, &selection, &normals,
                                        job->warnings, error));

@@ -32,24 +32,18 @@ static curved_measure measure_arc(const fs_curved_support *support, fs_vector3 u
                             fs_add_scaled(fs_scale(factor * x - 1, along), -factor * y, out)};
 }
 
-// The distance from the quadric n . u + (u'H u + k (n . u)^2) / 2 = 0, where k is the greater of
-// H's curvatures. That is the surface itself, if it is a cylinder or a sphere.
+// The distance from the surface. The support takes the curvature of the parallel one there.
 static curved_measure measure_distance(fs_curved_support *support, fs_vector3 u)
 {
     fs_vector3 *h = support->curvature.rows;
     const fs_vector3 n = support->normal;
-    const double mean = (h[0].x + h[1].y + h[2].z) / 2,
-                 squares = fs_dot(h[0], h[0]) + fs_dot(h[1], h[1]) + fs_dot(h[2], h[2]),
-                 k = mean + copysign(sqrt(fmax(squares / 2 - mean * mean, 0)), mean);
+    const double k = fs_greater_curvature(&support->curvature);
+    const fs_surface_offset offset = fs_offset_from_osculating(n, &support->curvature, u);
     fs_add_dyad(h, k, n, n);
-    const fs_vector3 slope = fs_rows_times(h, u);
-    const double level = fs_dot(n, u) + fs_dot(slope, u) / 2,
-                 ratio = sqrt(fmax(1 + 2 * k * level, 1e-6));
-    const fs_vector3 normal = fs_scale(1 / ratio, fs_add(n, slope));
-    fs_add_dyad(h, -k, normal, normal);
+    fs_add_dyad(h, -k, offset.normal, offset.normal);
     for (int i = 0; i < 3; i++)
-        h[i] = fs_scale(1 / ratio, h[i]);
-    return (curved_measure){2 * level / (1 + ratio) - fs_dot(n, u), fs_subtract(normal, n)};
+        h[i] = fs_scale(1 / fmax(1 + k * offset.distance, 1e-3), h[i]);
+    return (curved_measure){offset.distance - fs_dot(n, u), fs_subtract(offset.normal, n)};
 }
 
 // Takes the directions and values of the step's constrained nodes to those at the displacements. A

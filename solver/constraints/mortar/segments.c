@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-// Faces look towards each other if their normals are opposite within 37 degrees.
-static const double LEAST_OPPOSITION = 0.8;
+// Faces look towards each other if their normals are opposite within 37 degrees, or 70.
+static const double LEAST_OPPOSITION = 0.8, OBLIQUE_OPPOSITION = 0.35;
 
 // Shares of a face's width and of its area that only rounding gives.
 static const double NO_GAP = 1e-10, NO_OVERLAP = 1e-10;
@@ -41,10 +41,10 @@ static plane plane_of(const fs_mesh *mesh, const fs_tie_face *face)
 static int project_cells(const fs_mesh *mesh, const plane *onto, const fs_tie_face *face,
                          fs_cell_image cells[FS_MAX_CELLS])
 {
-    const int count = face->curved ? FS_MAX_CELLS : 1, last = face->corner_count - 1;
+    const int count = face->is_divided ? FS_MAX_CELLS : 1, last = face->corner_count - 1;
     const bool is_triangle = face->corner_count == 3;
     fs_plane_point images[FS_MAX_FACE_NODES + 1] = {{0}}, *centre = &images[FS_MAX_FACE_NODES];
-    for (int a = 0; a < (face->curved ? face->node_count : face->corner_count); a++) {
+    for (int a = 0; a < (face->is_divided ? face->node_count : face->corner_count); a++) {
         const fs_vector3 offset = fs_subtract(mesh->positions[face->nodes[a]], onto->origin);
         const double at_centre = a <= last ? -0.25 : 0.5;
         images[a] = (fs_plane_point){fs_dot(offset, onto->x), fs_dot(offset, onto->y)};
@@ -55,9 +55,9 @@ static int project_cells(const fs_mesh *mesh, const plane *onto, const fs_tie_fa
         fs_cell_image *cell = &cells[k];
         fs_plane_point *corners = cell->corners;
         cell->corner_count = face->corner_count;
-        cell->vertices = face->curved ? DIVISIONS[!is_triangle].cells[k] : NULL;
+        cell->vertices = face->is_divided ? DIVISIONS[!is_triangle].cells[k] : NULL;
         for (int a = 0; a < FS_MAX_FACE_CORNERS; a++)
-            corners[a] = images[face->curved ? cell->vertices[a] : a];
+            corners[a] = images[face->is_divided ? cell->vertices[a] : a];
         cell->along_u = fs_plane_difference(corners[1], corners[0]);
         cell->along_v = fs_plane_difference(corners[last], corners[0]);
         cell->twist = is_triangle ? (fs_plane_point){0}
@@ -119,7 +119,7 @@ void fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_t
                    fs_segments *segments)
 {
     segments->count = 0;
-    if (fs_dot(dependent->normal, master->normal) > -LEAST_OPPOSITION)
+    if (fs_dot(dependent->normal, master->normal) > -(dependent->meets_obliquely ? OBLIQUE_OPPOSITION : LEAST_OPPOSITION))
         return;
     const plane onto = plane_of(mesh, dependent);
     const int own_count = project_cells(mesh, &onto, dependent, segments->cells[0]),

@@ -18,7 +18,7 @@ static inline fs_plane_point fs_plane_difference(fs_plane_point a, fs_plane_poin
     return (fs_plane_point){a.x - b.x, a.y - b.y};
 }
 
-// A face with straight edges is one cell, and a curved one is four of its own shape. The image of
+// A face is one cell, or if it is divided, four of its own shape. The image of
 // a cell in the plane is corners[0] + u along_u + v along_v + u v twist, for u and v from 0 to 1.
 typedef struct {
     int corner_count;

@@ -55,6 +55,7 @@ fs_tie_face fs_tie_face_of(const fs_mesh *mesh, fs_face face, fs_index part, dou
         made.curved |= may_bulge && fs_length(fs_bulge_after(mesh, &made, a)) > NO_BULGE * length;
         made.warped |= fabs(fs_dot(edge, made.normal)) > NO_BULGE * length;
     }
+    made.is_divided = made.curved;
     measure_reach(mesh, face, &made);
     made.reach = within > 0 ? within : made.reach;
     return made;

@@ -9,6 +9,8 @@ typedef struct {
     int corner_count, node_count;
     fs_index nodes[FS_MAX_FACE_NODES];
     bool curved;       // an edge is
+    bool is_divided; // into four cells; a curved one is
+    bool meets_obliquely; // it looks at faces that are far from parallel
     bool warped;       // the corners are not in one plane
     fs_vector3 normal; // of the corners' mean plane; outward, of unit length
     double area;       // between the corners, in that plane

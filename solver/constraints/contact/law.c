@@ -1,0 +1,66 @@
+#include "solver/constraints/contact/law.h"
+
+#include "base/numeric/symmetric.h"
+
+// Shares of a face's width: a point this near to closing, or to sticking, does so.
+static const double ROUNDING = 1e-11;
+// A tied contact holds what is this near at rest.
+static const double TIED_WITHIN = 0.1;
+
+typedef struct {
+    double pressure, slope;
+} normal_response;
+
+// A soft layer takes the overclosure c(p), so that the trial pressure is (1 + softness) p + k c(p).
+static normal_response press(const fs_contact_law *law, double k, double softness, double trial)
+{
+    if (law->point_count == 0)
+        return (normal_response){trial / (1 + softness), 1 / (1 + softness)};
+    const double(*at)[2] = law->pressures, (*last)[2] = at + law->point_count - 2;
+    while (at < last && !law->is_tied && trial > (1 + softness) * at[1][1] + k * at[1][0])
+        at++;
+    const double rise = at[1][1] - at[0][1],
+                 slope = rise / ((1 + softness) * rise + k * (at[1][0] - at[0][0]));
+    return (normal_response){at[0][1] + slope * (trial - (1 + softness) * at[0][1] - k * at[0][0]),
+                             slope};
+}
+
+fs_contact_response fs_respond(const fs_contact_law *law, fs_vector3 normal,
+                               const fs_point_geometry *geometry, const fs_contact_trial *trial,
+                               bool is_for_step)
+{
+    const double k = geometry->stiffness, rounding = ROUNDING * k * geometry->width,
+                 gap = trial->gap - (law->is_tied ? geometry->gap_at_rest : 0);
+    fs_contact_response response = {FS_OPEN};
+    if (law->is_tied && !(geometry->gap_at_rest <= TIED_WITHIN * geometry->width))
+        return response;
+    const normal_response pressed =
+        press(law, k, trial->softness, fs_dot(trial->multiplier, normal) - k * gap);
+    if (!law->is_tied && pressed.pressure < -pressed.slope * rounding)
+        return response;
+    const double pressure = law->is_tied ? pressed.pressure : fmax(pressed.pressure, 0);
+    response = (fs_contact_response){FS_SLIPPING, fs_scale(pressure, normal)};
+    fs_add_dyad(response.symmetric, pressed.slope, normal, normal);
+    if (law->friction == 0 && !law->is_tied)
+        return response;
+
+    const double give = trial->softness + (law->stick_stiffness > 0 ? k / law->stick_stiffness : 0);
+    const fs_vector3 shear = fs_scale(
+        1 / (1 + give),
+        fs_rows_times(trial->plane, fs_add_scaled(fs_add_scaled(trial->multiplier, -k, trial->slip),
+                                                  give, trial->first_shear)));
+    const double size = fs_length(shear), bound = law->friction * pressure;
+    const bool sticks = law->is_tied || size <= bound + rounding ||
+                        (is_for_step && fs_dot(shear, trial->multiplier) < -rounding * size);
+    const double share = sticks ? 1 : bound / size;
+    response.status = sticks ? FS_STICKING : FS_SLIPPING;
+    response.traction = fs_add_scaled(response.traction, share, shear);
+    for (int i = 0; i < 3; i++)
+        response.symmetric[i] =
+            fs_add_scaled(response.symmetric[i], share / (1 + give), trial->plane[i]);
+    if (!sticks) {
+        fs_add_dyad(response.symmetric, -share / (1 + give) / (size * size), shear, shear);
+        response.drag = fs_scale(law->friction * pressed.slope / size, shear);
+    }
+    return response;
+}
