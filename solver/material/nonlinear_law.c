@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Each layer keeps a plastic strain at every Gauss point.
+// Each further layer keeps a plastic strain at every Gauss point.
 enum { MOST_LAYERS = 32 };
 
 fs_law_constants fs_law_constants_at(const fs_nonlinear_law *law, double temperature)

@@ -70,6 +70,14 @@ static double shift_at(const flow_rule *rule, int k)
                : 0;
 }
 
+static double shift_after(const flow_rule *rule, double accumulated)
+{
+    const fs_table_place place =
+        fs_place_among(rule->table->count, rule->table->strains, accumulated);
+    const double first = shift_at(rule, place.first);
+    return first + place.share * (shift_at(rule, place.second) - first);
+}
+
 typedef struct {
     double flow, shift, slope; // the last is that of the hardening where the return ends
 } radial_return;
@@ -118,14 +126,19 @@ static double error_of_return(const fs_stress *start, const fs_stress *trial, do
 }
 
 // Both kinds of step take the history to a deviatoric strain. The response may be NULL.
+//
+// The centre is kept as a share of the shift that steady loading would have reached, so it follows
+// the curve of the present temperature. Where that has not risen, a straight one stands in.
 static void step_surface(const flow_rule *rule, const fs_strain *strain, double history[],
                          fs_response *response)
 {
     const double mu = rule->mu;
     fs_stress *plastic = (fs_stress *)(history + FS_PLASTIC_STRAIN_AT),
               trial = sum_of(2 * mu, strain, -2 * mu, plastic);
-    if (rule->table->shifts)
-        fs_stress_accumulate(&trial, -1, tensor_at(history, FS_HARDENING_AT));
+    fs_stress *centre = rule->table->shifts ? (fs_stress *)(history + FS_HARDENING_AT) : NULL;
+    const double shift = centre ? shift_after(rule, history[FS_ACCUMULATED_AT]) : 0;
+    if (centre)
+        fs_stress_accumulate(&trial, -shift, centre);
     const double size = size_of(&trial);
     const radial_return back = return_radially(rule, history[FS_ACCUMULATED_AT], size);
     if (back.flow == 0)
@@ -133,8 +146,12 @@ static void step_surface(const flow_rule *rule, const fs_strain *strain, double 
     const fs_stress n = sum_of(1 / size, &trial, 0, &trial);
     history[FS_ACCUMULATED_AT] += back.flow;
     fs_stress_accumulate(plastic, 1.5 * back.flow, &n);
-    if (rule->table->shifts)
-        fs_stress_accumulate((fs_stress *)(history + FS_HARDENING_AT), back.shift, &n);
+    if (centre) {
+        const double reached = shift_after(rule, history[FS_ACCUMULATED_AT]),
+                     share = reached != 0 ? 1 - shift / reached
+                                          : back.flow / history[FS_ACCUMULATED_AT];
+        *centre = sum_of(1 - share, centre, share, &n);
+    }
     if (!response)
         return;
     const double lost = 3 * mu * back.flow;
@@ -144,36 +161,52 @@ static void step_surface(const flow_rule *rule, const fs_strain *strain, double 
     response->flow_error = error_of_return(&start, &trial, size - lost - back.shift, lost / size);
 }
 
+// The share of the deviatoric strain that is plastic along segment k of the curve.
+static double flowing_share(const flow_rule *rule, int k)
+{
+    const double relief = 3 * rule->mu * (rule->table->strains[k + 1] - rule->table->strains[k]);
+    return relief / (relief + shift_at(rule, k + 1) - shift_at(rule, k));
+}
+
 // Layer k yields where the curve has its point k, and its share of mu is what the slope of stress
 // against total strain loses there.
+//
+// The history has the plastic strain b_k that each segment of the curve has taken, and the back
+// stress is the sum of 2/3 H_k b_k, with the slopes H_k of the present temperature. The layers'
+// plastic strains follow: p_k - p_k+1 = (1 + H_k / 3 mu) b_k, and the last has what the b_k leave.
 static void step_layers(const flow_rule *rule, const fs_strain *strain, double history[],
                         fs_response *response)
 {
     const double mu = rule->mu, *strains = rule->table->strains;
+    const int last = rule->table->count - 1;
     const fs_stress path = sum_of(1, strain, -1, tensor_at(history, FS_LAST_STRAIN_AT));
-    fs_stress gained = {0};
-    double kept = 1;
-    for (int k = 0; k < rule->table->count; k++) {
-        const double stress = radius_at(rule, k) + shift_at(rule, k),
-                     limit = stress + 3 * mu * strains[k];
-        const bool is_last = k + 1 == rule->table->count;
-        const double rise = is_last ? 0 : shift_at(rule, k + 1) - shift_at(rule, k),
-                     next = is_last ? 0 : rise / (rise + 3 * mu * (strains[k + 1] - strains[k])),
-                     share = kept - next;
-        kept = next;
-        fs_stress *plastic = (fs_stress *)(history + FS_HARDENING_AT) + k;
-        const fs_stress trial = sum_of(2 * mu, strain, -2 * mu, plastic);
+    fs_stress *taken = (fs_stress *)(history + FS_HARDENING_AT), gained = {0}, slip_above = {0},
+              plastic = *tensor_at(history, FS_PLASTIC_STRAIN_AT);
+    for (int k = 0; k < last; k++)
+        fs_stress_accumulate(&plastic, -1, &taken[k]);
+    double flowing_above = 1;
+    for (int k = last; k >= 0; k--) {
+        const double flowing = k > 0 ? flowing_share(rule, k - 1) : 0,
+                     share = flowing_above - flowing,
+                     limit = radius_at(rule, k) + shift_at(rule, k) + 3 * mu * strains[k];
+        if (k < last)
+            fs_stress_accumulate(&plastic, 1 / flowing_above, &taken[k]);
+        const fs_stress trial = sum_of(2 * mu, strain, -2 * mu, &plastic);
         const double size = size_of(&trial), lost = size - limit;
-        if (!(lost > ON_SURFACE * limit))
-            continue;
-        const fs_stress n = sum_of(1 / size, &trial, 0, &trial),
-                        start = sum_of(1, &trial, -2 * mu, &path);
-        fs_stress_accumulate(plastic, lost / (2 * mu), &n);
-        fs_stress_accumulate(&gained, share * lost / (2 * mu), &n);
-        if (response) {
+        const bool yields = lost > ON_SURFACE * limit;
+        const fs_stress n = sum_of(yields ? 1 / size : 0, &trial, 0, &trial),
+                        slip = sum_of(lost / (2 * mu), &n, 0, &n),
+                        parting = sum_of(1, &slip, -1, &slip_above);
+        if (k < last)
+            fs_stress_accumulate(&taken[k], flowing_above, &parting);
+        fs_stress_accumulate(&gained, share, &slip);
+        if (yields && response) {
+            const fs_stress start = sum_of(1, &trial, -2 * mu, &path);
             weaken(share * mu * lost / size, share * mu, &n, response);
             response->flow_error += share * error_of_return(&start, &trial, limit, lost / size);
         }
+        flowing_above = flowing;
+        slip_above = slip;
     }
     fs_stress_accumulate((fs_stress *)(history + FS_PLASTIC_STRAIN_AT), 1, &gained);
     history[FS_ACCUMULATED_AT] += size_of(&gained) / 1.5;

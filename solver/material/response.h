@@ -8,8 +8,8 @@
 
 #include "solver/material/law.h"
 
-// A plastic point's history: these, and then the centre of the yield surface or each layer's
-// plastic strain.
+// A plastic point's history: these, and then the tensors that give the back stress at any
+// temperature; see plasticity.c.
 enum {
     FS_ACCUMULATED_AT = 0,
     FS_PLASTIC_STRAIN_AT = 1,
@@ -23,7 +23,7 @@ static inline int fs_history_size(const fs_nonlinear_law *law)
         return 0;
     const fs_hardening *table = &law->hardening;
     return FS_HARDENING_AT +
-           FS_STRESS_COMPONENTS * (table->has_layers ? table->count : table->shifts != NULL);
+           FS_STRESS_COMPONENTS * (table->has_layers ? table->count - 1 : table->shifts != NULL);
 }
 
 typedef struct {

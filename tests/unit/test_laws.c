@@ -12,6 +12,12 @@ static const fs_polyline CONCAVE[] = {{4, STRAINS, (const double[]){250, 300, 38
 // A plateau before the hardening, as in mild steel.
 static const fs_polyline STEPPED = {4, STRAINS, (const double[]){250, 251, 380, 900}},
                          LEVEL = {1, STRAINS, (const double[]){250}};
+// Slopes of 2000 when cold and 1000 when hot. The second pair stiffens later, so it has no layers.
+static const double FAR[] = {0, 0.1, 0.2};
+static const fs_polyline STRAIGHT[] = {{2, FAR, (const double[]){240, 440}},
+                                       {2, FAR, (const double[]){100, 200}}},
+                         STIFFENING[] = {{3, FAR, (const double[]){240, 440, 900}},
+                                         {3, FAR, (const double[]){100, 200, 500}}};
 
 static const fs_law_constants RUBBERS[] = {
     {.c = {{0, 0.2, 0.01}, {0.6, 0.02}, {-0.03}, {0.01}}, .d = {0.02, 0.5, 2}},
@@ -47,6 +53,8 @@ static const struct {
     {"combined", {YIELDING, .isotropic = {1, NULL, &STEPPED}, .kinematic = {1, NULL, CONCAVE}}},
     {"warm isotropic", {YIELDING, BY_TEMPERATURE, .isotropic = {2, TEMPERATURES, CONCAVE}}},
     {"warm layers", {YIELDING, BY_TEMPERATURE, .kinematic = {2, TEMPERATURES, CONCAVE}}},
+    {"warm straight", {YIELDING, BY_TEMPERATURE, .kinematic = {2, TEMPERATURES, STRAIGHT}}},
+    {"warm stiffening", {YIELDING, BY_TEMPERATURE, .kinematic = {2, TEMPERATURES, STIFFENING}}},
     {"Ramberg-Osgood", {WITH(FS_RAMBERG_OSGOOD, SOFTENING)}},
     {"neo-Hooke", {WITH(FS_POLYNOMIAL, NEO_HOOKE)}},
     {"polynomial", {WITH(FS_POLYNOMIAL, RUBBERS[0])}},
@@ -481,6 +489,35 @@ static void a_warm_bar_takes_the_mean_of_two_curves(void **state)
     }
 }
 
+// Hot, 150 leaves a plastic strain of 50 / 1000. Cold, the back stress is then 2000 * 0.05, so the
+// bar yields at 100 - 240, and flows back by 10 / 2000 up to -150.
+static void the_back_stress_follows_the_temperature(void **state)
+{
+    (void)state;
+    const double free_strain = 15e-6 * 420 - 11e-6 * COLD;
+    for (int n = 0; n < 4; n++) {
+        bar specimen = {material_named(n < 2 ? "warm straight" : "warm stiffening"), n % 2, 400};
+        assert_near(pull(&specimen, free_strain + 0.05 + 150 / 150e3), 150, 1e-6);
+        specimen.rise = 0;
+        assert_near(pull(&specimen, 0.05 - 140 / YOUNG), -140, 1e-6);
+        assert_near(specimen.history[FS_ACCUMULATED_AT], 0.05, 1e-11);
+        assert_near(pull(&specimen, 0.045 - 150 / YOUNG), -150, 1e-6);
+        assert_near(specimen.history[FS_ACCUMULATED_AT], 0.055, 1e-11);
+    }
+}
+
+// Under a rising strain, the stress lies on the present curve, whatever came before.
+static void a_bar_that_warms_and_cools_changes_curves(void **state)
+{
+    (void)state;
+    bar specimen = {material_named("warm layers")};
+    assert_near(pull(&specimen, 0.002 + 300 / YOUNG), 300, 1e-6);
+    specimen.rise = 400;
+    assert_near(pull(&specimen, 15e-6 * 420 - 11e-6 * COLD + 0.01 + 136 / 150e3), 136, 1e-6);
+    specimen.rise = 0;
+    assert_near(pull(&specimen, 0.02 + 380 / YOUNG), 380, 1e-6);
+}
+
 // Prandtl and Reuss: shear that follows a pull to the yield stress Y, in the same shape, rises as
 // sqrt(3) tau = Y tanh(sqrt(3) mu gamma / Y). The error of one step must be known within a factor.
 static void subdivision_follows_a_corner_in_the_strain_path(void **state)
@@ -535,6 +572,8 @@ int main(void)
         cmocka_unit_test(a_moving_surface_keeps_its_size),
         cmocka_unit_test(a_bar_follows_ramberg_and_osgood),
         cmocka_unit_test(a_warm_bar_takes_the_mean_of_two_curves),
+        cmocka_unit_test(the_back_stress_follows_the_temperature),
+        cmocka_unit_test(a_bar_that_warms_and_cools_changes_curves),
         cmocka_unit_test(subdivision_follows_a_corner_in_the_strain_path),
         cmocka_unit_test(material_that_is_inside_out_is_refused),
     };
