@@ -82,7 +82,7 @@ static fs_element_sample sample_mechanical_strain(const fs_step *step, const voi
 }
 
 static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable variable, bool is_global,
-                                const fs_strain strains[], fs_index point)
+                                const fs_stress tensors[], fs_index point)
 {
     const fs_mesh *mesh = frame->model->mesh;
     const int index = fs_point_material(frame->points, point);
@@ -92,7 +92,7 @@ static fs_stress value_at_point(const fs_ccx_frame *frame, fs_ccx_variable varia
     if (variable == FS_CCX_PLASTIC_STRAIN)
         return (fs_stress){{frame->results->plastic_strains[point]}};
     return tensor_as_asked(frame, index, is_global, position,
-                           strains ? strains[point] : frame->results->stresses[point]);
+                           tensors ? tensors[point] : frame->results->stresses[point]);
 }
 
 static int count_elements_at(const fs_mesh *mesh, const fs_stress_points *points, fs_index point)
@@ -106,6 +106,25 @@ static int count_elements_at(const fs_mesh *mesh, const fs_stress_points *points
     return count;
 }
 
+// Those that the results lack. Their stress is cut off at the strength, and CalculiX's is not: the
+// integral over a yielded section would then fall short of its moment.
+static fs_status recover_tensors(fs_pool *pool, const fs_ccx_frame *frame, fs_ccx_variable variable,
+                                 fs_stress **tensors, fs_error *error)
+{
+    if (variable != FS_CCX_STRAIN && variable != FS_CCX_MECHANICAL_STRAIN &&
+        !(variable == FS_CCX_STRESS && frame->results->plastic_strains))
+        return FS_OK;
+    const fs_vector3 *displacements = frame->results->equilibrium->displacements;
+    fs_element_field field = variable == FS_CCX_STRESS
+                                 ? fs_stress_field(frame->step, displacements)
+                                 : fs_strain_field(frame->step, displacements);
+    if (variable == FS_CCX_MECHANICAL_STRAIN)
+        field.sample = sample_mechanical_strain;
+    *tensors = FS_NEW(pool, fs_stress, frame->points->count);
+    FS_CHECK_MEMORY(pool, error);
+    return fs_average_at_points(field, frame->points, NULL, (double *)*tensors, error);
+}
+
 // A node has one value, which between materials is the mean over all its elements.
 static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable variable,
                                   bool is_global, double values[], fs_error *error)
@@ -114,25 +133,17 @@ static fs_status average_at_nodes(const fs_ccx_frame *frame, fs_ccx_variable var
     const fs_mesh *mesh = frame->model->mesh;
     const size_t size = (size_t)FS_CCX_NAMES[variable].component_count;
     int *counted = FS_NEW(&scratch, int, mesh->node_count);
-    fs_strain *strains = variable == FS_CCX_STRAIN || variable == FS_CCX_MECHANICAL_STRAIN
-                             ? FS_NEW(&scratch, fs_strain, frame->points->count)
-                             : NULL;
+    fs_stress *tensors = NULL;
+    FS_TRY(recover_tensors(&scratch, frame, variable, &tensors, error));
     FS_CHECK_MEMORY(&scratch, error);
-    if (variable == FS_CCX_STRAIN)
-        FS_TRY(fs_recover_strains(frame->step, frame->results, (double *)strains, error));
-    else if (strains)
-        FS_TRY(fs_average_at_points(
-            (fs_element_field){frame->step, frame->results->equilibrium->displacements,
-                               FS_STRESS_COMPONENTS, sample_mechanical_strain},
-            frame->points, NULL, (double *)strains, error));
 #pragma omp parallel for
     for (fs_index node = 0; node < mesh->node_count; node++) {
-        const fs_stress value = value_at_point(frame, variable, is_global, strains, node);
+        const fs_stress value = value_at_point(frame, variable, is_global, tensors, node);
         memcpy(values + size * node, value.values, size * sizeof *values);
     }
     for (fs_index point = mesh->node_count; point < frame->points->count; point++) {
         const fs_index node = fs_point_node(mesh, frame->points, point);
-        const fs_stress value = value_at_point(frame, variable, is_global, strains, point);
+        const fs_stress value = value_at_point(frame, variable, is_global, tensors, point);
         const int count = count_elements_at(mesh, frame->points, point);
         if (counted[node] == 0)
             counted[node] = count_elements_at(mesh, frame->points, node);

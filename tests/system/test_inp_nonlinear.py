@@ -219,6 +219,24 @@ def test_files_hold_the_increments_that_are_asked_for(tmp_path):
         ), our.name
 
 
+def test_nodal_stresses_are_extrapolated_beyond_the_strength(tmp_path):
+    """The material bears at most 210."""
+    bend = step("*BOUNDARY|x2, 3, 3, 0.008|*EL FILE, FREQUENCY=99|S", ", NLGEOM", increment=0.05)
+    text = deck(f"{ELASTIC}|*PLASTIC|200, 0|210, 0.02", CLAMP, bend)
+    for program, name in (STAND_IN, "job"), ("ccx", "peer"):
+        solve(tmp_path, text, program, name)
+    ours, theirs = (
+        np.array(list(read_frd(tmp_path / f"{name}.frd")[-1].rows.values()))
+        for name in ("job", "peer")
+    )
+    deviators = theirs[:, :3] - theirs[:, :3].mean(axis=1, keepdims=True)
+    assert (
+        np.sqrt(1.5 * (deviators**2).sum(axis=1) + 3 * (theirs[:, 3:] ** 2).sum(axis=1)).max()
+        > 230
+    )
+    assert ours == pytest.approx(theirs, abs=0.01 * np.abs(theirs).max())
+
+
 def test_elements_leave_with_their_loads_and_come_back_without_strain(tmp_path):
     """Both ends are held. The first element bears a force alone, and then shares its release."""
     loads = "*CLOAD|x1, 1, 50|*DLOAD|2, P2, 30|2, GRAV, 1e5, -1, 0, 0"
