@@ -13,6 +13,7 @@ from nonlinear_models import (
     SLIDING_SIDES,
     case_text,
     element_box,
+    in_sequence,
     moved,
     probes_at,
     sector,
@@ -220,6 +221,20 @@ def test_the_error_bar_covers_prandtls_punch(fesolve, element):
     factor = run.result["collapse_factor"]
     assert factor * (1 - run.result["collapse_factor_error"]) < exact < factor / 1.005
     assert verdicts(run) == ["undecided"]
+
+
+@pytest.mark.parametrize("material", [HARDENING, ELASTIC], ids=["yielded", "elastic"])
+def test_a_released_bar_raises_no_doubt(fesolve, material):
+    """An even stress leaves none behind."""
+    case = case_text(
+        materials=[material],
+        supports=ROLLERS,
+        large_displacement=True,
+        load_cases=in_sequence([{"loads": pull(YIELD + 1)}, {}, {}]),
+    )
+    run = fesolve.solve(case, element_box("tet10", (10, 1, 1), (10, 2, 2)))
+    assert doubts(run) == []
+    assert [result["mesh_error"] for result in run.report["results"][1:]] == [0, 0]
 
 
 def test_a_limit_load_does_not_pass_where_the_part_buckles_first(fesolve):

@@ -12,9 +12,14 @@
 #include "solver/results/verdict/linear_elements.h"
 #include "solver/results/verdict/readings.h"
 
+#include <string.h>
+
 // A part that bears a tenth of its buckling load or less bends at most a tenth further than linear
 // theory says, and design codes let that go.
 static const double SAFE_FACTOR = 10;
+
+// As a share of the highest stress earlier in a sequence.
+static const double LARGEST_NOISE = 1e-3;
 
 static fs_energy_question question_of(const fs_study_run *run, int result)
 {
@@ -199,6 +204,20 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
                                     is_amplified ? stability->factor : INFINITY, !decides,
                                     &solution->second_order, run->error));
     return is_judged ? question_cuts(run, solver, request) : FS_OK;
+}
+
+void fs_discount_released_stress(fs_study_run *run, int result)
+{
+    double earlier = 0;
+    for (const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+         analysis->loading.continues; analysis = fs_result_analysis(run->cases, analysis->preload))
+        earlier = fmax(earlier, run->solutions[analysis->preload].results.max_von_mises.value);
+    fs_results *results = &run->solutions[result].results;
+    const double noise = fmin(100 * run->study.steps[result].solver_tolerance, LARGEST_NOISE);
+    if (!(results->max_von_mises.value < noise * earlier))
+        return;
+    results->mesh_error = results->hot_spot_count = 0;
+    memset(results->element_errors, 0, (size_t)run->mesh->element_count * sizeof(double));
 }
 
 fs_status fs_demand_for_fields(fs_study_run *run, int result)

@@ -7,6 +7,10 @@
 // Gives the modes their error bars, and reads them for the limits. Their shapes must live.
 fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *request);
 
+// The stress that is left in a released part may be only the solver's error in the earlier one. It
+// then has neither a mesh error nor hot spots.
+void fs_discount_released_stress(fs_study_run *run, int result);
+
 // What the recovered fields ask of a mesh that is being refined.
 fs_status fs_demand_for_fields(fs_study_run *run, int result);
 

@@ -266,6 +266,7 @@ static fs_status finish(sequence *steps, int result)
     if (!solution->results.has_only_heat)
         FS_TRY(fs_recover_results_at(&solution->pool, step, &solution->equilibrium, &run->points,
                                      &solution->results, run->error));
+    fs_discount_released_stress(run, result);
     const fs_heat_problem *heat = fs_heat_problem_of(&run->heat, run->cases, result);
     if (heat)
         FS_TRY(fs_add_heat_results(&solution->pool, step->model, &heat->results, &solution->results,
