@@ -54,7 +54,7 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_sta
     }
     FS_TRY(fs_find_hot_spots(step, NULL, results, error));
     if (equilibrium->path && equilibrium->path->end != FS_LOAD_REACHED)
-        results->collapse_error = fs_collapse_error(step, results);
+        results->collapse_error = fs_collapse_error(step, results, NULL);
     FS_TRY(fs_sum_resultants(pool, step, results, error));
     FS_TRY(find_reference_motions(pool, step, results, error));
     FS_TRY(fs_sum_sections(pool, step, results, error));

@@ -11,6 +11,10 @@ static const double LEAST_FACTOR = 0.25, MOST_FACTOR = 0.9;
 // As a share of the accuracy.
 static const double FINEST_TOLERANCE = 0.125;
 
+// A change is evidence once the estimate has fallen by the first ratio. The second is Roache's
+// factor of safety. Two meshes may agree by chance, so the last share of the estimate stays.
+static const double TELLING_RATIO = 1.3, COVERAGE_OF_CHANGE = 1.25, LEAST_OF_ESTIMATE = 0.2;
+
 const fs_settling_value *fs_earlier_value(const fs_demands *demands, const fs_settling_value *value,
                                           int passes_ago)
 {
@@ -52,6 +56,20 @@ static double extrapolated_error(const fs_settling_value *value, const fs_settli
     return change / fmax(earlier->estimate / value->estimate - 1, 1);
 }
 
+// The same from the latest mesh that was clearly coarser, but at least that change. NAN without
+// one.
+static double error_from_change(const fs_demands *demands, const fs_settling_value *value)
+{
+    for (int ago = 1; ago <= demands->pass_number; ago++) {
+        const fs_settling_value *earlier = fs_earlier_value(demands, value, ago);
+        if (earlier && earlier->estimate > TELLING_RATIO * value->estimate)
+            return fmax(COVERAGE_OF_CHANGE * fabs(value->value - earlier->value) / value->scale /
+                            fmin(earlier->estimate / value->estimate - 1, 1),
+                        LEAST_OF_ESTIMATE * value->estimate);
+    }
+    return NAN;
+}
+
 fs_status fs_settle_value(fs_demands *demands, fs_settling_value *value, double tolerance,
                           double *aim, fs_error *error, const char *format, ...)
 {
@@ -61,7 +79,8 @@ fs_status fs_settle_value(fs_demands *demands, fs_settling_value *value, double 
     va_end(arguments);
     const fs_settling_value *earlier = fs_earlier_value(demands, value, 1);
     value->estimate = value->error;
-    value->error = fmax(value->error, extrapolated_error(value, earlier));
+    const double shown = value->rests_on_change ? error_from_change(demands, value) : NAN;
+    value->error = isnan(shown) ? fmax(value->error, extrapolated_error(value, earlier)) : shown;
     // One mesh alone must be well within the tolerance.
     value->is_settled = value->error <= (earlier ? tolerance : tolerance / 2);
     *aim = value->is_settled ? 0 : fmin(AIM * tolerance, AIM * value->estimate);

@@ -14,11 +14,20 @@ typedef struct {
     double scale; // what its error is a share of
     double error;
     double estimate; // of the error, from its own mesh alone
+    // That estimate is rough and mostly far too high, so the change between passes replaces it.
+    bool rests_on_change;
     bool is_settled;
 } fs_settling_value;
 
 // The kinds of item. That of the first probe, limit or mode is followed by those of the others.
-enum { FS_ITEM_PEAK, FS_ITEM_DISPLACEMENT, FS_ITEM_HOTTEST, FS_ITEM_STABILITY, FS_ITEM_ENERGY };
+enum {
+    FS_ITEM_PEAK,
+    FS_ITEM_DISPLACEMENT,
+    FS_ITEM_HOTTEST,
+    FS_ITEM_STABILITY,
+    FS_ITEM_ENERGY,
+    FS_ITEM_COLLAPSE
+};
 enum { FS_ITEM_PROBE = 1 << 24, FS_ITEM_LIMIT = 2 << 24, FS_ITEM_MODE = 3 << 24 };
 
 typedef struct {
@@ -43,8 +52,9 @@ typedef struct fs_demands {
     double *factors;    // by which they are to shrink; infinite where they need not
     fs_stress *changes; // see stretches.h
     bool *is_in_notch;
-    bool hides_loads; // some formula's detail is smaller than the elements
-    bool is_unmet;    // some factor is finite
+    bool hides_loads;     // some formula's detail is smaller than the elements
+    bool is_unmet;        // some factor is finite
+    bool is_out_of_reach; // no mesh would settle some value
 } fs_demands;
 
 // Whether the pass will be followed by another, so that nobody wants its results.

@@ -2,8 +2,10 @@
 
 #include "mesh/refine/ancestry.h"
 #include "mesh/refine/sizes.h"
+#include "solver/model/doubts.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/steps.h"
+#include "solver/results/verdict/plastic_errors.h"
 #include "solver/results/verdict/temperature_error.h"
 
 // The square of the mesh error, as a share of the accuracy.
@@ -11,6 +13,11 @@ static const double SHARE_OF_MESH_ERROR = 0.25;
 
 // Of the model's diagonal.
 static const double REACH_OF_POINT_FORCE = 0.03;
+
+// A hinge's error falls more slowly than an elastic one, so this about halves it, with four times
+// the unknowns. Smaller steps show no telling change, and larger ones may cost far more than is
+// needed.
+static const double SHARE_LEFT_OF_COLLAPSE = 0.25;
 
 // A force on a point or a line has no finite energy. So a fixed region around it is left out: the
 // nearby part of the first mesh's elements there. `share` gets what is left of the terms.
@@ -93,21 +100,42 @@ static double tolerance_for(fs_energy_question about, fs_quantity quantity, doub
     return least;
 }
 
+// Each corner's part of the square of the mesh error, and the share of that which refinement
+// lowers.
+static fs_status find_mesh_error_terms(fs_pool *pool, fs_energy_question about,
+                                       const fs_results *results, double **terms, double *share,
+                                       fs_error *error)
+{
+    const fs_mesh *mesh = about.demands->mesh;
+    *terms = FS_NEW(pool, double, mesh->corner_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 0; a < 4; a++)
+            (*terms)[fs_element_nodes(mesh, element)[a]] +=
+                pow(results->element_errors[element], 2);
+    return leave_out_point_forces(about, *terms, share, error);
+}
+
 fs_status fs_demand_for_mesh_error(fs_energy_question about, const fs_results *results,
                                    fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = about.demands->mesh;
-    double *terms = FS_NEW(&scratch, double, mesh->corner_count), share;
-    FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < 4; a++)
-            terms[fs_element_nodes(mesh, element)[a]] += pow(results->element_errors[element], 2);
-    FS_TRY(leave_out_point_forces(about, terms, &share, error));
+    double *terms, share;
+    FS_TRY(find_mesh_error_terms(&scratch, about, results, &terms, &share, error));
     const double excess = share * pow(results->mesh_error, 2),
                  allowed = SHARE_OF_MESH_ERROR * about.demands->accuracy;
     if (excess > allowed)
         fs_demand_less_energy(about.demands, terms, allowed / 2 / excess);
+    return FS_OK;
+}
+
+fs_status fs_demand_less_mesh_error(fs_energy_question about, const fs_results *results,
+                                    double share_left, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    double *terms;
+    FS_TRY(find_mesh_error_terms(&scratch, about, results, &terms, &(double){0}, error));
+    fs_demand_less_energy(about.demands, terms, share_left);
     return FS_OK;
 }
 
@@ -162,6 +190,55 @@ fs_status fs_demand_for_stability(fs_energy_question about, const fs_found_stabi
             .item = FS_ITEM_STABILITY, FS_AS_NUMBER, found->factor, found->factor, found->error},
         "buckling factor", fs_deciding_tolerance(about.demands, 1 - 1 / found->factor), terms,
         error);
+}
+
+// A force on a point or a line crushes the ever smaller elements under it.
+static fs_status doubt_crushing(fs_energy_question about, const fs_load_path *path,
+                                fs_warnings *warnings, fs_error *error)
+{
+    about.demands->is_out_of_reach = true;
+    return fs_raise_doubt(warnings,
+                          (fs_doubt){"falling_collapse", about.result, 1 << FS_COLLAPSE_FACTOR,
+                                     path->position,
+                                     "Spread the load or support there over an area."},
+                          error,
+                          "the part gives way under a force on a point or a line, so its collapse "
+                          "factor falls with every refinement");
+}
+
+fs_status fs_demand_for_collapse(fs_energy_question about, fs_results *results,
+                                 fs_warnings *warnings, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = about.demands->mesh;
+    const fs_load_path *path = results->equilibrium->path;
+    double *parts = FS_NEW(&scratch, double, mesh->element_count),
+           *terms = FS_NEW(&scratch, double, mesh->corner_count), share, aim;
+    FS_CHECK_MEMORY(&scratch, error);
+    const double factor = path->highest_factor,
+                 estimate = fs_collapse_error(about.step, results, parts);
+    fs_settling_value value = {.result = about.result,
+                               FS_ITEM_COLLAPSE,
+                               FS_AS_NUMBER,
+                               factor,
+                               factor,
+                               estimate,
+                               .rests_on_change = estimate <= FS_UNRESOLVED_COLLAPSE};
+    FS_TRY(fs_settle_value(about.demands, &value,
+                           tolerance_for(about, FS_COLLAPSE_FACTOR, factor, factor), &aim, error,
+                           "collapse factor"));
+    results->collapse_error = fmin(value.error, 1);
+    if (value.is_settled)
+        return FS_OK;
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 0; a < 4; a++)
+            terms[fs_element_nodes(mesh, element)[a]] += parts[element];
+    FS_TRY(leave_out_point_forces(about, terms, &share, error));
+    const fs_settling_value *earlier = fs_earlier_value(about.demands, &value, 1);
+    if (share < 0.5 && earlier && value.error > earlier->error)
+        return doubt_crushing(about, path, warnings, error);
+    fs_demand_less_energy(about.demands, terms, SHARE_LEFT_OF_COLLAPSE);
+    return FS_OK;
 }
 
 fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results, fs_error *error)

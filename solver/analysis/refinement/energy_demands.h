@@ -1,5 +1,5 @@
 // What the values that depend on the whole mesh ask of it: displacements, frequencies, buckling
-// factors and temperatures. The error of each is the energy of an error in a field.
+// and collapse factors, and temperatures. The error of each is the energy of an error in a field.
 #pragma once
 
 #include "solver/analysis/refinement/demands.h"
@@ -19,6 +19,10 @@ typedef struct {
 fs_status fs_demand_for_mesh_error(fs_energy_question about, const fs_results *results,
                                    fs_error *error);
 
+// Asks for the square of the mesh error to fall to a share of itself.
+fs_status fs_demand_less_mesh_error(fs_energy_question about, const fs_results *results,
+                                    double share_left, fs_error *error);
+
 // The largest under a check, or without one the largest of all.
 fs_status fs_demand_for_displacement(fs_energy_question about, const fs_check *check, double value,
                                      double relative_error, double terms[], fs_error *error);
@@ -29,5 +33,9 @@ fs_status fs_demand_for_mode(fs_energy_question about, const fs_modes *modes, co
 // Only while it is open whether the part buckles under its loads.
 fs_status fs_demand_for_stability(fs_energy_question about, const fs_found_stability *found,
                                   double terms[], fs_error *error);
+
+// Gives the results the factor's error, as the passes show it.
+fs_status fs_demand_for_collapse(fs_energy_question about, fs_results *results,
+                                 fs_warnings *warnings, fs_error *error);
 
 fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results, fs_error *error);

@@ -1,5 +1,6 @@
 #include "solver/analysis/refinement/limit_demands.h"
 
+#include "solver/analysis/refinement/plastic_strain_demands.h"
 #include "solver/model/doubts.h"
 #include "solver/results/verdict/judged_stress.h"
 
@@ -127,13 +128,17 @@ fs_status fs_demand_for_limits(const fs_stress_survey *s, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_checks *checks = s->about.checks;
-    if (!fs_is_judged(checks, s->about.result, FS_OF_STRESS))
+    if (!fs_is_judged(checks, s->about.result, FS_OF_STRESS | 1 << FS_PLASTIC_STRAIN))
         return FS_OK;
     fs_judged_stress judged;
     FS_TRY(fs_find_judged_stress(&scratch, s->about.step, s->results, NULL, &judged, error));
-    for (fs_check *check = checks->items; check < checks->items + checks->count; check++)
-        if (fs_comes_from_stress(check->quantity) &&
-            fs_check_concerns(checks, check, s->about.result))
+    for (fs_check *check = checks->items; check < checks->items + checks->count; check++) {
+        if (!fs_check_concerns(checks, check, s->about.result))
+            continue;
+        if (fs_comes_from_stress(check->quantity))
             FS_TRY(demand_limit(s, check, &judged, error));
+        else if (check->quantity == FS_PLASTIC_STRAIN)
+            FS_TRY(fs_demand_for_plastic_strain(s, check, &judged, error));
+    }
     return FS_OK;
 }

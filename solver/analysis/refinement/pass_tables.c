@@ -59,6 +59,7 @@ static const fs_settling_value *governing_value(const fs_pass *pass, headline ki
 int fs_find_leading_values(const fs_passes *passes, int most, const fs_settling_value *leading[])
 {
     static const headline HEADLINES[] = {
+        {FS_ITEM_COLLAPSE, FS_ITEM_COLLAPSE + 1, FS_AS_NUMBER, -1},
         {FS_ITEM_PEAK, FS_ITEM_PEAK + 1, FS_AS_STRESS, 1},
         {FS_ITEM_MODE, INT32_MAX, FS_AS_FREQUENCY, -1},
         {FS_ITEM_MODE, INT32_MAX, FS_AS_NUMBER, -1},
@@ -195,9 +196,10 @@ static void put_accuracy(fs_row *row, const fs_passes *passes)
 {
     const fs_demands *demands = &passes->demands;
     const fs_settling_value *worst = least_known(&(ranking){latest_pass(passes)});
+    const bool is_reached = !demands->is_unmet && !demands->is_out_of_reach;
     FS_SCRATCH(scratch);
     const char *words = fs_format(&scratch, "%g%% is %s", 100 * demands->accuracy,
-                                  demands->is_unmet ? "NOT reached" : "reached");
+                                  is_reached ? "reached" : "NOT reached");
     if (words && worst)
         words = fs_format(&scratch, "%s: the largest error is %.1f%%, for %s", words,
                           100 * worst->error, worst->name);
@@ -211,7 +213,7 @@ static void put_accuracy(fs_row *row, const fs_passes *passes)
     fs_put_number(row, FS_COLUMN("accuracy"), demands->accuracy);
     if (worst)
         fs_put_number(row, FS_COLUMN("accuracy_reached"), worst->error);
-    fs_put_flag(row, "converged", !demands->is_unmet);
+    fs_put_flag(row, "converged", is_reached);
     fs_put_text(row, FS_COLUMN("_accuracy", NULL, FS_AS_PROSE, "Convergence\tAn accuracy of {}."),
                 words);
 }

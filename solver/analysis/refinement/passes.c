@@ -63,7 +63,7 @@ fs_status fs_begin_pass(fs_passes *passes, const fs_mesh *mesh, fs_error *error)
     for (fs_index corner = 0; corner < mesh->corner_count; corner++)
         demands->factors[corner] = INFINITY;
     demands->mesh = mesh;
-    demands->is_unmet = demands->hides_loads = false;
+    demands->is_unmet = demands->is_out_of_reach = demands->hides_loads = false;
     const int64_t unknowns = unknowns_per_node(passes->study) * (int64_t)mesh->node_count;
     present_pass(passes)->unknowns = unknowns;
     // A pass that could add only a little is not worth its time.

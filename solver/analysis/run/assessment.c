@@ -10,6 +10,7 @@
 #include "solver/results/verdict/doubted_results.h"
 #include "solver/results/verdict/excess_stiffness.h"
 #include "solver/results/verdict/linear_elements.h"
+#include "solver/results/verdict/path_ends.h"
 #include "solver/results/verdict/readings.h"
 
 #include <string.h>
@@ -229,12 +230,20 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
                                       run->error));
     if (solution->results.heat)
         FS_TRY(fs_demand_for_heat(about, &solution->results, run->error));
+    const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+    if (analysis->loading.seeks_collapse &&
+        fs_path_is_complete(analysis, solution->equilibrium.path)) {
+        FS_TRY(fs_demand_for_collapse(about, &solution->results, run->warnings, run->error));
+        // The part is not meant to serve in that state, unless a limit says so.
+        if (!fs_is_judged(&run->checks, result,
+                          FS_OF_STRESS | 1 << FS_DISPLACEMENT | 1 << FS_PLASTIC_STRAIN))
+            return FS_OK;
+    }
     if (solution->results.mesh_error == 0) // nothing is stressed
         return FS_OK;
     FS_TRY(fs_demand_for_mesh_error(about, &solution->results, run->error));
     // The load of a buckling analysis may have any size, and a preload is a given.
-    if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
-        !fs_is_judged(&run->checks, result, FS_OF_STATICS))
+    if (fs_has_modes(analysis) && !fs_is_judged(&run->checks, result, FS_OF_STATICS))
         return FS_OK;
     const fs_stress_question question = {run->demands, result, about.step, about.checks,
                                          run->warnings};

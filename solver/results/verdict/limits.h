@@ -24,7 +24,8 @@ typedef struct {
     fs_limit_reading at_best, at_worst; // with each value at either end of its error bar
     fs_limit_reading at_corner;         // of the structural stress at the part's sharp corners
 
-    // Relative: what the passes of refinement have shown of the stress in the result at hand.
+    // Relative: what the passes of refinement have shown of the stress or the plastic strain in the
+    // result at hand.
     double least_error;
 
     const char *without_strength; // for a safety factor: a material that has none, or NULL

@@ -3,9 +3,7 @@
 #include "mesh/label.h"
 #include "solver/model/doubts.h"
 #include "solver/results/verdict/path_ends.h"
-
-// Beyond this a hinge lies within one element, and the error may outgrow its estimate.
-static const double UNRESOLVED_COLLAPSE = 1.0 / 6;
+#include "solver/results/verdict/plastic_errors.h"
 
 // From here on, design codes let a limit load leave out the displacement.
 static const double SAFE_FACTOR = 10;
@@ -52,7 +50,7 @@ static fs_status question_collapse(const fs_checks *checks, int result, double c
                                    fs_warnings *warnings, fs_error *error)
 {
     const fs_load_path *path = checks->paths[result];
-    if (collapse_error > UNRESOLVED_COLLAPSE)
+    if (collapse_error > FS_UNRESOLVED_COLLAPSE)
         FS_TRY(fs_raise_doubt(
             warnings,
             (fs_doubt){"coarse_mesh", result, 1 << FS_COLLAPSE_FACTOR, path->position,

@@ -38,6 +38,12 @@ double fs_displacement_sensitivity(const fs_load_path *path)
     return sensitivity_of(path, false);
 }
 
+double fs_shared_plastic_strain_error(const fs_results *results)
+{
+    return fs_response_error(results->mesh_error) *
+           fmax(sensitivity_of(results->equilibrium->path, true), LEAST_STRAIN_SENSITIVITY);
+}
+
 // Over an element's nodes.
 typedef struct {
     double own, scatter; // the mean squares of its plastic strain, and of that less the recovered
@@ -74,9 +80,7 @@ fs_status fs_find_plastic_strain_errors(const fs_step *step, const fs_results *r
     const fs_model *model = step->model;
     FS_TRY(fs_average_at_points((fs_element_field){step, results, 1, sample_scatter},
                                 &results->points, NULL, errors, error));
-    const double relative =
-        fs_response_error(results->mesh_error) *
-        fmax(sensitivity_of(results->equilibrium->path, true), LEAST_STRAIN_SENSITIVITY);
+    const double relative = fs_shared_plastic_strain_error(results);
 #pragma omp parallel for
     for (fs_index point = 0; point < results->points.count; point++) {
         const double strain = results->plastic_strains[point],
@@ -93,7 +97,7 @@ fs_status fs_find_plastic_strain_errors(const fs_step *step, const fs_results *r
 
 // The stress in a flowing part is smooth however coarse the mesh, so the mechanism must be judged
 // by its strain too.
-double fs_collapse_error(const fs_step *step, const fs_results *results)
+double fs_collapse_error(const fs_step *step, const fs_results *results, double terms[])
 {
     const fs_mesh *mesh = step->model->mesh;
     double size = 0, scatter = 0;
@@ -105,8 +109,17 @@ double fs_collapse_error(const fs_step *step, const fs_results *results)
         const double volume = fs_corner_volume(mesh, element);
         size += volume * sqrt(mean.own);
         scatter += volume * sqrt(mean.scatter);
+        if (terms)
+            terms[element] = volume * sqrt(mean.scatter);
     }
-    const double excess = fs_response_error(results->mesh_error) +
-                          (size > 0 ? COVERAGE_OF_MECHANISM * scatter / size : 0);
+    const double of_stress = fs_response_error(results->mesh_error),
+                 weight = size > 0 ? COVERAGE_OF_MECHANISM / size : 0,
+                 excess = of_stress + weight * scatter;
+    for (fs_index element = 0; terms && element < mesh->element_count; element++)
+        terms[element] =
+            weight * terms[element] +
+            (of_stress > 0
+                 ? of_stress * pow(results->element_errors[element] / results->mesh_error, 2)
+                 : 0);
     return excess / (1 + excess);
 }

@@ -24,6 +24,7 @@ typedef struct {
     const double *second_order_errors; // of each node's displacement, or NULL
     double displacement_error;         // relative: the mesh's, for the check at hand
     double least_stress_error;         // likewise
+    double least_strain_error;         // likewise
     double temperature_error;
     double *plastic_strain_errors; // for each point; NULL unless a material is plastic
 } fields;
@@ -41,7 +42,7 @@ static double plastic_strain_at(const fields *f, fs_index point, int reading)
         (reading == AT_BEST && f->stress.singularities[point] != FS_SMOOTH))
         return 0;
     const double strain = f->results->plastic_strains[point],
-                 error = f->plastic_strain_errors[point];
+                 error = fmax(f->plastic_strain_errors[point], f->least_strain_error * strain);
     return error > NEGLIGIBLE_ERROR * strain
                ? fmax(strain + ((reading == AT_WORST) - (reading == AT_BEST)) * error, 0)
                : strain;
@@ -168,6 +169,7 @@ fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
                                                        fs_displacement_sensitivity(path)
                                                  : by_adjoint;
         f.least_stress_error = check->least_error;
+        f.least_strain_error = check->quantity == FS_PLASTIC_STRAIN ? check->least_error : 0;
         find_peaks(&f, check, peaks);
         for (int r = 0; r < READING_COUNT; r++) {
             peaks[r].value *= fs_severity(check->quantity);
