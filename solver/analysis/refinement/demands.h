@@ -54,7 +54,7 @@ typedef struct fs_demands {
     bool *is_in_notch;
     bool hides_loads;     // some formula's detail is smaller than the elements
     bool is_unmet;        // some factor is finite
-    bool is_out_of_reach; // no mesh would settle some value
+    bool is_out_of_reach; // some value is not worth a finer mesh, and has its own doubt
 } fs_demands;
 
 // Whether the pass will be followed by another, so that nobody wants its results.
@@ -67,8 +67,9 @@ static inline bool fs_pass_is_superseded(const fs_demands *demands)
 const fs_settling_value *fs_earlier_value(const fs_demands *demands, const fs_settling_value *value,
                                           int passes_ago);
 
-// Lists a value under a name. Its error is raised to what its last change suggests, and it is
-// settled if that is within the tolerance. If not, `aim` gets the error to refine for; otherwise 0.
+// Lists a value under a name. Its error is raised to what its last change suggests, or replaced by
+// that, and it is settled if that is within the tolerance. If not, `aim` gets the error to refine
+// for; otherwise 0.
 fs_status fs_settle_value(fs_demands *demands, fs_settling_value *value, double tolerance,
                           double *aim, fs_error *error, const char *format, ...) FS_PRINTF(6);
 

@@ -2,10 +2,8 @@
 
 #include "mesh/refine/ancestry.h"
 #include "mesh/refine/sizes.h"
-#include "solver/model/doubts.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/steps.h"
-#include "solver/results/verdict/plastic_errors.h"
 #include "solver/results/verdict/temperature_error.h"
 
 // The square of the mesh error, as a share of the accuracy.
@@ -13,11 +11,6 @@ static const double SHARE_OF_MESH_ERROR = 0.25;
 
 // Of the model's diagonal.
 static const double REACH_OF_POINT_FORCE = 0.03;
-
-// A hinge's error falls more slowly than an elastic one, so this about halves it, with four times
-// the unknowns. Smaller steps show no telling change, and larger ones may cost far more than is
-// needed.
-static const double SHARE_LEFT_OF_COLLAPSE = 0.25;
 
 // A force on a point or a line has no finite energy. So a fixed region around it is left out: the
 // nearby part of the first mesh's elements there. `share` gets what is left of the terms.
@@ -83,9 +76,7 @@ static fs_status demand(fs_energy_question about, fs_settling_value value, const
     return FS_OK;
 }
 
-// The least that the limits on a quantity ask for.
-static double tolerance_for(fs_energy_question about, fs_quantity quantity, double value,
-                            double scale)
+double fs_tolerance_for(fs_energy_question about, fs_quantity quantity, double value, double scale)
 {
     double least = about.demands->accuracy;
     for (int i = 0; i < about.checks->count; i++) {
@@ -174,7 +165,7 @@ fs_status fs_demand_for_mode(fs_energy_question about, const fs_modes *modes, co
                                       mode->error},
                   name,
                   mode == fs_lowest_mode(modes)
-                      ? tolerance_for(about, quantity, mode->value, mode->value)
+                      ? fs_tolerance_for(about, quantity, mode->value, mode->value)
                       : about.demands->accuracy,
                   terms, error);
 }
@@ -192,55 +183,6 @@ fs_status fs_demand_for_stability(fs_energy_question about, const fs_found_stabi
         error);
 }
 
-// A force on a point or a line crushes the ever smaller elements under it.
-static fs_status doubt_crushing(fs_energy_question about, const fs_load_path *path,
-                                fs_warnings *warnings, fs_error *error)
-{
-    about.demands->is_out_of_reach = true;
-    return fs_raise_doubt(warnings,
-                          (fs_doubt){"falling_collapse", about.result, 1 << FS_COLLAPSE_FACTOR,
-                                     path->position,
-                                     "Spread the load or support there over an area."},
-                          error,
-                          "the part gives way under a force on a point or a line, so its collapse "
-                          "factor falls with every refinement");
-}
-
-fs_status fs_demand_for_collapse(fs_energy_question about, fs_results *results,
-                                 fs_warnings *warnings, fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    const fs_mesh *mesh = about.demands->mesh;
-    const fs_load_path *path = results->equilibrium->path;
-    double *parts = FS_NEW(&scratch, double, mesh->element_count),
-           *terms = FS_NEW(&scratch, double, mesh->corner_count), share, aim;
-    FS_CHECK_MEMORY(&scratch, error);
-    const double factor = path->highest_factor,
-                 estimate = fs_collapse_error(about.step, results, parts);
-    fs_settling_value value = {.result = about.result,
-                               FS_ITEM_COLLAPSE,
-                               FS_AS_NUMBER,
-                               factor,
-                               factor,
-                               estimate,
-                               .rests_on_change = estimate <= FS_UNRESOLVED_COLLAPSE};
-    FS_TRY(fs_settle_value(about.demands, &value,
-                           tolerance_for(about, FS_COLLAPSE_FACTOR, factor, factor), &aim, error,
-                           "collapse factor"));
-    results->collapse_error = fmin(value.error, 1);
-    if (value.is_settled)
-        return FS_OK;
-    for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < 4; a++)
-            terms[fs_element_nodes(mesh, element)[a]] += parts[element];
-    FS_TRY(leave_out_point_forces(about, terms, &share, error));
-    const fs_settling_value *earlier = fs_earlier_value(about.demands, &value, 1);
-    if (share < 0.5 && earlier && value.error > earlier->error)
-        return doubt_crushing(about, path, warnings, error);
-    fs_demand_less_energy(about.demands, terms, SHARE_LEFT_OF_COLLAPSE);
-    return FS_OK;
-}
-
 fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -255,6 +197,6 @@ fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results
     return demand(about,
                   (fs_settling_value){
                       .item = FS_ITEM_HOTTEST, FS_AS_TEMPERATURE, hottest, range, degrees / range},
-                  "max temperature", tolerance_for(about, FS_TEMPERATURE, hottest, range), terms,
+                  "max temperature", fs_tolerance_for(about, FS_TEMPERATURE, hottest, range), terms,
                   error);
 }

@@ -1,5 +1,5 @@
 // What the values that depend on the whole mesh ask of it: displacements, frequencies, buckling
-// and collapse factors, and temperatures. The error of each is the energy of an error in a field.
+// factors and temperatures. The error of each is the energy of an error in a field.
 #pragma once
 
 #include "solver/analysis/refinement/demands.h"
@@ -12,6 +12,9 @@ typedef struct {
     const fs_step *step;
     const fs_checks *checks;
 } fs_energy_question;
+
+// The least that the accuracy and the limits on a quantity ask for.
+double fs_tolerance_for(fs_energy_question about, fs_quantity quantity, double value, double scale);
 
 // In each of these, `terms` has the error's parts for each corner, in any unit, and is overwritten.
 
@@ -33,9 +36,5 @@ fs_status fs_demand_for_mode(fs_energy_question about, const fs_modes *modes, co
 // Only while it is open whether the part buckles under its loads.
 fs_status fs_demand_for_stability(fs_energy_question about, const fs_found_stability *found,
                                   double terms[], fs_error *error);
-
-// Gives the results the factor's error, as the passes show it.
-fs_status fs_demand_for_collapse(fs_energy_question about, fs_results *results,
-                                 fs_warnings *warnings, fs_error *error);
 
 fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results, fs_error *error);

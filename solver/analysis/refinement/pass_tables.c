@@ -203,7 +203,7 @@ static void put_accuracy(fs_row *row, const fs_passes *passes)
     if (words && worst)
         words = fs_format(&scratch, "%s: the largest error is %.1f%%, for %s", words,
                           100 * worst->error, worst->name);
-    else if (words && !demands->is_unmet)
+    else if (words && is_reached)
         words = fs_format(&scratch, "%s over the whole part, which has no regular peak to settle",
                           words);
     if (words && worst && listed_case(passes, worst))

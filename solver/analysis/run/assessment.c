@@ -2,6 +2,7 @@
 
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
+#include "solver/analysis/refinement/collapse_demands.h"
 #include "solver/analysis/refinement/energy_demands.h"
 #include "solver/analysis/refinement/formula_demands.h"
 #include "solver/analysis/refinement/guessed_surface.h"
