@@ -135,9 +135,9 @@ static void step_surface(const flow_rule *rule, const fs_strain *strain, double 
     const double mu = rule->mu;
     fs_stress *plastic = (fs_stress *)(history + FS_PLASTIC_STRAIN_AT),
               trial = sum_of(2 * mu, strain, -2 * mu, plastic);
-    fs_stress *centre = rule->table->shifts ? (fs_stress *)(history + FS_HARDENING_AT) : NULL;
-    const double shift = centre ? shift_after(rule, history[FS_ACCUMULATED_AT]) : 0;
-    if (centre)
+    fs_stress *centre = (fs_stress *)(history + FS_HARDENING_AT);
+    const double shift = rule->table->shifts ? shift_after(rule, history[FS_ACCUMULATED_AT]) : 0;
+    if (rule->table->shifts)
         fs_stress_accumulate(&trial, -shift, centre);
     const double size = size_of(&trial);
     const radial_return back = return_radially(rule, history[FS_ACCUMULATED_AT], size);
@@ -146,7 +146,7 @@ static void step_surface(const flow_rule *rule, const fs_strain *strain, double 
     const fs_stress n = sum_of(1 / size, &trial, 0, &trial);
     history[FS_ACCUMULATED_AT] += back.flow;
     fs_stress_accumulate(plastic, 1.5 * back.flow, &n);
-    if (centre) {
+    if (rule->table->shifts) {
         const double reached = shift_after(rule, history[FS_ACCUMULATED_AT]),
                      share = reached != 0 ? 1 - shift / reached
                                           : back.flow / history[FS_ACCUMULATED_AT];

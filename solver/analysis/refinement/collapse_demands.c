@@ -37,6 +37,8 @@ fs_status fs_demand_for_collapse(fs_energy_question about, fs_results *results,
                                  fs_warnings *warnings, fs_error *error)
 {
     const fs_load_path *path = results->equilibrium->path;
+    if (path->highest_factor == 0) // it follows a case that has failed
+        return FS_OK;
     // The state before it shows neither the shape into which the part buckles, nor that one's
     // error.
     if (path->end == FS_AT_BIFURCATION) {

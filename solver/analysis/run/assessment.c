@@ -218,7 +218,8 @@ void fs_discount_released_stress(fs_study_run *run, int result)
     const double noise = fmin(100 * run->study.steps[result].solver_tolerance, LARGEST_NOISE);
     if (!(results->max_von_mises.value < noise * earlier))
         return;
-    results->mesh_error = results->hot_spot_count = 0;
+    results->mesh_error = 0;
+    results->hot_spot_count = 0;
     memset(results->element_errors, 0, (size_t)run->mesh->element_count * sizeof(double));
 }
 
