@@ -13,11 +13,18 @@ typedef struct {
     const fs_checks *checks;
 } fs_energy_question;
 
+// The least that the accuracy and the limits on a quantity ask for.
+double fs_tolerance_for(fs_energy_question about, fs_quantity quantity, double value, double scale);
+
 // In each of these, `terms` has the error's parts for each corner, in any unit, and is overwritten.
 
 // So that the loads take their true paths to the hot spots.
 fs_status fs_demand_for_mesh_error(fs_energy_question about, const fs_results *results,
                                    fs_error *error);
+
+// Asks for the square of the mesh error to fall to a share of itself.
+fs_status fs_demand_less_mesh_error(fs_energy_question about, const fs_results *results,
+                                    double share_left, fs_error *error);
 
 // The largest under a check, or without one the largest of all.
 fs_status fs_demand_for_displacement(fs_energy_question about, const fs_check *check, double value,

@@ -2,6 +2,7 @@
 
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
+#include "solver/analysis/refinement/collapse_demands.h"
 #include "solver/analysis/refinement/energy_demands.h"
 #include "solver/analysis/refinement/formula_demands.h"
 #include "solver/analysis/refinement/guessed_surface.h"
@@ -10,11 +11,17 @@
 #include "solver/results/verdict/doubted_results.h"
 #include "solver/results/verdict/excess_stiffness.h"
 #include "solver/results/verdict/linear_elements.h"
+#include "solver/results/verdict/path_ends.h"
 #include "solver/results/verdict/readings.h"
+
+#include <string.h>
 
 // A part that bears a tenth of its buckling load or less bends at most a tenth further than linear
 // theory says, and design codes let that go.
 static const double SAFE_FACTOR = 10;
+
+// As a share of the highest stress earlier in a sequence.
+static const double LARGEST_NOISE = 1e-3;
 
 static fs_energy_question question_of(const fs_study_run *run, int result)
 {
@@ -201,6 +208,21 @@ fs_status fs_assess_equilibrium(fs_study_run *run, fs_solver *solver, int result
     return is_judged ? question_cuts(run, solver, request) : FS_OK;
 }
 
+void fs_discount_released_stress(fs_study_run *run, int result)
+{
+    double earlier = 0;
+    for (const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+         analysis->loading.continues; analysis = fs_result_analysis(run->cases, analysis->preload))
+        earlier = fmax(earlier, run->solutions[analysis->preload].results.max_von_mises.value);
+    fs_results *results = &run->solutions[result].results;
+    const double noise = fmin(100 * run->study.steps[result].solver_tolerance, LARGEST_NOISE);
+    if (!(results->max_von_mises.value < noise * earlier))
+        return;
+    results->mesh_error = 0;
+    results->hot_spot_count = 0;
+    memset(results->element_errors, 0, (size_t)run->mesh->element_count * sizeof(double));
+}
+
 fs_status fs_demand_for_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
@@ -210,12 +232,20 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
                                       run->error));
     if (solution->results.heat)
         FS_TRY(fs_demand_for_heat(about, &solution->results, run->error));
+    const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+    if (analysis->loading.seeks_collapse &&
+        fs_path_is_complete(analysis, solution->equilibrium.path)) {
+        FS_TRY(fs_demand_for_collapse(about, &solution->results, run->warnings, run->error));
+        // The part is not meant to serve in that state, unless a limit says so.
+        if (!fs_is_judged(&run->checks, result,
+                          FS_OF_STRESS | 1 << FS_DISPLACEMENT | 1 << FS_PLASTIC_STRAIN))
+            return FS_OK;
+    }
     if (solution->results.mesh_error == 0) // nothing is stressed
         return FS_OK;
     FS_TRY(fs_demand_for_mesh_error(about, &solution->results, run->error));
     // The load of a buckling analysis may have any size, and a preload is a given.
-    if (fs_has_modes(fs_result_analysis(run->cases, result)) &&
-        !fs_is_judged(&run->checks, result, FS_OF_STATICS))
+    if (fs_has_modes(analysis) && !fs_is_judged(&run->checks, result, FS_OF_STATICS))
         return FS_OK;
     const fs_stress_question question = {run->demands, result, about.step, about.checks,
                                          run->warnings};
