@@ -437,6 +437,9 @@ typedef struct {
     // Zeros, or what an earlier test left that found a similar matrix definite, which saves steps.
     // For an indefinite matrix it becomes an x with x'(A + C) x <= 0.
     double *vector;
+    // C is not symmetric. A + C then counts as definite if its eigenvalues, scaled by A's diagonal,
+    // have positive real parts. The vector must be zeros, and is only room.
+    bool is_unsymmetric;
 
     // Set. A matrix can stay unproven if it is all but singular.
     enum { FS_UNPROVEN, FS_DEFINITE, FS_INDEFINITE, FS_TOO_STIFF } outcome;

@@ -24,6 +24,7 @@ typedef struct fs_deformation {
     // whether it leaves out that and the stiffness of compressive stress, to stay definite.
     fs_block_matrix load_stiffness;
     bool drops_compression;
+    bool steadies_rims; // see solver/analysis/modes/pressure_rims.h
 } fs_deformation;
 
 typedef struct {

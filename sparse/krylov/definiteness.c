@@ -3,12 +3,14 @@
 #include "base/numeric/noise.h"
 #include "sparse/eigen/tall.h"
 
+#include <lapack.h>
 #include <math.h>
+#include <string.h>
 
 // Each direction is made conjugate to this many before it, since the solves are rough.
 enum { MEMORY = 8 };
 
-enum { STEPS_BEFORE_TOO_STIFF = 4, MOST_STEPS = 400 };
+enum { STEPS_BEFORE_TOO_STIFF = 4, MOST_STEPS = 400, MOST_DIRECTIONS = 200 };
 
 // In the norm of A^-1. With the diagonal D, the load's share of an eigenvector v scatters by
 // sqrt(v'D v / v'A v): about 1 for the stiffest motions, and 30 to 1e6 for one that can buckle.
@@ -17,7 +19,7 @@ static const double LAST_RESIDUAL = 0.01;
 // A smaller x'B x / x'A x cannot be told from 0.
 static const double LEAST_CURVATURE = 1e-9;
 
-static const double DEEPEST_SOLVE = 1e-3, ROUGHEST_SOLVE = 0.2;
+static const double DEEPEST_SOLVE = 1e-3, UNSYMMETRIC_SOLVE = 0.01, ROUGHEST_SOLVE = 0.2;
 
 typedef struct {
     const fs_system *system;
@@ -131,11 +133,93 @@ static fs_status iterate(descent *d, const fs_corrector *corrector, fs_error *er
     return FS_OK;
 }
 
+// The directions p of Arnoldi's method, their products T'B p, and the problem in their span.
+typedef struct {
+    double *directions[MOST_DIRECTIONS], *products[MOST_DIRECTIONS];
+    double load[MOST_DIRECTIONS], lengths[MOST_DIRECTIONS];
+    double matrix[MOST_DIRECTIONS][MOST_DIRECTIONS], mass[MOST_DIRECTIONS][MOST_DIRECTIONS],
+        factor[MOST_DIRECTIONS][MOST_DIRECTIONS]; // by columns
+} subspace;
+
+static bool has_positive_spectrum(subspace *s, lapack_int order)
+{
+    const lapack_int lead = MOST_DIRECTIONS, room = lead * lead;
+    double real[MOST_DIRECTIONS], imaginary[MOST_DIRECTIONS], divisors[MOST_DIRECTIONS];
+    lapack_int failure = 0;
+    LAPACK_dggev("N", "N", &order, *s->matrix, &lead, *s->mass, &lead, real, imaginary, divisors,
+                 NULL, &lead, NULL, &lead, *s->factor, &room, &failure);
+    for (int k = 0; k < order && !failure; k++)
+        failure = !(real[k] * divisors[k] > 0);
+    return !failure;
+}
+
+// The load is the test's vector.
+static void take_direction(const descent *d, subspace *s, int j)
+{
+    const size_t size = d->system->size;
+    double *p = s->directions[j], *bp = s->products[j];
+    const double scale = 1 / sqrt(multiply(d, p, bp));
+    for (size_t i = 0; i < size; i++) {
+        p[i] *= scale;
+        bp[i] *= scale;
+        d->work[i] = d->system->diagonal[i] * p[i];
+    }
+    s->load[j] = fs_sum_of_products(size, p, d->test->vector);
+    for (int i = 0; i <= j; i++) {
+        s->mass[i][j] = s->mass[j][i] = fs_sum_of_products(size, s->directions[i], d->work);
+        s->matrix[j][i] = fs_sum_of_products(size, s->directions[i], bp);
+        s->matrix[i][j] = fs_sum_of_products(size, p, s->products[i]);
+    }
+}
+
+// Leaves a residual that is square to all directions. False if there is none.
+static bool balance_load(const descent *d, subspace *s, lapack_int order)
+{
+    const lapack_int lead = MOST_DIRECTIONS, one = 1;
+    lapack_int pivots[MOST_DIRECTIONS], failure = 0;
+    memcpy(s->factor, s->matrix, sizeof s->factor);
+    memcpy(s->lengths, s->load, sizeof s->lengths);
+    LAPACK_dgesv(&order, &one, *s->factor, &lead, pivots, s->lengths, &lead, &failure);
+    for (int k = 0; k < order; k++)
+        fs_combine(d->system->size, d->residual, 1, k == 0 ? d->test->vector : d->residual,
+                   -s->lengths[k], s->products[k]);
+    return !failure;
+}
+
+// Arnoldi's method balances the random load only once its directions span every motion that does
+// not resist. The eigenvalues are then those of a vibration in these directions, with the diagonal
+// as its mass. Those of inverse(A) B would not do: their signs depend on A unless B is symmetric.
+static fs_status iterate_unsymmetric(descent *d, const fs_corrector *corrector, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const size_t size = d->system->size;
+    subspace *s = FS_NEW(&scratch, subspace, 1);
+    FS_CHECK_MEMORY(&scratch, error);
+    memcpy(d->test->vector, d->residual, size * sizeof(double));
+    for (int j = 0; j < MOST_DIRECTIONS; j++) {
+        s->directions[j] = FS_NEW(&scratch, double, size);
+        s->products[j] = FS_NEW(&scratch, double, size);
+        FS_CHECK_MEMORY(&scratch, error);
+        double norm;
+        FS_TRY(precondition(d, corrector, UNSYMMETRIC_SOLVE, s->directions[j], &norm, error));
+        d->stalled = !isfinite(norm);
+        if (norm <= LAST_RESIDUAL)
+            d->test->outcome = has_positive_spectrum(s, j) ? FS_DEFINITE : FS_INDEFINITE;
+        if (d->stalled || norm <= LAST_RESIDUAL)
+            break;
+        take_direction(d, s, j);
+        if (!balance_load(d, s, j + 1))
+            break;
+    }
+    memset(d->test->vector, 0, size * sizeof(double));
+    return FS_OK;
+}
+
 static fs_status judge(void *context, const fs_corrector *corrector, bool *stalled, fs_error *error)
 {
     descent *d = context;
     start(d);
-    FS_TRY(iterate(d, corrector, error));
+    FS_TRY((d->test->is_unsymmetric ? iterate_unsymmetric : iterate)(d, corrector, error));
     *stalled = d->stalled;
     return FS_OK;
 }

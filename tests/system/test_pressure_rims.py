@@ -1,4 +1,4 @@
-"""Pressure on a surface with a free rim: the force on the open end keeps its direction."""
+"""Pressure on a surface with a free rim, and the stability of rings that nothing holds there."""
 
 import meshes
 import numpy as np
@@ -84,3 +84,68 @@ def test_flat_sides_are_one_surface_however_they_are_listed(fesolve):
     loads = '{ on = "xmax"; pressure = -1; }, { on = "ymax"; pressure = -1; }'
     euler = np.pi**2 * YOUNG * 20**2 / 12 / (4 * 300**2)
     assert fesolve.solve(case % loads, mesh).report["buckling_factors"] == approx([euler], rel=0.02)
+
+
+RUBBER = "materials = ( { neo_hooke = { c10 = 0.5; d1 = 0.002; }; density = 1e-9; } );"
+LARGE = "large_displacement = true;"
+
+
+def short_ring(degrees):
+    """With a radius of 20, and free rims. A quarter is half as long, for a plane of symmetry."""
+    if degrees == 90:
+        return ring(90, wall=2, length=2, cells=6), listed(planes("xyz"))
+    halves = [
+        ring(180, wall=2, length=4, cells=10).transformed(meshes.rotation((0, 0, 1), 10) * mirror)
+        for mirror in ([1, 1, 1], [-1, 1, 1])
+    ]
+    return meshes.join(a=halves[0], b=halves[1]), "inertia_relief = true;"
+
+
+def on_ring(degrees, side):
+    return f'"{side}"' if degrees == 90 else f'("a.{side}", "b.{side}")'
+
+
+@pytest.mark.cpu_suffices
+@pytest.mark.parametrize("degrees", [90, 360])
+def test_a_short_ring_with_free_rims_bears_inner_pressure(solve, degrees):
+    """A thin ring that is stretched by s has the hoop stress G (s^2 - 1 / s) - p / 4."""
+    mesh, supports = short_ring(degrees)
+    stretch = 1.15
+    wall = 2 / stretch**0.5
+    pressure = (stretch**2 - 1 / stretch) / ((20 * stretch - wall / 2) / wall + 1 / 4)
+    loads = f"loads = {{ on = {on_ring(degrees, 'ymin')}; pressure = {pressure}; }};"
+    result = solve(RUBBER + supports + loads + "probes = { at = (0, 20, 2); };", mesh).result
+    assert result["probes"]["probe_1"]["displacement"][1] == approx(3, rel=0.02)
+
+
+def test_linear_theory_finds_a_short_ring_stable_under_inner_pressure(fesolve):
+    mesh, supports = short_ring(90)
+    case = STEEL + LIMIT + 'large_displacement = false; loads = { on = "ymin"; pressure = 300; };'
+    assert fesolve.solve(case + supports, mesh).report["verdict"] == "pass"
+
+
+def test_outer_pressure_stops_a_ring_with_free_rims_at_levys_pressure(fesolve):
+    levy = 3 * YOUNG * 0.5**3 / 12 / 20**3
+    loads = f'loads = {{ on = "ymax"; pressure = {2 * levy}; }};'
+    mesh = ring(90, wall=0.5, length=1, cells=12)
+    run = fesolve.solve(STEEL + LARGE + listed(planes("xyz")) + loads, mesh, status=3)
+    assert run.result["load_factor"] == approx(0.5, rel=0.03)
+
+
+def test_an_open_pipe_is_not_taken_far_beyond_its_flutter(fesolve):
+    """It is Beck's column, which has no other equilibrium, but flutters at 20.05 EI / L^2."""
+    mesh, squirming = pipe(600, 12)
+    flutter = squirming * 20.05 / (np.pi**2 / 4)
+    case = STEEL + LARGE + PIPE_CASE % f'{{ on = "ymin"; pressure = {2 * flutter}; }}'
+    assert fesolve.solve(case, mesh, status=3).result["load_factor"] == approx(0.5, rel=0.15)
+
+
+@pytest.mark.cpu_suffices
+def test_a_free_ring_spins_as_stably_as_a_supported_one(solve):
+    """The hoop stress is the density times the square of the speed."""
+    mesh, supports = short_ring(360)
+    stretch = 1.1
+    spin = np.sqrt((stretch**2 - 1 / stretch) / 1e-9) / (20 * stretch)
+    loads = f"loads = {{ spin = {spin}; axis = (0, 0, 1); }}; probes = {{ at = (0, 20, 2); }};"
+    result = solve(RUBBER + supports + loads, mesh).result
+    assert result["probes"]["probe_1"]["displacement"][1] == approx(2, rel=0.02)

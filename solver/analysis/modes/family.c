@@ -80,7 +80,7 @@ static fs_status tips(const fs_load_stiffness *stiffness, const fs_free_linkage 
         reach = fmax(reach, fs_length(moved[at->node]));
         work = fmax(work, fabs(fs_dot(moved[at->node], load)));
     }
-    fs_load_stiffness_multiply(stiffness, &moved->x, &forces->x);
+    fs_load_stiffness_multiply(stiffness, false, &moved->x, &forces->x);
     const double energy = fs_sum_of_products(3 * (size_t)fs_model_node_count(model), &moved->x,
                                              &forces->x),
                  diagonal = fs_length(fs_subtract(model->mesh->upper, model->mesh->lower));

@@ -6,6 +6,7 @@
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/discrete.h"
 #include "solver/model/references.h"
+#include "solver/model/springs.h"
 
 fs_status fs_add_force_on_lever(fs_lever_stiffness *stiffness, const fs_turning *turning,
                                 fs_vector3 force, fs_vector3 arm, fs_error *error)
@@ -38,23 +39,30 @@ fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *mod
     return FS_OK;
 }
 
-// An axial spring is a lever itself. Any other keeps its direction, and pulls on its arms.
+fs_status fs_add_axial_springs(fs_lever_stiffness *stiffness, const fs_step *step,
+                               const fs_state *solved, double factor, fs_error *error)
+{
+    for (const fs_spring *spring = step->spring_elements;
+         spring && spring < step->spring_elements + step->spring_count; spring++)
+        if (spring->is_axial)
+            FS_TRY(fs_add_force_on_lever(
+                stiffness,
+                fs_turning_of_line(stiffness->pool, step->model, spring->nodes[0],
+                                   spring->nodes[1]),
+                fs_scale(factor, fs_spring_force_at(spring, 0, solved->displacements)),
+                between(step->model, spring->nodes[1], spring->nodes[0]), error));
+    return FS_OK;
+}
+
 static fs_status add_spring(fs_lever_stiffness *stiffness, const fs_spring_entry *spring,
                             const fs_model *model, const fs_state *solved, double factor,
                             fs_error *error)
 {
-    if (spring->end_count < 2 || spring->ends[0].is_rotation)
+    if (spring->end_count < 2 || spring->ends[0].is_rotation || spring->is_axial)
         return FS_OK;
     double stretch;
     FS_TRY(fs_find_listed_stretch(model, spring, solved->displacements, &stretch, error));
     const double tension = factor * spring->stiffness * stretch;
-    if (spring->is_axial) {
-        const fs_index first = fs_find_deck_node(model, spring->ends[0].node, false),
-                       second = fs_find_deck_node(model, spring->ends[1].node, false);
-        return fs_add_force_on_lever(
-            stiffness, fs_turning_of_line(stiffness->pool, model, first, second),
-            fs_scale(tension, spring->ends[0].direction), between(model, second, first), error);
-    }
     for (int end = 0; end < 2; end++) {
         const fs_index node = fs_find_deck_node(model, spring->ends[end].node, true);
         if (node >= 0 && fs_length(spring->arms[end]) > 0)
@@ -66,9 +74,9 @@ static fs_status add_spring(fs_lever_stiffness *stiffness, const fs_spring_entry
     return FS_OK;
 }
 
-fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
-                               const fs_model *model, const fs_state *solved, double factor,
-                               fs_error *error)
+fs_status fs_add_spring_arms(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
+                             const fs_model *model, const fs_state *solved, double factor,
+                             fs_error *error)
 {
     for (size_t i = 0; i < parts->spring_count; i++)
         FS_TRY(add_spring(stiffness, &parts->springs[i], model, solved, factor, error));

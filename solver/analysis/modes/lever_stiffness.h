@@ -24,10 +24,14 @@ fs_status fs_add_force_on_lever(fs_lever_stiffness *stiffness, const fs_turning 
 fs_status fs_add_joint_levers(fs_lever_stiffness *stiffness, const fs_model *model,
                               const fs_vector3 forces[], double factor, fs_error *error);
 
-// Adds that of a deck's springs, times the factor.
-fs_status fs_add_spring_levers(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
-                               const fs_model *model, const fs_state *solved, double factor,
-                               fs_error *error);
+// An axial spring is a lever itself.
+fs_status fs_add_axial_springs(fs_lever_stiffness *stiffness, const fs_step *step,
+                               const fs_state *solved, double factor, fs_error *error);
+
+// A deck's other springs keep their directions, and pull on their arms.
+fs_status fs_add_spring_arms(fs_lever_stiffness *stiffness, const fs_discrete_parts *parts,
+                             const fs_model *model, const fs_state *solved, double factor,
+                             fs_error *error);
 
 // Adds that of a force of fixed direction, at a point that moves with the nodes that take it.
 fs_status fs_add_distributed_lever(fs_lever_stiffness *stiffness, const fs_model *model,

@@ -4,6 +4,7 @@
 #include "solver/analysis/modes/couples.h"
 #include "solver/analysis/modes/curved_support_stiffness.h"
 #include "solver/analysis/modes/pressure_stiffness.h"
+#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/relation_forces.h"
 #include "solver/constraints/turned_relations.h"
 #include "solver/fem/distribution.h"
@@ -90,7 +91,8 @@ static fs_status add_loads(fs_load_stiffness *stiffness, const fs_load_case *loa
     for (size_t i = 0; i < pressed.count; i++)
         stiffness->presses_rubber |= fs_is_rubber(
             &step->model->materials[step->model->element_materials[pressed.items[i].face.element]]);
-    return fs_add_pressure_stiffness(stiffness->pool, step, pressed, !stiffness->leaves_rims_open,
+    return fs_add_pressure_stiffness(stiffness->pool, step, pressed,
+                                     stiffness->leaves_rims_open ? NULL : &stiffness->capped,
                                      &stiffness->pressure, error);
 }
 
@@ -100,9 +102,10 @@ static fs_status add_joints(fs_load_stiffness *stiffness, const fs_loaded_state 
     FS_SCRATCH(scratch);
     const fs_step *step = state->step;
     const fs_model *model = step->model;
+    FS_TRY(fs_add_axial_springs(&stiffness->levers, step, state->equilibrium, factor, error));
     if (!step->load_case.deformation || !step->load_case.deformation->is_large)
-        FS_TRY(fs_add_spring_levers(&stiffness->levers, &state->study->cases->description.discrete,
-                                    model, state->equilibrium, factor, error));
+        FS_TRY(fs_add_spring_arms(&stiffness->levers, &state->study->cases->description.discrete,
+                                  model, state->equilibrium, factor, error));
     if (!fs_has_turning_relations(model) && step->curved_support_count == 0)
         return FS_OK;
     fs_relation_forces forces;
@@ -113,12 +116,26 @@ static fs_status add_joints(fs_load_stiffness *stiffness, const fs_loaded_state 
     return fs_add_joint_levers(&stiffness->levers, model, forces.of_relations, factor, error);
 }
 
+static fs_status add_long_levers(fs_load_stiffness *stiffness, const fs_load_tangent *tangent,
+                                 fs_error *error)
+{
+    const fs_lever_stiffness *both[] = {&tangent->of_joints, &tangent->loads.levers};
+    for (int k = 0; k < 2; k++)
+        for (size_t i = 0; i < both[k]->levers.count; i++)
+            FS_APPEND(stiffness->pool, error, stiffness->levers.levers, both[k]->levers.items[i]);
+    return FS_OK;
+}
+
 fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_state *state,
                                 unsigned effects, double factor, fs_error *error)
 {
     if (effects & FS_BY_STRESS && !stiffness->stress.model)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
+    if (state->tangent) {
+        FS_TRY(add_long_levers(stiffness, state->tangent, error));
+        effects &= FS_BY_SPIN;
+    }
     if (effects & FS_BY_STRESS)
         fs_stress_stiffness_add(&stiffness->stress, factor, state->step,
                                 state->equilibrium->displacements);
@@ -137,13 +154,14 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
                : FS_OK;
 }
 
-void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, const double *x, double *y)
+void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, bool pressure_follows,
+                                const double *x, double *y)
 {
     fs_stress_stiffness_multiply(&stiffness->stress, x, y);
     fs_add_lever_forces(&stiffness->levers, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_lever_forces(&stiffness->couples, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_node_forces(&stiffness->curved_supports, (const fs_vector3 *)x, (fs_vector3 *)y);
-    if (stiffness->pressure.values)
+    if (pressure_follows && stiffness->pressure.values)
         fs_block_matrix_accumulate(&stiffness->pressure, 1, x, y);
     fs_add_spin_forces(&stiffness->spin, x, (fs_vector3 *)y);
 }

@@ -21,6 +21,10 @@ static const double TILT = 1e-3, LEAST_WEIGHT = 1e-3;
 // Of the square of a rim's length: a smaller cap has no direction.
 static const double LEAST_CAP = 1e-5;
 
+// At 1, springs would outweigh any cap. More also keeps a ring of flat section from turning inside
+// out.
+static const double SPRINGS_OVER_CAP = 4;
+
 // Items with equal keys meet: faces at an edge, or the edges of a patch at a node.
 typedef struct {
     fs_index key[2], item;
@@ -296,26 +300,78 @@ static fs_vector3 edge_map_at(const fs_mesh *mesh, const fs_index nodes[3], doub
     return count == 3 ? fs_add_scaled(of_ends, slopes[2], mesh->positions[nodes[2]]) : of_ends;
 }
 
+typedef struct {
+    int count;
+    double values[3];    // of the shape functions
+    fs_vector3 weighted; // the tangent, times half the pressure and the point's length
+} rim_point;
+
+// Gauss's three points are numbered from -1 to 1.
+static rim_point point_on(const fs_mesh *mesh, const fs_capped_edge *edge, int q)
+{
+    rim_point at = {nodes_on_edge(edge->nodes)};
+    at.weighted = fs_scale(edge->pressure / 2 * (q == 0 ? 8 : 5) / 9,
+                           edge_map_at(mesh, edge->nodes, q * sqrt(0.6), at.values));
+    return at;
+}
+
+static fs_vector3 spring_force(const rim_point *at, fs_vector3 u)
+{
+    return fs_length(at->weighted) > 0
+               ? fs_cross(at->weighted,
+                          fs_cross(fs_scale(SPRINGS_OVER_CAP, u), fs_unit(at->weighted)))
+               : (fs_vector3){0};
+}
+
 // A cap with the normal n has the energy of the integral of p (u . n) (u . t x n) / 2 along its
 // rim. That is exact for a rigid motion.
+static fs_vector3 cap_force(const rim_point *at, fs_vector3 normal, fs_vector3 u)
+{
+    const fs_vector3 across = fs_cross(at->weighted, normal);
+    return fs_add_scaled(fs_scale(fs_dot(normal, u), across), fs_dot(across, u), normal);
+}
+
+static void add_to_rims(const fs_mesh *mesh, fs_capped_edges capped, double caps, double springs,
+                        fs_block_matrix *matrix)
+{
+    for (size_t i = 0; i < 3 * capped.count; i++) {
+        const fs_capped_edge *edge = &capped.items[i / 3];
+        const rim_point at = point_on(mesh, edge, (int)(i % 3) - 1);
+        for (int k = 0; k < 3; k++) {
+            const fs_vector3 force =
+                fs_add_scaled(fs_scale(caps, cap_force(&at, edge->normal, fs_axis(k))), springs,
+                              spring_force(&at, fs_axis(k)));
+            for (int a = 0; a < at.count; a++)
+                for (int b = 0; b < at.count; b++)
+                    fs_block_add_outer(
+                        fs_block(matrix, fs_block_position(&matrix->pattern, edge->nodes[a],
+                                                           edge->nodes[b])),
+                        fs_scale(at.values[a] * at.values[b], force), fs_axis(k));
+        }
+    }
+}
+
 void fs_add_cap_stiffness(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
 {
-    for (size_t i = 0; i < capped.count; i++)
-        for (int q = -1; q <= 1; q++) { // Gauss's three points
-            const fs_capped_edge *edge = &capped.items[i];
-            const int count = nodes_on_edge(edge->nodes);
-            const double weight = edge->pressure / 2 * (q == 0 ? 8 : 5) / 9;
-            double values[3];
-            const fs_vector3 across =
-                fs_cross(edge_map_at(mesh, edge->nodes, q * sqrt(0.6), values), edge->normal);
-            for (int a = 0; a < count; a++)
-                for (int b = 0; b < count; b++) {
-                    double *block =
-                        fs_block(matrix, fs_block_position(&matrix->pattern, edge->nodes[a],
-                                                           edge->nodes[b]));
-                    const fs_vector3 scaled = fs_scale(weight * values[a] * values[b], across);
-                    fs_block_add_outer(block, scaled, edge->normal);
-                    fs_block_add_outer(block, edge->normal, scaled);
-                }
-        }
+    add_to_rims(mesh, capped, 1, 0, matrix);
+}
+
+void fs_steady_rims(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
+{
+    add_to_rims(mesh, capped, -1, 1, matrix);
+}
+
+void fs_add_free_rim_forces(const fs_mesh *mesh, fs_capped_edges capped, const fs_vector3 x[],
+                            fs_vector3 forces[])
+{
+    for (size_t i = 0; i < 3 * capped.count; i++) {
+        const fs_capped_edge *edge = &capped.items[i / 3];
+        const rim_point at = point_on(mesh, edge, (int)(i % 3) - 1);
+        fs_vector3 u = {0};
+        for (int a = 0; a < at.count; a++)
+            u = fs_add_scaled(u, at.values[a], x[edge->nodes[a]]);
+        const fs_vector3 force = fs_subtract(fs_cross(u, at.weighted), spring_force(&at, u));
+        for (int a = 0; a < at.count; a++)
+            forces[edge->nodes[a]] = fs_add_scaled(forces[edge->nodes[a]], at.values[a], force);
+    }
 }

@@ -119,14 +119,17 @@ static void sum_on_each_face(fs_pressed_faces *list)
 }
 
 fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_step *step, fs_pressed_faces pressed,
-                                    bool caps_rims, fs_block_matrix *matrix, fs_error *error)
+                                    fs_capped_edges *all_capped, fs_block_matrix *matrix,
+                                    fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_capped_edges capped = {0};
     if (pressed.count > 0)
         sum_on_each_face(&pressed);
-    if (pressed.count > 0 && caps_rims)
+    if (pressed.count > 0 && all_capped)
         FS_TRY(fs_cap_free_rims(&scratch, step, &pressed, &capped, error));
+    for (size_t i = 0; i < capped.count; i++)
+        FS_APPEND(pool, error, *all_capped, capped.items[i]);
     if (pressed.count == 0)
         return FS_OK;
     if (!matrix->values)

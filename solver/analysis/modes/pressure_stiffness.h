@@ -10,6 +10,7 @@ fs_status fs_list_pressed_faces(fs_pool *pool, const fs_mesh *mesh, const fs_app
 
 // Adds the symmetric part of that stiffness, which is all of it where the surface is closed or its
 // rim is fixed. This uses up the list. The matrix may start zeroed, and stays so if nothing
-// follows.
+// follows. Unless `capped` is NULL, free rims get caps, and their edges are appended to it.
 fs_status fs_add_pressure_stiffness(fs_pool *pool, const fs_step *step, fs_pressed_faces pressed,
-                                    bool caps_rims, fs_block_matrix *matrix, fs_error *error);
+                                    fs_capped_edges *capped, fs_block_matrix *matrix,
+                                    fs_error *error);

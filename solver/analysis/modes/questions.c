@@ -13,7 +13,7 @@ fs_status fs_question_couples(fs_tangent *t, const fs_modes *modes, fs_first_val
                               void *context, fs_error *error)
 {
     const fs_mode_request *request = t->request;
-    fs_lever_stiffness *of_load = &t->load.always.couples, *of_preload = &t->preload.always.couples;
+    fs_lever_stiffness *of_load = &t->load.couples, *of_preload = &t->preload.couples;
     if (modes->count == 0 || of_load->levers.count + of_preload->levers.count == 0)
         return FS_OK;
     fs_turn_couples(of_load);

@@ -8,6 +8,11 @@
 // A further test looks for factors below this share of the one that has been found.
 static const double NOTABLY_LOWER = 0.999;
 
+// The true stiffness of free rims matters where it raises the factor by this ratio. That factor is
+// then found by so many halvings.
+static const double NOTABLY_HIGHER = 1.02;
+enum { HALVINGS = 8 };
+
 void fs_merge_stability(fs_pool *shapes, fs_stability *all, fs_stability found)
 {
     const bool has_stalled = all->outcome == FS_UNTESTED || found.outcome == FS_UNTESTED;
@@ -69,6 +74,50 @@ static fs_status test_below(fs_tangent *t, double threshold, fs_stability *stabi
     return FS_OK;
 }
 
+// The factor that has been found with caps rises as far as the part is stable both with free rims,
+// and with steadied ones; see solver/analysis/modes/pressure_rims.h.
+static fs_status question_caps(fs_tangent *t, double threshold, fs_stability *found,
+                               fs_error *error)
+{
+    fs_stability_outcome outcome;
+    fs_tangent_steady_rims(t);
+    FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1, NOTABLY_HIGHER * found->factor},
+                                     &outcome, error));
+    if (outcome == FS_BUCKLES)
+        return FS_OK;
+    fs_stability steadied = {FS_STABLE};
+    FS_TRY(test_below(t, threshold, &steadied, error));
+    fs_release(t->request->shapes, steadied.shape);
+    double upper = steadied.shape ? steadied.factor : threshold;
+    if (steadied.outcome == FS_UNTESTED || upper <= found->factor)
+        return FS_OK;
+    FS_TRY(fs_tangent_stiffen(t, (fs_load_level){1, upper}, error));
+    outcome = FS_BUCKLES;
+    if (!steadied.shape)
+        FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1, upper}, &outcome, error));
+    if (outcome == FS_STABLE) {
+        fs_release(t->request->shapes, found->shape);
+        *found = steadied;
+    }
+    for (int k = 0; found->shape && k < HALVINGS; k++) {
+        const double middle = (found->factor + upper) / 2;
+        FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1, middle}, &outcome, error));
+        *(outcome == FS_STABLE ? &found->factor : &upper) = middle;
+    }
+    return FS_OK;
+}
+
+static fs_status test_with_rims(fs_tangent *t, double threshold, fs_stability *stability,
+                                fs_error *error)
+{
+    fs_stability found = {FS_STABLE};
+    FS_TRY(test_below(t, threshold, &found, error));
+    if (found.shape && t->pressure_follows && t->preload.capped.count + t->load.capped.count > 0)
+        FS_TRY(question_caps(t, threshold, &found, error));
+    fs_merge_stability(t->request->shapes, stability, found);
+    return FS_OK;
+}
+
 static fs_status test_blunted(fs_solver *solver, const fs_mode_request *request, double threshold,
                               fs_stability *stability, bool *is_blunted, fs_error *error)
 {
@@ -76,17 +125,16 @@ static fs_status test_blunted(fs_solver *solver, const fs_mode_request *request,
     fs_tangent t __attribute__((cleanup(fs_tangent_release))) = {solver, request,
                                                                  analysis->follows_pressure};
     FS_TRY(fs_tangent_create(&t, false, error));
-    FS_TRY(
-        fs_blunt_point_peaks(&t.load.always.stress, 1, request->own, threshold, is_blunted, error));
-    FS_TRY(fs_blunt_point_peaks(&t.preload.always.stress, request->preload_count, request->preloads,
-                                1, &(bool){false}, error));
-    FS_TRY(test_below(&t, threshold, stability, error));
+    FS_TRY(fs_blunt_point_peaks(&t.load.stress, 1, request->own, threshold, is_blunted, error));
+    FS_TRY(fs_blunt_point_peaks(&t.preload.stress, request->preload_count, request->preloads, 1,
+                                &(bool){false}, error));
+    FS_TRY(test_with_rims(&t, threshold, stability, error));
     if (stability->shape)
         threshold = NOTABLY_LOWER * stability->factor;
     if (fs_tangent_has_pressure(&t) && !t.pressure_follows && fs_leaves_pressure_open(analysis) &&
         threshold > 0) {
         t.pressure_follows = true;
-        FS_TRY(test_below(&t, threshold, stability, error));
+        FS_TRY(test_with_rims(&t, threshold, stability, error));
     }
     stability->iterations += t.iterations;
     return FS_OK;

@@ -4,7 +4,6 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
 #include "solver/analysis/modes/motion.h"
-#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/free_motions.h"
 #include "solver/fem/element_assembly.h"
 #include "solver/loads/free_body.h"
@@ -30,44 +29,21 @@ static size_t unknowns_of(const fs_tangent *t)
     return 3 * (size_t)fs_model_node_count(t->request->step->model);
 }
 
-static fs_status add_rest_of_tangent(const fs_loaded_state *state, fs_load_stiffness *all,
-                                     fs_error *error)
-{
-    if (!all->stress.model)
-        FS_TRY(fs_stress_stiffness_create(all->pool, all->layout, &all->stress, error));
-    const fs_lever_stiffness *both[] = {&state->tangent->of_joints, &state->tangent->of_loads};
-    for (int k = 0; k < 2; k++)
-        for (size_t i = 0; i < both[k]->levers.count; i++)
-            FS_APPEND(all->pool, error, all->levers.levers, both[k]->levers.items[i]);
-    return fs_add_load_stiffness(all, state, FS_BY_SPIN, 1, error);
-}
-
-static fs_status add_state(const fs_loaded_state *state, fs_load_effects *effects, fs_error *error)
-{
-    fs_load_stiffness *all = &effects->always;
-    if (state->tangent)
-        return add_rest_of_tangent(state, all, error);
-    all->pressure = effects->pressure;
-    FS_TRY(fs_add_load_stiffness(all, state, FS_BY_FORCES | FS_BY_PRESSURE | FS_BY_SPIN, 1, error));
-    effects->pressure = all->pressure;
-    all->pressure = (fs_block_matrix){0};
-    return FS_OK;
-}
-
 fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
 {
     const fs_mode_request *request = t->request;
     FS_TRY(fs_element_layout_create(&t->pool, request->step, &t->layout, error));
     t->layout.samples_mass = request->analysis->has_sampled_mass;
-    t->preload.always = t->load.always =
+    t->preload = t->load =
         (fs_load_stiffness){&t->layout, &t->pool, request->analysis->leaves_rims_open};
     if (request->own)
-        FS_TRY(add_state(request->own, own_is_preload ? &t->preload : &t->load, error));
+        FS_TRY(fs_add_load_stiffness(own_is_preload ? &t->preload : &t->load, request->own,
+                                     FS_BY_ALL, 1, error));
     for (int i = 0; i < request->preload_count; i++)
-        FS_TRY(add_state(&request->preloads[i], &t->preload, error));
+        FS_TRY(fs_add_load_stiffness(&t->preload, &request->preloads[i], FS_BY_ALL, 1, error));
     // Forces of fixed direction would wrinkle rubber at a pressure that no fluid makes it feel.
     t->pressure_follows |= fs_leaves_pressure_open(request->analysis) &&
-                           (t->preload.always.presses_rubber || t->load.always.presses_rubber);
+                           (t->preload.presses_rubber || t->load.presses_rubber);
     t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->step->model));
     for (int i = 0; i < 2; i++)
         t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
@@ -99,9 +75,16 @@ void fs_remove_unsupported_motions(const fs_step *step, fs_vector3 motion[])
     fs_remove_free_motions(step, motion);
 }
 
+void fs_balance_unsupported_motions(const fs_step *step, fs_vector3 forces[])
+{
+    fs_balance_free_motions(step, forces);
+    if (step->free_body)
+        fs_balance_by_inertia(step, forces);
+}
+
 // A free body's loads turn with its mean axes, so only motions without momentum count, and inertia
 // balances their forces.
-static void multiply_effects(const fs_tangent *t, const fs_load_effects *effects, const double *x,
+static void multiply_effects(const fs_tangent *t, const fs_load_stiffness *effects, const double *x,
                              double *y)
 {
     const fs_step *step = t->request->step;
@@ -110,12 +93,11 @@ static void multiply_effects(const fs_tangent *t, const fs_load_effects *effects
         fs_remove_unsupported_motions(step, (fs_vector3 *)t->work[1]);
         x = t->work[1];
     }
-    fs_load_stiffness_multiply(&effects->always, x, y);
-    if (t->pressure_follows && effects->pressure.values)
-        fs_block_matrix_accumulate(&effects->pressure, 1, x, y);
-    fs_balance_free_motions(step, (fs_vector3 *)y);
-    if (step->free_body)
-        fs_balance_by_inertia(step, (fs_vector3 *)y);
+    fs_load_stiffness_multiply(effects, t->pressure_follows, x, y);
+    if (t->frees_rims)
+        fs_add_free_rim_forces(step->model->mesh, effects->capped, (const fs_vector3 *)x,
+                               (fs_vector3 *)y);
+    fs_balance_unsupported_motions(step, (fs_vector3 *)y);
 }
 
 void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double *x, double *cx,
@@ -139,18 +121,18 @@ void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double 
 static fs_status assemble(const fs_tangent *t, fs_pool *pool, fs_load_level level,
                           bool is_tension_alone, fs_block_matrix *added, fs_error *error)
 {
-    const fs_load_effects *effects[] = {&t->preload, &t->load};
+    const fs_load_stiffness *effects[] = {&t->preload, &t->load};
     const double factors[] = {fs_tangent_has_preload(t) ? SHARE_IN_SET_UP * level.preload : 0,
                               SHARE_IN_SET_UP * level.load};
     *added = (fs_block_matrix){0};
     for (int i = 0; i < 2; i++)
         if (factors[i] != 0)
             FS_TRY(fs_assemble_element_matrix(pool, t->request->step->model,
-                                              &effects[i]->always.stress.matrix, factors[i],
+                                              &effects[i]->stress.matrix, factors[i],
                                               is_tension_alone, added, error));
     for (int i = 0; i < 2 && !is_tension_alone; i++) {
         if (factors[i] != 0)
-            fs_assemble_node_stiffness(&effects[i]->always.curved_supports, factors[i], added);
+            fs_assemble_node_stiffness(&effects[i]->curved_supports, factors[i], added);
         if (factors[i] != 0 && t->pressure_follows && effects[i]->pressure.values)
             FS_TRY(
                 fs_block_matrix_add(pool, added, factors[i], &effects[i]->pressure, added, error));
@@ -190,7 +172,7 @@ static void multiply_by_change(void *context, const double *x, double *cx)
 static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_definite, fs_error *error)
 {
     const fs_step *step = t->request->step;
-    const fs_load_stiffness *preload = &t->preload.always, *load = &t->load.always;
+    const fs_load_stiffness *preload = &t->preload, *load = &t->load;
     *is_definite = !step->free_body && !step->free_motions && !preload->stress.rubber_mean_stress &&
                    !load->stress.rubber_mean_stress &&
                    preload->levers.levers.count + preload->couples.levers.count +
@@ -244,7 +226,7 @@ static fs_status run_test(fs_tangent *t, fs_load_level level, double most_stiffe
                           fs_stability_outcome *outcome, bool *is_too_stiff, fs_error *error)
 {
     fs_definiteness_test test = {multiply_at_level, &(tested_level){t, level}, most_stiffening,
-                                 &t->motion->x};
+                                 &t->motion->x, t->frees_rims};
     if (!t->motion_is_solution)
         memset(t->motion, 0, unknowns_of(t) * sizeof(double));
     FS_TRY(judge(t, &test, error));
@@ -262,6 +244,23 @@ fs_status fs_tangent_test(fs_tangent *t, fs_load_level level, fs_stability_outco
 {
     bool is_too_stiff;
     return run_test(t, level, 0, outcome, &is_too_stiff, error);
+}
+
+void fs_tangent_steady_rims(fs_tangent *t)
+{
+    const fs_mesh *mesh = t->request->step->model->mesh;
+    fs_steady_rims(mesh, t->preload.capped, &t->preload.pressure);
+    fs_steady_rims(mesh, t->load.capped, &t->load.pressure);
+}
+
+fs_status fs_tangent_test_free_rims(fs_tangent *t, fs_load_level level,
+                                    fs_stability_outcome *outcome, fs_error *error)
+{
+    t->frees_rims = true;
+    t->motion_is_solution = false;
+    const fs_status status = fs_tangent_test(t, level, outcome, error);
+    t->frees_rims = t->motion_is_solution = false;
+    return status;
 }
 
 static fs_load_level between(fs_load_level from, fs_load_level to, double share)

@@ -12,11 +12,6 @@ typedef struct {
     double preload, load;
 } fs_load_level;
 
-typedef struct {
-    fs_load_stiffness always;
-    fs_block_matrix pressure; // that follows the surface; `values` is NULL if there is none
-} fs_load_effects;
-
 // Starts zeroed but for the first two members, and must stay in place.
 typedef struct {
     fs_solver *solver;
@@ -27,7 +22,8 @@ typedef struct {
 
     fs_pool pool;
     fs_element_layout layout;
-    fs_load_effects preload, load;
+    fs_load_stiffness preload, load;
+    bool frees_rims; // products have the true stiffness of the rims
     double *work[2];
     bool motion_is_solution; // of a test that was passed; the next can start from it
     double stiffening;       // that the last test met
@@ -44,7 +40,7 @@ void fs_tangent_release(fs_tangent *tangent);
 
 static inline bool fs_tangent_has_preload(const fs_tangent *tangent)
 {
-    return tangent->preload.always.stress.model;
+    return tangent->preload.stress.model;
 }
 
 static inline bool fs_tangent_has_pressure(const fs_tangent *tangent)
@@ -65,6 +61,8 @@ void fs_tangent_multiply(const fs_tangent *tangent, fs_load_level level, const d
 
 // Those of a free body under inertia relief, and any others that only anchors hold.
 void fs_remove_unsupported_motions(const fs_step *step, fs_vector3 motion[]);
+// The transpose: inertia takes the work that forces do in those.
+void fs_balance_unsupported_motions(const fs_step *step, fs_vector3 forces[]);
 
 // Makes the set-up serve levels near this one, at which the part must be stable.
 fs_status fs_tangent_stiffen(fs_tangent *tangent, fs_load_level level, fs_error *error);
@@ -74,6 +72,14 @@ typedef enum { FS_UNTESTED, FS_STABLE, FS_BUCKLES } fs_stability_outcome;
 // Whether the stiffness is positive definite at a level that the set-up serves.
 fs_status fs_tangent_test(fs_tangent *tangent, fs_load_level level, fs_stability_outcome *outcome,
                           fs_error *error);
+
+// Puts springs in the place of caps, for good; see solver/analysis/modes/pressure_rims.h. It needs
+// fs_tangent_bear_preloads anew.
+void fs_tangent_steady_rims(fs_tangent *tangent);
+
+// After that: fs_tangent_test for the true stiffness of the rims.
+fs_status fs_tangent_test_free_rims(fs_tangent *tangent, fs_load_level level,
+                                    fs_stability_outcome *outcome, fs_error *error);
 
 typedef struct {
     fs_stability_outcome outcome;

@@ -1,9 +1,7 @@
 #include "solver/analysis/nonlinear/load_tangent.h"
 
 #include "base/blocks.h"
-#include "solver/analysis/modes/load_stiffness.h"
 #include "solver/model/references.h"
-#include "solver/model/springs.h"
 
 enum { MOST_LOCAL_NODES = 32 };
 
@@ -14,22 +12,6 @@ fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
         return FS_OK;
     return sum->values ? fs_block_matrix_add(pool, sum, factor, term, sum, error)
                        : fs_block_matrix_add(pool, term, factor - 1, term, sum, error);
-}
-
-static fs_status add_axial_springs(const fs_step *turned, const fs_vector3 displacements[],
-                                   fs_lever_stiffness *levers, fs_error *error)
-{
-    const fs_model *shape = turned->model;
-    for (const fs_spring *spring = turned->spring_elements;
-         spring && spring < turned->spring_elements + turned->spring_count; spring++)
-        if (spring->is_axial)
-            FS_TRY(fs_add_force_on_lever(
-                levers, fs_turning_of_line(levers->pool, shape, spring->nodes[0], spring->nodes[1]),
-                fs_spring_force_at(spring, 0, displacements),
-                fs_subtract(fs_model_position(shape, spring->nodes[0]),
-                            fs_model_position(shape, spring->nodes[1])),
-                error));
-    return FS_OK;
 }
 
 static void add_lever(const fs_lever *lever, fs_block_matrix *matrix)
@@ -94,13 +76,15 @@ fs_status fs_find_load_tangent(fs_pool *pool, fs_loading_state *loading, const f
     const fs_loaded_state loaded = {.step = &turned, state};
     fs_load_stiffness joints = {&layout, pool}, loads = joints;
     FS_TRY(fs_add_load_stiffness(&joints, &loaded, FS_BY_JOINTS, 1, error));
-    FS_TRY(add_axial_springs(&turned, state->displacements, &joints.levers, error));
     FS_TRY(fs_add_load_stiffness(&loads, &loaded, FS_BY_LEVERS | FS_BY_PRESSURE, 1, error));
-    *tangent = (fs_load_tangent){.pressure = loads.pressure, .of_loads = loads.levers};
+    if (loading->deformation.steadies_rims)
+        fs_steady_rims(turned.model->mesh, loads.capped, &loads.pressure);
+    loads.layout = NULL;
+    *tangent = (fs_load_tangent){.loads = loads};
     FS_TRY(
         assemble_joints(pool, fs_model_node_count(turned.model), &joints, &tangent->whole, error));
     tangent->of_joints = joints.levers;
-    FS_TRY(fs_add_any_matrix(pool, &tangent->whole, 1, &tangent->pressure, error));
+    FS_TRY(fs_add_any_matrix(pool, &tangent->whole, 1, &loads.pressure, error));
     fs_block_matrix of_springs = {0};
     if (turned.springs.values != loading->loaded.springs.values)
         FS_TRY(fs_block_matrix_add(pool, &turned.springs, -1, &loading->loaded.springs, &of_springs,

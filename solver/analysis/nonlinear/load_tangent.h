@@ -1,14 +1,14 @@
 // What loads, supports and joints add to the elements' tangent at a state of large displacement.
 #pragma once
 
-#include "solver/analysis/modes/lever_stiffness.h"
+#include "solver/analysis/modes/load_stiffness.h"
 #include "solver/analysis/nonlinear/ramp.h"
 
 // All of it is symmetric. A matrix without values is absent.
 typedef struct fs_load_tangent {
-    fs_block_matrix whole;    // of pressure, curved supports, turned springs, and short joints
-    fs_block_matrix pressure; // its part of that
-    fs_lever_stiffness of_joints, of_loads; // the rest, which would fill a matrix
+    fs_block_matrix whole;        // of pressure, curved supports, turned springs, and short joints
+    fs_lever_stiffness of_joints; // the long ones, which would fill a matrix
+    fs_load_stiffness loads;      // their pressure, which is in the whole too, and their levers
 } fs_load_tangent;
 
 // The list has the loads as they have moved. The matrix becomes the deformation's load stiffness.

@@ -2,6 +2,7 @@
 
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
+#include "solver/analysis/modes/tangent.h"
 #include "solver/constraints/deformed_model.h"
 #include "solver/loads/moved_loads.h"
 #include "solver/loads/sum.h"
@@ -11,6 +12,8 @@
 
 // The step of a finite difference, as a share of the model's size.
 static const double DIFFERENCE = 1e-8;
+// Inertia is that of the undeformed body, so it takes a few rounds to find its mean axes.
+enum { ROUNDS_OF_PROJECTION = 3 };
 
 static const fs_model *model_of(const fs_linearisation *linear)
 {
@@ -58,7 +61,7 @@ static fs_status add_moving_loads(const fs_newton_problem *p, const fs_vector3 x
     const double largest = fs_largest_magnitude(unknowns_of(linear), &x->x),
                  length = DIFFERENCE *
                           fs_length(fs_subtract(model->mesh->upper, model->mesh->lower)) / largest;
-    if (!p->state->moving_forces || largest == 0 || p->state->deformation.drops_compression)
+    if (!p->state->moving_forces || largest == 0)
         return FS_OK;
     fs_vector3 *u = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model)),
                *forces = FS_NEW(&scratch, fs_vector3, fs_model_node_count(model));
@@ -76,8 +79,8 @@ static fs_status add_moving_loads(const fs_newton_problem *p, const fs_vector3 x
         FS_TRY(fs_add_load_forces(model, &moving.loads[i], forces, error));
     add_scaled(linear, forces, -1, p->state->moving_forces);
     add_scaled(linear, y, -1 / length, forces);
-    if (linear->loads.pressure.values)
-        fs_block_matrix_accumulate(&linear->loads.pressure, -1, &x->x, &y->x);
+    if (linear->loads.loads.pressure.values)
+        fs_block_matrix_accumulate(&linear->loads.loads.pressure, -1, &x->x, &y->x);
     return FS_OK;
 }
 
@@ -92,8 +95,8 @@ static void add_turning_moments(const fs_newton_problem *p, const fs_vector3 x[]
     }
 }
 
-void fs_add_control_forces(const fs_linearisation *linear, const fs_vector3 rates[],
-                           const fs_vector3 x[], fs_vector3 y[])
+static void add_control(const fs_linearisation *linear, const fs_vector3 rates[],
+                        const fs_vector3 x[], fs_vector3 y[])
 {
     if (linear->control.stiffness == 0)
         return;
@@ -102,23 +105,61 @@ void fs_add_control_forces(const fs_linearisation *linear, const fs_vector3 rate
     fs_block_matrix_accumulate(&linear->control_springs, -1, &x->x, &y->x);
 }
 
+static fs_status add_rest(const fs_newton_problem *p, const fs_vector3 x[], fs_vector3 y[],
+                          fs_error *error)
+{
+    const fs_linearisation *linear = p->linear;
+    const fs_load_stiffness *loads = &linear->loads.loads;
+    const bool is_exact = p->form == FS_EXACT_FORM;
+    if (!is_exact || !linear->is_definite) // at rest, no stress balances the spin's softening
+        FS_TRY(fs_add_ramped_spin(linear->ramp, p->iterate->factor, x, y, error));
+    add_control(linear, is_exact ? p->state->force_rates : linear->control.forces, x, y);
+    for (int b = 0; is_exact && b < linear->bolt_count; b++)
+        fs_add_bolt_forces(&linear->bolts[b],
+                           -fs_bolt_work(&linear->bolts[b], x) / linear->bolts[b].stiffness, y);
+    if (p->state->deformation.drops_compression)
+        return FS_OK;
+    fs_add_lever_forces(&linear->loads.of_joints, x, y);
+    if (is_exact) {
+        add_turning_moments(p, x, y);
+        return add_moving_loads(p, x, y, error);
+    }
+    fs_add_lever_forces(&loads->levers, x, y);
+    if (p->form == FS_FREE_RIM_FORM)
+        fs_add_free_rim_forces(p->state->turned.step.model->mesh, loads->capped, x, y);
+    return FS_OK;
+}
+
+// Anchors only stand in for a free body's mean axes. Its tangent acts on the motion without
+// momentum, and inertia balances the forces.
+fs_status fs_multiply_rest(fs_newton_problem *p, const fs_vector3 x[], fs_error *error)
+{
+    const fs_linearisation *linear = p->linear;
+    const fs_step *step = &p->state->turned.step;
+    memset(p->rest, 0, unknowns_of(linear) * sizeof(double));
+    if (p->is_supported || !p->state->deformation.is_large ||
+        !(step->free_body || step->free_motions))
+        return add_rest(p, x, p->rest, error);
+    FS_SCRATCH(scratch);
+    fs_vector3 *work = FS_NEW(&scratch, double, unknowns_of(linear));
+    FS_CHECK_MEMORY(&scratch, error);
+    add_scaled(linear, work, 1, x);
+    for (int round = 0; round < ROUNDS_OF_PROJECTION; round++)
+        fs_remove_unsupported_motions(step, work);
+    fs_multiply_elasticity(linear->solver, work, p->rest);
+    FS_TRY(add_rest(p, work, p->rest, error));
+    for (int round = 0; round < ROUNDS_OF_PROJECTION; round++)
+        fs_balance_unsupported_motions(step, p->rest);
+    fs_multiply_elasticity(linear->solver, x, work);
+    add_scaled(linear, p->rest, -1, work);
+    return FS_OK;
+}
+
 fs_status fs_multiply_tangent(fs_newton_problem *p, const fs_vector3 x[], fs_vector3 y[],
                               fs_error *error)
 {
-    const fs_linearisation *linear = p->linear;
-    const size_t size = unknowns_of(linear);
-    memset(p->rest, 0, size * sizeof(double));
-    FS_TRY(add_moving_loads(p, x, p->rest, error));
-    FS_TRY(fs_add_ramped_spin(linear->ramp, p->iterate->factor, x, p->rest, error));
-    if (!p->state->deformation.drops_compression) {
-        fs_add_lever_forces(&linear->loads.of_joints, x, p->rest);
-        add_turning_moments(p, x, p->rest);
-    }
-    fs_add_control_forces(linear, p->state->force_rates, x, p->rest);
-    for (const fs_bolt_tangent *bolt = linear->bolts;
-         bolt && bolt < linear->bolts + linear->bolt_count; bolt++)
-        fs_add_bolt_forces(bolt, -fs_bolt_work(bolt, x) / bolt->stiffness, p->rest);
-    fs_multiply_elasticity(linear->solver, x, y);
-    add_scaled(linear, y, 1, p->rest);
+    FS_TRY(fs_multiply_rest(p, x, error));
+    fs_multiply_elasticity(p->linear->solver, x, y);
+    add_scaled(p->linear, y, 1, p->rest);
     return FS_OK;
 }

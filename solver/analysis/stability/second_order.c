@@ -144,9 +144,8 @@ static fs_status find_forces(fs_pool *pool, const fs_loaded_state *state, const 
     fs_element_layout layout;
     fs_load_stiffness softening = {&layout, pool};
     FS_TRY(fs_element_layout_create(pool, e->step, &layout, error));
-    FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_FORCES | FS_BY_PRESSURE | FS_BY_SPIN, 1,
-                                 error));
-    fs_load_stiffness_multiply(&softening, &e->first->x, &forces->x);
+    FS_TRY(fs_add_load_stiffness(&softening, state, FS_BY_ALL, 1, error));
+    fs_load_stiffness_multiply(&softening, true, &e->first->x, &forces->x);
     fs_gather_element_forces(e->step->model->mesh, element_forces, e, forces);
     fs_combine(size, &forces->x, -1, &forces->x, 0, &forces->x);
     return FS_OK;
