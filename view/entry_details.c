@@ -80,6 +80,10 @@ fs_detail fs_support_detail(const fs_support_entry *support)
         return (fs_detail){"spring"};
     case FS_SUPPORT_FOUNDATION:
         return (fs_detail){"elastic foundation"};
+    case FS_SUPPORT_COMPRESSION:
+        return support->friction > 0
+                   ? worded("ground with friction", fs_numeral_of(support->friction).text, NULL)
+                   : (fs_detail){"ground that cannot pull"};
     default:
         return (fs_detail){"fixed along the cones"};
     }

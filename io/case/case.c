@@ -4,12 +4,12 @@
 #include "io/case/cad.h"
 #include "io/case/deck.h"
 #include "io/case/entries.h"
+#include "io/case/joints.h"
 #include "io/case/refinement.h"
 #include "io/case/requests.h"
 #include "io/case/study.h"
 #include "io/case/syntax.h"
 #include "io/case/thermal.h"
-#include "io/case/ties.h"
 #include "solver/model/units.h"
 
 #include <string.h>
@@ -69,6 +69,7 @@ const char *const FS_CASE_KEYS[] = {"mesh",
                                     "materials",
                                     "supports",
                                     "ties",
+                                    "contacts",
                                     "couplings",
                                     "loads",
                                     "thermal",
@@ -109,7 +110,7 @@ static fs_status read_case(const fs_settings *from, fs_setting *root, fs_case *i
     FS_TRY(
         read_tolerance(from, fs_member(root, "solver_tolerance"), &description->solver_tolerance));
     FS_TRY(fs_read_entries(from, root, description));
-    FS_TRY(fs_read_ties(from, root, description));
+    FS_TRY(fs_read_joints(from, root, description));
     FS_TRY(fs_read_couplings(from, root, description));
     FS_TRY(fs_read_requests(from, root, &description->requests));
     // Last, since each load case takes a copy of the description.

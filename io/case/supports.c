@@ -1,13 +1,15 @@
 // The entries of `supports` and of `couplings`.
 #include "io/case/entries.h"
 
+#include "io/case/joints.h"
+
 #include <ctype.h>
 #include <string.h>
 
-enum { KIND_COUNT = FS_SUPPORT_FOUNDATION + 1, MOST_COUPLINGS = 1000 };
+enum { KIND_COUNT = FS_SUPPORT_COMPRESSION + 1, MOST_COUPLINGS = 1000 };
 
-static const char *const KINDS[KIND_COUNT] = {"fixed",       "sliding", "symmetry",
-                                              "cylindrical", "spring",  "foundation"};
+static const char *const KINDS[KIND_COUNT] = {"fixed",  "sliding",    "symmetry",   "cylindrical",
+                                              "spring", "foundation", "compression"};
 
 // Beside `on`, `kind` and `name`.
 static const char *const KEYS_OF_KINDS[KIND_COUNT][5] = {
@@ -16,7 +18,8 @@ static const char *const KEYS_OF_KINDS[KIND_COUNT][5] = {
     {NULL},
     {"fix", "move", "axis", "at"},
     {"stiffness", "rotational_stiffness"},
-    {"normal_stiffness", "tangential_stiffness"}};
+    {"normal_stiffness", "tangential_stiffness"},
+    {"friction"}};
 
 static const char *const AXES[] = {"x", "y", "z"};
 static const char *const CYLINDRICAL_AXES[] = {"radial", "tangential", "axial"};
@@ -175,6 +178,8 @@ static fs_status read_support(const fs_settings *from, fs_setting *group, const 
         return read_cylindrical(from, group, support);
     if (kind == FS_SUPPORT_SPRING || kind == FS_SUPPORT_FOUNDATION)
         return read_elastic(from, group, support);
+    if (kind == FS_SUPPORT_COMPRESSION)
+        return fs_read_friction(from, group, &support->friction);
     support->count = 1;
     return fs_read_number(from, fs_member(group, "move"), &support->values[0]);
 }
@@ -184,7 +189,7 @@ fs_status fs_read_supports(const fs_settings *from, fs_setting *group, fs_descri
     // clang-format off
     static const char *const keys[] = {
         "on", "kind", "fix", "move", "fix_rotation", "turn", "axis", "at", "stiffness",
-        "rotational_stiffness", "normal_stiffness", "tangential_stiffness", "name", NULL};
+        "rotational_stiffness", "normal_stiffness", "tangential_stiffness", "friction", "name", NULL};
     // clang-format on
     fs_entry_list list;
     FS_TRY(fs_open_list(from, fs_member(group, "supports"), "support", keys, &list));
