@@ -22,7 +22,7 @@ static const double SLIGHT_EFFECT = 0.02;
 static const double ROUNDED_GAP = 1e-14;
 enum { MOST_DIRECTIONS = 30 };
 
-const fs_model *model_of(const fs_linearisation *linear)
+static const fs_model *model_of(const fs_linearisation *linear)
 {
     return linear->ramp->step->model;
 }
