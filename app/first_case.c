@@ -1,5 +1,6 @@
 #include "app/first_case.h"
 
+#include "app/first_joints.h"
 #include "base/printable.h"
 #include "io/report/mesh_tables.h"
 #include "view/round_numbers.h"
@@ -16,18 +17,38 @@ typedef struct {
     const fs_smooth_face *face;
 } target;
 
-// A case file's text has no escape for control characters, and must be UTF-8.
-static bool can_be_quoted(const char *text)
+// A body that only contact holds might slide away under an example load. So the examples stay on
+// one whole, which bonds hold together.
+typedef struct {
+    const fs_job *job;
+    const fs_joint_guesses *guesses;
+    fs_index whole; // or ANY_WHOLE
+} candidates;
+
+enum { ANY_WHOLE = -1 };
+
+static fs_index whole_of(const candidates *from, target on)
 {
-    return strcmp(fs_printable(text).text, text) == 0;
+    const fs_mesh *mesh = &from->job->mesh;
+    const fs_index element =
+        on.face ? fs_mesh_locate(mesh, on.face->point).element
+                : mesh->corner_elements
+                      .items[mesh->corner_elements.start[fs_node_corner(mesh, *on.group->members)]];
+    return from->guesses->wholes[from->guesses->model.joints->bodies.of_elements[element]];
 }
 
-static void put_quoted(FILE *out, const char *text)
+static bool is_candidate(const candidates *from, target on)
 {
-    fputc('"', out);
-    for (; *text; text++)
-        fprintf(out, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
-    fputc('"', out);
+    return from->whole == ANY_WHOLE || whole_of(from, on) == from->whole;
+}
+
+static fs_index whole_of_largest_body(const fs_joint_guesses *guesses)
+{
+    const fs_named_bodies *bodies = &guesses->model.joints->bodies;
+    fs_index largest = 0;
+    for (fs_index body = 1; body < bodies->count; body++)
+        largest = bodies->items[body].volume > bodies->items[largest].volume ? body : largest;
+    return guesses->wholes[largest];
 }
 
 static void put_selection(FILE *out, target on)
@@ -37,13 +58,13 @@ static void put_selection(FILE *out, target on)
         return;
     }
     fputs("on = ", out);
-    put_quoted(out, on.group->name);
+    fs_put_quoted(out, on.group->name);
     fputc(';', out);
 }
 
 static bool is_offered(const fs_group *group)
 {
-    return group->count > 0 && can_be_quoted(group->name);
+    return group->count > 0 && fs_can_be_quoted(group->name);
 }
 
 // Rates a group as the place of an entry: by a word in its name, then by having faces.
@@ -56,12 +77,15 @@ static int fitness(const fs_group *group, const char *const words[])
     return group->dimension == 2;
 }
 
-static const fs_group *fittest_group(const fs_mesh *mesh, const char *const words[], target taken)
+static const fs_group *fittest_group(const candidates *from, const char *const words[],
+                                     target taken)
 {
+    const fs_mesh *mesh = &from->job->mesh;
     const fs_group *best = NULL;
     for (const fs_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
         if (group->dimension < 3 && group != taken.group && is_offered(group) &&
-            fitness(group, words) > (best ? fitness(best, words) : 0))
+            fitness(group, words) > (best ? fitness(best, words) : 0) &&
+            is_candidate(from, (target){group}))
             best = group;
     return best;
 }
@@ -73,13 +97,14 @@ static double distance_between(const fs_extent *a, const fs_extent *b)
 
 // Of the largest faces, flat ones first: the farthest from `away`. Without that, the one that makes
 // the best root of a cantilever, by being wide and far from the farthest.
-static const fs_smooth_face *fittest_face(const fs_features *features, const fs_extent *away)
+static const fs_smooth_face *fittest_face(const fs_smooth_face *const faces[], int count,
+                                          const fs_extent *away)
 {
     const fs_smooth_face *best = NULL;
     double best_merit = 0;
-    for (int i = 0; i < FS_MIN(features->listed_count, MOST_FACES); i++) {
-        const fs_smooth_face *face = &features->faces[i],
-                             *tip = away ? NULL : fittest_face(features, &face->extent);
+    for (int i = 0; i < count; i++) {
+        const fs_smooth_face *face = faces[i],
+                             *tip = away ? NULL : fittest_face(faces, count, &face->extent);
         const double reach = tip ? distance_between(&face->extent, &tip->extent) : 0,
                      merit = away ? distance_between(&face->extent, away)
                                   : sqrt(face->extent.size) * reach * reach;
@@ -92,17 +117,23 @@ static const fs_smooth_face *fittest_face(const fs_features *features, const fs_
     return best;
 }
 
-static target choose(const fs_job *job, const char *const words[], target taken)
+static target choose(const candidates *from, const char *const words[], target taken)
 {
+    const fs_job *job = from->job;
     // A CAD file's faces change their numbers with every revision, so a point serves better.
     const fs_group *group =
-        fs_cad_format_of(job->task->path) ? NULL : fittest_group(&job->mesh, words, taken);
+        fs_cad_format_of(job->task->path) ? NULL : fittest_group(from, words, taken);
     if (group)
         return (target){group};
     const fs_extent *away = taken.face ? &taken.face->extent : NULL;
     if (taken.group && taken.group->dimension == 2)
         away = &job->features.groups[taken.group - job->mesh.groups];
-    return (target){.face = fittest_face(&job->features, away)};
+    const fs_smooth_face *faces[MOST_FACES];
+    int count = 0;
+    for (int i = 0; i < job->features.listed_count && count < MOST_FACES; i++)
+        if (is_candidate(from, (target){.face = &job->features.faces[i]}))
+            faces[count++] = &job->features.faces[i];
+    return (target){.face = fittest_face(faces, count, away)};
 }
 
 static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
@@ -112,7 +143,7 @@ static void put_geometry(FILE *out, const fs_job *job, const char *mesh_name)
     fputs("# The lines marked EDIT are examples: make them yours. Then `fesolve check` shows what\n"
           "# they select, and `fesolve` solves this file.\n\nmesh = ",
           out);
-    put_quoted(out, mesh_name);
+    fs_put_quoted(out, mesh_name);
     fprintf(out, ";  # %g x %g x %g%s\n", size.x, size.y, size.z,
             format && format->has_unit ? " mm" : "");
     fprintf(
@@ -222,18 +253,41 @@ static fs_status refuse_existing(fs_job *job, const char *path)
                      "Edit it, rename it, or choose another folder with -o.");
 }
 
-static fs_status write_case(fs_job *job, const char *path, const char *mesh_name)
+static void put_examples(FILE *out, const fs_job *job, const fs_joint_guesses *guesses)
 {
     static const char *const HOLDING[] = {"fix", "support", "clamp", "held", "base", NULL};
     static const char *const LOADING[] = {"load", "force", "press", "tip", NULL};
+    candidates from = {job, guesses, ANY_WHOLE};
+    target constrained = choose(&from, HOLDING, (target){0});
+    if (fs_guesses_contact(guesses) && constrained.group) {
+        from.whole = whole_of(&from, constrained);
+    } else if (fs_guesses_contact(guesses)) {
+        from.whole = whole_of_largest_body(guesses);
+        constrained = choose(&from, HOLDING, (target){0});
+    }
+    put_entries(out, job, constrained, choose(&from, LOADING, constrained));
+}
+
+static void release_guesses(fs_joint_guesses *guesses)
+{
+    fs_pool_release(&guesses->model.pool);
+}
+
+static fs_status write_case(fs_job *job, const char *path, const char *mesh_name)
+{
+    fs_joint_guesses guesses __attribute__((cleanup(release_guesses))) = {0};
+    FS_TRY(fs_guess_joints(&job->mesh, &guesses, &job->error));
+    // The overlap of a press fit has kept the solids from being bonded, but a contact allows it.
+    if (job->input.cad.bonding == FS_SOLIDS_SEPARATE && fs_guesses_contact(&guesses))
+        job->input.cad.bonding = FS_SOLIDS_BONDED;
     FILE *out = fopen(path, "wx");
     if (!out && errno == EEXIST)
         return refuse_existing(job, path);
     if (!out)
         return fs_refuse_writing(path, errno, &job->error);
-    const target constrained = choose(job, HOLDING, (target){0});
     put_geometry(out, job, mesh_name);
-    put_entries(out, job, constrained, choose(job, LOADING, constrained));
+    fs_put_guessed_joints(out, &guesses, job->input.cad.bonding == FS_SOLIDS_BONDED);
+    put_examples(out, job, &guesses);
     put_faces(out, job);
     for (int dimension = 3; dimension >= 0; dimension--)
         put_groups(out, job, dimension);
@@ -265,7 +319,7 @@ fs_status fs_job_write_first_case(fs_job *job)
         if (!name)
             return FS_OUT_OF_MEMORY(&job->error);
     }
-    if (!can_be_quoted(name) || strchr(name, '\\'))
+    if (!fs_can_be_quoted(name) || strchr(name, '\\'))
         return FS_REJECT(&job->error, (fs_location){mesh},
                          "a case file cannot name this path\n"
                          "Rename it, in UTF-8 and without backslashes or control characters.");

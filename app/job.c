@@ -6,7 +6,9 @@
 #include "app/piece_files.h"
 #include "app/result_files.h"
 #include "app/sink.h"
+#include "io/case/joints.h"
 #include "mesh/measure.h"
+#include "solver/constraints/joints/parting.h"
 #include "solver/fem/memory_need.h"
 
 #include <string.h>
@@ -48,6 +50,12 @@ static fs_status read_mesh(fs_job *job, const char *path, fs_location named_at)
     return read;
 }
 
+static fs_status check_quality(fs_job *job)
+{
+    return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
+                                 &job->error);
+}
+
 static fs_status prepare_mesh(fs_job *job, int order)
 {
     if (job->options->command == FS_COMMAND_SOLVE)
@@ -55,8 +63,7 @@ static fs_status prepare_mesh(fs_job *job, int order)
                                     &job->error));
     fs_progress_begin(&job->progress, FS_PHASE_RENUMBER);
     FS_TRY(fs_mesh_prepare(&job->mesh, order, &job->warnings, &job->error));
-    return fs_mesh_check_quality(&job->mesh.pool, &job->mesh, &job->quality, &job->warnings,
-                                 &job->error);
+    return check_quality(job);
 }
 
 static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, int order)
@@ -69,6 +76,22 @@ static fs_status load_mesh(fs_job *job, const char *path, fs_location named_at, 
         fs_supply_keep(job->meshes, &job->mesh, form, &job->quality, &job->warnings, first_warning);
     }
     fs_supply_read_ahead(job->meshes);
+    return FS_OK;
+}
+
+// The supply keeps the mesh as it was before contacts parted it.
+static fs_status take_mesh_of_case(fs_job *job)
+{
+    fs_case *input = &job->input;
+    FS_TRY(load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+    FS_TRY(fs_bond_loose_solids(input, &job->mesh, &job->error));
+    const fs_mesh whole = job->mesh;
+    job->mesh = (fs_mesh){0};
+    FS_TRY(
+        fs_part_at_contacts(&input->description, &whole, &job->mesh, &job->warnings, &job->error));
+    if (job->mesh.element_count > 0)
+        return check_quality(job);
+    job->mesh = whole;
     return FS_OK;
 }
 
@@ -184,8 +207,7 @@ fs_status fs_job_check_case(fs_job *job)
     FS_TRY(fs_keep_chosen_cases(&job->options->cases, input->path, &input->study, &job->error));
     if (job->options->cluster)
         FS_TRY(fs_check_case_for_cluster(job->options->cluster, input, &job->error));
-    FS_TRY(input->is_deck ? take_mesh_of_deck(job)
-                          : load_mesh(job, input->mesh_path, input->mesh_named_at, input->order));
+    FS_TRY(input->is_deck ? take_mesh_of_deck(job) : take_mesh_of_case(job));
     if (input->study.refinement.is_on)
         FS_TRY(begin_passes(job));
     return build_study(job);

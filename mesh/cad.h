@@ -12,12 +12,16 @@ typedef struct {
     fs_location size_at;
     double bond_within; // in the mesh's unit; 0 for what an export may have lost
     bool is_first;      // of a refinement: it may be coarse, and comes with its true surface
+    // Bonding would fuse an interference and close a narrow clearance. So the solids are then
+    // bonded only if that moves no face; see fs_has_loose_solids.
+    bool has_contacts;
 } fs_cad_settings;
 
 static inline bool fs_cad_settings_equal(const fs_cad_settings *a, const fs_cad_settings *b)
 {
     return a->size == b->size && a->millimetres == b->millimetres && a->bonding == b->bonding &&
-           a->bond_within == b->bond_within && a->is_first == b->is_first;
+           a->bond_within == b->bond_within && a->is_first == b->is_first &&
+           a->has_contacts == b->has_contacts;
 }
 
 typedef struct {
@@ -33,7 +37,10 @@ const fs_cad_format *fs_cad_format_of(const char *path);
 fs_status fs_cad_mesh(const char *path, fs_location named_at, const fs_cad_settings *settings,
                       fs_mesh *mesh, fs_warnings *warnings, fs_error *error);
 
-// The same without a case: in millimetres, at a size that suits the part, and with the solids
-// bonded if there are several and they can be. Of the settings, it reads only `is_first`.
+// Whether such a mesh has several solids, each meshed by itself.
+bool fs_has_loose_solids(const fs_mesh *mesh);
+
+// As fs_cad_mesh, but without a case: in millimetres, at a size that suits the part, and with the
+// solids bonded if there are several and they can be. Of the settings, it reads only `is_first`.
 fs_status fs_cad_preview(const char *path, fs_cad_settings *chosen, fs_mesh *mesh,
                          fs_warnings *warnings, fs_error *error);

@@ -25,6 +25,7 @@ fs_status fs_read_cad_settings(const fs_settings *from, fs_setting *root, fs_cas
     input->cad.millimetres = format->has_unit ? 1e3 * fs_metres_in(units) : 1;
     input->cad.size_at = size ? fs_setting_location(from, size) : input->mesh_named_at;
     FS_TRY(fs_read_positive(from, size, &input->cad.size));
+    input->cad.has_contacts = fs_item_count(fs_member(root, "contacts")) > 0;
     bool is_bonded = false;
     FS_TRY(fs_read_flag(from, bonded, &is_bonded));
     if (bonded)

@@ -84,3 +84,22 @@ fs_status fs_read_joints(const fs_settings *from, fs_setting *root, fs_descripti
                             &description->contacts[i]));
     return FS_OK;
 }
+
+fs_status fs_bond_loose_solids(fs_case *input, const fs_mesh *mesh, fs_error *error)
+{
+    if (input->cad.bonding != FS_SOLIDS_BONDED || !fs_has_loose_solids(mesh))
+        return FS_OK;
+    fs_description *description = &input->description;
+    fs_tie_entry *ties = FS_NEW(&input->pool, fs_tie_entry, description->tie_count + 1);
+    FS_CHECK_MEMORY(&input->pool, error);
+    for (int i = 0; i < description->tie_count; i++)
+        ties[i] = description->ties[i];
+    ties[description->tie_count++] = (fs_tie_entry){
+        {input->mesh_named_at, "bonded"}, .within = input->cad.bond_within, .is_bond = true};
+    description->ties = ties;
+    for (int i = 0; i < input->study.case_count; i++) {
+        input->study.cases[i].description.ties = ties;
+        input->study.cases[i].description.tie_count = description->tie_count;
+    }
+    return FS_OK;
+}

@@ -12,6 +12,7 @@
 // hundredth may be a press fit already, unless the part is large.
 static const double WIDEST_GAP = 0.01, WIDEST_GAP_SHARE = 5e-4; // of the diagonal
 static const double OVERLAP_PER_GAP = 0.2, LOST_SHARE = 1e-5;
+static const double NO_SHIFT_SHARE = 1e-7;
 
 fs_bond_reach fs_hairline_reach(const fs_cad_source *source, const fs_cad_survey *survey)
 {
@@ -26,42 +27,75 @@ fs_bond_reach fs_hairline_reach(const fs_cad_source *source, const fs_cad_survey
 
 // Each solid must keep its tag, and have no face twice, as both sides of a collapsed wall are. Its
 // volume may change by that of the layer across which its shared faces have moved.
-const char FS_BONDING_SCRIPT[] =
-    "before() = {};\n"
-    "For i In {0 : #solids() - 1}\n"
-    "  before() += Abs(Mass Volume{solids(i)});\n"
+#define FRAGMENTS                                                                                  \
+    "before() = {};\n"                                                                             \
+    "For i In {0 : #solids() - 1}\n"                                                               \
+    "  before() += Abs(Mass Volume{solids(i)});\n"                                                 \
+    "EndFor\n"                                                                                     \
+    "Geometry.ToleranceBoolean = 1.001 * within;\n"                                                \
+    "BooleanFragments{ Volume{:}; Delete; }{}\n"                                                   \
+    "after() = Volume{:};\n"                                                                       \
+    "sides() = Abs(Boundary{ Volume{:}; });\n"                                                     \
+    "outer() = Abs(CombinedBoundary{ Volume{:}; });\n"                                             \
+    "shared() = Unique(sides());\n"                                                                \
+    "shared() -= outer();\n"                                                                       \
+    "least_area = 1e300;\n"                                                                        \
+    "For i In {0 : #shared() - 1}\n"                                                               \
+    "  area = Mass Surface{shared(i)};\n"                                                          \
+    "  bonded_area += area;\n"                                                                     \
+    "  least_area = Min(least_area, area);\n"                                                      \
+    "EndFor\n"                                                                                     \
+    "is_sound = #after() == #solids() && #sides() == #outer() + 2 * #shared();\n"                  \
+    "For i In {0 : #solids() - 1}\n"                                                               \
+    "  If (is_sound)\n"                                                                            \
+    "    own() = Abs(Boundary{ Volume{after(i)}; });\n"                                            \
+    "    distinct() = Unique(own());\n"                                                            \
+    "    now = Mass Volume{after(i)};\n"                                                           \
+    "    is_sound = after(i) == solids(i) && #distinct() == #own() && Abs(now) > before(i) / 2 "   \
+    "&&\n"                                                                                         \
+    "               Abs(Abs(now) - before(i)) <= 1e-3 * before(i) + within * bonded_area;\n"       \
+    "    shift = Max(shift, Abs(Abs(now) - before(i)) / least_area);\n"                            \
+    "  EndIf\n"                                                                                    \
     "EndFor\n"
-    "Geometry.ToleranceBoolean = 1.001 * within;\n"
-    "BooleanFragments{ Volume{:}; Delete; }{}\n"
-    "after() = Volume{:};\n"
-    "sides() = Abs(Boundary{ Volume{:}; });\n"
-    "outer() = Abs(CombinedBoundary{ Volume{:}; });\n"
-    "shared() = Unique(sides());\n"
-    "shared() -= outer();\n"
-    "least_area = 1e300;\n"
-    "For i In {0 : #shared() - 1}\n"
-    "  area = Mass Surface{shared(i)};\n"
-    "  bonded_area += area;\n"
-    "  least_area = Min(least_area, area);\n"
-    "EndFor\n"
-    "is_sound = #after() == #solids() && #sides() == #outer() + 2 * #shared();\n"
-    "For i In {0 : #solids() - 1}\n"
-    "  If (is_sound)\n"
-    "    own() = Abs(Boundary{ Volume{after(i)}; });\n"
-    "    distinct() = Unique(own());\n"
-    "    now = Mass Volume{after(i)};\n"
-    "    is_sound = after(i) == solids(i) && #distinct() == #own() && Abs(now) > before(i) / 2 &&\n"
-    "               Abs(Abs(now) - before(i)) <= 1e-3 * before(i) + within * bonded_area;\n"
-    "    shift = Max(shift, Abs(Abs(now) - before(i)) / least_area);\n"
-    "  EndIf\n"
-    "EndFor\n"
-    "If (!is_sound)\n"
-    "  Error(\"" COMPLAINT "\");\n"
-    "EndIf\n";
+
+const char FS_BONDING_SCRIPT[] = FRAGMENTS "If (!is_sound)\n"
+                                           "  Error(\"" COMPLAINT "\");\n"
+                                           "EndIf\n";
 
 bool fs_is_bonding_error(const fs_error *error)
 {
     return strstr(error->message, COMPLAINT) != NULL;
+}
+
+#define TRIAL_SCRIPT                                                                               \
+    "solids() = Volume{:};\n"                                                                      \
+    "within = %.12g;\n"                                                                            \
+    "bonded_area = 0;\n"                                                                           \
+    "shift = 0;\n" FRAGMENTS                                                                       \
+    "Printf(\"%%g end\", is_sound && bonded_area > 0 && shift < %.6g) > \"result.txt\";\n"
+
+static fs_status take_trial(void *context, const fs_file *result, bool is_reused, fs_error *error)
+{
+    (void)is_reused;
+    double verdict;
+    const char *at = result->bytes;
+    if (!fs_gmsh_read_numbers(&at, &verdict, 1))
+        return FS_REJECT(error, (fs_location){result->path}, "Gmsh cannot try the bonding");
+    *(bool *)context = verdict != 0;
+    return FS_OK;
+}
+
+fs_status fs_bonds_exactly(const fs_cad_source *source, const fs_cad_survey *survey, double within,
+                           bool *is_exact, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const char *script =
+        fs_format(&scratch, TRIAL_SCRIPT, within, NO_SHIFT_SHARE * survey->diagonal);
+    FS_CHECK_MEMORY(&scratch, error);
+    *is_exact = false;
+    const fs_status status =
+        fs_gmsh_run(&(fs_gmsh_task){source, script, ".txt", NULL, take_trial, is_exact}, error);
+    return status == FS_BAD_INPUT ? FS_OK : status; // the booleans have failed
 }
 
 // Short steps find a distance between a real gap and the thinnest wall.
@@ -177,9 +211,10 @@ fs_status fs_refuse_overlap(const fs_cad_source *source, const fs_solid_name nam
     return FS_REJECT(
         error, (fs_location){source->file.path},
         "\"%s\" and \"%s\" overlap by about %.2g at %s, and cannot be bonded\n"
-        "If this is a press fit, its stress needs contact, which fesolve lacks: solve each solid "
-        "under the fit's pressure. If they are only meant to touch, trim or unite them in the CAD "
+        "If this is a press fit, add contacts = ( { between = (\"%s\", \"%s\"); } ) with its "
+        "`friction`. If they are only meant to touch, trim or unite them in the CAD "
         "program, or close a thin overlap, free of stress, with bond_within = %.2g;",
         names[overlap->solids[0]].own, names[overlap->solids[1]].own, depth,
-        fs_position_label(fs_scale(1 / millimetres, overlap->position)).text, 2 * depth);
+        fs_position_label(fs_scale(1 / millimetres, overlap->position)).text,
+        names[overlap->solids[0]].own, names[overlap->solids[1]].own, 2 * depth);
 }

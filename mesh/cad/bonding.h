@@ -17,6 +17,10 @@ fs_bond_reach fs_hairline_reach(const fs_cad_source *source, const fs_cad_survey
 extern const char FS_BONDING_SCRIPT[];
 bool fs_is_bonding_error(const fs_error *error);
 
+// Whether solids share faces once they are bonded across this distance, and all keep their shapes.
+fs_status fs_bonds_exactly(const fs_cad_source *source, const fs_cad_survey *survey, double within,
+                           bool *is_exact, fs_error *error);
+
 // The distance to try when one has failed. The last is 0.
 double fs_next_bonding_distance(double failed, fs_bond_reach hairline);
 

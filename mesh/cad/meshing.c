@@ -20,6 +20,8 @@ static const double VOLUME_TOLERANCE = 0.02;
 // cache.
 #define BONDING_SECTION "$Bonding"
 
+#define LOOSE_FACE "face"
+
 #define PREPARATION                                                                                \
     "solids() = Volume{:};\n"                                                                      \
     "asked = %.12g;\n"                                                                             \
@@ -303,13 +305,16 @@ static fs_status make_mesh(meshing *job, fs_error *error)
     const fs_cad_settings *settings = job->settings;
     const double unit = settings->millimetres, asked = settings->bond_within * unit,
                  size = fmin(settings->size * unit, job->survey.diagonal);
-    const bool bonds = job->survey.solid_count > 1 && settings->bonding == FS_SOLIDS_BONDED;
+    bool bonds = job->survey.solid_count > 1 && settings->bonding == FS_SOLIDS_BONDED;
     const fs_bond_reach hairline = fs_hairline_reach(&job->source, &job->survey);
+    if (bonds && settings->has_contacts)
+        FS_TRY(fs_bonds_exactly(&job->source, &job->survey, asked > 0 ? asked : hairline.gap,
+                                &bonds, error));
     job->reach = !bonds ? (fs_bond_reach){0} : asked > 0 ? (fs_bond_reach){asked, asked} : hairline;
     job->attempt =
         fs_first_attempt(&job->survey, size, job->reach.gap, hairline, settings->is_first);
     // Bonding cuts the faces and numbers them anew, so a name must not carry over.
-    job->face_noun = bonds ? "bonded face" : "face";
+    job->face_noun = bonds ? "bonded face" : LOOSE_FACE;
     job->preparation =
         fs_format(job->pool, PREPARATION, job->reach.gap, bonds ? FS_BONDING_SCRIPT : "",
                   job->face_noun, size, settings->is_first ? 1e-3 : 1e-9);
@@ -341,14 +346,28 @@ fs_status fs_cad_mesh(const char *path, fs_location named_at, const fs_cad_setti
         chosen.size = fs_cad_size_for(
             &job.survey, chosen.is_first ? COARSE_ELEMENTS : FIRST_ELEMENTS, chosen.millimetres);
     FS_TRY(check_size(&job, named_at, error));
-    if (job.survey.solid_count > 1 && settings->bonding == FS_BONDING_UNSTATED)
+    if (job.survey.solid_count > 1 && settings->bonding == FS_BONDING_UNSTATED &&
+        !settings->has_contacts)
         return FS_REJECT(
             error, named_at,
             "\"%s\" holds %d solids, and the case must say whether they are bonded\n"
             "Write bonded = true; to join them wherever they touch, or bonded = false; "
-            "to keep them apart but for ties.",
+            "to keep them apart but for `ties` and `contacts`.",
             path, job.survey.solid_count);
     return make_mesh(&job, error);
+}
+
+static bool has_group(const fs_mesh *mesh, int dimension, const char *name)
+{
+    for (const fs_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
+        if (group->dimension == dimension && strcmp(group->name, name) == 0)
+            return true;
+    return false;
+}
+
+bool fs_has_loose_solids(const fs_mesh *mesh)
+{
+    return has_group(mesh, 3, "solid 2") && has_group(mesh, 2, LOOSE_FACE " 1");
 }
 
 fs_status fs_cad_preview(const char *path, fs_cad_settings *chosen, fs_mesh *mesh,

@@ -2,6 +2,7 @@
 #include "solver/constraints/ties.h"
 
 #include "solver/constraints/conformity.h"
+#include "solver/constraints/joints/contact_sides.h"
 #include "solver/constraints/joints/tied_faces.h"
 #include "solver/constraints/mortar/faceting.h"
 #include "solver/constraints/mortar/sides.h"
@@ -34,6 +35,8 @@ typedef struct {
     fs_selection_summary summary;
     fs_tied_area area;
     fs_loose_faces loose;
+    int contact_count;
+    const fs_contact_sides *contacts;
 } tie_job;
 
 static bool same_interface(const fs_overlap *a, const fs_overlap *b)
@@ -96,6 +99,43 @@ static void drop_loose(tie_job *job, fs_overlaps *overlaps)
         job->loose = loose;
 }
 
+static const fs_contact_entry *contact_at(const tie_job *job, const fs_overlap *overlap)
+{
+    return fs_contact_of_faces(job->contacts, job->contact_count, overlap->dependent->face,
+                               overlap->master->face);
+}
+
+static void drop_joined(const tie_job *job, fs_overlaps *overlaps)
+{
+    const double *covered = job->model->joints->covered;
+    fs_index count = 0;
+    for (fs_index i = 0; i < overlaps->count; i++) {
+        const fs_overlap *overlap = &overlaps->items[i];
+        const bool is_tied = covered && covered[fs_face_key(overlap->dependent->face)] > 0 &&
+                             covered[fs_face_key(overlap->master->face)] > 0;
+        if (!is_tied && !contact_at(job, overlap))
+            overlaps->items[count++] = *overlap;
+    }
+    overlaps->count = count;
+}
+
+static fs_status check_apart_from_contacts(const tie_job *job, fs_overlaps overlaps,
+                                           fs_error *error)
+{
+    for (const fs_overlap *at = overlaps.items; at < overlaps.items + overlaps.count; at++) {
+        const fs_contact_entry *contact = contact_at(job, at);
+        if (contact)
+            return FS_REJECT(
+                error, job->entry->entry.where,
+                "tie \"%s\" joins faces of \"%s\" and \"%s\" that contact \"%s\" (%s:%ld) "
+                "lets part\nRemove one of the two, or narrow them to different faces.",
+                job->entry->entry.name, fs_body_name(job->model, at->dependent->face.element),
+                fs_body_name(job->model, at->master->face.element), contact->entry.name,
+                contact->entry.where.file, contact->entry.where.line);
+    }
+    return FS_OK;
+}
+
 // The finer side follows, since a coarse one could not make all of a fine one's nodes keep up. Of
 // two alike, the one that overhangs less follows: the measure is the square of the touched faces'
 // area over the number of them that can still follow. Returns whether the sides changed
@@ -144,6 +184,7 @@ static fs_status tie_interface(tie_job *job, fs_overlaps overlaps, fs_error *err
     drop_loose(job, &overlaps);
     if (overlaps.count == 0)
         return FS_OK;
+    FS_TRY(check_apart_from_contacts(job, overlaps, error));
     int following_side = choose_dependent_side(job, overlaps);
     const fs_index *bodies = job->model->joints->bodies.of_elements;
     if (job->entry->other_side.place_count == 0)
@@ -177,7 +218,7 @@ static fs_status reject_empty(const tie_job *job, fs_error *error)
     if (isfinite(apart.gap) && apart.penetrates)
         return FS_REJECT(error, entry->where,
                          "the sides of tie \"%s\" overlap by %.3g\nTrim the bodies so that they "
-                         "only touch. A tie cannot give the stress of a press fit.",
+                         "only touch. For a press fit, move the entry to `contacts`.",
                          entry->name, apart.gap);
     if (isfinite(apart.gap))
         return FS_REJECT(error, entry->where,
@@ -203,6 +244,8 @@ static fs_status apply_tie(tie_job *job, fs_warnings *warnings, fs_error *error)
     FS_TRY(fs_find_overlaps(&scratch, model->mesh, job->faces, job->face_count, NEARLY_IN_REACH,
                             &all, error));
     FS_TRY(fs_estimate_faceting(model->mesh, job->faces, job->face_count, all, error));
+    if (job->entry->is_bond)
+        drop_joined(job, &all);
     if (job->entry->other_side.place_count == 0)
         sort_overlaps(all);
 
@@ -213,11 +256,12 @@ static fs_status apply_tie(tie_job *job, fs_warnings *warnings, fs_error *error)
         FS_TRY(tie_interface(job, (fs_overlaps){end - first, all.items + first}, error));
     }
     job->loose.tied_area = job->summary.area = job->area.tied;
-    if (job->loose.area > NOTABLE_SHARE * job->area.tied)
+    if (!job->entry->is_bond && job->loose.area > NOTABLE_SHARE * job->area.tied)
         FS_APPEND(&model->pool, error, model->joints->loose, job->loose);
     if (job->equations->relations.count == earlier) // a deck goes on, as in CalculiX
-        return fs_tie_is_of_deck(job->entry) && job->loose.area > 0 ? FS_OK
-                                                                    : reject_empty(job, error);
+        return job->entry->is_bond || (fs_tie_is_of_deck(job->entry) && job->loose.area > 0)
+                   ? FS_OK
+                   : reject_empty(job, error);
     summarise_nodes(model->mesh, job->equations->relations.items + earlier,
                     job->equations->relations.count - earlier, &job->summary);
     if (job->area.left_out > NOTABLE_SHARE * job->area.tied)
@@ -240,12 +284,21 @@ static fs_status apply_listed_ties(const fs_description *description, fs_model *
     fs_tie_sides latest __attribute__((cleanup(fs_release_tie_sides))) = {NEARLY_IN_REACH};
     fs_mortar mortar;
     FS_TRY(fs_mortar_create(&scratch, model->mesh, &mortar, error));
+    // A deck may tie what it puts in contact, as in CalculiX.
+    fs_contact_sides *contacts = NULL;
+    if (!fs_tie_is_of_deck(description->ties))
+        FS_TRY(fs_select_contact_sides(&scratch, description, model->mesh, &contacts, error));
     for (int i = 0; i < description->tie_count; i++) {
         const fs_tie_entry *entry = &description->ties[i];
-        tie_job job = {entry,           model,
-                       &mortar,         equations,
-                       &latest,         .summary = {.role = "tie", .name = entry->entry.name},
-                       .loose = {entry}};
+        tie_job job = {entry,
+                       model,
+                       &mortar,
+                       equations,
+                       &latest,
+                       .summary = {.role = "tie", .name = entry->entry.name},
+                       .loose = {entry},
+                       .contact_count = contacts ? description->contact_count : 0,
+                       .contacts = contacts};
         FS_TRY(apply_tie(&job, warnings, error));
     }
     fs_settle_tied_faces(model);

@@ -14,6 +14,9 @@ typedef struct fs_tie_entry {
     fs_default_reach default_reach;
     bool has_name;      // that the user gave it, or its group
     double conductance; // heat flux for each degree; 0 if perfect
+    // It stands for `bonded`, and has no places. It takes all faces that touch, if there are any,
+    // but for those of contacts and of earlier ties.
+    bool is_bond;
 } fs_tie_entry;
 
 static inline bool fs_tie_is_of_deck(const fs_tie_entry *tie)

@@ -10,22 +10,28 @@ static const double CLOSE = 3;
 
 static const double LEAST_COSINE = 0.7;
 
-typedef struct {
-    fs_index body;
-    fs_vector3 centre, axis;
-    double radius, ends[2]; // along the axis, from the centre
-} shank;
-
-static double distance_from_axis(const shank *bolt, fs_vector3 x)
+static double distance_from_axis(const fs_shank *bolt, fs_vector3 x)
 {
     return fs_length(fs_cross(fs_subtract(x, bolt->centre), bolt->axis));
 }
 
-static shank shank_of(const fs_model *model, const fs_bolt *bolt)
+void fs_find_shank_ends(const fs_model *model, fs_shank *bolt)
+{
+    const fs_named_body *body = &model->joints->bodies.items[bolt->body];
+    for (int i = 0; i < 3; i++) {
+        const double along = fs_component(bolt->axis, i),
+                     low = along * fs_component(fs_subtract(body->lower, bolt->centre), i),
+                     high = along * fs_component(fs_subtract(body->upper, bolt->centre), i);
+        bolt->ends[0] += fmin(low, high);
+        bolt->ends[1] += fmax(low, high);
+    }
+}
+
+static fs_shank shank_of(const fs_model *model, const fs_bolt *bolt)
 {
     const fs_mesh *mesh = model->mesh;
     const fs_named_bodies *bodies = &model->joints->bodies;
-    shank made = {bodies->of_elements[bolt->cut_elements[0]], .axis = bolt->axis};
+    fs_shank made = {bodies->of_elements[bolt->cut_elements[0]], .axis = bolt->axis};
     double volume = 0, squares = 0;
     for (fs_index i = 0; i < bolt->cut_count; i++) {
         const double share = fs_corner_volume(mesh, bolt->cut_elements[i]);
@@ -40,32 +46,25 @@ static shank shank_of(const fs_model *model, const fs_bolt *bolt)
                    pow(distance_from_axis(&made, fs_element_centre(mesh, element)), 2);
     }
     made.radius = sqrt(2 * squares / volume); // of a circle with that mean square
-    const fs_named_body *body = &bodies->items[made.body];
-    for (int i = 0; i < 3; i++) {
-        const double along = fs_component(made.axis, i),
-                     low = along * fs_component(fs_subtract(body->lower, made.centre), i),
-                     high = along * fs_component(fs_subtract(body->upper, made.centre), i);
-        made.ends[0] += fmin(low, high);
-        made.ends[1] += fmax(low, high);
-    }
+    fs_find_shank_ends(model, &made);
     return made;
 }
 
 // The bolt's own section is left out: its end may be bonded to the bottom of its hole.
-static bool lies_across(const shank *bolt, const fs_facet *facet)
+static bool lies_across(const fs_shank *bolt, const fs_facet *facet)
 {
     const double along = fs_dot(fs_subtract(facet->centre, bolt->centre), bolt->axis);
     return fabs(fs_dot(facet->normal, bolt->axis)) > LEAST_COSINE && along > bolt->ends[0] &&
            along < bolt->ends[1] && distance_from_axis(bolt, facet->centre) > bolt->radius;
 }
 
-static bool may_reach(const shank *bolt, const fs_joint *joint, double joint_radius)
+static bool may_reach(const fs_shank *bolt, const fs_joint *joint, double joint_radius)
 {
     return distance_from_axis(bolt, joint->centroid) <= joint_radius + CLOSE * bolt->radius;
 }
 
 // A facet counts as a circle, so that a coarse one is close if its edge is.
-static bool clamps(const shank *bolt, const fs_joint *joint)
+bool fs_shank_clamps(const fs_shank *bolt, const fs_joint *joint)
 {
     for (const fs_facet *facet = joint->facets; facet < joint->facets + joint->facet_count; facet++)
         if (distance_from_axis(bolt, facet->centre) < CLOSE * bolt->radius + sqrt(facet->area) &&
@@ -74,7 +73,7 @@ static bool clamps(const shank *bolt, const fs_joint *joint)
     return false;
 }
 
-static void assign_facets(const shank bolts[], int count, fs_joint *joint)
+static void assign_facets(const fs_shank bolts[], int count, fs_joint *joint)
 {
     double radius = 0;
     for (const fs_facet *facet = joint->facets; facet < joint->facets + joint->facet_count; facet++)
@@ -83,7 +82,7 @@ static void assign_facets(const shank bolts[], int count, fs_joint *joint)
     for (int i = 0; i < count; i++) {
         joint->is_bolted |= joint->bodies[0] == bolts[i].body || joint->bodies[1] == bolts[i].body;
         if (joint->kind == FS_UNJOINED || !may_reach(&bolts[i], joint, radius) ||
-            !clamps(&bolts[i], joint))
+            !fs_shank_clamps(&bolts[i], joint))
             continue;
         joint->is_bolted = true;
         for (fs_facet *facet = joint->facets; facet < joint->facets + joint->facet_count; facet++)
@@ -100,7 +99,7 @@ fs_status fs_find_clamped_faces(fs_model *model, fs_error *error)
     if (model->bolt_count == 0 || model->joints->bodies.count == 1)
         return FS_OK;
     FS_SCRATCH(scratch);
-    shank *bolts = FS_NEW(&scratch, shank, model->bolt_count);
+    fs_shank *bolts = FS_NEW(&scratch, fs_shank, model->bolt_count);
     FS_CHECK_MEMORY(&scratch, error);
     for (int i = 0; i < model->bolt_count; i++)
         bolts[i] = shank_of(model, &model->bolts[i]);

@@ -83,7 +83,7 @@ fs_status fs_select_tie_faces(fs_pool *pool, const fs_model *model, const fs_tie
 {
     fs_tie_side *sides = latest->sides;
     const fs_region *regions[2] = {&tie->entry.region, &tie->other_side};
-    for (int k = 0; k < 2 && regions[k]->place_count > 0; k++)
+    for (int k = 0; k < 1 + (tie->other_side.place_count > 0); k++)
         if (!fs_is_same_side(&sides[k], tie, regions[k]))
             FS_TRY(fs_select_tie_side(model->mesh, tie, regions[k], latest->reaches, &sides[k],
                                       warnings, error));

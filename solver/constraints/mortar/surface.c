@@ -3,6 +3,7 @@
 #include "mesh/refine/ancestry.h"
 #include "mesh/refine/inheritance.h"
 #include "mesh/select/place.h"
+#include "solver/constraints/joints/contact_sides.h"
 
 #include <string.h>
 
@@ -43,9 +44,7 @@ fs_status fs_select_tie_side(const fs_mesh *mesh, const fs_tie_entry *tie, const
 {
     FS_SCRATCH(scratch);
     fs_selection selected;
-    FS_TRY(
-        fs_select(&scratch, mesh, region, FS_SELECT_NODES_EDGES_FACES, &selected, warnings, error));
-    fs_keep_outer_faces(mesh, &selected);
+    FS_TRY(fs_select_joint_faces(&scratch, mesh, region, &selected, warnings, error));
     const fs_index count = selected.face_count;
     if (count == 0)
         return FS_REJECT(
