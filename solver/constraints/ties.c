@@ -124,7 +124,7 @@ static fs_status check_apart_from_contacts(const tie_job *job, fs_overlaps overl
 {
     for (const fs_overlap *at = overlaps.items; at < overlaps.items + overlaps.count; at++) {
         const fs_contact_entry *contact = contact_at(job, at);
-        if (contact)
+        if (contact && contact->entry.region.place_count > 0) // or it takes what ties leave
             return FS_REJECT(
                 error, job->entry->entry.where,
                 "tie \"%s\" joins faces of \"%s\" and \"%s\" that contact \"%s\" (%s:%ld) "
