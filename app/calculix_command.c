@@ -10,7 +10,7 @@ static const char USAGE[] = "Usage: fesolve-ccx [-i] JOB [fesolve's options]\n"
 // The user of a front end may not remember which solver it runs.
 static const char AFTER_FAILURE[] =
     "\n This is fesolve, standing in for CalculiX. It solves static models of solid\n"
-    " elements without contact. For any other, set the solver's path back to ccx.\n";
+    " elements. For any other, set the solver's path back to ccx.\n";
 
 bool fs_is_called_as_calculix(const char *program)
 {

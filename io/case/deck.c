@@ -73,6 +73,11 @@ static fs_status name_nodes(point_search *search, const fs_description *descript
     }
     for (size_t i = 0; i < parts->mass_count; i++)
         FS_TRY(name_node(search, parts->masses[i].entry, parts->masses[i].node, false));
+    for (int i = 0; i < description->contact_count; i++) {
+        const fs_contact_entry *contact = &description->contacts[i];
+        for (size_t k = 0; k < 2 * contact->gap_count; k++)
+            FS_TRY(name_node(search, &contact->entry, contact->gaps[k / 2].nodes[k % 2], false));
+    }
     return FS_OK;
 }
 
@@ -87,7 +92,7 @@ static fs_status find_points(fs_pool *pool, const fs_mesh *mesh, fs_description 
                              fs_error *error)
 {
     fs_discrete_parts *parts = &description->discrete;
-    if (description->coupling_count == 0 &&
+    if (description->coupling_count + description->contact_count == 0 &&
         parts->equation_count + parts->spring_count + parts->mass_count == 0)
         return FS_OK;
     FS_SCRATCH(scratch);

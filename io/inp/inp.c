@@ -33,7 +33,9 @@ static fs_status survey(fs_inp_reader *reader)
         reader->conducts |= fs_inp_is_listed(keyword, FS_INP_CONDUCTING);
         reader->deforms |= fs_inp_is_listed(keyword, "STATIC,FREQUENCY,BUCKLE") ||
                            strstr(keyword, "TEMPERATURE-DISPLACEMENT");
-        reader->has_history |= fs_inp_is_listed(keyword, "PLASTIC,MODELCHANGE");
+        reader->has_contact |= fs_inp_is_listed(keyword, "CONTACTPAIR,GAP");
+        reader->has_history |=
+            reader->has_contact || fs_inp_is_listed(keyword, "PLASTIC,MODELCHANGE");
         reader->has_large_strain_law |=
             fs_inp_is_listed(keyword, "HYPERELASTIC,HYPERFOAM,DEFORMATIONPLASTICITY");
         reader->has_timing |= fs_inp_is(keyword, "TIMEPOINTS") || fs_inp_option(card, "AMPLITUDE");
@@ -80,6 +82,7 @@ static fs_status check_properties(const fs_inp_reader *reader)
                                         [FS_INP_AXIAL_SPRING] = "*SPRING",
                                         [FS_INP_SPRING] = "*SPRING",
                                         [FS_INP_MASS] = "*MASS",
+                                        [FS_INP_GAP] = "*GAP",
                                         [FS_INP_COUPLING_POINT] = "*DISTRIBUTING COUPLING"};
     const fs_inp_table *elements = &reader->mesh.tables[FS_INP_ELEMENTS];
     for (fs_index element = 0; element < elements->count; element++) {
@@ -152,6 +155,7 @@ static fs_status read_model(fs_inp_reader *reader)
     FS_TRY(check_properties(reader));
     fs_inp_find_rest_temperatures(reader);
     describe_part(reader, &reader->input->description);
+    FS_TRY(fs_inp_describe_contacts(reader, &reader->input->description));
     FS_TRY(read_steps(reader));
     fs_inp_list_skipped(reader);
     FS_CHECK_MEMORY(reader->kept, reader->error);

@@ -15,7 +15,13 @@ typedef struct fs_inp_keyword {
 #define LOAD "OP=NEW,OP=MOD,AMPLITUDE,TIMEDELAY,"
 #define SYMMETRY "TYPE=ISO,TYPE=ISOTROPIC,TYPE=ORTHO,TYPE=ORTHOTROPIC,TYPE=ANISO,TYPE=ANISOTROPIC,"
 #define SOLVER "SOLVER,DIRECT,TIMERESET,DELTMX,MXDEM,"
+#define OVERCLOSURE "PRESSURE-OVERCLOSURE="
+#define BEHAVIOR                                                                                   \
+    OVERCLOSURE "HARD," OVERCLOSURE "LINEAR," OVERCLOSURE "EXPONENTIAL," OVERCLOSURE               \
+                "TABULAR," OVERCLOSURE "TIED,DIRECT,PENALTY,AUGMENTEDLAGRANGE"
+#define FRICTION "SLIPTOLERANCE,ELASTICSLIP,LAGRANGE"
 
+// One that is listed twice is read in another round inside a step.
 // clang-format off
 static const keyword KEYWORDS[] = {
     {"NODE", OUTSIDE_STEPS, .parameters = "NSET,SYSTEM,INPUT"},
@@ -40,9 +46,12 @@ static const keyword KEYWORDS[] = {
     {"EXPANSION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_expansion, SYMMETRY "ZERO"},
     {"CONDUCTIVITY", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_conductivity, SYMMETRY},
     {"SPECIFICHEAT,DAMPING", OUTSIDE_STEPS},
-    // These act only through the keywords of contact, which are refused.
-    {"SURFACEINTERACTION,SURFACEBEHAVIOR,FRICTION,CONTACTDAMPING,GAPCONDUCTANCE,"
-     "GAPHEATGENERATION", OUTSIDE_STEPS},
+    {"SURFACEINTERACTION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_interaction, "NAME"},
+    {"GAP", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_gap, "ELSET"},
+    {"SURFACEBEHAVIOR", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_surface_behavior, BEHAVIOR},
+    {"FRICTION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_friction, FRICTION},
+    {"GAPCONDUCTANCE", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_gap_conductance, "PRESSURE"},
+    {"CONTACTDAMPING,GAPHEATGENERATION,CONTACTCONTROLS"},
     {"ORIENTATION", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_orientation,
      "NAME,SYSTEM=R,SYSTEM=RECTANGULAR,SYSTEM=C,SYSTEM=CYLINDRICAL,DEFINITION=COORDINATES"},
     {"TRANSFORM", OUTSIDE_STEPS, FS_INP_DEFINITIONS, fs_inp_read_transform, "NSET,TYPE=R,TYPE=C"},
@@ -69,6 +78,12 @@ static const keyword KEYWORDS[] = {
      "ELSET"},
     {"TIE", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_tie,
      "NAME,POSITIONTOLERANCE,ADJUST,TYPE,NOROTATION,NOTHICKNESS,CONSTRAINTRATIO"},
+    {"CONTACTPAIR", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_contact_pair,
+     "INTERACTION,TYPE=NODETOSURFACE,TYPE=SURFACETOSURFACE,TYPE=MORTAR,TYPE=LINMORTAR,"
+     "TYPE=PGLINMORTAR,TYPE=MASSLESS,SMALLSLIDING,ADJUST,TIED,TRACKING,NOTHICKNESS,SMOOTH,"
+     "EXTENSIONZONE,HCRIT,SUPPLEMENTARYCONSTRAINTS"},
+    {"CLEARANCE", OUTSIDE_STEPS, FS_INP_CLEARANCES, fs_inp_read_clearance,
+     "MASTER,SLAVE,MAIN,SECONDARY,VALUE"},
     {"EQUATION", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_equation, "INPUT"},
     {"MPC", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_mpc, "INPUT"},
     {"SPRING", OUTSIDE_STEPS, FS_INP_MODEL, fs_inp_read_spring, "ELSET,ORIENTATION"},
@@ -87,7 +102,11 @@ static const keyword KEYWORDS[] = {
      .parameters = SOLVER "EIGENSOLVER,NORMALIZATION,ACOUSTICCOUPLING,SIM,STORAGE,GLOBAL,CYCMPC,"
                           "DAMPINGPROJECTION"},
     {"MODELCHANGE", IN_STEP, FS_INP_HISTORY, fs_inp_read_model_change,
-     "TYPE=ELEMENT,REMOVE,ADD"},
+     "TYPE=ELEMENT,TYPE=CONTACTPAIR,REMOVE,ADD"},
+    {"CHANGEFRICTION,CHANGESURFACEBEHAVIOR", IN_STEP, FS_INP_HISTORY, fs_inp_name_interaction,
+     "INTERACTION"},
+    {"SURFACEBEHAVIOR", IN_STEP, FS_INP_HISTORY, fs_inp_read_surface_behavior, BEHAVIOR},
+    {"FRICTION", IN_STEP, FS_INP_HISTORY, fs_inp_read_friction, FRICTION},
     {"INERTIARELIEF", IN_STEP, FS_INP_HISTORY, fs_inp_read_inertia_relief, ""},
     {"BOUNDARY", ANYWHERE, FS_INP_HISTORY, fs_inp_read_boundary,
      LOAD "TYPE=DISPLACEMENT,FIXED,LOADCASE=1,LOADCASE=2"},
@@ -109,12 +128,22 @@ static const keyword KEYWORDS[] = {
 };
 // clang-format on
 
-static const keyword *find_keyword(const fs_inp_card *card)
+static bool is_in_place(const keyword *known, bool is_in_step)
 {
-    for (size_t i = 0; i < sizeof KEYWORDS / sizeof *KEYWORDS; i++)
-        if (fs_inp_is_listed(card->keyword, KEYWORDS[i].names))
-            return &KEYWORDS[i];
-    return NULL;
+    return known->place == ANYWHERE || (known->place == IN_STEP) == is_in_step;
+}
+
+static const keyword *find_keyword(const fs_inp_card *card, bool is_in_step)
+{
+    const keyword *found = NULL;
+    for (size_t i = 0; i < sizeof KEYWORDS / sizeof *KEYWORDS; i++) {
+        if (!fs_inp_is_listed(card->keyword, KEYWORDS[i].names))
+            continue;
+        found = &KEYWORDS[i];
+        if (is_in_place(found, is_in_step))
+            break;
+    }
+    return found;
 }
 
 #define REMEDY                                                                                     \
@@ -152,7 +181,7 @@ static fs_status check_place(const fs_inp_placed *placed, const keyword *known, 
                              fs_error *error)
 {
     const fs_inp_card *card = placed->card;
-    if (known->place != ANYWHERE && (known->place == IN_STEP) != is_in_step)
+    if (!is_in_place(known, is_in_step))
         return FS_REJECT(error, card->where, "%s stands %s a step\n%s", card->text,
                          is_in_step ? "inside" : "outside",
                          is_in_step ? "Move it, or close the step with *END STEP."
@@ -168,7 +197,7 @@ static fs_status identify_cards(fs_inp_reader *reader, fs_refusals *refusals)
     for (size_t i = 0; i < reader->mesh.cards.count; i++) {
         const fs_inp_placed *placed = &reader->mesh.cards.items[i];
         const fs_inp_card *card = placed->card;
-        known[i] = find_keyword(card);
+        known[i] = find_keyword(card, is_in_step);
         if (!known[i] && !is_empty_load(card))
             refuse(card, "", refusals, reader->error);
         if (!known[i])

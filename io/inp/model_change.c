@@ -45,6 +45,8 @@ fs_status fs_inp_read_model_change(fs_inp_reader *reader, const fs_inp_placed *p
     if (removes == (fs_inp_option(card, "ADD") != NULL))
         return FS_REJECT(reader->error, card->where,
                          "%s does not say what to do\nGive it either REMOVE or ADD.", card->text);
+    if (fs_inp_is(fs_inp_option(card, "TYPE"), "CONTACTPAIR"))
+        return fs_inp_change_pairs(reader, placed, removes);
     if (!removes && *fs_inp_option(card, "ADD") &&
         !fs_inp_is(fs_inp_option(card, "ADD"), "STRAINFREE"))
         return FS_REJECT(

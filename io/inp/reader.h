@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/case/case.h"
+#include "io/inp/contacts.h"
 #include "io/inp/timing.h"
 #include "mesh/read/inp/assembly.h"
 #include "solver/constraints/ties.h"
@@ -56,7 +57,8 @@ typedef struct {
     bool has_temperatures; // anywhere
     bool has_expansion_origin; // a ZERO other than 0
     bool conducts, deforms;    // in any step
-    bool has_history;          // the part remembers its loading: it yields, or elements come and go
+    bool has_contact;
+    bool has_history;          // the part remembers its loading: by contact, yield or *MODEL CHANGE
     bool has_large_strain_law; // which in CalculiX turns NLGEOM on
     bool varies_at_rest;       // the constants of a material do, with the initial temperature
     bool has_timing;           // a step may do more than ramp its loads
@@ -90,6 +92,7 @@ typedef struct {
     fs_inp_history history;
     fs_inp_requests requests;
     fs_inp_removal removal;
+    fs_inp_contacts contacts;
     int result_count;    // of steps and their load cases, without inner stages
     double printed_time; // which CalculiX gives at the start of this step
     int unsolved;        // 1 + the first load case with *NO ANALYSIS
@@ -107,6 +110,7 @@ typedef enum {
     FS_INP_DEFINITIONS,
     FS_INP_REFERENCE_NODES,
     FS_INP_MODEL,
+    FS_INP_CLEARANCES,
     FS_INP_HISTORY,
 } fs_inp_round;
 
@@ -130,7 +134,12 @@ fs_inp_card_reader fs_inp_read_pretension;
 // equations.c
 fs_inp_card_reader fs_inp_read_equation, fs_inp_read_mpc;
 // springs.c
-fs_inp_card_reader fs_inp_read_spring, fs_inp_read_mass;
+fs_inp_card_reader fs_inp_read_spring, fs_inp_read_mass, fs_inp_read_gap;
+// interactions.c
+fs_inp_card_reader fs_inp_read_interaction, fs_inp_read_surface_behavior, fs_inp_read_friction,
+    fs_inp_read_gap_conductance;
+// contacts.c
+fs_inp_card_reader fs_inp_read_contact_pair, fs_inp_read_clearance;
 // amplitudes.c
 fs_inp_card_reader fs_inp_read_amplitude, fs_inp_read_time_points;
 // model_change.c
@@ -185,6 +194,15 @@ fs_nodal_value fs_inp_component(const fs_inp_reader *reader, fs_index node, int 
                                 double value);
 
 fs_status fs_inp_list_node_axes(fs_inp_reader *reader);
+
+// Makes the card's INTERACTION the one that options belong to.
+fs_inp_card_reader fs_inp_name_interaction;
+
+// A linear law of pressure against overclosure. An empty field or 0 gives a hard one.
+fs_status fs_inp_take_contact_slope(fs_inp_reader *reader, fs_inp_rows *rows, fs_contact_law *law);
+
+// For *MODEL CHANGE, TYPE=CONTACT PAIR.
+fs_status fs_inp_change_pairs(fs_inp_reader *reader, const fs_inp_placed *placed, bool removes);
 
 // The card's AMPLITUDE; NULL if it has none.
 fs_status fs_inp_find_amplitude(fs_inp_reader *reader, const fs_inp_card *card,
@@ -267,4 +285,5 @@ fs_status fs_inp_list_values(fs_inp_reader *reader, const fs_inp_record records[
 fs_status fs_inp_describe_supports(fs_inp_reader *reader, fs_description *description);
 fs_status fs_inp_describe_loads(fs_inp_reader *reader, fs_description *description);
 fs_status fs_inp_describe_removal(fs_inp_reader *reader, fs_description *description);
+fs_status fs_inp_describe_contacts(fs_inp_reader *reader, fs_description *description);
 fs_status fs_inp_describe_heat(fs_inp_reader *reader, fs_description *description);

@@ -1,4 +1,4 @@
-// *SPRING and *MASS give their values to elements of those types.
+// *SPRING, *MASS and *GAP give their values to elements of those types.
 #include "io/inp/reader.h"
 
 static fs_status claim(fs_inp_reader *reader, const fs_inp_placed *placed, fs_index element,
@@ -106,5 +106,53 @@ fs_status fs_inp_read_mass(fs_inp_reader *reader, const fs_inp_placed *placed)
                             fs_inp_node_id(reader, fs_inp_element_nodes(&reader->mesh, element)[0]),
                             mass});
     }
+    return FS_OK;
+}
+
+// Without a direction, a gap acts along the line from its first node to its second.
+static fs_status place_gap(const fs_inp_reader *reader, fs_index element, fs_vector3 direction,
+                           fs_gap_entry *gap)
+{
+    const fs_index *nodes = fs_inp_element_nodes(&reader->mesh, element);
+    const fs_vector3 *x = reader->mesh.positions;
+    gap->nodes[0] = fs_inp_node_id(reader, nodes[0]);
+    gap->nodes[1] = fs_inp_node_id(reader, nodes[1]);
+    gap->direction =
+        fs_unit(fs_length(direction) > 0 ? direction : fs_subtract(x[nodes[1]], x[nodes[0]]));
+    if (fs_length(gap->direction) > 0.5)
+        return FS_OK;
+    return FS_REJECT(reader->error, reader->mesh.tables[FS_INP_ELEMENTS].places[element],
+                     "the gap has no direction\nGive its x, y and z after the clearance in *GAP.");
+}
+
+// The options of an interaction may follow it.
+fs_status fs_inp_read_gap(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    fs_inp_members elements;
+    fs_inp_rows rows;
+    fs_entry *entry;
+    fs_vector3 direction;
+    double clearance = 0, area = 0;
+    FS_TRY(fs_inp_named_members(&reader->mesh, placed, "ELSET", FS_INP_ELEMENTS, &elements));
+    FS_TRY(fs_inp_entry_of(reader, placed, "ELSET", &entry));
+    fs_inp_interaction *interaction = FS_NEW(reader->kept, fs_inp_interaction, 1);
+    fs_gap_entry *gaps = FS_NEW(reader->kept, fs_gap_entry, elements.count);
+    FS_CHECK_MEMORY(reader->kept, reader->error);
+    reader->contacts.interaction = interaction;
+    FS_TRY(fs_inp_first_row(placed->card, &rows, reader->error));
+    FS_TRY(fs_inp_take_optional(&rows, "a clearance", &clearance));
+    FS_TRY(fs_inp_take_vector(&rows, &direction));
+    FS_TRY(fs_inp_take_optional(&rows, "an area", &area));
+    FS_TRY(fs_inp_take_contact_slope(reader, &rows, &interaction->law));
+    for (size_t i = 0; i < elements.count; i++) {
+        const fs_index element = fs_inp_member(&elements, i);
+        FS_TRY(claim(reader, placed, element, reader->mesh.types[element]->role == FS_INP_GAP));
+        FS_TRY(place_gap(reader, element, fs_inp_direction(&placed->scope->placement, direction),
+                         &gaps[i]));
+        gaps[i].clearance = clearance;
+    }
+    if (elements.count > 0)
+        FS_APPEND(reader->scratch, reader->error, reader->contacts.pairs,
+                  (fs_inp_pair){{*entry, .has_name = true, elements.count, gaps}, interaction});
     return FS_OK;
 }

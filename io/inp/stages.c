@@ -149,7 +149,7 @@ fs_status fs_inp_find_stages(fs_inp_reader *reader, fs_pool *pool, fs_inp_moment
     if (step->conducts && ends->count > 0 && reader->has_history)
         return FS_REJECT(reader->error, step->procedure->where,
                          "the loads of this %s do not rise in proportion, which is not supported "
-                         "with plasticity\nDivide it into steps without amplitudes.",
+                         "with plasticity or contact\nDivide it into steps without amplitudes.",
                          step->procedure->text);
     if (step->conducts)
         ends->count = 0;

@@ -126,6 +126,7 @@ fs_status fs_inp_begin_step(fs_inp_reader *reader, const fs_inp_placed *placed)
                   .is_stepped = fs_inp_is(fs_inp_option(placed->card, "AMPLITUDE"), "STEP")},
         .is_perturbation = fs_inp_option(placed->card, "PERTURBATION") != NULL,
         .is_free_body = step->is_free_body};
+    reader->contacts.interaction = NULL;
     FS_TRY(find_procedure(reader, placed));
     FS_TRY(fs_inp_choose_theory(reader));
     step->clock.total_time += step->is_perturbation ? 0 : step->clock.period;
@@ -177,6 +178,7 @@ static fs_status describe(fs_inp_reader *reader, fs_description *description)
 {
     const fs_inp_step *step = &reader->step;
     FS_TRY(fs_inp_describe_removal(reader, description));
+    FS_TRY(fs_inp_describe_contacts(reader, description));
     if (step->conducts) {
         FS_TRY(fs_inp_describe_heat(reader, description));
         reader->last_conducting = (int)reader->cases.count + 1;

@@ -22,13 +22,14 @@ fs_status fs_inp_read_times(const fs_inp_card *card, fs_inp_step *step, fs_error
     return FS_OK;
 }
 
-// In Abaqus only a buckling step feels the stress of a geometrically linear one. In CalculiX every
-// step does that says PERTURBATION.
+// In Abaqus only a buckling step feels the stress of a geometrically linear one, but all take its
+// contact. In CalculiX every step does that says PERTURBATION.
 static fs_status find_preload(fs_inp_reader *reader)
 {
     fs_inp_step *step = &reader->step;
     const bool feels = reader->is_for_abaqus ? step->analysis.kind == FS_BUCKLING ||
-                                                   (step->is_perturbation && reader->is_large)
+                                                   (step->is_perturbation &&
+                                                    (reader->is_large || reader->has_contact))
                                              : fs_inp_option(step->card, "PERTURBATION") != NULL;
     if (reader->last_static == 0 || !feels)
         return FS_OK;
@@ -70,9 +71,10 @@ fs_status fs_inp_choose_theory(fs_inp_reader *reader)
     if (step->analysis.kind != FS_STATIC)
         return FS_OK;
     if (step->is_perturbation && reader->has_history)
-        return FS_REJECT(reader->error, step->card->where,
-                         "a static PERTURBATION is not supported in a deck with *PLASTIC or *MODEL "
-                         "CHANGE\nMake it a general step, or solve it in a deck without them.");
+        return FS_REJECT(
+            reader->error, step->card->where,
+            "a static PERTURBATION is not supported in a deck with contact, *PLASTIC or *MODEL "
+            "CHANGE\nMake it a general step, or solve it in a deck without them.");
     step->is_incremental = !step->is_perturbation && (reader->is_large || reader->has_history);
     if (step->is_incremental &&
         step->clock.period > FS_MAX_INCREMENTS * step->clock.largest_increment)

@@ -41,6 +41,7 @@ fs_status fs_carry_part(const fs_lineage *lineage, fs_description *description)
     fs_discrete_parts *parts = &description->discrete;
     description->materials = FS_COPY(lineage, description->materials, description->material_count);
     description->ties = FS_COPY(lineage, description->ties, description->tie_count);
+    description->contacts = FS_COPY(lineage, description->contacts, description->contact_count);
     description->bolts = FS_COPY(lineage, description->bolts, description->bolt_count);
     description->couplings = FS_COPY(lineage, description->couplings, description->coupling_count);
     fs_equation_entry *equations = FS_COPY(lineage, parts->equations, parts->equation_count);
@@ -51,6 +52,10 @@ fs_status fs_carry_part(const fs_lineage *lineage, fs_description *description)
     for (int i = 0; i < description->tie_count; i++) {
         FS_TRY(fs_carry_region(lineage, &description->ties[i].entry.region, NULL));
         FS_TRY(fs_carry_region(lineage, &description->ties[i].other_side, NULL));
+    }
+    for (int i = 0; i < description->contact_count; i++) {
+        FS_TRY(fs_carry_region(lineage, &description->contacts[i].entry.region, NULL));
+        FS_TRY(fs_carry_region(lineage, &description->contacts[i].other_side, NULL));
     }
     for (int i = 0; i < description->bolt_count; i++)
         FS_TRY(fs_carry_region(lineage, &description->bolts[i].entry.region, NULL));

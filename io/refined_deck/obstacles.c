@@ -85,6 +85,12 @@ fs_status fs_check_deck_for_refinement(const fs_case *input, fs_error *error)
     FS_TRY(fs_id_map_build(&scratch, mesh->node_ids, mesh->node_count, &p.nodes, error));
     FS_CHECK_MEMORY(&scratch, error);
     FS_TRY(check_discrete_parts(&p, &description->discrete));
+    for (int i = 0; i < description->contact_count; i++) {
+        const fs_contact_entry *contact = &description->contacts[i];
+        for (size_t k = 0; k < 2 * contact->gap_count; k++)
+            mark(&p, &contact->entry, contact->gaps[k / 2].nodes[k % 2]);
+    }
+    FS_TRY(refuse_field(&p, "gap elements", "Use a contact pair in their place"));
     for (int i = 0; i < description->coupling_count; i++) {
         const fs_coupling_entry *coupling = &description->couplings[i];
         for (size_t k = 0; !coupling->is_rigid && k < coupling->member_count; k++)

@@ -26,6 +26,12 @@ static fs_status carry_case(const fs_lineage *lineage, const fs_description *bef
     own->bolts = after->bolts;
     own->couplings = after->couplings;
     own->discrete = after->discrete;
+    own->contacts = FS_COPY(lineage, own->contacts, own->contact_count);
+    FS_CHECK_MEMORY(lineage->pool, lineage->error);
+    for (int i = 0; i < own->contact_count; i++) {
+        own->contacts[i].entry = after->contacts[i].entry;
+        own->contacts[i].other_side = after->contacts[i].other_side;
+    }
     if (own->supports == before->supports && own->support_count == before->support_count)
         own->supports = after->supports;
     else

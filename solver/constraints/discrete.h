@@ -35,7 +35,7 @@ fs_status fs_add_listed_springs(fs_pool *pool, const fs_discrete_parts *parts,
                                 const fs_model *model, int support, fs_spring_list *springs,
                                 fs_error *error);
 
-// Holds the directions of a deck's points on which no support, relation or spring acts.
+// Holds the directions of a deck's points on which no support, relation, spring or gap acts.
 fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring_list *springs,
                                    fs_error *error);
 

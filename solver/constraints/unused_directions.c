@@ -30,6 +30,14 @@ static void note_relation(const fs_model *model, const fs_relation *relation, dy
     }
 }
 
+static void note_gaps(const fs_model *model, const fs_contact_entry *contact, dyad_sum sums[])
+{
+    for (size_t i = 0; i < contact->gap_count; i++)
+        for (int end = 0; end < 2; end++)
+            note(model, sums, fs_find_deck_node(model, contact->gaps[i].nodes[end], false),
+                 contact->gaps[i].direction);
+}
+
 static fs_status fix_null_space(fs_prescriptions *prescribed, fs_index node, dyad_sum sum,
                                 fs_error *error)
 {
@@ -63,6 +71,8 @@ fs_status fs_fix_unused_directions(fs_prescriptions *prescribed, const fs_spring
         if (!springs->items[i].joins_nodes && springs->items[i].node_count == 1 &&
             springs->items[i].normal > 0)
             note(model, sums, springs->items[i].nodes[0], fs_unit(springs->items[i].normals[0]));
+    for (int i = 0; i < prescribed->description->contact_count; i++)
+        note_gaps(model, &prescribed->description->contacts[i], sums);
     for (int i = 0; i < 2 * model->reference_count; i++)
         FS_TRY(fix_null_space(prescribed, model->mesh->node_count + i, sums[i], error));
     return FS_OK;

@@ -54,6 +54,7 @@ typedef enum {
     FS_INP_AXIAL_SPRING,
     FS_INP_SPRING,
     FS_INP_MASS,
+    FS_INP_GAP,
     FS_INP_COUPLING_POINT,
 } fs_inp_role;
 

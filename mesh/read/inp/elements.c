@@ -47,6 +47,7 @@ static const fs_inp_type TYPES[] = {
     {"SPRING1", 1, FS_POINT, FS_INP_SPRING},
     {"SPRING2", 2, FS_POINT, FS_INP_SPRING},
     {"MASS", 1, FS_POINT, FS_INP_MASS},
+    {"GAPUNI", 2, FS_POINT, FS_INP_GAP},
     {"DCOUP3D", 1, FS_POINT, FS_INP_COUPLING_POINT},
 };
 

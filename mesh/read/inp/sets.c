@@ -238,6 +238,12 @@ static fs_status read_surface(filling *job)
                          "this kind of %s is not supported\nList elements' faces or nodes.",
                          card->text);
     FS_TRY(open_set(job, "NAME", FS_INP_SURFACES));
+    if (job->set->has_faces && fs_inp_is(type, "NODE")) {
+        fs_warn(job->assembly->warnings, card->where,
+                "surface \"%s\" is given by its faces too, so its nodes are passed over",
+                job->set->name);
+        return FS_OK;
+    }
     double area = NAN;
     for (fs_inp_rows rows = fs_inp_rows_of(card, error); fs_inp_next_row(&rows);)
         FS_TRY(job->set->has_faces ? add_faces(job, &rows) : add_surface_nodes(job, &rows, &area));
@@ -259,14 +265,18 @@ static fs_status read_card(filling *job)
 
 fs_status fs_inp_read_sets(fs_inp_assembly *assembly)
 {
-    // Surfaces come last, since they may name sets that follow them.
-    for (int round = 0; round < 2; round++)
+    // Surfaces may name sets that follow them. In CalculiX, one of nodes may share its name with
+    // one of faces.
+    enum { SETS, FACE_SURFACES, NODE_SURFACES };
+    for (int round = SETS; round <= NODE_SURFACES; round++)
         for (size_t i = 0; i < assembly->cards.count; i++) {
             const fs_inp_placed *placed = &assembly->cards.items[i];
             filling job = {assembly, placed, placed->scope};
-            if (round == 0)
+            if (round == SETS)
                 FS_TRY(read_card(&job));
-            else if (fs_inp_is(placed->card->keyword, "SURFACE"))
+            else if (fs_inp_is(placed->card->keyword, "SURFACE") &&
+                     fs_inp_is(fs_inp_option(placed->card, "TYPE"), "NODE") ==
+                         (round == NODE_SURFACES))
                 FS_TRY(read_surface(&job));
         }
     return fs_inp_refuse_structures(assembly);
