@@ -76,9 +76,7 @@ static fs_status demand(fs_energy_question about, fs_settling_value value, const
     return FS_OK;
 }
 
-// The least that the limits on a quantity ask for.
-static double tolerance_for(fs_energy_question about, fs_quantity quantity, double value,
-                            double scale)
+double fs_tolerance_for(fs_energy_question about, fs_quantity quantity, double value, double scale)
 {
     double least = about.demands->accuracy;
     for (int i = 0; i < about.checks->count; i++) {
@@ -93,21 +91,42 @@ static double tolerance_for(fs_energy_question about, fs_quantity quantity, doub
     return least;
 }
 
+// Each corner's part of the square of the mesh error, and the share of that which refinement
+// lowers.
+static fs_status find_mesh_error_terms(fs_pool *pool, fs_energy_question about,
+                                       const fs_results *results, double **terms, double *share,
+                                       fs_error *error)
+{
+    const fs_mesh *mesh = about.demands->mesh;
+    *terms = FS_NEW(pool, double, mesh->corner_count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index element = 0; element < mesh->element_count; element++)
+        for (int a = 0; a < 4; a++)
+            (*terms)[fs_element_nodes(mesh, element)[a]] +=
+                pow(results->element_errors[element], 2);
+    return leave_out_point_forces(about, *terms, share, error);
+}
+
 fs_status fs_demand_for_mesh_error(fs_energy_question about, const fs_results *results,
                                    fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_mesh *mesh = about.demands->mesh;
-    double *terms = FS_NEW(&scratch, double, mesh->corner_count), share;
-    FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index element = 0; element < mesh->element_count; element++)
-        for (int a = 0; a < 4; a++)
-            terms[fs_element_nodes(mesh, element)[a]] += pow(results->element_errors[element], 2);
-    FS_TRY(leave_out_point_forces(about, terms, &share, error));
+    double *terms, share;
+    FS_TRY(find_mesh_error_terms(&scratch, about, results, &terms, &share, error));
     const double excess = share * pow(results->mesh_error, 2),
                  allowed = SHARE_OF_MESH_ERROR * about.demands->accuracy;
     if (excess > allowed)
         fs_demand_less_energy(about.demands, terms, allowed / 2 / excess);
+    return FS_OK;
+}
+
+fs_status fs_demand_less_mesh_error(fs_energy_question about, const fs_results *results,
+                                    double share_left, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    double *terms;
+    FS_TRY(find_mesh_error_terms(&scratch, about, results, &terms, &(double){0}, error));
+    fs_demand_less_energy(about.demands, terms, share_left);
     return FS_OK;
 }
 
@@ -146,7 +165,7 @@ fs_status fs_demand_for_mode(fs_energy_question about, const fs_modes *modes, co
                                       mode->error},
                   name,
                   mode == fs_lowest_mode(modes)
-                      ? tolerance_for(about, quantity, mode->value, mode->value)
+                      ? fs_tolerance_for(about, quantity, mode->value, mode->value)
                       : about.demands->accuracy,
                   terms, error);
 }
@@ -178,6 +197,6 @@ fs_status fs_demand_for_heat(fs_energy_question about, const fs_results *results
     return demand(about,
                   (fs_settling_value){
                       .item = FS_ITEM_HOTTEST, FS_AS_TEMPERATURE, hottest, range, degrees / range},
-                  "max temperature", tolerance_for(about, FS_TEMPERATURE, hottest, range), terms,
+                  "max temperature", fs_tolerance_for(about, FS_TEMPERATURE, hottest, range), terms,
                   error);
 }
