@@ -26,6 +26,7 @@ TO_METRES = {
     **dict.fromkeys(("d1", "d2", "d3"), 1e-6),
     "plastic": np.array([1e6, 1]),
     "density": 1e12,
+    "interference": 1e-3,
     "stiffness": 1e3,
 }
 
