@@ -211,7 +211,7 @@ def beyond_cones(side, corner, forces, sides, friction):
 
 
 def internal_forces(job, displacements, result):
-    """A bolt is shortened in the elements that its plane cuts, along its axis as that has turned."""
+    """A bolt is shortened in the elements that its plane cuts, along its turned axis."""
     mesh, forces, is_large = job.mesh, np.zeros_like(displacements), result["large_displacement"]
     for material in job.materials:
         nodes = np.array([mesh.element_nodes(each) for each in mesh.volumes[material["on"]]])

@@ -68,7 +68,7 @@ def rule_of(shape):
 
 
 def stress_of(gradient, young, poisson, is_large):
-    """Force for each undeformed area. Large displacement takes Hooke's law in logarithmic strain."""
+    """Force for each undeformed area. Large displacement takes logarithmic strain."""
     mu, lame = young / (2 + 2 * poisson), young * poisson / (1 + poisson) / (1 - 2 * poisson)
     strain = (gradient + gradient.swapaxes(-1, -2)) / 2
     if is_large:

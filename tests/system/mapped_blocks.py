@@ -59,14 +59,32 @@ def rod(radius, layers, around, zs):
     return [grid(sides, sides, zs), outside]
 
 
+def revolved(section, rs, zs, degrees, cells=1):
+    """A sector about z from the x axis on. section(r, z) maps a grid onto radius and height."""
+
+    def turned(r, angle, z):
+        r, z = section(r, z)
+        return r * np.cos(angle), r * np.sin(angle), z
+
+    return mapped(grid(rs, even(0, np.radians(degrees), cells), zs), turned)
+
+
 def pulled_apart(corners):
     """Six tetrahedra, as places among a hexahedron's corners. Each face is cut through its lowest
     node, so neighbours agree."""
     apex, tetrahedra = np.argmin(corners), []
     for face in (face for face in solids.FACES[8] if apex not in face):
         a, b, c, d = np.roll(face, -np.argmin(corners[list(face)]))
-        tetrahedra += [(apex, a, b, c), (apex, a, c, d)]
-    return tetrahedra
+        tetrahedra += [[apex, a, b, c], [apex, a, c, d]]
+    return [each for each in tetrahedra if len(set(corners[each])) == 4]
+
+
+def grid_edges(ids):
+    """The middle of each edge along the grid. In a collapsed cell that edge is a diagonal too."""
+    for axis in range(3):
+        lines = np.moveaxis(ids, axis, 0)[:, ::2, ::2]
+        ends = np.sort([lines[:-2:2].ravel(), lines[2::2].ravel()], axis=0)
+        yield from zip(zip(*ends.tolist()), lines[1::2].ravel().tolist())
 
 
 def body(element, blocks, random=None, **surfaces):
@@ -85,23 +103,28 @@ def body(element, blocks, random=None, **surfaces):
         for start in itertools.product(*(range(0, count - 1, 2) for count in ids.shape)):
             places = start + 2 * solids.CUBE
             corners = ids[tuple(places.T)]
-            for part in pulled_apart(corners) if element.startswith("tet") else [range(8)]:
-                part = list(part)
-                cells.append(corners[part])
-                if ORDERS[element] == 2:
-                    ends = np.array(part)[np.array(solids.EDGES[len(part)])]
-                    edges = map(tuple, np.sort(corners[ends]).tolist())
-                    middles.update(zip(edges, ids[tuple(places[ends].sum(axis=1).T // 2)].tolist()))
+            parts = pulled_apart(corners) if element.startswith("tet") else [list(range(8))]
+            cells += [corners[part] for part in parts]
+            for part in parts * (ORDERS[element] == 2):
+                ends = np.array(part)[np.array(solids.EDGES[len(part)])]
+                edges = map(tuple, np.sort(corners[ends]).tolist())
+                middles.update(zip(edges, ids[tuple(places[ends].sum(axis=1).T // 2)].tolist()))
+        if ORDERS[element] == 2:
+            middles.update(grid_edges(ids))
 
     used = np.union1d(cells, np.array(list(middles.values()), int))
     new = dict(zip(used.tolist(), range(len(used))))
     cells, points = np.searchsorted(used, cells), points[used]
     faces = cells[:, np.array(solids.FACES[cells.shape[1]])]
+    is_whole = np.diff(np.sort(faces)).all(axis=2)
     return solids.Solids(
         points,
         cells.tolist(),
         {},
-        {name: np.argwhere(test(*points.T)[faces].all(axis=2)) for name, test in surfaces.items()},
+        {
+            name: np.argwhere(test(*points.T)[faces].all(axis=2) & is_whole)
+            for name, test in surfaces.items()
+        },
         {(new[a], new[b]): new[middle] for (a, b), middle in middles.items()},
     )
 

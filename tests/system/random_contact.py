@@ -369,7 +369,8 @@ def main():
     solved = sum(not each.faults() for each in outcomes)
     wrong = sum(bool(each.faults()) and not each.failure for each in outcomes)
     print(
-        f"{solved} of {len(outcomes)} solved, in {sum(each.seconds for each in outcomes):.0f} s with",
+        f"{solved} of {len(outcomes)} solved,",
+        f"in {sum(each.seconds for each in outcomes):.0f} s with",
         f"{sum(each.increments for each in outcomes)} increments and",
         f"{sum(each.iterations for each in outcomes)} iterations; {wrong} answers fail the checks",
     )
