@@ -1,0 +1,19 @@
+// Moves the bodies that only contact holds along their loads, until they touch and are borne.
+#pragma once
+
+#include "solver/constraints/contact/loose_bodies.h"
+
+typedef struct {
+    bool has_moved;
+    // Or NULL: a body whose load nothing would ever stop. It stays where it is.
+    const char *leaving_body;
+    bool slides; // or else it lifts off
+    fs_vector3 position;
+} fs_seating;
+
+// The step is on the deformed shape, and has the loads. The residual has the contacts' forces. Adds
+// the rigid motion to `displacements`, and what open points travel to their approaches.
+fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
+                         const fs_contact_state *start, const fs_vector3 residual[],
+                         fs_contact_iterate *contact, fs_vector3 displacements[],
+                         fs_seating *seating, fs_error *error);
