@@ -9,7 +9,7 @@
 //   point if FS_CURVED. Conduction has a root of the conductivity in the place of mu's;
 // - if FS_PROJECTED, each point's weight in each pressure function;
 // - if FS_ANISOTROPIC, the moduli over mu: once, or for each point if FS_TURNING. If
-//   FS_STRESSED, each point's are followed by its stress over mu;
+//   FS_STRESSED, each point's are followed by its stress over mu, which may also stand alone;
 // - the factors that factors.glsl reads, and the form itself if it has any flag but FS_CURVED.
 //
 // Kernels work on differences of values, so a large rigid translation leaves no rounding.
@@ -21,12 +21,13 @@
 #define FS_STABILISED 16 // factors add to the stiffness
 #define FS_FACTORED 32   // they are all of it
 #define FS_DENSE 64      // with FS_FACTORED: the lower triangle of the matrix takes their place
-#define FS_STRESSED 128  // the stress stiffness adds to that of the moduli
+#define FS_STRESSED 128  // the stress stiffness adds to that of FS_ANISOTROPIC moduli, if any
 
 #define HAS(flag) ((form & FORMS & (flag)) != 0)
 #define GRADIENTS_AT(q) (WIDTH / 3 + (HAS(FS_CURVED) ? 9 * (q) : 0))
 #define PRESSURES_AT(q) (GRADIENTS_AT(POINTS - 1) + 9 + (HAS(FS_PROJECTED) ? PRESSURES * (q) : 0))
-#define MODULI_COUNT (HAS(FS_STRESSED) ? 27 : 21)
+#define STRESS_OFFSET (HAS(FS_ANISOTROPIC) ? 21 : 0)
+#define MODULI_COUNT (STRESS_OFFSET + (HAS(FS_STRESSED) ? 6 : 0))
 #define MODULI_AT(q) (PRESSURES_AT(POINTS) + (HAS(FS_TURNING) ? MODULI_COUNT * (q) : 0))
 #define RANK_OF_FACTORS (HAS(FS_DENSE) ? 0 : HAS(FS_FACTORED) ? 3 * NODES - 6 : HOURGLASS_MODES)
 #define DENSE_COUNT(nodes) ((3 * (nodes) - 3) * (3 * (nodes) - 2) / 2)

@@ -71,17 +71,13 @@ FS_SPECIALISED void multiply_lanes(int node_count, const double *triangles, size
 }
 
 FS_SIMD_CLONES void fs_multiply_triangles(int node_count, const double *triangles,
-                                          const double *factors, bool is_relative,
-                                          double values[][FS_BATCH][FS_SLOT],
+                                          const double *factors, double values[][FS_BATCH][FS_SLOT],
                                           double results[][FS_BATCH][FS_SLOT])
 {
     for (size_t first = 0; first < FS_BATCH; first += 4) {
         fs_slot u[FS_MAX_NODES_PER_ELEMENT][4], forces[FS_MAX_NODES_PER_ELEMENT][4];
-        for (int k = 0; k < 4 * node_count; k++) {
+        for (int k = 0; k < 4 * node_count; k++)
             u[k / 4][k % 4] = *(fs_slot *)values[k / 4][first + k % 4];
-            if (is_relative)
-                u[k / 4][k % 4] -= *(fs_slot *)values[0][first + k % 4];
-        }
         if (factors)
             multiply_lanes(node_count, triangles, 1, 0, u, forces);
         else

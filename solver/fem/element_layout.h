@@ -1,5 +1,5 @@
-// Terms that treat the three directions alike, as mass and stress stiffness do. They are applied in
-// double alone, and their kernels take a node's whole slot as one number.
+// The mass and the stress stiffness, which are applied in double alone. The mass treats the three
+// directions alike, so its kernels take a node's whole slot as one number.
 #pragma once
 
 #include "solver/model/step.h"
@@ -56,8 +56,6 @@ static inline int fs_triangle_size(int node_count)
 }
 
 // The product with such triangles. Each lane has its own if
-// `factors` is NULL; else all have the same, times their factor. With `is_relative`, it acts on the
-// differences from node 0.
+// `factors` is NULL; else all have the same, times their factor.
 void fs_multiply_triangles(int node_count, const double *triangles, const double *factors,
-                           bool is_relative, double values[][FS_BATCH][FS_SLOT],
-                           double results[][FS_BATCH][FS_SLOT]);
+                           double values[][FS_BATCH][FS_SLOT], double results[][FS_BATCH][FS_SLOT]);

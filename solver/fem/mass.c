@@ -5,6 +5,7 @@
 #include "mesh/measure.h"
 #include "solver/fem/distribution.h"
 #include "solver/fem/gather.h"
+#include "solver/fem/gauss_gradients.h"
 #include "solver/fem/term.h"
 #include "solver/fem/tetrahedron_matrices.h"
 #include "solver/model/references.h"
@@ -58,7 +59,7 @@ static void find_unit_triangles(void)
     {                                                                                              \
         fs_multiply_triangles(fs_type(id)->node_count,                                             \
                               data_count == 1 ? unit_triangles[is_sampled][id] : data,             \
-                              data_count == 1 ? data : NULL, false, values, results);              \
+                              data_count == 1 ? data : NULL, values, results);                     \
     }
 #define DEFINE_KERNELS(id) MASS_KERNEL(exact_##id, id, false) MASS_KERNEL(sampled_##id, id, true)
 FS_FOR_EACH_SOLID_TYPE(DEFINE_KERNELS)

@@ -1,20 +1,16 @@
-// The stiffness that stress adds as the material turns: the integral of grad N_a . stress grad N_b,
-// in each of the three directions. Tension stiffens, and compression softens.
+// The stiffness that the stress of a linear solution adds as the material turns. It is the tangent
+// of solver/fem/tangent_term.h on the undeformed shape, with that stress and without the moduli.
 //
-// That takes the mean stress p to work on the trace of the Green strain. It truly works on the
-// change of volume, whose second variation adds p (div u div v - 2 strain(u) : strain(v)). This is
-// a change of the moduli by p, which is nothing to a metal. Rubber bears a p far above its shear
-// modulus, and would seem to buckle under even pressure without it.
+// The mean stress p works on the change of volume, not on the trace of the Green strain. So it also
+// changes the moduli, by p (I x I - 2 identity), which is nothing to a metal. Rubber bears a p far
+// above its shear modulus, and would seem to buckle under even pressure without that.
 #pragma once
 
 #include "solver/fem/element_layout.h"
 
 typedef struct {
-    fs_element_matrix matrix; // without the part for rubber
-    const fs_model *model;
-    // For each element, `point_count` values of p times the point's volume; NULL without rubber.
-    double *rubber_mean_stress;
-    int point_count;
+    fs_element_matrix matrix;
+    bool has_rubber;
 } fs_stress_stiffness;
 
 // Of no stress yet.
@@ -26,6 +22,3 @@ void fs_stress_stiffness_add(fs_stress_stiffness *stiffness, double factor, cons
                              const fs_vector3 displacements[]);
 
 void fs_stress_stiffness_scale(fs_stress_stiffness *stiffness, fs_index element, double factor);
-
-// y = K x
-void fs_stress_stiffness_multiply(const fs_stress_stiffness *stiffness, const double *x, double *y);

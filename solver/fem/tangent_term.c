@@ -29,11 +29,11 @@ static int large_form(const fs_model *model, const fs_element_type *type, fs_ind
     return small_form(model, type, element) | FS_CURVED | FS_STRESSED;
 }
 
-// As kernel_layout.glsl describes it. An element's numbers lie FS_BATCH apart.
-FS_SIMD_CLONES static void store_points(const fs_nonlinear_element *deformed,
-                                        const fs_kernel_shape *shape, int form, double scale,
-                                        double *data)
+FS_SIMD_CLONES void fs_store_tangent_points(const fs_nonlinear_element *deformed,
+                                            const fs_element_type *type, int form, double scale,
+                                            double *data)
 {
+    const fs_kernel_shape *shape = fs_kernel_shape_of(type, 3);
     const fs_gauss_gradients *at = &deformed->solid.at;
     const double mu = fs_lame_mu(deformed->solid.materials[0]), compliance = 1 / mu;
     data[0] = compliance * fs_lame_lambda(deformed->solid.materials[0]);
@@ -55,11 +55,12 @@ FS_SIMD_CLONES static void store_points(const fs_nonlinear_element *deformed,
         numbers = data + (size_t)MODULI_AT(q) * FS_BATCH;
         FS_UNROLL
         for (size_t k = 0; k < 36; k++)
-            if (k % 6 <= k / 6)
+            if (HAS(FS_ANISOTROPIC) && k % 6 <= k / 6)
                 numbers[SYMMETRIC(k / 6, k % 6) * FS_BATCH] =
                     compliance * deformed->moduli[q][k / 6][k % 6];
         for (size_t k = 0; HAS(FS_STRESSED) && k < FS_STRESS_COMPONENTS; k++)
-            numbers[(21 + k) * FS_BATCH] = compliance * deformed->state.stresses[q].values[k];
+            numbers[(STRESS_OFFSET + k) * FS_BATCH] =
+                compliance * deformed->state.stresses[q].values[k];
     }
 }
 
@@ -88,7 +89,7 @@ static void store_tangent(const fs_terms *terms, fs_index element,
             store_dense(deformed, term->scale, data);
             return;
         }
-        store_points(deformed, shape, form, term->scale, data);
+        fs_store_tangent_points(deformed, term->block.type, form, term->scale, data);
         const bool is_plain = deformed->is_hookean && !HAS(FS_PROJECTED | FS_STRESSED);
         data[(size_t)(count - 1) * FS_BATCH] = is_plain ? form - varying : form;
     }

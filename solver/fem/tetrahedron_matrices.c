@@ -1,5 +1,6 @@
 #include "solver/fem/tetrahedron_matrices.h"
 
+#include "base/simd.h"
 #include "mesh/element/tetrahedron.h"
 
 static const int OPPOSITE_EDGES[6] = {5, 3, 4, 1, 2, 0};
@@ -59,7 +60,7 @@ FS_SPECIALISED void batch_inertia(int count, mass_pattern pattern, const double 
                                   double results[][FS_BATCH][FS_SLOT])
 {
     if (data_count > 1) {
-        fs_multiply_triangles(count, data, NULL, false, values, results);
+        fs_multiply_triangles(count, data, NULL, values, results);
         return;
     }
     for (size_t lane = 0; lane < FS_BATCH; lane++) {
@@ -91,112 +92,4 @@ fs_double_kernel *fs_tetrahedron_mass_kernel(const fs_element_type *type, bool i
     static fs_double_kernel *const KERNELS[2][2] = {{exact_linear, exact_quadratic},
                                                     {sampled_linear, sampled_quadratic}};
     return KERNELS[is_sampled][fs_is_quadratic(type)];
-}
-
-// For each Gauss point an element has the symmetric matrix of
-// weight * grad Lk . stress grad Ll, for k and l from 1 to 3. A linear element has their sum.
-enum { ENTRIES = 6 };
-static const size_t ENTRY[3][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}};
-
-// The node between two corners, or the corner itself.
-static const int BETWEEN[4][4] = {{0, 4, 6, 7}, {4, 1, 5, 8}, {6, 5, 2, 9}, {7, 8, 9, 3}};
-
-// From du/dLa to the forces that do work on it.
-FS_SPECIALISED void point_forces(const double *matrix, const fs_slot slopes[4], fs_slot forces[4])
-{
-    FS_UNROLL
-    for (int k = 0; k < 3; k++)
-        forces[k + 1] = matrix[ENTRY[k][0] * FS_BATCH] * (slopes[1] - slopes[0]) +
-                        matrix[ENTRY[k][1] * FS_BATCH] * (slopes[2] - slopes[0]) +
-                        matrix[ENTRY[k][2] * FS_BATCH] * (slopes[3] - slopes[0]);
-    forces[0] = -(forces[1] + forces[2] + forces[3]);
-}
-
-FS_SIMD_CLONES static void linear_forces(const double *data, int data_count,
-                                         double values[][FS_BATCH][FS_SLOT],
-                                         double results[][FS_BATCH][FS_SLOT])
-{
-    (void)data_count;
-    for (size_t lane = 0; lane < FS_BATCH; lane++) {
-        fs_slot u[4], forces[4];
-        for (int a = 0; a < 4; a++)
-            u[a] = *(fs_slot *)values[a][lane];
-        point_forces(data + lane, u, forces);
-        for (int a = 0; a < 4; a++)
-            *(fs_slot *)results[a][lane] = forces[a];
-    }
-}
-
-// With U(a, b) the value between corners a and b, du/dLa = 4 sum of Lb U(a, b) - U(a, a). At Gauss
-// point q every Lb is FAR, and Lq is greater by NEARER.
-FS_SPECIALISED void element_forces(const double *data, const fs_slot u[], fs_slot forces[])
-{
-    const double far = 4 * FS_GAUSS_FAR, nearer = 4 * (FS_GAUSS_NEAR - FS_GAUSS_FAR);
-    fs_slot common[4], at_points[FS_GAUSS_POINTS][4], totals[4];
-    FS_UNROLL
-    for (int a = 0; a < 4; a++) {
-        const int *row = BETWEEN[a];
-        common[a] = far * (u[row[0]] + u[row[1]] + u[row[2]] + u[row[3]]) - u[a];
-    }
-    FS_UNROLL
-    for (int q = 0; q < FS_GAUSS_POINTS; q++) {
-        fs_slot slopes[4];
-        FS_UNROLL
-        for (int a = 0; a < 4; a++)
-            slopes[a] = common[a] + nearer * u[BETWEEN[a][q]];
-        point_forces(data + (size_t)q * ENTRIES * FS_BATCH, slopes, at_points[q]);
-    }
-    FS_UNROLL
-    for (int a = 0; a < 4; a++) {
-        totals[a] = at_points[0][a] + at_points[1][a] + at_points[2][a] + at_points[3][a];
-        forces[a] = (far - 1) * totals[a] + nearer * at_points[a][a];
-    }
-    FS_UNROLL
-    for (int edge = 0; edge < 6; edge++) {
-        const int a = FS_EDGE_CORNERS[edge][0], b = FS_EDGE_CORNERS[edge][1];
-        forces[4 + edge] =
-            far * (totals[a] + totals[b]) + nearer * (at_points[a][b] + at_points[b][a]);
-    }
-}
-
-FS_SIMD_CLONES static void quadratic_forces(const double *data, int data_count,
-                                            double values[][FS_BATCH][FS_SLOT],
-                                            double results[][FS_BATCH][FS_SLOT])
-{
-    (void)data_count;
-    for (size_t lane = 0; lane < FS_BATCH; lane++) {
-        // Differences, so that a large translation leaves no rounding in the forces.
-        fs_slot u[FS_MAX_ELEMENT_NODES], forces[FS_MAX_ELEMENT_NODES];
-        FS_UNROLL
-        for (int a = 0; a < FS_MAX_ELEMENT_NODES; a++)
-            u[a] = *(fs_slot *)values[a][lane] - *(fs_slot *)values[0][lane];
-        element_forces(data + lane, u, forces);
-        FS_UNROLL
-        for (int a = 0; a < FS_MAX_ELEMENT_NODES; a++)
-            *(fs_slot *)results[a][lane] = forces[a];
-    }
-}
-
-fs_matrix_storage fs_tetrahedron_stress_storage(const fs_element_type *type)
-{
-    const int count = fs_is_quadratic(type) ? ENTRIES * FS_GAUSS_POINTS : ENTRIES;
-    return (fs_matrix_storage){count, count,
-                               fs_is_quadratic(type) ? quadratic_forces : linear_forces};
-}
-
-void fs_add_tetrahedron_stress(const fs_gauss_gradients *at, const fs_stress stresses[],
-                               double factor, double *numbers)
-{
-    for (size_t q = 0; q < FS_GAUSS_POINTS; q++) {
-        double *matrix = numbers + (fs_is_quadratic(at->table->type) ? q * ENTRIES * FS_BATCH : 0);
-        fs_vector3 gradients[3];
-        for (int k = 0; k < 3; k++) {
-            const fs_four *row = at->inverse[0][k];
-            gradients[k] = (fs_vector3){row[0][q], row[1][q], row[2][q]};
-            const fs_vector3 traction = fs_traction(&stresses[q], gradients[k]);
-            for (int l = 0; l <= k; l++)
-                matrix[ENTRY[k][l] * FS_BATCH] +=
-                    factor * at->volumes[0][q] * fs_dot(traction, gradients[l]);
-        }
-    }
 }

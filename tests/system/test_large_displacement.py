@@ -249,6 +249,17 @@ def test_an_imperfect_column_follows_the_elastica(solve):
     assert tip[[0, 2]] == approx([2 - 2 * second / first, 1 / first], rel=0.01)
 
 
+def test_a_half_model_takes_no_imperfection_if_it_buckles_across_its_plane(fesolve):
+    case = case_text(
+        materials=STRIP["materials"],
+        supports=[CLAMP, {"name": "cut", "on": "zmax", "kind": "symmetry"}],
+        loads=end_force((-0.25 * EULER, 0, 0)),
+        imperfection=0.01,
+    )
+    run = fesolve.solve(case, element_box("hex20", (10, 1, 0.05), (10, 1, 1)), status=2)
+    assert 'buckles across the plane of symmetry "cut"' in run.stderr
+
+
 @cpu_suffices
 def test_an_imperfection_grows_as_southwell_says(solve):
     loads = end_force((-0.75 * EULER, 0, 0))

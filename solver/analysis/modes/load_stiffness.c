@@ -129,7 +129,7 @@ static fs_status add_long_levers(fs_load_stiffness *stiffness, const fs_load_tan
 fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_state *state,
                                 unsigned effects, double factor, fs_error *error)
 {
-    if (effects & FS_BY_STRESS && !stiffness->stress.model)
+    if (effects & FS_BY_STRESS && !stiffness->stress.matrix.mesh)
         FS_TRY(fs_stress_stiffness_create(stiffness->pool, stiffness->layout, &stiffness->stress,
                                           error));
     if (state->tangent) {
@@ -157,7 +157,7 @@ fs_status fs_add_load_stiffness(fs_load_stiffness *stiffness, const fs_loaded_st
 void fs_load_stiffness_multiply(const fs_load_stiffness *stiffness, bool pressure_follows,
                                 const double *x, double *y)
 {
-    fs_stress_stiffness_multiply(&stiffness->stress, x, y);
+    fs_element_matrix_multiply(&stiffness->stress.matrix, x, y);
     fs_add_lever_forces(&stiffness->levers, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_lever_forces(&stiffness->couples, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_add_node_forces(&stiffness->curved_supports, (const fs_vector3 *)x, (fs_vector3 *)y);

@@ -167,14 +167,14 @@ static void multiply_by_change(void *context, const double *x, double *cx)
         fs_block_matrix_accumulate(&next->tangent->added, -1, x, cx);
 }
 
-// The set-up has no levers, no inertia and nothing for the mean stress of rubber. Without those,
+// The set-up has no levers, no inertia and only part of the mean stress of rubber. Without those,
 // the stress may buckle a stable part.
 static fs_status test_set_up(fs_tangent *t, fs_load_level level, bool *is_definite, fs_error *error)
 {
     const fs_step *step = t->request->step;
     const fs_load_stiffness *preload = &t->preload, *load = &t->load;
-    *is_definite = !step->free_body && !step->free_motions && !preload->stress.rubber_mean_stress &&
-                   !load->stress.rubber_mean_stress &&
+    *is_definite = !step->free_body && !step->free_motions && !preload->stress.has_rubber &&
+                   !load->stress.has_rubber &&
                    preload->levers.levers.count + preload->couples.levers.count +
                            load->levers.levers.count + load->couples.levers.count ==
                        0;

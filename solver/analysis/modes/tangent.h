@@ -40,7 +40,7 @@ void fs_tangent_release(fs_tangent *tangent);
 
 static inline bool fs_tangent_has_preload(const fs_tangent *tangent)
 {
-    return tangent->preload.stress.model;
+    return tangent->preload.stress.matrix.mesh;
 }
 
 static inline bool fs_tangent_has_pressure(const fs_tangent *tangent)

@@ -1,4 +1,6 @@
 #include "solver/analysis/run/nonlinear_result.h"
+#include "solver/analysis/modes/families.h"
+#include "solver/model/mirrors.h"
 
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/load_case.h"
@@ -78,6 +80,28 @@ static fs_status hand_over_increment(void *context, const fs_ramp *ramp,
     return sink->take_increment(sink->context, &frame);
 }
 
+// The mesh can take only a symmetric flaw. A part that buckles sooner in another way would bear too
+// much with that.
+static fs_status require_symmetric_buckling(fs_solver *solver, const fs_mode_request *request,
+                                            double symmetric_factor, fs_error *error)
+{
+    static const double NOTABLY_LOWER = 0.98;
+    fs_stability lowest;
+    if (!request->step->model->symmetry)
+        return FS_OK;
+    FS_TRY(
+        fs_test_whole_stability(solver, request, NOTABLY_LOWER * symmetric_factor, &lowest, error));
+    if (!lowest.shape || lowest.family == 0)
+        return FS_OK;
+    return FS_REJECT(
+        error, request->where,
+        "the part buckles across the plane of symmetry \"%s\" at %.4g times the loads of \"%s\", "
+        "but an imperfection can only be symmetric, and the first such mode is at %.4g\n"
+        "Mesh both sides of that plane, and remove its support.",
+        request->step->model->symmetry->mirrors[__builtin_ctz(lowest.family)].name, lowest.factor,
+        request->step->load_case.name, symmetric_factor);
+}
+
 static fs_status make_imperfect(const nonlinear_job *job, const fs_mode_request *linear,
                                 fs_step *step)
 {
@@ -96,6 +120,7 @@ static fs_status make_imperfect(const nonlinear_job *job, const fs_mode_request 
                          "the loads of \"%s\" have no buckling mode %d to take as an imperfection\n"
                          "Check that they press the part, or remove `imperfection`.",
                          step->load_case.name, loading->imperfect_mode);
+    FS_TRY(require_symmetric_buckling(job->solver, &request, modes.items[0].value, error));
     const fs_model *model = step->model;
     fs_vector3 *shape = modes.items[loading->imperfect_mode - 1].shape;
     fs_rotation *rotations = FS_NEW(&scratch, fs_rotation, model->reference_count);

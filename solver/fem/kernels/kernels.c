@@ -20,7 +20,7 @@ int fs_kernel_data_count(const fs_kernel_shape *shape, int form)
     if (shape->kind == FS_ASSUMED_STRAIN_KERNEL)
         count = HAS(FS_ANISOTROPIC) ? HEXAHEDRON_MODULI_AT + 21 : HEXAHEDRON_PLANES_AT;
     else
-        count = MODULI_AT(POINTS - 1) + (HAS(FS_ANISOTROPIC) ? MODULI_COUNT : 0);
+        count = MODULI_AT(POINTS - 1) + MODULI_COUNT;
     if (HAS(FS_STABILISED | FS_FACTORED))
         count = (HAS(FS_FACTORED) ? 0 : count) + RANK_OF_FACTORS * 3 * (NODES - 1);
     if (HAS(FS_DENSE))
@@ -104,6 +104,11 @@ typedef struct {
              forces_in_lanes_##id}},
 static const entry_points ENTRY_POINTS[FS_SOLID_TYPE_COUNT][2] = {
     FS_FOR_EACH_SOLID_TYPE(LIST_ENTRY_POINTS)};
+
+fs_double_kernel *fs_forces_in_double(const fs_element_type *type)
+{
+    return ENTRY_POINTS[type->id][1].in_double;
+}
 
 void fs_choose_kernels(fs_pool *pool, int width, int forms, fs_element_term *term)
 {

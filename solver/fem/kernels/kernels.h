@@ -31,6 +31,8 @@ int fs_kernel_data_count(const fs_kernel_shape *shape, int form);
      : (data_count) == (shape)->curved_count ? FS_CURVED                                           \
                                              : (int)(data)[(size_t)((data_count)-1) * FS_BATCH])
 
+fs_double_kernel *fs_forces_in_double(const fs_element_type *type);
+
 // Gives the term its kernels, for batches whose forms have these flags. A failure marks the pool.
 void fs_choose_kernels(fs_pool *pool, int width, int forms, fs_element_term *term);
 
