@@ -249,6 +249,19 @@ def test_an_imperfect_column_follows_the_elastica(solve):
     assert tip[[0, 2]] == approx([2 - 2 * second / first, 1 / first], rel=0.01)
 
 
+def test_a_free_shaft_stops_at_its_critical_speed(fesolve):
+    """That is the first frequency of a free beam."""
+    critical = 22.373 / 100**2 * np.sqrt(STEEL["young"] * 2**2 / 12 / STEEL["density"])
+    case = case_text(
+        materials=[STEEL],
+        inertia_relief=True,
+        large_displacement=True,
+        loads=[{"spin": 2 * critical, "axis": (1, 0, 0)}],
+    )
+    shaft = element_box("hex20", (100, 2, 2), (10, 1, 1), origin=(0, -1, -1))
+    assert fesolve.solve(case, shaft, status=3).result["load_factor"] == approx(0.25, rel=0.02)
+
+
 def test_a_half_model_takes_no_imperfection_if_it_buckles_across_its_plane(fesolve):
     case = case_text(
         materials=STRIP["materials"],
