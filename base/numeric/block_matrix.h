@@ -45,6 +45,10 @@ fs_status fs_block_matrix_multiply(fs_pool *pool, const fs_block_matrix *left,
 fs_status fs_block_matrix_add(fs_pool *pool, const fs_block_matrix *left, double factor,
                               const fs_block_matrix *right, fs_block_matrix *sum, fs_error *error);
 
+// sum += factor * term, where either may be absent.
+fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
+                            const fs_block_matrix *term, fs_error *error);
+
 fs_status fs_block_matrix_identity(fs_pool *pool, fs_index rows, int size,
                                    fs_block_matrix *identity, fs_error *error);
 

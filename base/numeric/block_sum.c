@@ -112,3 +112,12 @@ void fs_block_matrix_accumulate(const fs_block_matrix *matrix, double factor, co
             y[row * height + i] += factor * sums[i];
     }
 }
+
+fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
+                            const fs_block_matrix *term, fs_error *error)
+{
+    if (!term->values)
+        return FS_OK;
+    return sum->values ? fs_block_matrix_add(pool, sum, factor, term, sum, error)
+                       : fs_block_matrix_add(pool, term, factor - 1, term, sum, error);
+}

@@ -1,6 +1,6 @@
 #include "solver/analysis/elastic_operator.h"
 
-#include "solver/analysis/nonlinear/load_tangent.h"
+#include "solver/constraints/contact/closed_state.h"
 #include "solver/constraints/long_relations.h"
 #include "solver/fem/conditions.h"
 #include "solver/fem/tangent_term.h"
@@ -39,8 +39,13 @@ static fs_status add_to_springs(fs_pool *pool, const fs_step *step, fs_block_mat
 {
     *added = (fs_block_matrix){0};
     FS_TRY(fs_add_any_matrix(pool, added, 1, &step->springs, error));
-    return fs_add_any_matrix(pool, added, 1, &step->base->load_case.deformation->load_stiffness,
-                             error);
+    if (fs_state_in_contact(step)) {
+        FS_SCRATCH(scratch);
+        fs_block_matrix closed;
+        FS_TRY(fs_find_closed_stiffness(&scratch, step, &closed, error));
+        FS_TRY(fs_add_any_matrix(pool, added, 1, &closed, error));
+    }
+    return step->base ? fs_add_any_matrix(pool, added, 1, &step->base->load_case.deformation->load_stiffness, error) : FS_OK;
 }
 
 // Newton's method brings a step that is turned already.
@@ -75,6 +80,8 @@ static fs_status make_operator(fs_pool *pool, const fs_step *step, fs_rank rank,
     if (step->base) {
         FS_TRY(make_tangent(pool, run, a, error));
     } else {
+        if (fs_state_in_contact(step))
+            FS_TRY(add_to_springs(pool, step, &field->matrix.added, error));
         FS_TRY(fs_stiffness_terms(pool, &a->step, run, &field->terms, error));
         FS_TRY(constrain(pool, &a->step, field, error));
     }
@@ -110,7 +117,7 @@ static const fs_physics ELASTICITY = {
 
 bool fs_share_operator(const fs_step *one, const fs_step *other)
 {
-    bool same = one->base == other->base && one->model->mesh == other->model->mesh &&
+    bool same = one->base == other->base && one->keeps_free_motions == other->keeps_free_motions && (!one->contacts || one->load_case.deformation == other->load_case.deformation) && one->model->mesh == other->model->mesh &&
                 one->model->materials == other->model->materials &&
                 one->mpc.values == other->mpc.values &&
                 one->springs.values == other->springs.values &&

@@ -30,8 +30,6 @@ fs_status fs_weigh_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, fs
 fs_vector3 fs_motion_at(const fs_model *model, const fs_free_linkage *linkage,
                         const double motion[], const fs_moving_node *at);
 
-enum { FS_MAX_LINKAGE_MOTIONS = FS_RIGID_MOTIONS * FS_MAX_LINKAGE_PARTS };
-
 // The work of the forces in each of the linkage's motions: Q' f.
 void fs_find_work(const fs_model *model, const fs_free_linkage *linkage, const fs_vector3 forces[],
                   double work[]);

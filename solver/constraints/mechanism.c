@@ -2,7 +2,9 @@
 // Bodies that are plainly fixed are set aside, and the rest fall into linkages, judged one by one.
 #include "solver/constraints/mechanism.h"
 
+#include "solver/constraints/contact/closed_state.h"
 #include "solver/constraints/joints/joints.h"
+#include "solver/model/contacts.h"
 
 // Adds the loose parts that share a joint, a node or a bond, with the part. Returns the new
 // count.
@@ -98,11 +100,22 @@ static fs_status survey(fs_pool *pool, const fs_step *step, fs_mechanisms *found
 fs_status fs_check_mechanisms(const fs_step *step, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    return survey(&scratch, step, NULL, error);
+    if (!step->contacts)
+        return survey(&scratch, step, NULL, error);
+    fs_kinematics kinematics;
+    FS_TRY(fs_find_kinematics(&scratch, step, &kinematics, error));
+    bool *has_contact = FS_NEW(&scratch, bool, kinematics.parts.count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (int i = 0; i < step->contacts->count; i++)
+        for (fs_index k = 0; k < step->contacts->items[i].face_count; k++)
+            has_contact[kinematics.parts.of_elements[step->contacts->items[i].faces[k].face.element]] = true;
+    return fs_find_mechanisms(&scratch, &kinematics, has_contact, NULL, error);
 }
 
 fs_status fs_count_mechanisms(const fs_step *step, int *count, fs_error *error)
 {
+    if (fs_state_in_contact(step))
+        return fs_count_motions_in_contact(step, count, error);
     FS_SCRATCH(scratch);
     fs_mechanisms found = {0};
     FS_TRY(survey(&scratch, step, &found, error));

@@ -14,7 +14,8 @@ fs_status fs_find_kinematics(fs_pool *pool, const fs_step *step, fs_kinematics *
 fs_status fs_find_mechanisms(fs_pool *pool, const fs_kinematics *kinematics, const bool stands[],
                              fs_mechanisms *found, fs_error *error);
 
-// FS_NO_ANSWER if there is one, with a message that names the body and the motion.
+// FS_NO_ANSWER if there is one, with a message that names the body and the motion. Bodies with
+// contacts count as fixed: only the solution shows what holds them.
 fs_status fs_check_mechanisms(const fs_step *step, fs_error *error);
 
 // The number of independent ones.

@@ -27,7 +27,9 @@ typedef struct fs_deformation {
     bool steadies_rims; // see solver/analysis/modes/pressure_rims.h
 
     const struct fs_contact_state *contact; // NULL unless the step has contacts
-    fs_block_matrix contact_stiffness;      // of its closed points, for the tangent
+    // Within Newton's method: what its closed points add to the tangent.
+    bool has_contact_stiffness;
+    fs_block_matrix contact_stiffness;
 } fs_deformation;
 
 typedef struct {

@@ -66,6 +66,7 @@ typedef struct fs_step {
     const struct fs_spring *spring_elements;
 
     const struct fs_contacts *contacts; // NULL without any, or supports that only push
+    bool keeps_free_motions; // those that a state of contact leaves, since they have mass
 
     const fs_free_body *free_body;              // NULL without inertia relief
     const struct fs_free_motions *free_motions; // that anchors fix and no load drives; or NULL

@@ -38,6 +38,8 @@ static fs_status find_free_motions(fs_step *step, fs_error *error)
     FS_SCRATCH(scratch);
     fs_kinematics kinematics;
     fs_mechanisms found = {0};
+    if (step->contacts) // springs anchor what they leave free
+        return FS_OK;
     FS_TRY(fs_find_kinematics(&scratch, step, &kinematics, error));
     FS_TRY(fs_find_mechanisms(&step->pool, &kinematics, NULL, &found, error));
     if (found.count == 0)

@@ -221,7 +221,7 @@ static fs_status prepare_shift(vibration *v, fs_error *error)
 {
     const fs_mode_request *request = v->request;
     if (request->preload_count > 0 && request->step->model->family == 0 &&
-        !request->preloads->step->free_motions)
+        !request->preloads->step->free_motions && !request->step->contacts)
         return FS_REJECT(error, request->where,
                          "the model can move freely here, so nothing bears its preload\n"
                          "Keep the supports of the preload.");

@@ -5,7 +5,6 @@
 
 #include "base/numeric/host_vector.h"
 #include "base/numeric/symmetric.h"
-#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/contact/stiffness.h"
 
 #include <stdio.h>
@@ -23,7 +22,6 @@ fs_status fs_linearise_contact(fs_pool *pool, const fs_step *turned, const fs_lo
                                fs_deformation *deformation, fs_contact_tangent *tangent,
                                fs_error *error)
 {
-    FS_SCRATCH(scratch);
     const fs_contact_iterate *contact = fs_contact_of(deformation);
     const fs_index count = deformation->contact->point_count;
     *tangent = (fs_contact_tangent){count, FS_NEW(pool, fs_contact_response, count)};
@@ -32,14 +30,9 @@ fs_status fs_linearise_contact(fs_pool *pool, const fs_step *turned, const fs_lo
     FS_TRY(fs_assemble_contact(pool, &contact->pairing, tangent->responses,
                                deformation->is_large && !deformation->drops_compression,
                                &deformation->contact_stiffness, error));
-    if (loose->linkage.mechanism.motion_count == 0)
-        return FS_OK;
-    fs_block_matrix mobility, anchors;
-    FS_TRY(fs_find_mobility(&scratch, turned->model, loose, deformation->contact, &mobility, error));
-    FS_TRY(fs_find_unresisted_motions(pool, loose, &contact->pairing, &mobility, tangent->responses,
-                                      &tangent->unresisted, error));
-    FS_TRY(fs_anchor_by_springs(&scratch, turned, &tangent->unresisted, &anchors, error));
-    return fs_add_any_matrix(pool, &deformation->contact_stiffness, 1, &anchors, error);
+    deformation->has_contact_stiffness = true;
+    FS_TRY(fs_find_unresisted_motions(pool, turned->model, loose, &contact->pairing, tangent->responses, &tangent->unresisted, error));
+    return fs_anchor_by_springs(pool, turned, &tangent->unresisted, &deformation->contact_stiffness, error);
 }
 
 bool fs_contact_tangent_holds(const fs_contact_tangent *tangent, const fs_contact_iterate *contact)

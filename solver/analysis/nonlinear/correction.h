@@ -4,6 +4,7 @@
 // of pressure with a free rim or of bolts that are held at a force, takes an outer iteration.
 #pragma once
 
+#include "solver/analysis/nonlinear/contact_step.h"
 #include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/analysis/nonlinear/ramp.h"
 #include "solver/fem/field_solver.h"
@@ -22,14 +23,16 @@ typedef struct {
     fs_nodal_force *forces; // that a unit shortening causes in them
 } fs_bolt_tangent;
 
-// Starts zeroed but for the first two members; release its pool when done.
+// Starts zeroed but for the first three members; release its pool when done.
 typedef struct {
     fs_solver *solver;
     const fs_ramp *ramp;
+    const fs_loose_bodies *loose; // if there is contact
 
     fs_pool pool;
     fs_load_control control;
     fs_load_tangent loads;
+    fs_contact_tangent contact;
     fs_block_matrix control_springs; // under the loads: they keep the set-up definite
     int bolt_count;
     fs_bolt_tangent *bolts;     // the tightened ones
@@ -47,6 +50,7 @@ typedef struct {
     fs_vector3 *displacements;
     fs_bolt_state *bolts; // their shortenings; NULL without any
     double factor;
+    fs_multiplier_search multipliers; // as it ended, if there is contact
 } fs_path_step;
 
 // What the loads leave unbalanced, without the mismatch.

@@ -37,6 +37,8 @@ static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03, SOFTENED = 0.3;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
+// The load at which a body leaves is found to this share of itself, or of the whole.
+static const double LEAVING_STEP = 4e-4, LEAST_LEAVING = 1e-4;
 // An increment that is too long by less than this share of itself stands.
 static const double LEAST_ADMISSIBLE = 0.7;
 enum { MOST_FAILURES = 30, MOST_INCREMENTS_PAST_MAXIMUM = 200 };
@@ -63,6 +65,8 @@ typedef struct {
     bool has_peak;
     int peak_number;
     fs_vector3 softest;
+    double leaving_factor; // the lowest at which a body has left its contacts; or infinite
+    fs_seating leaving;
 } path_job;
 
 static const fs_model *model_of(const path_job *job)
@@ -111,7 +115,7 @@ static fs_attempt plan(path_job *job)
     const double share = !job->request->is_large               ? CONVEX_SHARE
                          : newton->ramp.form.history_width > 0 ? PLASTIC_SHARE
                                                                : ELASTIC_SHARE;
-    fs_attempt attempt = {job->step = fmin(job->step, largest), .tolerance = WAY_TOLERANCE, share,
+    fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor), .tolerance = WAY_TOLERANCE, share,
                           !loading->has_fixed_increments};
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
@@ -126,7 +130,7 @@ static fs_attempt plan(path_job *job)
         attempt.factor_step = left;
     }
     const double stretched =
-        loading->has_fixed_increments ? job->step : fmin(1.3 * job->step, largest);
+        loading->has_fixed_increments || isfinite(job->leaving_factor) ? job->step : fmin(1.3 * job->step, largest);
     const double flow_error = flow_error_of(job, &newton->start),
                  tail = flow_error > 0 && attempt.is_subdivided
                             ? 0.7 * last * sqrt(LAST_FLOW_TOLERANCE / flow_error)
@@ -138,7 +142,7 @@ static fs_attempt plan(path_job *job)
         attempt.factor_step = left;
         attempt.tolerance = job->request->step->solver_tolerance;
         attempt.is_subdivided = false;
-    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments) {
+    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments && isinf(job->leaving_factor)) {
         attempt.factor_step = left / 2;
     }
     attempt.extrapolation = last > 0 ? attempt.factor_step / last : 0;
@@ -210,7 +214,8 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
     const bool may_be_limit = (job->failures >= 2 && !job->was_unstable) ||
                               (job->control == 0 && job->stiffness < SOFTENED);
-    if (has_failed && may_be_limit && work_so_far(job) > 0) {
+    const bool can_soften = job->request->is_large || job->newton.ramp.form.history_width > 0 || !job->request->step->contacts;
+    if (has_failed && may_be_limit && can_soften && work_so_far(job) > 0) {
         job->step = job->control == 0 ? FIRST_CONTROL * FIRST_WORK * scale : job->step;
         job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
     }
@@ -222,12 +227,28 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
                                                   : FS_LOST_CONVERGENCE);
 }
 
+static bool has_found_leaving(const path_job *job)
+{
+    return job->leaving_factor - job->newton.start.factor <= fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
+}
+
+// The end is bisected. Only a failure in a short increment counts, since a long one may pass over
+// what would have held the body.
+static void narrow_leaving(path_job *job, const fs_attempt_outcome *outcome)
+{
+    job->leaving = outcome->seating;
+    job->leaving_factor = job->newton.current.factor;
+    job->step = (job->leaving_factor - job->newton.start.factor) / (job->path->increment_count > 0 ? 2 : 16);
+    if (has_found_leaving(job))
+        end_path(job, job->leaving.slides ? FS_SLID_AWAY : FS_LIFTED_OFF);
+}
+
 static fs_status keep_peak(path_job *job, fs_error *error)
 {
     fs_newton *newton = &job->newton;
     if (!job->peak.displacements)
         FS_TRY(fs_new_iterate(&newton->pool, &newton->ramp, true, &job->peak, error));
-    fs_copy_iterate(&newton->ramp, &newton->start, &job->peak);
+    FS_TRY(fs_copy_iterate(&newton->ramp, &newton->start, &job->peak, error));
     job->has_peak = true;
     job->peak_number = job->path->increment_count;
     return FS_OK;
@@ -339,6 +360,10 @@ static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attem
     FS_TRY(record(job, error));
     job->step = attempt->factor_step;
     job->step *= growth_after(job, outcome, admissible);
+    if (factor >= job->leaving_factor)
+        job->leaving_factor = INFINITY;
+    if (isfinite(job->leaving_factor))
+        job->step = (job->leaving_factor - factor) / (has_found_leaving(job) ? 1 : 2);
     job->is_straight = outcome->deviation < 0.1;
     job->failures = job->attempts = job->iterations = 0;
     job->solved.solver_error = outcome->error;
@@ -387,6 +412,10 @@ static fs_status advance(path_job *job, fs_error *error)
     job->attempts++;
     job->iterations += outcome.iterations;
     job->path->newton_iterations += outcome.iterations;
+    if (outcome.kind == FS_BODY_LEFT) {
+        narrow_leaving(job, &outcome);
+        return FS_OK;
+    }
     if (outcome.kind != FS_CONVERGED) {
         const bool softens = outcome.kind == FS_SOFTENING;
         job->was_unstable &= outcome.was_indefinite;
@@ -423,11 +452,16 @@ static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs
     fs_load_path *path = job->path;
     const fs_iterate *end = job->has_peak ? &job->peak : &newton->start;
     fs_solver_release(newton->linear.solver);
+    if (path->end == FS_LOAD_REACHED && job->request->observe)
+        FS_TRY(fs_name_unresisted_motions(&newton->loose, &newton->linear.contact.unresisted, newton->linear.solver->warnings, error));
     path->load_factor = end->factor;
     path->snap_factor = path->end == FS_LOAD_REACHED ? path->snap_factor : 0;
     result->state = job->solved;
     FS_TRY(fs_keep_path_end(fields, &newton->ramp, end, result, error));
-    if (path->end == FS_AT_BIFURCATION && path->increment_count > 0)
+    if (path->end == FS_LIFTED_OFF || path->end == FS_SLID_AWAY) {
+        path->body = job->leaving.leaving_body;
+        path->position = job->leaving.position;
+    } else if (path->end == FS_AT_BIFURCATION && path->increment_count > 0)
         path->position = job->softest;
     else if (path->end == FS_LOST_CONVERGENCE && newton->unsound >= 0)
         path->position = fs_element_centre(model_of(job)->mesh, newton->unsound);
@@ -449,6 +483,7 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
         {.backend = "cpu", .solver = "iterative", .path = path},
         .is_careful = *is_careful,
         .stiffness = 1,
+        .leaving_factor = INFINITY,
         .step = loading->first_increment > 0 ? loading->first_increment : FIRST_STEP};
     *path = (fs_load_path){.newton_iterations = path->newton_iterations};
     fs_newton *newton = &job.newton;

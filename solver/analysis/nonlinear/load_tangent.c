@@ -5,15 +5,6 @@
 
 enum { MOST_LOCAL_NODES = 32 };
 
-fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
-                            const fs_block_matrix *term, fs_error *error)
-{
-    if (!term->values)
-        return FS_OK;
-    return sum->values ? fs_block_matrix_add(pool, sum, factor, term, sum, error)
-                       : fs_block_matrix_add(pool, term, factor - 1, term, sum, error);
-}
-
 static void add_lever(const fs_lever *lever, fs_block_matrix *matrix)
 {
     const fs_turning *turning = lever->turning;

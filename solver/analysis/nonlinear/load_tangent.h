@@ -15,7 +15,3 @@ typedef struct fs_load_tangent {
 fs_status fs_find_load_tangent(fs_pool *pool, fs_loading_state *loading, const fs_state *state,
                                const fs_load_case *moved, fs_load_tangent *tangent,
                                fs_error *error);
-
-// sum += factor * term, where either may be absent.
-fs_status fs_add_any_matrix(fs_pool *pool, fs_block_matrix *sum, double factor,
-                            const fs_block_matrix *term, fs_error *error);

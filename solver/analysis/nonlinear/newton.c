@@ -6,8 +6,10 @@
 #include "solver/fem/tangent_term.h"
 
 #include <string.h>
+#include <stdio.h>
+double fs_tune(const char *name, double value);
 
-enum { MOST_ITERATIONS = 30, MOST_SEARCHES = 6 };
+enum { MOST_ITERATIONS = 30, MOST_CONTACT_ITERATIONS = 60, MOST_SEARCHES = 6 };
 // The errors that a linear solve may leave.
 static const double ROUGH_TARGET = 0.05, FIRST_TARGET = 0.01, DEEPEST_TARGET = 1e-4;
 // A step is shortened until the residual does at most this share of its first work against it.
@@ -60,6 +62,22 @@ static void move_bolts(const fs_newton *newton, const fs_iterate *from, double l
     }
 }
 
+// Its elements' tangent is the same in every state.
+static bool has_linear_elements(const fs_newton *newton)
+{
+    const fs_model *model = model_of(newton);
+    bool is_linear = !newton->ramp.form.is_large && !newton->ramp.form.has_removals;
+    for (int m = 0; m < model->material_count; m++)
+        is_linear &= !model->materials[m].law;
+    return is_linear;
+}
+
+static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, double length, fs_error *error)
+{
+    const double eased = newton->ramp.starts_at_rest ? fmax(1 - newton->trial.factor, 0) : 0;
+    return fs_find_tractions(&(fs_traction_request){&newton->state.loaded, newton->start.contact, newton->start.displacements, from->contact, length, eased}, newton->trial.contact, error);
+}
+
 // The trial iterate is another, moved along the step.
 static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double factor, evaluation how,
                           fs_error *error)
@@ -87,7 +105,7 @@ static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double fact
     newton->is_stored = pass.tangent;
     newton->unsound = pass.unsound;
     to->sums = pass.sums;
-    return FS_OK;
+    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how.length, error) : FS_OK;
 }
 
 static void take_trial(fs_newton *newton)
@@ -147,13 +165,17 @@ fs_status fs_begin_newton(fs_newton *newton, fs_solver *solver, const fs_step *e
 {
     fs_pool *pool = &newton->pool;
     fs_ramp *ramp = &newton->ramp;
-    newton->linear = (fs_linearisation){solver, ramp};
+    newton->linear = (fs_linearisation){solver, ramp, &newton->loose};
     fs_solver_release(solver);
     FS_TRY(fs_begin_ramp(pool, earlier, step, is_large, ramp, &newton->start, error));
     FS_TRY(fs_new_iterate(pool, ramp, false, &newton->current, error));
     FS_TRY(fs_new_iterate(pool, ramp, true, &newton->trial, error));
     newton->spare_history = newton->trial.history;
     newton->residual = FS_NEW(pool, double, unknowns_of(newton));
+    if (step->contacts) {
+        newton->seated = FS_NEW(pool, double, unknowns_of(newton));
+        FS_TRY(fs_find_loose_bodies(pool, step, &newton->loose, error));
+    }
     FS_TRY(new_step(newton, &newton->step, error));
     FS_TRY(new_step(newton, &newton->last_increment, error));
     return earlier ? release_forces(newton, error) : FS_OK;
@@ -171,12 +193,17 @@ void fs_end_newton(fs_newton *newton)
 
 static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error *error)
 {
-    const double length = attempt->extrapolation;
+    double length = attempt->extrapolation, longest = INFINITY;
     const fs_path_step *last = &newton->last_increment;
     fs_combine(unknowns_of(newton), &newton->step.displacements->x, 1, &last->displacements->x, 0,
                &last->displacements->x);
     for (int i = 0; i < model_of(newton)->bolt_count; i++)
         newton->step.bolts[i] = last->bolts[i];
+    if (newton->seated && newton->ramp.form.is_large)
+        FS_TRY(fs_longest_contact_step(newton->start.contact, last->displacements, &longest, error));
+    length = fmin(length, longest);
+    if (newton->seated)
+        memset(newton->seated, 0, unknowns_of(newton) * sizeof(double));
     double factor = newton->start.factor + attempt->factor_step;
     if (attempt->control.stiffness > 0)
         factor -= attempt->control.stiffness * length *
@@ -202,19 +229,29 @@ static double slope_at(fs_newton *newton, const fs_iterate *iterate)
     return slope;
 }
 
+// The same, as if contact stayed linear: the points that open or close are for the next step.
+static double smooth_slope_at(fs_newton *newton, const fs_iterate *iterate, double length)
+{
+    const double slope = slope_at(newton, iterate);
+    if (!iterate->contact)
+        return slope;
+    const fs_multiplier_search *found = &newton->step.multipliers;
+    return slope + found->work + length * found->work_rate -
+           fs_sum_of_products(unknowns_of(newton), &iterate->contact->pairing.state.forces->x, &newton->step.displacements->x);
+}
+
 // Moves along the step, and by less where that overshoots or turns an element inside out. Sets the
 // length, which is 0 if no part of the step is sound.
 static fs_status search_line(fs_newton *newton, double first_slope, evaluation how, double *length,
                              fs_error *error)
 {
-    double lower = 0, lower_slope = first_slope, upper = 1, upper_slope = -INFINITY;
-    how.length = 1;
+    double lower = 0, lower_slope = first_slope, upper = how.length, upper_slope = -INFINITY;
     for (int search = 1;; search++) {
         FS_TRY(evaluate(newton, &newton->current,
                         newton->current.factor + how.length * newton->step.factor, how, error));
         const bool is_sound = newton->unsound < 0;
         const double slope = !is_sound         ? -INFINITY
-                             : first_slope > 0 ? slope_at(newton, &newton->trial)
+                             : first_slope > 0 ? smooth_slope_at(newton, &newton->trial, how.length)
                                                : 0;
         const bool overshoots = slope < -OVERSHOOT * fmax(first_slope, 0);
         *length = is_sound ? how.length : 0;
@@ -279,6 +316,8 @@ static double distance_from(const fs_newton *newton, double extrapolation)
                &newton->start.displacements->x);
     fs_combine(unknowns_of(newton), difference, 1, difference, -extrapolation,
                &newton->last_increment.displacements->x);
+    if (newton->seated)
+        fs_combine(unknowns_of(newton), difference, 1, difference, -1, &newton->seated->x);
     return largest_of(newton, newton->residual);
 }
 
@@ -287,7 +326,7 @@ typedef struct {
     double size, contraction; // of the last step, relative to the solution and to the one before
     double least_size, guess; // the latter is the largest displacement of the guessed increment
     int setbacks;
-    bool keeps_tangent;
+    bool keeps_tangent, is_cautious;
 } iteration_memory;
 
 // The mismatch holds far more energy than the step that removes it leaves, so the solve goes
@@ -308,18 +347,59 @@ static double ratio_of(double part, double whole)
     return part == 0 ? 0 : fmin(part / whole, 1e3);
 }
 
+static fs_status seat_bodies(fs_newton *newton, fs_seating *seating, fs_error *error)
+{
+    fs_iterate *current = &newton->current;
+    fs_step turned = newton->state.turned.step;
+    turned.load_case = newton->state.loaded.load_case;
+    double *motion = &newton->step.displacements->x;
+    memset(motion, 0, unknowns_of(newton) * sizeof *motion);
+    fs_find_residual(&newton->state, current, newton->residual);
+    FS_TRY(fs_seat_bodies(&turned, &newton->loose, &newton->start.contact->pairing.state, newton->residual, current->contact, newton->step.displacements, seating, error));
+    if (!seating->has_moved)
+        return FS_OK;
+    fs_combine(unknowns_of(newton), &newton->seated->x, 1, &newton->seated->x, 1, motion);
+    for (int i = 0; i < model_of(newton)->bolt_count; i++)
+        newton->step.bolts[i].shortening = 0;
+    FS_TRY(evaluate(newton, current, current->factor, (evaluation){1, .stores_tangent = true}, error));
+    take_trial(newton);
+    return FS_OK;
+}
+
+// A whole step finds the closed points fastest, but may go round in a cycle, or through a body.
+static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, double *length, fs_error *error)
+{
+    const fs_contact_iterate *contact = newton->current.contact;
+    double longest = INFINITY;
+    if (newton->ramp.form.is_large)
+        FS_TRY(fs_longest_contact_step(contact, newton->step.displacements, &longest, error));
+    if (memory->is_cautious)
+        FS_TRY(fs_cautious_contact_step(contact, newton->step.displacements, newton->step.multipliers.energy, length, error));
+    *length = fmin(*length, longest);
+    return FS_OK;
+}
+
 // If steps shrink by a ratio, the error is ratio / (1 - ratio) times the last.
 static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration_memory *memory,
                          fs_attempt_outcome *outcome, bool *is_done, fs_error *error)
 {
     const int iteration = outcome->iterations++;
+    const bool has_contact = newton->current.contact;
+    if (has_contact) {
+        FS_TRY(seat_bodies(newton, &outcome->seating, error));
+        if (newton->unsound >= 0) {
+            outcome->kind = FS_DIVERGED;
+            return FS_OK;
+        }
+        memory->keeps_tangent = !newton->ramp.form.is_large && attempt->control.stiffness == 0 && (memory->keeps_tangent || has_linear_elements(newton)) && fs_contact_tangent_holds(&newton->linear.contact, newton->current.contact);
+    }
     const solution_size solution = size_of_solution(newton);
     const double target = choose_target(newton, memory, iteration, solution);
     FS_TRY(find_step(newton, attempt, memory->keeps_tangent, target,
                      pow(0.1 * attempt->tolerance, 2) * solution.energy, outcome, error));
     if (outcome->kind != FS_CONVERGED)
         return FS_OK;
-    const double slope = slope_at(newton, &newton->current),
+    const double slope = fmax(smooth_slope_at(newton, &newton->current, 0), has_contact ? newton->step.multipliers.energy : -INFINITY),
                  largest = largest_of(newton, newton->step.displacements),
                  size = fmax(ratio_of(largest, solution.displacement),
                              sqrt(ratio_of(fabs(slope), solution.energy)));
@@ -333,33 +413,41 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
     const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
     *is_done =
         (outcome->error <= attempt->tolerance && size <= sqrt(attempt->tolerance)) || is_rounding;
+    const bool kept = memory->keeps_tangent;
     memory->keeps_tangent = size < fmax(SMALL_STEP, 25 * attempt->tolerance) && newton->is_exact &&
                             !newton->state.turned.has_turned &&
                             (iteration == 0 || memory->contraction < FAST_CONTRACTION);
 
     const bool closes_gaps = newton->state.turned.largest_gap > 0.01 * largest;
-    double length;
+    double length = 1;
+    memory->is_cautious |= memory->setbacks >= fs_tune("CAU", 3) || !has_linear_elements(newton);
+    if (has_contact)
+        FS_TRY(limit_step(newton, memory, &length, error));
     // A step that mostly removes mismatch meets little residual, which is then no measure.
     const double first_slope = slope > 0 ? fmax(slope, newton->current.sums.mismatch_energy) : 0;
     FS_TRY(search_line(newton,
                        closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
-                       (evaluation){.stores_tangent = !memory->keeps_tangent && !*is_done,
+                       (evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done,
                                     *is_done,
                                     attempt->is_subdivided},
                        &length, error));
     const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy));
     *is_done &= length == 1 && mismatch <= MISMATCH_ALLOWANCE * fmax(attempt->tolerance, 1e-8);
+    if (has_contact && newton->unsound < 0)
+        *is_done &= ratio_of(newton->trial.contact->violation, solution.energy) <= pow(fmax(attempt->tolerance, 1e-9), 2);
+    if (fs_tune("NT", 0)) { int n[3] = {0}; for (int j = 0; has_contact && j < newton->current.contact->pairing.state.point_count; j++) n[newton->current.contact->responses[j].status]++;
+        fprintf(stderr, " f %.5f it %d size %.1e len %.3f viol %.1e open %d slip %d stick %d free %d %s%s%s cg %d\n", newton->current.factor, iteration, size, length, has_contact ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy)) : 0, n[0], n[1], n[2], newton->linear.contact.unresisted.mechanism.motion_count, kept ? "kept " : "", outcome->seating.has_moved ? "seated " : "", outcome->seating.leaving_body ? "leaving " : "", newton->linear.iterations); }
     newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
     take_trial(newton);
     if (attempt->extrapolation == 0 && iteration == 0)
         outcome->softening = slope > 0 ? -newton->current.sums.stress_work / slope : 0;
     if (attempt->extrapolation == 0 && iteration < 2) // a rough solve can miss a soft motion
         memory->guess = distance_from(newton, 0);
-    if (length == 0 || memory->setbacks > 5)
+    if (length == 0 || memory->setbacks > (has_contact ? 12 : 5))
         outcome->kind = FS_DIVERGED;
     else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
         outcome->kind = FS_SOFTENING;
-    else if (distance_from(newton, 0) >
+    else if ((!has_contact || newton->ramp.form.is_large) && distance_from(newton, 0) >
              fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement))
         outcome->kind = FS_OUTGROWN;
     return FS_OK;
@@ -375,9 +463,11 @@ fs_status fs_attempt_increment(fs_newton *newton, const fs_attempt *attempt,
                                    largest_of(newton, newton->last_increment.displacements)};
     for (bool is_done = false; !is_done && outcome->kind == FS_CONVERGED;) {
         FS_TRY(iterate(newton, attempt, &memory, outcome, &is_done, error));
-        if (!is_done && outcome->iterations == MOST_ITERATIONS)
+        if (!is_done && outcome->iterations == (newton->seated ? MOST_CONTACT_ITERATIONS : MOST_ITERATIONS))
             outcome->kind = FS_DIVERGED;
     }
+    if (outcome->seating.leaving_body)
+        outcome->kind = FS_BODY_LEFT;
     const double distance = distance_from(newton, attempt->extrapolation);
     const double scale =
         fmax(memory.guess, attempt->most_share / MOST_GROWTH * newton->most_displacement);
@@ -393,6 +483,10 @@ void fs_accept_increment(fs_newton *newton)
     fs_combine(unknowns_of(newton), &last->displacements->x, 1, &end->displacements->x, -1,
                &former.displacements->x);
     last->factor = end->factor - former.factor;
+    if (end->contact) {
+        fs_combine(unknowns_of(newton), &last->displacements->x, 1, &last->displacements->x, -1, &newton->seated->x);
+        fs_settle_tractions(former.contact, end->contact);
+    }
     for (int i = 0; i < model_of(newton)->bolt_count; i++)
         last->bolts[i].shortening =
             end->bolts[i].is_tightened ? end->bolts[i].shortening - former.bolts[i].shortening : 0;

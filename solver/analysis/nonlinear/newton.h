@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/analysis/nonlinear/correction.h"
+#include "solver/constraints/contact/seating.h"
 
 // Starts zeroed, and must stay where it is. Call fs_end_newton when done, after a failure too.
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     double *spare_history;
     fs_path_step step, last_increment;
     fs_vector3 *residual;
+    fs_loose_bodies loose;
+    fs_vector3 *seated; // the rigid motion of those in this attempt; NULL without contact
     double most_energy, most_displacement; // so far: errors are relative to these
 
     // Of the iterate that was evaluated last.
@@ -36,12 +39,13 @@ typedef struct {
 } fs_attempt;
 
 typedef struct {
-    enum { FS_CONVERGED, FS_DIVERGED, FS_OUTGROWN, FS_SOFTENING } kind;
+    enum { FS_CONVERGED, FS_DIVERGED, FS_OUTGROWN, FS_SOFTENING, FS_BODY_LEFT } kind;
     int iterations;
     double error;
     double deviation;    // from the guess, relative to that
     double softening;    // of the first step from rest: its share of its own buckling load
     bool was_indefinite; // a tangent on the way
+    fs_seating seating; // the latest
 } fs_attempt_outcome;
 
 // From the start. If it converges, the current iterate and the state are those of its end.

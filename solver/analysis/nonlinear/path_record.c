@@ -78,7 +78,7 @@ fs_status fs_keep_path_end(fs_pool *pool, const fs_ramp *ramp, const fs_iterate 
     fs_iterate kept;
     fs_loading_state *state = &result->loading;
     FS_TRY(fs_new_iterate(pool, ramp, true, &kept, error));
-    fs_copy_iterate(ramp, end, &kept);
+    FS_TRY(fs_copy_iterate(ramp, end, &kept, error));
     FS_TRY(fs_load_iterate(pool, ramp, &kept, state, error));
     FS_TRY(fs_complete_step(pool, ramp, state, kept.factor, &result->moved, &result->step, error));
     result->state.displacements = kept.displacements;

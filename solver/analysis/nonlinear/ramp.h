@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/analysis/modes/spin_softening.h"
+#include "solver/constraints/contact/tractions.h"
 #include "solver/constraints/turned_step.h"
 #include "solver/fem/nonlinear_element.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     fs_vector3 *forces,
         *mismatch_forces; // of the elements; the second only under large displacement
     fs_solid_sums sums;
+    fs_contact_iterate *contact; // NULL without any
 } fs_iterate;
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     // Or NULL. What supports or elements that are now gone took at the start. It fades with the
     // first loads.
     fs_vector3 *released_forces;
+    bool starts_at_rest; // so that interference comes on with the factor
     bool scales_beyond; // past a factor of 1, the first loads stay gone and the second are scaled
 } fs_ramp;
 
@@ -50,7 +53,7 @@ fs_status fs_begin_ramp(fs_pool *pool, const fs_step *earlier, const fs_step *st
 // All zeros; with a history only if asked.
 fs_status fs_new_iterate(fs_pool *pool, const fs_ramp *ramp, bool has_history, fs_iterate *iterate,
                          fs_error *error);
-void fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to);
+fs_status fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to, fs_error *error);
 
 // The iterate's displacements and rotations, after a step times a length.
 void fs_displace(const fs_model *model, const fs_iterate *from, double length,

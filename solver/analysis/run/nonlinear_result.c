@@ -5,6 +5,7 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/load_case.h"
 #include "solver/analysis/nonlinear/path_record.h"
+#include "solver/constraints/contact/rest.h"
 #include "solver/constraints/deformed_model.h"
 #include "solver/loads/bolts.h"
 #include "solver/model/references.h"
@@ -18,6 +19,7 @@ typedef struct {
     fs_solver *solver;
     int result;
     fs_nonlinear_solution *own;
+    bool is_large;
 } nonlinear_job;
 
 const fs_step *fs_linear_step(const fs_study_run *run, int result)
@@ -211,12 +213,32 @@ static fs_status find_first_stage(const nonlinear_job *job, const fs_analysis *a
     return set_bolts(&job->own->fields, true, *step, run->error);
 }
 
+static int first_case_of(const fs_study_description *study, int result)
+{
+    return result < study->case_count ? result : study->combinations[result - study->case_count].terms[0].load_case;
+}
+
+// Parts are fitted before they are loaded.
+static fs_status make_unloaded(const nonlinear_job *job, fs_step **step)
+{
+    fs_study_run *run = job->run;
+    fs_pool *pool = &job->own->fields;
+    fs_factored_case none = {first_case_of(run->cases, job->result), 0};
+    fs_step *made = *step = FS_NEW(pool, fs_step, 1);
+    FS_CHECK_MEMORY(pool, run->error);
+    fs_on_release(pool, release_pool, &made->pool);
+    FS_TRY(fs_study_begin_combination(&run->study, &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made, run->error));
+    made->load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(made->model));
+    made->load_case.removed = job->own->linear_step.load_case.removed;
+    if (made->model->bolt_count > 0)
+        made->load_case.bolts = FS_NEW(pool, fs_bolt_state, made->model->bolt_count);
+    FS_CHECK_MEMORY(pool, run->error);
+    return FS_OK;
+}
+
 static const fs_description *description_of(const fs_study_description *study, int result)
 {
-    const int index = result < study->case_count
-                          ? result
-                          : study->combinations[result - study->case_count].terms[0].load_case;
-    return &study->cases[index].description;
+    return &study->cases[first_case_of(study, result)].description;
 }
 
 static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
@@ -236,11 +258,12 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
         FS_TRY(make_imperfect(job, linear, step));
     FS_TRY(find_first_stage(job, analysis, &first));
     FS_TRY(set_bolts(&own->fields, !(first && is_sum), step, run->error));
+    if (!first && !continues && fs_has_interference(step->contacts) && (is_sum || fs_has_load(description_of(run->cases, job->result))))
+        FS_TRY(make_unloaded(job, &first));
 
     fs_path_request request = {
         .description = description_of(run->cases, continues ? analysis->preload : job->result),
-        .is_large =
-            analysis->loading.theory != FS_SMALL_DISPLACEMENT && analysis->kind != FS_BUCKLING};
+        .is_large = job->is_large};
     const fs_end_state *before =
         continues && !first ? &run->solutions[analysis->preload].nonlinear->end : NULL;
     if (first) {
@@ -265,7 +288,7 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
 }
 
 fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
-                               const fs_mode_request *request)
+                               const fs_mode_request *request, bool is_large)
 {
     fs_solution *solution = &run->solutions[request->result];
     fs_step *step = &run->study.steps[request->result];
@@ -275,7 +298,7 @@ fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver
     FS_CHECK_MEMORY(&solution->pool, run->error);
     replace_step(&own->linear_step, step);
     own->linear_state = solution->equilibrium;
-    FS_TRY(solve(&(nonlinear_job){run, sink, solver, request->result, own}, request));
+    FS_TRY(solve(&(nonlinear_job){run, sink, solver, request->result, own, is_large}, request));
     solution->nonlinear = own;
     replace_step(step, &own->end.step);
     solution->equilibrium = own->end.state;

@@ -7,7 +7,7 @@
 // The result's step and equilibrium become the nonlinear ones; the linear ones are set aside. The
 // request is that of the linear solution, which an imperfection needs.
 fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
-                               const fs_mode_request *request);
+                               const fs_mode_request *request, bool is_large);
 
 // Frees the fields of such a solution, and brings back the linear step.
 void fs_drop_nonlinear_solution(fs_study_run *run, int result);

@@ -200,10 +200,11 @@ static fs_status add_modes(sequence *steps, int result)
     fs_mode_request request;
     FS_TRY(request_modes(&scratch, run, result, &shapes, &request));
     fs_step disturbed = *fs_linear_step(run, result);
-    if (solution->nonlinear) {
+    disturbed.keeps_free_motions = disturbed.contacts && analysis->kind == FS_MODAL;
+    if (solution->nonlinear)
         disturbed.base = request.step;
+    if (disturbed.base)
         request.step = &disturbed;
-    }
     fs_progress_begin(run->progress, FS_PHASE_ASSEMBLE);
     begin_solve(steps, result, 1, "modes");
     FS_TRY(fs_find_modes(&steps->solver, &solution->pool, run->cases, &request, &solution->modes,
@@ -218,6 +219,26 @@ static fs_status add_modes(sequence *steps, int result)
         release_solved_case(run, result);
     }
     return FS_OK;
+}
+
+// Contact starts with small displacement, unless that plainly will not do.
+static fs_status solve_nonlinearly(sequence *steps, const fs_mode_request *linear)
+{
+    FS_SCRATCH(scratch);
+    FS_SCRATCH(shapes);
+    fs_study_run *run = steps->run;
+    bool is_large = fs_starts_large(run, linear->result);
+    FS_TRY(fs_solve_nonlinearly(run, steps->sink, &steps->solver, linear, is_large));
+    if (is_large)
+        return FS_OK;
+    fs_mode_request solved;
+    FS_TRY(request_modes(&scratch, run, linear->result, &shapes, &solved));
+    FS_TRY(fs_judge_small_sliding(run, &steps->solver, &solved, &is_large));
+    if (!is_large)
+        return FS_OK;
+    fs_solver_release(&steps->solver);
+    fs_drop_nonlinear_solution(run, linear->result);
+    return fs_solve_nonlinearly(run, steps->sink, &steps->solver, linear, true);
 }
 
 // Replaces a linear solution by a nonlinear one, where that is needed.
@@ -235,7 +256,7 @@ static fs_status settle_theory(sequence *steps, int result)
         return FS_OK;
     FS_TRY(drop_written(steps));
     begin_solve(steps, result, 1, "static");
-    const fs_status status = fs_solve_nonlinearly(run, steps->sink, &steps->solver, &request);
+    const fs_status status = solve_nonlinearly(steps, &request);
     begin_solve(steps, result, 0, "static");
     if (status != FS_OK && result < run->cases->case_count)
         fs_name_failed_case(run, result);

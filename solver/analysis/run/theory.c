@@ -5,6 +5,7 @@
 #include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/fem/element_stress.h"
+#include "solver/model/contacts.h"
 #include "solver/model/doubts.h"
 #include "solver/results/verdict/stretching.h"
 
@@ -55,6 +56,8 @@ bool fs_is_plainly_nonlinear(const fs_study_run *run, int result)
         return true;
     if (fs_has_modes(analysis) && analysis->has_preload)
         return false;
+    if (run->study.steps[result].contacts)
+        return true;
     if (analysis->kind == FS_BUCKLING)
         return has_law(model, fs_depends_on_temperature) && !has_law(model, fs_is_plastic);
     return loading->theory == FS_LARGE_DISPLACEMENT || loading->seeks_collapse ||
@@ -213,4 +216,44 @@ fs_status fs_judge_linear_theory(fs_study_run *run, fs_solver *solver,
     if (*is_nonlinear || loading->theory != FS_LARGE_IF_NEEDED || analysis->kind != FS_STATIC)
         return FS_OK;
     return measure_second_order(run, solver, request, is_nonlinear);
+}
+
+bool fs_starts_large(const fs_study_run *run, int result)
+{
+    const fs_analysis *analysis = fs_result_analysis(run->cases, result);
+    const fs_loading *loading = &analysis->loading;
+    if (loading->theory == FS_SMALL_DISPLACEMENT || analysis->kind == FS_BUCKLING)
+        return false;
+    return loading->theory == FS_LARGE_DISPLACEMENT || !run->study.steps[result].contacts ||
+           loading->seeks_collapse || loading->imperfect_mode > 0 || has_law(&run->model, fs_is_hyperelastic) ||
+           (loading->continues && run->solutions[analysis->preload].nonlinear && run->solutions[analysis->preload].nonlinear->end.loading.deformation.is_large);
+}
+
+// Slip moves the place where forces pass. That matters beside the size of the closed area.
+static fs_status slides_far(const fs_step *step, double accuracy, bool *is_far, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_contact_state *state = step->load_case.deformation->contact;
+    struct { double area, force, slip; } *sums = FS_NEW(&scratch, double[3], step->contacts->count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (const fs_contact_point *point = state->points; point < state->points + state->point_count; point++)
+        if (point->pressure > 0) {
+            sums[point->contact].area += point->area;
+            sums[point->contact].force += point->area * point->pressure;
+            sums[point->contact].slip += point->area * point->pressure * fs_length(point->slip);
+        }
+    for (int i = 0; i < step->contacts->count; i++)
+        *is_far |= sums[i].slip > accuracy * sqrt(sums[i].area) * sums[i].force;
+    return FS_OK;
+}
+
+fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver, const fs_mode_request *request, bool *is_large)
+{
+    const fs_load_path *path = request->own->equilibrium->path;
+    *is_large = false;
+    if (request->analysis->loading.theory != FS_LARGE_IF_NEEDED || request->analysis->kind != FS_STATIC || path->increment_count == 0)
+        return FS_OK;
+    *is_large = path->increments[path->increment_count - 1].max_plastic_strain > 0;
+    FS_TRY(slides_far(request->step, run->cases->refinement.accuracy, is_large, run->error));
+    return *is_large ? FS_OK : measure_second_order(run, solver, request, is_large);
 }

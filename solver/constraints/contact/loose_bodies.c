@@ -5,7 +5,6 @@
 #include "base/numeric/symmetric.h"
 #include "mesh/measure.h"
 #include "solver/constraints/anchors.h"
-#include "solver/constraints/contact/stiffness.h"
 #include "solver/model/rigid_motion.h"
 
 #include <lapack.h>
@@ -13,6 +12,8 @@
 // A motion is free if the points resist less than this share of it: the square of an angle by which
 // normals may be off. Where they hardly move at all, it is held against this share of a translation.
 static const double LEAST_RESISTANCE = 1e-5, LEAST_MOTION = 1e-7;
+
+enum { MOST_NAMED = 8 };
 
 static fs_status unite(fs_pool *pool, const fs_model *model, const fs_free_motions *motions,
                        fs_loose_bodies *loose, fs_error *error)
@@ -183,7 +184,7 @@ static fs_status find_null_space(int order, double resisting[], double moving[],
     return FS_OK;
 }
 
-fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_loose_bodies *loose,
+fs_status fs_find_unresisted_by_mobility(fs_pool *pool, const fs_loose_bodies *loose,
                                      const fs_pairing *pairing, const fs_block_matrix *mobility,
                                      const fs_contact_response responses[],
                                      fs_free_linkage *unresisted, fs_error *error)
@@ -227,11 +228,24 @@ fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_loose_bodies *loose
     return FS_OK;
 }
 
-fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free_linkage *linkage,
-                               fs_block_matrix *springs, fs_error *error)
+fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_model *shape, const fs_loose_bodies *loose,
+                                     const fs_pairing *pairing,
+                                     const fs_contact_response responses[],
+                                     fs_free_linkage *unresisted, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    *springs = (fs_block_matrix){0};
+    *unresisted = loose->linkage;
+    if (unresisted->mechanism.motion_count == 0)
+        return FS_OK;
+    fs_block_matrix mobility;
+    FS_TRY(fs_find_mobility(&scratch, shape, loose, &pairing->state, &mobility, error));
+    return fs_find_unresisted_by_mobility(pool, loose, pairing, &mobility, responses, unresisted, error);
+}
+
+fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free_linkage *linkage,
+                               fs_block_matrix *stiffness, fs_error *error)
+{
+    FS_SCRATCH(scratch);
     if (linkage->mechanism.motion_count == 0)
         return FS_OK;
     const fs_model *model = step->model;
@@ -240,12 +254,12 @@ fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free
     fs_anchors anchors;
     FS_TRY(fs_choose_anchors(&scratch, step, &(fs_free_motions){1, (fs_free_linkage *)linkage},
                              &anchors, error));
-    *springs = (fs_block_matrix){{count, FS_NEW(pool, fs_index, count + 1)}, count, 3, 3};
-    FS_CHECK_MEMORY(pool, error);
+    fs_block_matrix *springs = &(fs_block_matrix){{count, FS_NEW(&scratch, fs_index, count + 1)}, count, 3, 3};
+    FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < anchors.count; i++)
         springs->pattern.start[anchors.items[i].node + 1] = 1;
-    FS_TRY(fs_lists_allocate_items(pool, &springs->pattern, error));
-    FS_TRY(fs_block_matrix_allocate(pool, springs, error));
+    FS_TRY(fs_lists_allocate_items(&scratch, &springs->pattern, error));
+    FS_TRY(fs_block_matrix_allocate(&scratch, springs, error));
     for (const fs_anchor *anchor = anchors.items; anchor < anchors.items + anchors.count; anchor++) {
         const fs_index at = springs->pattern.start[anchor->node],
                        corner = anchor->node < mesh->corner_count ? anchor->node
@@ -259,24 +273,26 @@ fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free
         fs_block_add_outer(fs_block(springs, at), fs_scale(stiffness, anchor->direction),
                            anchor->direction);
     }
-    return FS_OK;
+    return fs_add_any_matrix(pool, stiffness, 1, springs, error);
 }
 
-fs_status fs_find_motions_in_contact(fs_pool *pool, const fs_step *step,
-                                     const fs_deformation *deformation, fs_loose_bodies *loose,
-                                     fs_free_linkage *unresisted, fs_error *error)
+fs_status fs_name_unresisted_motions(const fs_loose_bodies *loose, const fs_free_linkage *unresisted, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const fs_contact_iterate *contact = fs_contact_of(deformation);
-    FS_TRY(fs_find_loose_bodies(pool, step, loose, error));
-    *unresisted = loose->linkage;
-    if (unresisted->mechanism.motion_count == 0)
-        return FS_OK;
-    fs_block_matrix mobility;
-    fs_contact_response *responses;
-    FS_TRY(fs_find_mobility(&scratch, deformation->shape, loose, deformation->contact, &mobility,
-                            error));
-    FS_TRY(fs_find_firm_responses(&scratch, contact, &responses, error));
-    return fs_find_unresisted_motions(pool, loose, &contact->pairing, &mobility, responses,
-                                      unresisted, error);
+    const fs_mechanism *all = &unresisted->mechanism;
+    double *motions = FS_NEW(&scratch, double[FS_RIGID_MOTIONS], all->motion_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    const double largest = all->motion_count > 0 ? fs_largest_magnitude((size_t)all->motion_count * fs_unknown_count(all), all->motions) : 0;
+    for (int member = 0, named = 0; member < all->member_count && largest > 0 && named < MOST_NAMED; member++) {
+        const fs_mechanism own = {1, all->motion_count, all->members + member, all->origins + member, all->length, motions};
+        for (int k = 0; k < all->motion_count; k++)
+            memcpy(fs_mechanism_motion(&own, k), fs_mechanism_motion(all, k) + FS_RIGID_MOTIONS * member, sizeof(double[FS_RIGID_MOTIONS]));
+        if (fs_largest_magnitude((size_t)FS_RIGID_MOTIONS * own.motion_count, motions) < 1e-4 * largest)
+            continue;
+        FS_TRY(fs_explain_mechanism(&loose->kinematics, &own, 0, "a motion that contact leaves free, and no load drives, is left out", NULL, error));
+        fs_warn(warnings, (fs_location){0}, "%s\nStresses and reactions do not depend on it.", error->message);
+        error->message[0] = '\0';
+        named++;
+    }
+    return FS_OK;
 }

@@ -169,7 +169,7 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
     FS_SCRATCH(scratch);
     const fs_index count = state_of(job)->point_count;
     fs_free_linkage free;
-    FS_TRY(fs_find_unresisted_motions(&scratch, job->loose, &job->contact->pairing, &job->mobility,
+    FS_TRY(fs_find_unresisted_by_mobility(&scratch, job->loose, &job->contact->pairing, &job->mobility,
                                       job->responses, &free, error));
     *has_moved = false;
     if (free.mechanism.motion_count == 0)

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-// Closed points are then about as soft as a layer of a hundredth of an element.
-static const double FIRMNESS = 25;
-
 static void fill_rows(const fs_pairing *pairing, fs_index j, const fs_contact_response *response,
                       bool turns, fs_index row, fs_block_matrix *left, fs_block_matrix *right)
 {
@@ -80,36 +77,5 @@ fs_status fs_assemble_contact(fs_pool *pool, const fs_pairing *pairing,
     FS_TRY(fs_block_matrix_transpose(&scratch, &left, &transposed, error));
     FS_TRY(fs_block_matrix_multiply(pool, &transposed, &right, matrix, error));
     fs_block_matrix_mirror(matrix);
-    return FS_OK;
-}
-
-// A response r stands for a spring k r / (1 - r) behind k; this puts it behind a firmer one.
-static double made_firm(double response)
-{
-    return FIRMNESS * response / (FIRMNESS * (1 - response) + response);
-}
-
-fs_status fs_find_firm_responses(fs_pool *pool, const fs_contact_iterate *iterate,
-                                 fs_contact_response **responses, fs_error *error)
-{
-    const fs_contact_state *state = &iterate->pairing.state;
-    *responses = FS_NEW(pool, fs_contact_response, state->point_count);
-    FS_CHECK_MEMORY(pool, error);
-    for (fs_index j = 0; j < state->point_count; j++) {
-        const fs_contact_response soft =
-            fs_respond_after(iterate, j, (fs_vector3){0}, (fs_vector3){0});
-        const fs_vector3 n = state->points[j].normal, *plane = iterate->trials[j].plane,
-                         *rows = soft.symmetric;
-        const double normal = fs_dot(n, fs_rows_times(rows, n)),
-                     directions = plane[0].x + plane[1].y + plane[2].z,
-                     along = soft.status == FS_STICKING && directions > 0.5
-                                 ? (rows[0].x + rows[1].y + rows[2].z - normal) / directions
-                                 : 0;
-        fs_contact_response *firm = &(*responses)[j];
-        firm->status = soft.status;
-        for (int i = 0; i < 3; i++)
-            firm->symmetric[i] = fs_scale(made_firm(along), plane[i]);
-        fs_add_dyad(firm->symmetric, made_firm(normal), n, n);
-    }
     return FS_OK;
 }

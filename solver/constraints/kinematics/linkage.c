@@ -254,7 +254,7 @@ fs_freedom fs_freest_part(const fs_rigid_parts *parts, const fs_mechanism *mecha
             chosen = member;
         }
     }
-    double entries[FS_RIGID_MOTIONS * FS_MAX_LINKAGE_PARTS][FS_RIGID_MOTIONS];
+    double entries[FS_MAX_LINKAGE_MOTIONS][FS_RIGID_MOTIONS];
     for (int motion = 0; motion < mechanism->motion_count; motion++)
         memcpy(entries[motion], motion_at(basis_of(mechanism, chosen), motion), sizeof *entries);
     fs_freedom freedom = {mechanism->members[chosen], mechanism->origins[chosen]};

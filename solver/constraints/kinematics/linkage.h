@@ -5,6 +5,8 @@
 
 // The work grows as the cube of this.
 enum { FS_MAX_LINKAGE_PARTS = 100 };
+// The bodies that only contact holds count as one linkage.
+enum { FS_MAX_LOOSE_PARTS = 300, FS_MAX_LINKAGE_MOTIONS = FS_RIGID_MOTIONS * FS_MAX_LOOSE_PARTS };
 
 // Moves a point x by slide + turn x (x - origin).
 typedef struct {

@@ -1,6 +1,7 @@
 // The total force and moment of the loads, and of each support's reactions.
 #include "solver/constraints/cut_couplings.h"
 #include "solver/constraints/springs.h"
+#include "solver/model/contacts.h"
 #include "solver/model/references.h"
 #include "solver/results/recovery/steps.h"
 
@@ -28,6 +29,21 @@ static void sum_spring_forces(const fs_step *step, fs_vector3 indirect[], fs_res
     }
 }
 
+static void sum_contact_forces(const fs_step *step, fs_vector3 indirect[], fs_results *results)
+{
+    const fs_contact_state *state = step->load_case.deformation->contact;
+    const fs_lists *pattern = &state->motion.pattern;
+    for (fs_index node = 0; node < fs_model_node_count(step->model); node++)
+        indirect[node] = fs_subtract(indirect[node], state->forces[node]);
+    for (fs_index j = 0; j < state->point_count; j++) {
+        const fs_contact_point *point = &state->points[j];
+        const int support = step->contacts->items[point->contact].support;
+        for (fs_index k = pattern->start[j]; support >= 0 && k < pattern->start[j + 1]; k++)
+            fs_resultant_accumulate(&results->reactions[support], point->area,
+                fs_nodal_resultant(fs_loaded_shape(step), pattern->items[k], fs_block_transpose_times(fs_block(&state->motion, k), fs_contact_traction(point))));
+    }
+}
+
 // By virtual work, a support also bears the force on all that it would move. This reads only
 // dependent directions and adds only to supported ones, so the order does not matter.
 static void carry_to_supports(const fs_step *step, const fs_results *results, fs_vector3 indirect[])
@@ -47,11 +63,14 @@ static void carry_to_supports(const fs_step *step, const fs_results *results, fs
 static fs_status sum_reactions(const fs_step *step, fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_vector3 *indirect = NULL; // the forces of springs, and those that constraints pass on
-    if (step->spring_count > 0 || step->support_mpc.values) {
+    fs_vector3 *indirect = NULL; // the forces of springs and contact, and those that constraints pass on
+    const bool has_contact = step->load_case.deformation && step->load_case.deformation->contact;
+    if (has_contact || step->spring_count > 0 || step->support_mpc.values) {
         indirect = FS_NEW(&scratch, fs_vector3, fs_model_node_count(step->model));
         FS_CHECK_MEMORY(&scratch, error);
         sum_spring_forces(step, indirect, results);
+        if (has_contact)
+            sum_contact_forces(step, indirect, results);
         carry_to_supports(step, results, indirect);
     }
     for (fs_index i = 0; i < step->constrained_count; i++) {
