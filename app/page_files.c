@@ -49,8 +49,10 @@ static void put_verdict(fs_html *html, const fs_batch_table *table)
 }
 
 static const char *const HEADINGS[FS_QUANTITY_COUNT] = {
-    "Peak displacement",   "Peak von Mises",   "Least safety factor",    "Highest temperature",
-    "Peak plastic strain", "Lowest frequency", "Lowest buckling factor", "Lowest collapse factor"};
+    "Peak displacement",   "Peak von Mises",         "Least safety factor",
+    "Highest temperature", "Peak plastic strain",    "Highest bolt force",
+    "Largest slip",        "Largest opening",        "Peak contact pressure",
+    "Lowest frequency",    "Lowest buckling factor", "Lowest collapse factor"};
 
 static void put_row(fs_html *html, const fs_batch_row *row, const bool shown[], const char *address)
 {

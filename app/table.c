@@ -172,7 +172,8 @@ static fs_status write_rows(const void *context, fs_output *output, fs_error *er
     fs_csv csv = {.output = output};
     for (size_t i = 0; i < sizeof headings / sizeof *headings - (shows_modes ? 0 : 2); i++)
         fs_csv_text(&csv, headings[i]);
-    static const fs_quantity RARER[] = {FS_TEMPERATURE, FS_PLASTIC_STRAIN, FS_COLLAPSE_FACTOR};
+    static const fs_quantity RARER[] = {FS_TEMPERATURE, FS_PLASTIC_STRAIN, FS_COLLAPSE_FACTOR,
+                                        FS_CONTACT_PRESSURE};
     fs_quantity further[sizeof RARER / sizeof *RARER];
     int further_count = 0;
     for (size_t i = 0; i < sizeof RARER / sizeof *RARER; i++)

@@ -82,6 +82,10 @@ fs_text fs_colouring_title(fs_colouring colouring)
         return (fs_text){"Result that governs the plastic strain"};
     if (strcmp(colouring.field->name, "displacement_case") == 0)
         return (fs_text){"Result that governs the displacement"};
+    if (strcmp(colouring.field->name, "contact_pressure_case") == 0)
+        return (fs_text){"Result that governs the contact pressure"};
+    if (strcmp(colouring.field->name, "contact_status") == 0)
+        return (fs_text){"Contact status: 1 open, 2 slipping, 3 sticking"};
     fs_text title = joined(colouring, ", ");
     for (char *letter = title.text; (letter = strchr(letter, '_'));)
         *letter = ' ';
@@ -135,10 +139,15 @@ bool fs_is_safety_factor(fs_colouring colouring)
     return colouring.field && strcmp(colouring.field->name, "safety_factor") == 0;
 }
 
+bool fs_is_of_contact(fs_colouring colouring)
+{
+    return colouring.field && strncmp(colouring.field->name, "contact_", strlen("contact_")) == 0;
+}
+
 bool fs_is_numbering(fs_colouring colouring)
 {
     const char *ending = colouring.field ? strrchr(colouring.field->name, '_') : NULL;
-    return ending && strcmp(ending, "_case") == 0;
+    return ending && (strcmp(ending, "_case") == 0 || strcmp(ending, "_status") == 0);
 }
 
 void fs_value_shares(fs_colouring colouring, int count, const double shapes[], double shares[])

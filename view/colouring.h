@@ -44,7 +44,11 @@ double fs_colouring_value(fs_colouring colouring, fs_index row);
 // Its low values are the ones that matter.
 bool fs_is_safety_factor(fs_colouring colouring);
 
-// Whether its values number the results that govern an envelope: nothing lies between two of them.
+// Whether it has values only on the faces of contacts.
+bool fs_is_of_contact(fs_colouring colouring);
+
+// Whether its values number the results that govern an envelope, or the states of a contact:
+// nothing lies between two of them.
 bool fs_is_numbering(fs_colouring colouring);
 
 // What the nodes add to the value at a point: their shape functions, but for a numbering the

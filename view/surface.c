@@ -90,10 +90,31 @@ static fs_index divide(const fs_figure *figure, const fs_polygon *polygon, fs_in
     return patch;
 }
 
+// A contact's faces lie hidden between the bodies, so its fields show them alone.
+static const fs_field *contact_status_of(const fs_figure *figure)
+{
+    return fs_is_of_contact(figure->colouring)
+               ? fs_find_field(figure->scene->grid, "contact_status")
+               : NULL;
+}
+
+static bool is_in_contact(const fs_scene *scene, const fs_field *status, fs_face face)
+{
+    const fs_element_side *side = fs_side_of(scene->skin->mesh, face);
+    for (int a = 0; a < side->node_count; a++)
+        if (status->values[fs_field_row(scene, status, face.element, side->nodes[a])] == 0)
+            return false;
+    return true;
+}
+
 // The skin's faces, then a cut through each element.
 static int find_polygons(const fs_figure *figure, fs_index index, fs_polygon polygons[])
 {
     const fs_index faces = figure->scene->skin->count;
+    const fs_field *status = contact_status_of(figure);
+    if (status && (index >= faces ||
+                   !is_in_contact(figure->scene, status, figure->scene->skin->faces[index])))
+        return 0;
     return index < faces ? fs_clip_skin_face(figure, index, polygons)
                          : fs_cut_through_element(figure, index - faces, polygons);
 }

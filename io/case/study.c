@@ -207,12 +207,14 @@ static fs_status read_limit(const study_reader *reader, fs_setting *group, const
         is_bounded |= bound != NULL;
     }
     if (!is_bounded)
-        return FS_REJECT_SETTING(from, group,
-                                 "limit \"%s\" limits nothing\nGive it `max_von_mises`, "
-                                 "`max_displacement`, `min_safety_factor`, `max_temperature`, "
-                                 "`max_plastic_strain`, `min_frequency`, `min_buckling_factor` or "
-                                 "`min_collapse_factor`.",
-                                 name);
+        return FS_REJECT_SETTING(
+            from, group,
+            "limit \"%s\" limits nothing\nGive it `max_von_mises`, "
+            "`max_displacement`, `min_safety_factor`, `max_temperature`, "
+            "`max_plastic_strain`, `max_bolt_force`, `max_slip`, `max_opening`, "
+            "`max_contact_pressure`, `min_frequency`, `min_buckling_factor` or "
+            "`min_collapse_factor`.",
+            name);
     FS_TRY(fs_read_entry(from, group, name, &limit->entry));
     FS_TRY(read_exceptions(from, fs_member(group, "except"), limit));
     limit->names_results = fs_member(group, "cases") != NULL;
@@ -229,6 +231,10 @@ static fs_status read_limits(const study_reader *reader, fs_setting *setting)
                                        "min_buckling_factor",
                                        "max_plastic_strain",
                                        "min_collapse_factor",
+                                       "max_bolt_force",
+                                       "max_slip",
+                                       "max_opening",
+                                       "max_contact_pressure",
                                        "on",
                                        "except",
                                        "cases",

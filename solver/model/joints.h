@@ -21,7 +21,7 @@ typedef struct {
     fs_bodies components;
 } fs_named_bodies;
 
-typedef enum { FS_BONDED, FS_TIED, FS_UNJOINED } fs_joint_kind;
+typedef enum { FS_BONDED, FS_TIED, FS_IN_CONTACT, FS_UNJOINED } fs_joint_kind;
 
 // What a face of the first side has in common with one of the second.
 typedef struct {
@@ -41,10 +41,11 @@ typedef struct {
     fs_joint_kind kind;
     fs_index bodies[2];
     const struct fs_tie_entry *tie; // or NULL
+    int contact;                    // among the model's, if it is in contact
     double area;
     double gap; // the mean, but 0 if faceting explains it
     fs_vector3 centroid;
-    fs_index facet_count;
+    fs_index facet_count; // 0 for a contact whose faces lie apart, or in one body
     fs_facet *facets;
     bool is_bolted;     // bolts clamp these two bodies, or one of them is a bolt
     const char *remedy; // if it seems to lack a bond, whatever the loads; or else NULL
@@ -78,8 +79,8 @@ typedef struct {
 
 typedef struct fs_joints {
     fs_named_bodies bodies;
-    FS_GROWING(fs_joint) list; // bonded, then tied, then unjoined
-    fs_joint_range bonded, unjoined;
+    FS_GROWING(fs_joint) list; // bonded, tied, in contact and unjoined, in that order
+    fs_joint_range bonded, contacts, unjoined; // the second runs contact by contact
 
     fs_index *shared_nodes;    // of several bodies, ascending
     fs_lists bodies_at_shared; // for each of those, ascending
@@ -92,6 +93,11 @@ typedef struct fs_joints {
     double *covered; // as in fs_selection; NULL if nothing is
     FS_GROWING(fs_partial_cover) partial_covers;
 } fs_joints;
+
+static inline bool fs_is_same_pair(const fs_index a[2], const fs_index b[2])
+{
+    return (a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0]);
+}
 
 static inline fs_index fs_joint_count(const fs_model *model)
 {

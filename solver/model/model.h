@@ -25,6 +25,7 @@ typedef struct {
 typedef enum {
     FS_SMOOTH,
     FS_AT_TIE_RIM,         // a tied area ends
+    FS_AT_CONTACT_RIM,     // a sharp edge presses on a wider surface
     FS_AT_CLAMP,           // a face is fixed in a direction along it
     FS_AT_POINT_SUPPORT,   // a point or a line is fixed
     FS_AT_POINT_LOAD,      // a force acts on a point or a line

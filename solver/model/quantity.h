@@ -9,24 +9,36 @@ typedef enum {
     FS_SAFETY_FACTOR,
     FS_TEMPERATURE,
     FS_PLASTIC_STRAIN,
+    FS_BOLT_FORCE,
+    FS_SLIP,
+    FS_OPENING,
+    FS_CONTACT_PRESSURE,
     FS_FREQUENCY,
     FS_BUCKLING_FACTOR,
     FS_COLLAPSE_FACTOR,
     FS_QUANTITY_COUNT
 } fs_quantity;
 
-// Whether it has a value at each node. The others have one for the whole model.
+// Whether its values lie at nodes. The others have one for the whole model.
 static inline bool fs_is_field(fs_quantity quantity)
 {
     return quantity < FS_FREQUENCY;
+}
+
+// Whether only bolts or contacts have it.
+static inline bool fs_is_of_joints(fs_quantity quantity)
+{
+    return quantity >= FS_BOLT_FORCE && quantity <= FS_CONTACT_PRESSURE;
 }
 
 // In the case file and the report.
 static inline const char *fs_quantity_key(fs_quantity quantity)
 {
     static const char *const KEYS[FS_QUANTITY_COUNT] = {
-        "max_displacement",   "max_von_mises", "min_safety_factor",   "max_temperature",
-        "max_plastic_strain", "min_frequency", "min_buckling_factor", "min_collapse_factor"};
+        "max_displacement", "max_von_mises",       "min_safety_factor",
+        "max_temperature",  "max_plastic_strain",  "max_bolt_force",
+        "max_slip",         "max_opening",         "max_contact_pressure",
+        "min_frequency",    "min_buckling_factor", "min_collapse_factor"};
     return KEYS[quantity];
 }
 

@@ -2,6 +2,7 @@
 
 #include "solver/model/material_motion.h"
 #include "solver/model/references.h"
+#include "solver/results/contact/results.h"
 #include "solver/results/joints/forces.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/recovery/stress_store.h"
@@ -45,6 +46,7 @@ fs_status fs_recover_results_at(fs_pool *pool, const fs_step *step, const fs_sta
     const fs_model *model = step->model;
     *results =
         (fs_results){.name = step->load_case.name, .equilibrium = equilibrium, .points = *points};
+    FS_TRY(fs_recover_contact(pool, step, results, error));
     FS_TRY(find_stresses(pool, step, results, error));
     FS_TRY(fs_recover_plastic_strains(pool, step, results, error));
     FS_TRY(fs_find_safety_factors(pool, step, results, error));
@@ -81,4 +83,6 @@ void fs_release_fields(fs_pool *pool, fs_results *results)
     FS_RELEASE(pool, results->material_temperatures);
     FS_RELEASE(pool, results->safety_factors);
     FS_RELEASE(pool, results->element_errors);
+    if (results->contact)
+        fs_release_contact_fields(pool, results->contact);
 }

@@ -98,6 +98,7 @@ typedef struct {
     fs_resultant *joints;        // what the second side exerts on the first, about the next
     fs_vector3 *joint_centroids; // under large displacement, where the material has taken them
     fs_path_result *paths;
+    struct fs_contact_results *contact; // NULL unless the step has contacts
 
     // Of a heat case, or of the temperatures that a load took; or else NULL.
     const struct fs_heat_results *heat;

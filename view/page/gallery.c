@@ -172,8 +172,8 @@ static fs_status draw_result(fs_gallery *gallery, const char *step, const fs_sce
         gallery->lead = png;
         gallery->lead_rank = rank;
     }
-    static const char *const FURTHER[] = {"plastic_strain", "displacement", "temperature",
-                                          "heat_flux"};
+    static const char *const FURTHER[] = {"plastic_strain", "contact_pressure", "contact_gap",
+                                          "displacement",   "temperature",      "heat_flux"};
     for (size_t i = 0; i < sizeof FURTHER / sizeof *FURTHER; i++) {
         const fs_field *field = fs_find_field(scene->grid, FURTHER[i]);
         if (field && field != fs_default_colouring(scene).field && has_room(gallery))

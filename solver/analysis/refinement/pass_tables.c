@@ -61,6 +61,7 @@ int fs_find_leading_values(const fs_passes *passes, int most, const fs_settling_
     static const headline HEADLINES[] = {
         {FS_ITEM_COLLAPSE, FS_ITEM_COLLAPSE + 1, FS_AS_NUMBER, -1},
         {FS_ITEM_PEAK, FS_ITEM_PEAK + 1, FS_AS_STRESS, 1},
+        {FS_ITEM_PRESSURE, FS_ITEM_PRESSURE + 1, FS_AS_STRESS, 1},
         {FS_ITEM_MODE, INT32_MAX, FS_AS_FREQUENCY, -1},
         {FS_ITEM_MODE, INT32_MAX, FS_AS_NUMBER, -1},
         {FS_ITEM_HOTTEST, FS_ITEM_HOTTEST + 1, FS_AS_TEMPERATURE, 1},

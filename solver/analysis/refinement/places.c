@@ -1,6 +1,7 @@
 #include "solver/analysis/refinement/places.h"
 
 #include "solver/constraints/ties.h"
+#include "solver/model/contact_entries.h"
 
 typedef struct {
     fs_imprints *imprints;
@@ -39,6 +40,10 @@ static fs_status imprint_case(walk *w, const fs_description *d)
     for (int i = 0; i < d->tie_count; i++) {
         FS_TRY(imprint(w, &d->ties[i].entry.region, false));
         FS_TRY(imprint(w, &d->ties[i].other_side, false));
+    }
+    for (int i = 0; i < d->contact_count; i++) {
+        FS_TRY(imprint(w, &d->contacts[i].entry.region, false));
+        FS_TRY(imprint(w, &d->contacts[i].other_side, false));
     }
     for (int i = 0; i < d->load_count; i++)
         FS_TRY(imprint(w, &d->loads[i].entry.region, acts_on_elements(d->loads[i].kind)));

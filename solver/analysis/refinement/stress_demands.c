@@ -1,5 +1,6 @@
 #include "solver/analysis/refinement/stress_demands.h"
 
+#include "solver/analysis/refinement/contact_demands.h"
 #include "solver/analysis/refinement/limit_demands.h"
 #include "solver/analysis/refinement/stretches.h"
 #include "solver/results/recovery/singularities.h"
@@ -190,6 +191,7 @@ fs_status fs_demand_for_stress(const fs_stress_question *question, fs_results *r
     FS_SCRATCH(scratch);
     fs_stress_survey s;
     FS_TRY(fs_survey_stress(&scratch, question, results, &s, error));
+    FS_TRY(fs_demand_for_joints(&s, error));
     FS_TRY(demand_peak(&s, error));
     FS_TRY(demand_probes(&s, error));
     FS_TRY(fs_demand_for_limits(&s, error));

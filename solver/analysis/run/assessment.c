@@ -237,8 +237,7 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
         fs_path_is_complete(analysis, solution->equilibrium.path)) {
         FS_TRY(fs_demand_for_collapse(about, &solution->results, run->warnings, run->error));
         // The part is not meant to serve in that state, unless a limit says so.
-        if (!fs_is_judged(&run->checks, result,
-                          FS_OF_STRESS | 1 << FS_DISPLACEMENT | 1 << FS_PLASTIC_STRAIN))
+        if (!fs_is_judged(&run->checks, result, FS_OF_STATICS & ~(1U << FS_COLLAPSE_FACTOR)))
             return FS_OK;
     }
     if (solution->results.mesh_error == 0) // nothing is stressed

@@ -65,13 +65,13 @@ static fs_status question_interference(const fs_model *model, const fs_joint *jo
                      -overlap.gap < HAIRLINE * fs_size_of_pair(model->joints, joint->bodies)))
         return FS_OK;
     const char *remedy =
-        is_plane
-            ? fs_format(&warnings->pool,
-                        "If the overlap is a flaw of the drawing, trim it, or accept it with "
-                        "the tie's %s. If the bodies are pressed together, that needs contact.",
-                        fs_reach_key(joint->tie))
-            : "The stress of a press fit needs contact. If no fit is meant, draw both bodies to "
-              "one size.";
+        is_plane ? fs_format(
+                       &warnings->pool,
+                       "If the overlap is a flaw of the drawing, trim it, or accept it with "
+                       "the tie's %s. If the bodies are pressed together, name them in `contacts`.",
+                       fs_reach_key(joint->tie))
+                 : "For the stress of a press fit, name the bodies in `contacts`. If no fit is "
+                   "meant, draw both to one size.";
     FS_CHECK_MEMORY(&warnings->pool, error);
     ++*count;
     return fs_raise_doubt(
@@ -128,7 +128,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
 }
 
 typedef struct {
-    bool own_tie, own_bond, third_body; // the joints that a patch borders on
+    bool own_tie, own_bond, third_body; // the joints that it borders on; a contact is as a tie
     bool is_dependent[2];
 } borders;
 
@@ -143,7 +143,7 @@ static void note_corner(surroundings *around, const fs_joint *joint, int side, f
         if (beside->bodies[own] != joint->bodies[side])
             continue;
         if (partner == joint->bodies[!side])
-            *(beside->kind == FS_TIED ? &found->own_tie : &found->own_bond) = true;
+            *(beside->kind == FS_BONDED ? &found->own_bond : &found->own_tie) = true;
         else if (side == 0)
             around->stamps[partner] = around->stamp;
         else
@@ -197,20 +197,23 @@ static const char *remedy_for(fs_pool *pool, const fs_model *model, double gap, 
 {
     const bool is_cad = fs_cad_format_of(model->mesh->path) != NULL;
     if (gap < 0)
-        return "Trim or unite the bodies so that they only touch, and join them. The stress of a "
-               "press fit needs contact.";
+        return "Trim or unite the bodies so that they only touch, and join them. For a press fit, "
+               "name them in `contacts`.";
     if (gap == 0)
         return is_cad ? "If they are joined, set bonded = true, or name them in `ties`. If they "
-                        "only bear on each other, that needs contact."
+                        "only bear on each other, name them in `contacts`."
                       : "If they are joined, name them in `ties` (in a deck: *TIE), or mesh them "
                         "as one (in Gmsh: BooleanFragments). If they only bear on each other, "
-                        "that needs contact.";
-    return fs_format(pool,
-                     is_cad ? "If they are joined, close the gap with bonded = true and "
-                              "bond_within = %g."
-                            : "If they are joined, name them in `ties` with within = %g (in a "
-                              "deck: *TIE, with that POSITION TOLERANCE).",
-                     reach_over(widest));
+                        "name them in `contacts` (in a deck: *CONTACT PAIR).";
+    return fs_format(
+        pool,
+        is_cad
+            ? "If they are joined, close the gap with bonded = true and "
+              "bond_within = %g. If they may come to bear on each other, name them in `contacts`."
+            : "If they are joined, name them in `ties` with within = %g (in a "
+              "deck: *TIE, with that POSITION TOLERANCE). If they may come to bear on each other, "
+              "name them in `contacts`.",
+        reach_over(widest));
 }
 
 static double gap_beyond_faceting(const extent *patch)

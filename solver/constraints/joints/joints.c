@@ -5,6 +5,7 @@
 #include "solver/constraints/joints/shared_nodes.h"
 #include "solver/constraints/joints/unjoined.h"
 #include "solver/constraints/ties.h"
+#include "solver/model/contacts.h"
 
 #include <stdlib.h>
 
@@ -112,7 +113,16 @@ fs_status fs_begin_joints(fs_model *model, fs_error *error)
     return model->joints->bodies.count > 1 ? fs_find_shared_nodes(model, error) : FS_OK;
 }
 
-// A tie that joins several pairs of bodies adds their names to its own. Where a pair is joined
+// The entry that makes a joint, if the user has named it; or else NULL.
+static const fs_entry *named_entry_of(const fs_model *model, const fs_joint *joint)
+{
+    if (joint->kind != FS_IN_CONTACT)
+        return joint->tie && joint->tie->has_name ? &joint->tie->entry : NULL;
+    const fs_contact_entry *contact = model->contacts->items[joint->contact].entry;
+    return contact->has_name ? &contact->entry : NULL;
+}
+
+// An entry that joins several pairs of bodies adds their names to its own. Where a pair is joined
 // too, its unjoined faces say so.
 static fs_status name_joints(fs_model *model, fs_error *error)
 {
@@ -120,14 +130,14 @@ static fs_status name_joints(fs_model *model, fs_error *error)
     const fs_index count = fs_joint_count(model);
     for (fs_joint *joint = list; joint < list + count; joint++) {
         const char *first = fs_side_name(model, joint, 0), *second = fs_side_name(model, joint, 1);
-        const fs_tie_entry *tie = joint->tie;
-        if (!tie || !tie->has_name)
+        const fs_entry *entry = named_entry_of(model, joint);
+        if (!entry)
             joint->name = fs_format(&model->pool, "%s/%s", first, second);
-        else if ((joint > list && joint[-1].tie == tie) ||
-                 (joint + 1 < list + count && joint[1].tie == tie))
-            joint->name = fs_format(&model->pool, "%s: %s/%s", tie->entry.name, first, second);
+        else if ((joint > list && named_entry_of(model, joint - 1) == entry) ||
+                 (joint + 1 < list + count && named_entry_of(model, joint + 1) == entry))
+            joint->name = fs_format(&model->pool, "%s: %s/%s", entry->name, first, second);
         else
-            joint->name = tie->entry.name;
+            joint->name = entry->name;
     }
     for (const fs_joint *joint = list; joint < list + model->joints->unjoined.first; joint++) {
         fs_joint *rest = fs_unjoined_between(model->joints, joint->bodies);
@@ -141,9 +151,8 @@ static fs_status name_joints(fs_model *model, fs_error *error)
 
 fs_status fs_complete_joints(fs_model *model, fs_error *error)
 {
-    model->joints->unjoined.first = fs_joint_count(model);
-    if (model->joints->bodies.count > 1)
-        FS_TRY(fs_find_unjoined(model, error));
+    model->joints->contacts.first = fs_joint_count(model);
+    FS_TRY(fs_find_loose_joints(model, error));
     if (fs_joint_count(model) == 0)
         return FS_OK;
     FS_TRY(fs_find_clamped_faces(model, error));

@@ -9,7 +9,8 @@
 // Finds the bodies and those that share nodes. Ties then add their joints.
 fs_status fs_begin_joints(fs_model *model, fs_error *error);
 
-// Adds the bodies that nothing joins, and names all joints. The model needs its bolts.
+// Adds the bodies in contact and those that nothing joins, and names all joints. The model needs
+// its bolts and its contacts.
 fs_status fs_complete_joints(fs_model *model, fs_error *error);
 
 // Sorts the facets, keeps them, and makes a joint for each pair of bodies among them.

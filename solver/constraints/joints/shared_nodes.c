@@ -21,7 +21,7 @@ static int place_among(const fs_index bodies[], fs_index body)
     return place;
 }
 
-fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node)
+fs_index fs_find_load_of_body(const fs_joints *joints, fs_index body, fs_index node)
 {
     const fs_lists *bodies = &joints->bodies_at_shared;
     const fs_index *found =
@@ -30,7 +30,7 @@ fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index 
         return -1;
     const fs_index start = bodies->start[found - joints->shared_nodes];
     for (fs_index k = start; k < bodies->start[found - joints->shared_nodes + 1]; k++)
-        if (bodies->items[k] == joints->bodies.of_elements[element])
+        if (bodies->items[k] == body)
             return k;
     return -1;
 }

@@ -17,8 +17,13 @@ static inline fs_index fs_joint_load_count(const fs_model *model)
     return bodies && bodies->start ? bodies->start[bodies->count] : 0;
 }
 
-// The place of the element's body at a node in `joint_loads`; -1 unless it shares that node.
-fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node);
+// The place of a body at a node in `joint_loads`; -1 unless it shares that node.
+fs_index fs_find_load_of_body(const fs_joints *joints, fs_index body, fs_index node);
+
+static inline fs_index fs_find_joint_load(const fs_joints *joints, fs_index element, fs_index node)
+{
+    return fs_find_load_of_body(joints, joints->bodies.of_elements[element], node);
+}
 
 // A force that a load puts on a node of this element.
 void fs_count_load_in_joints(fs_step *step, fs_index element, fs_index node, fs_vector3 force);

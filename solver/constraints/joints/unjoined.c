@@ -1,6 +1,7 @@
 #include "solver/constraints/joints/unjoined.h"
 
 #include "solver/constraints/joints/buried.h"
+#include "solver/constraints/joints/contact_joints.h"
 #include "solver/constraints/mortar/faceting.h"
 
 #include <stdlib.h>
@@ -106,11 +107,11 @@ static fs_status list_tied(fs_pool *pool, facing_search *search, fs_error *error
 {
     const fs_joints *joints = search->model->joints;
     size_t most = 0;
-    for (fs_index i = joints->bonded.count; i < joints->unjoined.first; i++)
+    for (fs_index i = joints->bonded.count; i < joints->contacts.first; i++)
         most += (size_t)joints->list.items[i].facet_count;
     search->tied = FS_NEW(pool, int64_t[2], most);
     FS_CHECK_MEMORY(pool, error);
-    for (fs_index i = joints->bonded.count; i < joints->unjoined.first; i++)
+    for (fs_index i = joints->bonded.count; i < joints->contacts.first; i++)
         for (fs_index k = 0; k < joints->list.items[i].facet_count; k++) {
             const fs_face *faces = joints->list.items[i].facets[k].faces;
             if (is_bare(search->model, faces[0]) && is_bare(search->model, faces[1]))
@@ -187,13 +188,16 @@ static fs_status find_facets(fs_pool *pool, facing_search *search, fs_facet **fa
     return FS_OK;
 }
 
-fs_status fs_find_unjoined(fs_model *model, fs_error *error)
+fs_status fs_find_loose_joints(fs_model *model, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_facet *facets;
-    fs_index count;
-    FS_TRY(find_facets(&scratch, &(facing_search){model}, &facets, &count, error));
-    FS_TRY(fs_add_buried_facets(&scratch, model, &facets, &count, error));
+    fs_facet *facets = &(fs_facet){0};
+    fs_index count = 0;
+    if (model->joints->bodies.count > 1) {
+        FS_TRY(find_facets(&scratch, &(facing_search){model}, &facets, &count, error));
+        FS_TRY(fs_add_buried_facets(&scratch, model, &facets, &count, error));
+    }
+    FS_TRY(fs_add_contact_joints(model, facets, &count, error));
     return fs_add_joints(model, FS_UNJOINED, facets, count, &model->joints->unjoined, error);
 }
 
@@ -208,7 +212,8 @@ fs_status fs_find_closable_facets(fs_pool *pool, const fs_model *model,
     for (fs_index node = 0; bodies->count > 1 && node < model->mesh->corner_count; node++)
         largest = FS_MAX(largest, fs_dot(displacements[node], displacements[node]));
     *count = 0;
-    return 2 * sqrt(largest) > NEAR * cbrt(least_volume)
-               ? find_facets(pool, &(facing_search){model, displacements}, facets, count, error)
-               : FS_OK;
+    if (!(2 * sqrt(largest) > NEAR * cbrt(least_volume)))
+        return FS_OK;
+    FS_TRY(find_facets(pool, &(facing_search){model, displacements}, facets, count, error));
+    return fs_drop_facets_in_contact(model, *facets, count, error);
 }

@@ -1,4 +1,5 @@
 // Which fields a result has. A new one is an entry in one of the two lists here.
+#include "solver/results/contact/results.h"
 #include "solver/results/frame/frame.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/cylindrical.h"
@@ -91,6 +92,8 @@ static void add_field(fs_pool *pool, fs_result_frame *frame, const field_kind *k
 static int list_recovered(const fs_results *results, field_kind listed[FS_MAX_FIELDS])
 {
     const fs_heat_results *heat = results->heat ? results->heat : &(fs_heat_results){0};
+    const fs_contact_results *contact =
+        results->contact ? results->contact : &(fs_contact_results){0};
     const field_kind kinds[] = {
         {{"displacement", FS_ON_NODES, 3, (const double *)results->equilibrium->displacements,
           FS_AXES},
@@ -109,6 +112,12 @@ static int list_recovered(const fs_results *results, field_kind listed[FS_MAX_FI
          .governor = results->plastic_strains ? FS_LEAST_OF_ALL : "von_mises"},
         {{"plastic_strain", FS_ON_POINTS, 1, results->plastic_strains},
          .governor = "plastic_strain"},
+        {{"contact_pressure", FS_ON_NODES, 1, contact->pressures},
+         FS_AS_STRESS,
+         "contact_pressure"},
+        {{"contact_gap", FS_ON_NODES, 1, contact->gaps}, FS_AS_LENGTH},
+        {{"contact_slip", FS_ON_NODES, 1, contact->slips}, FS_AS_LENGTH},
+        {{"contact_status", FS_ON_NODES, 1, contact->statuses}, .governor = "contact_pressure"},
         {{"temperature", FS_ON_NODES, 1, heat->solve.temperatures, .has_offset = true}},
         {{"heat_flux", FS_ON_POINTS, 3, (const double *)heat->fluxes, FS_AXES}, FS_AS_HEAT_FLUX},
     };

@@ -1,4 +1,5 @@
 // The values of a static or thermal result. A new scalar is one call here.
+#include "solver/results/contact/results.h"
 #include "solver/results/frame/tabulation.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/singularities.h"
@@ -67,6 +68,10 @@ static void put_balance(fs_row *row, const fs_step *step, const fs_results *resu
         sum = fs_add(sum, results->reactions[i].force);
         force = fmax(force, fs_length(results->reactions[i].force));
         moment = fmax(moment, fs_length(results->reactions[i].moment));
+    }
+    for (int i = 0; results->contact && i < results->contact->count; i++) {
+        const fs_contact_result *contact = &results->contact->items[i];
+        force = fmax(force, 0.1 * contact->max_pressure.value * contact->closed_area);
     }
     const double lever =
         fmax(fs_length(step->model->mesh->lower), fs_length(step->model->mesh->upper));
@@ -168,6 +173,21 @@ static void put_plastic_strain(fs_row *row, const fs_model *model, const fs_resu
         fs_put_flag(row, "max_plastic_strain_singular", peak.singularity != FS_SMOOTH);
     if (peak.singularity != FS_SMOOTH)
         fs_put_note(row, "max_plastic_strain_note",
+                    "This peak lies at %s, a singularity: it grows as the mesh is refined.",
+                    fs_singularity_name(peak.singularity));
+}
+
+static void put_contact_pressure(fs_row *row, const fs_model *model, fs_peak peak)
+{
+    const fs_column column = {"max_contact_pressure", "Peak contact pressure", FS_AS_STRESS,
+                              "Contact pressure\t", .severity = 1};
+    if (peak.value > 0)
+        put_peak(row, column, model, peak);
+    else
+        fs_put_number(row, column, 0);
+    fs_put_flag(row, "max_contact_pressure_singular", peak.singularity != FS_SMOOTH);
+    if (peak.singularity != FS_SMOOTH)
+        fs_put_note(row, "max_contact_pressure_note",
                     "This peak lies at %s, a singularity: it grows as the mesh is refined.",
                     fs_singularity_name(peak.singularity));
 }
@@ -277,6 +297,8 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
     fs_put_wording(row, "\n");
     put_peaks(row, model, results);
     put_plastic_strain(row, model, results);
+    if (results->contact)
+        put_contact_pressure(row, model, results->contact->max_pressure);
     put_hot_spots(row, model->mesh, results);
     FS_TRY(fs_add_result_fields(pool, frame, error));
     fs_put_number(row, FS_COLUMN("strain_energy", "Strain energy", FS_AS_ENERGY),
@@ -293,7 +315,7 @@ fs_status fs_fill_result_frame(fs_pool *pool, fs_result_frame *frame, fs_error *
                         ? " Its margin against collapse needs analysis = \"collapse\"."
                         : "");
     fs_tabulate_requests(row, model, results);
-    if (results->joints)
+    if (results->joints || results->contact)
         fs_tabulate_joints(row, model, results);
     put_solver_error(row, step, results->equilibrium);
     put_mesh_error(row, results->mesh_error, frame->model->mesh->first);

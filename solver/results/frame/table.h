@@ -40,6 +40,10 @@ static inline fs_measure fs_measure_of(fs_quantity quantity)
     return (const fs_measure[FS_QUANTITY_COUNT]){[FS_DISPLACEMENT] = FS_AS_LENGTH,
                                                  [FS_VON_MISES] = FS_AS_STRESS,
                                                  [FS_TEMPERATURE] = FS_AS_TEMPERATURE,
+                                                 [FS_BOLT_FORCE] = FS_AS_FORCE,
+                                                 [FS_SLIP] = FS_AS_LENGTH,
+                                                 [FS_OPENING] = FS_AS_LENGTH,
+                                                 [FS_CONTACT_PRESSURE] = FS_AS_STRESS,
                                                  [FS_FREQUENCY] = FS_AS_FREQUENCY}[quantity];
 }
 

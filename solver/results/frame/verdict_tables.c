@@ -1,5 +1,6 @@
 // Doubts, limits and the verdict.
 #include "solver/model/doubts.h"
+#include "solver/results/contact/limits.h"
 #include "solver/results/frame/tabulation.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/verdict/decision.h"
@@ -68,7 +69,12 @@ static void put_check(fs_row *row, const fs_model *model, const fs_study_descrip
     fs_put_id(row, FS_COLUMN("node"), model->mesh->node_ids[worst->node]);
     fs_put_vector(row, FS_COLUMN("position", "Position", FS_AS_POSITION),
                   model->mesh->positions[worst->node]);
-    if (!fs_comes_from_stress(check->quantity) && check->quantity != FS_PLASTIC_STRAIN)
+    if (check->quantity == FS_BOLT_FORCE)
+        fs_put_text(row, FS_COLUMN("bolt", "Bolt"), fs_bolt_at(model, worst->node));
+    if (check->quantity == FS_CONTACT_PRESSURE)
+        fs_put_flag(row, "_is_mean", worst->singularity != FS_SMOOTH);
+    if (!fs_comes_from_stress(check->quantity) && check->quantity != FS_PLASTIC_STRAIN &&
+        check->quantity != FS_CONTACT_PRESSURE)
         return;
     fs_put_flag(row, "singular", worst->singularity != FS_SMOOTH);
     if (worst->singularity != FS_SMOOTH && fs_comes_from_stress(check->quantity))
@@ -87,7 +93,8 @@ void fs_tabulate_verdict(fs_row *row, const fs_model *model, const fs_checks *ch
             .wording =
                 "Limit: {_shouted}\t\"{name}\": [{value}[ {_unit}] against {quantity} = "
                 "{limit}, margin {margin:.1f}, error up to {error:.1f}\n"
-                "in \"{case}\"[, node {node} at {position}]"
+                "in \"{case}\"[, bolt \"{bolt}\"][, node {node} at {position}]"
+                "[{_is_mean}\nby the local mean, since the sharp rim of a contact is a singularity]"
                 "[\nby the structural stress, since {singularity} is a singularity]|{reason}]"));
     for (int i = 0; i < checks->count; i++)
         put_check(fs_add_row(limits, NULL), model, checks->study, &checks->items[i]);

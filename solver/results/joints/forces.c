@@ -15,6 +15,7 @@
 #include "solver/fem/element_stress.h"
 #include "solver/model/constrained_node.h"
 #include "solver/model/material_motion.h"
+#include "solver/results/contact/results.h"
 
 // What rounding leaves of a load when all its parts have been counted.
 static const double NO_LOAD = 1e-12;
@@ -97,6 +98,23 @@ static void pass_on_forces(const fs_model *model, const fs_vector3 multipliers[]
                     j < 0 ? fs_add(needed[place], multipliers[i])
                           : fs_subtract(needed[place],
                                         fs_master_coefficient(relation, j, multipliers[i]));
+        }
+    }
+}
+
+// Each point knows the bodies that it presses on.
+static void count_contact_forces(const fs_step *step, fs_vector3 needed[])
+{
+    const fs_contact_state *state = fs_contact_state_of(step);
+    for (fs_index i = 0; state && i < state->point_count; i++) {
+        const fs_lists *rows = &state->motion.pattern;
+        for (fs_index k = rows->start[i];
+             state->points[i].status != FS_OPEN && k < rows->start[i + 1]; k++) {
+            const int side = fs_contact_weight(state, 0, k) == 0;
+            const fs_index place = fs_find_load_of_body(
+                step->model->joints, state->points[i].bodies[side], rows->items[k]);
+            if (place >= 0)
+                needed[place] = fs_subtract(needed[place], fs_contact_force_at(state, i, k));
         }
     }
 }
@@ -285,6 +303,7 @@ static fs_status sum_bonded(const fs_step *step, const fs_vector3 multipliers[],
     mark_attachments(step, job.attachments);
     fs_sum_on_shared_nodes(model, taken_by_element, &job, job.needed);
     pass_on_forces(model, multipliers, job.needed);
+    count_contact_forces(step, job.needed);
     for (fs_index shared = 0; shared < bodies->count; shared++)
         divide_at_node(&job, shared);
     return FS_OK;
@@ -353,6 +372,11 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *re
         const fs_joint *joint = &model->joints->list.items[i];
         results->joint_centroids[i] =
             fs_has_large_displacement(step) ? fs_moved_centroid(step, joint) : joint->centroid;
+    }
+    for (int i = 0; results->contact && i < model->joints->contacts.count; i++) {
+        const fs_contact_result *contact = &results->contact->items[i];
+        results->joints[contact->joint] = contact->resultant;
+        results->joint_centroids[contact->joint] = contact->centroid;
     }
     FS_SCRATCH(scratch);
     fs_relation_forces forces = {0};

@@ -226,9 +226,10 @@ static fs_status question_slip(inquiry *job, const fs_joint *joint, fs_error *er
         return FS_OK;
     return fs_raise_doubt(
         job->warnings,
-        (fs_doubt){"slipping_joint", job->result, FS_OF_MECHANICS, constrained.centre,
-                   "Tighten the bolts further, add more, or model the spigot or key that bears the "
-                   "shear. What the shanks bear once the joint has slipped needs contact."},
+        (fs_doubt){
+            "slipping_joint", job->result, FS_OF_MECHANICS, constrained.centre,
+            "Tighten the bolts further, add more, or model the spigot or key that bears the "
+            "shear. For what the shanks bear once the joint has slipped, name it in `contacts`."},
         error,
         "joint \"%s\" slips: it is clamped with %.5g, and its shear of %.5g and torque of %.5g "
         "need "
@@ -261,10 +262,9 @@ static fs_status question_clamped(inquiry *job, const fs_joint *joint, load load
         return FS_OK;
     return fs_raise_doubt(
         job->warnings,
-        (fs_doubt){
-            "open_joint", job->result, FS_OF_MECHANICS, worst.position,
-            "Tighten the bolts further, or add more. What they and the flanges bear once the "
-            "joint has opened needs contact."},
+        (fs_doubt){"open_joint", job->result, FS_OF_MECHANICS, worst.position,
+                   "Tighten the bolts further, or add more. For what they and the flanges bear "
+                   "once the joint has opened, name it in `contacts`."},
         error,
         "joint \"%s\" is pulled open near %s: its bond carries a tension of %.5g beside bolt "
         "\"%s\", "
@@ -282,7 +282,7 @@ static fs_status question_bolts(inquiry *job, fs_error *error)
     load *loads = FS_NEW(&scratch, load, job->step->model->bolt_count);
     FS_CHECK_MEMORY(&scratch, error);
     job->count = 0;
-    for (fs_index i = 0; i < joints->unjoined.first; i++)
+    for (fs_index i = 0; i < joints->contacts.first; i++)
         if (joints->list.items[i].is_bolted)
             FS_TRY(question_clamped(job, &joints->list.items[i], loads, error));
     return FS_OK;
@@ -338,7 +338,8 @@ static fs_status question_bore(inquiry *job, const fs_joint *joint, const fs_ind
     return fs_raise_doubt(
         job->warnings,
         (fs_doubt){"bonded_pin", job->result, FS_OF_STATICS, sum.position,
-                   "A loose pin needs contact. Or leave it out, and load the bore with a `bearing` "
+                   "Name a loose pin and its bore in `contacts`. Or leave it out, and load the "
+                   "bore with a `bearing` "
                    "force. If it is welded or glued in, make the two one body."},
         error,
         "joint \"%s\" bonds a pin in its bore, and pulls on the bore with %.5g near %s; a loose "
@@ -359,7 +360,7 @@ static fs_status question_pins(inquiry *job, fs_error *error)
 {
     const fs_joints *joints = job->step->model->joints;
     job->count = 0;
-    for (fs_index i = 0; i < joints->unjoined.first; i++) {
+    for (fs_index i = 0; i < joints->contacts.first; i++) {
         FS_SCRATCH(scratch);
         const fs_joint *joint = &joints->list.items[i];
         fs_lists patches = {0};
@@ -435,7 +436,7 @@ static fs_status question_gaps(const inquiry *job, fs_error *error)
         (fs_doubt){
             "unjoined", job->result, FS_OF_MECHANICS, facet->centre,
             "If they are joined there, tie them, with a `within` above the gap. If they come "
-            "to bear on each other, that needs contact."},
+            "to bear on each other, name them in `contacts`."},
         error,
         "the loads close the gap of %.3g between \"%s\" and \"%s\" near %s, and the two pass "
         "through "

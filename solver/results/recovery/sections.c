@@ -1,5 +1,6 @@
 // The force and moment through a section, by equilibrium: the forces that the cut elements take
 // from their nodes above the plane balance all that acts on the nodes above it.
+#include "solver/results/contact/sections.h"
 #include "base/numeric/symmetric.h"
 #include "solver/fem/element_stress.h"
 #include "solver/loads/section_loads.h"
@@ -23,8 +24,11 @@ static bool reaction_at(const void *context, fs_index node, fs_vector3 *force)
 {
     const reaction_source *source = context;
     const fs_constrained_node *constrained = constraints_at(source->step, node);
-    const fs_vector3 unbalanced = fs_subtract(source->equilibrium->internal_forces[node],
-                                              source->step->load_case.forces[node]);
+    const fs_contact_state *contact = fs_contact_state_of(source->step);
+    fs_vector3 unbalanced = fs_subtract(source->equilibrium->internal_forces[node],
+                                        source->step->load_case.forces[node]);
+    if (contact)
+        unbalanced = fs_subtract(unbalanced, contact->forces[node]);
     bool holds = false;
     *force = (fs_vector3){0};
     for (int d = 0; constrained && d < constrained->count; d++)
@@ -133,6 +137,7 @@ fs_status fs_sum_sections(fs_pool *pool, const fs_step *step, fs_results *result
             lacking[i] = step->load_case.section_loads[i];
     }
     FS_TRY(fs_add_tie_forces(step, results->equilibrium, sections, lacking, error));
+    FS_TRY(fs_add_contact_forces(step, sections, lacking, error));
     for (int i = 0; i < model->requests.section_count; i++) {
         const fs_section *given = &model->requests.sections[i];
         const double side = fs_dot(given->normal, given->plane.normal) > 0 ? 1 : -1;

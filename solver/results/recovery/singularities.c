@@ -20,6 +20,7 @@ const char *fs_singularity_name(fs_singularity singularity)
     static const char *const NAMES[] = {
         [FS_SMOOTH] = "no singularity",
         [FS_AT_TIE_RIM] = "the rim of a tie",
+        [FS_AT_CONTACT_RIM] = "the sharp rim of a contact",
         [FS_AT_CLAMP] = "a clamp",
         [FS_AT_POINT_SUPPORT] = "a support on a point or line",
         [FS_AT_POINT_LOAD] = "a point load or line load",
@@ -63,8 +64,7 @@ static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_in
            !fs_meet_smoothly(mesh, face, next, a, b);
 }
 
-// A face that slides, as a plane of symmetry does, mirrors an interface instead of ending it.
-static bool is_free(const fs_step *step, fs_face face)
+bool fs_face_is_free(const fs_step *step, fs_face face)
 {
     fs_index nodes[FS_MAX_FACE_NODES];
     for (int a = 0, count = fs_face_nodes(step->model->mesh, face, nodes); a < count; a++)
@@ -79,7 +79,7 @@ static fs_singularity of_geometry(const fs_step *step, fs_face face, fs_face nex
     if (is_re_entrant(step->model->mesh, face, next, a, b))
         return FS_AT_SHARP_CORNER;
     return materials_differ(step, face.element, next.element) &&
-                   (is_free(step, face) || is_free(step, next))
+                   (fs_face_is_free(step, face) || fs_face_is_free(step, next))
                ? FS_AT_MATERIAL_CORNER
                : FS_SMOOTH;
 }

@@ -16,6 +16,9 @@ const char *fs_singularity_name(fs_singularity singularity);
 // Whether an entry has marked all of the face, as a clamp does.
 bool fs_face_is_marked(const fs_step *step, fs_face face);
 
+// A face that slides, as a plane of symmetry does, mirrors an interface instead of ending it.
+bool fs_face_is_free(const fs_step *step, fs_face face);
+
 // At the node itself. A clamped face is singular only at its rim.
 fs_singularity fs_singularity_at(const fs_step *step, fs_index node);
 

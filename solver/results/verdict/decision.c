@@ -44,7 +44,9 @@ static const char *describe(const deliberation *d, const fs_check *check,
     const bool has_place = fs_is_field(check->quantity),
                is_singular = reading->peak.singularity != FS_SMOOTH;
     const char *because = check->quantity == FS_PLASTIC_STRAIN ? ", which is singular at "
-                                                               : ", by the structural stress at ";
+                          : check->quantity == FS_CONTACT_PRESSURE
+                              ? ", by the local mean at "
+                              : ", by the structural stress at ";
     return fs_format(d->pool, "%g against %s = %g, in \"%s\"%s%s%s%s", reading->peak.value,
                      fs_quantity_key(check->quantity), fs_check_bound(check),
                      fs_result_name(d->checks->study, reading->result), has_place ? ", " : "",

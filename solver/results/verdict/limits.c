@@ -1,6 +1,7 @@
 #include "solver/results/verdict/limits.h"
 
 #include "solver/model/building.h"
+#include "solver/results/contact/limits.h"
 #include "solver/results/recovery/steps.h"
 #include "solver/results/verdict/path_ends.h"
 
@@ -179,6 +180,8 @@ fs_status fs_prepare_checks(fs_pool *pool, const fs_study_description *study, fs
                 FS_TRY(check_strengths(model, points, &limit->entry, applies, check, error));
             if (quantity == FS_PLASTIC_STRAIN)
                 FS_TRY(check_plasticity(model, points, &limit->entry, applies, error));
+            if (fs_is_of_joints(quantity))
+                FS_TRY(fs_check_joint_limit(study, model, points, check, warnings, error));
         }
     }
     return FS_OK;

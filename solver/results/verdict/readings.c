@@ -1,6 +1,7 @@
 #include "solver/results/verdict/readings.h"
 
 #include "solver/model/doubts.h"
+#include "solver/results/contact/limits.h"
 #include "solver/results/heat/results.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/recovery/steps.h"
@@ -127,6 +128,23 @@ static void read_collapse(fs_check *check, int result, const fs_results *results
     keep_worse(check, &check->at_worst, result, (fs_peak){factor * (1 - error)});
 }
 
+static fs_status read_joints(fs_check *check, int result, const fs_step *step,
+                             const fs_results *results, fs_error *error)
+{
+    fs_joint_reading found;
+    FS_TRY(fs_read_joint_quantity(step, results, check, &found, error));
+    const double value = found.peak.value, shown = check->least_error * fabs(value),
+                 ends[2] = {shown > 0 ? value - shown : found.least,
+                            shown > 0 ? value + shown : found.most};
+    keep_worse(check, &check->worst, result, found.peak);
+    for (int end = 0; end < 2; end++) {
+        found.peak.value =
+            fabs(ends[end] - value) > NEGLIGIBLE_ERROR * fabs(value) ? ends[end] : value;
+        keep_worse(check, end ? &check->at_worst : &check->at_best, result, found.peak);
+    }
+    return FS_OK;
+}
+
 static fs_status find_judged_fields(fs_pool *pool, const fs_step *step, const double added_errors[],
                                     fields *f, fs_error *error)
 {
@@ -158,7 +176,9 @@ fs_status fs_read_fields(fs_checks *checks, int result, const fs_step *step,
             continue;
         if (check->quantity == FS_COLLAPSE_FACTOR)
             read_collapse(check, result, results, is_complete);
-        if (!fs_is_field(check->quantity))
+        if (fs_is_of_joints(check->quantity))
+            FS_TRY(read_joints(check, result, step, results, error));
+        if (!fs_is_field(check->quantity) || fs_is_of_joints(check->quantity))
             continue;
         fs_limit_reading *const readings[READING_COUNT] = {&check->worst, &check->at_best,
                                                            &check->at_worst, &check->at_corner};
