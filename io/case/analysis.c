@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "io/case/loading.h"
+#include "solver/constraints/contact/surfaces.h"
 
 #include <string.h>
 
@@ -146,11 +147,13 @@ fs_status fs_read_analyses(const fs_settings *from, fs_setting *root, fs_study_d
         fs_analysis *analysis = &study->cases[i].analysis;
         *analysis = common;
         analysis->is_loaded = fs_has_load(&study->cases[i].description);
-        if (!study->lists_cases)
-            continue;
-        fs_setting *group = fs_item(fs_member(root, "load_cases"), i);
-        FS_TRY(read_own_analysis(from, group, analysis, &kinds));
-        FS_TRY(read_start(from, group, study, i));
+        if (study->lists_cases) {
+            fs_setting *group = fs_item(fs_member(root, "load_cases"), i);
+            FS_TRY(read_own_analysis(from, group, analysis, &kinds));
+            FS_TRY(read_start(from, group, study, i));
+        }
+        // Only a static solution tells which points are closed.
+        analysis->is_loaded |= !analysis->has_preload && fs_has_contact(&study->cases[i].description);
     }
     common.is_loaded = true;
     for (int i = 0; i < study->combination_count; i++) {

@@ -267,10 +267,10 @@ fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free
                                     ? mesh->edge_ends[anchor->node - mesh->corner_count][0]
                                     : 0,
                        element = mesh->corner_elements.items[mesh->corner_elements.start[corner]];
-        const double stiffness = 4 * model->materials[model->element_materials[element]].young *
+        const double spring = 4 * model->materials[model->element_materials[element]].young *
                                  cbrt(fabs(fs_corner_volume(mesh, element)));
         springs->pattern.items[at] = anchor->node;
-        fs_block_add_outer(fs_block(springs, at), fs_scale(stiffness, anchor->direction),
+        fs_block_add_outer(fs_block(springs, at), fs_scale(spring, anchor->direction),
                            anchor->direction);
     }
     return fs_add_any_matrix(pool, stiffness, 1, springs, error);

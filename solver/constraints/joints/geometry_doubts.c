@@ -70,9 +70,8 @@ static fs_status question_interference(const fs_model *model, const fs_joint *jo
                        "If the overlap is a flaw of the drawing, trim it, or accept it with "
                        "the tie's %s. If the bodies are pressed together, name them in `contacts`.",
                        fs_reach_key(joint->tie))
-                 : "For a press fit, name the bodies in `contacts`, and in no tie. If no fit is "
-                   "meant, draw both bodies to "
-                   "one size.";
+                 : "For the stress of a press fit, name the bodies in `contacts`. If no fit is "
+                   "meant, draw both to one size.";
     FS_CHECK_MEMORY(&warnings->pool, error);
     ++*count;
     return fs_raise_doubt(
@@ -129,7 +128,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
 }
 
 typedef struct {
-    bool own_tie, own_bond, third_body; // the joints that a patch borders on
+    bool own_tie, own_bond, third_body; // the joints that it borders on; a contact is as a tie
     bool is_dependent[2];
 } borders;
 
@@ -144,7 +143,7 @@ static void note_corner(surroundings *around, const fs_joint *joint, int side, f
         if (beside->bodies[own] != joint->bodies[side])
             continue;
         if (partner == joint->bodies[!side])
-            *(beside->kind == FS_TIED ? &found->own_tie : &found->own_bond) = true;
+            *(beside->kind == FS_BONDED ? &found->own_bond : &found->own_tie) = true;
         else if (side == 0)
             around->stamps[partner] = around->stamp;
         else
@@ -206,12 +205,15 @@ static const char *remedy_for(fs_pool *pool, const fs_model *model, double gap, 
                       : "If they are joined, name them in `ties` (in a deck: *TIE), or mesh them "
                         "as one (in Gmsh: BooleanFragments). If they only bear on each other, "
                         "name them in `contacts` (in a deck: *CONTACT PAIR).";
-    return fs_format(pool,
-                     is_cad ? "If they are joined, close the gap with bonded = true and "
-                              "bond_within = %g."
-                            : "If they are joined, name them in `ties` with within = %g (in a "
-                              "deck: *TIE, with that POSITION TOLERANCE).",
-                     reach_over(widest));
+    return fs_format(
+        pool,
+        is_cad
+            ? "If they are joined, close the gap with bonded = true and "
+              "bond_within = %g. If they may come to bear on each other, name them in `contacts`."
+            : "If they are joined, name them in `ties` with within = %g (in a "
+              "deck: *TIE, with that POSITION TOLERANCE). If they may come to bear on each other, "
+              "name them in `contacts`.",
+        reach_over(widest));
 }
 
 static double gap_beyond_faceting(const extent *patch)
