@@ -4,6 +4,7 @@
 #include "base/blocks.h"
 #include "mesh/read/growing.h"
 #include "solver/constraints/turning.h"
+#include "solver/model/crossing.h"
 #include "solver/model/description.h"
 
 // u[node] = sum of weight * u[master]. Unless it is general, it holds for every rigid motion of its
@@ -36,6 +37,8 @@ typedef struct fs_relation {
     // Or NULL. Blocks that add to scalar weights, to carry a rotation over a gap. They are for the
     // turning's nodes, which are the first masters.
     const double *gap_weights;
+
+    bool has_crossing; // which takes its place for heat
 } fs_relation;
 
 // The pool owns the list, and should own the masters and the weights too.
@@ -48,6 +51,7 @@ typedef struct fs_equations {
     // any motion without energy.
     size_t elastic_count;
     const struct fs_elimination *latest;
+    FS_GROWING(fs_crossing) crossings; // of the ties that have a conductance
 } fs_equations;
 
 // Keeps the relation's pointers, not copies.

@@ -197,8 +197,8 @@ static fs_status tie_interface(tie_job *job, fs_overlaps overlaps, fs_error *err
     }
     fs_tied_interface made = {.first_relation = job->equations->relations.count,
                               .following_side = following_side};
-    FS_TRY(fs_tie_interface(job->mortar, overlaps, &job->entry->entry, job->equations, &job->area,
-                            error));
+    FS_TRY(fs_tie_interface(job->mortar, overlaps, &job->entry->entry, job->entry->conductance,
+                            job->equations, &job->area, error));
     made.relation_end = job->equations->relations.count;
     return made.relation_end > made.first_relation
                ? fs_add_tied_joints(job->model, job->entry, overlaps, made, error)

@@ -234,3 +234,14 @@ fs_status fs_add_solved_rises(fs_step *step, const double temperatures[], fs_err
     }
     return FS_OK;
 }
+
+fs_status fs_replace_solved_rises(fs_step *step, const double temperatures[], fs_error *error)
+{
+    fs_load_case *loads = &step->load_case;
+    FS_RELEASE(&step->pool, loads->temperature_rises);
+    FS_RELEASE(&step->pool, loads->temperatures);
+    for (int i = 0; i < loads->load_count; i++)
+        if (loads->loads[i].kind == FS_THERMAL_LOAD)
+            FS_TRY(fs_add_temperature_rises(step, &loads->loads[i], error));
+    return fs_add_solved_rises(step, temperatures, error);
+}

@@ -16,3 +16,6 @@ fs_status fs_add_temperature_rises(fs_step *step, const fs_applied_load *load, f
 
 // Completes the loads that take the solution of a heat problem, from the temperature at each node.
 fs_status fs_add_solved_rises(fs_step *step, const double temperatures[], fs_error *error);
+
+// The same, in the place of an earlier solution.
+fs_status fs_replace_solved_rises(fs_step *step, const double temperatures[], fs_error *error);

@@ -1,10 +1,12 @@
 // The finite-element model of steady heat conduction: (K + H) t = q, with the conduction K, the
-// films H and the nodal heat flows q.
+// films and crossings H, and the nodal heat flows q.
 //
 // The unknown t is a node's temperature less a datum that lies near its body's temperatures, so
 // that an offset such as 293.15 K costs no digits.
 #pragma once
 
+#include "mesh/read/growing.h"
+#include "solver/model/crossing.h"
 #include "solver/model/description.h"
 
 // A film on one face, with the coefficient h.
@@ -29,7 +31,7 @@ typedef struct {
     // Its constraints along x stand for those of the temperature, and its supports are the thermal
     // entries.
     fs_step step;
-    fs_model part; // with its ties alone
+    fs_model part; // with its perfect ties alone
     const fs_description *description;
 
     int flow_count;
@@ -37,6 +39,8 @@ typedef struct {
     int *flow_of_entries;
     fs_index film_count;
     fs_film_face *films;
+    FS_GROWING(fs_crossing) crossings;
+    double *penalties; // for each of those: the conductance that the matrix has
 
     double *datums, *inflows, *prescribed; // for each node; the last is 0 where t is free
     bool *is_fixed;                        // by a temperature or by a tie
@@ -45,7 +49,14 @@ typedef struct {
     fs_block_matrix film_matrix, mpc, support_mpc;
 } fs_thermal_model;
 
-// FS_NO_ANSWER if nothing sets the temperature of a body. It borrows from the description and from
-// `part`, which has the materials and the relations.
+// Where contact carries heat: where it is closed in a state, or without one at rest.
+typedef struct {
+    const struct fs_contact_state *state;
+    bool closes_all; // wherever two sides face each other, as a first guess
+} fs_heat_contact;
+
+// FS_NO_ANSWER if nothing sets the temperature of a body. It borrows from the description, from the
+// contact's state and from `part`, which has the materials and the relations.
 fs_status fs_build_thermal_model(const fs_description *description, const fs_model *part,
-                                 fs_thermal_model *model, fs_warnings *warnings, fs_error *error);
+                                 fs_heat_contact contact, fs_thermal_model *model,
+                                 fs_warnings *warnings, fs_error *error);

@@ -2,19 +2,20 @@
 
 #include "base/numeric/host_vector.h"
 #include "solver/fem/heat.h"
+#include "solver/loads/heat/crossings.h"
 #include "solver/loads/heat/films.h"
 #include "solver/model/constrained_node.h"
 
 // A fixed temperature supplies what its nodes take beyond their inflows, and its share of that of
 // the nodes that are tied to them.
-static void add_fixed_flows(const fs_thermal_model *model, const double taken[],
+static void add_fixed_flows(const fs_thermal_model *model, const fs_load *solved,
                             fs_heat_flow flows[])
 {
     const fs_step *step = &model->step;
     const fs_block_matrix *support_mpc = &model->support_mpc;
     for (const fs_constrained_node *constrained = step->constrained;
          constrained < step->constrained + step->constrained_count; constrained++) {
-        const double flow = taken[constrained->node] - model->inflows[constrained->node];
+        const double flow = solved->product[constrained->node] - solved->load[constrained->node];
         if (constrained->supports[0] >= 0)
             flows[model->flow_of_entries[constrained->supports[0]]].value += flow;
         if (!support_mpc->values)
@@ -37,11 +38,31 @@ static fs_status balance(fs_pool *pool, const fs_thermal_model *model, const fs_
     FS_CHECK_MEMORY(pool, error);
     for (int i = 0; i < model->flow_count; i++)
         results->flows[i] = model->flows[i];
-    add_fixed_flows(model, solved->product, results->flows);
+    add_fixed_flows(model, solved, results->flows);
     fs_add_film_flows(model, solved->solution, results->flows);
     for (int i = 0; i < model->flow_count; i++)
         if (!isfinite(results->flows[i].value))
             return fs_reject_thermal_magnitudes(&model->part, error);
+    return FS_OK;
+}
+
+// Each pass starts from the one before. Only firm crossings need more than one.
+static fs_status solve_in_passes(fs_solver *solver, fs_pool *pool, const fs_thermal_model *model,
+                                 double inflows[], fs_load *rises, fs_state *solved,
+                                 fs_error *error)
+{
+    enum { MOST_PASSES = 12 };
+    FS_SCRATCH(scratch);
+    double *offsets = FS_NEW(&scratch, double, model->crossings.count);
+    FS_CHECK_MEMORY(&scratch, error);
+    bool is_settled = false;
+    for (int pass = 1, iterations = 0; !is_settled; pass++) {
+        FS_TRY(fs_solver_solve_loads(solver, &model->step, 1, rises, error));
+        FS_TRY(fs_describe_solve(pool, solver, solved, error));
+        solved->iterations = iterations += solved->iterations;
+        FS_TRY(fs_correct_crossings(model, rises->solution, pass == MOST_PASSES, offsets, inflows,
+                                    &is_settled, error));
+    }
     return FS_OK;
 }
 
@@ -51,12 +72,12 @@ static fs_status solve(fs_solver *solver, fs_pool *pool, const fs_thermal_model 
     const size_t size = (size_t)model->part.mesh->node_count;
     FS_TRY(fs_set_up_heat(solver, model, error));
     FS_SCRATCH(scratch);
-    fs_load rises = {model->inflows, FS_NEW(&scratch, double, size),
-                     FS_NEW(&scratch, double, size)};
+    double *inflows = FS_NEW(&scratch, double, size);
+    fs_load rises = {inflows, FS_NEW(&scratch, double, size), FS_NEW(&scratch, double, size)};
     FS_CHECK_MEMORY(&scratch, error);
     fs_combine(size, rises.solution, 1, model->prescribed, 0, model->prescribed);
-    FS_TRY(fs_solver_solve_loads(solver, &model->step, 1, &rises, error));
-    FS_TRY(fs_describe_solve(pool, solver, &results->solve, error));
+    fs_combine(size, inflows, 1, model->inflows, 0, model->inflows);
+    FS_TRY(solve_in_passes(solver, pool, model, inflows, &rises, &results->solve, error));
     FS_TRY(balance(pool, model, &rises, results, error));
     fs_progress_begin(solver->progress, FS_PHASE_RECOVER);
     return fs_recover_heat(pool, model, points, rises.solution, results, error);

@@ -4,7 +4,7 @@
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/modes/preloads.h"
 #include "solver/analysis/run/assessment.h"
-#include "solver/analysis/run/nonlinear_result.h"
+#include "solver/analysis/run/heated_contact.h"
 #include "solver/analysis/run/study_tables.h"
 #include "solver/analysis/run/theory.h"
 #include "solver/loads/bolts.h"
@@ -235,7 +235,8 @@ static fs_status settle_theory(sequence *steps, int result)
         return FS_OK;
     FS_TRY(drop_written(steps));
     begin_solve(steps, result, 1, "static");
-    const fs_status status = fs_solve_nonlinearly(run, steps->sink, &steps->solver, &request);
+    const fs_status status =
+        fs_solve_with_heated_contact(run, steps->sink, &steps->solver, &request);
     begin_solve(steps, result, 0, "static");
     if (status != FS_OK && result < run->cases->case_count)
         fs_name_failed_case(run, result);
@@ -332,8 +333,12 @@ static fs_status prepare_case(sequence *steps, int index)
     if (!heat)
         return FS_OK;
     begin_solve(steps, index, 1, "heat");
-    const fs_status status =
-        fs_solve_heat_problem(&steps->solver, heat, &run->model, &run->points, run->error);
+    const fs_deformation *earlier =
+        entry->analysis.has_preload
+            ? run->study.steps[entry->analysis.preload].load_case.deformation
+            : NULL;
+    const fs_status status = fs_solve_heat_problem(&steps->solver, heat, &run->model, &run->points,
+                                                   earlier ? earlier->contact : NULL, run->error);
     if (status != FS_OK) {
         fs_name_failed_case(run, index);
         return status;

@@ -245,8 +245,8 @@ static fs_index list_overlaps(const interface *tie, fs_index own, const fs_overl
     return count;
 }
 
-static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_equations *equations,
-                               fs_error *error)
+static fs_status add_relations(const interface *tie, const fs_entry *entry, bool has_crossings,
+                               fs_equations *equations, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mortar *mortar = tie->mortar;
@@ -264,8 +264,11 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
                                mortar->weights + work};
         add_displacement(tie, own, 1, &sum);
         fs_prune_sum(&sum);
-        relations[own] = (fs_relation){
-            .role = "tie", .entry = entry, .node = tie->nodes[own].node, .yields = true};
+        relations[own] = (fs_relation){.role = "tie",
+                                       .entry = entry,
+                                       .node = tie->nodes[own].node,
+                                       .yields = true,
+                                       .has_crossing = has_crossings};
         const fs_overlap **list =
             lists + (size_t)omp_get_thread_num() * (size_t)tie->overlaps.count;
         fs_bridge_gap(equations->pool, mortar->mesh, list, list_overlaps(tie, own, list),
@@ -282,8 +285,50 @@ static fs_status add_relations(const interface *tie, const fs_entry *entry, fs_e
     return FS_OK;
 }
 
+// Adds the masters' mean less the dependent side's, over the conditions that a node holds. Returns
+// their area.
+static double add_jump(const interface *tie, fs_index own, fs_weighted_sum *sum)
+{
+    const fs_index *first = tie->conditions.items + tie->conditions.start[own],
+                   *end = tie->conditions.items + tie->conditions.start[own + 1];
+    double area = 0;
+    for (const fs_index *k = first; k < end; k++)
+        area += tie->faces[*k / FS_MAX_FACE_NODES].covered[*k % FS_MAX_FACE_NODES];
+    add_rows(tie, own, tie->nodes[own].covered / area, sum);
+    for (const fs_index *k = first; k < end; k++) {
+        const dependent_face *face = &tie->faces[*k / FS_MAX_FACE_NODES];
+        const int a = *k % FS_MAX_FACE_NODES;
+        const face_node *node = &tie->nodes[face->nodes[a]];
+        const double share = face->covered[a] / area / node->beta;
+        fs_add_weight(sum, node->node, -share);
+        for (int b = a; b < a + 2 && node->beta < 1; b++)
+            fs_add_weight(sum, face->own->nodes[b % face->own->corner_count],
+                          share * (1 - node->beta) / 2);
+    }
+    return area;
+}
+
+static fs_status add_crossings(const interface *tie, const fs_entry *entry, double conductance,
+                               fs_equations *equations, fs_error *error)
+{
+    for (fs_index own = 0; own < tie->node_count; own++) {
+        if (tie->nodes[own].proxy != own)
+            continue;
+        fs_weighted_sum sum = {0, tie->mortar->places, tie->mortar->masters, tie->mortar->weights};
+        const double area = add_jump(tie, own, &sum);
+        fs_relation jump = {0};
+        fs_store_sum(equations->pool, &sum, &jump);
+        FS_CHECK_MEMORY(equations->pool, error);
+        FS_APPEND(
+            equations->pool, error, equations->crossings,
+            (fs_crossing){entry, area, conductance, jump.master_count, jump.masters, jump.weights});
+    }
+    return FS_OK;
+}
+
 fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const fs_entry *entry,
-                           fs_equations *equations, fs_tied_area *area, fs_error *error)
+                           double conductance, fs_equations *equations, fs_tied_area *area,
+                           fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_index face_count = 1;
@@ -306,5 +351,7 @@ fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const 
     mark_masters(&tie);
     choose_dependent_nodes(&tie);
     FS_TRY(assign_conditions(&scratch, &tie, area, error));
-    return add_relations(&tie, entry, equations, error);
+    if (conductance > 0)
+        FS_TRY(add_crossings(&tie, entry, conductance, equations, error));
+    return add_relations(&tie, entry, conductance > 0, equations, error);
 }

@@ -24,6 +24,8 @@ typedef struct {
 } fs_tied_area;
 
 // Adds a relation for each dependent node of one interface, and its overlap to `area`. The
-// overlaps of one dependent face are adjacent.
+// overlaps of one dependent face are adjacent. With a conductance above 0, each gets a crossing
+// too.
 fs_status fs_tie_interface(const fs_mortar *mortar, fs_overlaps overlaps, const fs_entry *entry,
-                           fs_equations *equations, fs_tied_area *area, fs_error *error);
+                           double conductance, fs_equations *equations, fs_tied_area *area,
+                           fs_error *error);

@@ -18,6 +18,11 @@ static fs_status check_conductivities(const fs_description *description, fs_erro
 }
 
 // Couplings and other constraints between displacements carry no heat.
+static bool is_perfect_tie(const fs_relation *relation)
+{
+    return strcmp(relation->role, "tie") == 0 && !relation->has_crossing;
+}
+
 static fs_status keep_ties(const fs_model *part, fs_thermal_model *model, fs_error *error)
 {
     fs_model *tied = &model->part;
@@ -37,9 +42,12 @@ static fs_status keep_ties(const fs_model *part, fs_thermal_model *model, fs_err
     tied->equations = FS_NEW(pool, fs_equations, 1);
     FS_CHECK_MEMORY(pool, error);
     tied->equations->pool = pool;
-    for (size_t i = 0; i < part->equations->relations.count; i++)
-        if (strcmp(part->equations->relations.items[i].role, "tie") == 0)
-            FS_TRY(fs_add_relation(tied->equations, part->equations->relations.items[i], error));
+    const fs_equations *all = part->equations;
+    for (size_t i = 0; i < all->relations.count; i++)
+        if (is_perfect_tie(&all->relations.items[i]))
+            FS_TRY(fs_add_relation(tied->equations, all->relations.items[i], error));
+    for (size_t i = 0; i < all->crossings.count; i++)
+        FS_APPEND(pool, error, model->crossings, all->crossings.items[i]);
     return FS_OK;
 }
 
@@ -59,7 +67,8 @@ static void name_flows(fs_thermal_model *model)
 }
 
 fs_status fs_build_thermal_model(const fs_description *description, const fs_model *part,
-                                 fs_thermal_model *model, fs_warnings *warnings, fs_error *error)
+                                 fs_heat_contact contact, fs_thermal_model *model,
+                                 fs_warnings *warnings, fs_error *error)
 {
     *model = (fs_thermal_model){.description = description};
     FS_TRY(check_conductivities(description, error));
@@ -75,9 +84,11 @@ fs_status fs_build_thermal_model(const fs_description *description, const fs_mod
     FS_CHECK_MEMORY(pool, error);
     name_flows(model);
 
+    FS_TRY(fs_close_contacts(model, part, contact, error));
     FS_TRY(fs_fix_temperatures(model, warnings, error));
     FS_TRY(fs_apply_heat_inputs(model, warnings, error));
     FS_TRY(fs_choose_datums(model, error));
     FS_TRY(fs_assemble_films(model, error));
+    FS_TRY(fs_assemble_crossings(model, error));
     return fs_tie_temperatures(model, error);
 }

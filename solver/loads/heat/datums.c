@@ -1,5 +1,6 @@
-// Bodies that share nodes or ties form a cluster. Its datum is one of its fixed temperatures or,
-// without any, the uniform temperature at which its films would carry off its heat.
+// Bodies that share nodes, ties or crossings form a cluster. Its datum is one of its fixed
+// temperatures or, without any, the uniform temperature at which its films would carry off its
+// heat.
 #include "mesh/label.h"
 #include "solver/constraints/equations.h"
 #include "solver/constraints/joints/joints.h"
@@ -32,8 +33,9 @@ static void join(const clusters *all, fs_index first, fs_index second)
 }
 
 // Afterwards each body's parent is its root.
-static void join_bodies(const fs_model *part, const clusters *all)
+static void join_bodies(const fs_thermal_model *model, const clusters *all)
 {
+    const fs_model *part = &model->part;
     const fs_mesh *mesh = all->mesh;
     const fs_lists *around = &mesh->corner_elements;
     const fs_index *bodies = all->bodies.of_elements;
@@ -48,6 +50,12 @@ static void join_bodies(const fs_model *part, const clusters *all)
         for (fs_index j = 0; j < tie->master_count; j++)
             join(all, fs_body_at(mesh, &all->bodies, tie->node),
                  fs_body_at(mesh, &all->bodies, tie->masters[j]));
+    }
+    for (size_t i = 0; i < model->crossings.count; i++) {
+        const fs_crossing *crossing = &model->crossings.items[i];
+        for (fs_index k = 1; k < crossing->count; k++)
+            join(all, fs_body_at(mesh, &all->bodies, crossing->nodes[0]),
+                 fs_body_at(mesh, &all->bodies, crossing->nodes[k]));
     }
     for (fs_index body = 0; body < all->bodies.count; body++)
         all->of_bodies[body].parent = root_of(all, body)->parent;
@@ -101,9 +109,9 @@ static fs_status refuse_floating(const fs_model *part, const clusters *all, fs_i
     fs_error_append(error,
                     " is not determined: it has neither a fixed temperature nor a film\nGive it "
                     "one (in a case file, under `thermal`)%s.",
-                    all->bodies.count > 1
-                        ? ", or tie it to a body that has one; a coupling carries no heat"
-                        : "");
+                    all->bodies.count > 1 ? ", or tie it to a body that has one; a coupling "
+                                            "carries no heat, nor does open contact"
+                                          : "");
     return FS_NO_ANSWER;
 }
 
@@ -113,7 +121,7 @@ fs_status fs_choose_datums(fs_thermal_model *model, fs_error *error)
     clusters all = {model->part.mesh, model->part.joints->bodies.components};
     all.of_bodies = FS_NEW(&scratch, cluster, all.bodies.count);
     FS_CHECK_MEMORY(&scratch, error);
-    join_bodies(&model->part, &all);
+    join_bodies(model, &all);
     sum_conditions(model, &all);
     for (fs_index body = 0; body < all.bodies.count; body++) {
         cluster *own = root_of(&all, body);
