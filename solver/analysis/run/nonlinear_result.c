@@ -5,9 +5,11 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/load_case.h"
 #include "solver/analysis/nonlinear/path_record.h"
+#include "solver/analysis/run/theory.h"
 #include "solver/constraints/contact/rest.h"
 #include "solver/constraints/deformed_model.h"
 #include "solver/loads/bolts.h"
+#include "solver/model/doubts.h"
 #include "solver/model/references.h"
 #include "solver/results/frame/tabulation.h"
 
@@ -287,7 +289,7 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
     return fs_follow_load_path(job->solver, &request, pool, &own->fields, &own->end, run->error);
 }
 
-fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
+static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
                                const fs_mode_request *request, bool is_large)
 {
     fs_solution *solution = &run->solutions[request->result];
@@ -308,4 +310,21 @@ fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver
     FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
     solution->second_order = (fs_second_order){0};
     return FS_OK;
+}
+
+// Contact starts with small displacement, unless that plainly will not do.
+fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver, const fs_mode_request *request)
+{
+    const fs_warnings_mark mark = fs_mark_warnings(run->warnings);
+    bool is_large = fs_starts_large(run, request->result);
+    FS_TRY(solve_under_theory(run, sink, solver, request, is_large));
+    if (is_large)
+        return FS_OK;
+    FS_TRY(fs_judge_small_sliding(run, solver, request, &is_large));
+    if (!is_large)
+        return FS_OK;
+    fs_solver_release(solver);
+    fs_drop_nonlinear_solution(run, request->result);
+    fs_forget_warnings_since(run->warnings, mark);
+    return solve_under_theory(run, sink, solver, request, true);
 }
