@@ -37,6 +37,6 @@ typedef struct fs_contact_entry {
 
     bool has_interference; // it replaces the geometry's; a clearance is negative
     double interference;
-    double adjusts_within; // if not 0, overlaps and gaps up to this size count as just touching
+    double adjusts_within; // if not 0, all overlaps, and gaps up to this size, count as touching
     double conductance;    // heat flux for each degree, where it is closed; 0 if perfect
 } fs_contact_entry;

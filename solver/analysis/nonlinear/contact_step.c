@@ -31,8 +31,10 @@ fs_status fs_linearise_contact(fs_pool *pool, const fs_step *turned, const fs_lo
                                deformation->is_large && !deformation->drops_compression,
                                &deformation->contact_stiffness, error));
     deformation->has_contact_stiffness = true;
-    FS_TRY(fs_find_unresisted_motions(pool, turned->model, loose, &contact->pairing, tangent->responses, &tangent->unresisted, error));
-    return fs_anchor_by_springs(pool, turned, &tangent->unresisted, &deformation->contact_stiffness, error);
+    FS_TRY(fs_find_unresisted_motions(pool, turned->model, loose, &contact->pairing,
+                                      tangent->responses, &tangent->unresisted, error));
+    return fs_anchor_by_springs(pool, turned, &tangent->unresisted, &deformation->contact_stiffness,
+                                error);
 }
 
 bool fs_contact_tangent_holds(const fs_contact_tangent *tangent, const fs_contact_iterate *contact)
@@ -54,25 +56,6 @@ bool fs_contact_tangent_holds(const fs_contact_tangent *tangent, const fs_contac
         }
     }
     return change <= STALE * STALE * size;
-}
-
-static fs_vector3 assumed_traction(const fs_contact_iterate *contact, fs_index j)
-{
-    return fs_subtract(contact->responses[j].traction,
-                       fs_contact_traction(&contact->pairing.state.points[j]));
-}
-
-fs_status fs_add_assumed_tractions(const fs_contact_iterate *contact, fs_vector3 residual[],
-                                   fs_error *error)
-{
-    FS_SCRATCH(scratch);
-    const fs_contact_state *state = &contact->pairing.state;
-    fs_vector3 *tractions = FS_NEW(&scratch, fs_vector3, state->point_count);
-    FS_CHECK_MEMORY(&scratch, error);
-    for (fs_index j = 0; j < state->point_count; j++)
-        tractions[j] = assumed_traction(contact, j);
-    fs_add_traction_forces(state, tractions, residual);
-    return FS_OK;
 }
 
 // A displacement, and what it does at each point.
@@ -109,7 +92,8 @@ static void find_misfits(const multiplier_job *job, bool is_whole, const search_
     }
 }
 
-static double weighted_product(const multiplier_job *job, const fs_vector3 a[], const fs_vector3 b[])
+static double weighted_product(const multiplier_job *job, const fs_vector3 a[],
+                               const fs_vector3 b[])
 {
     double sum = 0;
     for (fs_index j = 0; j < job->count; j++)
@@ -134,8 +118,9 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
 {
     search_vector rounds[MOST_ROUNDS];
     double sizes[MOST_ROUNDS], left = weighted_product(job, whole->misfits, whole->misfits);
-    const double first = left, allowed = fmax(pow(fmax(MISFIT * search->target / 0.05, 1e-3), 2) * (search->energy + left),
-                                search->negligible);
+    const double first = left, allowed = fmax(pow(fmax(MISFIT * search->target / 0.05, 1e-3), 2) *
+                                                  (search->energy + left),
+                                              search->negligible);
     int r = 0;
     for (; r < MOST_ROUNDS && left > allowed; r++) {
         const search_vector *own = &rounds[r];
@@ -154,11 +139,13 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
         sizes[r] = weighted_product(job, own->misfits, own->misfits);
         if (!(sizes[r] > 1e-8 * left))
             break;
-        add_vector(job, search->size, -weighted_product(job, whole->misfits, own->misfits) / sizes[r],
-                   own, whole);
+        add_vector(job, search->size,
+                   -weighted_product(job, whole->misfits, own->misfits) / sizes[r], own, whole);
         left = weighted_product(job, whole->misfits, whole->misfits);
     }
-    if (fs_tune("NT", 0)) fprintf(stderr, "   [rounds %d misfit %.1e->%.1e of %.1e]", r, sqrt(first), sqrt(left), sqrt(search->energy));
+    if (fs_tune("NT", 0))
+        fprintf(stderr, "   [rounds %d misfit %.1e->%.1e of %.1e]", r, sqrt(first), sqrt(left),
+                sqrt(search->energy));
     return FS_OK;
 }
 
@@ -224,9 +211,11 @@ static double excess_work(const fs_contact_iterate *contact, const fs_vector3 mo
                          whole = fs_add(fs_subtract(contact->trials[j].multiplier, now->traction),
                                         contact->directions[j]),
                          traction =
-                             fs_respond_after(contact, j, fs_scale(length, motions[j]), change).traction;
-        work += state->points[j].area *
-                fs_dot(motions[j], fs_subtract(traction, fs_add_scaled(now->traction, length, whole)));
+                             fs_respond_after(contact, j, fs_scale(length, motions[j]), change)
+                                 .traction;
+        work +=
+            state->points[j].area *
+            fs_dot(motions[j], fs_subtract(traction, fs_add_scaled(now->traction, length, whole)));
     }
     return work;
 }

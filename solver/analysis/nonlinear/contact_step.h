@@ -22,10 +22,6 @@ fs_status fs_linearise_contact(fs_pool *pool, const fs_step *turned, const fs_lo
 // Whether it will serve for the points as they are now, on the same pairing.
 bool fs_contact_tangent_holds(const fs_contact_tangent *tangent, const fs_contact_iterate *contact);
 
-// Adds the tractions by which the responses for the step differ from the true ones.
-fs_status fs_add_assumed_tractions(const fs_contact_iterate *contact, fs_vector3 residual[],
-                                   fs_error *error);
-
 typedef struct {
     // Replaces forces by the set-up's answer to them.
     fs_status (*solve)(void *context, double target, fs_vector3 vector[], fs_error *error);

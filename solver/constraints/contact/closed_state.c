@@ -1,5 +1,5 @@
-// Small motions have no multipliers, so their points take a far higher stiffness. A point that slips
-// resists no motion along the surface.
+// Small motions have no multipliers, so their points take a far higher stiffness. A point that
+// slips resists no motion along the surface.
 #include "solver/constraints/contact/closed_state.h"
 
 #include "base/numeric/symmetric.h"
@@ -23,7 +23,7 @@ static double made_firm(double response)
 
 static fs_contact_response firm_response(const fs_contact_iterate *iterate, fs_index j)
 {
-    const fs_contact_response soft = fs_respond_after(iterate, j, (fs_vector3){0}, (fs_vector3){0});
+    const fs_contact_response soft = iterate->responses[j];
     const fs_vector3 n = iterate->pairing.state.points[j].normal, *plane = iterate->trials[j].plane,
                      *rows = soft.symmetric;
     const double normal = fs_dot(n, fs_rows_times(rows, n)),

@@ -144,7 +144,8 @@ static bool second_is_dependent(const facing_job *job, const listed_overlap list
         sum += weight * (coarser + stiffer / 4);
         weights += weight;
     }
-    const double larger = log(job->patch_areas[list->patches[0]] / job->patch_areas[list->patches[1]]);
+    const double larger =
+        log(job->patch_areas[list->patches[0]] / job->patch_areas[list->patches[1]]);
     return sum / weights + fmin(fmax(larger, -0.4), 0.4) > 1e-6;
 }
 
@@ -195,13 +196,15 @@ static fs_status list_facing(fs_pool *pool, const facing_job *job, listed_overla
     FS_TRY(
         fs_find_overlaps(&scratch, job->deformed, job->faces, contact->face_count, 1, &all, error));
     listed_overlap *list = FS_NEW(&scratch, listed_overlap, all.count);
-    *chosen = FS_NEW(pool, listed_overlap, (size_t)all.count * (1 + contact->is_self_contact));
+    *chosen = FS_NEW(pool, listed_overlap, 2 * (size_t)all.count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
     fs_index kept = 0;
     for (fs_index i = 0; i < all.count; i++)
         if (can_meet(job, &all.items[i])) {
             list[kept] = listed(job, all.items[i]);
+            if (list[kept].patches[0] > list[kept].patches[1])
+                list[kept] = listed(job, fs_reversed_overlap(all.items[i]));
             all.items[kept++] = all.items[i];
         }
     if (!contact->at_rest)
@@ -253,12 +256,13 @@ fs_status fs_find_facing(fs_pool *pool, const fs_mesh *mesh, const fs_mesh *defo
                          const fs_contact *contact, fs_facing *facing, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const facing_job job = {mesh,
-                            deformed,
-                            contact,
-                            FS_NEW(pool, fs_tie_face, contact->face_count * (contact->entry ? 1 : 2)),
-                            FS_NEW(&scratch, double, contact->face_count),
-                            FS_NEW(&scratch, double, contact->patch_count)};
+    const facing_job job = {
+        mesh,
+        deformed,
+        contact,
+        FS_NEW(pool, fs_tie_face, contact->face_count * (contact->entry ? 1 : 2)),
+        FS_NEW(&scratch, double, contact->face_count),
+        FS_NEW(&scratch, double, contact->patch_count)};
     FS_CHECK_MEMORY(pool, error);
     FS_CHECK_MEMORY(&scratch, error);
     describe_faces(&job);

@@ -46,11 +46,21 @@ typedef struct {
     fs_vector3 normal;
 } meeting;
 
-static meeting meet_master(const fs_face_shape shapes[2], const fs_surface_place at[2])
+// The faces were paired along the dependent one's mean normal. The master's place moves to where
+// the true normal meets it, so that the pressures on both sides lie on one line.
+static meeting meet_master(const fs_face_shape shapes[2], fs_surface_place at[2])
 {
     const double share = share_of_normal(shapes, at);
     const fs_vector3 normal =
         fs_unit(fs_add_scaled(fs_scale(share, at[0].normal), share - 1, at[1].normal));
+    const fs_vector3 apart = fs_subtract(at[1].meshed, at[0].meshed),
+                     shift = fs_subtract(fs_scale(fs_dot(apart, at[1].meshed_normal) /
+                                                      fs_dot(normal, at[1].meshed_normal),
+                                                  normal),
+                                         apart);
+    for (int b = 0;
+         b < shapes[1].type->node_count && fs_length(shift) < 0.5 * shapes[1].face->width; b++)
+        at[1].values[b] += fs_dot(at[1].gradients[b], shift);
     return (meeting){fs_dot(normal, fs_subtract(at[1].position, at[0].position)), share, normal};
 }
 

@@ -26,8 +26,8 @@ static normal_response press(const fs_contact_law *law, double k, double softnes
 }
 
 fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 normal,
-                               const fs_point_geometry *geometry, const fs_contact_trial *trial,
-                               bool is_for_step)
+                                         const fs_point_geometry *geometry,
+                                         const fs_contact_trial *trial)
 {
     const double k = geometry->stiffness, rounding = ROUNDING * k * geometry->width,
                  gap = trial->gap - (law->is_tied ? geometry->gap_at_rest : 0);
@@ -50,8 +50,7 @@ fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 n
         fs_rows_times(trial->plane, fs_add_scaled(fs_add_scaled(trial->multiplier, -k, trial->slip),
                                                   give, trial->first_shear)));
     const double size = fs_length(shear), bound = law->friction * pressure;
-    const bool sticks = law->is_tied || size <= bound + rounding ||
-                        (is_for_step && fs_dot(shear, trial->multiplier) < -rounding * size);
+    const bool sticks = law->is_tied || size <= bound + rounding;
     const double share = sticks ? 1 : bound / size;
     response.status = sticks ? FS_STICKING : FS_SLIPPING;
     response.traction = fs_add_scaled(response.traction, share, shear);
@@ -59,7 +58,11 @@ fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 n
         response.symmetric[i] =
             fs_add_scaled(response.symmetric[i], share / (1 + give), trial->plane[i]);
     if (!sticks) {
-        fs_add_dyad(response.symmetric, -share / (1 + give) / (size * size), shear, shear);
+        const fs_vector3 earlier = fs_rows_times(trial->plane, trial->multiplier),
+                         last =
+                             fs_scale(1 / fmax(fmax(bound, fs_length(earlier)), rounding), earlier);
+        fs_add_dyad(response.symmetric, -0.5 * share / (1 + give) / size, last, shear);
+        fs_add_dyad(response.symmetric, -0.5 * share / (1 + give) / size, shear, last);
         response.drag = fs_scale(law->friction * pressed.slope / size, shear);
     }
     return response;

@@ -22,8 +22,9 @@ typedef struct {
     fs_vector3 symmetric[3], drag;
 } fs_contact_response;
 
-// For Newton's step, a point whose slip has turned against its multiplier is taken to stick: the
-// step would otherwise throw it from one side of the cone to the other.
+// The exact derivative has no stiffness along the slip, and throws Newton's steps from one side of
+// the cone to the other. So it keeps as much as the multiplier is short of the cone in that
+// direction (Hueber, Stadler and Wohlmuth). At the solution that is none.
 fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 normal,
-                               const fs_point_geometry *geometry, const fs_contact_trial *trial,
-                               bool is_for_step);
+                                         const fs_point_geometry *geometry,
+                                         const fs_contact_trial *trial);

@@ -5,7 +5,19 @@
 
 #include <stdlib.h>
 double fs_tune(const char *name, double value);
-double fs_tune(const char *name, double value) { const char *v = getenv(name); return v ? atof(v) : value; }
+double fs_tune(const char *name, double value)
+{
+    static const char *names[64];
+    static double values[64];
+    static int n;
+    for (int i = 0; i < n; i++)
+        if (names[i] == name)
+            return values[i];
+    const char *v = getenv(name);
+    values[n] = v ? atof(v) : value;
+    names[n] = name;
+    return values[n++];
+}
 
 // The stiffness k over that of the elements on both sides. A higher one needs fewer rounds for the
 // multipliers, and more iterations of multigrid in each.
@@ -111,12 +123,17 @@ static bool sum_point(const interface *job, fs_index j, fs_contact_point *point,
                           *master = face_of(maker, job->overlaps.items->master);
     const fs_index *first = job->entries.items + job->entries.start[j],
                    *end = job->entries.items + job->entries.start[j + 1];
-    *point = (fs_contact_point){0,
-                                {own->patch, master ? master->patch : FS_GROUND},
-                                job->nodes[j],
-                                {own->body, master ? master->body : FS_GROUND}};
-    for (const fs_index *entry = first; entry < end; entry++)
+    *point = (fs_contact_point){0, {own->patch, master ? master->patch : FS_GROUND}, job->nodes[j]};
+    const fs_index *largest = first;
+    for (const fs_index *entry = first; entry < end; entry++) {
         point->area += integrals_of(job, *entry)->area;
+        largest =
+            integrals_of(job, *entry)->area > integrals_of(job, *largest)->area ? entry : largest;
+    }
+    for (int side = 0; side < 2; side++)
+        point->bodies[side] = side_of(job, *largest, side)
+                                  ? face_of(maker, side_of(job, *largest, side))->body
+                                  : FS_GROUND;
     *geometry = (fs_point_geometry){.thickness = INFINITY, .gap_at_rest = INFINITY};
     double compliance = 0;
     for (const fs_index *entry = first; entry < end; entry++) {
@@ -132,9 +149,9 @@ static bool sum_point(const interface *job, fs_index j, fs_contact_point *point,
     const double cover = point->area / maker->whole_areas[point->node];
     point->normal = fs_unit(point->normal);
     geometry->stiffness = FIRMNESS / compliance;
-    geometry->softness = SOFTNESS * (point->patches[0] == point->patches[1]
-                                         ? 1
-                                         : pow(fmax(1 - cover / WELL_COVERED, 0), 2));
+    geometry->softness =
+        SOFTNESS *
+        (point->patches[0] == point->patches[1] ? 1 : pow(fmax(1 - cover / WELL_COVERED, 0), 2));
     return cover > LEAST_COVER;
 }
 

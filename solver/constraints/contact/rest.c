@@ -61,7 +61,7 @@ static void remove_flaws(const fs_mesh *mesh, double within, fs_pairing *pairing
         const double rounding = NO_GAP * pairing->geometry[j].width +
                                 (mesh->has_few_digits ? FEW_DIGITS * fs_length(position)
                                                       : 100 * fs_position_rounding(position));
-        if (fabs(points[j].gap) <= fmax(within, rounding))
+        if (fabs(points[j].gap) <= rounding || (within > 0 && points[j].gap <= within))
             set_gap(pairing, j, 0);
     }
 }
@@ -102,9 +102,10 @@ static fs_status pair_gaps(fs_pool *pool, const fs_model *model, const fs_contac
         const fs_index nodes[2] = {fs_find_deck_node(model, gap->nodes[0], false),
                                    fs_find_deck_node(model, gap->nodes[1], false)};
         if (nodes[0] < 0 || nodes[1] < 0 || nodes[0] == nodes[1])
-            return FS_REJECT(error, entry->entry.where,
-                             "a gap of \"%s\" does not join two nodes of the model\nCheck its nodes.",
-                             entry->entry.name);
+            return FS_REJECT(
+                error, entry->entry.where,
+                "a gap of \"%s\" does not join two nodes of the model\nCheck its nodes.",
+                entry->entry.name);
         pairing->state.points[j] = (fs_contact_point){
             0, {j, j}, nodes[0], {FS_GROUND, FS_GROUND}, 1, gap->direction, gap->clearance};
         pairing->geometry[j] =

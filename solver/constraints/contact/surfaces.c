@@ -31,8 +31,6 @@ static const fs_face *find_face(const fs_selection *selection, fs_face face)
 static int compare_faces(const void *left, const void *right)
 {
     const fs_contact_face *a = left, *b = right;
-    if (a->side != b->side || a->body != b->body)
-        return a->side != b->side ? a->side - b->side : a->body - b->body;
     return a->patch != b->patch ? a->patch - b->patch : compare_keys(&a->face, &b->face);
 }
 
@@ -68,7 +66,7 @@ static fs_status find_patches(const fs_mesh *mesh, const fs_selection *selection
                           *found = find_face(selection, next);
             if (!fs_meet_smoothly(mesh, faces[i].face, next, a, b))
                 is_sharp[a] = is_sharp[b] = true;
-            else if (found && faces[found - selection->faces].body == faces[i].body)
+            else if (found)
                 fs_unite(parents, i, (fs_index)(found - selection->faces));
         }
     for (fs_index i = 0; i < selection->face_count; i++) {
@@ -139,10 +137,23 @@ static fs_status select_side(fs_pool *pool, const fs_model *model, const fs_cont
                                  contact->entry ? "contact" : "support", contact->name);
 }
 
-// A place such as a plane catches both sides; the narrower selection then says which is which.
-static void part_sides(fs_selection sides[2])
+static bool has_one_body(const fs_model *model, const fs_selection *selection)
 {
-    const bool second_is_wider = sides[1].face_count >= sides[0].face_count;
+    const fs_index *bodies = model->joints->bodies.of_elements;
+    for (fs_index i = 1; i < selection->face_count; i++)
+        if (bodies[selection->faces[i].element] != bodies[selection->faces->element])
+            return false;
+    return true;
+}
+
+// A place such as a plane catches both sides. A selection of one body, or else the narrower one,
+// then says which is which.
+static void part_sides(const fs_model *model, fs_selection sides[2])
+{
+    const bool is_single = has_one_body(model, &sides[0]),
+               second_is_wider = is_single != has_one_body(model, &sides[1])
+                                     ? is_single
+                                     : sides[1].face_count >= sides[0].face_count;
     fs_selection *wider = &sides[second_is_wider];
     fs_index count = 0;
     for (fs_index i = 0; i < wider->face_count; i++)
@@ -162,16 +173,18 @@ static fs_status take_faces(fs_pool *pool, const fs_model *model, const fs_entry
     if (other_side->place_count > 0) {
         FS_TRY(select_side(&scratch, model, contact, entry->where, other_side, &sides[1], warnings,
                            error));
-        part_sides(sides);
+        part_sides(model, sides);
+    }
+    if (sides[0].face_count == 0) { // the second has them all
+        sides[0] = sides[1];
+        sides[1].face_count = 0;
     }
     contact->faces = FS_NEW(pool, fs_contact_face, sides[0].face_count + sides[1].face_count);
     FS_CHECK_MEMORY(pool, error);
     for (int side = 0; side < 2 && sides[side].face_count > 0; side++)
         FS_TRY(add_side(pool, model, &sides[side], side, contact, error));
-    contact->is_self_contact =
-        contact->entry && sides[1].face_count == 0 &&
-        (other_side->place_count > 0 ||
-         contact->faces->body == contact->faces[contact->face_count - 1].body);
+    contact->is_self_contact = contact->entry && sides[1].face_count == 0 &&
+                               (other_side->place_count > 0 || has_one_body(model, &sides[0]));
     return contact->entry ? fs_summarise_selection(model->mesh, model->selections, "contact",
                                                    contact->name, &sides[0], error)
                           : FS_OK;
@@ -236,8 +249,8 @@ fs_status fs_take_contacts(const fs_description *description, fs_step *step, fs_
         if (support->kind != FS_SUPPORT_COMPRESSION)
             continue;
         *next = (fs_contact){support->entry.name, NULL, i, {support->friction}};
-        FS_TRY(
-            take_faces(&step->pool, model, &support->entry, &(fs_region){0}, next, warnings, error));
+        FS_TRY(take_faces(&step->pool, model, &support->entry, &(fs_region){0}, next, warnings,
+                          error));
         FS_TRY(fs_pair_contact_at_rest(&step->pool, model, next++, error));
     }
     return FS_OK;

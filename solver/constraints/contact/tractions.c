@@ -120,8 +120,8 @@ static fs_status pair_all(const fs_step *step, fs_contact_iterate *to, fs_error 
         fs_shift_as_at_rest(contact, &parts[i]);
     }
     fs_pool_release(&to->pool);
-    FS_TRY(
-        fs_join_pairings(&to->pool, step->model, contacts->count, parts, true, &to->pairing, error));
+    FS_TRY(fs_join_pairings(&to->pool, step->model, contacts->count, parts, true, &to->pairing,
+                            error));
     return allocate(step->model, to, error);
 }
 
@@ -223,11 +223,8 @@ static fs_vector3 respond(const fs_traction_request *request, fs_index j, fs_vec
     leave_to_supports(step, &to->pairing.state, j, trial);
     inherit(request, j, to);
     trial->slip = fs_rows_times(trial->plane, fs_subtract(change, to->approaches[j]));
-    const fs_contact_response response =
-        fs_apply_contact_law(&contact->law, point->normal, geometry, trial, false);
-    to->responses[j] = response.status == FS_SLIPPING
-                           ? fs_apply_contact_law(&contact->law, point->normal, geometry, trial, true)
-                           : response;
+    const fs_contact_response response = to->responses[j] =
+        fs_apply_contact_law(&contact->law, point->normal, geometry, trial);
     point->status = response.status;
     point->pressure = fs_dot(response.traction, point->normal);
     point->shear = fs_rows_times(trial->plane, response.traction);
@@ -288,5 +285,5 @@ fs_contact_response fs_respond_after(const fs_contact_iterate *iterate, fs_index
     trial.slip = fs_add(trial.slip, fs_rows_times(trial.plane, motion));
     trial.multiplier = fs_add(trial.multiplier, multiplier_change);
     return fs_apply_contact_law(&iterate->contacts->items[at->contact].law, at->normal,
-                      &iterate->pairing.geometry[point], &trial, false);
+                                &iterate->pairing.geometry[point], &trial);
 }

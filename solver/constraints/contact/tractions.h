@@ -11,10 +11,10 @@ typedef struct fs_contact_iterate {
     const fs_contacts *contacts;
     // For each point:
     fs_contact_trial *trials;
-    fs_contact_response *responses; // for Newton's step
-    fs_vector3 *directions;         // in which the next step takes its multiplier
-    fs_vector3 *approaches;         // the part of its slip that came before it closed
-    double violation; // the sum of area * (traction - multiplier)^2 / k, which is an energy
+    fs_contact_response *responses;
+    fs_vector3 *directions; // in which the next step takes its multiplier
+    fs_vector3 *approaches; // the part of its slip that came before it closed
+    double violation;       // the sum of area * (traction - multiplier)^2 / k, which is an energy
 } fs_contact_iterate;
 
 static inline const fs_contact_iterate *fs_contact_of(const fs_deformation *deformation)

@@ -1,8 +1,11 @@
-// A facet lies off the true surface by a distance, and its normal is off by an angle. Both are found
-// at rest, and move with the material.
+// A facet lies off the true surface by a distance, and its normal is off by an angle. Both are
+// found at rest, and move with the material.
 #include "solver/constraints/contact/true_surface.h"
 
 #include "mesh/topology.h"
+
+// The square of an angle that only rounding gives.
+static const double NO_BULGE = 1e-8;
 
 fs_face_shape fs_face_shape_of(const fs_mesh *mesh, const fs_mesh *deformed,
                                const fs_contact_face *face, fs_index origin)
@@ -37,27 +40,44 @@ static facet_frame frame_at(int count, const fs_vector3 x[], const fs_basis *bas
     return at;
 }
 
-// A parabola lies half as far from its chord as the mean of its end tangents does.
+// Between two corners the surface is a parabola. Each end's tangent gives a bulge; their harmonic
+// mean leaves a flat facet flat where a curve begins at one of its ends.
+static fs_surface_offset offset_of_facet(const fs_face_shape *shape, const double point[],
+                                         fs_vector3 facet_normal)
+{
+    const fs_vector3 *normals = shape->face->normals.at_nodes;
+    fs_surface_offset offset = {0};
+    bool is_flat = true;
+    for (int a = 0; a < shape->type->corner_count; a++) {
+        offset.normal = fs_add_scaled(offset.normal, point[a], normals[a]);
+        for (int b = 0; b < a; b++) {
+            const fs_vector3 edge = fs_subtract(shape->at_rest[b], shape->at_rest[a]);
+            const double first = fs_dot(normals[a], edge), second = -fs_dot(normals[b], edge);
+            if (!(first * second > NO_BULGE * fs_dot(edge, edge)))
+                continue;
+            offset.distance += point[a] * point[b] * 2 * first * second / (first + second);
+            is_flat = false;
+        }
+    }
+    offset.normal = is_flat ? facet_normal : fs_unit(offset.normal);
+    return offset;
+}
+
 static fs_surface_offset offset_at_rest(const fs_face_shape *shape, const double point[],
-                                        const fs_basis *basis, fs_vector3 position)
+                                        const fs_basis *basis, const facet_frame *frame)
 {
     const fs_face_normals *normals = &shape->face->normals;
     if (normals->is_flat)
         return (fs_surface_offset){0, normals->at_nodes[0]};
     if (shape->face->shape == FS_ROUND)
         return fs_offset_from_osculating(normals->at_nodes[0], normals->curvatures,
-                                         fs_subtract(position, shape->at_rest[0]));
-    const bool is_faceted = shape->face->shape == FS_FACETED;
-    fs_surface_offset offset = {0};
-    for (int a = 0; a < (is_faceted ? shape->type->corner_count : shape->type->node_count); a++) {
-        const double weight = is_faceted ? point[a] : basis->values[a];
-        offset.normal = fs_add_scaled(offset.normal, weight, normals->at_nodes[a]);
-        if (is_faceted)
-            offset.distance +=
-                weight * fs_dot(normals->at_nodes[a], fs_subtract(position, shape->at_rest[a])) / 2;
-    }
-    offset.normal = fs_unit(offset.normal);
-    return offset;
+                                         fs_subtract(frame->position, shape->at_rest[0]));
+    if (shape->face->shape == FS_FACETED)
+        return offset_of_facet(shape, point, frame->normal);
+    fs_vector3 normal = {0};
+    for (int a = 0; a < shape->type->node_count; a++)
+        normal = fs_add_scaled(normal, basis->values[a], normals->at_nodes[a]);
+    return (fs_surface_offset){0, fs_unit(normal)};
 }
 
 void fs_find_surface_place(const fs_face_shape *shape, const double point[],
@@ -68,7 +88,7 @@ void fs_find_surface_place(const fs_face_shape *shape, const double point[],
     fs_basis_at(shape->type, point, &basis);
     const facet_frame rest = frame_at(count, shape->at_rest, &basis),
                       now = shape->is_deformed ? frame_at(count, shape->positions, &basis) : rest;
-    const fs_surface_offset offset = offset_at_rest(shape, point, &basis, rest.position);
+    const fs_surface_offset offset = offset_at_rest(shape, point, &basis, &rest);
     place->normal_at_rest = place->normal = offset.normal;
     if (shape->is_deformed) {
         fs_vector3 normal = fs_scale(fs_dot(offset.normal, rest.normal), now.normal);
@@ -77,6 +97,8 @@ void fs_find_surface_place(const fs_face_shape *shape, const double point[],
         place->normal = fs_unit(normal);
     }
     place->position = fs_add_scaled(now.position, -offset.distance, place->normal);
+    place->meshed = now.position;
+    place->meshed_normal = now.normal;
     place->displacement = fs_subtract(now.position, rest.position);
     place->area = now.jacobian * shape->type->measure;
     place->sharpness = 0;

@@ -18,6 +18,7 @@ typedef struct {
     double values[FS_MAX_FACE_NODES];        // of the shape functions
     fs_vector3 gradients[FS_MAX_FACE_NODES]; // theirs, within the face
     fs_vector3 position, normal;             // of the true surface
+    fs_vector3 meshed, meshed_normal;        // the same of the face
     fs_vector3 displacement, normal_at_rest;
     double area;      // that the face would have if it were stretched like this all over
     double sharpness; // from 1 on a sharp edge to 0 at other corners
