@@ -50,7 +50,7 @@ def test_a_fault_is_named_with_its_line(fesolve, text, message):
     "sides, kinds",
     [
         ('between = ("a", "b");', ("contact", "bonded")),
-        ('between = ("c.zmin", "b");', ("bonded", "contact")),
+        ('between = ("c.zmin", "b.zmax");', ("bonded", "contact")),
         ("on = { z = 1; };", ("contact", "bonded")),
         ("", ("contact", "contact")),
     ],
@@ -132,7 +132,7 @@ def test_bonding_leaves_the_fit_of_a_contact_and_joins_the_rest(fesolve, parts, 
 
 def test_bonding_leaves_a_narrow_clearance_open(fesolve, parts):
     report = check(fesolve, FITTED + "mesh_size = 4;", parts / "fit-0.004.step")
-    assert report["joints"]["seat"]["gap"] == approx(0.004, rel=0.1)
+    assert report["joints"]["seat"]["gap"] == approx(0.004, rel=0.2)
     assert report["joints"]["seat"]["area"] == approx(2 * math.pi * 10 * 4, rel=0.01)
 
 

@@ -1,5 +1,6 @@
 // What the entries of a model select, and its joints.
 #include "solver/constraints/joints/joints.h"
+#include "solver/constraints/ties.h"
 #include "solver/results/contact/results.h"
 #include "solver/results/frame/tabulation.h"
 
@@ -17,7 +18,8 @@ static void put_joint_geometry(fs_row *row, const fs_model *model, const fs_join
         fs_put_texts(
             row, FS_COLUMN("bodies", is_titled ? "Bodies" : NULL), 2,
             (const char *const[]){fs_side_name(model, joint, 0), fs_side_name(model, joint, 1)});
-    fs_put_text(row, FS_COLUMN("kind", "Kind"), KINDS[joint->kind][0]);
+    const bool is_bond = joint->tie && joint->tie->is_bond;
+    fs_put_text(row, FS_COLUMN("kind", "Kind"), KINDS[is_bond ? FS_BONDED : joint->kind][0]);
     fs_put_number(row, FS_COLUMN("area", is_titled ? "Area" : NULL, FS_AS_AREA), joint->area);
     fs_put_number(row, FS_COLUMN("gap", is_titled ? "Gap" : NULL, FS_AS_LENGTH), joint->gap);
     fs_put_vector(row,
