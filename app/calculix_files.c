@@ -1,6 +1,7 @@
 #include "app/calculix_files.h"
 
 #include "base/numeric/host_vector.h"
+#include "io/calculix/contact.h"
 #include "io/calculix/dat.h"
 #include "io/calculix/section.h"
 #include "io/calculix/sta.h"
@@ -19,16 +20,22 @@ static fs_status check_id(int64_t id, const char *kind, fs_location where, fs_er
                      kind, (long long)id, FS_CCX_ID_WIDTH);
 }
 
+static bool is_met(const fs_output_request *request, const char *key)
+{
+    if (request->card == FS_CONTACT_FILE || request->card == FS_CONTACT_PRINT)
+        return fs_ccx_find_contact_variable(request, key) != FS_CCX_NO_CONTACT_VARIABLE;
+    return request->card == FS_SECTION_PRINT
+               ? fs_ccx_is_section_variable(key)
+               : fs_ccx_find_variable(request->card, key) != FS_CCX_VARIABLE_COUNT;
+}
+
 static fs_status check_request(fs_job *job, const fs_step_requests *step,
                                const fs_output_request *request)
 {
     for (int i = 0; i < request->variable_count; i++) {
         const char *key = request->variables[i];
         // NOE only turns off CalculiX's estimate of the error.
-        const bool is_met = request->card == FS_SECTION_PRINT
-                                ? fs_ccx_is_section_variable(key)
-                                : fs_ccx_find_variable(request->card, key) != FS_CCX_VARIABLE_COUNT;
-        if (!is_met && strcmp(key, "NOE") != 0)
+        if (!is_met(request, key) && strcmp(key, "NOE") != 0)
             fs_warn(&job->warnings, request->where, "the request for %s is skipped", key);
         if (strcmp(key, "ELSE") == 0 && !fs_ccx_obeys_hooke(step, &job->run.model))
             fs_warn(&job->warnings, request->where,

@@ -1,6 +1,7 @@
 #include "io/calculix/dat.h"
 
 #include "base/printable.h"
+#include "io/calculix/contact.h"
 #include "io/calculix/frd.h"
 #include "io/calculix/section.h"
 #include "mesh/write/text.h"
@@ -164,12 +165,87 @@ static fs_status write_request(fs_output *output, const fs_ccx_frame *frame,
     return FS_OK;
 }
 
+typedef struct {
+    const fs_mesh *mesh;
+    fs_ccx_contact_values found;
+    fs_ccx_contact_variable variable;
+    fs_index count, *nodes; // the closed ones, by ascending id
+} contact_listing;
+
+static char *put_closed_node(const void *context, fs_index row, char *text)
+{
+    const contact_listing *table = context;
+    const fs_index node = table->nodes[row];
+    const bool is_energy = table->variable == FS_CCX_CONTACT_ENERGY;
+    const double *values =
+        is_energy ? &table->found.energies[node]
+                  : table->found.values[node] + (table->variable == FS_CCX_CONTACT_STRESS ? 3 : 0);
+    text = fs_put_integer_column(text, table->mesh->node_ids[node], FS_CCX_ID_WIDTH);
+    for (int i = 0; i < (is_energy ? 1 : 3); i++)
+        text = fs_put_real_column(text, values[i], REAL_WIDTH, REAL_DIGITS);
+    return text + 1;
+}
+
+static fs_status write_contact_table(fs_output *output, const contact_listing *table,
+                                     fs_totals totals, const char *time, fs_error *error)
+{
+    static const char *const TITLES[] = {
+        "relative contact displacement (slave node,normal,tang1,tang2) for ",
+        "contact stress (slave node,press,tang1,tang2) for ",
+        "contact print energy (slave node,energy) for"};
+    if (table->variable == FS_CCX_CONTACT_COUNT)
+        return fs_write_text(output, error,
+                             "\n total number of contact elements for time %s\n\n%17d\n", time,
+                             table->count);
+    totals = table->variable == FS_CCX_CONTACT_ENERGY ? totals : FS_NO_TOTALS;
+    if (totals != FS_ONLY_TOTALS) {
+        FS_TRY(fs_write_text(output, error, "\n %sall contact elements and time%s\n\n",
+                             TITLES[table->variable], time));
+        FS_TRY(fs_write_rows(output, table->count, 4, put_closed_node, table, error));
+    }
+    if (totals == FS_NO_TOTALS)
+        return FS_OK;
+    char total[FS_NUMBER_WIDTH] = {0};
+    *fs_put_real_column(total, table->found.total_energy, REAL_WIDTH, REAL_DIGITS) = '\0';
+    return fs_write_text(output, error, "\n total contact spring energy for time %s\n\n      %s\n",
+                         time, total);
+}
+
+static fs_status write_contact_request(fs_output *output, const fs_ccx_frame *frame,
+                                       const fs_output_request *request, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = frame->model->mesh;
+    const fs_ccx_number time = as_fraction(frame->time);
+    contact_listing table = {mesh};
+    FS_TRY(fs_ccx_find_contact_values(&scratch, frame, &table.found, error));
+    FS_TRY(fs_ccx_order_by_id(&scratch, &mesh->node_map, mesh->node_count, &table.nodes, error));
+    for (fs_index i = 0; i < mesh->node_count; i++)
+        if (table.found.is_closed[table.nodes[i]])
+            table.nodes[table.count++] = table.nodes[i];
+    for (int i = 0; i < request->variable_count; i++) {
+        table.variable = fs_ccx_find_contact_variable(request, request->variables[i]);
+        if (table.variable < FS_CCX_PAIR_FORCE) {
+            FS_TRY(write_contact_table(output, &table, request->totals, time.text, error));
+        } else if (table.variable != FS_CCX_NO_CONTACT_VARIABLE) {
+            const fs_ccx_surface_sums sums = fs_ccx_sum_over_slave(frame, request, table.variable);
+            FS_TRY(fs_write_text(
+                output, error, "\n\n statistics for slave set %s, master set %s and time %s\n",
+                fs_printable(request->set).text, fs_printable(request->master).text, time.text));
+            FS_TRY(fs_dat_add_sums(output, &sums, true, error));
+        }
+    }
+    return FS_OK;
+}
+
 fs_status fs_dat_add_frame(fs_output *output, const fs_ccx_frame *frame, fs_error *error)
 {
     const fs_step_requests *step = frame->stage;
     bool needs_heading = frame->mode != NULL;
     for (int i = 0; i < step->request_count; i++) {
         const fs_output_request *request = &step->requests[i];
+        if (request->card == FS_CONTACT_PRINT && fs_ccx_frame_has_contact(frame))
+            FS_TRY(write_contact_request(output, frame, request, error));
         if (request->card != FS_NODE_PRINT && request->card != FS_ELEMENT_PRINT)
             continue;
         if (needs_heading)

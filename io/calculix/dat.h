@@ -1,4 +1,4 @@
-// CalculiX's .dat file: the tables of modes, and what *NODE PRINT and *EL PRINT ask for.
+// CalculiX's .dat file: the tables of modes, and what the requests to print ask for.
 #pragma once
 
 #include "base/platform.h"

@@ -1,6 +1,7 @@
 #include "io/calculix/frd.h"
 
 #include "base/printable.h"
+#include "io/calculix/contact.h"
 #include "mesh/measure.h"
 #include "mesh/write/text.h"
 
@@ -103,7 +104,7 @@ static fs_status write_node_rows(fs_frd *frd, const frd_rows *rows, fs_index cou
     return fs_write_text(&frd->output, error, " -3\n");
 }
 
-static fs_status order_by_id(fs_pool *pool, const fs_id_map *map, fs_index count, fs_index **order,
+fs_status fs_ccx_order_by_id(fs_pool *pool, const fs_id_map *map, fs_index count, fs_index **order,
                              fs_error *error)
 {
     const int bits = 64 - __builtin_clzll((uint64_t)map->largest | 1);
@@ -167,7 +168,7 @@ static fs_status write_nodes(fs_frd *frd, const fs_deck_requests *deck, const fs
     fs_vector3 *positions = FS_NEW(&scratch, fs_vector3, first_copy + copies);
     FS_CHECK_MEMORY(&frd->pool, error);
     FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(order_by_id(&scratch, &mesh->node_map, mesh->node_count, &order, error));
+    FS_TRY(fs_ccx_order_by_id(&scratch, &mesh->node_map, mesh->node_count, &order, error));
     memcpy(frd->nodes, order, (size_t)mesh->node_count * sizeof *order);
     memcpy(positions, mesh->positions, (size_t)mesh->node_count * sizeof *positions);
     for (fs_index i = 0; i < copies; i++) {
@@ -189,7 +190,7 @@ fs_status fs_frd_begin(fs_frd *frd, const fs_deck_requests *deck, const fs_model
     fs_output *output = &frd->output;
     fs_index *elements, *splits = FS_NEW(&scratch, fs_index, mesh->node_count);
     FS_CHECK_MEMORY(&scratch, error);
-    FS_TRY(order_by_id(&scratch, &mesh->element_map, mesh->element_count, &elements, error));
+    FS_TRY(fs_ccx_order_by_id(&scratch, &mesh->element_map, mesh->element_count, &elements, error));
     FS_TRY(write_heading(output, deck, model, error));
     FS_TRY(write_nodes(frd, deck, model, splits, error));
     FS_TRY(fs_write_text(output, error, "    3C%30d%38d\n", mesh->element_count, 1));
@@ -272,6 +273,48 @@ static fs_status write_block(fs_frd *frd, const fs_ccx_frame *frame, fs_ccx_vari
         error);
 }
 
+static fs_status write_contact_block(fs_frd *frd, const fs_ccx_frame *frame, const char *components,
+                                     int component_count, const double values[], fs_error *error)
+{
+    FS_TRY(write_frame_lines(frd, frame, frd->node_count, error));
+    FS_TRY(fs_write_text(&frd->output, error, "%s", components));
+    return write_node_rows(
+        frd, &(frd_rows){frame->deck, frame->model, frd->nodes, component_count, values},
+        frd->node_count, error);
+}
+
+// Motion and stress share a block, which poses as a tensor.
+static fs_status write_contact_blocks(fs_frd *frd, const fs_ccx_frame *frame, fs_error *error)
+{
+    static const char CONTACT[] = " -4  CONTACT     6    1\n"
+                                  " -5  COPEN       1    4    1    1\n"
+                                  " -5  CSLIP1      1    4    2    2\n"
+                                  " -5  CSLIP2      1    4    3    3\n"
+                                  " -5  CPRESS      1    4    1    2\n"
+                                  " -5  CSHEAR1     1    4    2    3\n"
+                                  " -5  CSHEAR2     1    4    3    1\n";
+    static const char ENERGY[] = " -4  CELS        1    1\n"
+                                 " -5  CELS        1    1    0    0\n";
+    FS_SCRATCH(scratch);
+    bool wants[FS_CCX_NO_CONTACT_VARIABLE + 1] = {0};
+    for (int i = 0; i < frame->stage->request_count; i++) {
+        const fs_output_request *request = &frame->stage->requests[i];
+        for (int k = 0; k < request->variable_count && request->card == FS_CONTACT_FILE; k++)
+            wants[fs_ccx_find_contact_variable(request, request->variables[k])] = true;
+    }
+    const bool wants_values = wants[FS_CCX_CONTACT_MOTION] || wants[FS_CCX_CONTACT_STRESS];
+    if (!wants_values && !wants[FS_CCX_CONTACT_ENERGY])
+        return FS_OK;
+    fs_ccx_contact_values found;
+    FS_TRY(fs_ccx_find_contact_values(&scratch, frame, &found, error));
+    if (wants_values)
+        FS_TRY(write_contact_block(frd, frame, CONTACT, FS_CCX_CONTACT_COMPONENTS,
+                                   (const double *)found.values, error));
+    return wants[FS_CCX_CONTACT_ENERGY]
+               ? write_contact_block(frd, frame, ENERGY, 1, found.energies, error)
+               : FS_OK;
+}
+
 fs_status fs_frd_add_frame(fs_frd *frd, const fs_ccx_frame *frame, fs_error *error)
 {
     const fs_step_requests *step = frame->stage;
@@ -286,7 +329,7 @@ fs_status fs_frd_add_frame(fs_frd *frd, const fs_ccx_frame *frame, fs_error *err
     for (fs_ccx_variable variable = 0; variable < FS_CCX_VARIABLE_COUNT; variable++)
         if (latest[variable] && fs_ccx_frame_has(frame, variable))
             FS_TRY(write_block(frd, frame, variable, latest[variable], error));
-    return FS_OK;
+    return fs_ccx_frame_has_contact(frame) ? write_contact_blocks(frd, frame, error) : FS_OK;
 }
 
 fs_status fs_frd_end(fs_frd *frd, fs_error *error)

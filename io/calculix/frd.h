@@ -6,6 +6,9 @@
 
 enum { FS_CCX_ID_WIDTH = 10 };
 
+fs_status fs_ccx_order_by_id(fs_pool *pool, const fs_id_map *map, fs_index count, fs_index **order,
+                             fs_error *error);
+
 // Starts zeroed but for the output; release its pool when done.
 typedef struct {
     fs_output output;

@@ -14,11 +14,14 @@
 
 enum { REAL_WIDTH = 14, REAL_DIGITS = 7, MOST_COLUMNS = 6 };
 
-typedef struct {
-    fs_resultant load; // about the origin
-    double area;
-    fs_vector3 position, normal; // their integrals over the area
-} section_sums;
+void fs_ccx_add_to_sums(fs_ccx_surface_sums *sums, fs_vector3 position, fs_vector3 area,
+                        fs_vector3 force)
+{
+    fs_resultant_accumulate(&sums->load, 1, fs_resultant_of(force, position));
+    sums->area += fs_length(area);
+    sums->position = fs_add_scaled(sums->position, fs_length(area), position);
+    sums->normal = fs_add(sums->normal, area);
+}
 
 bool fs_ccx_is_section_variable(const char *key)
 {
@@ -36,7 +39,7 @@ static fs_rule_recipe rule_on(const fs_mesh *mesh, fs_face face)
 }
 
 static void add_face(const fs_mesh *mesh, const fs_stress stresses[], fs_face face,
-                     section_sums *sums)
+                     fs_ccx_surface_sums *sums)
 {
     const fs_element_type *type = fs_side_of(mesh, face)->type;
     fs_quadrature_point points[FS_MAX_RULE_POINTS];
@@ -53,11 +56,7 @@ static void add_face(const fs_mesh *mesh, const fs_stress stresses[], fs_face fa
             position = fs_add_scaled(position, at->basis.values[a], mesh->positions[nodes[a]]);
             fs_stress_accumulate(&stress, at->basis.values[a], &stresses[nodes[a]]);
         }
-        fs_resultant_accumulate(&sums->load, 1,
-                                fs_resultant_of(fs_traction(&stress, area), position));
-        sums->area += fs_length(area);
-        sums->position = fs_add_scaled(sums->position, fs_length(area), position);
-        sums->normal = fs_add(sums->normal, area);
+        fs_ccx_add_to_sums(sums, position, area, fs_traction(&stress, area));
     }
 }
 
@@ -77,24 +76,30 @@ static fs_status write_vectors(fs_output *output, const char *title, fs_vector3 
     return write_row(output, title, (double[]){a.x, a.y, a.z, b.x, b.y, b.z}, 6, error);
 }
 
-static fs_status write_sums(fs_output *output, const section_sums *sums, fs_error *error)
+fs_status fs_dat_add_sums(fs_output *output, const fs_ccx_surface_sums *sums, bool is_of_pair,
+                          fs_error *error)
 {
-    const fs_vector3 centre = fs_scale(1 / sums->area, sums->position),
-                     normal = fs_scale(1 / sums->area, sums->normal), force = sums->load.force,
+    const double share = sums->area > 0 ? 1 / sums->area : 0;
+    const fs_vector3 centre = fs_scale(share, sums->position),
+                     normal = fs_scale(share, sums->normal), force = sums->load.force,
                      moment = fs_subtract(sums->load.moment, fs_cross(centre, force));
     const double tension = fs_dot(force, normal), torque = fs_dot(moment, normal);
-    FS_TRY(write_vectors(output,
-                         "total surface force (fx,fy,fz) and moment about the origin(mx,my,mz)",
-                         force, sums->load.moment, error));
+    FS_TRY(write_vectors(
+        output,
+        is_of_pair ? "total surface force (fx,fy,fz) and moment about the origin (mx,my,mz)"
+                   : "total surface force (fx,fy,fz) and moment about the origin(mx,my,mz)",
+        force, sums->load.moment, error));
     FS_TRY(write_vectors(output, "center of gravity and mean normal", centre, normal, error));
     FS_TRY(write_row(output, "moment about the center of gravity(mx,my,mz)",
                      (double[]){moment.x, moment.y, moment.z}, 3, error));
-    return write_row(
-        output,
-        "area, normal force (+ = tension), shear force (size), torque and bending moment (size)",
-        (double[]){sums->area, tension, fs_length(fs_add_scaled(force, -tension, normal)), torque,
-                   fs_length(fs_add_scaled(moment, -torque, normal))},
-        5, error);
+    return write_row(output,
+                     is_of_pair ? "area,  normal force (+ = tension) and shear force (size)"
+                                : "area, normal force (+ = tension), shear force (size), torque "
+                                  "and bending moment (size)",
+                     (double[]){sums->area, tension,
+                                fs_length(fs_add_scaled(force, -tension, normal)), torque,
+                                fs_length(fs_add_scaled(moment, -torque, normal))},
+                     is_of_pair ? 3 : 5, error);
 }
 
 fs_status fs_dat_add_section(fs_output *output, const fs_ccx_frame *frame,
@@ -108,7 +113,7 @@ fs_status fs_dat_add_section(fs_output *output, const fs_ccx_frame *frame,
         return FS_OK;
     double *stresses;
     FS_TRY(fs_ccx_nodal_values(&scratch, frame, FS_CCX_STRESS, true, &stresses, error));
-    section_sums sums = {0};
+    fs_ccx_surface_sums sums = {0};
     for (size_t i = 0; i < request->face_count; i++) {
         fs_face face;
         if (fs_find_face_by_id(frame->model->mesh, request->faces[i], &face))
@@ -118,5 +123,5 @@ fs_status fs_dat_add_section(fs_output *output, const fs_ccx_frame *frame,
         return FS_OK;
     FS_TRY(fs_write_text(output, error, "\n\n\n statistics for surface set %s and time %s\n",
                          fs_printable(request->set).text, time));
-    return write_sums(output, &sums, error);
+    return fs_dat_add_sums(output, &sums, false, error);
 }

@@ -9,6 +9,7 @@
 #include "solver/fem/gather.h"
 #include "solver/material/response.h"
 #include "solver/model/references.h"
+#include "solver/results/contact/results.h"
 #include "solver/results/recovery/nodal_average.h"
 #include "solver/results/recovery/steps.h"
 
@@ -177,8 +178,8 @@ static bool forces_of(const void *context, fs_index element, fs_vector3 forces[]
     return true;
 }
 
-// The forces that elements and springs take from a node are its reaction and its load together. A
-// reference point has the sum over the nodes that follow it.
+// The forces that elements, springs and contacts take from a node are its reaction and its load
+// together. A reference point has the sum over the nodes that follow it.
 static void find_external_forces(const fs_ccx_frame *frame, fs_vector3 forces[])
 {
     const fs_step *step = frame->step;
@@ -195,6 +196,9 @@ static void find_external_forces(const fs_ccx_frame *frame, fs_vector3 forces[])
                 fs_add(forces[spring->nodes[a]],
                        fs_spring_force_at(spring, a, equilibrium->displacements));
     }
+    const fs_contact_state *contact = fs_contact_state_of(step);
+    for (fs_index node = 0; contact && node < fs_model_node_count(step->model); node++)
+        forces[node] = fs_subtract(forces[node], contact->forces[node]);
     pass_to_reference_points(step, &step->mpc, forces);
     pass_to_reference_points(step, &step->support_mpc, forces);
 }

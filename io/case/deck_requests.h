@@ -9,6 +9,8 @@ typedef enum {
     FS_NODE_PRINT,
     FS_ELEMENT_PRINT,
     FS_SECTION_PRINT,
+    FS_CONTACT_FILE,
+    FS_CONTACT_PRINT,
     FS_OUTPUT_CARD_COUNT
 } fs_output_card;
 
@@ -26,6 +28,10 @@ typedef struct {
     const char **variables; // in capitals: "U", "RF"
     fs_totals totals;
     bool is_global; // if not, a node with axes of its own is given in those
+    // For FS_CONTACT_PRINT with SLAVE, which is its `set`: the master's name, their contact, and
+    // the slave's side of that.
+    const char *master;
+    int contact, side;
 } fs_output_request;
 
 // The requests in force in one step, those that it inherits included. A nonlinear step may be

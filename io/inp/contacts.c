@@ -179,7 +179,8 @@ static fs_status require_pair(const fs_inp_reader *reader, const fs_inp_set *con
                      surfaces[0]->name, surfaces[1]->name);
 }
 
-fs_status fs_inp_read_clearance(fs_inp_reader *reader, const fs_inp_placed *placed)
+fs_status fs_inp_named_pair(fs_inp_reader *reader, const fs_inp_placed *placed, fs_inp_pair **pair,
+                            int *side)
 {
     static const char *const NAMES[2][2] = {{"SLAVE", "MASTER"}, {"SECONDARY", "MAIN"}};
     const fs_inp_card *card = placed->card;
@@ -191,10 +192,19 @@ fs_status fs_inp_read_clearance(fs_inp_reader *reader, const fs_inp_placed *plac
                                     FS_INP_SURFACES, &named));
         surfaces[side] = named.set;
     }
+    FS_TRY(require_pair(reader, surfaces, card->where, pair));
+    *side = (*pair)->surfaces[0] != surfaces[0];
+    return FS_OK;
+}
+
+fs_status fs_inp_read_clearance(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    const fs_inp_card *card = placed->card;
     const fs_inp_parameter *given;
     fs_inp_pair *pair;
+    int side;
     double clearance = 0;
-    FS_TRY(require_pair(reader, surfaces, card->where, &pair));
+    FS_TRY(fs_inp_named_pair(reader, placed, &pair, &side));
     FS_TRY(fs_inp_require(card, "VALUE", &given, reader->error));
     FS_TRY(fs_inp_real_option(card, "VALUE", &clearance, reader->error));
     pair->entry.has_interference = true;

@@ -150,6 +150,7 @@ static fs_status read_model(fs_inp_reader *reader)
     reader->has_property =
         FS_NEW(reader->scratch, bool, reader->mesh.tables[FS_INP_ELEMENTS].count);
     FS_CHECK_MEMORY(reader->scratch, reader->error);
+    FS_TRY(fs_inp_find_last_sections(reader));
     for (fs_inp_round round = FS_INP_DEFINITIONS; round < FS_INP_HISTORY; round++)
         FS_TRY(fs_inp_read_round(reader, round));
     FS_TRY(check_properties(reader));

@@ -198,10 +198,30 @@ static fs_status question_type(fs_inp_reader *reader, const fs_material_entry *s
     return FS_OK;
 }
 
-// Marks the section's solids, and gives it what their types ask for.
-static fs_status take_elements(fs_inp_reader *reader, const fs_inp_members *elements,
-                               fs_location where, fs_material_entry *section, size_t *count)
+fs_status fs_inp_find_last_sections(fs_inp_reader *reader)
 {
+    fs_inp_assembly *mesh = &reader->mesh;
+    reader->last_sections =
+        FS_NEW(reader->scratch, const fs_inp_placed *, mesh->tables[FS_INP_ELEMENTS].count);
+    FS_CHECK_MEMORY(reader->scratch, reader->error);
+    for (size_t card = 0; card < mesh->cards.count; card++) {
+        const fs_inp_placed *placed = &mesh->cards.items[card];
+        fs_inp_members elements = {0};
+        if (fs_inp_is(placed->card->keyword, "SOLIDSECTION"))
+            FS_TRY(fs_inp_named_members(mesh, placed, "ELSET", FS_INP_ELEMENTS, &elements));
+        for (size_t i = 0; i < elements.count; i++)
+            reader->last_sections[fs_inp_member(&elements, i)] = placed;
+    }
+    return FS_OK;
+}
+
+// Gives the section the solids that no later one takes, and what their types ask for.
+static fs_status take_elements(fs_inp_reader *reader, const fs_inp_members *elements,
+                               const fs_inp_placed *placed, fs_material_entry *section)
+{
+    FS_SCRATCH(scratch);
+    FS_GROWING(fs_index) own = {0};
+    const fs_inp_placed *later = NULL;
     fs_index questionable = -1;
     section->has_pointwise_pressure = true;
     for (size_t i = 0; i < elements->count; i++) {
@@ -209,12 +229,12 @@ static fs_status take_elements(fs_inp_reader *reader, const fs_inp_members *elem
         const fs_inp_type *type = reader->mesh.types[element];
         if (type->role != FS_INP_SOLID)
             continue;
-        if (reader->has_property[element])
-            return FS_REJECT(reader->error, where,
-                             "set \"%s\" has elements with a section already\nGive each one only.",
-                             elements->set->name);
+        if (reader->last_sections[element] != placed) {
+            later = reader->last_sections[element];
+            continue;
+        }
         reader->has_property[element] = true;
-        ++*count;
+        FS_APPEND(&scratch, reader->error, own, element);
         section->has_pointwise_pressure &= !has_own_pressure(reader, type);
         if (type->variant == FS_INP_MODIFIED ||
             (type->variant == FS_INP_HYBRID && type->shape == FS_TETRAHEDRON_4))
@@ -223,6 +243,13 @@ static fs_status take_elements(fs_inp_reader *reader, const fs_inp_members *elem
             FS_APPEND(reader->kept, reader->error, reader->with_linear_temperature,
                       reader->mesh.tables[FS_INP_ELEMENTS].ids[element]);
     }
+    if (later)
+        fs_warn(reader->warnings, placed->card->where,
+                "elements of set \"%s\" get another section at line %ld, and the last one holds",
+                elements->set->name, later->card->where.line);
+    if (own.count > 0)
+        FS_TRY(fs_inp_region_of(reader, FS_INP_ELEMENTS, own.items, own.count, placed->card->where,
+                                &section->entry.region));
     return questionable < 0 ? FS_OK : question_type(reader, section, questionable);
 }
 
@@ -245,10 +272,8 @@ fs_status fs_inp_read_section(fs_inp_reader *reader, const fs_inp_placed *placed
     FS_TRY(fs_inp_complete_law(reader, material, &section));
     fs_section_axes printed = {0};
     FS_TRY(orient(reader, placed, material, &section, &printed));
-    FS_TRY(fs_inp_region_of_set(reader, elements.set, where, &section.entry.region));
-    size_t solid_count = 0;
-    FS_TRY(take_elements(reader, &elements, where, &section, &solid_count));
-    if (solid_count == 0)
+    FS_TRY(take_elements(reader, &elements, placed, &section));
+    if (section.entry.region.place_count == 0)
         return FS_OK;
     FS_APPEND(reader->kept, reader->error, reader->sections, section);
     FS_APPEND(reader->kept, reader->error, reader->section_axes, printed);

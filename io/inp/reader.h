@@ -66,13 +66,14 @@ typedef struct {
 
     const struct fs_inp_keyword **keywords; // for each card
     fs_inp_names materials, orientations, amplitudes, time_points;
-    struct fs_inp_material *material;   // the latest, or NULL
-    const fs_inp_system **node_systems; // for each node; NULL without *TRANSFORM
-    fs_index *rotated_centres;          // for each node: 1 + the one whose rotation it stands for
-    fs_index *bolt_numbers;             // for each node: 1 + the bolt that it tightens
-    bool *has_property;                 // for each element
-    double *initial_at_nodes;           // the temperature of each; NULL without any
-    double *element_masses;             // for each element; NULL without *MASS
+    struct fs_inp_material *material;    // the latest, or NULL
+    const fs_inp_system **node_systems;  // for each node; NULL without *TRANSFORM
+    fs_index *rotated_centres;           // for each node: 1 + the one whose rotation it stands for
+    fs_index *bolt_numbers;              // for each node: 1 + the bolt that it tightens
+    bool *has_property;                  // for each element
+    const fs_inp_placed **last_sections; // for each element: the last that names it, which holds
+    double *initial_at_nodes;            // the temperature of each; NULL without any
+    double *element_masses;              // for each element; NULL without *MASS
 
     FS_GROWING(fs_material_entry) sections;
     FS_GROWING(fs_section_axes) section_axes;
@@ -153,8 +154,10 @@ fs_inp_card_reader fs_inp_read_distributed;
 fs_inp_card_reader fs_inp_begin_step, fs_inp_end_step, fs_inp_begin_load_case, fs_inp_end_load_case,
     fs_inp_read_inertia_relief;
 // requests.c
-fs_inp_card_reader fs_inp_read_request, fs_inp_read_section_print, fs_inp_read_output,
-    fs_inp_skip_request, fs_inp_read_refinement;
+fs_inp_card_reader fs_inp_read_request, fs_inp_read_section_print, fs_inp_read_contact_request,
+    fs_inp_read_output, fs_inp_skip_request, fs_inp_read_refinement;
+
+fs_status fs_inp_find_last_sections(fs_inp_reader *reader);
 
 // Gives each section whose constants depend on temperature the one that it starts at.
 void fs_inp_find_rest_temperatures(fs_inp_reader *reader);
@@ -200,6 +203,10 @@ fs_inp_card_reader fs_inp_name_interaction;
 
 // A linear law of pressure against overclosure. An empty field or 0 gives a hard one.
 fs_status fs_inp_take_contact_slope(fs_inp_reader *reader, fs_inp_rows *rows, fs_contact_law *law);
+
+// The pair of the card's SLAVE and MASTER, and the side of it that is that slave.
+fs_status fs_inp_named_pair(fs_inp_reader *reader, const fs_inp_placed *placed, fs_inp_pair **pair,
+                            int *side);
 
 // For *MODEL CHANGE, TYPE=CONTACT PAIR.
 fs_status fs_inp_change_pairs(fs_inp_reader *reader, const fs_inp_placed *placed, bool removes);

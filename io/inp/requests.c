@@ -126,19 +126,25 @@ static fs_status renew(fs_inp_reader *reader, fs_output_card card)
     return FS_OK;
 }
 
+static fs_totals totals_of(const fs_inp_card *card)
+{
+    const char *totals = fs_inp_option(card, "TOTALS");
+    return fs_inp_is(totals, "ONLY")  ? FS_ONLY_TOTALS
+           : fs_inp_is(totals, "YES") ? FS_WITH_TOTALS
+                                      : FS_NO_TOTALS;
+}
+
 fs_status fs_inp_read_request(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     const fs_inp_card *card = placed->card;
     if (!reader->input->honours_requests || reader->requests.count == MOST_REQUESTS)
         return fs_inp_skip_request(reader, placed);
     const bool prints = strstr(card->keyword, "PRINT") != NULL, on_nodes = *card->keyword == 'N';
-    const char *totals = fs_inp_option(card, "TOTALS"), *global = fs_inp_option(card, "GLOBAL");
+    const char *global = fs_inp_option(card, "GLOBAL");
     fs_output_request request = {card->where,
                                  prints ? (on_nodes ? FS_NODE_PRINT : FS_ELEMENT_PRINT)
                                         : (on_nodes ? FS_NODE_FILE : FS_ELEMENT_FILE),
-                                 .totals = fs_inp_is(totals, "ONLY")  ? FS_ONLY_TOTALS
-                                           : fs_inp_is(totals, "YES") ? FS_WITH_TOTALS
-                                                                      : FS_NO_TOTALS,
+                                 .totals = totals_of(card),
                                  .is_global = global ? fs_inp_is(global, "YES") : !prints};
     bool is_off;
     FS_TRY(renew(reader, request.card));
@@ -176,6 +182,34 @@ fs_status fs_inp_read_section_print(fs_inp_reader *reader, const fs_inp_placed *
         fs_format(reader->kept, "%s", fs_inp_option(placed->card, "SURFACE")),
         .face_count = region.places->ids->face_count, .faces = region.places->ids->faces};
     FS_TRY(list_variables(reader, placed->card, &request));
+    FS_APPEND(reader->kept, reader->error, reader->requests, request);
+    return FS_OK;
+}
+
+fs_status fs_inp_read_contact_request(fs_inp_reader *reader, const fs_inp_placed *placed)
+{
+    const fs_inp_card *card = placed->card;
+    if (!reader->input->honours_requests || reader->requests.count == MOST_REQUESTS)
+        return fs_inp_skip_request(reader, placed);
+    fs_output_request request = {
+        card->where, fs_inp_is(card->keyword, "CONTACTPRINT") ? FS_CONTACT_PRINT : FS_CONTACT_FILE,
+        .totals = totals_of(card)};
+    bool is_off;
+    FS_TRY(renew(reader, request.card));
+    FS_TRY(read_schedule(reader, card, &is_off));
+    if (is_off)
+        return FS_OK;
+    if (request.card == FS_CONTACT_PRINT && fs_inp_option(card, "SLAVE") &&
+        fs_inp_option(card, "MASTER")) {
+        fs_inp_pair *pair;
+        const fs_status found = fs_inp_named_pair(reader, placed, &pair, &request.side);
+        if (found != FS_OK)
+            return found == FS_BAD_INPUT ? fs_inp_skip_request(reader, placed) : found;
+        request.contact = (int)(pair - reader->contacts.pairs.items);
+        request.set = fs_format(reader->kept, "%s", fs_inp_option(card, "SLAVE"));
+        request.master = fs_format(reader->kept, "%s", fs_inp_option(card, "MASTER"));
+    }
+    FS_TRY(list_variables(reader, card, &request));
     FS_APPEND(reader->kept, reader->error, reader->requests, request);
     return FS_OK;
 }

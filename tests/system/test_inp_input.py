@@ -99,7 +99,7 @@ def before_step(cards):
 FAULTS = [  # the deck, the start of the faulty line, and what the message says
     (before_step("*CREEP\n1, 2, 0\n"), "*CREEP", "*CREEP is not supported"),
     (DECK.replace("*STATIC", "*Static, riks"), "*Static", "*Static with riks is not supported"),
-    (before_step("*CONTACT PAIR\nxmin_s, xmax_s\n"), "*CONTACT", "*CONTACT PAIR is not"),
+    (before_step("*CONTACT PAIR\nxmin_s, xmax_s\n"), "*CONTACT", "INTERACTION"),
     (before_step("*TIE, NAME=t, CYCLIC SYMMETRY\na, b\n"), "*TIE", "CYCLIC SYMMETRY"),
     (DECK.replace("*STATIC", "*DYNAMIC"), "*DYNAMIC", "*DYNAMIC is not"),
     (DECK.replace("*STATIC", "*HEAT TRANSFER"), "*HEAT", "over time"),
@@ -128,7 +128,6 @@ FAULTS = [  # the deck, the start of the faulty line, and what the message says
     (DECK.replace("7.8e-9", "7,8e-9"), "7,8e-9", "could be a decimal one"),
     (DECK.replace("P, -21", "P, -21,5"), "xmax_s, P", "the end of the line"),
     (DECK.replace(SECTION, ""), "1, 1, ", "element 1 has no *SOLID SECTION"),
-    (before_step(SECTION.lower()), "*solid", "a section already"),
     (DECK.replace("*END STEP\n", ""), "*STEP", "no *END STEP"),
     (before_step("*INCLUDE, INPUT=job.inp\n"), "*INCLUDE", "includes itself"),
     (before_step("*INCLUDE, INPUT=lost.inp\n"), "*INCLUDE", "lost.inp"),
@@ -157,10 +156,10 @@ def test_a_no_break_space_in_a_keyword_is_named(fesolve):
 
 
 def test_one_run_names_all_that_is_refused(fesolve):
-    deck = MESH + MODEL + "*Creep\n1, 0\n*Creep\n*Contact pair\n" + step(PULL, "*STATIC, RIKS")
+    deck = MESH + MODEL + "*Creep\n1, 0\n*Creep\n*Dashpot\n" + step(PULL, "*STATIC, RIKS")
     message = re.sub(r"line \d+", "", run_deck(fesolve, deck, status=2).stderr)
     assert "*Creep is not supported" in message
-    assert "either: *Contact pair (), *STATIC with RIKS ()." in message
+    assert "either: *Dashpot (), *STATIC with RIKS ()." in message
 
 
 @pytest.mark.parametrize(
