@@ -1,10 +1,15 @@
 #include "solver/analysis/run/nonlinear_result.h"
+#include "solver/analysis/modes/families.h"
+#include "solver/model/mirrors.h"
 
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/load_case.h"
 #include "solver/analysis/nonlinear/path_record.h"
+#include "solver/analysis/run/theory.h"
+#include "solver/constraints/contact/rest.h"
 #include "solver/constraints/deformed_model.h"
 #include "solver/loads/bolts.h"
+#include "solver/model/doubts.h"
 #include "solver/model/references.h"
 #include "solver/results/frame/tabulation.h"
 
@@ -16,6 +21,7 @@ typedef struct {
     fs_solver *solver;
     int result;
     fs_nonlinear_solution *own;
+    bool is_large;
 } nonlinear_job;
 
 const fs_step *fs_linear_step(const fs_study_run *run, int result)
@@ -78,6 +84,28 @@ static fs_status hand_over_increment(void *context, const fs_ramp *ramp,
     return sink->take_increment(sink->context, &frame);
 }
 
+// The mesh can take only a symmetric flaw. A part that buckles sooner in another way would bear too
+// much with that.
+static fs_status require_symmetric_buckling(fs_solver *solver, const fs_mode_request *request,
+                                            double symmetric_factor, fs_error *error)
+{
+    static const double NOTABLY_LOWER = 0.98;
+    fs_stability lowest;
+    if (!request->step->model->symmetry)
+        return FS_OK;
+    FS_TRY(
+        fs_test_whole_stability(solver, request, NOTABLY_LOWER * symmetric_factor, &lowest, error));
+    if (!lowest.shape || lowest.family == 0)
+        return FS_OK;
+    return FS_REJECT(
+        error, request->where,
+        "the part buckles across the plane of symmetry \"%s\" at %.4g times the loads of \"%s\", "
+        "but an imperfection can only be symmetric, and the first such mode is at %.4g\n"
+        "Mesh both sides of that plane, and remove its support.",
+        request->step->model->symmetry->mirrors[__builtin_ctz(lowest.family)].name, lowest.factor,
+        request->step->load_case.name, symmetric_factor);
+}
+
 static fs_status make_imperfect(const nonlinear_job *job, const fs_mode_request *linear,
                                 fs_step *step)
 {
@@ -96,6 +124,7 @@ static fs_status make_imperfect(const nonlinear_job *job, const fs_mode_request 
                          "the loads of \"%s\" have no buckling mode %d to take as an imperfection\n"
                          "Check that they press the part, or remove `imperfection`.",
                          step->load_case.name, loading->imperfect_mode);
+    FS_TRY(require_symmetric_buckling(job->solver, &request, modes.items[0].value, error));
     const fs_model *model = step->model;
     fs_vector3 *shape = modes.items[loading->imperfect_mode - 1].shape;
     fs_rotation *rotations = FS_NEW(&scratch, fs_rotation, model->reference_count);
@@ -186,12 +215,32 @@ static fs_status find_first_stage(const nonlinear_job *job, const fs_analysis *a
     return set_bolts(&job->own->fields, true, *step, run->error);
 }
 
+static int first_case_of(const fs_study_description *study, int result)
+{
+    return result < study->case_count ? result : study->combinations[result - study->case_count].terms[0].load_case;
+}
+
+// Parts are fitted before they are loaded.
+static fs_status make_unloaded(const nonlinear_job *job, fs_step **step)
+{
+    fs_study_run *run = job->run;
+    fs_pool *pool = &job->own->fields;
+    fs_factored_case none = {first_case_of(run->cases, job->result), 0};
+    fs_step *made = *step = FS_NEW(pool, fs_step, 1);
+    FS_CHECK_MEMORY(pool, run->error);
+    fs_on_release(pool, release_pool, &made->pool);
+    FS_TRY(fs_study_begin_combination(&run->study, &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made, run->error));
+    made->load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(made->model));
+    made->load_case.removed = job->own->linear_step.load_case.removed;
+    if (made->model->bolt_count > 0)
+        made->load_case.bolts = FS_NEW(pool, fs_bolt_state, made->model->bolt_count);
+    FS_CHECK_MEMORY(pool, run->error);
+    return FS_OK;
+}
+
 static const fs_description *description_of(const fs_study_description *study, int result)
 {
-    const int index = result < study->case_count
-                          ? result
-                          : study->combinations[result - study->case_count].terms[0].load_case;
-    return &study->cases[index].description;
+    return &study->cases[first_case_of(study, result)].description;
 }
 
 static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
@@ -211,11 +260,12 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
         FS_TRY(make_imperfect(job, linear, step));
     FS_TRY(find_first_stage(job, analysis, &first));
     FS_TRY(set_bolts(&own->fields, !(first && is_sum), step, run->error));
+    if (!first && !continues && fs_has_interference(step->contacts) && (is_sum || fs_has_load(description_of(run->cases, job->result))))
+        FS_TRY(make_unloaded(job, &first));
 
     fs_path_request request = {
         .description = description_of(run->cases, continues ? analysis->preload : job->result),
-        .is_large =
-            analysis->loading.theory != FS_SMALL_DISPLACEMENT && analysis->kind != FS_BUCKLING};
+        .is_large = job->is_large};
     const fs_end_state *before =
         continues && !first ? &run->solutions[analysis->preload].nonlinear->end : NULL;
     if (first) {
@@ -239,8 +289,8 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
     return fs_follow_load_path(job->solver, &request, pool, &own->fields, &own->end, run->error);
 }
 
-fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
-                               const fs_mode_request *request)
+static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
+                               const fs_mode_request *request, bool is_large)
 {
     fs_solution *solution = &run->solutions[request->result];
     fs_step *step = &run->study.steps[request->result];
@@ -250,7 +300,7 @@ fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver
     FS_CHECK_MEMORY(&solution->pool, run->error);
     replace_step(&own->linear_step, step);
     own->linear_state = solution->equilibrium;
-    FS_TRY(solve(&(nonlinear_job){run, sink, solver, request->result, own}, request));
+    FS_TRY(solve(&(nonlinear_job){run, sink, solver, request->result, own, is_large}, request));
     solution->nonlinear = own;
     replace_step(step, &own->end.step);
     solution->equilibrium = own->end.state;
@@ -260,4 +310,21 @@ fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver
     FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
     solution->second_order = (fs_second_order){0};
     return FS_OK;
+}
+
+// Contact starts with small displacement, unless that plainly will not do.
+fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver, const fs_mode_request *request)
+{
+    const fs_warnings_mark mark = fs_mark_warnings(run->warnings);
+    bool is_large = fs_starts_large(run, request->result);
+    FS_TRY(solve_under_theory(run, sink, solver, request, is_large));
+    if (is_large)
+        return FS_OK;
+    FS_TRY(fs_judge_small_sliding(run, solver, request, &is_large));
+    if (!is_large)
+        return FS_OK;
+    fs_solver_release(solver);
+    fs_drop_nonlinear_solution(run, request->result);
+    fs_forget_warnings_since(run->warnings, mark);
+    return solve_under_theory(run, sink, solver, request, true);
 }

@@ -24,6 +24,6 @@ typedef struct {
 
 // For Newton's step, a point whose slip has turned against its multiplier is taken to stick: the
 // step would otherwise throw it from one side of the cone to the other.
-fs_contact_response fs_respond(const fs_contact_law *law, fs_vector3 normal,
+fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 normal,
                                const fs_point_geometry *geometry, const fs_contact_trial *trial,
                                bool is_for_step);
