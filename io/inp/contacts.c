@@ -185,12 +185,12 @@ fs_status fs_inp_named_pair(fs_inp_reader *reader, const fs_inp_placed *placed, 
     static const char *const NAMES[2][2] = {{"SLAVE", "MASTER"}, {"SECONDARY", "MAIN"}};
     const fs_inp_card *card = placed->card;
     const fs_inp_set *surfaces[2];
-    for (int side = 0; side < 2; side++) {
+    for (int k = 0; k < 2; k++) {
         fs_inp_members named;
         FS_TRY(fs_inp_named_members(&reader->mesh, placed,
-                                    NAMES[fs_inp_option(card, "MAIN") != NULL][side],
-                                    FS_INP_SURFACES, &named));
-        surfaces[side] = named.set;
+                                    NAMES[fs_inp_option(card, "MAIN") != NULL][k], FS_INP_SURFACES,
+                                    &named));
+        surfaces[k] = named.set;
     }
     FS_TRY(require_pair(reader, surfaces, card->where, pair));
     *side = (*pair)->surfaces[0] != surfaces[0];
