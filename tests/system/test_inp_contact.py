@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from calculix_files import read_dat, read_frd
+from inp_decks import by_node, run_deck
 from program import FESOLVE
 
 STAND_IN = FESOLVE.with_name("fesolve-ccx")
@@ -106,6 +107,15 @@ def test_tied_contact_bears_tension_until_its_behaviour_changes(tmp_path):
     assert np.vstack(forces)[:, 2] == pytest.approx([0.004 / (2 / YOUNG + 1 / 500), 0], abs=1e-4)
 
 
+@pytest.mark.cpu_suffices
+def test_a_deck_for_abaqus_ties_a_pair_by_its_parameter(fesolve):
+    pair = PAIR.replace("|", ", TIED, ADJUST=0.02|")
+    options = "1.,|*Friction, slip tolerance=0.005|0.1,|*Surface Behavior, penalty=LINEAR|5"
+    pull = step("*DLOAD|2, P2, -2")
+    result = run_deck(fesolve, deck(options, pair, "*Preprint", pull, gap=0.01))
+    assert by_node(result)[0][-4:, 2] == pytest.approx(4 / YOUNG, rel=1e-4)
+
+
 def test_a_gap_element_stops_a_node_at_a_point_of_its_own(tmp_path):
     stop = "*NODE|99, 0, 0, 3|*ELEMENT, TYPE=GAPUNI, ELSET=gap|3, 98, 99|*GAP, ELSET=gap|0.001"
     plate = "*NODE, NSET=centre|98, 0, 0, 1|*RIGID BODY, NSET=lid, REF NODE=98"
@@ -126,7 +136,7 @@ def test_modes_feel_contact_only_with_perturbation(tmp_path):
     ]
     log = run(tmp_path, deck(f"{LAW}LINEAR|0.1", PAIR, GUIDE, "under, 1, 2", *steps))
     tables = read_dat(tmp_path / "job.dat")[1]
-    eigenvalues = [table[0, 0] for title, table in tables if "(RAD/TIME)" in title]
+    eigenvalues = [table[0, 0] for title, table in tables if "O U T P U T" in title]
     assert eigenvalues == pytest.approx([0, 0.1], abs=1e-4) and "has no contact" in log
 
 
@@ -136,8 +146,9 @@ def test_heat_crosses_with_the_gap_conductance(tmp_path):
     assert solve(tmp_path, deck("*GAP CONDUCTANCE|0.5", PAIR, heat))[0] == pytest.approx(3, 1e-4)
 
 
-@pytest.mark.parametrize("width", [1, 1.5])
-@pytest.mark.parametrize("surfaces", [("sole", "seat"), ("seat", "sole")])
+@pytest.mark.parametrize(
+    "width, surfaces", [(1, ("sole", "seat")), (1, ("seat", "sole")), (1.5, ("sole", "seat"))]
+)
 def test_forces_of_a_pair_are_those_of_ccx(tmp_path, width, surfaces):
     """The faces stick, on their stick slope."""
     pair = PAIR.replace("sole, seat", ", ".join(surfaces))

@@ -359,3 +359,22 @@ def test_a_field_of_springs_is_not_refined(fesolve):
     assert "unrefined_mesh" in [doubt["kind"] for doubt in report["doubts"]]
     assert "refinements" not in report
     assert "no effect" in run_deck(fesolve, model + BENDING, *BUDGET, status=2).stderr
+
+
+def test_contact_and_its_changes_are_carried_over(fesolve):
+    """Two bars are pressed together, by an interference, until the pair is removed."""
+    first = meshes.box((10, 10, 10), (1, 1, 1), 2)
+    mesh = meshes.join(False, a=first, b=meshes.box((10, 10, 10), (1, 2, 1), 2, origin=(10, 0, 0)))
+    model = (
+        "*SURFACE, NAME=end, TYPE=NODE\na_xmax\n*SURFACE INTERACTION, NAME=dry\n"
+        "*CONTACT PAIR, INTERACTION=dry\nend, b_xmin_s\n"
+        "*CLEARANCE, SLAVE=end, MASTER=b_xmin_s, VALUE=-0.002\n"
+    )
+    rollers = "*BOUNDARY\na_xmin, 1\nb_xmax, 1\na_ymin, 2\nb_ymin, 2\na_zmin, 3\nb_zmin, 3\n"
+    bending = (
+        "*MODEL CHANGE, TYPE=CONTACT PAIR, REMOVE\nend, b_xmin_s\n"
+        "*BOUNDARY, OP=NEW\na_xmin, 1, 3\nb_xmax, 1, 3\n*DLOAD\nall, GRAV, 1e7, 0, 1, 1\n"
+    )
+    deck = mesh_cards(mesh) + STEEL + SECTION + model + step(rollers) + step(bending)
+    run = run_deck(fesolve, deck, *REFINE, "--set", "max_dofs=3000")
+    assert_tension(grids_of(run)[0], -YOUNG * 0.002 / 20)
