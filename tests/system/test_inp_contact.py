@@ -51,7 +51,8 @@ def run(folder, text, program=STAND_IN, name="job", status=0):
 
 def solve(folder, text):
     """The tables that are printed at the ends of the steps."""
-    run(folder, text.replace("*END STEP", "*OUTPUT, FREQUENCY=999\n*END STEP"))
+    log = run(folder, text.replace("*END STEP", "*OUTPUT, FREQUENCY=999\n*END STEP"))
+    assert "nothing joins" not in log
     return [table for _, table in read_dat(folder / "job.dat")[1]]
 
 

@@ -9,6 +9,7 @@
 #include "solver/constraints/joints/patches.h"
 #include "solver/constraints/joints/unjoined.h"
 #include "solver/constraints/ties.h"
+#include "solver/model/contacts.h"
 #include "solver/model/doubts.h"
 
 // Shares of the bodies' size: a gap that may be a flaw, and one that is none.
@@ -94,6 +95,20 @@ typedef struct {
     fs_index *stamps, stamp; // for each body: the last patch whose first side is joined to it
 } surroundings;
 
+// Gap elements carry force between the faces, as relations do.
+static void mark_nodes_of_gaps(const fs_model *model, bool is_dependent[])
+{
+    for (int i = 0; model->contacts && i < model->contacts->count; i++) {
+        const fs_contact_entry *entry = model->contacts->items[i].entry;
+        for (size_t k = 0; k < 2 * entry->gap_count; k++) {
+            const fs_index node =
+                fs_id_map_find(&model->mesh->node_map, entry->gaps[k / 2].nodes[k % 2]);
+            if (node >= 0)
+                is_dependent[node] = true;
+        }
+    }
+}
+
 static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error *error)
 {
     const fs_model *model = around->model;
@@ -123,6 +138,7 @@ static fs_status list_joined_faces(fs_pool *pool, surroundings *around, fs_error
              !relation->yields && !relation->joins_elements && j < relation->master_count; j++)
             around->is_dependent[j < 0 ? relation->node : relation->masters[j]] = true;
     }
+    mark_nodes_of_gaps(model, around->is_dependent);
     return fs_lists_transpose(pool, &corners, model->mesh->corner_count, &around->at_corners, NULL,
                               error);
 }
