@@ -129,15 +129,25 @@ fs_status fs_ccx_find_contact_values(fs_pool *pool, const fs_ccx_frame *frame,
     return FS_OK;
 }
 
-static fs_vector3 position_of_point(const fs_contact_state *state, const fs_mesh *shape,
-                                    fs_index index, int side)
+// The forces are those on the nodes, so that they balance the reactions on curved faces too.
+static void add_point(const fs_step *step, fs_index index, int side, fs_vector3 traction,
+                      fs_ccx_surface_sums *sums)
 {
+    const fs_contact_state *state = fs_contact_state_of(step);
+    const fs_contact_point *point = &state->points[index];
     const fs_lists *rows = &state->weights.pattern;
-    fs_vector3 position = {0};
-    for (fs_index k = rows->start[index]; k < rows->start[index + 1]; k++)
-        position = fs_add_scaled(position, fs_contact_weight(state, side, k),
-                                 shape->positions[rows->items[k]]);
-    return position;
+    for (fs_index k = rows->start[index]; k < rows->start[index + 1]; k++) {
+        const double weight = fs_contact_weight(state, side, k);
+        if (weight == 0)
+            continue;
+        const fs_vector3 position = fs_loaded_shape(step)->mesh->positions[rows->items[k]],
+                         force = fs_block_transpose_times(fs_block(&state->motion, k), traction);
+        fs_resultant_accumulate(&sums->load, point->area, fs_resultant_of(force, position));
+        sums->position = fs_add_scaled(sums->position, weight * point->area, position);
+    }
+    sums->area += point->area;
+    sums->normal =
+        fs_add_scaled(sums->normal, side == 0 ? point->area : -point->area, point->normal);
 }
 
 fs_ccx_surface_sums fs_ccx_sum_over_slave(const fs_ccx_frame *frame,
@@ -155,14 +165,9 @@ fs_ccx_surface_sums fs_ccx_sum_over_slave(const fs_ccx_frame *frame,
                                     : variable == FS_CCX_PAIR_SHEAR_FORCE
                                         ? point->shear
                                         : fs_scale(point->pressure, point->normal);
-        for (int side = 0; side < 2; side++) {
-            if (side_of_patch(contact, point->patches[side]) != request->side)
-                continue;
-            const double area = side == 0 ? point->area : -point->area;
-            fs_ccx_add_to_sums(
-                &sums, position_of_point(state, fs_loaded_shape(frame->step)->mesh, i, side),
-                fs_scale(area, point->normal), fs_scale(-area, traction));
-        }
+        for (int side = 0; side < 2; side++)
+            if (side_of_patch(contact, point->patches[side]) == request->side)
+                add_point(frame->step, i, side, traction, &sums);
     }
     return sums;
 }

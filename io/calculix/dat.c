@@ -225,15 +225,26 @@ static fs_status write_contact_request(fs_output *output, const fs_ccx_frame *fr
             table.nodes[table.count++] = table.nodes[i];
     for (int i = 0; i < request->variable_count; i++) {
         table.variable = fs_ccx_find_contact_variable(request, request->variables[i]);
-        if (table.variable < FS_CCX_PAIR_FORCE) {
+        if (table.variable < FS_CCX_PAIR_FORCE)
             FS_TRY(write_contact_table(output, &table, request->totals, time.text, error));
-        } else if (table.variable != FS_CCX_NO_CONTACT_VARIABLE) {
-            const fs_ccx_surface_sums sums = fs_ccx_sum_over_slave(frame, request, table.variable);
-            FS_TRY(fs_write_text(
-                output, error, "\n\n statistics for slave set %s, master set %s and time %s\n",
-                fs_printable(request->set).text, fs_printable(request->master).text, time.text));
-            FS_TRY(fs_dat_add_sums(output, &sums, true, error));
-        }
+    }
+    return FS_OK;
+}
+
+static fs_status write_pair_forces(fs_output *output, const fs_ccx_frame *frame,
+                                   const fs_output_request *request, fs_error *error)
+{
+    for (int i = 0; i < request->variable_count; i++) {
+        const fs_ccx_contact_variable variable =
+            fs_ccx_find_contact_variable(request, request->variables[i]);
+        if (variable < FS_CCX_PAIR_FORCE || variable == FS_CCX_NO_CONTACT_VARIABLE)
+            continue;
+        const fs_ccx_surface_sums sums = fs_ccx_sum_over_slave(frame, request, variable);
+        FS_TRY(fs_write_text(output, error,
+                             "\n\n statistics for slave set %s, master set %s and time %s\n",
+                             fs_printable(request->set).text, fs_printable(request->master).text,
+                             as_fraction(frame->time).text));
+        FS_TRY(fs_dat_add_sums(output, &sums, true, error));
     }
     return FS_OK;
 }
@@ -258,6 +269,9 @@ fs_status fs_dat_add_frame(fs_output *output, const fs_ccx_frame *frame, fs_erro
         if (step->requests[i].card == FS_SECTION_PRINT)
             FS_TRY(fs_dat_add_section(output, frame, &step->requests[i],
                                       as_fraction(frame->time).text, error));
+    for (int i = 0; i < step->request_count && fs_ccx_frame_has_contact(frame); i++)
+        if (step->requests[i].master)
+            FS_TRY(write_pair_forces(output, frame, &step->requests[i], error));
     return FS_OK;
 }
 

@@ -14,15 +14,6 @@
 
 enum { REAL_WIDTH = 14, REAL_DIGITS = 7, MOST_COLUMNS = 6 };
 
-void fs_ccx_add_to_sums(fs_ccx_surface_sums *sums, fs_vector3 position, fs_vector3 area,
-                        fs_vector3 force)
-{
-    fs_resultant_accumulate(&sums->load, 1, fs_resultant_of(force, position));
-    sums->area += fs_length(area);
-    sums->position = fs_add_scaled(sums->position, fs_length(area), position);
-    sums->normal = fs_add(sums->normal, area);
-}
-
 bool fs_ccx_is_section_variable(const char *key)
 {
     return strcmp(key, "SOF") == 0 || strcmp(key, "SOM") == 0 || strcmp(key, "SOAREA") == 0;
@@ -56,7 +47,11 @@ static void add_face(const fs_mesh *mesh, const fs_stress stresses[], fs_face fa
             position = fs_add_scaled(position, at->basis.values[a], mesh->positions[nodes[a]]);
             fs_stress_accumulate(&stress, at->basis.values[a], &stresses[nodes[a]]);
         }
-        fs_ccx_add_to_sums(sums, position, area, fs_traction(&stress, area));
+        fs_resultant_accumulate(&sums->load, 1,
+                                fs_resultant_of(fs_traction(&stress, area), position));
+        sums->area += fs_length(area);
+        sums->position = fs_add_scaled(sums->position, fs_length(area), position);
+        sums->normal = fs_add(sums->normal, area);
     }
 }
 

@@ -10,10 +10,6 @@ typedef struct {
     fs_vector3 position, normal; // their integrals over the area
 } fs_ccx_surface_sums;
 
-// `area` points along the outward normal.
-void fs_ccx_add_to_sums(fs_ccx_surface_sums *sums, fs_vector3 position, fs_vector3 area,
-                        fs_vector3 force);
-
 // The table of a contact pair lacks the torque and the bending moment.
 fs_status fs_dat_add_sums(fs_output *output, const fs_ccx_surface_sums *sums, bool is_of_pair,
                           fs_error *error);
