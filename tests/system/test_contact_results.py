@@ -85,7 +85,7 @@ def test_a_bolt_force_is_limited(fesolve):
     case = case_text(
         materials=STEEL,
         supports=[{"on": ("zmin", "zmax")}],
-        bolts=[{"name": "stud", "at": (0.5, 0.5, 2.5), "axis": (0, 0, 1)}],
+        bolts=[{"name": "stud", "on": "body", "at": (0.5, 0.5, 2.5), "axis": (0, 0, 1)}],
         loads=[{"bolt": "stud", "pretension": 100}],
         limits=[{"max_bolt_force": 101}, {"max_bolt_force": 99}],
     )

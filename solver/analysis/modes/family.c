@@ -38,6 +38,8 @@ static fs_status find_free_motions(fs_step *step, fs_error *error)
     FS_SCRATCH(scratch);
     fs_kinematics kinematics;
     fs_mechanisms found = {0};
+    if (step->contacts) // springs anchor what they leave free
+        return FS_OK;
     FS_TRY(fs_find_kinematics(&scratch, step, &kinematics, error));
     FS_TRY(fs_find_mechanisms(&step->pool, &kinematics, NULL, &found, error));
     if (found.count == 0)
@@ -80,7 +82,7 @@ static fs_status tips(const fs_load_stiffness *stiffness, const fs_free_linkage 
         reach = fmax(reach, fs_length(moved[at->node]));
         work = fmax(work, fabs(fs_dot(moved[at->node], load)));
     }
-    fs_load_stiffness_multiply(stiffness, &moved->x, &forces->x);
+    fs_load_stiffness_multiply(stiffness, false, &moved->x, &forces->x);
     const double energy = fs_sum_of_products(3 * (size_t)fs_model_node_count(model), &moved->x,
                                              &forces->x),
                  diagonal = fs_length(fs_subtract(model->mesh->upper, model->mesh->lower));

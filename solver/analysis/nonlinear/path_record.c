@@ -78,7 +78,7 @@ fs_status fs_keep_path_end(fs_pool *pool, const fs_ramp *ramp, const fs_iterate 
     fs_iterate kept;
     fs_loading_state *state = &result->loading;
     FS_TRY(fs_new_iterate(pool, ramp, true, &kept, error));
-    fs_copy_iterate(ramp, end, &kept);
+    FS_TRY(fs_copy_iterate(ramp, end, &kept, error));
     FS_TRY(fs_load_iterate(pool, ramp, &kept, state, error));
     FS_TRY(fs_complete_step(pool, ramp, state, kept.factor, &result->moved, &result->step, error));
     result->state.displacements = kept.displacements;
@@ -86,6 +86,7 @@ fs_status fs_keep_path_end(fs_pool *pool, const fs_ramp *ramp, const fs_iterate 
     result->state.strain_energy = fmax(kept.sums.energy, 0);
     if (!ramp->form.is_large)
         return FS_OK;
+    state->deformation.steadies_rims = false; // such springs would raise the frequencies
     return fs_find_load_tangent(pool, state, &result->state, &result->moved, &result->tangent,
                                 error);
 }

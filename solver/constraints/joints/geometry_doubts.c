@@ -70,8 +70,9 @@ static fs_status question_interference(const fs_model *model, const fs_joint *jo
                        "If the overlap is a flaw of the drawing, trim it, or accept it with "
                        "the tie's %s. If the bodies are pressed together, name them in `contacts`.",
                        fs_reach_key(joint->tie))
-                 : "For the stress of a press fit, name the bodies in `contacts`. If no fit is "
-                   "meant, draw both to one size.";
+                 : "For a press fit, name the bodies in `contacts`, and in no tie. If no fit is "
+                   "meant, draw both bodies to "
+                   "one size.";
     FS_CHECK_MEMORY(&warnings->pool, error);
     ++*count;
     return fs_raise_doubt(
