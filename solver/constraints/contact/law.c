@@ -25,7 +25,7 @@ static normal_response press(const fs_contact_law *law, double k, double softnes
                              slope};
 }
 
-fs_contact_response fs_respond(const fs_contact_law *law, fs_vector3 normal,
+fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 normal,
                                const fs_point_geometry *geometry, const fs_contact_trial *trial,
                                bool is_for_step)
 {

@@ -199,13 +199,24 @@ fs_status fs_build_contacts(const fs_description *description, fs_model *model,
     return FS_OK;
 }
 
+static int count_contacts(const fs_description *description)
+{
+    int count = description->contact_count;
+    for (int i = 0; i < description->support_count; i++)
+        count += description->supports[i].kind == FS_SUPPORT_COMPRESSION;
+    return count;
+}
+
+bool fs_has_contact(const fs_description *description)
+{
+    return count_contacts(description) > 0;
+}
+
 fs_status fs_take_contacts(const fs_description *description, fs_step *step, fs_warnings *warnings,
                            fs_error *error)
 {
     const fs_model *model = step->model;
-    int count = description->contact_count;
-    for (int i = 0; i < description->support_count; i++)
-        count += description->supports[i].kind == FS_SUPPORT_COMPRESSION;
+    const int count = count_contacts(description);
     if (count == 0)
         return FS_OK;
     fs_contacts *contacts = FS_NEW(&step->pool, fs_contacts, 1);

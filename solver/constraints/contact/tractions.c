@@ -224,9 +224,9 @@ static fs_vector3 respond(const fs_traction_request *request, fs_index j, fs_vec
     inherit(request, j, to);
     trial->slip = fs_rows_times(trial->plane, fs_subtract(change, to->approaches[j]));
     const fs_contact_response response =
-        fs_respond(&contact->law, point->normal, geometry, trial, false);
+        fs_apply_contact_law(&contact->law, point->normal, geometry, trial, false);
     to->responses[j] = response.status == FS_SLIPPING
-                           ? fs_respond(&contact->law, point->normal, geometry, trial, true)
+                           ? fs_apply_contact_law(&contact->law, point->normal, geometry, trial, true)
                            : response;
     point->status = response.status;
     point->pressure = fs_dot(response.traction, point->normal);
@@ -287,6 +287,6 @@ fs_contact_response fs_respond_after(const fs_contact_iterate *iterate, fs_index
     trial.gap += fs_dot(at->normal, motion);
     trial.slip = fs_add(trial.slip, fs_rows_times(trial.plane, motion));
     trial.multiplier = fs_add(trial.multiplier, multiplier_change);
-    return fs_respond(&iterate->contacts->items[at->contact].law, at->normal,
+    return fs_apply_contact_law(&iterate->contacts->items[at->contact].law, at->normal,
                       &iterate->pairing.geometry[point], &trial, false);
 }
