@@ -45,9 +45,7 @@ static fs_status add_to_springs(fs_pool *pool, const fs_step *step, fs_block_mat
         FS_TRY(fs_find_closed_stiffness(&scratch, step, &closed, error));
         FS_TRY(fs_add_any_matrix(pool, added, 1, &closed, error));
     }
-    return step->base ? fs_add_any_matrix(pool, added, 1,
-                                          &step->base->load_case.deformation->load_stiffness, error)
-                      : FS_OK;
+    return step->base ? fs_add_any_matrix(pool, added, 1, &step->base->load_case.deformation->load_stiffness, error) : FS_OK;
 }
 
 // Newton's method brings a step that is turned already.
@@ -119,9 +117,7 @@ static const fs_physics ELASTICITY = {
 
 bool fs_share_operator(const fs_step *one, const fs_step *other)
 {
-    bool same = one->base == other->base && one->keeps_free_motions == other->keeps_free_motions &&
-                (!one->contacts || one->load_case.deformation == other->load_case.deformation) &&
-                one->model->mesh == other->model->mesh &&
+    bool same = one->base == other->base && one->keeps_free_motions == other->keeps_free_motions && (!one->contacts || one->load_case.deformation == other->load_case.deformation) && one->model->mesh == other->model->mesh &&
                 one->model->materials == other->model->materials &&
                 one->mpc.values == other->mpc.values &&
                 one->springs.values == other->springs.values &&

@@ -31,10 +31,8 @@ fs_status fs_linearise_contact(fs_pool *pool, const fs_step *turned, const fs_lo
                                deformation->is_large && !deformation->drops_compression,
                                &deformation->contact_stiffness, error));
     deformation->has_contact_stiffness = true;
-    FS_TRY(fs_find_unresisted_motions(pool, turned->model, loose, &contact->pairing,
-                                      tangent->responses, &tangent->unresisted, error));
-    return fs_anchor_by_springs(pool, turned, &tangent->unresisted, &deformation->contact_stiffness,
-                                error);
+    FS_TRY(fs_find_unresisted_motions(pool, turned->model, loose, &contact->pairing, tangent->responses, &tangent->unresisted, error));
+    return fs_anchor_by_springs(pool, turned, &tangent->unresisted, &deformation->contact_stiffness, error);
 }
 
 bool fs_contact_tangent_holds(const fs_contact_tangent *tangent, const fs_contact_iterate *contact)
@@ -111,8 +109,7 @@ static void find_misfits(const multiplier_job *job, bool is_whole, const search_
     }
 }
 
-static double weighted_product(const multiplier_job *job, const fs_vector3 a[],
-                               const fs_vector3 b[])
+static double weighted_product(const multiplier_job *job, const fs_vector3 a[], const fs_vector3 b[])
 {
     double sum = 0;
     for (fs_index j = 0; j < job->count; j++)
@@ -137,9 +134,8 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
 {
     search_vector rounds[MOST_ROUNDS];
     double sizes[MOST_ROUNDS], left = weighted_product(job, whole->misfits, whole->misfits);
-    const double first = left, allowed = fmax(pow(fmax(MISFIT * search->target / 0.05, 1e-3), 2) *
-                                                  (search->energy + left),
-                                              search->negligible);
+    const double first = left, allowed = fmax(pow(fmax(MISFIT * search->target / 0.05, 1e-3), 2) * (search->energy + left),
+                                search->negligible);
     int r = 0;
     for (; r < MOST_ROUNDS && left > allowed; r++) {
         const search_vector *own = &rounds[r];
@@ -158,13 +154,11 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
         sizes[r] = weighted_product(job, own->misfits, own->misfits);
         if (!(sizes[r] > 1e-8 * left))
             break;
-        add_vector(job, search->size,
-                   -weighted_product(job, whole->misfits, own->misfits) / sizes[r], own, whole);
+        add_vector(job, search->size, -weighted_product(job, whole->misfits, own->misfits) / sizes[r],
+                   own, whole);
         left = weighted_product(job, whole->misfits, whole->misfits);
     }
-    if (fs_tune("NT", 0))
-        fprintf(stderr, "   [rounds %d misfit %.1e->%.1e of %.1e]", r, sqrt(first), sqrt(left),
-                sqrt(search->energy));
+    if (fs_tune("NT", 0)) fprintf(stderr, "   [rounds %d misfit %.1e->%.1e of %.1e]", r, sqrt(first), sqrt(left), sqrt(search->energy));
     return FS_OK;
 }
 
@@ -230,11 +224,9 @@ static double excess_work(const fs_contact_iterate *contact, const fs_vector3 mo
                          whole = fs_add(fs_subtract(contact->trials[j].multiplier, now->traction),
                                         contact->directions[j]),
                          traction =
-                             fs_respond_after(contact, j, fs_scale(length, motions[j]), change)
-                                 .traction;
-        work +=
-            state->points[j].area *
-            fs_dot(motions[j], fs_subtract(traction, fs_add_scaled(now->traction, length, whole)));
+                             fs_respond_after(contact, j, fs_scale(length, motions[j]), change).traction;
+        work += state->points[j].area *
+                fs_dot(motions[j], fs_subtract(traction, fs_add_scaled(now->traction, length, whole)));
     }
     return work;
 }

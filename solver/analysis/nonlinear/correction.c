@@ -20,8 +20,7 @@ static const double DEEPEST_SOLVE = 1e-3, ROUGHEST_SOLVE = 0.2;
 static const double SLIGHT_EFFECT = 0.02;
 // Gaps below this share of the displacement are rounding.
 static const double ROUNDED_GAP = 1e-14;
-// A bolt meets no resistance while its joint is open. It is given this share of its cut's
-// stiffness.
+// A bolt meets no resistance while its joint is open. It is given this share of its cut's stiffness.
 static const double OPEN_JOINT = 1e-4;
 enum { MOST_DIRECTIONS = 30 };
 
@@ -128,21 +127,16 @@ fs_status fs_linearise(fs_linearisation *linear, fs_loading_state *state, const 
                        fs_load_control control, bool is_stored, fs_error *error)
 {
     fs_pool_release(&linear->pool);
-    *linear = (fs_linearisation){linear->solver,
-                                 linear->ramp,
-                                 linear->loose,
-                                 .control = control,
+    *linear = (fs_linearisation){linear->solver, linear->ramp, linear->loose, .control = control,
                                  .iterations = linear->iterations,
                                  .smallest_eigenvalue = linear->smallest_eigenvalue};
-    linear->is_definite =
-        iterate->sums.energy == 0 && iterate->sums.most_plastic_strain == 0 && !iterate->contact;
+    linear->is_definite = iterate->sums.energy == 0 && iterate->sums.most_plastic_strain == 0 && !iterate->contact;
     state->deformation.load_stiffness = (fs_block_matrix){0};
     if (state->deformation.is_large)
         FS_TRY(linearise_loads(linear, state, iterate, error));
     FS_TRY(linearise_bolts(linear, &state->loaded, error));
     if (iterate->contact)
-        FS_TRY(fs_linearise_contact(&linear->pool, &state->turned.step, linear->loose,
-                                    &state->deformation, &linear->contact, error));
+        FS_TRY(fs_linearise_contact(&linear->pool, &state->turned.step, linear->loose, &state->deformation, &linear->contact, error));
     fs_step linearised = state->turned.step;
     linearised.base = &state->loaded;
     linearised.springs = state->loaded.springs;
@@ -243,28 +237,22 @@ static double missing_force(const fs_newton_problem *p, int bolt)
 }
 
 // The motions that contact leaves free are balanced by inertia, and left out of the answer.
-static fs_status solve_held(fs_newton_problem *p, double target, double negligible,
-                            fs_vector3 residual[], fs_vector3 x[], fs_vector3 product[],
-                            fs_error *error)
+static fs_status solve_held(fs_newton_problem *p, double target, double negligible, fs_vector3 residual[], fs_vector3 x[], fs_vector3 product[], fs_error *error)
 {
     fs_free_linkage *unresisted = &p->linear->contact.unresisted;
-    const fs_step held = {
-        .model = p->state->turned.step.model,
-        .free_motions = &(fs_free_motions){unresisted->mechanism.motion_count > 0, unresisted}};
+    const fs_step held = {.model = p->state->turned.step.model, .free_motions = &(fs_free_motions){unresisted->mechanism.motion_count > 0, unresisted}};
     fs_balance_free_motions(&held, residual);
     FS_TRY(iterate_outside(p, target, negligible, residual, x, product, error));
     fs_remove_free_motions(&held, x);
     return FS_OK;
 }
 
-static fs_status solve_for_tractions(void *context, double target, fs_vector3 vector[],
-                                     fs_error *error)
+static fs_status solve_for_tractions(void *context, double target, fs_vector3 vector[], fs_error *error)
 {
     FS_SCRATCH(scratch);
     fs_newton_problem *p = context;
     const size_t size = unknowns_of(p->linear);
-    fs_vector3 *residual = FS_NEW(&scratch, double, size),
-               *product = FS_NEW(&scratch, double, size);
+    fs_vector3 *residual = FS_NEW(&scratch, double, size), *product = FS_NEW(&scratch, double, size);
     FS_CHECK_MEMORY(&scratch, error);
     memcpy(residual, vector, size * sizeof(double));
     memset(vector, 0, size * sizeof(double));
@@ -303,10 +291,8 @@ fs_status fs_find_newton_step(fs_linearisation *linear, const fs_loading_state *
     }
     FS_TRY(solve_held(&p, target, negligible, residual, x, product, error));
     if (iterate->contact) {
-        step->multipliers = (fs_multiplier_search){
-            solve_for_tractions, &p, size, target, negligible, fabs(dot(linear, x, product))};
-        FS_TRY(
-            fs_find_multipliers(&linear->contact, iterate->contact, &step->multipliers, x, error));
+        step->multipliers = (fs_multiplier_search){solve_for_tractions, &p, size, target, negligible, fabs(dot(linear, x, product))};
+        FS_TRY(fs_find_multipliers(&linear->contact, iterate->contact, &step->multipliers, x, error));
     }
     for (int b = 0; b < linear->bolt_count; b++)
         step->bolts[linear->bolts[b].bolt].shortening =

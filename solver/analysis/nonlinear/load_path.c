@@ -115,8 +115,8 @@ static fs_attempt plan(path_job *job)
     const double share = !job->request->is_large               ? CONVEX_SHARE
                          : newton->ramp.form.history_width > 0 ? PLASTIC_SHARE
                                                                : ELASTIC_SHARE;
-    fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor),
-                          .tolerance = WAY_TOLERANCE, share, !loading->has_fixed_increments};
+    fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor), .tolerance = WAY_TOLERANCE, share,
+                          !loading->has_fixed_increments};
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
         const double stiffness = job->control * job->path->highest_factor / work,
@@ -129,9 +129,8 @@ static fs_attempt plan(path_job *job)
         attempt.control.stiffness = 0;
         attempt.factor_step = left;
     }
-    const double stretched = loading->has_fixed_increments || isfinite(job->leaving_factor)
-                                 ? job->step
-                                 : fmin(1.3 * job->step, largest);
+    const double stretched =
+        loading->has_fixed_increments || isfinite(job->leaving_factor) ? job->step : fmin(1.3 * job->step, largest);
     const double flow_error = flow_error_of(job, &newton->start),
                  tail = flow_error > 0 && attempt.is_subdivided
                             ? 0.7 * last * sqrt(LAST_FLOW_TOLERANCE / flow_error)
@@ -143,8 +142,7 @@ static fs_attempt plan(path_job *job)
         attempt.factor_step = left;
         attempt.tolerance = job->request->step->solver_tolerance;
         attempt.is_subdivided = false;
-    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments &&
-               isinf(job->leaving_factor)) {
+    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments && isinf(job->leaving_factor)) {
         attempt.factor_step = left / 2;
     }
     attempt.extrapolation = last > 0 ? attempt.factor_step / last : 0;
@@ -216,8 +214,7 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
     const bool may_be_limit = (job->failures >= 2 && !job->was_unstable) ||
                               (job->control == 0 && job->stiffness < SOFTENED);
-    const bool can_soften = job->request->is_large || job->newton.ramp.form.history_width > 0 ||
-                            !job->request->step->contacts;
+    const bool can_soften = job->request->is_large || job->newton.ramp.form.history_width > 0 || !job->request->step->contacts;
     if (has_failed && may_be_limit && can_soften && work_so_far(job) > 0) {
         job->step = job->control == 0 ? FIRST_CONTROL * FIRST_WORK * scale : job->step;
         job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
@@ -232,8 +229,7 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
 
 static bool has_found_leaving(const path_job *job)
 {
-    return job->leaving_factor - job->newton.start.factor <=
-           fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
+    return job->leaving_factor - job->newton.start.factor <= fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
 }
 
 // The end is bisected. Only a failure in a short increment counts, since a long one may pass over
@@ -242,8 +238,7 @@ static void narrow_leaving(path_job *job, const fs_attempt_outcome *outcome)
 {
     job->leaving = outcome->seating;
     job->leaving_factor = job->newton.current.factor;
-    job->step = (job->leaving_factor - job->newton.start.factor) /
-                (job->path->increment_count > 0 ? 2 : 16);
+    job->step = (job->leaving_factor - job->newton.start.factor) / (job->path->increment_count > 0 ? 2 : 16);
     if (has_found_leaving(job))
         end_path(job, job->leaving.slides ? FS_SLID_AWAY : FS_LIFTED_OFF);
 }
@@ -458,8 +453,7 @@ static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs
     const fs_iterate *end = job->has_peak ? &job->peak : &newton->start;
     fs_solver_release(newton->linear.solver);
     if (path->end == FS_LOAD_REACHED && job->request->observe)
-        FS_TRY(fs_name_unresisted_motions(&newton->loose, &newton->linear.contact.unresisted,
-                                          newton->linear.solver->warnings, error));
+        FS_TRY(fs_name_unresisted_motions(&newton->loose, &newton->linear.contact.unresisted, newton->linear.solver->warnings, error));
     path->load_factor = end->factor;
     path->snap_factor = path->end == FS_LOAD_REACHED ? path->snap_factor : 0;
     result->state = job->solved;

@@ -5,8 +5,8 @@
 #include "solver/fem/initial_strain.h"
 #include "solver/fem/tangent_term.h"
 
-#include <stdio.h>
 #include <string.h>
+#include <stdio.h>
 double fs_tune(const char *name, double value);
 
 enum { MOST_ITERATIONS = 30, MOST_CONTACT_ITERATIONS = 60, MOST_SEARCHES = 6 };
@@ -72,14 +72,10 @@ static bool has_linear_elements(const fs_newton *newton)
     return is_linear;
 }
 
-static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, double length,
-                                fs_error *error)
+static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, double length, fs_error *error)
 {
     const double eased = newton->ramp.starts_at_rest ? fmax(1 - newton->trial.factor, 0) : 0;
-    return fs_find_tractions(&(fs_traction_request){&newton->state.loaded, newton->start.contact,
-                                                    newton->start.displacements, from->contact,
-                                                    length, eased},
-                             newton->trial.contact, error);
+    return fs_find_tractions(&(fs_traction_request){&newton->state.loaded, newton->start.contact, newton->start.displacements, from->contact, length, eased}, newton->trial.contact, error);
 }
 
 // The trial iterate is another, moved along the step.
@@ -109,8 +105,7 @@ static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double fact
     newton->is_stored = pass.tangent;
     newton->unsound = pass.unsound;
     to->sums = pass.sums;
-    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how.length, error)
-                                           : FS_OK;
+    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how.length, error) : FS_OK;
 }
 
 static void take_trial(fs_newton *newton)
@@ -205,8 +200,7 @@ static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error 
     for (int i = 0; i < model_of(newton)->bolt_count; i++)
         newton->step.bolts[i] = last->bolts[i];
     if (newton->seated && newton->ramp.form.is_large)
-        FS_TRY(
-            fs_longest_contact_step(newton->start.contact, last->displacements, &longest, error));
+        FS_TRY(fs_longest_contact_step(newton->start.contact, last->displacements, &longest, error));
     length = fmin(length, longest);
     if (newton->seated)
         memset(newton->seated, 0, unknowns_of(newton) * sizeof(double));
@@ -243,8 +237,7 @@ static double smooth_slope_at(fs_newton *newton, const fs_iterate *iterate, doub
         return slope;
     const fs_multiplier_search *found = &newton->step.multipliers;
     return slope + found->work + length * found->work_rate -
-           fs_sum_of_products(unknowns_of(newton), &iterate->contact->pairing.state.forces->x,
-                              &newton->step.displacements->x);
+           fs_sum_of_products(unknowns_of(newton), &iterate->contact->pairing.state.forces->x, &newton->step.displacements->x);
 }
 
 // Moves along the step, and by less where that overshoots or turns an element inside out. Sets the
@@ -362,31 +355,26 @@ static fs_status seat_bodies(fs_newton *newton, fs_seating *seating, fs_error *e
     double *motion = &newton->step.displacements->x;
     memset(motion, 0, unknowns_of(newton) * sizeof *motion);
     fs_find_residual(&newton->state, current, newton->residual);
-    FS_TRY(fs_seat_bodies(&turned, &newton->loose, &newton->start.contact->pairing.state,
-                          newton->residual, current->contact, newton->step.displacements, seating,
-                          error));
+    FS_TRY(fs_seat_bodies(&turned, &newton->loose, &newton->start.contact->pairing.state, newton->residual, current->contact, newton->step.displacements, seating, error));
     if (!seating->has_moved)
         return FS_OK;
     fs_combine(unknowns_of(newton), &newton->seated->x, 1, &newton->seated->x, 1, motion);
     for (int i = 0; i < model_of(newton)->bolt_count; i++)
         newton->step.bolts[i].shortening = 0;
-    FS_TRY(
-        evaluate(newton, current, current->factor, (evaluation){1, .stores_tangent = true}, error));
+    FS_TRY(evaluate(newton, current, current->factor, (evaluation){1, .stores_tangent = true}, error));
     take_trial(newton);
     return FS_OK;
 }
 
 // A whole step finds the closed points fastest, but may go round in a cycle, or through a body.
-static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, double *length,
-                            fs_error *error)
+static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, double *length, fs_error *error)
 {
     const fs_contact_iterate *contact = newton->current.contact;
     double longest = INFINITY;
     if (newton->ramp.form.is_large)
         FS_TRY(fs_longest_contact_step(contact, newton->step.displacements, &longest, error));
     if (memory->is_cautious)
-        FS_TRY(fs_cautious_contact_step(contact, newton->step.displacements,
-                                        newton->step.multipliers.energy, length, error));
+        FS_TRY(fs_cautious_contact_step(contact, newton->step.displacements, newton->step.multipliers.energy, length, error));
     *length = fmin(*length, longest);
     return FS_OK;
 }
@@ -403,10 +391,7 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
             outcome->kind = FS_DIVERGED;
             return FS_OK;
         }
-        memory->keeps_tangent =
-            !newton->ramp.form.is_large && attempt->control.stiffness == 0 &&
-            (memory->keeps_tangent || has_linear_elements(newton)) &&
-            fs_contact_tangent_holds(&newton->linear.contact, newton->current.contact);
+        memory->keeps_tangent = !newton->ramp.form.is_large && attempt->control.stiffness == 0 && (memory->keeps_tangent || has_linear_elements(newton)) && fs_contact_tangent_holds(&newton->linear.contact, newton->current.contact);
     }
     const solution_size solution = size_of_solution(newton);
     const double target = choose_target(newton, memory, iteration, solution);
@@ -414,8 +399,7 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
                      pow(0.1 * attempt->tolerance, 2) * solution.energy, outcome, error));
     if (outcome->kind != FS_CONVERGED)
         return FS_OK;
-    const double slope = fmax(smooth_slope_at(newton, &newton->current, 0),
-                              has_contact ? newton->step.multipliers.energy : -INFINITY),
+    const double slope = fmax(smooth_slope_at(newton, &newton->current, 0), has_contact ? newton->step.multipliers.energy : -INFINITY),
                  largest = largest_of(newton, newton->step.displacements),
                  size = fmax(ratio_of(largest, solution.displacement),
                              sqrt(ratio_of(fabs(slope), solution.energy)));
@@ -444,26 +428,15 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
     FS_TRY(search_line(newton,
                        closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
                        (evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done,
-                                    *is_done, attempt->is_subdivided},
+                                    *is_done,
+                                    attempt->is_subdivided},
                        &length, error));
     const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy));
     *is_done &= length == 1 && mismatch <= MISMATCH_ALLOWANCE * fmax(attempt->tolerance, 1e-8);
     if (has_contact && newton->unsound < 0)
-        *is_done &= ratio_of(newton->trial.contact->violation, solution.energy) <=
-                    pow(fmax(attempt->tolerance, 1e-9), 2);
-    if (fs_tune("NT", 0)) {
-        int n[3] = {0};
-        for (int j = 0; has_contact && j < newton->current.contact->pairing.state.point_count; j++)
-            n[newton->current.contact->responses[j].status]++;
-        fprintf(stderr,
-                " f %.5f it %d size %.1e len %.3f viol %.1e open %d slip %d stick %d free %d "
-                "%s%s%s cg %d\n",
-                newton->current.factor, iteration, size, length,
-                has_contact ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy)) : 0,
-                n[0], n[1], n[2], newton->linear.contact.unresisted.mechanism.motion_count,
-                kept ? "kept " : "", outcome->seating.has_moved ? "seated " : "",
-                outcome->seating.leaving_body ? "leaving " : "", newton->linear.iterations);
-    }
+        *is_done &= ratio_of(newton->trial.contact->violation, solution.energy) <= pow(fmax(attempt->tolerance, 1e-9), 2);
+    if (fs_tune("NT", 0)) { int n[3] = {0}; for (int j = 0; has_contact && j < newton->current.contact->pairing.state.point_count; j++) n[newton->current.contact->responses[j].status]++;
+        fprintf(stderr, " f %.5f it %d size %.1e len %.3f viol %.1e open %d slip %d stick %d free %d %s%s%s cg %d\n", newton->current.factor, iteration, size, length, has_contact ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy)) : 0, n[0], n[1], n[2], newton->linear.contact.unresisted.mechanism.motion_count, kept ? "kept " : "", outcome->seating.has_moved ? "seated " : "", outcome->seating.leaving_body ? "leaving " : "", newton->linear.iterations); }
     newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
     take_trial(newton);
     if (attempt->extrapolation == 0 && iteration == 0)
@@ -474,9 +447,8 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
         outcome->kind = FS_DIVERGED;
     else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
         outcome->kind = FS_SOFTENING;
-    else if ((!has_contact || newton->ramp.form.is_large) &&
-             distance_from(newton, 0) >
-                 fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement))
+    else if ((!has_contact || newton->ramp.form.is_large) && distance_from(newton, 0) >
+             fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement))
         outcome->kind = FS_OUTGROWN;
     return FS_OK;
 }
@@ -491,8 +463,7 @@ fs_status fs_attempt_increment(fs_newton *newton, const fs_attempt *attempt,
                                    largest_of(newton, newton->last_increment.displacements)};
     for (bool is_done = false; !is_done && outcome->kind == FS_CONVERGED;) {
         FS_TRY(iterate(newton, attempt, &memory, outcome, &is_done, error));
-        if (!is_done &&
-            outcome->iterations == (newton->seated ? MOST_CONTACT_ITERATIONS : MOST_ITERATIONS))
+        if (!is_done && outcome->iterations == (newton->seated ? MOST_CONTACT_ITERATIONS : MOST_ITERATIONS))
             outcome->kind = FS_DIVERGED;
     }
     if (outcome->seating.leaving_body)
@@ -513,8 +484,7 @@ void fs_accept_increment(fs_newton *newton)
                &former.displacements->x);
     last->factor = end->factor - former.factor;
     if (end->contact) {
-        fs_combine(unknowns_of(newton), &last->displacements->x, 1, &last->displacements->x, -1,
-                   &newton->seated->x);
+        fs_combine(unknowns_of(newton), &last->displacements->x, 1, &last->displacements->x, -1, &newton->seated->x);
         fs_settle_tractions(former.contact, end->contact);
     }
     for (int i = 0; i < model_of(newton)->bolt_count; i++)

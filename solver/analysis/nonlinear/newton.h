@@ -45,7 +45,7 @@ typedef struct {
     double deviation;    // from the guess, relative to that
     double softening;    // of the first step from rest: its share of its own buckling load
     bool was_indefinite; // a tangent on the way
-    fs_seating seating;  // the latest
+    fs_seating seating; // the latest
 } fs_attempt_outcome;
 
 // From the start. If it converges, the current iterate and the state are those of its end.

@@ -217,9 +217,7 @@ static fs_status find_first_stage(const nonlinear_job *job, const fs_analysis *a
 
 static int first_case_of(const fs_study_description *study, int result)
 {
-    return result < study->case_count
-               ? result
-               : study->combinations[result - study->case_count].terms[0].load_case;
+    return result < study->case_count ? result : study->combinations[result - study->case_count].terms[0].load_case;
 }
 
 // Parts are fitted before they are loaded.
@@ -231,10 +229,7 @@ static fs_status make_unloaded(const nonlinear_job *job, fs_step **step)
     fs_step *made = *step = FS_NEW(pool, fs_step, 1);
     FS_CHECK_MEMORY(pool, run->error);
     fs_on_release(pool, release_pool, &made->pool);
-    FS_TRY(fs_study_begin_combination(
-        &run->study,
-        &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made,
-        run->error));
+    FS_TRY(fs_study_begin_combination(&run->study, &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made, run->error));
     made->load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(made->model));
     made->load_case.removed = job->own->linear_step.load_case.removed;
     if (made->model->bolt_count > 0)
@@ -265,8 +260,7 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
         FS_TRY(make_imperfect(job, linear, step));
     FS_TRY(find_first_stage(job, analysis, &first));
     FS_TRY(set_bolts(&own->fields, !(first && is_sum), step, run->error));
-    if (!first && !continues && fs_has_interference(step->contacts) &&
-        (is_sum || fs_has_load(description_of(run->cases, job->result))))
+    if (!first && !continues && fs_has_interference(step->contacts) && (is_sum || fs_has_load(description_of(run->cases, job->result))))
         FS_TRY(make_unloaded(job, &first));
 
     fs_path_request request = {

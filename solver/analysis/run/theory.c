@@ -225,10 +225,8 @@ bool fs_starts_large(const fs_study_run *run, int result)
     if (loading->theory == FS_SMALL_DISPLACEMENT || analysis->kind == FS_BUCKLING)
         return false;
     return loading->theory == FS_LARGE_DISPLACEMENT || !run->study.steps[result].contacts ||
-           loading->seeks_collapse || loading->imperfect_mode > 0 ||
-           has_law(&run->model, fs_is_hyperelastic) ||
-           (loading->continues && run->solutions[analysis->preload].nonlinear &&
-            run->solutions[analysis->preload].nonlinear->end.loading.deformation.is_large);
+           loading->seeks_collapse || loading->imperfect_mode > 0 || has_law(&run->model, fs_is_hyperelastic) ||
+           (loading->continues && run->solutions[analysis->preload].nonlinear && run->solutions[analysis->preload].nonlinear->end.loading.deformation.is_large);
 }
 
 // Slip moves the place where forces pass. That matters beside the size of the closed area.
@@ -236,12 +234,9 @@ static fs_status slides_far(const fs_step *step, double accuracy, bool *is_far, 
 {
     FS_SCRATCH(scratch);
     const fs_contact_state *state = step->load_case.deformation->contact;
-    struct {
-        double area, force, slip;
-    } *sums = FS_NEW(&scratch, double[3], step->contacts->count);
+    struct { double area, force, slip; } *sums = FS_NEW(&scratch, double[3], step->contacts->count);
     FS_CHECK_MEMORY(&scratch, error);
-    for (const fs_contact_point *point = state->points; point < state->points + state->point_count;
-         point++)
+    for (const fs_contact_point *point = state->points; point < state->points + state->point_count; point++)
         if (point->pressure > 0) {
             sums[point->contact].area += point->area;
             sums[point->contact].force += point->area * point->pressure;
@@ -252,13 +247,11 @@ static fs_status slides_far(const fs_step *step, double accuracy, bool *is_far, 
     return FS_OK;
 }
 
-fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver,
-                                 const fs_mode_request *request, bool *is_large)
+fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver, const fs_mode_request *request, bool *is_large)
 {
     const fs_load_path *path = request->own->equilibrium->path;
     *is_large = false;
-    if (request->analysis->loading.theory != FS_LARGE_IF_NEEDED ||
-        request->analysis->kind != FS_STATIC || path->increment_count == 0)
+    if (request->analysis->loading.theory != FS_LARGE_IF_NEEDED || request->analysis->kind != FS_STATIC || path->increment_count == 0)
         return FS_OK;
     *is_large = path->increments[path->increment_count - 1].max_plastic_strain > 0;
     FS_TRY(slides_far(request->step, run->cases->refinement.accuracy, is_large, run->error));

@@ -1,5 +1,5 @@
-// Small motions have no multipliers, so their points take a far higher stiffness. A point that
-// slips resists no motion along the surface.
+// Small motions have no multipliers, so their points take a far higher stiffness. A point that slips
+// resists no motion along the surface.
 #include "solver/constraints/contact/closed_state.h"
 
 #include "base/numeric/symmetric.h"

@@ -10,8 +10,7 @@
 #include <lapack.h>
 
 // A motion is free if the points resist less than this share of it: the square of an angle by which
-// normals may be off. Where they hardly move at all, it is held against this share of a
-// translation.
+// normals may be off. Where they hardly move at all, it is held against this share of a translation.
 static const double LEAST_RESISTANCE = 1e-5, LEAST_MOTION = 1e-7;
 
 enum { MOST_NAMED = 8 };
@@ -28,11 +27,10 @@ static fs_status unite(fs_pool *pool, const fs_model *model, const fs_free_motio
         all->node_count += own->node_count;
     }
     if (whole->member_count > FS_MAX_LOOSE_PARTS)
-        return FS_REJECT(
-            error, (fs_location){model->path},
-            "%d bodies have nothing but contact to hold them, and at most %d may\nBond "
-            "washers and nuts to their bolts, or model a part of the assembly.",
-            whole->member_count, FS_MAX_LOOSE_PARTS);
+        return FS_REJECT(error, (fs_location){model->path},
+                         "%d bodies have nothing but contact to hold them, and at most %d may\nBond "
+                         "washers and nuts to their bolts, or model a part of the assembly.",
+                         whole->member_count, FS_MAX_LOOSE_PARTS);
     whole->length = motions->linkages->mechanism.length;
     whole->members = FS_NEW(pool, fs_index, whole->member_count);
     whole->origins = FS_NEW(pool, fs_vector3, whole->member_count);
@@ -84,10 +82,8 @@ fs_status fs_find_mobility(fs_pool *pool, const fs_model *shape, const fs_loose_
     const fs_mechanism *mechanism = &loose->linkage.mechanism;
     const fs_lists *columns = &state->motion.pattern;
     const fs_index count = fs_model_node_count(shape);
-    fs_block_matrix units = {{count, FS_NEW(&scratch, fs_index, count + 1)},
-                             mechanism->member_count,
-                             3,
-                             FS_RIGID_MOTIONS};
+    fs_block_matrix units = {
+        {count, FS_NEW(&scratch, fs_index, count + 1)}, mechanism->member_count, 3, FS_RIGID_MOTIONS};
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index k = 0; k < columns->start[columns->count]; k++)
         units.pattern.start[columns->items[k] + 1] = loose->members[columns->items[k]] >= 0;
@@ -147,8 +143,7 @@ static void add_point(const fs_block_matrix *mobility, fs_index j, double stiffn
 static void reduce(const fs_mechanism *mechanism, const double matrix[], double row[],
                    double reduced[])
 {
-    const size_t size = (size_t)fs_unknown_count(mechanism),
-                 count = (size_t)mechanism->motion_count;
+    const size_t size = (size_t)fs_unknown_count(mechanism), count = (size_t)mechanism->motion_count;
     for (size_t k = 0; k < count; k++) {
         memset(row, 0, size * sizeof *row);
         for (size_t i = 0; i < size; i++)
@@ -190,9 +185,9 @@ static fs_status find_null_space(int order, double resisting[], double moving[],
 }
 
 fs_status fs_find_unresisted_by_mobility(fs_pool *pool, const fs_loose_bodies *loose,
-                                         const fs_pairing *pairing, const fs_block_matrix *mobility,
-                                         const fs_contact_response responses[],
-                                         fs_free_linkage *unresisted, fs_error *error)
+                                     const fs_pairing *pairing, const fs_block_matrix *mobility,
+                                     const fs_contact_response responses[],
+                                     fs_free_linkage *unresisted, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mechanism *all = &loose->linkage.mechanism;
@@ -218,10 +213,8 @@ fs_status fs_find_unresisted_by_mobility(fs_pool *pool, const fs_loose_bodies *l
     const double most = fs_largest_magnitude((size_t)all->member_count, sum.totals);
     for (size_t i = 0; i < size; i++) {
         const double own = sum.totals[i / FS_RIGID_MOTIONS];
-        sum.moving[i * size + i] += LEAST_MOTION * all->length * all->length *
-                                    (own > 0    ? own
-                                     : most > 0 ? most
-                                                : 1);
+        sum.moving[i * size + i] +=
+            LEAST_MOTION * all->length * all->length * (own > 0 ? own : most > 0 ? most : 1);
     }
     reduce(all, sum.resisting, row, resisting);
     reduce(all, sum.moving, row, moving);
@@ -235,8 +228,8 @@ fs_status fs_find_unresisted_by_mobility(fs_pool *pool, const fs_loose_bodies *l
     return FS_OK;
 }
 
-fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_model *shape,
-                                     const fs_loose_bodies *loose, const fs_pairing *pairing,
+fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_model *shape, const fs_loose_bodies *loose,
+                                     const fs_pairing *pairing,
                                      const fs_contact_response responses[],
                                      fs_free_linkage *unresisted, fs_error *error)
 {
@@ -246,8 +239,7 @@ fs_status fs_find_unresisted_motions(fs_pool *pool, const fs_model *shape,
         return FS_OK;
     fs_block_matrix mobility;
     FS_TRY(fs_find_mobility(&scratch, shape, loose, &pairing->state, &mobility, error));
-    return fs_find_unresisted_by_mobility(pool, loose, pairing, &mobility, responses, unresisted,
-                                          error);
+    return fs_find_unresisted_by_mobility(pool, loose, pairing, &mobility, responses, unresisted, error);
 }
 
 fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free_linkage *linkage,
@@ -262,15 +254,13 @@ fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free
     fs_anchors anchors;
     FS_TRY(fs_choose_anchors(&scratch, step, &(fs_free_motions){1, (fs_free_linkage *)linkage},
                              &anchors, error));
-    fs_block_matrix *springs =
-        &(fs_block_matrix){{count, FS_NEW(&scratch, fs_index, count + 1)}, count, 3, 3};
+    fs_block_matrix *springs = &(fs_block_matrix){{count, FS_NEW(&scratch, fs_index, count + 1)}, count, 3, 3};
     FS_CHECK_MEMORY(&scratch, error);
     for (size_t i = 0; i < anchors.count; i++)
         springs->pattern.start[anchors.items[i].node + 1] = 1;
     FS_TRY(fs_lists_allocate_items(&scratch, &springs->pattern, error));
     FS_TRY(fs_block_matrix_allocate(&scratch, springs, error));
-    for (const fs_anchor *anchor = anchors.items; anchor < anchors.items + anchors.count;
-         anchor++) {
+    for (const fs_anchor *anchor = anchors.items; anchor < anchors.items + anchors.count; anchor++) {
         const fs_index at = springs->pattern.start[anchor->node],
                        corner = anchor->node < mesh->corner_count ? anchor->node
                                 : anchor->node < mesh->node_count
@@ -286,35 +276,21 @@ fs_status fs_anchor_by_springs(fs_pool *pool, const fs_step *step, const fs_free
     return fs_add_any_matrix(pool, stiffness, 1, springs, error);
 }
 
-fs_status fs_name_unresisted_motions(const fs_loose_bodies *loose,
-                                     const fs_free_linkage *unresisted, fs_warnings *warnings,
-                                     fs_error *error)
+fs_status fs_name_unresisted_motions(const fs_loose_bodies *loose, const fs_free_linkage *unresisted, fs_warnings *warnings, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_mechanism *all = &unresisted->mechanism;
     double *motions = FS_NEW(&scratch, double[FS_RIGID_MOTIONS], all->motion_count);
     FS_CHECK_MEMORY(&scratch, error);
-    const double largest =
-        all->motion_count > 0
-            ? fs_largest_magnitude((size_t)all->motion_count * fs_unknown_count(all), all->motions)
-            : 0;
-    for (int member = 0, named = 0; member < all->member_count && largest > 0 && named < MOST_NAMED;
-         member++) {
-        const fs_mechanism own = {
-            1,      all->motion_count, all->members + member, all->origins + member, all->length,
-            motions};
+    const double largest = all->motion_count > 0 ? fs_largest_magnitude((size_t)all->motion_count * fs_unknown_count(all), all->motions) : 0;
+    for (int member = 0, named = 0; member < all->member_count && largest > 0 && named < MOST_NAMED; member++) {
+        const fs_mechanism own = {1, all->motion_count, all->members + member, all->origins + member, all->length, motions};
         for (int k = 0; k < all->motion_count; k++)
-            memcpy(fs_mechanism_motion(&own, k),
-                   fs_mechanism_motion(all, k) + FS_RIGID_MOTIONS * member,
-                   sizeof(double[FS_RIGID_MOTIONS]));
-        if (fs_largest_magnitude((size_t)FS_RIGID_MOTIONS * own.motion_count, motions) <
-            1e-4 * largest)
+            memcpy(fs_mechanism_motion(&own, k), fs_mechanism_motion(all, k) + FS_RIGID_MOTIONS * member, sizeof(double[FS_RIGID_MOTIONS]));
+        if (fs_largest_magnitude((size_t)FS_RIGID_MOTIONS * own.motion_count, motions) < 1e-4 * largest)
             continue;
-        FS_TRY(fs_explain_mechanism(
-            &loose->kinematics, &own, 0,
-            "a motion that contact leaves free, and no load drives, is left out", NULL, error));
-        fs_warn(warnings, (fs_location){0}, "%s\nStresses and reactions do not depend on it.",
-                error->message);
+        FS_TRY(fs_explain_mechanism(&loose->kinematics, &own, 0, "a motion that contact leaves free, and no load drives, is left out", NULL, error));
+        fs_warn(warnings, (fs_location){0}, "%s\nStresses and reactions do not depend on it.", error->message);
         error->message[0] = '\0';
         named++;
     }

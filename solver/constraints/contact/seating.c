@@ -77,9 +77,9 @@ static void find_drive(const seating_job *job, const fs_free_linkage *free, doub
 }
 
 typedef struct {
-    double noise;        // in the work of the loads
-    double largest;      // displacement
-    fs_index most_moved; // node
+    double noise;         // in the work of the loads
+    double largest;       // displacement
+    fs_index most_moved;  // node
 } motion_survey;
 
 static motion_survey survey_motion(const seating_job *job)
@@ -91,9 +91,9 @@ static motion_survey survey_motion(const seating_job *job)
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         const double size = fs_length(fs_motion_at(model, linkage, job->motion, at));
-        found.noise +=
-            NOTABLE_SHARE * size *
-            (fs_length(job->step->load_case.forces[at->node]) + fs_length(state->forces[at->node]));
+        found.noise += NOTABLE_SHARE * size *
+                       (fs_length(job->step->load_case.forces[at->node]) +
+                        fs_length(state->forces[at->node]));
         if (size > found.largest && at->node < model->mesh->node_count)
             found = (motion_survey){found.noise, size, at->node};
     }
@@ -101,9 +101,8 @@ static motion_survey survey_motion(const seating_job *job)
         found.noise += job->contact->pairing.geometry[j].doubt * state->points[j].area *
                        fs_length(job->responses[j].traction) * fs_length(job->rates[j]);
     if (found.largest == 0) // only reference points move
-        found.largest =
-            linkage->mechanism.length *
-            fs_largest_magnitude((size_t)fs_unknown_count(&linkage->mechanism), job->motion);
+        found.largest = linkage->mechanism.length *
+                        fs_largest_magnitude((size_t)fs_unknown_count(&linkage->mechanism), job->motion);
     found.noise += ROUNDING * job->all_forces * found.largest;
     return found;
 }
@@ -136,8 +135,7 @@ static double length_to_balance(const seating_job *job, const bool approaches[],
             return INFINITY;
     double lower = upper / 4;
     for (int k = 0; k < HALVINGS; k++) {
-        const double middle = (lower + upper) / 2,
-                     resistance = resistance_after(job, approaches, middle);
+        const double middle = (lower + upper) / 2, resistance = resistance_after(job, approaches, middle);
         *(resistance < drive ? &lower : &upper) = middle;
         if (resistance >= drive && resistance < 1.001 * drive)
             break;
@@ -150,9 +148,8 @@ static void name_leaving_body(const seating_job *job, motion_survey survey, fs_s
     const fs_contact_state *state = state_of(job);
     const fs_mesh *mesh = job->step->model->mesh;
     const fs_index node = survey.most_moved,
-                   corner = node < mesh->corner_count
-                                ? node
-                                : mesh->edge_ends[node - mesh->corner_count][0];
+                   corner =
+                       node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][0];
     double force = 0, sliding = 0;
     for (fs_index j = 0; j < state->point_count; j++) {
         const double own = state->points[j].area * fs_length(job->responses[j].traction);
@@ -172,8 +169,8 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
     FS_SCRATCH(scratch);
     const fs_index count = state_of(job)->point_count;
     fs_free_linkage free;
-    FS_TRY(fs_find_unresisted_by_mobility(&scratch, job->loose, &job->contact->pairing,
-                                          &job->mobility, job->responses, &free, error));
+    FS_TRY(fs_find_unresisted_by_mobility(&scratch, job->loose, &job->contact->pairing, &job->mobility,
+                                      job->responses, &free, error));
     *has_moved = false;
     if (free.mechanism.motion_count == 0)
         return FS_OK;
@@ -189,8 +186,8 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
         return FS_OK;
     for (fs_index j = 0; j < count; j++)
         approaches[j] = is_approaching(job, j);
-    const double length =
-        length_to_balance(job, approaches, work, FARTHEST * free.mechanism.length / survey.largest);
+    const double length = length_to_balance(job, approaches, work,
+                                            FARTHEST * free.mechanism.length / survey.largest);
     if (isinf(length)) {
         name_leaving_body(job, survey, seating);
         return FS_OK;

@@ -120,8 +120,8 @@ static fs_status pair_all(const fs_step *step, fs_contact_iterate *to, fs_error 
         fs_shift_as_at_rest(contact, &parts[i]);
     }
     fs_pool_release(&to->pool);
-    FS_TRY(fs_join_pairings(&to->pool, step->model, contacts->count, parts, true, &to->pairing,
-                            error));
+    FS_TRY(
+        fs_join_pairings(&to->pool, step->model, contacts->count, parts, true, &to->pairing, error));
     return allocate(step->model, to, error);
 }
 

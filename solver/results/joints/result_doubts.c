@@ -226,10 +226,10 @@ static fs_status question_slip(inquiry *job, const fs_joint *joint, fs_error *er
         return FS_OK;
     return fs_raise_doubt(
         job->warnings,
-        (fs_doubt){"slipping_joint", job->result, FS_OF_MECHANICS, constrained.centre,
-                   "Tighten the bolts further, add more, or model the spigot or key that bears the "
-                   "shear. To see what the shanks bear once it has slipped, name the joint in "
-                   "`contacts`."},
+        (fs_doubt){
+            "slipping_joint", job->result, FS_OF_MECHANICS, constrained.centre,
+            "Tighten the bolts further, add more, or model the spigot or key that bears the "
+            "shear. For what the shanks bear once the joint has slipped, name it in `contacts`."},
         error,
         "joint \"%s\" slips: it is clamped with %.5g, and its shear of %.5g and torque of %.5g "
         "need "
@@ -263,8 +263,8 @@ static fs_status question_clamped(inquiry *job, const fs_joint *joint, load load
     return fs_raise_doubt(
         job->warnings,
         (fs_doubt){"open_joint", job->result, FS_OF_MECHANICS, worst.position,
-                   "Tighten the bolts further, or add more. To see what they and the flanges bear "
-                   "once it has opened, name the joint in `contacts`."},
+                   "Tighten the bolts further, or add more. For what they and the flanges bear "
+                   "once the joint has opened, name it in `contacts`."},
         error,
         "joint \"%s\" is pulled open near %s: its bond carries a tension of %.5g beside bolt "
         "\"%s\", "
@@ -338,8 +338,8 @@ static fs_status question_bore(inquiry *job, const fs_joint *joint, const fs_ind
     return fs_raise_doubt(
         job->warnings,
         (fs_doubt){"bonded_pin", job->result, FS_OF_STATICS, sum.position,
-                   "Name a loose pin and its bore in `contacts`. Or leave the pin out, and load "
-                   "the bore with a `bearing` "
+                   "Name a loose pin and its bore in `contacts`. Or leave it out, and load the "
+                   "bore with a `bearing` "
                    "force. If it is welded or glued in, make the two one body."},
         error,
         "joint \"%s\" bonds a pin in its bore, and pulls on the bore with %.5g near %s; a loose "
