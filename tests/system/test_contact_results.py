@@ -60,7 +60,7 @@ def test_opening_and_slip_are_limited(fesolve):
         supports=[{"on": "base.zmin"}],
         contacts=[SEAT],
         load_cases=[
-            {"name": name, "supports": [{"on": "top.zmax", "displacement": move}]}
+            {"name": name, "supports": [{"on": "top.zmax", "move": move}]}
             for name, move in moves.items()
         ],
         limits=[{"max_opening": 0.005}, {"max_slip": 0.05, "on": "base"}],
@@ -115,13 +115,12 @@ def test_sections_and_bonds_beside_a_contact_are_in_balance(fesolve):
     left, right = (box((0.5, 1, 1), (1, 2, 1), 2, (x, 0, 0)) for x in (0, 0.5))
     top = box(cells=(3, 3, 1), order=2, origin=(0, 0, 1))
     mesh = join(merge=False, base=join(left=left, right=right), top=top)
-    mesh.volumes = {"left": mesh.volumes["base.left"], "right": mesh.volumes["base.right"]} | {
-        "top": mesh.volumes["top"]
-    }
+    groups = {"left": "base.left", "right": "base.right", "top": "top"}
+    mesh.volumes = {name: mesh.volumes[group] for name, group in groups.items()}
     across = {"at": (0.3, 0, 0), "normal": (1, 0, 0)}
     case = pressed(
         supports=[{"on": {"z": 0}, "fix": "z"}, *MIRRORS],
-        contacts=[{"on": ("left", "right", "top")}],
+        contacts=[{"between": (("left", "right"), "top")}],
         sections=[
             {"name": "all", **across},
             {"name": "top", "on": "top", **across},
@@ -137,7 +136,7 @@ def test_sections_and_bonds_beside_a_contact_are_in_balance(fesolve):
 
 
 def test_bodies_that_meet_under_load_are_a_joint_only_with_a_contact(fesolve):
-    push = [{"on": "base.zmin"}, {"on": "top.zmax", "displacement": (0, 0, -0.1001)}]
+    push = [{"on": "base.zmin"}, {"on": "top.zmax", "move": (0, 0, -0.1001)}]
     case = case_text(materials=STEEL, supports=push)
     run = fesolve.solve(case + case_text(contacts=[SEAT]), stack(lift=0.1))
     seat = run.result["joints"]["seat"]

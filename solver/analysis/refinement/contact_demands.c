@@ -82,7 +82,7 @@ static void demand_rims(const pressure_survey *p, const fs_check *check)
                          fmax(fabs(fs_check_bound(check) - value), 2 * demands->accuracy * value);
         if (p->judged.is_at_rim[corner] && check->applies[corner] &&
             p->judged.errors[corner] > allowed && value < fs_check_bound(check))
-            fs_demand_size(demands, corner, allowed / p->judged.errors[corner]);
+            fs_demand_size(demands, corner, 0.5);
     }
 }
 

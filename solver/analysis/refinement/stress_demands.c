@@ -3,6 +3,7 @@
 #include "solver/analysis/refinement/contact_demands.h"
 #include "solver/analysis/refinement/limit_demands.h"
 #include "solver/analysis/refinement/stretches.h"
+#include "solver/results/contact/rims.h"
 #include "solver/results/recovery/singularities.h"
 
 // A notch that turns by more radians than this over an element shows no peak of its own.
@@ -62,7 +63,12 @@ static fs_status find_regular_hills(const fs_stress_survey *s, double peak, fs_e
         fs_index summit = corner;
         while (uphill[summit] != summit)
             summit = uphill[summit];
-        s->stress.counts[corner] = is_regular[summit] && fs_stall_of(s, corner) == FS_CONVERGING;
+        const bool is_in_bore =
+            !is_regular[summit] && fs_is_in_open_bore(s->about.step, s->results, corner);
+        s->stress.counts[corner] =
+            (is_regular[summit] || is_in_bore) && fs_stall_of(s, corner) == FS_CONVERGING;
+        if (is_in_bore) // its edges may reach into the contact
+            s->stress.highest[corner] = fmin(highest[corner], peak);
     }
     return FS_OK;
 }

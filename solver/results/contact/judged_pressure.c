@@ -12,6 +12,9 @@ static const double REACH = 0.4;
 // A mean under a hat misses a smooth peak by a third of the fall to the next corners.
 static const double SHARE_OF_FALL = 1.0 / 3;
 
+// Between a peak and the edge of its contact.
+enum { RESOLVING_ELEMENTS = 5 };
+
 // The corners of the faces in contact.
 typedef struct {
     const fs_mesh *mesh;
@@ -92,13 +95,23 @@ static fs_index summit_above(const surface *s, fs_index corner)
     return corner;
 }
 
-static bool opens_within(const surface *s, fs_index corner, int steps)
+// Breadth first, from a summit.
+static bool opens_nearby(const surface *s, fs_index summit)
 {
-    for (fs_index k = s->neighbours.start[corner]; steps > 0 && k < s->neighbours.start[corner + 1];
-         k++)
-        if (opens_within(s, s->neighbours.items[k], steps - 1))
-            return true;
-    return s->pressures[corner] == 0;
+    s->queue[0] = summit;
+    s->stamps[summit] = summit + 1;
+    for (fs_index done = 0, count = 1, steps = 0; steps < RESOLVING_ELEMENTS; steps++)
+        for (const fs_index end = count; done < end; done++)
+            for (fs_index k = s->neighbours.start[s->queue[done]];
+                 k < s->neighbours.start[s->queue[done] + 1]; k++) {
+                const fs_index next = s->neighbours.items[k];
+                if (s->pressures[next] == 0)
+                    return true;
+                if (s->stamps[next] != summit + 1)
+                    s->queue[count++] = next;
+                s->stamps[next] = summit + 1;
+            }
+    return false;
 }
 
 static double thickness_at(const fs_mesh *mesh, fs_index corner)
@@ -159,10 +172,11 @@ fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
         if (judged->is_at_rim[corner])
             take_mean_around(&s, corner, judged);
         else
-            judged->is_unresolved[corner] = opens_within(&s, corner, 2);
+            judged->is_unresolved[corner] = opens_nearby(&s, corner);
     }
     for (fs_index corner = 0; corner < count; corner++) {
         const fs_index summit = summit_above(&s, corner);
+        judged->is_unresolved[corner] = judged->is_unresolved[summit];
         if (summit == corner || !judged->is_at_rim[summit])
             continue;
         judged->is_at_rim[corner] = true;

@@ -9,7 +9,7 @@
 typedef struct {
     double *values, *errors;
     bool *is_at_rim;     // the pressure rises from there to one
-    bool *is_unresolved; // it is a regular summit, and the contact ends within two elements of it
+    bool *is_unresolved; // it rises to a regular peak in a contact that is a few elements wide
 } fs_judged_pressure;
 
 fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,

@@ -6,6 +6,20 @@
 // Less is what rounding leaves of a weight that is 0.
 static const double NO_WEIGHT = 1e-6;
 
+static void sum_closed_covers(fs_contact_survey *survey)
+{
+    for (fs_index first = 0; first < survey->state->point_count;
+         first = fs_run_from(survey->state, first).end) {
+        fs_survey_run(survey, fs_run_from(survey->state, first));
+        for (const fs_contact_side *side = survey->sides; side < survey->sides + 2; side++)
+            for (fs_index i = 0; i < side->count; i++) {
+                const fs_local_mean *mean = &side->nodes[side->list[i]].mean;
+                if (mean->area > 0)
+                    survey->closed_covers[side->list[i]] += mean->coverage * mean->closed_share;
+            }
+    }
+}
+
 fs_status fs_begin_contact_survey(fs_pool *pool, const fs_step *step, fs_contact_survey *survey,
                                   fs_error *error)
 {
@@ -13,11 +27,13 @@ fs_status fs_begin_contact_survey(fs_pool *pool, const fs_step *step, fs_contact
     *survey = (fs_contact_survey){
         step, fs_contact_state_of(step),
         .faces = FS_NEW(pool, const fs_contact_face *, FS_MAX_SIDES *(size_t)mesh->element_count),
+        .closed_covers = FS_NEW(pool, double, mesh->corner_count),
         .hats = FS_NEW(pool, double, mesh->corner_count)};
     for (int side = 0; side < 2; side++)
         survey->sides[side] = (fs_contact_side){.list = FS_NEW(pool, fs_index, mesh->node_count),
                                                 FS_NEW(pool, fs_side_node, mesh->node_count)};
     FS_CHECK_MEMORY(pool, error);
+    sum_closed_covers(survey);
     return FS_OK;
 }
 

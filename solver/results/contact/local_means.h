@@ -39,7 +39,8 @@ typedef struct {
     const fs_contact *contact;
     const fs_contact_face **faces; // by their key: those of that contact, or else NULL
     fs_contact_side sides[2];      // the dependent one and the master; the ground has no nodes
-    double *hats;                  // work space
+    double *closed_covers; // for each corner: the share of its hat that is closed, in all runs
+    double *hats;          // work space
 } fs_contact_survey;
 
 fs_status fs_begin_contact_survey(fs_pool *pool, const fs_step *step, fs_contact_survey *survey,

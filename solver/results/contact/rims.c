@@ -7,12 +7,16 @@
 #include "mesh/topology.h"
 #include "solver/model/building.h"
 #include "solver/results/recovery/singularities.h"
+#include "solver/results/recovery/steps.h"
 
 // Two meshes of one round outline cover more of each other's hats.
 static const double FLUSH = 0.85;
 
 // The least weight with which a point lies at a node.
 static const double NEAR = 0.1;
+
+// Of the von Mises stress. What a rim raises is compression.
+static const double TENSILE = 0.8;
 
 void fs_clear_contact_rims(const fs_step *step)
 {
@@ -35,9 +39,11 @@ static bool is_pressed(const fs_contact_side *side, fs_index corner)
     return side->nodes[corner].mean.pressure > 0;
 }
 
-static bool is_partly_bare(const fs_contact_side *side, fs_index corner)
+static bool is_partly_bare(const fs_contact_survey *survey, int side, fs_index corner)
 {
-    return is_pressed(side, corner) && side->nodes[corner].mean.coverage < FLUSH;
+    return is_pressed(&survey->sides[side], corner) &&
+           survey->sides[side].nodes[corner].mean.coverage < FLUSH &&
+           survey->closed_covers[corner] < FLUSH;
 }
 
 // Visits the partly bare corners that a point lies at, and tells whether there are any.
@@ -50,7 +56,7 @@ static bool mark_bare_corners(const fs_contact_survey *survey, int side, fs_inde
         const fs_index node = rows->items[k], edge = node - mesh->corner_count;
         for (int end = 0; end < 2 && fs_contact_weight(survey->state, side, k) > NEAR; end++) {
             const fs_index corner = edge < 0 ? node : mesh->edge_ends[edge][end];
-            if (!is_partly_bare(&survey->sides[side], corner))
+            if (!is_partly_bare(survey, side, corner))
                 continue;
             fs_mark_singularity(survey->step->singularities, corner, FS_AT_CONTACT_RIM);
             has_any = true;
@@ -119,7 +125,7 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
                     a--;
                 if (pass < 2)
                     mark_edge(survey, side, face, a);
-                else if (is_partly_bare(&survey->sides[side], corner))
+                else if (is_partly_bare(survey, side, corner))
                     mark_middle(survey->step, face->face, a);
             }
         }
@@ -136,4 +142,15 @@ bool fs_is_beside_contact_rim(const fs_step *step, fs_index node)
             if (step->singularities[corners[a]] == FS_AT_CONTACT_RIM)
                 return true;
     return false;
+}
+
+bool fs_is_in_open_bore(const fs_step *step, const fs_results *results, fs_index point)
+{
+    const fs_index node = fs_point_node(step->model->mesh, &results->points, point);
+    if (!results->contact || results->contact->statuses[node] != FS_NODE_OPEN ||
+        results->principal_stresses[point].x < TENSILE * results->von_mises[point] ||
+        fs_notch_at(step->model->mesh, node).curvature == 0)
+        return false;
+    const fs_singularity near = fs_singularity_near(step, node);
+    return near == FS_SMOOTH || near == FS_AT_CONTACT_RIM;
 }

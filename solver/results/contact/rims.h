@@ -12,3 +12,7 @@ void fs_mark_contact_rims(const fs_contact_survey *survey);
 
 // On a rim, or in an outer face that touches one.
 bool fs_is_beside_contact_rim(const fs_step *step, fs_index node);
+
+// Whether a stress point lies in the open part of a bore that is pulled, as beside a pin in its
+// lug. That stress is the bore's own, even if it rises on towards a rim.
+bool fs_is_in_open_bore(const fs_step *step, const fs_results *results, fs_index point);

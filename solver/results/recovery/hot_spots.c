@@ -1,5 +1,6 @@
 // Hot spots are the local maxima of the von Mises stress. One that a ridge of nearly its height
 // joins to a higher one, as round a fillet, is part of that.
+#include "solver/results/contact/rims.h"
 #include "solver/results/recovery/local_error.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/recovery/steps.h"
@@ -105,6 +106,34 @@ fs_singularity fs_singularity_of_peak(const fs_step *step, fs_index node)
     return near != FS_SMOOTH && fs_is_free_notch(step, node) ? FS_SMOOTH : near;
 }
 
+// The peak beside a pin may be no summit, because a ridge leads from it to the rim of the contact.
+static void add_peak_of_open_bore(const fs_step *step, fs_results *results)
+{
+    const fs_mesh *mesh = step->model->mesh;
+    fs_hot_spot *spots = results->hot_spots;
+    double highest = 0;
+    for (int i = 0; i < results->hot_spot_count; i++)
+        highest =
+            spots[i].peak.singularity == FS_SMOOTH ? fmax(highest, spots[i].peak.value) : highest;
+    fs_index top = -1;
+    for (fs_index point = 0; point < results->points.count; point++)
+        if (results->von_mises[point] > highest && fs_is_in_open_bore(step, results, point)) {
+            highest = results->von_mises[point];
+            top = point;
+        }
+    int place = 0;
+    bool is_below_rim = false;
+    for (; place < results->hot_spot_count && spots[place].peak.value >= highest; place++)
+        is_below_rim |= spots[place].peak.singularity == FS_AT_CONTACT_RIM;
+    if (top < 0 || !is_below_rim || place == FS_MAX_HOT_SPOTS)
+        return;
+    results->hot_spot_count = FS_MIN(results->hot_spot_count + 1, FS_MAX_HOT_SPOTS);
+    for (int i = results->hot_spot_count - 1; i > place; i--)
+        spots[i] = spots[i - 1];
+    spots[place] = (fs_hot_spot){{highest, fs_point_node(mesh, &results->points, top)},
+                                 fs_point_stress_error(step, results, NULL, top) / highest};
+}
+
 fs_status fs_find_hot_spots(const fs_step *step, const uint8_t shown[], fs_results *results,
                             fs_error *error)
 {
@@ -135,6 +164,8 @@ fs_status fs_find_hot_spots(const fs_step *step, const uint8_t shown[], fs_resul
         results->hot_spots[results->hot_spot_count++] = (fs_hot_spot){
             peak, fs_point_stress_error(step, results, NULL, summits[i].point) / peak.value};
     }
+    if (results->contact)
+        add_peak_of_open_bore(step, results);
     if (results->plastic_strains)
         fs_limit_errors_of_hot_spots(step->model, results);
     return FS_OK;

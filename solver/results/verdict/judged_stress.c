@@ -2,6 +2,7 @@
 // towards the singularity. A hill of its own, as under a pad or in a fillet, keeps its stress.
 #include "solver/results/verdict/judged_stress.h"
 
+#include "solver/results/contact/rims.h"
 #include "solver/results/recovery/local_error.h"
 #include "solver/results/recovery/singularities.h"
 #include "solver/results/recovery/steps.h"
@@ -179,7 +180,7 @@ fs_status fs_find_judged_stress(fs_pool *pool, const fs_step *step, const fs_res
 #pragma omp parallel for schedule(dynamic, 1024)
     for (fs_index point = 0; point < count; point++) {
         judged->von_mises[point] = results->von_mises[point];
-        if (rises_to_singularity(&s, step, point))
+        if (rises_to_singularity(&s, step, point) && !fs_is_in_open_bore(step, results, point))
             take_structural_stress(&s, point, judged);
     }
     return FS_OK;
