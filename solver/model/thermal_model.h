@@ -40,7 +40,8 @@ typedef struct {
     fs_index film_count;
     fs_film_face *films;
     FS_GROWING(fs_crossing) crossings;
-    double *penalties; // for each of those: the conductance that the matrix has
+    double *penalties;       // for each of those: the conductance that the matrix has
+    bool has_firm_crossings; // whose penalty is less than their conductance
 
     double *datums, *inflows, *prescribed; // for each node; the last is 0 where t is free
     bool *is_fixed;                        // by a temperature or by a tie

@@ -29,6 +29,7 @@ def ends_at(a, b):
     ]
 
 
+@pytest.mark.cpu_suffices
 @pytest.mark.parametrize(
     "kind, conductance, element",
     [
@@ -79,10 +80,13 @@ def test_a_film_leaves_out_closed_faces(fesolve):
     assert result["max_temperature"] == approx(4 * 5 * 2 / (0.1 * exposed), rel=2e-3)
 
 
-def test_a_perfect_contact_between_fixed_temperatures_is_refused(fesolve):
-    thermal = [{"on": "a", "temperature": 50}, {"on": "b", "temperature": 20}]
-    case = case_text(analysis="heat", materials=conductors(1, 1), contacts=[JOINT], thermal=thermal)
-    assert 'joint "joint" are held at different' in fesolve.solve(case, bars(), status=2).stderr
+def test_a_joint_between_fixed_temperatures_needs_a_conductance(fesolve):
+    thermal = [{"name": "hot", "on": "a", "temperature": 50}, {"on": "b.xmin", "temperature": 20}]
+    keys = {"analysis": "heat", "materials": conductors(1, 1), "thermal": thermal}
+    refused = fesolve.solve(case_text(contacts=[JOINT], **keys), bars(), status=2)
+    assert 'joint "joint" are held at different temperatures' in refused.stderr
+    run = fesolve.solve(case_text(contacts=[JOINT | {"conductance": 1e4}], **keys), bars())
+    assert run.result["heat_flows"]["hot"] == approx(1e4 * AREA * 30)
 
 
 def clamped_bars(thermal, **keys):

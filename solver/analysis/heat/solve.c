@@ -51,17 +51,17 @@ static fs_status solve_in_passes(fs_solver *solver, fs_pool *pool, const fs_ther
                                  double inflows[], fs_load *rises, fs_state *solved,
                                  fs_error *error)
 {
-    enum { MOST_PASSES = 12 };
+    enum { FIRM_PASSES = 3 };
     FS_SCRATCH(scratch);
     double *offsets = FS_NEW(&scratch, double, model->crossings.count);
     FS_CHECK_MEMORY(&scratch, error);
-    bool is_settled = false;
-    for (int pass = 1, iterations = 0; !is_settled; pass++) {
+    for (int pass = 0, iterations = 0; pass < (model->has_firm_crossings ? FIRM_PASSES : 1);
+         pass++) {
+        if (pass > 0)
+            fs_correct_crossings(model, rises->solution, offsets, inflows);
         FS_TRY(fs_solver_solve_loads(solver, &model->step, 1, rises, error));
         FS_TRY(fs_describe_solve(pool, solver, solved, error));
         solved->iterations = iterations += solved->iterations;
-        FS_TRY(fs_correct_crossings(model, rises->solution, pass == MOST_PASSES, offsets, inflows,
-                                    &is_settled, error));
     }
     return FS_OK;
 }

@@ -1,19 +1,21 @@
 // A crossing with the weights w passes the flux q = h w . T, which adds h area w w' to the matrix.
 // An h far above the elements' own would stall the iteration, and a perfect crossing has none. So
 // the matrix takes a moderate penalty p, with q = p (w . T + s). The offsets s are corrected from
-// one solve to the next until q / h is the jump: the method of augmented Lagrangians.
+// one solve to the next so that q / h becomes the jump: the method of augmented Lagrangians.
 #include "solver/loads/heat/crossings.h"
 
 #include "mesh/label.h"
 #include "solver/loads/heat/building.h"
+#include "solver/model/constrained_node.h"
 
-// The penalty over the conductance of one element on each side. Each correction leaves at most
-// about its inverse of an error that is smooth along the joint.
-static const double FIRMNESS = 30;
+// The penalty over the conductance of one element on each side. Each solve leaves at most about its
+// inverse of an error that is smooth along the joint. Rougher jumps, which the meshes barely
+// resolve, keep some of the penalty's resistance.
+static const double FIRMNESS = 100;
 
-// The root mean square of a jump's error, over the range of the temperatures: where the corrections
-// end, in solver tolerances, and what the last may leave.
-static const double SETTLED = 10, CONTRADICTED = 1e-3;
+// A crossing is held if fixed temperatures have all but this share of its weights. A perfect one
+// may then have a jump of this share of their range, as formulas leave on meshes that do not match.
+static const double NEARLY_HELD = 0.01, MISMATCH = 0.01;
 
 static double shortest_edge(const fs_mesh *mesh, fs_index element)
 {
@@ -50,6 +52,56 @@ static double penalty_of(const fs_crossing *crossing, const double conductances[
     return crossing->conductance > 0 ? fmin(crossing->conductance, firm) : firm;
 }
 
+static bool is_held(const fs_step *step, const fs_crossing *crossing)
+{
+    double free_weight = 0;
+    for (fs_index k = 0; k < crossing->count; k++)
+        if (!fs_find_constrained(step->constrained, step->constrained_count, crossing->nodes[k]))
+            free_weight += fabs(crossing->weights[k]);
+    return free_weight < NEARLY_HELD;
+}
+
+static double jump_of(const fs_crossing *crossing, const double temperatures[])
+{
+    double jump = 0;
+    for (fs_index k = 0; k < crossing->count; k++)
+        jump += crossing->weights[k] *
+                (temperatures[crossing->nodes[k]] - temperatures[crossing->nodes[0]]);
+    return jump;
+}
+
+// Where nothing is left to solve for, the matrix may have the conductance itself.
+static fs_status choose_penalties(fs_thermal_model *model, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    const fs_mesh *mesh = model->part.mesh;
+    double *conductances = FS_NEW(&scratch, double, mesh->node_count),
+           *fixed = FS_NEW(&scratch, double, mesh->node_count), least = INFINITY,
+           greatest = -INFINITY;
+    FS_CHECK_MEMORY(&scratch, error);
+    find_conductances(&model->part, conductances);
+    for (fs_index h = 0; h < model->step.constrained_count; h++) {
+        const fs_index node = model->step.constrained[h].node;
+        fixed[node] = model->prescribed[node] - model->datums[node];
+        least = fmin(least, model->prescribed[node]);
+        greatest = fmax(greatest, model->prescribed[node]);
+    }
+    for (size_t j = 0; j < model->crossings.count; j++) {
+        const fs_crossing *own = &model->crossings.items[j];
+        const bool held = is_held(&model->step, own);
+        if (held && own->conductance == 0 &&
+            fabs(jump_of(own, fixed)) > (MISMATCH + NEARLY_HELD) * (greatest - least))
+            return FS_REJECT(
+                error, own->entry->where,
+                "the two sides of joint \"%s\" are held at different temperatures near "
+                "%s\nGive it a `conductance`, or make one of the temperatures a film.",
+                own->entry->name, fs_position_label(mesh->positions[own->nodes[0]]).text);
+        model->penalties[j] = held ? own->conductance : penalty_of(own, conductances);
+        model->has_firm_crossings |= model->penalties[j] != own->conductance;
+    }
+    return FS_OK;
+}
+
 // A row for each crossing, whose square is its share of the matrix.
 static fs_status find_roots(fs_pool *pool, const fs_thermal_model *model, fs_block_matrix *roots,
                             fs_error *error)
@@ -81,13 +133,9 @@ fs_status fs_assemble_crossings(fs_thermal_model *model, fs_error *error)
         return FS_OK;
     FS_SCRATCH(scratch);
     fs_pool *pool = &model->step.pool;
-    double *conductances = FS_NEW(&scratch, double, model->part.mesh->node_count);
     model->penalties = FS_NEW(pool, double, model->crossings.count);
-    FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(pool, error);
-    find_conductances(&model->part, conductances);
-    for (size_t j = 0; j < model->crossings.count; j++)
-        model->penalties[j] = penalty_of(&model->crossings.items[j], conductances);
+    FS_TRY(choose_penalties(model, error));
     fs_block_matrix roots, transpose, square, *matrix = &model->film_matrix;
     FS_TRY(find_roots(&scratch, model, &roots, error));
     FS_TRY(fs_block_matrix_transpose(&scratch, &roots, &transpose, error));
@@ -97,58 +145,17 @@ fs_status fs_assemble_crossings(fs_thermal_model *model, fs_error *error)
     return fs_block_matrix_add(pool, matrix, 1, &square, matrix, error);
 }
 
-// What the offset lacks: the jump, less q / h. Both sides have one datum.
-static double correction_of(const fs_thermal_model *model, size_t j, const double rises[],
-                            double offset)
+// An offset lacks the jump, less q / h. Both sides have one datum.
+void fs_correct_crossings(const fs_thermal_model *model, const double rises[], double offsets[],
+                          double inflows[])
 {
-    const fs_crossing *own = &model->crossings.items[j];
-    double jump = 0;
-    for (fs_index k = 0; k < own->count; k++)
-        jump += own->weights[k] * (rises[own->nodes[k]] - rises[own->nodes[0]]);
-    const double share = own->conductance > 0 ? model->penalties[j] / own->conductance : 0;
-    return jump - share * (jump + offset);
-}
-
-static double range_of(const double values[], fs_index count)
-{
-    double least = INFINITY, greatest = -INFINITY;
-    for (fs_index i = 0; i < count; i++) {
-        least = FS_MIN(least, values[i]);
-        greatest = FS_MAX(greatest, values[i]);
-    }
-    return greatest - least;
-}
-
-fs_status fs_correct_crossings(const fs_thermal_model *model, const double rises[], bool is_last,
-                               double offsets[], double inflows[], bool *is_settled,
-                               fs_error *error)
-{
-    const fs_crossing *crossings = model->crossings.items, *worst = crossings;
-    const size_t count = model->crossings.count;
-    double area = 0, square = 0, largest = 0;
-    for (size_t j = 0; j < count; j++) {
-        const double part = crossings[j].area * pow(correction_of(model, j, rises, offsets[j]), 2);
-        worst = part > largest ? &crossings[j] : worst;
-        largest = fmax(largest, part);
-        area += crossings[j].area;
-        square += part;
-    }
-    const double allowed = is_last ? CONTRADICTED : SETTLED * model->part.solver_tolerance;
-    *is_settled = !(square > 0) ||
-                  sqrt(square / area) <= allowed * range_of(rises, model->part.mesh->node_count);
-    if (is_last && !*is_settled)
-        return FS_REJECT(
-            error, worst->entry->where,
-            "the two sides of joint \"%s\" are held at different temperatures near "
-            "%s\nGive it a lower `conductance`, or make one of the temperatures a film.",
-            worst->entry->name,
-            fs_position_label(model->part.mesh->positions[worst->nodes[0]]).text);
-    for (size_t j = 0; j < count && !*is_settled; j++) {
-        const double correction = correction_of(model, j, rises, offsets[j]);
+    for (size_t j = 0; j < model->crossings.count; j++) {
+        const fs_crossing *own = &model->crossings.items[j];
+        const double jump = jump_of(own, rises), penalty = model->penalties[j],
+                     share = own->conductance > 0 ? penalty / own->conductance : 0,
+                     correction = jump - share * (jump + offsets[j]);
         offsets[j] += correction;
-        for (fs_index k = 0; k < crossings[j].count; k++)
-            inflows[crossings[j].nodes[k]] -=
-                model->penalties[j] * crossings[j].area * correction * crossings[j].weights[k];
+        for (fs_index k = 0; k < own->count; k++)
+            inflows[own->nodes[k]] -= penalty * own->area * correction * own->weights[k];
     }
-    return FS_OK;
 }
