@@ -1,7 +1,7 @@
 """Bodies of curved blocks, as hexahedra or tetrahedra, for the tests of contact.
 
 A block is a grid of points at half the spacing of its cells, so that it holds the mid-edge nodes
-too. Blocks become one body where their points coincide.
+too. Blocks become one body where their points coincide. Hexahedra may collapse into wedges.
 """
 
 import itertools
@@ -76,15 +76,7 @@ def pulled_apart(corners):
     for face in (face for face in solids.FACES[8] if apex not in face):
         a, b, c, d = np.roll(face, -np.argmin(corners[list(face)]))
         tetrahedra += [[apex, a, b, c], [apex, a, c, d]]
-    return [each for each in tetrahedra if len(set(corners[each])) == 4]
-
-
-def grid_edges(ids):
-    """The middle of each edge along the grid. In a collapsed cell that edge is a diagonal too."""
-    for axis in range(3):
-        lines = np.moveaxis(ids, axis, 0)[:, ::2, ::2]
-        ends = np.sort([lines[:-2:2].ravel(), lines[2::2].ravel()], axis=0)
-        yield from zip(zip(*ends.tolist()), lines[1::2].ravel().tolist())
+    return tetrahedra
 
 
 def body(element, blocks, random=None, **surfaces):
@@ -109,22 +101,16 @@ def body(element, blocks, random=None, **surfaces):
                 ends = np.array(part)[np.array(solids.EDGES[len(part)])]
                 edges = map(tuple, np.sort(corners[ends]).tolist())
                 middles.update(zip(edges, ids[tuple(places[ends].sum(axis=1).T // 2)].tolist()))
-        if ORDERS[element] == 2:
-            middles.update(grid_edges(ids))
 
     used = np.union1d(cells, np.array(list(middles.values()), int))
     new = dict(zip(used.tolist(), range(len(used))))
     cells, points = np.searchsorted(used, cells), points[used]
     faces = cells[:, np.array(solids.FACES[cells.shape[1]])]
-    is_whole = np.diff(np.sort(faces)).all(axis=2)
     return solids.Solids(
         points,
         cells.tolist(),
         {},
-        {
-            name: np.argwhere(test(*points.T)[faces].all(axis=2) & is_whole)
-            for name, test in surfaces.items()
-        },
+        {name: np.argwhere(test(*points.T)[faces].all(axis=2)) for name, test in surfaces.items()},
         {(new[a], new[b]): new[middle] for (a, b), middle in middles.items()},
     )
 

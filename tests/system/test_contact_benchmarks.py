@@ -44,18 +44,10 @@ def test_uniform_pressure_passes_between_meshes_that_do_not_match(solve, element
     assert run.result["joints"]["seat"]["closed_area"] == approx(12, rel=1e-6)
 
 
-def cuts_of(degrees):
-    """The tests for the sides of a sector about z."""
-    return {
-        "first": level("y", 0),
-        "second": lambda x, y, z: abs(((x + 1j * y) * np.exp(-1j * np.radians(degrees))).imag)
-        < 1e-9,
-    }
-
-
-def sliding_cuts(*bodies):
-    cuts = [f"{name}.{cut}" for name in bodies for cut in ("first", "second")]
-    return {"name": "cuts", "on": cuts, "kind": "sliding"}
+def sliding_cuts(degrees):
+    """The sides of two sectors about z, of which one lies above the other."""
+    x, y = 10 * np.cos(np.radians(degrees)), 10 * np.sin(np.radians(degrees))
+    return {"on": [{"y": 0}, *({"face_at": (x, y, z)} for z in (-30, 30))], "kind": "sliding"}
 
 
 # Hertz's solution for two spheres of radius 50 under 10 kN.
@@ -73,7 +65,7 @@ def hemisphere(side, radii, depths, degrees, cells=1):
     us, vs = np.sqrt(2) * np.array(radii) / 50, np.array(depths) / 50
     us, vs = (np.r_[each, np.geomspace(each[-1], 1, 6)[1:]] for each in (us, vs))
     block = revolved(section, us, vs if side > 0 else -vs[::-1], degrees, cells)
-    return body("hex20", [block], **cuts_of(degrees))
+    return body("hex20", [block])
 
 
 @pytest.mark.cpu_suffices
@@ -86,7 +78,7 @@ def test_hertz_spheres(solve):
     case = contact_case(
         "lower",
         "upper",
-        supports=[sliding_cuts("lower", "upper"), {"on": {"z": -50}, "fix": "z"}],
+        supports=[sliding_cuts(15), {"on": {"z": -50}, "fix": "z"}],
         loads=[{"on": {"z": 50}, "force": (0, 0, -FORCE / 24)}],
         probes=probes_at(centre=(0, 0, 50)),
     )
@@ -170,15 +162,13 @@ def test_nafems_rounded_punch(solve, friction, least, most):
     punch += [sector(shares, [0, 0.06, 0.15, 0.4, 0.9, np.pi / 2], fillet)]
     rs = [0, 10, 20, 28, 34, 37.5, 39.3, 40.3, 41.5, 44, 50, 62, 80, 100]
     base = sector(rs, [-200, -140, -90, -55, -30, -15, -7, -3, -1, 0])
-    mesh = solids.join(
-        punch=body("tet10", punch, **cuts_of(10)), base=body("hex20", [base], **cuts_of(10))
-    )
+    mesh = solids.join(punch=body("hex20", punch), base=body("hex20", [base]))
     case = contact_case(
         "punch",
         "base",
         friction=friction,
         materials=[STEEL | {"on": "punch"}, STEEL | {"on": "base", "young": 70e3}],
-        supports=[{"on": {"z": -200}}, sliding_cuts("punch", "base")],
+        supports=[{"on": {"z": -200}}, sliding_cuts(10)],
         loads=[{"on": {"z": 100}, "pressure": 100}],
         probes=probes_at(centre=(0, 0, -1e-3)),
     )
@@ -221,14 +211,15 @@ def solve_joint(solve, name, case):
 
 @pytest.mark.cpu_suffices
 def test_a_pin_bears_on_one_side_of_its_lug(solve):
-    """That gives about 225 MPa beside the hole, where a bonded pin leaves 20."""
+    """The net section has 75 MPa, and the hole about three times that. A bonded pin leaves 20."""
     case = """mesh_size = 4; contacts = { name = "pin"; between = ("solid 1", "solid 2"); };
         supports = { on = { x = -80; }; };
         loads = { on = ({ z = 15; }, { z = -15; }); force = (15000, 0, 0); };
         probes = { name = "net"; at = (0, 10.01, 0); };
         limits = { on = "solid 1"; min_safety_factor = 1.5; };"""
     result = solve_joint(solve, "fit.step", case).result
-    assert result["probes"]["net"]["von_mises"] == approx(225, rel=0.1)
+    assert result["max_von_mises"] == approx(225, rel=0.05)
+    assert result["probes"]["net"]["von_mises"] > 2 * 75
     assert result["joints"]["pin"]["force"] == approx([15000, 0, 0], abs=15)
     assert result["joints"]["pin"]["closed_area"] < 0.55 * 2 * np.pi * 10 * 10
 
