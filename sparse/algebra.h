@@ -305,6 +305,9 @@ typedef struct {
     // the same vectors on that level. It takes the place of the first step of aggregation.
     fs_blocks second_interpolation;
     const double *second_near_null_space;
+    // Optional: a number for each of the matrix's nodes. Aggregates keep to one number, as they
+    // should where bodies can slide on each other.
+    const int32_t *bodies;
 } fs_assembly;
 
 // A = elements / scale + added, for unknowns u = T v + g with T = (I + L) F. F projects each held

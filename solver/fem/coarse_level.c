@@ -2,6 +2,7 @@
 // coarse nodes. On most elements Q is plain interpolation, and they are assembled directly. Only
 // those with an irregular node, where constraints change it, go through a product of matrices.
 #include "solver/fem/coarse_level.h"
+#include "solver/model/joints.h"
 #include "solver/model/state.h"
 
 #include "solver/fem/assembly.h"
@@ -221,6 +222,24 @@ static void fill_rigid_modes(const coarsening *job, double *modes)
         fs_project_vector(&job->step.coarse, modes + m * length);
 }
 
+double fs_tune(const char *name, double value);
+static fs_status find_bodies(fs_pool *pool, const coarsening *job, fs_index **bodies,
+                             fs_error *error)
+{
+    const fs_mesh *mesh = job->model->mesh;
+    const fs_lists *around = &mesh->corner_elements;
+    const fs_index count = job->step.plain.weights.column_count;
+    *bodies = FS_NEW(pool, fs_index, count);
+    FS_CHECK_MEMORY(pool, error);
+    for (fs_index number = 0; number < count; number++) {
+        const fs_index node = job->step.plain.nodes[number];
+        if (node < mesh->corner_count)
+            (*bodies)[number] =
+                job->model->joints->bodies.of_elements[around->items[around->start[node]]];
+    }
+    return FS_OK;
+}
+
 // Their corners have twice the neighbours of a tetrahedron's, which makes aggregation dear.
 static bool is_mostly_quadratic_bricks(const fs_mesh *mesh)
 {
@@ -279,6 +298,8 @@ fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coa
         FS_CHECK_MEMORY(pool, error);
         fill_rigid_modes(&job, level->rigid_modes);
     }
+    if (a->terms->step->contacts && fs_tune("BAR", 1))
+        FS_TRY(find_bodies(pool, &job, &level->bodies, error));
     if (!fs_is_plain(a) || memchr(job.is_irregular, true, (size_t)node_count)) {
         FS_TRY(assemble_irregular(pool, &job, level, error));
     } else {

@@ -12,6 +12,7 @@ typedef struct {
     // The corners of quadratic hexahedra and wedges are coarsened once more; else these are unset.
     fs_block_matrix second_interpolation;
     double *second_rigid_modes;
+    fs_index *bodies; // of the nodes, if there is contact; or else NULL
 } fs_coarse_field;
 
 fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coarse_field *level,

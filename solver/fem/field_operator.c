@@ -51,6 +51,7 @@ static fs_status assemble(void *context, bool may_coarsen, fs_assembly *assembly
     assembly->interpolation = blocks_of(&level.interpolation);
     assembly->near_null_count = level.rigid_modes ? FS_RIGID_MODES : 0;
     assembly->near_null_space = level.rigid_modes;
+    assembly->bodies = level.bodies;
     assembly->second_interpolation = blocks_of(&level.second_interpolation);
     assembly->second_near_null_space = level.second_rigid_modes;
     return FS_OK;

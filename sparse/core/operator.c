@@ -157,6 +157,9 @@ static fs_status assemble_coarsely(fs_pool *pool, const fs_forms *base, fs_coars
                                view_of(assembly.second_interpolation)};
     level->second_near_null_space = gather_modes(pool, level->second_interpolation.column_count,
                                                  width, count, assembly.second_near_null_space);
+    level->near_null_space.bodies = assembly.bodies;
+    level->second_near_null_space.bodies =
+        fs_coarse_bodies(pool, &level->second_interpolation, assembly.bodies);
     FS_CHECK_MEMORY(pool, error);
 #pragma omp parallel for if (nodes > FS_SMALLEST_THREADED)
     for (fs_index node = 0; node < (count == 0 ? nodes : 0); node++)

@@ -23,7 +23,8 @@ static double squared_norm(const fs_block_matrix *matrix, fs_index position)
 }
 
 // |Aij| / sqrt(|Aii| |Ajj|) for each block; zero on the diagonal.
-static void measure_strengths(const fs_block_matrix *matrix, double *scales, float *strengths)
+static void measure_strengths(const fs_block_matrix *matrix, const fs_index *bodies, double *scales,
+                              float *strengths)
 {
     const fs_lists *pattern = &matrix->pattern;
 #pragma omp parallel
@@ -39,6 +40,7 @@ static void measure_strengths(const fs_block_matrix *matrix, double *scales, flo
                 const fs_index j = pattern->items[k];
                 strengths[k] =
                     i == j ? 0 : sqrtf((float)(squared_norm(matrix, k) * scales[i] * scales[j]));
+                strengths[k] *= bodies && bodies[i] != bodies[j] ? FAINT : 1;
             }
     }
 }
@@ -111,8 +113,8 @@ static void join_aggregates(const fs_lists *pattern, const float *strengths, fs_
     }
 }
 
-fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_index *count,
-                       fs_error *error)
+fs_status fs_aggregate(const fs_block_matrix *matrix, const fs_index *bodies, fs_index *aggregates,
+                       fs_index *count, fs_error *error)
 {
     const fs_lists *pattern = &matrix->pattern;
     FS_SCRATCH(scratch);
@@ -120,7 +122,7 @@ fs_status fs_aggregate(const fs_block_matrix *matrix, fs_index *aggregates, fs_i
     float *strengths = FS_NEW(&scratch, float, pattern->start[pattern->count]);
     fs_index *joined = FS_NEW(&scratch, fs_index, pattern->count);
     FS_CHECK_MEMORY(&scratch, error);
-    measure_strengths(matrix, scales, strengths);
+    measure_strengths(matrix, bodies, scales, strengths);
 
     for (fs_index i = 0; i < pattern->count; i++)
         aggregates[i] = UNASSIGNED;

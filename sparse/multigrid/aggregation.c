@@ -131,6 +131,17 @@ static fs_status without_long_rows(fs_pool *pool, const fs_block_matrix *matrix,
     return fs_block_matrix_add(pool, shortened, 0, &identity, shortened, error);
 }
 
+fs_index *fs_coarse_bodies(fs_pool *pool, const fs_block_matrix *interpolation,
+                           const fs_index *bodies)
+{
+    const fs_lists *pattern = &interpolation->pattern;
+    fs_index *coarse = bodies ? FS_NEW(pool, fs_index, interpolation->column_count) : NULL;
+    for (fs_index row = 0; coarse && row < pattern->count; row++)
+        for (fs_index k = pattern->start[row]; k < pattern->start[row + 1]; k++)
+            coarse[pattern->items[k]] = bodies[row];
+    return coarse;
+}
+
 fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *matrix,
                                        fs_aggregates aggregates, double largest_eigenvalue,
                                        const fs_near_null_space *modes,
@@ -141,6 +152,7 @@ fs_status fs_aggregation_interpolation(fs_pool *pool, const fs_block_matrix *mat
     fs_block_matrix tentative;
     *coarse_modes = *modes;
     FS_TRY(tentative_interpolation(&scratch, matrix, aggregates, modes, &tentative, error));
+    coarse_modes->bodies = fs_coarse_bodies(pool, &tentative, modes->bodies);
     FS_TRY(orthogonalise_all(pool, &tentative, coarse_modes, error));
 
     // P = T - w D^-1 A T

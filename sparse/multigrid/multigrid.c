@@ -77,7 +77,7 @@ static fs_status add_aggregated_level(fs_pool *pool, fs_pool *coarse, fs_level *
         *aggregates = (fs_aggregates){matrix->pattern.count,
                                       .of_rows = FS_NEW(pool, fs_index, matrix->pattern.count)};
         FS_CHECK_MEMORY(pool, error);
-        FS_TRY(fs_aggregate(matrix, aggregates->of_rows, &aggregates->count, error));
+        FS_TRY(fs_aggregate(matrix, modes->bodies, aggregates->of_rows, &aggregates->count, error));
     }
     fs_block_matrix interpolation;
     const fs_near_null_space fine_modes = *modes;
