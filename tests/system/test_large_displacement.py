@@ -239,6 +239,23 @@ def test_a_perfect_column_stops_at_eulers_load(solve, is_half):
     assert result["load_factor"] == approx(1 / 1.5, rel=0.02)
 
 
+def test_a_column_that_its_mesh_leads_round_the_bifurcation_collapses_there(fesolve):
+    """Tetrahedra are not symmetric about its axis."""
+    euler = np.pi**2 * 210e3 * 10**4 / 12 / (4 * 200**2)
+    case = case_text(
+        materials=[{"young": 210e3, "poisson": 0.3}],
+        supports=[CLAMP],
+        loads=end_force((-euler / 2, 0, 0)),
+        analysis="collapse",
+        limits=[{"min_collapse_factor": 1.5}],
+    )
+    run = fesolve.solve(case, element_box("tet10", (200, 10, 10), (8, 1, 1)), status=4)
+    assert run.result["path_end"] == "bifurcation"
+    (limit,) = run.report["limits"]
+    assert limit["value"] == approx(2, rel=0.03)
+    assert limit["value"] * (1 - limit["error"]) < 2 < limit["value"]
+
+
 @cpu_suffices
 def test_an_imperfect_column_follows_the_elastica(solve):
     """With the end at 60 degrees, in the elliptic integrals of sin(30 degrees)."""

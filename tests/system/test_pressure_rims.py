@@ -9,6 +9,7 @@ from test_symmetry import listed, planes, ring
 
 ROD = meshes.box((1000, 10, 10), (10, 1, 1), 2)
 LIMIT = "limits = { max_displacement = 1e3; };"
+LEVY = 3 * YOUNG * 0.5**3 / 12 / 20**3  # for a wall of 0.5 and a radius of 20
 
 
 def test_a_rod_that_pressure_pulls_is_stable(solve):
@@ -74,7 +75,7 @@ def test_a_ring_with_free_sides_keeps_levys_pressure(fesolve, pieces):
     loads = ", ".join(f'{{ on = "{name}.ymax"; pressure = 1; }}' for name in "ab"[:pieces])
     case = f"{BUCKLING} modes = 1; {listed(planes('xyz'))} {ties} loads = ( {loads} );"
     factors = fesolve.solve(case, mesh).report["buckling_factors"]
-    assert factors == approx([3 * YOUNG * 0.5**3 / 12 / 20**3], rel=0.03)
+    assert factors == approx([LEVY], rel=0.03)
 
 
 def test_flat_sides_are_one_surface_however_they_are_listed(fesolve):
@@ -87,7 +88,7 @@ def test_flat_sides_are_one_surface_however_they_are_listed(fesolve):
 
 
 RUBBER = "materials = ( { neo_hooke = { c10 = 0.5; d1 = 0.002; }; density = 1e-9; } );"
-LARGE = "large_displacement = true;"
+LARGE, AUTO = "large_displacement = true;", 'large_displacement = "auto";'
 
 
 def short_ring(degrees):
@@ -114,8 +115,9 @@ def test_a_short_ring_with_free_rims_bears_inner_pressure(solve, degrees):
     wall = 2 / stretch**0.5
     pressure = (stretch**2 - 1 / stretch) / ((20 * stretch - wall / 2) / wall + 1 / 4)
     loads = f"loads = {{ on = {on_ring(degrees, 'ymin')}; pressure = {pressure}; }};"
-    result = solve(RUBBER + supports + loads + "probes = { at = (0, 20, 2); };", mesh).result
-    assert result["probes"]["probe_1"]["displacement"][1] == approx(3, rel=0.02)
+    run = solve(RUBBER + supports + loads + "probes = { at = (0, 20, 2); };", mesh)
+    assert run.result["probes"]["probe_1"]["displacement"][1] == approx(3, rel=0.02)
+    assert "open_end" not in [doubt["kind"] for doubt in run.report["doubts"]]
 
 
 def test_linear_theory_finds_a_short_ring_stable_under_inner_pressure(fesolve):
@@ -125,8 +127,7 @@ def test_linear_theory_finds_a_short_ring_stable_under_inner_pressure(fesolve):
 
 
 def test_outer_pressure_stops_a_ring_with_free_rims_at_levys_pressure(fesolve):
-    levy = 3 * YOUNG * 0.5**3 / 12 / 20**3
-    loads = f'loads = {{ on = "ymax"; pressure = {2 * levy}; }};'
+    loads = f'loads = {{ on = "ymax"; pressure = {2 * LEVY}; }};'
     mesh = ring(90, wall=0.5, length=1, cells=12)
     run = fesolve.solve(STEEL + LARGE + listed(planes("xyz")) + loads, mesh, status=3)
     assert run.result["load_factor"] == approx(0.5, rel=0.03)
@@ -149,3 +150,63 @@ def test_a_free_ring_spins_as_stably_as_a_supported_one(solve):
     loads = f"loads = {{ spin = {spin}; axis = (0, 0, 1); }}; probes = {{ at = (0, 20, 2); }};"
     result = solve(RUBBER + supports + loads, mesh).result
     assert result["probes"]["probe_1"]["displacement"][1] == approx(2, rel=0.02)
+
+
+THIN_RING = ring(90, wall=0.5, length=0.25, cells=12)  # an eighth, with a square section
+
+
+def ring_case(analysis, modes, side, pressure, material=STEEL):
+    loads = f'loads = {{ on = "{side}"; pressure = {pressure}; }};' if pressure else ""
+    return f'{material} analysis = "{analysis}"; modes = {modes}; {listed(planes("xyz"))} {loads}'
+
+
+@pytest.mark.parametrize("side, share", [("ymin", 10), ("ymax", -0.5)])
+def test_pressure_changes_a_rings_frequencies_in_and_out_of_its_plane(fesolve, side, share):
+    """With n waves, either square rises by the share p R^3 / ((n^2 - 1) EI)."""
+    free, pressed = (
+        np.array(fesolve.solve(ring_case("modal", 14, side, p), THIN_RING).report["frequencies"])
+        for p in (0, abs(share) * LEVY)
+    )
+    waves = np.repeat([2, 3], 4)
+    assert list(pressed[:6]) == [0] * 6
+    assert pressed[6:] == approx(free[6:] * np.sqrt(1 + 3 * share / (waves**2 - 1)), rel=0.015)
+
+
+def test_a_ring_that_its_preload_buckles_is_said_to(fesolve):
+    run = fesolve.solve(ring_case("modal", 8, "ymax", 1.2 * LEVY), THIN_RING, status=3)
+    assert "the preload buckles the part" in run.stderr
+
+
+def test_inner_pressure_does_not_buckle_a_short_ring(fesolve):
+    report = fesolve.solve(ring_case("buckling", 1, "ymin", 1), short_ring(90)[0]).report
+    assert report["buckling_factors"] == []
+
+
+def test_inner_pressure_adds_to_the_outer_one_that_a_ring_bears(fesolve):
+    """The true stiffness buckles it at Levy's pressure in its plane, and as soon out of it."""
+    inner, outer = (
+        f'loads = {{ on = "{side}"; pressure = {pressure}; }};'
+        for side, pressure in (("ymin", 10 * LEVY), ("ymax", LEVY))
+    )
+    case = f"""{STEEL} {listed(planes("xyz"))} load_cases = ( {{ name = "inner"; {inner} }},
+        {{ name = "outer"; analysis = "buckling"; modes = 4; preload = "inner"; {outer} }} );"""
+    factors = fesolve.solve(case, THIN_RING).report["buckling_factors"]
+    assert factors == approx([11] * 4, rel=0.03)
+
+
+def test_an_inflated_rubber_ring_vibrates_on_its_tension(fesolve):
+    """Without bending stiffness, two waves in its plane have omega^2 = 2.4 p / (rho t R)."""
+    pressure, material = 1e-3, RUBBER.replace("0.002", "0.1")
+    report = fesolve.solve(ring_case("modal", 10, "ymin", pressure, material), THIN_RING).report
+    assert report["frequencies"][:6] == [0] * 6 and report["doubts"] == []
+    in_plane = np.sqrt(2.4 * pressure / (1e-9 * 0.5 * 20)) / (2 * np.pi)
+    assert report["frequencies"][8:] == approx([in_plane] * 2, rel=0.02)
+
+
+@pytest.mark.parametrize("settings", [AUTO, LIMIT + AUTO, LIMIT + LARGE])
+@pytest.mark.parametrize("share", [0.7, 2])
+def test_an_open_pipe_is_in_doubt_beyond_eulers_load(fesolve, settings, share):
+    mesh, squirming = pipe(600, 12)
+    case = STEEL + settings + PIPE_CASE % f'{{ on = "ymin"; pressure = {share * squirming}; }}'
+    report = fesolve.solve(case, mesh, status=4 if LIMIT in settings and share > 1 else 0).report
+    assert ("open_end" in [doubt["kind"] for doubt in report["doubts"]]) == (share > 1)

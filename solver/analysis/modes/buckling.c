@@ -2,6 +2,7 @@
 #include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/motion.h"
 #include "solver/analysis/modes/questions.h"
+#include "solver/analysis/modes/rim_search.h"
 #include "solver/analysis/modes/shapes.h"
 #include "solver/constraints/free_motions.h"
 #include "solver/fem/initial_strain.h"
@@ -45,12 +46,20 @@ static fs_status require_stress(const fs_mode_request *request, fs_error *error)
         step->load_case.name);
 }
 
-static fs_status find_pairs(fs_tangent *t, fs_pool *pool, int count, fs_eigenpairs *pairs,
-                            fs_error *error)
+static fs_status find_symmetric_pairs(void *context, fs_pool *pool, int count, fs_eigenpairs *pairs,
+                                      fs_error *error)
 {
+    fs_tangent *t = context;
     *pairs = (fs_eigenpairs){0};
     FS_TRY(fs_tangent_bear_preloads(t, &pairs->is_unstable, error));
     return pairs->is_unstable ? FS_OK : fs_find_lowest_factors(t, pool, count, NULL, pairs, error);
+}
+
+static fs_status find_pairs(fs_tangent *t, fs_pool *pool, int count, fs_eigenpairs *pairs,
+                            fs_error *error)
+{
+    return fs_search_factors(t, &(fs_mode_search){find_symmetric_pairs, t}, pool, count, pairs,
+                             error);
 }
 
 static double first_factor_of(const fs_eigenpairs *pairs)
@@ -96,10 +105,8 @@ static fs_status find_modes(void *context, int count, fs_modes *modes, fs_error 
     if (request->analysis->follows_if_lower && fs_tangent_has_pressure(t) && !t->pressure_follows &&
         !pairs.is_unstable) {
         FS_TRY(follow_if_below(t, (1 - LEAST_SHARE_OF_FOLLOWING) * first_factor_of(&pairs), error));
-        if (t->pressure_follows) {
-            fs_pool_release(request->shapes);
+        if (t->pressure_follows)
             FS_TRY(find_pairs(t, request->shapes, count, &pairs, error));
-        }
     }
     fs_progress_begin(t->solver->progress, FS_PHASE_RECOVER);
     FS_TRY(fs_take_modes(b->pool, request, &pairs, modes, error));
@@ -122,8 +129,7 @@ static fs_status question_direction(const buckling *b, fs_modes *modes, fs_error
     const fs_mean_strain strain = fs_mean_strain_of(request->own);
     const double first = fs_lowest_mode_value(modes);
     const bool yields_first = first * strain.size > LARGE_STRAIN;
-    const bool is_doubtful =
-        first > LARGE_RATIO && (yields_first || strain.stretch > strain.size / 2);
+    const bool is_doubtful = first > LARGE_RATIO && (yields_first || fs_mainly_stretches(strain));
     if (!b->has_run_out && !is_doubtful)
         return FS_OK;
     FS_TRY(fs_find_reversed_factor(b->tangent, &modes->reversed_factor, error));

@@ -53,6 +53,16 @@ static void multiply(void *context, const double *x, double *ax, double *cx)
         fs_combine(unknowns_of(p->tangent), ax, -1, ax, 0, ax);
 }
 
+static void unshift(pencil p, fs_eigenpairs *pairs)
+{
+    for (int i = 0; i < pairs->count && p.shift > 0; i++) {
+        const double unshifted = 1 + p.shift * pairs->values[i]; // x'(K + preloads) x
+        double *x = &pairs->vectors[i]->x;
+        pairs->values[i] /= unshifted;
+        fs_combine(unknowns_of(p.tangent), x, 1 / sqrt(unshifted), x, 0, x);
+    }
+}
+
 static fs_status find_pairs(pencil p, fs_pool *pool, fs_eigenproblem problem, fs_eigenpairs *pairs,
                             fs_error *error)
 {
@@ -62,12 +72,7 @@ static fs_status find_pairs(pencil p, fs_pool *pool, fs_eigenproblem problem, fs
     problem.has_correction = fs_tangent_has_preload(t) || p.shift > 0;
     FS_TRY(fs_solver_find_eigenpairs(t->solver, pool, fs_tangent_model(t), &problem, pairs, error));
     t->iterations += pairs->solve.iterations;
-    for (int i = 0; i < pairs->count && p.shift > 0; i++) {
-        const double unshifted = 1 + p.shift * pairs->values[i]; // x'(K + preloads) x
-        double *x = &pairs->vectors[i]->x;
-        pairs->values[i] /= unshifted;
-        fs_combine(unknowns_of(t), x, 1 / sqrt(unshifted), x, 0, x);
-    }
+    unshift(p, pairs);
     return FS_OK;
 }
 
@@ -161,6 +166,17 @@ fs_status fs_find_lowest_factors(fs_tangent *t, fs_pool *pool, int count, const 
     FS_TRY(find_all_pairs((pencil){t}, pool, problem, pairs, error));
     return pairs->count > 0 || pairs->is_unstable ? FS_OK
                                                   : find_shifted(t, pool, count, pairs, error);
+}
+
+fs_status fs_correct_factors(fs_tangent *t, fs_pool *pool, int count, double stable, double top,
+                             fs_eigenpairs *pairs, fs_correction_outcome *outcome, fs_error *error)
+{
+    pencil p = {t, stable};
+    FS_TRY(fs_tangent_stiffen(t, (fs_load_level){1, stable}, error));
+    const fs_true_problem problem = {multiply, &p, fs_tangent_model(t), count, 1 / (top - stable)};
+    FS_TRY(fs_correct_pairs(t, pool, &problem, pairs, outcome, error));
+    unshift(p, pairs);
+    return FS_OK;
 }
 
 fs_status fs_find_reversed_factor(fs_tangent *t, double *factor, fs_error *error)

@@ -5,7 +5,7 @@
 
 #include "solver/analysis/equilibrium.h"
 #include "solver/analysis/modes/lever_stiffness.h"
-#include "solver/analysis/modes/pressure_rims.h"
+#include "solver/analysis/modes/rim_stiffness.h"
 #include "solver/analysis/modes/spin_softening.h"
 #include "solver/fem/stress_stiffness.h"
 #include "solver/model/study_description.h"

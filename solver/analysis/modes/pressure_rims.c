@@ -2,7 +2,6 @@
 // rim, whose tangent is t. It vanishes where a direction across the rim is fixed.
 #include "solver/analysis/modes/pressure_rims.h"
 
-#include "base/blocks.h"
 #include "base/disjoint_sets.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
@@ -20,10 +19,6 @@ static const double TILT = 1e-3, LEAST_WEIGHT = 1e-3;
 
 // Of the square of a rim's length: a smaller cap has no direction.
 static const double LEAST_CAP = 1e-5;
-
-// At 1, springs would outweigh any cap. More also keeps a ring of flat section from turning inside
-// out.
-static const double SPRINGS_OVER_CAP = 4;
 
 // Items with equal keys meet: faces at an edge, or the edges of a patch at a node.
 typedef struct {
@@ -249,21 +244,31 @@ static void add_to_cap(const survey *s, const rim_edge *edge, rim *own)
 static fs_status list_capped_edges(fs_pool *pool, const survey *s, const bool is_own_cap[],
                                    fs_capped_edges *capped, fs_error *error)
 {
-    fs_index *sets = FS_NEW(s->pool, fs_index, s->edges.count);
-    rim *rims = FS_NEW(s->pool, rim, s->edges.count);
+    const size_t count = s->edges.count;
+    fs_index *sets = FS_NEW(s->pool, fs_index, count);
+    rim *rims = FS_NEW(s->pool, rim, count);
+    meeting *by_rim = FS_NEW(s->pool, meeting, count);
     FS_CHECK_MEMORY(s->pool, error);
     FS_TRY(trace_rims(s, sets, rims, error));
-    for (fs_index i = 0; (size_t)i < s->edges.count; i++)
+    for (fs_index i = 0; (size_t)i < count; i++) {
+        by_rim[i] = (meeting){{fs_root_of(sets, i)}, i};
         add_to_cap(s, &s->edges.items[i], &rims[fs_root_of(sets, i)]);
-    for (fs_index i = 0; (size_t)i < s->edges.count; i++) {
-        const rim_edge *edge = &s->edges.items[i];
-        const rim *own = &rims[fs_root_of(sets, i)];
-        if (!is_own_cap[fs_root_of(s->patches, edge->face)] &&
-            fs_length(own->area) > LEAST_CAP * own->length * own->length)
-            FS_APPEND(pool, error, *capped,
-                      (fs_capped_edge){{edge->nodes[0], edge->nodes[1], edge->nodes[2]},
-                                       mean_pressure(s, edge->face),
-                                       fs_unit(own->area)});
+    }
+    qsort(by_rim, count, sizeof *by_rim, compare_meetings);
+    for (size_t i = 0; i < count; i++) {
+        const rim_edge *edge = &s->edges.items[by_rim[i].item];
+        const rim *own = &rims[by_rim[i].key[0]];
+        if (is_own_cap[fs_root_of(s->patches, edge->face)] ||
+            !(fs_length(own->area) > LEAST_CAP * own->length * own->length))
+            continue;
+        fs_capped_edge listed = {nodes_on_edge(edge->nodes),
+                                 .pressure = mean_pressure(s, edge->face), fs_unit(own->area),
+                                 own->mirrors, !meets_next(by_rim, count, i)};
+        for (int a = 0; a < listed.node_count; a++) {
+            listed.nodes[a] = edge->nodes[a];
+            listed.positions[a] = s->step->model->mesh->positions[edge->nodes[a]];
+        }
+        FS_APPEND(pool, error, *capped, listed);
     }
     return FS_OK;
 }
@@ -284,94 +289,4 @@ fs_status fs_cap_free_rims(fs_pool *pool, const fs_step *step, fs_pressed_faces 
         if (!is_own_cap[fs_root_of(s.patches, face)])
             pressed->items[pressed->count++] = pressed->items[face];
     return FS_OK;
-}
-
-// The shape functions at r, which runs from -1 to 1 along the edge. Returns dx/dr.
-static fs_vector3 edge_map_at(const fs_mesh *mesh, const fs_index nodes[3], double r,
-                              double values[3])
-{
-    const int count = nodes_on_edge(nodes);
-    const double bend = count == 3, slopes[3] = {bend * r - 0.5, bend * r + 0.5, -2 * r};
-    values[2] = bend * (1 - r * r);
-    values[0] = (1 - r - values[2]) / 2;
-    values[1] = (1 + r - values[2]) / 2;
-    const fs_vector3 of_ends = fs_add_scaled(fs_scale(slopes[0], mesh->positions[nodes[0]]),
-                                             slopes[1], mesh->positions[nodes[1]]);
-    return count == 3 ? fs_add_scaled(of_ends, slopes[2], mesh->positions[nodes[2]]) : of_ends;
-}
-
-typedef struct {
-    int count;
-    double values[3];    // of the shape functions
-    fs_vector3 weighted; // the tangent, times half the pressure and the point's length
-} rim_point;
-
-// Gauss's three points are numbered from -1 to 1.
-static rim_point point_on(const fs_mesh *mesh, const fs_capped_edge *edge, int q)
-{
-    rim_point at = {nodes_on_edge(edge->nodes)};
-    at.weighted = fs_scale(edge->pressure / 2 * (q == 0 ? 8 : 5) / 9,
-                           edge_map_at(mesh, edge->nodes, q * sqrt(0.6), at.values));
-    return at;
-}
-
-static fs_vector3 spring_force(const rim_point *at, fs_vector3 u)
-{
-    return fs_length(at->weighted) > 0
-               ? fs_cross(at->weighted,
-                          fs_cross(fs_scale(SPRINGS_OVER_CAP, u), fs_unit(at->weighted)))
-               : (fs_vector3){0};
-}
-
-// A cap with the normal n has the energy of the integral of p (u . n) (u . t x n) / 2 along its
-// rim. That is exact for a rigid motion.
-static fs_vector3 cap_force(const rim_point *at, fs_vector3 normal, fs_vector3 u)
-{
-    const fs_vector3 across = fs_cross(at->weighted, normal);
-    return fs_add_scaled(fs_scale(fs_dot(normal, u), across), fs_dot(across, u), normal);
-}
-
-static void add_to_rims(const fs_mesh *mesh, fs_capped_edges capped, double caps, double springs,
-                        fs_block_matrix *matrix)
-{
-    for (size_t i = 0; i < 3 * capped.count; i++) {
-        const fs_capped_edge *edge = &capped.items[i / 3];
-        const rim_point at = point_on(mesh, edge, (int)(i % 3) - 1);
-        for (int k = 0; k < 3; k++) {
-            const fs_vector3 force =
-                fs_add_scaled(fs_scale(caps, cap_force(&at, edge->normal, fs_axis(k))), springs,
-                              spring_force(&at, fs_axis(k)));
-            for (int a = 0; a < at.count; a++)
-                for (int b = 0; b < at.count; b++)
-                    fs_block_add_outer(
-                        fs_block(matrix, fs_block_position(&matrix->pattern, edge->nodes[a],
-                                                           edge->nodes[b])),
-                        fs_scale(at.values[a] * at.values[b], force), fs_axis(k));
-        }
-    }
-}
-
-void fs_add_cap_stiffness(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
-{
-    add_to_rims(mesh, capped, 1, 0, matrix);
-}
-
-void fs_steady_rims(const fs_mesh *mesh, fs_capped_edges capped, fs_block_matrix *matrix)
-{
-    add_to_rims(mesh, capped, -1, 1, matrix);
-}
-
-void fs_add_free_rim_forces(const fs_mesh *mesh, fs_capped_edges capped, const fs_vector3 x[],
-                            fs_vector3 forces[])
-{
-    for (size_t i = 0; i < 3 * capped.count; i++) {
-        const fs_capped_edge *edge = &capped.items[i / 3];
-        const rim_point at = point_on(mesh, edge, (int)(i % 3) - 1);
-        fs_vector3 u = {0};
-        for (int a = 0; a < at.count; a++)
-            u = fs_add_scaled(u, at.values[a], x[edge->nodes[a]]);
-        const fs_vector3 force = fs_subtract(fs_cross(u, at.weighted), spring_force(&at, u));
-        for (int a = 0; a < at.count; a++)
-            forces[edge->nodes[a]] = fs_add_scaled(forces[edge->nodes[a]], at.values[a], force);
-    }
 }

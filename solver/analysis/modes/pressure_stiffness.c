@@ -5,6 +5,7 @@
 #include "base/blocks.h"
 #include "mesh/measure.h"
 #include "mesh/topology.h"
+#include "solver/analysis/modes/rim_stiffness.h"
 #include "solver/fem/face_points.h"
 
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static fs_status assemble(fs_pool *pool, const fs_model *model, fs_pressed_faces
             add_to_row(&faces[i], nodes.items + start[i], start[i + 1] - start[i],
                        positions[k] - start[i], matrix);
         }
-    fs_add_cap_stiffness(model->mesh, capped, matrix);
+    fs_add_cap_stiffness(capped, matrix);
     return FS_OK;
 }
 

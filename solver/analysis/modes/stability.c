@@ -4,6 +4,7 @@
 #include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/motion.h"
 #include "solver/analysis/modes/point_peaks.h"
+#include "solver/model/doubts.h"
 
 // A further test looks for factors below this share of the one that has been found.
 static const double NOTABLY_LOWER = 0.999;
@@ -17,15 +18,44 @@ void fs_merge_stability(fs_pool *shapes, fs_stability *all, fs_stability found)
 {
     const bool has_stalled = all->outcome == FS_UNTESTED || found.outcome == FS_UNTESTED;
     found.iterations += all->iterations;
+    if (all->has_swaying_rim) {
+        found.has_swaying_rim = true;
+        found.rim_position = all->rim_position;
+    }
     if (found.shape) {
         fs_release(shapes, all->shape);
         *all = found;
     }
     all->iterations = found.iterations;
+    all->has_swaying_rim = found.has_swaying_rim;
+    all->rim_position = found.rim_position;
     if (all->shape && all->factor <= 1)
         all->outcome = FS_BUCKLES;
     else if (has_stalled)
         all->outcome = FS_UNTESTED;
+}
+
+fs_status fs_find_free_rims(const fs_loaded_state *state, bool *is_found, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_load_stiffness stiffness = {&(fs_element_layout){state->step}, &scratch};
+    FS_TRY(fs_add_load_stiffness(&stiffness, state, FS_BY_PRESSURE, 1, error));
+    *is_found = stiffness.capped.count > 0;
+    return FS_OK;
+}
+
+fs_status fs_doubt_swaying_rim(const fs_mode_request *request, fs_vector3 position,
+                               fs_warnings *warnings, fs_error *error)
+{
+    const fs_doubt doubt = {
+        "open_end", request->result, FS_OF_MECHANICS, position,
+        "If a cap closes the end, add the cap or its thrust. Otherwise guide the end, or lower the "
+        "pressure; analysis = \"buckling\" gives the factor with a piston."};
+    return fs_raise_doubt(
+        warnings, doubt, error,
+        "the pressure of \"%s\" buckles the part if a piston or bellows seals its "
+        "open end, and can make it flutter if that end is free",
+        request->step->load_case.name);
 }
 
 static fs_status take_buckling(const fs_mode_request *request, double factor,
@@ -80,7 +110,7 @@ static fs_status question_caps(fs_tangent *t, double threshold, fs_stability *fo
                                fs_error *error)
 {
     fs_stability_outcome outcome;
-    fs_tangent_steady_rims(t);
+    fs_tangent_set_rims(t, FS_WITH_SPRINGS);
     FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1, NOTABLY_HIGHER * found->factor},
                                      &outcome, error));
     if (outcome == FS_BUCKLES)
@@ -107,13 +137,22 @@ static fs_status question_caps(fs_tangent *t, double threshold, fs_stability *fo
     return FS_OK;
 }
 
+// Nothing tells whether a piston seals a rim that sways. So its caps stand while the part bears its
+// loads with them, and beyond that it is in doubt.
 static fs_status test_with_rims(fs_tangent *t, double threshold, fs_stability *stability,
                                 fs_error *error)
 {
     fs_stability found = {FS_STABLE};
     FS_TRY(test_below(t, threshold, &found, error));
-    if (found.shape && t->pressure_follows && t->preload.capped.count + t->load.capped.count > 0)
-        FS_TRY(question_caps(t, threshold, &found, error));
+    if (found.shape && t->pressure_follows && t->preload.capped.count + t->load.capped.count > 0) {
+        const bool sways = fs_rims_sway(fs_tangent_rim_work(t, found.factor, found.shape));
+        const fs_vector3 position = found.position;
+        if (!sways || found.factor <= 1) {
+            FS_TRY(question_caps(t, threshold, &found, error));
+            found.has_swaying_rim = sways && (!found.shape || found.factor > 1);
+            found.rim_position = position;
+        }
+    }
     fs_merge_stability(t->request->shapes, stability, found);
     return FS_OK;
 }

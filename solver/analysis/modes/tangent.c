@@ -3,7 +3,9 @@
 #include "base/blocks.h"
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
+#include "solver/analysis/modes/factor_search.h"
 #include "solver/analysis/modes/motion.h"
+#include "solver/analysis/nonlinear/load_tangent.h"
 #include "solver/constraints/free_motions.h"
 #include "solver/fem/element_assembly.h"
 #include "solver/loads/free_body.h"
@@ -29,6 +31,24 @@ static size_t unknowns_of(const fs_tangent *t)
     return 3 * (size_t)fs_model_node_count(t->request->step->model);
 }
 
+// Forces of fixed direction would wrinkle rubber at a pressure that no fluid makes it feel. They
+// would also turn a ring inside out, if they stretch it; the first state with free rims tells.
+static fs_status add_state(fs_tangent *t, fs_load_stiffness *stiffness,
+                           const fs_loaded_state *state, fs_error *error)
+{
+    const fs_analysis *analysis = t->request->analysis;
+    const size_t earlier_edges = t->load.capped.count + t->preload.capped.count;
+    FS_TRY(fs_add_load_stiffness(stiffness, state, FS_BY_ALL, 1, error));
+    if (state->tangent) {
+        t->base = &state->tangent->loads;
+        t->base_rims = t->base->capped;
+    }
+    t->pressure_follows |= fs_leaves_pressure_open(analysis) && stiffness->presses_rubber;
+    if (analysis->follows_if_lower && earlier_edges == 0 && stiffness->capped.count > 0)
+        t->pressure_follows |= fs_mainly_stretches(fs_mean_strain_of(state));
+    return FS_OK;
+}
+
 fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
 {
     const fs_mode_request *request = t->request;
@@ -37,13 +57,9 @@ fs_status fs_tangent_create(fs_tangent *t, bool own_is_preload, fs_error *error)
     t->preload = t->load =
         (fs_load_stiffness){&t->layout, &t->pool, request->analysis->leaves_rims_open};
     if (request->own)
-        FS_TRY(fs_add_load_stiffness(own_is_preload ? &t->preload : &t->load, request->own,
-                                     FS_BY_ALL, 1, error));
+        FS_TRY(add_state(t, own_is_preload ? &t->preload : &t->load, request->own, error));
     for (int i = 0; i < request->preload_count; i++)
-        FS_TRY(fs_add_load_stiffness(&t->preload, &request->preloads[i], FS_BY_ALL, 1, error));
-    // Forces of fixed direction would wrinkle rubber at a pressure that no fluid makes it feel.
-    t->pressure_follows |= fs_leaves_pressure_open(request->analysis) &&
-                           (t->preload.presses_rubber || t->load.presses_rubber);
+        FS_TRY(add_state(t, &t->preload, &request->preloads[i], error));
     t->motion = FS_NEW(&t->pool, fs_vector3, fs_model_node_count(request->step->model));
     for (int i = 0; i < 2; i++)
         t->work[i] = FS_NEW(&t->pool, double, unknowns_of(t));
@@ -95,8 +111,7 @@ static void multiply_effects(const fs_tangent *t, const fs_load_stiffness *effec
     }
     fs_load_stiffness_multiply(effects, t->pressure_follows, x, y);
     if (t->frees_rims)
-        fs_add_free_rim_forces(step->model->mesh, effects->capped, (const fs_vector3 *)x,
-                               (fs_vector3 *)y);
+        fs_add_free_rim_forces(effects->capped, (const fs_vector3 *)x, (fs_vector3 *)y);
     fs_balance_unsupported_motions(step, (fs_vector3 *)y);
 }
 
@@ -114,6 +129,8 @@ void fs_tangent_multiply(const fs_tangent *t, fs_load_level level, const double 
         fs_combine(size, cx, level.preload, cx, level.load, level.load != 0 ? product : cx);
     else if (level.load != 0)
         fs_combine(size, cx, level.load, product, 0, product);
+    if (t->frees_rims)
+        fs_add_free_rim_forces(t->base_rims, (const fs_vector3 *)x, (fs_vector3 *)cx);
     if (t->added.values)
         fs_block_matrix_accumulate(&t->added, -1, x, cx);
 }
@@ -246,11 +263,33 @@ fs_status fs_tangent_test(fs_tangent *t, fs_load_level level, fs_stability_outco
     return run_test(t, level, 0, outcome, &is_too_stiff, error);
 }
 
-void fs_tangent_steady_rims(fs_tangent *t)
+void fs_tangent_set_rims(fs_tangent *t, fs_rim_form form)
 {
-    const fs_mesh *mesh = t->request->step->model->mesh;
-    fs_steady_rims(mesh, t->preload.capped, &t->preload.pressure);
-    fs_steady_rims(mesh, t->load.capped, &t->load.pressure);
+    fs_set_rim_form(t->preload.capped, form, &t->preload.pressure);
+    fs_set_rim_form(t->load.capped, form, &t->load.pressure);
+}
+
+fs_status fs_tangent_steady_base(fs_tangent *t, fs_block_matrix *springs, fs_error *error)
+{
+    if (t->base_rims.count == 0)
+        return FS_OK;
+    t->base_rims = (fs_capped_edges){0};
+    for (size_t i = 0; i < t->base->capped.count; i++)
+        FS_APPEND(&t->pool, error, t->base_rims, t->base->capped.items[i]);
+    fs_block_matrix change = t->base->pressure;
+    FS_TRY(fs_block_matrix_allocate(&t->pool, &change, error));
+    fs_set_rim_form(t->base_rims, FS_WITH_SPRINGS, &change);
+    return fs_add_any_matrix(&t->pool, springs, 1, &change, error);
+}
+
+fs_rim_work fs_tangent_rim_work(const fs_tangent *t, double factor, const fs_vector3 motion[])
+{
+    const fs_model *model = t->request->step->model;
+    fs_rim_work work = {0};
+    fs_add_rim_work(model, t->base_rims, 1, motion, &work);
+    fs_add_rim_work(model, t->preload.capped, 1, motion, &work);
+    fs_add_rim_work(model, t->load.capped, factor, motion, &work);
+    return work;
 }
 
 fs_status fs_tangent_test_free_rims(fs_tangent *t, fs_load_level level,

@@ -23,6 +23,9 @@ typedef struct {
     fs_pool pool;
     fs_element_layout layout;
     fs_load_stiffness preload, load;
+    // The loads of a nonlinear preload, or NULL; and their rims as the set-up has them.
+    const fs_load_stiffness *base;
+    fs_capped_edges base_rims;
     bool frees_rims; // products have the true stiffness of the rims
     double *work[2];
     bool motion_is_solution; // of a test that was passed; the next can start from it
@@ -73,11 +76,18 @@ typedef enum { FS_UNTESTED, FS_STABLE, FS_BUCKLES } fs_stability_outcome;
 fs_status fs_tangent_test(fs_tangent *tangent, fs_load_level level, fs_stability_outcome *outcome,
                           fs_error *error);
 
-// Puts springs in the place of caps, for good; see solver/analysis/modes/pressure_rims.h. It needs
-// fs_tangent_bear_preloads anew.
-void fs_tangent_steady_rims(fs_tangent *tangent);
+// See solver/analysis/modes/pressure_rims.h. A change needs fs_tangent_bear_preloads anew.
+void fs_tangent_set_rims(fs_tangent *tangent, fs_rim_form form);
 
-// After that: fs_tangent_test for the true stiffness of the rims.
+// Adds to the springs, in a new matrix, what replaces the caps of a nonlinear preload. Every later
+// set-up must have those.
+fs_status fs_tangent_steady_base(fs_tangent *tangent, fs_block_matrix *springs, fs_error *error);
+
+// Under the preloads, and that factor on the load.
+fs_rim_work fs_tangent_rim_work(const fs_tangent *tangent, double factor,
+                                const fs_vector3 motion[]);
+
+// fs_tangent_test for the true stiffness of the rims.
 fs_status fs_tangent_test_free_rims(fs_tangent *tangent, fs_load_level level,
                                     fs_stability_outcome *outcome, fs_error *error);
 

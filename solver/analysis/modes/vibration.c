@@ -5,6 +5,7 @@
 #include "mesh/measure.h"
 #include "solver/analysis/modes/band.h"
 #include "solver/analysis/modes/questions.h"
+#include "solver/analysis/modes/rim_search.h"
 #include "solver/analysis/modes/shapes.h"
 #include "solver/constraints/mechanism.h"
 #include "solver/loads/masses.h"
@@ -24,7 +25,7 @@ typedef struct {
 
     int rigid_count;
     double shift;
-    fs_block_matrix lumped;
+    fs_block_matrix lumped, springs; // the latter without the shift
     fs_step shifted;
     fs_pool shift_pool;
     fs_eigenpairs pairs;
@@ -84,9 +85,8 @@ static fs_status set_shift(vibration *v, double shift, fs_error *error)
     v->shifted = *step;
     v->shifted.solver_tolerance /= 1 + GREATEST_SHIFT_RATIO;
     fs_block_matrix *springs = &v->shifted.springs;
-    if (step->springs.values)
-        return fs_block_matrix_add(&v->shift_pool, &step->springs, shift, &v->lumped, springs,
-                                   error);
+    if (v->springs.values)
+        return fs_block_matrix_add(&v->shift_pool, &v->springs, shift, &v->lumped, springs, error);
     *springs = v->lumped;
     FS_TRY(fs_block_matrix_allocate(&v->shift_pool, springs, error));
     fs_combine(3 * unknowns_of(v), springs->values, shift, v->lumped.values, 0, v->lumped.values);
@@ -102,9 +102,10 @@ static int most_modes(const fs_model *model)
     return 3 * model->point_mass_count;
 }
 
-static fs_status search(vibration *v, fs_pool *pool, int count, fs_eigenpairs *pairs,
-                        fs_error *error)
+static fs_status find_symmetric_pairs(void *context, fs_pool *pool, int count, fs_eigenpairs *pairs,
+                                      fs_error *error)
 {
+    vibration *v = context;
     fs_tangent *t = v->tangent;
     *pairs = (fs_eigenpairs){0};
     if (v->shift == 0)
@@ -120,9 +121,16 @@ static fs_status search(vibration *v, fs_pool *pool, int count, fs_eigenpairs *p
     return FS_OK;
 }
 
+static fs_status search(vibration *v, fs_pool *pool, int count, fs_eigenpairs *pairs,
+                        fs_error *error)
+{
+    const fs_mode_search of = {find_symmetric_pairs, v, multiply,
+                               v->shift > 0 ? &v->shifted : NULL};
+    return fs_search_frequencies(v->tangent, &of, pool, count, pairs, error);
+}
+
 static fs_status find_pairs(vibration *v, int count, fs_error *error)
 {
-    fs_pool_release(v->request->shapes);
     return search(v, v->request->shapes, count, &v->pairs, error);
 }
 
@@ -147,6 +155,8 @@ static fs_status find_shifted_pairs(vibration *v, int count, fs_error *error)
     const int rigid = v->rigid_count;
     for (int attempt = 0; attempt < MOST_SHIFTS; attempt++) {
         FS_TRY(find_pairs(v, FS_MAX(count, rigid + 1), error));
+        if (v->pairs.is_unstable && fs_tangent_has_preload(v->tangent))
+            return FS_OK;
         if (v->pairs.is_unstable || v->pairs.count < rigid)
             break;
         const double elastic = v->pairs.count > rigid ? eigenvalue_of(v, rigid) : v->shift;
@@ -230,6 +240,8 @@ static fs_status prepare_shift(vibration *v, fs_error *error)
                          "the model has %d motions without strain, and at most %d modes can be "
                          "found\nJoin or hold its loose bodies.",
                          v->rigid_count, FS_MAX_MODES);
+    v->springs = request->step->springs;
+    FS_TRY(fs_tangent_steady_base(v->tangent, &v->springs, error)); // caps would tip a free ring
     FS_TRY(fs_lumped_mass(v->scratch, request->step->model, &v->lumped, error));
     return set_shift(v, first_shift(request->step->model), error);
 }

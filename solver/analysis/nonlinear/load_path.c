@@ -8,8 +8,8 @@
 #include "base/numeric/host_vector.h"
 #include "mesh/measure.h"
 #include "solver/analysis/equilibrium.h"
+#include "solver/analysis/modes/motion.h"
 #include "solver/analysis/nonlinear/path_record.h"
-#include "solver/analysis/nonlinear/stability.h"
 
 #include <string.h>
 
@@ -34,6 +34,10 @@ static const double FIRST_CONTROL = 2, STIFFEST_CONTROL = 256;
 static const double FIRST_WORK = 0.2; // that its first increment adds, as a share
 // On a plateau the factor rises by less than this share of what the work does, both relative.
 static const double PLATEAU = 3e-3, NEAR_LIMIT = 0.03, SOFTENED = 0.3;
+// A mesh's own flaws can lead a perfect part round its bifurcation. The path then has a kink: after
+// its last stiff increment, the work grows by the second ratio and the factor by less than the
+// third.
+static const double STIFF = 0.5, WORK_PAST_KINK = 1.5, FACTOR_PAST_KINK = 1.02;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
@@ -57,12 +61,13 @@ typedef struct {
     double control;                     // 0 while the factor is prescribed
     int failures, attempts, iterations; // since the last increment
     bool was_unstable, is_straight;
-    double stiffness; // in the last increment, over the secant's
+    double stiffness;                // in the last increment, over the secant's
+    double stiff_factor, stiff_work; // after the last stiff increment
 
     fs_iterate peak; // at the highest factor, once the path has fallen from that
     bool has_peak;
     int peak_number;
-    fs_vector3 softest;
+    fs_path_findings findings;
 } path_job;
 
 static const fs_model *model_of(const path_job *job)
@@ -257,6 +262,15 @@ static void look_for_end(path_job *job)
                           at->sums.hardening_dissipation < 0.05 * at->sums.dissipation;
     const double stiffness = last->factor * work_so_far(job) / (at->factor * work);
     job->stiffness = work > 0 ? stiffness : 1;
+    if (job->stiffness > STIFF) {
+        job->stiff_factor = at->factor;
+        job->stiff_work = work_so_far(job);
+    }
+    const bool is_at_kink = seeks_collapse && job->request->is_large &&
+                            job->request->loading.imperfect_mode == 0 && strain == 0 &&
+                            !job->has_peak && job->stiffness <= STIFF &&
+                            at->factor < FACTOR_PAST_KINK * job->stiff_factor;
+    job->findings.keeps_softest = is_at_kink; // that of the straight part
     if (has_fallen && path->snap_factor == 0)
         path->snap_factor = path->highest_factor;
     if (at->factor == 1 && !seeks_collapse)
@@ -274,6 +288,8 @@ static void look_for_end(path_job *job)
         path->end = FS_ON_PLATEAU;
     } else if (seeks_collapse && strain >= 0.99 * COLLAPSE_STRAIN)
         end_path(job, FS_YIELDED_THROUGH);
+    else if (is_at_kink && work_so_far(job) > WORK_PAST_KINK * job->stiff_work)
+        end_path(job, FS_AT_BIFURCATION);
     else if (seeks_collapse && ((has_gone_far(job, job->first_displacements) && stiffness > 0.9) ||
                                 at->factor > 1e12))
         end_path(job, FS_NO_COLLAPSE);
@@ -370,7 +386,7 @@ static fs_status test_stability(path_job *job, const fs_attempt_outcome *outcome
         job->is_unproven = true;
         return FS_OK;
     }
-    FS_TRY(fs_test_equilibrium(&job->newton, job->request->description, is_stable, &job->softest,
+    FS_TRY(fs_test_equilibrium(&job->newton, job->request->description, is_stable, &job->findings,
                                error));
     job->must_repeat = !*is_stable && job->is_unproven;
     job->is_unproven = false;
@@ -427,8 +443,11 @@ static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs
     path->snap_factor = path->end == FS_LOAD_REACHED ? path->snap_factor : 0;
     result->state = job->solved;
     FS_TRY(fs_keep_path_end(fields, &newton->ramp, end, result, error));
-    if (path->end == FS_AT_BIFURCATION && path->increment_count > 0)
-        path->position = job->softest;
+    result->findings = job->findings;
+    if (path->end != FS_AT_BIFURCATION || path->increment_count == 0)
+        FS_RELEASE(fields, result->findings.softest);
+    if (result->findings.softest)
+        path->position = fs_place_of_largest(model_of(job)->mesh, job->findings.softest);
     else if (path->end == FS_LOST_CONVERGENCE && newton->unsound >= 0)
         path->position = fs_element_centre(model_of(job)->mesh, newton->unsound);
     else if (path->end != FS_LOAD_REACHED || path->snap_factor > 0)
@@ -457,7 +476,9 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
     newton->ramp.scales_beyond = loading->seeks_collapse && request->earlier;
     job.first_displacements = FS_NEW(&newton->pool, double, unknowns_of(&job));
     job.control_forces = FS_NEW(&newton->pool, double, unknowns_of(&job));
+    job.findings.softest = FS_NEW(fields, double, unknowns_of(&job));
     job.solved.device = fs_format(pool, "none");
+    FS_CHECK_MEMORY(fields, error);
     FS_CHECK_MEMORY(&newton->pool, error);
     FS_CHECK_MEMORY(pool, error);
     memcpy(job.first_displacements, newton->start.displacements,

@@ -1,7 +1,7 @@
 // Follows the equilibrium from one set of loads to another, in increments of its own choosing.
 #pragma once
 
-#include "solver/analysis/nonlinear/newton.h"
+#include "solver/analysis/nonlinear/stability.h"
 #include "solver/model/study_description.h"
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     fs_load_tangent tangent; // only under large displacement
     fs_step step;            // as results read it; its loads are as they were given
     fs_state state;
+    fs_path_findings findings; // its softest motion is kept only at a bifurcation
 } fs_end_state;
 
 // A load that cannot be borne is no failure: the state's path tells of it. `fields` gets all arrays

@@ -78,7 +78,7 @@ fs_status fs_find_load_tangent(fs_pool *pool, fs_loading_state *loading, const f
     FS_TRY(fs_add_load_stiffness(&joints, &loaded, FS_BY_JOINTS, 1, error));
     FS_TRY(fs_add_load_stiffness(&loads, &loaded, FS_BY_LEVERS | FS_BY_PRESSURE, 1, error));
     if (loading->deformation.steadies_rims)
-        fs_steady_rims(turned.model->mesh, loads.capped, &loads.pressure);
+        fs_set_rim_form(loads.capped, FS_WITH_SPRINGS, &loads.pressure);
     loads.layout = NULL;
     *tangent = (fs_load_tangent){.loads = loads};
     FS_TRY(

@@ -86,7 +86,6 @@ fs_status fs_keep_path_end(fs_pool *pool, const fs_ramp *ramp, const fs_iterate 
     result->state.strain_energy = fmax(kept.sums.energy, 0);
     if (!ramp->form.is_large)
         return FS_OK;
-    state->deformation.steadies_rims = false; // such springs would raise the frequencies
     return fs_find_load_tangent(pool, state, &result->state, &result->moved, &result->tangent,
                                 error);
 }

@@ -126,7 +126,9 @@ static fs_status add_rest(const fs_newton_problem *p, const fs_vector3 x[], fs_v
     }
     fs_add_lever_forces(&loads->levers, x, y);
     if (p->form == FS_FREE_RIM_FORM)
-        fs_add_free_rim_forces(p->state->turned.step.model->mesh, loads->capped, x, y);
+        fs_add_free_rim_forces(loads->capped, x, y);
+    if (p->form == FS_CAPPED_FORM)
+        fs_add_capped_rim_forces(loads->capped, x, y);
     return FS_OK;
 }
 

@@ -11,8 +11,8 @@ typedef struct {
     fs_vector3 *rest; // room
 
     // Tests of stability lock the bolts, and take the symmetric stiffness of the loads. The last
-    // form adds the true one of steadied rims.
-    enum { FS_EXACT_FORM, FS_SYMMETRIC_FORM, FS_FREE_RIM_FORM } form;
+    // two forms give steadied rims their true one, or that of caps.
+    enum { FS_EXACT_FORM, FS_SYMMETRIC_FORM, FS_FREE_RIM_FORM, FS_CAPPED_FORM } form;
     bool is_supported; // against motions that the state's own supports leave free
 } fs_newton_problem;
 

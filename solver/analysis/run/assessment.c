@@ -7,6 +7,7 @@
 #include "solver/analysis/refinement/formula_demands.h"
 #include "solver/analysis/refinement/guessed_surface.h"
 #include "solver/analysis/refinement/stress_demands.h"
+#include "solver/analysis/run/nonlinear_result.h"
 #include "solver/analysis/stability/displacement_error.h"
 #include "solver/results/verdict/doubted_results.h"
 #include "solver/results/verdict/excess_stiffness.h"
@@ -80,6 +81,8 @@ fs_status fs_assess_modes(fs_study_run *run, int result, const fs_mode_request *
 static fs_status take_stability(fs_study_run *run, const fs_mode_request *request,
                                 const fs_stability *tested, fs_found_stability *found)
 {
+    if (tested->has_swaying_rim)
+        FS_TRY(fs_doubt_swaying_rim(request, tested->rim_position, run->warnings, run->error));
     if (tested->outcome == FS_UNTESTED)
         return fs_raise_doubt(run->warnings,
                               (fs_doubt){"stability_unknown", request->result, FS_OF_STATICS,
@@ -253,6 +256,19 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
     return fs_question_surface(&question, &solution->results, run->error);
 }
 
+// The mesh is too stiff in the shape into which the part buckles, which its stresses do not show.
+static fs_status assess_bifurcation(fs_study_run *run, int result)
+{
+    fs_solution *solution = &run->solutions[result];
+    const fs_vector3 *shape = solution->nonlinear->end.findings.softest;
+    double excess = 0;
+    if (shape)
+        FS_TRY(fs_estimate_excess_stiffness(fs_linear_step(run, result), &run->points, shape, 0,
+                                            &excess, NULL, run->error));
+    solution->results.collapse_error = fmax(solution->results.collapse_error, excess);
+    return FS_OK;
+}
+
 fs_status fs_assess_fields(fs_study_run *run, int result)
 {
     fs_solution *solution = &run->solutions[result];
@@ -260,6 +276,8 @@ fs_status fs_assess_fields(fs_study_run *run, int result)
         return FS_OK;
     const fs_questioned about = {result, &run->study.steps[result], run->warnings};
     const bool is_ingredient = fs_is_ingredient(run->cases, result);
+    if (solution->nonlinear && solution->equilibrium.path->end == FS_AT_BIFURCATION)
+        FS_TRY(assess_bifurcation(run, result));
     FS_TRY(fs_read_fields(&run->checks, result, about.step, &solution->results,
                           is_ingredient ? &(fs_second_order){0} : &solution->second_order,
                           solution->displacement_errors, run->error));

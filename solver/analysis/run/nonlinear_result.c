@@ -284,5 +284,8 @@ fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver
     FS_RELEASE(&solution->pool, solution->second_order.displacement_errors);
     FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
     solution->second_order = (fs_second_order){0};
-    return FS_OK;
+    const fs_path_findings *found = &own->end.findings;
+    return found->has_swaying_rim
+               ? fs_doubt_swaying_rim(request, found->rim_position, run->warnings, run->error)
+               : FS_OK;
 }

@@ -142,7 +142,9 @@ static fs_status test_column(fs_study_run *run, fs_solver *solver, const fs_mode
         return FS_OK;
     FS_TRY(fs_test_whole_stability(solver, request, 1, &stability, run->error));
     *buckles = stability.outcome == FS_BUCKLES;
-    return FS_OK;
+    return stability.has_swaying_rim && !*buckles
+               ? fs_doubt_swaying_rim(request, stability.rim_position, run->warnings, run->error)
+               : FS_OK;
 }
 
 static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
@@ -176,8 +178,9 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
                                      found, run->error));
     *is_large = fmax(PEAK_OVER_MEAN * found->effect, found->displacement_change) > accuracy;
     // Arms and springs can lower the buckling load without bound.
-    const bool may_buckle =
-        axial >= 1 || (axial > 0 && (has_levers || request->step->springs.values));
+    bool may_buckle = axial >= 1 || (axial > 0 && (has_levers || request->step->springs.values));
+    if (axial <= -2) // the thrust in an open pipe's bore is like half its hoop stress, reversed
+        FS_TRY(fs_find_free_rims(request->own, &may_buckle, run->error));
     return *is_large || !may_buckle ? FS_OK : test_column(run, solver, request, is_large);
 }
 
