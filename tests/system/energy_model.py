@@ -400,6 +400,18 @@ class EnergyModel:
 
         return self.function(surface.faces, potential)
 
+    def turning_stiffness(self, load):
+        """What a pressure on a curved surface adds by following it: the true, unsymmetric matrix."""
+        surface, matrix = Surface(self.mesh, load["on"]), np.zeros((self.size, self.size))
+        if np.allclose(surface.normals, surface.normals[0]) and self.free_rims(surface):
+            return matrix
+        x, count = self.mesh.points[surface.faces], surface.faces.shape[1]
+        unknowns = (3 * surface.faces[:, :, None] + np.arange(3)).reshape(len(x), -1)
+        for k, u in enumerate(np.eye(3 * count).reshape(-1, count, 3)):
+            change = surface.shapes.T @ (surface.outward(x + u) - surface.outward(x - u)) / 2
+            np.add.at(matrix, (unknowns, unknowns[:, [k]]), change.reshape(len(x), -1))
+        return load["pressure"] * matrix
+
     def bearing_potential(self, load):
         """Each force acts on the axis, at the end of an arm that turns with the bore."""
         point, force = self.points[load["on"]], load["bearing"]
@@ -478,3 +490,10 @@ class EnergyModel:
         """The eigenvalues of the matrix over the preloaded stiffness, descending."""
         pair = (self.basis.T @ each @ self.basis for each in (matrix, self.stiffness + preload))
         return linalg.eigvalsh(*pair)[::-1]
+
+    def true_inverse_values(self, matrix, preload):
+        """Their real parts, for matrices without symmetry."""
+        left, right = (
+            self.basis.T @ each @ self.basis for each in (self.stiffness + preload, matrix)
+        )
+        return np.sort(linalg.eigvals(linalg.solve(left, right)).real)[::-1]

@@ -179,7 +179,7 @@ class Draw:
         return sum(self.model.added_stiffness(each, follows) for each in self.in_whole(load))
 
     def draw_sized_load(self, follows):
-        """Returns it with the stiffness that it adds: with following pressure, and with fixed."""
+        """Returns it with the stiffness that it adds: as `lowest_values` takes them."""
         while True:
             load = self.draw_load()
             (key,) = set(load).intersection(SIZES)
@@ -189,11 +189,14 @@ class Draw:
                 continue
             if key == "pressure":
                 added.append(self.added_stiffness(load, False))
+            true = added[0]
+            if key == "pressure" and not follows:
+                true = added[1] + sum(map(self.model.turning_stiffness, self.in_whole(load)))
             share = max(map(self.model.largest_share, added))
             if share > (1e-7 if key in ("move", "temperature_change") else 1e-16):
                 factor = self.random.uniform(0.5, 1) * SHARE_OF_A_LOAD / share
                 load[key] = load[key] * (factor**0.5 if key == "spin" else factor)
-                return load, factor * np.array([added[0], added[-1]])
+                return load, factor * np.array([added[0], added[-1], true])
 
     def case_entries(self, loads):
         supports = [dict(support) for support in self.supports]
@@ -211,7 +214,7 @@ class Draw:
 class Job:
     mesh: meshes.Mesh
     text: str
-    expected: dict  # for each result with modes: the report's key, and the values that it must have
+    expected: dict  # for each result with modes: what `lowest_values` returns
 
 
 def lowest_factors(model, own, preload):
@@ -222,15 +225,29 @@ def lowest_factors(model, own, preload):
 
 
 def lowest_values(draw, analysis, follows, own, preloads):
-    """`own` and `preloads` are stiffnesses: with following pressure, and with fixed pressure."""
+    """`own` and `preloads` are stiffnesses: with following pressure, with fixed, and the true one.
+
+    Returns the report's key and the values that it must have. Where free rims make the true
+    stiffness unsymmetric, each may instead be any of the third result.
+    """
     model, preload = draw.model, sum(preloads, 0 * own)
+    skews = (model.basis.T @ (each[2] - each[2].T) @ model.basis for each in (own, preload))
+    has_rims = follows is not True and any(abs(skew).max() > 1e-7 for skew in skews)
     if analysis == "modal":
-        inverses = model.inverse_values(model.mass, own[0] + preload[0])[:MODES]
-        return "frequencies", 1 / (2 * np.pi * np.sqrt(inverses))
-    following, fixed = map(lowest_factors, [model] * 2, own, preload)
+        inverses = [model.inverse_values(model.mass, own[0] + preload[0])[: 2 * MODES]]
+        if has_rims:
+            inverses.append(model.true_inverse_values(model.mass, own[2] + preload[2])[: 2 * MODES])
+        values = 1 / (2 * np.pi * np.sqrt(inverses))
+        return "frequencies", values[0, :MODES], values.ravel() if has_rims else []
+    following, fixed = map(lowest_factors, [model] * 2, own[:2], preload[:2])
+    others = []
     if follows is None:  # the default
         follows = min(following, default=np.inf) < 0.999 * min(fixed, default=np.inf)
-    return "buckling_factors", following if follows else fixed
+        if has_rims:
+            capped = model.inverse_values(-own[0], preload[0])
+            true = model.true_inverse_values(-own[2], preload[2])
+            others = 1 / np.concatenate([capped[: 2 * MODES], true[: 2 * MODES]])
+    return "buckling_factors", following if follows else fixed, others
 
 
 def draw_job(random):

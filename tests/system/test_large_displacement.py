@@ -240,7 +240,7 @@ def test_a_perfect_column_stops_at_eulers_load(solve, is_half):
 
 
 def test_a_column_that_its_mesh_leads_round_the_bifurcation_collapses_there(fesolve):
-    """Tetrahedra are not symmetric about its axis."""
+    """Its tetrahedra are not symmetric about its axis."""
     euler = np.pi**2 * 210e3 * 10**4 / 12 / (4 * 200**2)
     case = case_text(
         materials=[{"young": 210e3, "poisson": 0.3}],
@@ -249,7 +249,9 @@ def test_a_column_that_its_mesh_leads_round_the_bifurcation_collapses_there(feso
         analysis="collapse",
         limits=[{"min_collapse_factor": 1.5}],
     )
-    run = fesolve.solve(case, element_box("tet10", (200, 10, 10), (8, 1, 1)), status=4)
+    run = fesolve.solve(
+        case, element_box("tet10", (200, 10, 10), (10, 1, 1), distortion=0.15), status=4
+    )
     assert run.result["path_end"] == "bifurcation"
     (limit,) = run.report["limits"]
     assert limit["value"] == approx(2, rel=0.03)

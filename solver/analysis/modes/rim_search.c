@@ -7,8 +7,9 @@
 // Of a mode's stiffness: caps that change it by less do no harm.
 static const double NOTABLE_SHARE = 0.01;
 
-// Beyond this mean strain a factor means little, and the search with the true tangent ends.
-static const double LARGEST_STRAIN = 0.1;
+// The true tangent's factors are sought up to this mean strain, and this multiple of that with
+// caps.
+static const double LARGEST_STRAIN = 0.1, LEAST_RANGE = 10;
 
 enum { MOST_HALVINGS = 12 };
 
@@ -122,17 +123,20 @@ static fs_status descend(fs_tangent *t, double *factor, fs_error *error)
     return FS_OK;
 }
 
-// The first lies below `upper`, which may be infinite.
-static fs_status find_true_factors(const job *j, double upper, bool *is_found, fs_error *error)
+// In the place of those with caps, which are too low if the caps drive the mode.
+static fs_status find_true_factors(const job *j, bool caps_drive, bool *is_found, fs_error *error)
 {
     fs_tangent *t = j->tangent;
     fs_eigenpairs *pairs = j->pairs;
+    const double of_caps = has_caps(t) && pairs->count > 0 ? 1 / pairs->values[0] : 0,
+                 top = fmax(LARGEST_STRAIN / fs_mean_strain_of(t->request->own).size,
+                            LEAST_RANGE * of_caps);
     FS_TRY(find_with(j, FS_WITH_SPRINGS, error));
     if (pairs->is_unstable)
         return FS_OK;
-    const double top = LARGEST_STRAIN / fs_mean_strain_of(t->request->own).size,
-                 of_springs = pairs->count > 0 ? 1 / pairs->values[0] : INFINITY;
-    double stable = fmin(top, fmin(upper, of_springs) / 2);
+    double stable = fmin(top, pairs->count > 0 ? 0.5 / pairs->values[0] : INFINITY);
+    if (of_caps > 0 && !caps_drive)
+        stable = fmin(stable, of_caps / 2);
     FS_TRY(descend(t, &stable, error));
     *is_found = stable == top;
     if (*is_found)
@@ -157,10 +161,8 @@ fs_status fs_search_factors(fs_tangent *t, const fs_mode_search *search, fs_pool
         pairs->is_unstable ? fs_tangent_rim_work(t, 0, t->motion) : first_notable_work(&j);
     if (has_caps(t) && (work.of_caps == 0 || fs_rims_sway(work)))
         return FS_OK;
-    const double upper =
-        has_caps(t) && work.of_caps > 0 && pairs->count > 0 ? 1 / pairs->values[0] : INFINITY;
     bool is_found = false;
-    FS_TRY(find_true_factors(&j, upper, &is_found, error));
+    FS_TRY(find_true_factors(&j, work.of_caps < 0, &is_found, error));
     if (is_found) // under the reversed load, springs would be negative
         fs_set_rim_form(t->load.capped, FS_WITH_CAPS, &t->load.pressure);
     if (is_found || pairs->is_unstable)
