@@ -309,7 +309,10 @@ static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_s
     FS_RELEASE(&solution->pool, solution->second_order.displacement_errors);
     FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
     solution->second_order = (fs_second_order){0};
-    return FS_OK;
+    const fs_path_findings *found = &own->end.findings;
+    return found->has_swaying_rim
+               ? fs_doubt_swaying_rim(request, found->rim_position, run->warnings, run->error)
+               : FS_OK;
 }
 
 // Contact starts with small displacement, unless that plainly will not do.
