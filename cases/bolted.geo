@@ -16,7 +16,7 @@ For plate In {1:2}
   BooleanDifference{ Volume{plate}; Delete; }{ Volume{3}; Delete; }
 EndFor
 
-// Each plate gets the outlines of the head and of the clamped ring.
+// Each plate gets the outlines of the head and of the clamped ring, which make its mesh finer there.
 For plate In {1:2}
   For ring In {0:1}
     disk = news;

@@ -2,6 +2,7 @@
 
 from math import pi
 
+import pytest
 from pytest import approx
 
 import meshes
@@ -11,15 +12,21 @@ CUTS = """sections = (
   { name = shank; on = bolt; at = (70, 0, 5); normal = (0, 0, 1); },
   { name = clamped; on = arm; at = (70, 0, 5); normal = (0, 0, 1); },
   { name = base; at = (20, 0, 0); normal = (1, 0, 0); } )"""
+TIED = [
+    "contacts = ()",
+    'ties = ( { on = "clamped"; }, { on = "under head"; }, { on = "under nut"; } )',
+    "limits = { on = tip; cases = service; max_displacement = 1; }",
+]
 PROBE = "probes = { name = top; at = (20, 0, 0); }"
 
 
+@pytest.mark.cpu_suffices
 def test_the_bolted_joint(fesolve, backend):
     case = ROOT / "cases" / "bolted.cfg"
     options = ["--set", CUTS, "--set", PROBE, "--format", "none"]
     run = fesolve.run(case, "-o", ".", *backend, *options, name="bolted")
     results = {result["name"]: result for result in run.report["results"]}
-    assert run.stderr == "" and len(results) == 6 and run.report["doubts"] == []
+    assert run.stderr == "" and len(results) == 4 and run.report["doubts"] == []
 
     # The bolt carries its pretension, and the arm the opposite. The wall feels nothing of it.
     tighten = results["tighten"]
@@ -42,18 +49,27 @@ def test_the_bolted_joint(fesolve, backend):
     # A tight joint keeps the working loads off its bolt.
     assert design["bolts"]["M12"]["force"] == approx(20e3, rel=0.03)
 
+    # The plates touch only near the bolt, and the load opens them further, as it bends the base.
+    joints = {name: result["joints"]["plates"] for name, result in results.items()}
+    assert joints["tighten"]["area"] == approx(60 * 50 - pi * 7**2, rel=1e-3)
+    assert joints["tighten"]["closed_area"] < pi * (11 + 10) ** 2  # a cone of 45 degrees
+    openings = [joints[name]["max_opening"] for name in ("tighten", "service", "design")]
+    assert 0 < 2 * openings[0] < openings[1] < openings[2]
+
     (envelope,) = run.report["envelopes"]
     assert envelope["max_displacement_case"] == "design"
-    assert [limit["passed"] for limit in run.report["limits"]] == [True, True]
+    assert [limit["passed"] for limit in run.report["limits"]] == [True] * 4
 
 
 def test_a_finer_mesh_keeps_the_verdict_and_narrows_the_bar_of_the_sag(fesolve):
     """Neither the jump across the bolt's cut nor the rim of a tie is an error of the mesh."""
     fine = fesolve.folder / "fine.msh"
     meshes.gmsh(ROOT / "cases" / "bolted.geo", fine, "-order", 2, "-setnumber", "h", 6)
-    command = ROOT / "cases" / "bolted.cfg", "-o", ".", "--format", "none"
+    command = [ROOT / "cases" / "bolted.cfg", "-o", ".", "--format", "none", "--case", "service"]
+    for setting in TIED:
+        command += ["--set", setting]
     coarse, finer = (
-        fesolve.run(*command, *options, name="bolted").report["limits"][1]
+        fesolve.run(*command, *options, name="bolted").report["limits"][0]
         for options in ([], ["--set", f'mesh="{fine}"'])
     )
     assert finer["value"] == approx(coarse["value"], rel=coarse["error"])

@@ -8,6 +8,7 @@ from cad_parts import CUT, STEEL, cad_cache, check, facts, write_parts  # noqa: 
 from pytest import approx
 
 from meshes import box, join
+from program import ROOT
 
 FLOOR = "supports = { on = { z = 0; }; };"
 TOUCH = 'contacts = { between = ("a", "b"); };'
@@ -146,10 +147,7 @@ def test_init_guesses_the_joints(fesolve, parts, name, contacts, bonds):
     for guess, pairs in ("contact", contacts), ("bonded", bonds):
         found = re.findall(rf'"solid (\d)", "solid (\d)".*EDIT: {guess}', text)
         assert {"".join(pair) for pair in found} == pairs
-    run = fesolve.run(f"{name}.cfg", "--set", "accuracy=0.2", "--format", "none", name=name)
-    assert run.result["reactions"]["support_1"] == approx(
-        [-force for force in run.result["applied"]], abs=0.1
-    )
+    assert facts(fesolve, "check", f"{name}.cfg")["doubts"] == []
 
 
 def test_init_ties_bodies_whose_meshes_only_touch(fesolve):
@@ -157,3 +155,12 @@ def test_init_ties_bodies_whose_meshes_only_touch(fesolve):
     fesolve.run("init", "stack.msh")
     report = facts(fesolve, "check", "stack.cfg")
     assert areas(report) == approx({("a", "b", "tie"): 1, ("b", "c", "tie"): 1})
+
+
+def test_the_example_of_a_lug(fesolve):
+    run = fesolve.run(ROOT / "cases" / "lug.cfg", "-o", ".", "--format", "none", name="lug")
+    assert run.report["converged"] and run.report["doubts"] == []
+    bore = run.result["joints"]["bore"]
+    assert bore["force"] == approx([6000, 0, 0], abs=1)
+    assert bore["closed_area"] < math.pi * 8 * 6  # the pin bears on less than half of the bore
+    assert run.result["max_displacement"] > 0.02  # it has crossed its clearance

@@ -443,7 +443,7 @@ def test_the_verdict_is_in_the_summary_the_table_and_the_page(fesolve, tmp_path)
 
 @pytest.mark.parametrize(
     "name",
-    "autofrettage bolted bracket bracket_modes column hot_pipe kirsch lame le10 le11".split()
+    "autofrettage bracket bracket_modes column hot_pipe kirsch lame le10 le11".split()
     + ["t4", "vessel"],
 )
 def test_the_examples_raise_no_doubt(fesolve, name):
