@@ -102,11 +102,19 @@ static void paint_load(painter *p, const fs_applied_load *load, const fs_load_en
 
 static fs_status paint_entries(painter *p, const fs_description *description)
 {
-    for (int i = 0; i < description->tie_count; i++) {
+    for (int i = 0; i < description->tie_count && !description->ties[i].is_bond; i++) {
         const fs_tie_entry *tie = &description->ties[i];
         const uint8_t key = fs_key_named(p->scene, FS_KEY_JOINT, tie->entry.name, "tie");
         FS_TRY(paint_region(p, &tie->entry.region, key));
         FS_TRY(paint_region(p, &tie->other_side, key));
+    }
+    for (int i = 0; i < description->contact_count; i++) {
+        const fs_contact_entry *contact = &description->contacts[i];
+        if (contact->entry.region.place_count == 0)
+            continue;
+        const uint8_t key = fs_key_named(p->scene, FS_KEY_JOINT, contact->entry.name, "contact");
+        FS_TRY(paint_region(p, &contact->entry.region, key));
+        FS_TRY(paint_region(p, &contact->other_side, key));
     }
     for (int i = 0; i < description->coupling_count && description->couplings[i].makes_point; i++)
         FS_TRY(paint_entry(p, FS_KEY_JOINT, &description->couplings[i].entry,
