@@ -7,8 +7,8 @@
 // A regular peak below this share of the pressure at a rim is not worth a finer mesh.
 static const double LEAST_OF_HIGHEST = 0.8;
 
-// The error of a smaller value is a share of this much of its bound.
-static const double LEAST_SCALE = 0.1;
+// Of the reach of a rim's mean. Smaller elements narrow its bar too slowly.
+static const double DECIDING_COARSENESS = 0.25;
 
 // Of the square of the mesh error, after one pass.
 static const double SHARE_LEFT = 0.4;
@@ -72,28 +72,25 @@ static fs_status demand_pressure(const pressure_survey *p, fs_check *check, fs_e
     return FS_OK;
 }
 
-// The mean at a rim is refined only as far as a verdict needs.
+// The mean at a rim is refined only while the bound lies within its bar.
 static void demand_rims(const pressure_survey *p, const fs_check *check)
 {
     fs_demands *demands = p->survey->about.demands;
-    for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++) {
-        const double value = p->judged.values[corner],
-                     allowed =
-                         fmax(fabs(fs_check_bound(check) - value), 2 * demands->accuracy * value);
-        if (p->judged.is_at_rim[corner] && check->applies[corner] &&
-            p->judged.errors[corner] > allowed && value < fs_check_bound(check))
+    for (fs_index corner = 0; corner < demands->mesh->corner_count; corner++)
+        if (check->applies[corner] && p->judged.coarseness[corner] > DECIDING_COARSENESS &&
+            fabs(fs_check_bound(check) - p->judged.values[corner]) < p->judged.errors[corner])
             fs_demand_size(demands, corner, 0.5);
-    }
 }
 
-// Bolt force, slip and opening depend on the stiffness of the whole mesh.
+// Bolt force, slip and opening depend on the stiffness of the whole mesh. They may be next to
+// nothing, so their error is a share of the bound at the least.
 static fs_status demand_stiffness(const fs_stress_survey *s, fs_check *check, fs_error *error)
 {
     const fs_stress_question *about = &s->about;
     fs_joint_reading reading;
     FS_TRY(fs_read_joint_quantity(about->step, s->results, check, &reading, error));
     const double bound = fs_check_bound(check), highest = reading.peak.value,
-                 scale = fmax(highest, LEAST_SCALE * bound);
+                 scale = fmax(highest, bound);
     if (reading.most == highest)
         return FS_OK;
     fs_settling_value value = {"",
@@ -108,7 +105,7 @@ static fs_status demand_stiffness(const fs_stress_survey *s, fs_check *check, fs
                            fs_deciding_tolerance(about->demands, fabs(bound - highest) / scale),
                            &(double){0}, error, "%s of %s", fs_quantity_key(check->quantity),
                            check->limit->entry.name));
-    check->least_error = value.error;
+    check->least_error = value.error * scale / fabs(highest);
     return value.is_settled ? FS_OK
                             : fs_demand_less_mesh_error(
                                   (fs_energy_question){about->demands, about->result, about->step},

@@ -123,8 +123,13 @@ static double thickness_at(const fs_mesh *mesh, fs_index corner)
     return least;
 }
 
-// Over the closed corners near a summit. The fewer they are, the more of the peak it may miss.
-static void take_mean_around(const surface *s, fs_index summit, const fs_judged_pressure *judged)
+typedef struct {
+    double value, error, coarseness;
+} rim_mean;
+
+// Over the closed corners near a summit, for which it then stands. The fewer they are, the more of
+// the peak it may miss.
+static void take_mean_around(const surface *s, fs_index summit, double error, rim_mean means[])
 {
     const double reach = REACH * thickness_at(s->mesh, summit);
     double force = 0, area = 0;
@@ -147,8 +152,12 @@ static void take_mean_around(const surface *s, fs_index summit, const fs_judged_
     }
     if (area == 0)
         return;
-    judged->values[summit] = force / area;
-    judged->errors[summit] *= sqrt(s->areas[summit] / area);
+    const rim_mean mean = {force / area, error * sqrt(s->areas[summit] / area),
+                           sqrt(s->areas[summit]) / reach};
+    for (fs_index i = 0; i < count; i++)
+        if (s->pressures[s->queue[i]] <= s->pressures[summit] &&
+            mean.value > means[s->queue[i]].value)
+            means[s->queue[i]] = mean;
 }
 
 fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
@@ -158,8 +167,10 @@ fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
     FS_SCRATCH(scratch);
     const fs_index count = step->model->mesh->corner_count;
     *judged = (fs_judged_pressure){FS_NEW(pool, double, count), FS_NEW(pool, double, count),
-                                   FS_NEW(pool, bool, count), FS_NEW(pool, bool, count)};
+                                   FS_NEW(pool, double, count), FS_NEW(pool, bool, count),
+                                   FS_NEW(pool, bool, count)};
     FS_CHECK_MEMORY(pool, error);
+    rim_mean *means = FS_NEW(&scratch, rim_mean, count);
     surface s;
     FS_TRY(make_surface(&scratch, step->model->mesh, contact, &s, error));
     for (fs_index corner = 0; corner < count; corner++) {
@@ -168,20 +179,21 @@ fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
             contact->pressure_scatter[corner] + SHARE_OF_FALL * fall_around(&s, corner);
         if (s.pressures[corner] == 0 || summit_above(&s, corner) != corner)
             continue;
-        judged->is_at_rim[corner] = fs_is_beside_contact_rim(step, corner);
-        if (judged->is_at_rim[corner])
-            take_mean_around(&s, corner, judged);
+        if (fs_is_beside_contact_rim(step, corner))
+            take_mean_around(&s, corner, judged->errors[corner], means);
         else
             judged->is_unresolved[corner] = opens_nearby(&s, corner);
     }
     for (fs_index corner = 0; corner < count; corner++) {
         const fs_index summit = summit_above(&s, corner);
-        judged->is_unresolved[corner] = judged->is_unresolved[summit];
-        if (summit == corner || !judged->is_at_rim[summit])
+        const rim_mean *mean = &means[means[corner].value > 0 ? corner : summit];
+        judged->is_at_rim[corner] = mean->value > 0;
+        judged->is_unresolved[corner] = judged->is_unresolved[summit] && mean->value == 0;
+        if (!judged->is_at_rim[corner])
             continue;
-        judged->is_at_rim[corner] = true;
-        judged->values[corner] = fmin(judged->values[corner], judged->values[summit]);
-        judged->errors[corner] = fmin(judged->errors[corner], judged->errors[summit]);
+        judged->coarseness[corner] = s.pressures[corner] >= mean->value ? mean->coarseness : 0;
+        judged->values[corner] = fmin(judged->values[corner], mean->value);
+        judged->errors[corner] = fmin(judged->errors[corner], mean->error);
     }
     return FS_OK;
 }

@@ -8,6 +8,7 @@
 // Each for all of the mesh's corners.
 typedef struct {
     double *values, *errors;
+    double *coarseness;  // where a mean stands in: the elements' size over its reach; or else 0
     bool *is_at_rim;     // the pressure rises from there to one
     bool *is_unresolved; // it rises to a regular peak in a contact that is a few elements wide
 } fs_judged_pressure;

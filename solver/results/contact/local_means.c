@@ -93,14 +93,6 @@ static void add_to_mean(fs_local_mean *sum, const fs_contact_point *point, doubl
     sum->closed_gap += area * is_closed * point->gap;
 }
 
-// The corners whose hats are each half of a node's shape function.
-static void find_ends(const fs_mesh *mesh, fs_index node, fs_index ends[2])
-{
-    for (int end = 0; end < 2; end++)
-        ends[end] =
-            node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][end];
-}
-
 static void spread_point(fs_contact_survey *survey, int side, fs_index index)
 {
     const fs_mesh *mesh = survey->step->model->mesh;
@@ -108,12 +100,12 @@ static void spread_point(fs_contact_survey *survey, int side, fs_index index)
     const fs_contact_point *point = &survey->state->points[index];
     fs_index ends[2];
     for (fs_index k = rows->start[index]; k < rows->start[index + 1]; k++) {
-        find_ends(mesh, rows->items[k], ends);
+        fs_find_ends_of_node(mesh, rows->items[k], ends);
         for (int end = 0; end < 2; end++)
             survey->hats[ends[end]] += fs_contact_weight(survey->state, side, k) / 2;
     }
     for (fs_index k = rows->start[index]; k < rows->start[index + 1]; k++) {
-        find_ends(mesh, rows->items[k], ends);
+        fs_find_ends_of_node(mesh, rows->items[k], ends);
         for (int end = 0; end < 2; end++) {
             const double weight = survey->hats[ends[end]];
             survey->hats[ends[end]] = 0;

@@ -43,6 +43,14 @@ typedef struct {
     double *hats;          // work space
 } fs_contact_survey;
 
+// The corners whose hats are each half of a node's shape function.
+static inline void fs_find_ends_of_node(const fs_mesh *mesh, fs_index node, fs_index ends[2])
+{
+    for (int end = 0; end < 2; end++)
+        ends[end] =
+            node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][end];
+}
+
 fs_status fs_begin_contact_survey(fs_pool *pool, const fs_step *step, fs_contact_survey *survey,
                                   fs_error *error);
 

@@ -53,9 +53,10 @@ static bool mark_bare_corners(const fs_contact_survey *survey, int side, fs_inde
     const fs_lists *rows = &survey->state->weights.pattern;
     bool has_any = false;
     for (fs_index k = rows->start[point]; k < rows->start[point + 1]; k++) {
-        const fs_index node = rows->items[k], edge = node - mesh->corner_count;
+        fs_index ends[2];
+        fs_find_ends_of_node(mesh, rows->items[k], ends);
         for (int end = 0; end < 2 && fs_contact_weight(survey->state, side, k) > NEAR; end++) {
-            const fs_index corner = edge < 0 ? node : mesh->edge_ends[edge][end];
+            const fs_index corner = ends[end];
             if (!is_partly_bare(survey, side, corner))
                 continue;
             fs_mark_singularity(survey->step->singularities, corner, FS_AT_CONTACT_RIM);
@@ -96,6 +97,30 @@ static void mark_edge(const fs_contact_survey *survey, int side, const fs_contac
         fs_mark_singularity(step->singularities, edge[i], FS_AT_CONTACT_RIM);
 }
 
+static bool is_singular_otherwise(const fs_step *step, fs_index node)
+{
+    fs_index ends[2];
+    fs_find_ends_of_node(step->model->mesh, node, ends);
+    for (int end = 0; end < 2; end++) {
+        const fs_singularity found = fs_singularity_at(step, ends[end]);
+        if (found == FS_SMOOTH || found == FS_AT_CONTACT_RIM)
+            return false;
+    }
+    return true;
+}
+
+// A singularity of the other side, such as the rim of a clamp, presses through a closed contact.
+static bool faces_singularity(const fs_contact_survey *survey, int side, fs_index corner)
+{
+    const fs_lists *rows = &survey->state->weights.pattern;
+    const ptrdiff_t row = survey->sides[side].nodes[corner].nearest - survey->state->points;
+    for (fs_index k = rows->start[row]; k < rows->start[row + 1]; k++)
+        if (fs_contact_weight(survey->state, !side, k) > NEAR &&
+            is_singular_otherwise(survey->step, rows->items[k]))
+            return true;
+    return false;
+}
+
 // So that marked corners form lines.
 static void mark_middle(const fs_step *step, fs_face face, int a)
 {
@@ -116,6 +141,8 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
             const fs_index corner = survey->sides[side].list[i];
             if (!is_pressed(&survey->sides[side], corner))
                 continue;
+            if (pass < 2 && faces_singularity(survey, side, corner))
+                fs_mark_singularity(survey->step->singularities, corner, FS_AT_CONTACT_RIM);
             const fs_contact_face *face;
             for (fs_index cursor = 0;
                  (face = fs_next_face_of_side(survey, side, corner, &cursor));) {
@@ -125,7 +152,7 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
                     a--;
                 if (pass < 2)
                     mark_edge(survey, side, face, a);
-                else if (is_partly_bare(survey, side, corner))
+                else
                     mark_middle(survey->step, face->face, a);
             }
         }
@@ -139,7 +166,7 @@ bool fs_is_beside_contact_rim(const fs_step *step, fs_index node)
     for (fs_index cursor = 0, corners[FS_MAX_FACE_CORNERS];
          fs_next_outer_face_at(mesh, fs_node_corner(mesh, node), &cursor, &face);)
         for (int a = fs_face_corners(mesh, face, corners); a-- > 0;)
-            if (step->singularities[corners[a]] == FS_AT_CONTACT_RIM)
+            if (fs_singularity_at(step, corners[a]) != FS_SMOOTH)
                 return true;
     return false;
 }
