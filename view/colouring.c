@@ -139,9 +139,13 @@ bool fs_is_safety_factor(fs_colouring colouring)
     return colouring.field && strcmp(colouring.field->name, "safety_factor") == 0;
 }
 
-bool fs_is_of_contact(fs_colouring colouring)
+const fs_field *fs_contact_status_for(const fs_scene *scene, fs_colouring colouring)
 {
-    return colouring.field && strncmp(colouring.field->name, "contact_", strlen("contact_")) == 0;
+    const fs_field *status = fs_find_field(scene->grid, "contact_status");
+    return status && colouring.field && colouring.field->location == status->location &&
+                   strncmp(colouring.field->name, "contact_", strlen("contact_")) == 0
+               ? status
+               : NULL;
 }
 
 bool fs_is_numbering(fs_colouring colouring)
@@ -167,10 +171,12 @@ void fs_find_extremes(const fs_scene *scene, fs_colouring colouring, fs_field_ex
     const fs_index count = location == FS_ON_CELLS   ? grid->cell_count
                            : location == FS_ON_NODES ? grid->node_count
                                                      : grid->point_count;
+    const fs_field *status = fs_contact_status_for(scene, colouring);
     double values[2] = {NAN, NAN};
     fs_index rows[2] = {0, 0};
     for (fs_index row = 0; row < count; row++) {
-        const double value = fs_colouring_value(colouring, row);
+        const double value =
+            status && status->values[row] == 0 ? NAN : fs_colouring_value(colouring, row);
         if (isfinite(value) && !(value >= values[0]))
             values[0] = value, rows[0] = row;
         if (isfinite(value) && !(value <= values[1]))

@@ -44,8 +44,8 @@ double fs_colouring_value(fs_colouring colouring, fs_index row);
 // Its low values are the ones that matter.
 bool fs_is_safety_factor(fs_colouring colouring);
 
-// Whether it has values only on the faces of contacts.
-bool fs_is_of_contact(fs_colouring colouring);
+// For a field of contact, the field that is 0 where it has no meaning; otherwise NULL.
+const fs_field *fs_contact_status_for(const fs_scene *scene, fs_colouring colouring);
 
 // Whether its values number the results that govern an envelope, or the states of a contact:
 // nothing lies between two of them.

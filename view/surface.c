@@ -91,13 +91,6 @@ static fs_index divide(const fs_figure *figure, const fs_polygon *polygon, fs_in
 }
 
 // A contact's faces lie hidden between the bodies, so its fields show them alone.
-static const fs_field *contact_status_of(const fs_figure *figure)
-{
-    return fs_is_of_contact(figure->colouring)
-               ? fs_find_field(figure->scene->grid, "contact_status")
-               : NULL;
-}
-
 static bool is_in_contact(const fs_scene *scene, const fs_field *status, fs_face face)
 {
     const fs_element_side *side = fs_side_of(scene->skin->mesh, face);
@@ -111,7 +104,7 @@ static bool is_in_contact(const fs_scene *scene, const fs_field *status, fs_face
 static int find_polygons(const fs_figure *figure, fs_index index, fs_polygon polygons[])
 {
     const fs_index faces = figure->scene->skin->count;
-    const fs_field *status = contact_status_of(figure);
+    const fs_field *status = fs_contact_status_for(figure->scene, figure->colouring);
     if (status && (index >= faces ||
                    !is_in_contact(figure->scene, status, figure->scene->skin->faces[index])))
         return 0;

@@ -102,7 +102,6 @@ def test_a_support_that_only_pushes_closes_three_times_the_distance_to_its_edge(
         materials=[{"on": "layer", "young": 1, "poisson": 0}, {"on": "block", **STEEL[0]}],
         supports=[{"name": "ground", "on": "layer.zmin", "kind": "compression"}, MIRRORS[1]],
         loads=[{"on": "block.zmax", "force": (0, 0, -0.003), "at": (1, 0.5, 3.1)}],
-        sections=[{"name": "cut", "at": (4.2, 0, 0), "normal": (1, 0, 0), "on": "layer"}],
     )
     ground = fesolve.solve(case, mesh).result["compression_supports"]["ground"]
     assert ground["closed_area"] == approx(3, rel=0.06)
@@ -127,12 +126,17 @@ def test_sections_and_bonds_beside_a_contact_are_in_balance(fesolve):
             {"name": "level", "at": (0, 0, 1.01), "normal": (0, 0, 1)},
         ],
     )
-    result = fesolve.solve(case, mesh).result
+    run = fesolve.solve(case, mesh, "--format", "html,gid")
+    result = run.result
+    assert Page(run.path(".html")).row("left/top")[-4:-2] == ["0.5", "100"]
+    assert '"contact_pressure"' in run.path(".post.res").read_text()
     joints, sections = result["joints"], result["sections"]
     for nothing in (joints["left/right"], sections["all"], sections["top"]):
         assert nothing["force"] + nothing["moment"] == approx([0] * 6, abs=2e-3)
     assert sections["level"]["normal_force"] == approx(-100, rel=1e-4)
-    assert joints["left/top"]["force"][2] + joints["right/top"]["force"][2] == approx(-100)
+    assert [joints[f"{half}/top"]["force"][2] for half in ("left", "right")] == approx(
+        [-50, -50], rel=1e-4
+    )
 
 
 def test_bodies_that_meet_under_load_are_a_joint_only_with_a_contact(fesolve):
@@ -145,6 +149,47 @@ def test_bodies_that_meet_under_load_are_a_joint_only_with_a_contact(fesolve):
     assert "unjoined" not in doubts(run)
     (doubt,) = fesolve.solve(case, stack(lift=0.1)).report["doubts"]
     assert doubt["kind"] == "unjoined" and "`contacts`" in doubt["remedy"]
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_the_jaws_of_one_body_are_a_joint(fesolve, is_large):
+    """A slot of 0.05 is closed. The upper jaw bends under 3 E I d / L^3 of the load."""
+    parts = {
+        "base": box((1, 1, 1), (1, 1, 1), 2),
+        "top": box((1, 1, 1), (1, 1, 1), 2, (0, 0, 1.05)),
+    }
+    parts["back"] = box((1, 1, 0.05), (1, 1, 1), 2, (20, 0, 1))
+    for name, z in (("lower", 0), ("upper", 1.05)):
+        parts[name] = box((20, 1, 1), (20, 1, 1), 2, (1, 0, z))
+    mesh = join(**parts)
+    mesh.volumes = {"clip": np.arange(len(mesh.elements))}
+    case = pressed(
+        supports=[{"on": {"z": 0}}],
+        contacts=[{"name": "jaws", "between": ("top.zmin", "base.zmax")}],
+        large_displacement=is_large,
+    )
+    jaws = fesolve.solve(case, mesh).result["joints"]["jaws"]
+    assert jaws["bodies"] == ["clip", "clip"] and jaws["force"][2] == approx(
+        100 - YOUNG / 4 * 0.05 / 19.5**3, rel=0.005
+    )
+    assert jaws["centroid"][0] < 0.5 and jaws["max_opening"] == 0
+
+
+def test_a_shrink_fit_has_the_pressure_of_lame(fesolve):
+    def ring(inner, outer, cells):
+        block = box((outer - inner, np.pi / 2, 5), (2, cells, 1), 2, (inner, 0, 0))
+        return block.mapped(lambda r, angle, z: (r * np.cos(angle), r * np.sin(angle), z))
+
+    case = case_text(
+        materials=STEEL,
+        supports=[{"on": {"z": 0}, "fix": "z"}, *MIRRORS],
+        contacts=[{"name": "fit", "between": ("shaft", "hub"), "interference": 0.02}],
+    )
+    mesh = join(merge=False, shaft=ring(10, 20, 8), hub=ring(20, 40, 7))
+    fit = fesolve.solve(case, mesh).result["joints"]["fit"]
+    pressure = YOUNG * 0.02 / 20 / (5 / 3 + 5 / 3)
+    assert fit["max_pressure"] == approx(pressure, rel=0.03) and not fit["max_pressure_singular"]
+    assert fit["force"][:2] == approx([-pressure * 20 * 5] * 2, rel=0.005)
 
 
 def test_the_rim_of_a_punch_is_singular_and_is_not_chased(fesolve):

@@ -160,6 +160,13 @@ static double static_rank(const fs_scene *scene)
     return -1 / extremes[1].value;
 }
 
+static bool has_values(const fs_scene *scene, const fs_field *field)
+{
+    fs_field_extreme extremes[2];
+    fs_find_extremes(scene, fs_first_colouring_of(field), extremes);
+    return !isnan(extremes[1].value);
+}
+
 static fs_status draw_result(fs_gallery *gallery, const char *step, const fs_scene *scene,
                              double rank, fs_error *error)
 {
@@ -176,7 +183,8 @@ static fs_status draw_result(fs_gallery *gallery, const char *step, const fs_sce
                                           "displacement",   "temperature",      "heat_flux"};
     for (size_t i = 0; i < sizeof FURTHER / sizeof *FURTHER; i++) {
         const fs_field *field = fs_find_field(scene->grid, FURTHER[i]);
-        if (field && field != fs_default_colouring(scene).field && has_room(gallery))
+        if (field && field != fs_default_colouring(scene).field && has_room(gallery) &&
+            has_values(scene, field))
             FS_TRY(draw(gallery, step, scene, FURTHER[i], false, &png, error));
     }
     return FS_OK;

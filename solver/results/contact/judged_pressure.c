@@ -12,6 +12,9 @@ static const double REACH = 0.4;
 // A mean under a hat misses a smooth peak by a third of the fall to the next corners.
 static const double SHARE_OF_FALL = 1.0 / 3;
 
+// The points swing to both sides of their mean, so most of that cancels in it.
+static const double SHARE_OF_SCATTER = 0.5;
+
 // Between a peak and the edge of its contact.
 enum { RESOLVING_ELEMENTS = 5 };
 
@@ -175,8 +178,8 @@ fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
     FS_TRY(make_surface(&scratch, step->model->mesh, contact, &s, error));
     for (fs_index corner = 0; corner < count; corner++) {
         judged->values[corner] = s.pressures[corner];
-        judged->errors[corner] =
-            contact->pressure_scatter[corner] + SHARE_OF_FALL * fall_around(&s, corner);
+        judged->errors[corner] = SHARE_OF_SCATTER * contact->pressure_scatter[corner] +
+                                 SHARE_OF_FALL * fall_around(&s, corner);
         if (s.pressures[corner] == 0 || summit_above(&s, corner) != corner)
             continue;
         if (fs_is_beside_contact_rim(step, corner))

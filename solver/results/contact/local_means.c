@@ -41,8 +41,7 @@ fs_point_run fs_run_from(const fs_contact_state *state, fs_index first)
 {
     const fs_contact_point *own = &state->points[first], *next = own + 1;
     while (next < state->points + state->point_count && next->contact == own->contact &&
-           next->patches[0] == own->patches[0] && next->patches[1] == own->patches[1] &&
-           next->bodies[0] == own->bodies[0] && next->bodies[1] == own->bodies[1])
+           next->patches[0] == own->patches[0] && next->patches[1] == own->patches[1])
         next++;
     return (fs_point_run){first, (fs_index)(next - state->points)};
 }

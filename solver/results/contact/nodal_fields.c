@@ -1,6 +1,7 @@
 #include "solver/results/contact/nodal_fields.h"
 
 #include "mesh/topology.h"
+#include "solver/results/contact/joints.h"
 #include "solver/results/recovery/steps.h"
 
 // A corner with less of its hat covered lies about half an element beyond the other side, unless
@@ -63,7 +64,6 @@ static bool prevails(nodal_values values, const fs_contact_results *fields, fs_i
 typedef struct {
     const fs_mesh *mesh;
     fs_contact_results *fields;
-    fs_contact_result *joint;
 } destination;
 
 static void put_node(destination to, const fs_contact_side *side, fs_index node, fs_index a,
@@ -74,8 +74,13 @@ static void put_node(destination to, const fs_contact_side *side, fs_index node,
                                  : !is_opposite(ends[0]) || !is_opposite(ends[1]))
         return;
     const nodal_values values = values_between(&side->nodes[node], ends);
-    fs_consider_peak(to.mesh, &to.joint->max_pressure, values.pressure, node);
-    to.joint->max_slip = fmax(to.joint->max_slip, values.slip);
+    const fs_contact_point *nearest =
+        side->nodes[node].is_own ? side->nodes[node].nearest : ends[0]->nearest;
+    fs_contact_result *joint = fs_find_contact_joint(to.fields, nearest->contact, nearest->bodies);
+    if (joint) {
+        fs_consider_peak(to.mesh, &joint->max_pressure, values.pressure, node);
+        joint->max_slip = fmax(joint->max_slip, values.slip);
+    }
     to.fields->slips[node] = fmax(to.fields->slips[node], values.slip);
     if (!prevails(values, to.fields, node))
         return;
@@ -99,10 +104,9 @@ static void put_edges_at(destination to, const fs_contact_survey *survey, int si
     }
 }
 
-void fs_add_run_to_fields(const fs_contact_survey *survey, fs_contact_results *fields,
-                          fs_contact_result *joint)
+void fs_add_run_to_fields(const fs_contact_survey *survey, fs_contact_results *fields)
 {
-    const destination to = {survey->step->model->mesh, fields, joint};
+    const destination to = {survey->step->model->mesh, fields};
     for (int side = 0; side < 2; side++)
         for (fs_index i = 0; i < survey->sides[side].count; i++) {
             const fs_index node = survey->sides[side].list[i];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/blocks.h"
+#include "mesh/read/growing.h"
 #include "solver/model/contacts.h"
 #include "solver/results/results.h"
 
@@ -24,9 +25,10 @@ typedef struct {
 } fs_contact_result;
 
 typedef struct fs_contact_results {
-    int count;
-    fs_contact_result *items; // the model's contact joints come first, in their order
+    FS_GROWING(fs_contact_result) list; // the model's contact joints come first, in their order
+    size_t latest;                      // that was looked for
     fs_peak max_pressure;
+    fs_vector3 *joint_loads; // as in solver/constraints/joints/shared_nodes.h
 
     // For each of the mesh's nodes. The gap is NAN, and the rest 0, where nothing lies opposite.
     double *pressures, *gaps, *slips, *statuses;

@@ -15,6 +15,9 @@ static const double FLUSH = 0.85;
 // The least weight with which a point lies at a node.
 static const double NEAR = 0.1;
 
+// Of the pressure.
+static const double NOTABLE_SHEAR = 0.01;
+
 // Of the von Mises stress. What a rim raises is compression.
 static const double TENSILE = 0.8;
 
@@ -66,13 +69,14 @@ static bool mark_bare_corners(const fs_contact_survey *survey, int side, fs_inde
     return has_any;
 }
 
-static bool overhangs(const fs_contact_survey *survey, int side, const fs_contact_point *point)
+// Friction ends abruptly at a free edge, where no shear can be in balance.
+static bool is_singular_at_edge(const fs_contact_survey *survey, int side,
+                                const fs_contact_point *point)
 {
     if (point->status == FS_OPEN)
         return false;
-    return point->bodies[1] == FS_GROUND
-               ? survey->contact->law.friction > 0
-               : mark_bare_corners(survey, !side, (fs_index)(point - survey->state->points));
+    return mark_bare_corners(survey, !side, (fs_index)(point - survey->state->points)) ||
+           fs_length(point->shear) > NOTABLE_SHEAR * point->pressure;
 }
 
 static void mark_edge(const fs_contact_survey *survey, int side, const fs_contact_face *face, int a)
@@ -87,13 +91,13 @@ static void mark_edge(const fs_contact_survey *survey, int side, const fs_contac
         !is_pressed(own, nodes[b]) || !is_free_sharp_edge(step, face->face, nodes[a], nodes[b]))
         return;
     const fs_index edge[3] = {nodes[a], nodes[b], count > corners ? nodes[corners + a] : nodes[a]};
-    int overhung = 0, asked = 0;
+    int singular = 0, asked = 0;
     for (int i = 0; i < 3; i++) {
         const fs_contact_point *point = own->nodes[edge[i]].nearest;
         asked += point != NULL;
-        overhung += point && overhangs(survey, side, point);
+        singular += point && is_singular_at_edge(survey, side, point);
     }
-    for (int i = 0; i < 3 && 2 * overhung > asked; i++)
+    for (int i = 0; i < 3 && 2 * singular > asked; i++)
         fs_mark_singularity(step->singularities, edge[i], FS_AT_CONTACT_RIM);
 }
 

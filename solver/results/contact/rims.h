@@ -1,5 +1,5 @@
 // Where a closed contact is singular: a sharp edge presses on a surface that runs on beyond it, or
-// friction holds it on the ground. Edges that end flush, and those of a round contact, are regular.
+// bears friction. Other edges that end flush are regular, and so is that of a round contact.
 #pragma once
 
 #include "solver/results/contact/local_means.h"

@@ -42,8 +42,8 @@ static double noise_of(const fs_model *model, const fs_results *results, double 
     for (fs_index i = 0; i < model->joints->unjoined.first; i++)
         noise = fmax(noise, 1e-5 * (fs_length(results->joints[i].force) +
                                     fs_length(results->joints[i].moment) / size));
-    for (int i = 0; results->contact && i < results->contact->count; i++) {
-        const fs_contact_result *contact = &results->contact->items[i];
+    for (size_t i = 0; results->contact && i < results->contact->list.count; i++) {
+        const fs_contact_result *contact = &results->contact->list.items[i];
         noise = fmax(noise, 1e-6 * contact->max_pressure.value * contact->closed_area);
     }
     return noise;
@@ -86,8 +86,8 @@ static void put_further_joint(fs_row *row, const fs_model *model, const fs_conta
 static void put_pressed_supports(fs_row *row, const fs_results *results)
 {
     fs_table *supports = NULL;
-    for (int i = 0; i < results->contact->count; i++) {
-        const fs_contact_result *contact = &results->contact->items[i];
+    for (size_t i = 0; i < results->contact->list.count; i++) {
+        const fs_contact_result *contact = &results->contact->list.items[i];
         if (contact->support < 0)
             continue;
         if (!supports)
@@ -125,10 +125,10 @@ static void put_joint_results(fs_row *row, const fs_model *model, const fs_resul
         put_joint_geometry(item, model, joint, results->joint_centroids[i], false);
         put_resultant(item, results->joints[i], noise, size);
         if (joint->kind == FS_IN_CONTACT && results->contact)
-            put_contact(item, results, &contacts->items[i - all->contacts.first]);
+            put_contact(item, results, &contacts->list.items[i - all->contacts.first]);
     }
-    for (int i = 0; i < contacts->count; i++) {
-        const fs_contact_result *contact = &contacts->items[i];
+    for (size_t i = 0; i < contacts->list.count; i++) {
+        const fs_contact_result *contact = &contacts->list.items[i];
         if (contact->joint >= 0 || contact->support >= 0)
             continue;
         joints = joints ? joints : fs_put_table(row, FS_CELL_NAMED_ROWS, FORCES);

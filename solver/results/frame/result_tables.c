@@ -69,8 +69,8 @@ static void put_balance(fs_row *row, const fs_step *step, const fs_results *resu
         force = fmax(force, fs_length(results->reactions[i].force));
         moment = fmax(moment, fs_length(results->reactions[i].moment));
     }
-    for (int i = 0; results->contact && i < results->contact->count; i++) {
-        const fs_contact_result *contact = &results->contact->items[i];
+    for (size_t i = 0; results->contact && i < results->contact->list.count; i++) {
+        const fs_contact_result *contact = &results->contact->list.items[i];
         force = fmax(force, 0.1 * contact->max_pressure.value * contact->closed_area);
     }
     const double lever =

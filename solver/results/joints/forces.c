@@ -102,23 +102,6 @@ static void pass_on_forces(const fs_model *model, const fs_vector3 multipliers[]
     }
 }
 
-// Each point knows the bodies that it presses on.
-static void count_contact_forces(const fs_step *step, fs_vector3 needed[])
-{
-    const fs_contact_state *state = fs_contact_state_of(step);
-    for (fs_index i = 0; state && i < state->point_count; i++) {
-        const fs_lists *rows = &state->motion.pattern;
-        for (fs_index k = rows->start[i];
-             state->points[i].status != FS_OPEN && k < rows->start[i + 1]; k++) {
-            const int side = fs_contact_weight(state, 0, k) == 0;
-            const fs_index place = fs_find_load_of_body(
-                step->model->joints, state->points[i].bodies[side], rows->items[k]);
-            if (place >= 0)
-                needed[place] = fs_subtract(needed[place], fs_contact_force_at(state, i, k));
-        }
-    }
-}
-
 // The integral of the node's shape function times the traction.
 static fs_vector3 estimate_force(const balance *job, const struct fs_junction_face *at)
 {
@@ -303,7 +286,8 @@ static fs_status sum_bonded(const fs_step *step, const fs_vector3 multipliers[],
     mark_attachments(step, job.attachments);
     fs_sum_on_shared_nodes(model, taken_by_element, &job, job.needed);
     pass_on_forces(model, multipliers, job.needed);
-    count_contact_forces(step, job.needed);
+    for (fs_index k = 0; results->contact && k < fs_joint_load_count(model); k++)
+        job.needed[k] = fs_subtract(job.needed[k], results->contact->joint_loads[k]);
     for (fs_index shared = 0; shared < bodies->count; shared++)
         divide_at_node(&job, shared);
     return FS_OK;
@@ -374,7 +358,7 @@ fs_status fs_sum_joint_forces(fs_pool *pool, const fs_step *step, fs_results *re
             fs_has_large_displacement(step) ? fs_moved_centroid(step, joint) : joint->centroid;
     }
     for (int i = 0; results->contact && i < model->joints->contacts.count; i++) {
-        const fs_contact_result *contact = &results->contact->items[i];
+        const fs_contact_result *contact = &results->contact->list.items[i];
         results->joints[contact->joint] = contact->resultant;
         results->joint_centroids[contact->joint] = contact->centroid;
     }
