@@ -182,7 +182,7 @@ fs_status fs_find_judged_pressure(fs_pool *pool, const fs_step *step,
                                  SHARE_OF_FALL * fall_around(&s, corner);
         if (s.pressures[corner] == 0 || summit_above(&s, corner) != corner)
             continue;
-        if (fs_is_beside_contact_rim(step, corner))
+        if (fs_is_beside_contact_rim(step, contact, corner))
             take_mean_around(&s, corner, judged->errors[corner], means);
         else
             judged->is_unresolved[corner] = opens_nearby(&s, corner);

@@ -24,7 +24,8 @@ static void finish_joints(const fs_step *step, fs_contact_results *found)
     for (size_t i = 0; i < found->list.count; i++) {
         fs_contact_result *item = &found->list.items[i];
         fs_centre_contact_joint(step, item);
-        if (item->max_pressure.value > 0 && fs_is_beside_contact_rim(step, item->max_pressure.node))
+        if (item->max_pressure.value > 0 &&
+            fs_is_beside_contact_rim(step, found, item->max_pressure.node))
             item->max_pressure.singularity = FS_AT_CONTACT_RIM;
         if (item->max_pressure.value > found->max_pressure.value)
             found->max_pressure = item->max_pressure;

@@ -163,14 +163,15 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
     }
 }
 
-bool fs_is_beside_contact_rim(const fs_step *step, fs_index node)
+bool fs_is_beside_contact_rim(const fs_step *step, const fs_contact_results *contact, fs_index node)
 {
     const fs_mesh *mesh = step->model->mesh;
     fs_face face;
     for (fs_index cursor = 0, corners[FS_MAX_FACE_CORNERS];
          fs_next_outer_face_at(mesh, fs_node_corner(mesh, node), &cursor, &face);)
         for (int a = fs_face_corners(mesh, face, corners); a-- > 0;)
-            if (fs_singularity_at(step, corners[a]) != FS_SMOOTH)
+            if (contact->statuses[corners[a]] != FS_NODE_NOT_IN_CONTACT &&
+                fs_singularity_at(step, corners[a]) != FS_SMOOTH)
                 return true;
     return false;
 }

@@ -10,8 +10,9 @@ void fs_clear_contact_rims(const fs_step *step);
 // Marks both sides of the surveyed run in the step's `singularities`.
 void fs_mark_contact_rims(const fs_contact_survey *survey);
 
-// On a rim or another singularity, or in an outer face that touches one.
-bool fs_is_beside_contact_rim(const fs_step *step, fs_index node);
+// On a rim or another singularity in a contact, or in an outer face that touches one.
+bool fs_is_beside_contact_rim(const fs_step *step, const fs_contact_results *contact,
+                              fs_index node);
 
 // Whether a stress point lies in the open part of a bore that is pulled, as beside a pin in its
 // lug. That stress is the bore's own, even if it rises on towards a rim.
