@@ -171,7 +171,7 @@ def test_the_jaws_of_one_body_are_a_joint(fesolve, is_large):
     jaws = fesolve.solve(case, mesh).result["joints"]["jaws"]
     guided = YOUNG * 0.05 / 19.5**3
     assert jaws["bodies"] == ["clip", "clip"] and guided / 4 < 100 - jaws["force"][2] < guided
-    assert jaws["centroid"][0] < 0.5 and jaws["max_opening"] == 0
+    assert jaws["centroid"][0] == approx(0.5, abs=0.1) and jaws["max_opening"] == 0
 
 
 def test_a_shrink_fit_has_the_pressure_of_lame(fesolve):
@@ -189,6 +189,28 @@ def test_a_shrink_fit_has_the_pressure_of_lame(fesolve):
     pressure = YOUNG * 0.02 / 20 / (5 / 3 + 5 / 3)
     assert fit["max_pressure"] == approx(pressure, rel=0.03) and not fit["max_pressure_singular"]
     assert fit["force"][:2] == approx([-pressure * 20 * 5] * 2, rel=0.005)
+
+
+def test_the_peak_beside_a_pin_is_regular(fesolve):
+    """A quarter of a lug around a longer pin. The peak is over twice the net stress."""
+
+    def around_pin(share, angle, z):
+        outer = 20 / np.maximum(np.abs(np.cos(angle)), np.sin(angle))
+        r = 10 + share * (outer - 10)
+        return r * np.cos(angle), r * np.sin(angle), z
+
+    lug = box((1, np.pi, 5), (2, 12, 2), 2).mapped(around_pin)
+    pin = box((5, np.pi, 10), (1, 10, 3), 2, (5, 0, 0))
+    pin = pin.mapped(lambda r, angle, z: (r * np.cos(angle), r * np.sin(angle), z))
+    case = case_text(
+        materials=STEEL,
+        supports=[{"on": {"x": -20}, "fix": "x"}, {"on": {"z": 0}, "fix": "z"}, MIRRORS[1]],
+        loads=[{"on": "pin.zmax", "force": (2500, 0, 0)}],
+        contacts=[{"between": ("lug", "pin")}],
+    )
+    spots = fesolve.solve(case, join(merge=False, lug=lug, pin=pin)).result["hot_spots"]
+    (beside,) = (s for s in spots if not s["singular"] and abs(s["position"][1] - 10) < 0.5)
+    assert abs(beside["position"][0]) < 3 and beside["von_mises"] > 2 * 2500 / (10 * 5)
 
 
 def test_the_rim_of_a_punch_is_singular_and_is_not_chased(fesolve):

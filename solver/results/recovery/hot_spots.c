@@ -113,8 +113,11 @@ static void add_peak_of_open_bore(const fs_step *step, fs_results *results)
     fs_hot_spot *spots = results->hot_spots;
     double highest = 0;
     for (int i = 0; i < results->hot_spot_count; i++)
-        highest =
-            spots[i].peak.singularity == FS_SMOOTH ? fmax(highest, spots[i].peak.value) : highest;
+        if (spots[i].peak.singularity == FS_SMOOTH)
+            highest = fmax(
+                highest,
+                spots[i].peak.value *
+                    (fs_is_in_open_bore(step, results, spots[i].peak.node) ? 1 : SHARE_OF_REGULAR));
     fs_index top = -1;
     for (fs_index point = 0; point < results->points.count; point++)
         if (results->von_mises[point] > highest && fs_is_in_open_bore(step, results, point)) {
