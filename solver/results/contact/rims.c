@@ -15,6 +15,9 @@ static const double FLUSH = 0.85;
 // The least weight with which a point lies at a node.
 static const double NEAR = 0.1;
 
+// Of the pressure.
+static const double NOTABLE_SHEAR = 0.01;
+
 // Of the von Mises stress. What a rim raises is compression.
 static const double TENSILE = 0.8;
 
@@ -53,9 +56,10 @@ static bool mark_bare_corners(const fs_contact_survey *survey, int side, fs_inde
     const fs_lists *rows = &survey->state->weights.pattern;
     bool has_any = false;
     for (fs_index k = rows->start[point]; k < rows->start[point + 1]; k++) {
-        const fs_index node = rows->items[k], edge = node - mesh->corner_count;
+        fs_index ends[2];
+        fs_find_ends_of_node(mesh, rows->items[k], ends);
         for (int end = 0; end < 2 && fs_contact_weight(survey->state, side, k) > NEAR; end++) {
-            const fs_index corner = edge < 0 ? node : mesh->edge_ends[edge][end];
+            const fs_index corner = ends[end];
             if (!is_partly_bare(survey, side, corner))
                 continue;
             fs_mark_singularity(survey->step->singularities, corner, FS_AT_CONTACT_RIM);
@@ -65,13 +69,14 @@ static bool mark_bare_corners(const fs_contact_survey *survey, int side, fs_inde
     return has_any;
 }
 
-static bool overhangs(const fs_contact_survey *survey, int side, const fs_contact_point *point)
+// Friction ends abruptly at a free edge, where no shear can be in balance.
+static bool is_singular_at_edge(const fs_contact_survey *survey, int side,
+                                const fs_contact_point *point)
 {
     if (point->status == FS_OPEN)
         return false;
-    return point->bodies[1] == FS_GROUND
-               ? survey->contact->law.friction > 0
-               : mark_bare_corners(survey, !side, (fs_index)(point - survey->state->points));
+    return mark_bare_corners(survey, !side, (fs_index)(point - survey->state->points)) ||
+           fs_length(point->shear) > NOTABLE_SHEAR * point->pressure;
 }
 
 static void mark_edge(const fs_contact_survey *survey, int side, const fs_contact_face *face, int a)
@@ -86,14 +91,38 @@ static void mark_edge(const fs_contact_survey *survey, int side, const fs_contac
         !is_pressed(own, nodes[b]) || !is_free_sharp_edge(step, face->face, nodes[a], nodes[b]))
         return;
     const fs_index edge[3] = {nodes[a], nodes[b], count > corners ? nodes[corners + a] : nodes[a]};
-    int overhung = 0, asked = 0;
+    int singular = 0, asked = 0;
     for (int i = 0; i < 3; i++) {
         const fs_contact_point *point = own->nodes[edge[i]].nearest;
         asked += point != NULL;
-        overhung += point && overhangs(survey, side, point);
+        singular += point && is_singular_at_edge(survey, side, point);
     }
-    for (int i = 0; i < 3 && 2 * overhung > asked; i++)
+    for (int i = 0; i < 3 && 2 * singular > asked; i++)
         fs_mark_singularity(step->singularities, edge[i], FS_AT_CONTACT_RIM);
+}
+
+static bool is_singular_otherwise(const fs_step *step, fs_index node)
+{
+    fs_index ends[2];
+    fs_find_ends_of_node(step->model->mesh, node, ends);
+    for (int end = 0; end < 2; end++) {
+        const fs_singularity found = fs_singularity_at(step, ends[end]);
+        if (found == FS_SMOOTH || found == FS_AT_CONTACT_RIM)
+            return false;
+    }
+    return true;
+}
+
+// A singularity of the other side, such as the rim of a clamp, presses through a closed contact.
+static bool faces_singularity(const fs_contact_survey *survey, int side, fs_index corner)
+{
+    const fs_lists *rows = &survey->state->weights.pattern;
+    const ptrdiff_t row = survey->sides[side].nodes[corner].nearest - survey->state->points;
+    for (fs_index k = rows->start[row]; k < rows->start[row + 1]; k++)
+        if (fs_contact_weight(survey->state, !side, k) > NEAR &&
+            is_singular_otherwise(survey->step, rows->items[k]))
+            return true;
+    return false;
 }
 
 // So that marked corners form lines.
@@ -116,6 +145,8 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
             const fs_index corner = survey->sides[side].list[i];
             if (!is_pressed(&survey->sides[side], corner))
                 continue;
+            if (pass < 2 && faces_singularity(survey, side, corner))
+                fs_mark_singularity(survey->step->singularities, corner, FS_AT_CONTACT_RIM);
             const fs_contact_face *face;
             for (fs_index cursor = 0;
                  (face = fs_next_face_of_side(survey, side, corner, &cursor));) {
@@ -125,21 +156,22 @@ void fs_mark_contact_rims(const fs_contact_survey *survey)
                     a--;
                 if (pass < 2)
                     mark_edge(survey, side, face, a);
-                else if (is_partly_bare(survey, side, corner))
+                else
                     mark_middle(survey->step, face->face, a);
             }
         }
     }
 }
 
-bool fs_is_beside_contact_rim(const fs_step *step, fs_index node)
+bool fs_is_beside_contact_rim(const fs_step *step, const fs_contact_results *contact, fs_index node)
 {
     const fs_mesh *mesh = step->model->mesh;
     fs_face face;
     for (fs_index cursor = 0, corners[FS_MAX_FACE_CORNERS];
          fs_next_outer_face_at(mesh, fs_node_corner(mesh, node), &cursor, &face);)
         for (int a = fs_face_corners(mesh, face, corners); a-- > 0;)
-            if (step->singularities[corners[a]] == FS_AT_CONTACT_RIM)
+            if (contact->statuses[corners[a]] != FS_NODE_NOT_IN_CONTACT &&
+                fs_singularity_at(step, corners[a]) != FS_SMOOTH)
                 return true;
     return false;
 }
