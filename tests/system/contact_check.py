@@ -26,8 +26,8 @@ ALLOWED = {
     # shear, or force across a gap. A hat on a round face spans up to 60 degrees, and its force is
     # summed in turning axes, which leaves a few times (pi / 6)^3 / 24 = 0.6%.
     "cone": 2e-2,
-    # The deepest mean overlap under a hat. The points of the rule find the rim of the other side
-    # only to a tenth of a face.
+    # The deepest mean overlap under a hat. Exact mortar leaves none where the hats are its own
+    # weights. A tenth allows for other weights, and for nodes that the other side barely covers.
     "mean penetration": 0.1,
     # Between nodes, a side can follow the other only as closely as its elements allow, which is to
     # about the squeeze.
