@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import solids
 from cad_parts import cad_cache  # noqa: F401
-from mapped_blocks import body, circle, even, level, revolved, ring, rod, round_about
+from mapped_blocks import body, circle, even, revolved, ring, rod, round_about
 from nonlinear_models import ORDERS, case_text, element_box, in_sequence, moved, probes_at, unmerged
 from pytest import approx
 from vtu import read_vtu
