@@ -30,7 +30,7 @@ ALLOWED = {
     # weights. A tenth allows for other weights, and for nodes that the other side barely covers.
     "mean penetration": 0.1,
     # Between nodes, a side can follow the other only as closely as its elements allow, which is to
-    # about the squeeze.
+    # about the squeeze. This is what lies beyond the overlap that a tilt explains; see below.
     "penetration": 2,
 }
 OPEN = 0.1  # a hat bears nothing if its least gap is above this
@@ -175,9 +175,13 @@ class Pressed(Side):
         return max(pushes, default=0)
 
     def penetrations(self):
-        """In the mean under a hat, and at a point."""
+        """In the mean under a hat, and at a point. Where tilted sides bear on an edge, a gap whose
+        mean is 0 around the edge's nodes is negative there, by a third of its rise to the next."""
         gaps, corners = np.where(np.isfinite(self.gaps), self.gaps, 0), list(self.hat_values)
-        return np.max(-self.under_hats(gaps)[corners] / self.hat_areas[corners]), -gaps.min()
+        met = np.ma.masked_invalid(self.gaps)
+        rises = met.ptp(axis=1) * self.shape.corners / len(self.shape.nodes)
+        deepest = (-met.min(axis=1) - rises / 3).filled(0).max()
+        return np.max(-self.under_hats(gaps)[corners] / self.hat_areas[corners]), deepest
 
 
 def cone(normal, friction):
