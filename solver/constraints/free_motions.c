@@ -68,28 +68,40 @@ void fs_combine_motions(const fs_mechanism *mechanism, const double amounts[], d
             motion[i] += amounts[k] * fs_mechanism_motion(mechanism, k)[i];
 }
 
-static void project(const fs_step *step, bool are_forces, fs_vector3 vectors[])
+static void project(const fs_model *model, const fs_free_linkage *linkage, bool are_forces,
+                    fs_vector3 vectors[])
 {
-    for (int i = 0; step->free_motions && i < step->free_motions->count; i++) {
-        const fs_free_linkage *linkage = &step->free_motions->linkages[i];
-        double amounts[FS_MAX_LINKAGE_MOTIONS], motion[FS_MAX_LINKAGE_MOTIONS];
-        gather(step->model, linkage, vectors, !are_forces, amounts);
-        fs_combine_motions(&linkage->mechanism, amounts, motion);
-        for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
-             at++)
-            vectors[at->node] = fs_add_scaled(vectors[at->node], are_forces ? -at->weight : -1,
-                                              fs_motion_at(step->model, linkage, motion, at));
-    }
+    if (linkage->mechanism.motion_count == 0)
+        return;
+    double amounts[FS_MAX_LINKAGE_MOTIONS], motion[FS_MAX_LINKAGE_MOTIONS];
+    gather(model, linkage, vectors, !are_forces, amounts);
+    fs_combine_motions(&linkage->mechanism, amounts, motion);
+    for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count; at++)
+        vectors[at->node] = fs_add_scaled(vectors[at->node], are_forces ? -at->weight : -1,
+                                          fs_motion_at(model, linkage, motion, at));
+}
+
+void fs_balance_linkage(const fs_model *model, const fs_free_linkage *linkage, fs_vector3 forces[])
+{
+    project(model, linkage, true, forces);
+}
+
+void fs_remove_linkage_motions(const fs_model *model, const fs_free_linkage *linkage,
+                               fs_vector3 displacements[])
+{
+    project(model, linkage, false, displacements);
 }
 
 void fs_balance_free_motions(const fs_step *step, fs_vector3 forces[])
 {
-    project(step, true, forces);
+    for (int i = 0; step->free_motions && i < step->free_motions->count; i++)
+        fs_balance_linkage(step->model, &step->free_motions->linkages[i], forces);
 }
 
 void fs_remove_free_motions(const fs_step *step, fs_vector3 displacements[])
 {
-    project(step, false, displacements);
+    for (int i = 0; step->free_motions && i < step->free_motions->count; i++)
+        fs_remove_linkage_motions(step->model, &step->free_motions->linkages[i], displacements);
 }
 
 static void weigh_nodes(const fs_model *model, double weights[])

@@ -37,8 +37,12 @@ void fs_find_work(const fs_model *model, const fs_free_linkage *linkage, const f
 // Q a, as a motion of the linkage.
 void fs_combine_motions(const fs_mechanism *mechanism, const double amounts[], double motion[]);
 
-// Both do nothing if the model has no free motions.
 // f -= W Q Q' f: the work that rounding and the mesh leave is spread over the volume, as inertia.
-void fs_balance_free_motions(const fs_step *step, fs_vector3 forces[]);
+void fs_balance_linkage(const fs_model *model, const fs_free_linkage *linkage, fs_vector3 forces[]);
 // u -= Q Q' W u, so that the displacements do not depend on where the anchors are.
+void fs_remove_linkage_motions(const fs_model *model, const fs_free_linkage *linkage,
+                               fs_vector3 displacements[]);
+
+// The same for all of a step's free motions, if it has any.
+void fs_balance_free_motions(const fs_step *step, fs_vector3 forces[]);
 void fs_remove_free_motions(const fs_step *step, fs_vector3 displacements[]);

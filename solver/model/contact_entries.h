@@ -33,7 +33,6 @@ typedef struct fs_contact_entry {
 
     fs_contact_law law;
     bool is_removed;
-    bool has_small_sliding; // faces stay paired as at rest, even under large displacement
 
     bool has_interference; // it replaces the geometry's; a clearance is negative
     double interference;

@@ -67,5 +67,5 @@ typedef struct fs_load_path {
     double highest_factor; // the collapse factor, or the most that was borne
     double snap_factor;    // at which the part first snapped through on its way; or 0
     fs_vector3 position;   // where it gave way
-    const char *body;      // the name of the one that left
+    const char *cause;     // of its end, as a clause
 } fs_load_path;

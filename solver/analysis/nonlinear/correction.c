@@ -247,13 +247,11 @@ static fs_status solve_held(fs_newton_problem *p, double target, double negligib
                             fs_vector3 residual[], fs_vector3 x[], fs_vector3 product[],
                             fs_error *error)
 {
-    fs_free_linkage *unresisted = &p->linear->contact.unresisted;
-    const fs_step held = {
-        .model = p->state->turned.step.model,
-        .free_motions = &(fs_free_motions){unresisted->mechanism.motion_count > 0, unresisted}};
-    fs_balance_free_motions(&held, residual);
+    const fs_free_linkage *unresisted = &p->linear->contact.unresisted;
+    const fs_model *shape = p->state->turned.step.model;
+    fs_balance_linkage(shape, unresisted, residual);
     FS_TRY(iterate_outside(p, target, negligible, residual, x, product, error));
-    fs_remove_free_motions(&held, x);
+    fs_remove_linkage_motions(shape, unresisted, x);
     return FS_OK;
 }
 

@@ -10,6 +10,7 @@
 #include "solver/analysis/equilibrium.h"
 #include "solver/analysis/modes/motion.h"
 #include "solver/analysis/nonlinear/path_record.h"
+#include "solver/results/verdict/path_ends.h"
 
 #include <string.h>
 
@@ -63,6 +64,8 @@ typedef struct {
     double control;                     // 0 while the factor is prescribed
     int failures, attempts, iterations; // since the last increment
     bool was_unstable, is_straight;
+    bool may_have_limit;             // where only contact is nonlinear, a failure is no sign of one
+    bool is_erratic;                 // contact has made the last increment no guide to the next
     double stiffness;                // in the last increment, over the secant's
     double stiff_factor, stiff_work; // after the last stiff increment
 
@@ -120,8 +123,8 @@ static fs_attempt plan(path_job *job)
     const double share = !job->request->is_large               ? CONVEX_SHARE
                          : newton->ramp.form.history_width > 0 ? PLASTIC_SHARE
                                                                : ELASTIC_SHARE;
-    fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor), .tolerance = WAY_TOLERANCE, share,
-                          !loading->has_fixed_increments};
+    fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor),
+                          .tolerance = WAY_TOLERANCE, share, !loading->has_fixed_increments};
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
         const double stiffness = job->control * job->path->highest_factor / work,
@@ -134,8 +137,9 @@ static fs_attempt plan(path_job *job)
         attempt.control.stiffness = 0;
         attempt.factor_step = left;
     }
-    const double stretched =
-        loading->has_fixed_increments || isfinite(job->leaving_factor) ? job->step : fmin(1.3 * job->step, largest);
+    const double stretched = loading->has_fixed_increments || isfinite(job->leaving_factor)
+                                 ? job->step
+                                 : fmin(1.3 * job->step, largest);
     const double flow_error = flow_error_of(job, &newton->start),
                  tail = flow_error > 0 && attempt.is_subdivided
                             ? 0.7 * last * sqrt(LAST_FLOW_TOLERANCE / flow_error)
@@ -147,10 +151,11 @@ static fs_attempt plan(path_job *job)
         attempt.factor_step = left;
         attempt.tolerance = job->request->step->solver_tolerance;
         attempt.is_subdivided = false;
-    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments && isinf(job->leaving_factor)) {
+    } else if (left < 2 * job->step && job->step < largest && !loading->has_fixed_increments &&
+               isinf(job->leaving_factor)) {
         attempt.factor_step = left / 2;
     }
-    attempt.extrapolation = last > 0 ? attempt.factor_step / last : 0;
+    attempt.extrapolation = last > 0 && !job->is_erratic ? attempt.factor_step / last : 0;
     return attempt;
 }
 
@@ -219,8 +224,7 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
     job->step = share * (is_controlled || job->control == 0 ? attempt->factor_step : job->step);
     const bool may_be_limit = (job->failures >= 2 && !job->was_unstable) ||
                               (job->control == 0 && job->stiffness < SOFTENED);
-    const bool can_soften = job->request->is_large || job->newton.ramp.form.history_width > 0 || !job->request->step->contacts;
-    if (has_failed && may_be_limit && can_soften && work_so_far(job) > 0) {
+    if (has_failed && may_be_limit && job->may_have_limit && work_so_far(job) > 0) {
         job->step = job->control == 0 ? FIRST_CONTROL * FIRST_WORK * scale : job->step;
         job->control = job->control == 0 ? FIRST_CONTROL : fmin(2 * job->control, STIFFEST_CONTROL);
     }
@@ -234,7 +238,8 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
 
 static bool has_found_leaving(const path_job *job)
 {
-    return job->leaving_factor - job->newton.start.factor <= fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
+    return job->leaving_factor - job->newton.start.factor <=
+           fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
 }
 
 // The end is bisected. Only a failure in a short increment counts, since a long one may pass over
@@ -243,7 +248,8 @@ static void narrow_leaving(path_job *job, const fs_attempt_outcome *outcome)
 {
     job->leaving = outcome->seating;
     job->leaving_factor = job->newton.current.factor;
-    job->step = (job->leaving_factor - job->newton.start.factor) / (job->path->increment_count > 0 ? 2 : 16);
+    job->step = (job->leaving_factor - job->newton.start.factor) /
+                (job->path->increment_count > 0 ? 2 : 16);
     if (has_found_leaving(job))
         end_path(job, job->leaving.slides ? FS_SLID_AWAY : FS_LIFTED_OFF);
 }
@@ -381,6 +387,7 @@ static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attem
     if (isfinite(job->leaving_factor))
         job->step = (job->leaving_factor - factor) / (has_found_leaving(job) ? 1 : 2);
     job->is_straight = outcome->deviation < 0.1;
+    job->is_erratic = job->request->step->contacts && outcome->deviation > USUAL_DEVIATION;
     job->failures = job->attempts = job->iterations = 0;
     job->solved.solver_error = outcome->error;
     look_for_end(job);
@@ -435,6 +442,8 @@ static fs_status advance(path_job *job, fs_error *error)
     if (outcome.kind != FS_CONVERGED) {
         const bool softens = outcome.kind == FS_SOFTENING;
         job->was_unstable &= outcome.was_indefinite;
+        job->may_have_limit |=
+            job->request->is_large && (outcome.was_indefinite || outcome.kind == FS_OUTGROWN);
         cut_back(job, &attempt, softens ? 0.2 / outcome.softening : 0.3, !softens);
         return FS_OK;
     }
@@ -469,7 +478,8 @@ static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs
     const fs_iterate *end = job->has_peak ? &job->peak : &newton->start;
     fs_solver_release(newton->linear.solver);
     if (path->end == FS_LOAD_REACHED && job->request->observe)
-        FS_TRY(fs_name_unresisted_motions(&newton->loose, &newton->linear.contact.unresisted, newton->linear.solver->warnings, error));
+        FS_TRY(fs_name_unresisted_motions(&newton->loose, &newton->linear.contact.unresisted,
+                                          newton->linear.solver->warnings, error));
     path->load_factor = end->factor;
     path->snap_factor = path->end == FS_LOAD_REACHED ? path->snap_factor : 0;
     result->state = job->solved;
@@ -477,8 +487,10 @@ static fs_status finish(path_job *job, fs_pool *fields, fs_end_state *result, fs
     result->findings = job->findings;
     if (path->end != FS_AT_BIFURCATION || path->increment_count == 0)
         FS_RELEASE(fields, result->findings.softest);
+    path->cause = fs_words_for_path_end(path->end).cause;
     if (path->end == FS_LIFTED_OFF || path->end == FS_SLID_AWAY) {
-        path->body = job->leaving.leaving_body;
+        path->cause = fs_format(job->pool, "\"%s\" %s", job->leaving.leaving_body, path->cause);
+        FS_CHECK_MEMORY(job->pool, error);
         path->position = job->leaving.position;
     } else if (result->findings.softest)
         path->position = fs_place_of_largest(model_of(job)->mesh, job->findings.softest);
@@ -508,6 +520,8 @@ static fs_status follow(fs_solver *solver, const fs_path_request *request, fs_po
     fs_newton *newton = &job.newton;
     FS_TRY(
         fs_begin_newton(newton, solver, request->earlier, request->step, request->is_large, error));
+    job.may_have_limit =
+        !request->step->contacts || loading->seeks_collapse || newton->ramp.form.history_width > 0;
     newton->ramp.scales_beyond = loading->seeks_collapse && request->earlier;
     job.first_displacements = FS_NEW(&newton->pool, double, unknowns_of(&job));
     job.control_forces = FS_NEW(&newton->pool, double, unknowns_of(&job));

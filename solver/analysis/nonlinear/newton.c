@@ -9,7 +9,7 @@
 #include <string.h>
 double fs_tune(const char *name, double value);
 
-enum { MOST_ITERATIONS = 30, MOST_CONTACT_ITERATIONS = 60, MOST_SEARCHES = 6 };
+enum { MOST_ITERATIONS = 30, MOST_CONTACT_ITERATIONS = 100, MOST_SEARCHES = 6 };
 // The errors that a linear solve may leave.
 static const double ROUGH_TARGET = 0.05, FIRST_TARGET = 0.01, DEEPEST_TARGET = 1e-4;
 // A step is shortened until the residual does at most this share of its first work against it.
@@ -20,6 +20,10 @@ static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
 static const double MOST_SOFTENING = 0.3;
 // Beyond this multiple of its guess, an increment may have jumped to another branch.
 static const double MOST_GROWTH = 3, UNKNOWN_DEVIATION = 0.1;
+// A slip may move other parts by this many times itself.
+static const double LEVERAGE = 10;
+// As a share of the forces of contact.
+static const double RELEASED_NOISE = 1e-3;
 // Mismatch changes the stress only where supports leave no freedom, so it may exceed the tolerance.
 static const double MISMATCH_ALLOWANCE = 100;
 // Rounding leaves a strain of a rigid motion. This much, over its size, counts as no strain.
@@ -145,6 +149,22 @@ static fs_status new_step(fs_newton *newton, fs_path_step *step, fs_error *error
     return FS_OK;
 }
 
+// What the earlier solution left unbalanced must not push a body about once its contact has opened.
+static void drop_noise_on_loose_bodies(fs_newton *newton, fs_vector3 released[])
+{
+    const size_t size = unknowns_of(newton);
+    const fs_contact_iterate *contact = newton->current.contact;
+    if (!contact || newton->loose.linkage.mechanism.motion_count == 0)
+        return;
+    double *balanced = &newton->residual->x;
+    memcpy(balanced, released, size * sizeof *balanced);
+    fs_balance_linkage(newton->state.turned.step.model, &newton->loose.linkage, newton->residual);
+    fs_combine(size, balanced, 1, balanced, -1, &released->x);
+    if (fs_sum_of_magnitudes(size, balanced) <
+        RELEASED_NOISE * fs_sum_of_magnitudes(size, &contact->pairing.state.forces->x))
+        fs_combine(size, &released->x, 1, &released->x, 1, balanced);
+}
+
 // What is out of balance at the start was borne by something that this step lacks.
 static fs_status release_forces(fs_newton *newton, fs_error *error)
 {
@@ -160,6 +180,7 @@ static fs_status release_forces(fs_newton *newton, fs_error *error)
     fs_find_residual(&newton->state, &newton->current, released);
     FS_TRY(fs_reduce_forces(newton->linear.solver->linear, &released->x, error));
     fs_combine(unknowns_of(newton), &released->x, -1, &released->x, 0, &released->x);
+    drop_noise_on_loose_bodies(newton, released);
     newton->ramp.released_forces = released;
     memcpy(newton->start.forces, newton->current.forces, unknowns_of(newton) * sizeof(double));
     return FS_OK;
@@ -333,6 +354,7 @@ typedef struct {
     double size, contraction; // of the last step, relative to the solution and to the one before
     double least_size, guess; // the latter is the largest displacement of the guessed increment
     int setbacks;
+    fs_index fewest_closed; // points of contact
     bool keeps_tangent, is_cautious;
 } iteration_memory;
 
@@ -391,6 +413,31 @@ static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, d
     return FS_OK;
 }
 
+// Slip and closing gaps change the way abruptly, on one and the same branch.
+static double allowance_for_contact(const fs_newton *newton)
+{
+    const fs_contact_iterate *contact = newton->current.contact;
+    if (!contact || !newton->ramp.form.is_large)
+        return contact ? INFINITY : 0;
+    double largest = 0;
+    for (fs_index j = 0; j < contact->pairing.state.point_count; j++)
+        if (contact->responses[j].status == FS_SLIPPING)
+            largest = fmax(largest, fs_length(contact->trials[j].slip));
+    return LEVERAGE * largest;
+}
+
+// A joint may peel open by one row of points in each iteration, whose steps need not shrink.
+static bool peels(const fs_newton *newton, iteration_memory *memory)
+{
+    const fs_contact_iterate *contact = newton->current.contact;
+    fs_index closed = 0;
+    for (fs_index j = 0; contact && j < contact->pairing.state.point_count; j++)
+        closed += contact->responses[j].status != FS_OPEN;
+    const bool is_fewest = contact && closed < memory->fewest_closed;
+    memory->fewest_closed = FS_MIN(memory->fewest_closed, closed);
+    return is_fewest;
+}
+
 // If steps shrink by a ratio, the error is ratio / (1 - ratio) times the last.
 static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration_memory *memory,
                          fs_attempt_outcome *outcome, bool *is_done, fs_error *error)
@@ -425,7 +472,8 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
     outcome->error = memory->contraction < 0.9
                          ? size * memory->contraction / (1 - memory->contraction)
                          : 10 * size;
-    memory->setbacks = size < 0.8 * memory->least_size ? 0 : memory->setbacks + 1;
+    const bool is_peeling = peels(newton, memory);
+    memory->setbacks = size < 0.8 * memory->least_size ? 0 : memory->setbacks + !is_peeling;
     memory->least_size = fmin(memory->least_size, size);
     memory->size = size;
     const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
@@ -476,9 +524,9 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
         outcome->kind = FS_DIVERGED;
     else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
         outcome->kind = FS_SOFTENING;
-    else if ((!has_contact || newton->ramp.form.is_large) &&
-             distance_from(newton, 0) >
-                 fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement))
+    else if (distance_from(newton, 0) >
+             fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement) +
+                 allowance_for_contact(newton))
         outcome->kind = FS_OUTGROWN;
     return FS_OK;
 }
@@ -490,7 +538,8 @@ fs_status fs_attempt_increment(fs_newton *newton, const fs_attempt *attempt,
     *outcome = (fs_attempt_outcome){newton->unsound < 0 ? FS_CONVERGED : FS_DIVERGED};
     iteration_memory memory = {.least_size = INFINITY,
                                fabs(attempt->extrapolation) *
-                                   largest_of(newton, newton->last_increment.displacements)};
+                                   largest_of(newton, newton->last_increment.displacements),
+                               .fewest_closed = INT32_MAX};
     for (bool is_done = false; !is_done && outcome->kind == FS_CONVERGED;) {
         FS_TRY(iterate(newton, attempt, &memory, outcome, &is_done, error));
         if (!is_done &&

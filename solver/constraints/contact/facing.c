@@ -3,6 +3,7 @@
 #include "mesh/measure.h"
 #include "solver/constraints/contact/pairing.h"
 #include "solver/constraints/contact/true_surface.h"
+#include "solver/constraints/joints/buried.h"
 #include "solver/constraints/mortar/faceting.h"
 
 #include <stdlib.h>
@@ -12,10 +13,14 @@
 static const double NEAR = 2, NEARLY_PARALLEL = 0.8;
 // The far sides of two bodies seem to penetrate each other, by more than this share of a thickness.
 static const double DEEPEST = 0.5;
-// Two meshes of a round outline overlap in slivers, which cover less of any face.
+// In widths: an overlap at rest that is checked against the solids, and the most that steps add.
+static const double DEEP = 0.25, DEEPEST_GAIN = 0.75;
+// Two meshes of a round outline overlap in slivers, which cover less of any face, or up to half
+// of it more where they seem to penetrate.
 static const double SLIVER = 0.05, SLIVER_OF_FACETS = 0.3;
 
 typedef struct {
+    const fs_index *bodies;
     const fs_mesh *mesh, *deformed;
     const fs_contact *contact;
     fs_tie_face *faces;
@@ -55,6 +60,9 @@ static bool can_meet(const facing_job *job, const fs_overlap *overlap)
     if (overlap->mean_gap >= 0)
         return overlap->mean_gap < NEAR * width_of(job, overlap) ||
                -fs_dot(overlap->dependent->normal, overlap->master->normal) > NEARLY_PARALLEL;
+    const fs_rest_pairing *rest = job->contact->at_rest;
+    if (rest && -overlap->mean_gap > 1.5 * rest->deepest + DEEPEST_GAIN * fmax(a->width, b->width))
+        return false;
     return -overlap->mean_gap < DEEPEST * fmin(a->thickness, b->thickness) &&
            !(a->body == b->body && are_back_to_back(job, overlap));
 }
@@ -102,11 +110,48 @@ static bool is_sliver(const facing_job *job, const listed_overlap list[], fs_ind
                 const fs_tie_face *face = side ? overlap->master : overlap->dependent;
                 double *cover = &job->covers[face - job->faces];
                 *cover = pass == 0 ? *cover + overlap->shares[side] : 0;
-                is_covered |= *cover > (fs_has_curved_edges(job->mesh, face->face.element)
-                                            ? SLIVER
-                                            : SLIVER_OF_FACETS);
+                const double depth = fmax(-overlap->mean_gap, 0) / face_of(job, face)->width;
+                is_covered |=
+                    *cover > fmin(depth, 0.5) + (fs_has_curved_edges(job->mesh, face->face.element)
+                                                     ? SLIVER
+                                                     : SLIVER_OF_FACETS);
             }
     return !is_covered;
+}
+
+// A facet's normal is off, so far behind itself it may find a face that lies beside its body.
+static bool is_false_overlap(const facing_job *job, const listed_overlap list[], fs_index count)
+{
+    enum { SAMPLES = 32, STRIDE = 7919 };
+    int tried = 0;
+    for (fs_index i = 0; i < count && tried < SAMPLES; i++) {
+        const fs_overlap *overlap = &list[(int64_t)i * STRIDE % count].overlap;
+        const fs_tie_face *face = overlap->dependent;
+        if (-overlap->mean_gap < DEEP * width_of(job, overlap))
+            continue;
+        const fs_vector3 position = fs_add(
+            job->mesh->positions[face->nodes[0]],
+            fs_face_map_at(job->mesh, face->face, overlap->centre.dependent, (fs_vector3[2]){0}));
+        const fs_index host = fs_find_host(job->mesh, job->bodies, face->face.element, position);
+        if (host >= 0 && job->bodies[host] == face_of(job, overlap->master)->body)
+            return false;
+        tried++;
+    }
+    return tried > 0;
+}
+
+// Returns the new count.
+static fs_index drop_false_overlaps(const facing_job *job, listed_overlap list[], fs_index count)
+{
+    fs_index kept = 0;
+    for (fs_index first = 0, end; first < count; first = end) {
+        end = end_of_interface(list, first, count);
+        const bool is_false = is_false_overlap(job, list + first, end - first);
+        for (fs_index i = first; i < end; i++)
+            if (!is_false || -list[i].overlap.mean_gap < DEEP * width_of(job, &list[i].overlap))
+                list[kept++] = list[i];
+    }
+    return kept;
 }
 
 // Whether the points of two patches were on the second at rest, or -1 if they had none.
@@ -211,6 +256,8 @@ static fs_status list_facing(fs_pool *pool, const facing_job *job, listed_overla
         FS_TRY(fs_estimate_faceting(job->mesh, job->faces, contact->face_count,
                                     (fs_overlaps){kept, all.items}, error));
     qsort(list, (size_t)kept, sizeof *list, compare_listed);
+    if (!contact->at_rest)
+        kept = drop_false_overlaps(job, list, kept);
     *count = choose_sides(job, list, kept, *chosen);
     qsort(*chosen, (size_t)*count, sizeof **chosen, compare_listed);
     return FS_OK;
@@ -252,12 +299,13 @@ static void describe_faces(const facing_job *job)
         job->patch_areas[own->patch] += job->faces[own - contact->faces].area;
 }
 
-fs_status fs_find_facing(fs_pool *pool, const fs_mesh *mesh, const fs_mesh *deformed,
+fs_status fs_find_facing(fs_pool *pool, const fs_model *model, const fs_mesh *deformed,
                          const fs_contact *contact, fs_facing *facing, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const facing_job job = {
-        mesh,
+        model->joints->bodies.of_elements,
+        model->mesh,
         deformed,
         contact,
         FS_NEW(pool, fs_tie_face, contact->face_count * (contact->entry ? 1 : 2)),

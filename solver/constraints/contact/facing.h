@@ -3,6 +3,7 @@
 
 #include "solver/constraints/mortar/search.h"
 #include "solver/model/contacts.h"
+#include "solver/model/model.h"
 
 typedef struct {
     fs_tie_face *faces; // for each of the contact's
@@ -11,5 +12,5 @@ typedef struct {
 } fs_facing;
 
 // The ground is a face's own reverse, at rest.
-fs_status fs_find_facing(fs_pool *pool, const fs_mesh *mesh, const fs_mesh *deformed,
+fs_status fs_find_facing(fs_pool *pool, const fs_model *model, const fs_mesh *deformed,
                          const fs_contact *contact, fs_facing *facing, fs_error *error);

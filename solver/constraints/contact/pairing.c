@@ -98,9 +98,12 @@ fs_status fs_pair_faces(fs_pool *pool, const fs_model *model, const fs_mesh *def
 {
     FS_SCRATCH(scratch);
     fs_facing facing;
-    FS_TRY(fs_find_facing(&scratch, model->mesh, deformed, contact, &facing, error));
+    FS_TRY(fs_find_facing(&scratch, model, deformed, contact, &facing, error));
     fs_pairing *parts = FS_NEW(&scratch, fs_pairing, facing.interface_count);
-    fs_point_maker maker = {model, deformed, contact, facing.faces,
+    fs_point_maker maker = {model,
+                            deformed,
+                            contact,
+                            facing.faces,
                             FS_NEW(&scratch, fs_index, model->mesh->node_count),
                             FS_NEW(&scratch, double, model->mesh->node_count)};
     FS_CHECK_MEMORY(&scratch, error);

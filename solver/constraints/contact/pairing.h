@@ -27,7 +27,8 @@ typedef struct fs_pairing {
 
 typedef struct fs_rest_pairing {
     fs_pairing pairing;
-    double shift; // for points that come later
+    double shift;   // for points that come later
+    double deepest; // overlap in the geometry
 } fs_rest_pairing;
 
 // Orders points by contact, patches and node.

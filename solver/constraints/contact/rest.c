@@ -134,6 +134,8 @@ fs_status fs_pair_contact_at_rest(fs_pool *pool, const fs_model *model, fs_conta
         FS_TRY(pair_gaps(pool, model, entry, pairing, error));
     } else {
         FS_TRY(fs_pair_faces(pool, model, model->mesh, contact, pairing, error));
+        for (fs_index j = 0; j < pairing->state.point_count; j++)
+            rest->deepest = fmax(rest->deepest, -pairing->state.points[j].gap);
         remove_flaws(model->mesh, entry ? entry->adjusts_within : 0, pairing);
     }
     if (entry && entry->has_interference)

@@ -12,7 +12,7 @@ static const double CURVED_MARGIN = 0.1;
 
 typedef struct {
     const fs_mesh *mesh;
-    const fs_index *components;
+    const fs_index *labels;
     fs_index guest, host;
     fs_vector3 centre;
 } host_search;
@@ -44,20 +44,25 @@ static double visit_run(void *context, fs_index run)
 {
     host_search *search = context;
     const fs_index end = fs_run_end(run, search->mesh->element_count),
-                   own = search->components[search->guest];
+                   own = search->labels[search->guest];
     for (fs_index element = run * FS_RUN; element < end && search->host < 0; element++)
-        if (search->components[element] != own && contains(search->mesh, element, search->centre))
+        if (search->labels[element] != own && contains(search->mesh, element, search->centre))
             search->host = element;
     return search->host < 0 ? 0 : -INFINITY;
 }
 
-// An element of another component that holds this one's centre, or -1.
+fs_index fs_find_host(const fs_mesh *mesh, const fs_index labels[], fs_index guest,
+                      fs_vector3 position)
+{
+    host_search search = {mesh, labels, guest, -1, position};
+    fs_search_runs(mesh, 0, (fs_run_search){distance_to, visit_run, &search});
+    return search.host;
+}
+
 static fs_index host_of(const fs_model *model, fs_index guest)
 {
-    host_search search = {model->mesh, model->joints->bodies.components.of_elements, guest, -1,
-                          fs_element_centre(model->mesh, guest)};
-    fs_search_runs(model->mesh, 0, (fs_run_search){distance_to, visit_run, &search});
-    return search.host;
+    return fs_find_host(model->mesh, model->joints->bodies.components.of_elements, guest,
+                        fs_element_centre(model->mesh, guest));
 }
 
 static int outer_side(const fs_mesh *mesh, fs_index element)

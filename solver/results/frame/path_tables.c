@@ -21,7 +21,7 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
             path->highest_factor);
         fs_put_note(row, "_min_collapse_factor_note",
                     "At this factor %s, near %s. The mesh may have added up to %.1f%%.",
-                    words.cause, place.text, 100 * collapse_error);
+                    path->cause, place.text, 100 * collapse_error);
         fs_put_number(row, FS_COLUMN("load_factor", "Load factor shown"), path->load_factor);
         fs_put_note(row, "load_factor_note",
                     "The results below are those at this factor on the loads.");
@@ -39,7 +39,7 @@ void fs_tabulate_path_end(fs_row *row, const fs_analysis *analysis, const fs_loa
             fs_put_note(row, "load_factor_note",
                         "At this factor on the loads %s, near %s. The results below are those of "
                         "this last equilibrium.",
-                        words.cause, place.text);
+                        path->cause, place.text);
     }
     fs_put_number(row, FS_COLUMN("highest_load_factor"), path->highest_factor);
     fs_put_vector(row, FS_COLUMN("gave_way_at", NULL, FS_AS_POSITION), path->position);

@@ -28,10 +28,7 @@ const char *fs_describe_incomplete_path(fs_pool *pool, const fs_checks *checks, 
         !study->lists_cases ? "the loads" : fs_format(pool, "the loads of \"%s\"", name);
     if (!loads)
         return NULL;
-    const char *cause = fs_words_for_path_end(path->end).cause;
-    cause = path->body ? fs_format(pool, "\"%s\" %s", path->body, cause) : cause;
-    if (!cause)
-        return NULL;
+    const char *cause = path->cause;
     const fs_label place = fs_position_label(path->position);
     if (analysis->loading.seeks_collapse)
         return fs_format(pool, "no collapse is found up to %.4g times %s: %s, near %s",
