@@ -401,7 +401,7 @@ class EnergyModel:
         return self.function(surface.faces, potential)
 
     def turning_stiffness(self, load):
-        """What a pressure on a curved surface adds by following it: the true, unsymmetric matrix."""
+        """The true, unsymmetric matrix that a pressure adds by following a curved surface."""
         surface, matrix = Surface(self.mesh, load["on"]), np.zeros((self.size, self.size))
         if np.allclose(surface.normals, surface.normals[0]) and self.free_rims(surface):
             return matrix

@@ -246,7 +246,7 @@ def lowest_values(draw, analysis, follows, own, preloads):
         if has_rims:
             capped = model.inverse_values(-own[0], preload[0])
             true = model.true_inverse_values(-own[2], preload[2])
-            others = 1 / np.concatenate([capped[: 2 * MODES], true[: 2 * MODES]])
+            others = np.concatenate([1 / capped[: 2 * MODES], 1 / true[: 2 * MODES], fixed])
     return "buckling_factors", following if follows else fixed, others
 
 

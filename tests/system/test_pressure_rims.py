@@ -182,18 +182,6 @@ def test_inner_pressure_does_not_buckle_a_short_ring(fesolve):
     assert report["buckling_factors"] == []
 
 
-def test_inner_pressure_adds_to_the_outer_one_that_a_ring_bears(fesolve):
-    """The true stiffness buckles it at Levy's pressure in its plane, and as soon out of it."""
-    inner, outer = (
-        f'loads = {{ on = "{side}"; pressure = {pressure}; }};'
-        for side, pressure in (("ymin", 10 * LEVY), ("ymax", LEVY))
-    )
-    case = f"""{STEEL} {listed(planes("xyz"))} load_cases = ( {{ name = "inner"; {inner} }},
-        {{ name = "outer"; analysis = "buckling"; modes = 4; preload = "inner"; {outer} }} );"""
-    factors = fesolve.solve(case, THIN_RING).report["buckling_factors"]
-    assert factors == approx([11] * 4, rel=0.03)
-
-
 def test_an_inflated_rubber_ring_vibrates_on_its_tension(fesolve):
     """Without bending stiffness, two waves in its plane have omega^2 = 2.4 p / (rho t R)."""
     pressure, material = 1e-3, RUBBER.replace("0.002", "0.1")

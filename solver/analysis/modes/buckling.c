@@ -104,9 +104,14 @@ static fs_status find_modes(void *context, int count, fs_modes *modes, fs_error 
     FS_TRY(find_pairs(t, request->shapes, count, &pairs, error));
     if (request->analysis->follows_if_lower && fs_tangent_has_pressure(t) && !t->pressure_follows &&
         !pairs.is_unstable) {
-        FS_TRY(follow_if_below(t, (1 - LEAST_SHARE_OF_FOLLOWING) * first_factor_of(&pairs), error));
+        const double fixed = first_factor_of(&pairs);
+        FS_TRY(follow_if_below(t, (1 - LEAST_SHARE_OF_FOLLOWING) * fixed, error));
         if (t->pressure_follows)
             FS_TRY(find_pairs(t, request->shapes, count, &pairs, error));
+        if (first_factor_of(&pairs) > fixed) { // only caps were lower
+            t->pressure_follows = false;
+            FS_TRY(find_pairs(t, request->shapes, count, &pairs, error));
+        }
     }
     fs_progress_begin(t->solver->progress, FS_PHASE_RECOVER);
     FS_TRY(fs_take_modes(b->pool, request, &pairs, modes, error));

@@ -76,8 +76,7 @@ static fs_status find_pairs(pencil p, fs_pool *pool, fs_eigenproblem problem, fs
     return FS_OK;
 }
 
-// Beyond this factor, small strains mean nothing.
-static double top_of(const fs_tangent *t)
+double fs_top_factor(const fs_tangent *t)
 {
     return fmax(1 / fs_mean_strain_of(t->request->own).size, LEAST_TOP);
 }
@@ -91,7 +90,7 @@ static fs_status find_all_pairs(pencil p, fs_pool *pool, fs_eigenproblem problem
     FS_TRY(find_pairs(p, pool, problem, pairs, error));
     if (pairs->count == 0 || pairs->count == problem.count)
         return FS_OK;
-    problem.range = top_of(p.tangent) * pairs->values[0];
+    problem.range = fs_top_factor(p.tangent) * pairs->values[0];
     problem.early_range = 0;
     if (problem.range <= 2 * RANGE)
         return FS_OK;
@@ -140,7 +139,7 @@ static fs_status find_shifted(fs_tangent *t, fs_pool *pool, int count, fs_eigenp
                               fs_error *error)
 {
     FS_SCRATCH(scratch);
-    const double top = top_of(t);
+    const double top = fs_top_factor(t);
     fs_ascent ascent;
     FS_TRY(fs_tangent_ascend(t, (fs_load_level){1, 0}, (fs_load_level){1, top}, &ascent, error));
     if (ascent.outcome == FS_STABLE)

@@ -16,6 +16,9 @@ static inline bool fs_mainly_stretches(fs_mean_strain strain)
     return strain.stretch > strain.size / 2;
 }
 
+// Beyond this factor, small strains mean nothing.
+double fs_top_factor(const fs_tangent *tangent);
+
 // These need fs_tangent_bear_preloads first, and count their iterations in the tangent.
 
 // If there is no pair, the part has been found stable up to the factor that makes its mean strain

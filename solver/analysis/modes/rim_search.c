@@ -96,7 +96,6 @@ fs_status fs_search_frequencies(fs_tangent *t, const fs_mode_search *search, fs_
     const fs_rim_work work = first_notable_work(&j);
     if (!caps_fail && !has_springs(t->base_rims) && (work.of_caps == 0 || fs_rims_sway(work)))
         return FS_OK;
-    fs_correction_outcome outcome;
     if (pairs->is_unstable)
         FS_TRY(find_with(&j, FS_WITH_SPRINGS, error));
     if (pairs->is_unstable)
@@ -104,6 +103,7 @@ fs_status fs_search_frequencies(fs_tangent *t, const fs_mode_search *search, fs_
     const fs_true_problem problem = {search->multiply, search->context,
                                      search->step ? search->step : fs_tangent_model(t),
                                      pairs->count};
+    fs_correction_outcome outcome;
     FS_TRY(fs_correct_pairs(t, pool, &problem, pairs, &outcome, error));
     pairs->is_unstable |= caps_fail && fs_rims_sway(first_notable_work(&j));
     return pairs->is_unstable ? FS_OK : question_frequencies(&j, outcome, error);
@@ -112,12 +112,13 @@ fs_status fs_search_frequencies(fs_tangent *t, const fs_mode_search *search, fs_
 // Halves the factor until the true tangent is stable; 0 if it never is.
 static fs_status descend(fs_tangent *t, double *factor, fs_error *error)
 {
-    for (int k = 0; k < MOST_HALVINGS; k++, *factor /= 2) {
+    for (int k = 0; k < MOST_HALVINGS; k++) {
         fs_stability_outcome outcome;
         FS_TRY(fs_tangent_stiffen(t, (fs_load_level){1, *factor}, error));
         FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1, *factor}, &outcome, error));
         if (outcome == FS_STABLE)
             return FS_OK;
+        *factor /= 2;
     }
     *factor = 0;
     return FS_OK;
@@ -129,10 +130,18 @@ static fs_status find_true_factors(const job *j, bool caps_drive, bool *is_found
     fs_tangent *t = j->tangent;
     fs_eigenpairs *pairs = j->pairs;
     const double of_caps = has_caps(t) && pairs->count > 0 ? 1 / pairs->values[0] : 0,
-                 top = fmax(LARGEST_STRAIN / fs_mean_strain_of(t->request->own).size,
-                            LEAST_RANGE * of_caps);
+                 top = fmin(fmax(LARGEST_STRAIN / fs_mean_strain_of(t->request->own).size,
+                                 LEAST_RANGE * of_caps),
+                            fs_top_factor(t));
+    if (of_caps > top)
+        return FS_OK;
     FS_TRY(find_with(j, FS_WITH_SPRINGS, error));
-    if (pairs->is_unstable)
+    fs_stability_outcome of_preloads = FS_STABLE;
+    if (fs_tangent_has_preload(t) && !pairs->is_unstable) {
+        FS_TRY(fs_tangent_rest(t, error));
+        FS_TRY(fs_tangent_test_free_rims(t, (fs_load_level){1}, &of_preloads, error));
+    }
+    if (pairs->is_unstable || of_preloads != FS_STABLE)
         return FS_OK;
     double stable = fmin(top, pairs->count > 0 ? 0.5 / pairs->values[0] : INFINITY);
     if (of_caps > 0 && !caps_drive)
