@@ -147,7 +147,6 @@ static fs_status add_pair(fs_inp_reader *reader, const fs_inp_placed *placed, fs
     return FS_OK;
 }
 
-// With SMALL SLIDING, CalculiX still pairs the faces anew in each increment.
 fs_status fs_inp_read_contact_pair(fs_inp_reader *reader, const fs_inp_placed *placed)
 {
     const fs_inp_card *card = placed->card;
@@ -155,8 +154,7 @@ fs_status fs_inp_read_contact_pair(fs_inp_reader *reader, const fs_inp_placed *p
     FS_TRY(fs_inp_name_interaction(reader, placed));
     fs_inp_pair pair = {
         {.has_name = true,
-         .law.is_tied = fs_inp_option(card, "TIED") != NULL,
-         .has_small_sliding = reader->is_for_abaqus && fs_inp_option(card, "SMALLSLIDING")},
+         .law.is_tied = fs_inp_option(card, "TIED") != NULL},
         reader->contacts.interaction};
     FS_TRY(fs_inp_first_row(card, &rows, reader->error));
     do {

@@ -108,6 +108,17 @@ static motion_survey survey_motion(const seating_job *job)
     return found;
 }
 
+// Only errors in the normals let pressure work in an unresisted motion.
+static double work_of_pressures(const seating_job *job)
+{
+    double work = 0;
+    for (fs_index j = 0; j < state_of(job)->point_count; j++) {
+        const fs_contact_point *point = &state_of(job)->points[j];
+        work += point->area * fs_dot(job->responses[j].traction, point->normal) * fs_dot(job->rates[j], point->normal);
+    }
+    return work;
+}
+
 // How much the points' work in the motion has changed after a length of it.
 static double resistance_after(const seating_job *job, const bool approaches[], double length)
 {
@@ -185,7 +196,7 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
     find_rates(job, job->motion);
     const double work = fs_sum_of_products((size_t)free.mechanism.motion_count, drive, drive);
     const motion_survey survey = survey_motion(job);
-    if (!(work > survey.noise))
+    if (!(work - fmax(work_of_pressures(job), 0) > survey.noise))
         return FS_OK;
     for (fs_index j = 0; j < count; j++)
         approaches[j] = is_approaching(job, j);
