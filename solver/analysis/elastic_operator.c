@@ -45,7 +45,17 @@ static fs_status add_to_springs(fs_pool *pool, const fs_step *step, fs_block_mat
         FS_TRY(fs_find_closed_stiffness(&scratch, step, &closed, error));
         FS_TRY(fs_add_any_matrix(pool, added, 1, &closed, error));
     }
-    return step->base ? fs_add_any_matrix(pool, added, 1, &step->base->load_case.deformation->load_stiffness, error) : FS_OK;
+    return step->base ? fs_add_any_matrix(pool, added, 1,
+                                          &step->base->load_case.deformation->load_stiffness, error)
+                      : FS_OK;
+}
+
+bool fs_has_linear_elements(const fs_model *model, const fs_deformation *deformation)
+{
+    bool is_linear = !deformation->is_large && !deformation->has_removals;
+    for (int m = 0; m < model->material_count; m++)
+        is_linear &= !model->materials[m].law;
+    return is_linear;
 }
 
 // Newton's method brings a step that is turned already.
@@ -59,7 +69,9 @@ static fs_status make_tangent(fs_pool *pool, fs_element_run run, fs_elastic_oper
     else
         FS_TRY(fs_turn_step(pool, &a->step, deformation, &a->turned, error));
     FS_TRY(add_to_springs(pool, &a->step, &a->field.matrix.added, error));
-    FS_TRY(fs_tangent_terms(pool, &a->step, run, &a->field.terms, error));
+    FS_TRY(fs_has_linear_elements(a->step.model, deformation)
+               ? fs_stiffness_terms(pool, &a->step, run, &a->field.terms, error)
+               : fs_tangent_terms(pool, &a->step, run, &a->field.terms, error));
     return constrain(pool, &a->turned.step, &a->field, error);
 }
 
@@ -117,7 +129,9 @@ static const fs_physics ELASTICITY = {
 
 bool fs_share_operator(const fs_step *one, const fs_step *other)
 {
-    bool same = one->base == other->base && one->keeps_free_motions == other->keeps_free_motions && (!one->contacts || one->load_case.deformation == other->load_case.deformation) && one->model->mesh == other->model->mesh &&
+    bool same = one->base == other->base && one->keeps_free_motions == other->keeps_free_motions &&
+                (!one->contacts || one->load_case.deformation == other->load_case.deformation) &&
+                one->model->mesh == other->model->mesh &&
                 one->model->materials == other->model->materials &&
                 one->mpc.values == other->mpc.values &&
                 one->springs.values == other->springs.values &&
@@ -151,7 +165,9 @@ fs_status fs_set_up_elasticity(fs_solver *solver, const fs_step *step, fs_error 
 fs_terms *fs_tangent_terms_of(const fs_solver *solver, const fs_step *base)
 {
     fs_elastic_operator *a = solver->physics == &ELASTICITY ? solver->matrix.context : NULL;
-    return a && a->step.base == base && a->step.model == base->model ? &a->field.terms : NULL;
+    return a && a->step.base == base && a->step.model == base->model && a->field.terms.terms->varies
+               ? &a->field.terms
+               : NULL;
 }
 
 static bool has_same_pattern(const fs_block_matrix *one, const fs_block_matrix *other)

@@ -21,6 +21,9 @@ fs_status fs_set_up_elasticity(fs_solver *solver, const fs_step *step, fs_error 
 fs_status fs_renew_elasticity(fs_solver *solver, const fs_step *step, bool is_stored,
                               fs_error *error);
 
+// Whether their tangent is their stiffness at rest, in every state.
+bool fs_has_linear_elements(const fs_model *model, const fs_deformation *deformation);
+
 // The terms of a set-up for that base, whose data may be replaced; or else NULL.
 fs_terms *fs_tangent_terms_of(const fs_solver *solver, const fs_step *base);
 

@@ -222,7 +222,6 @@ static void fill_rigid_modes(const coarsening *job, double *modes)
         fs_project_vector(&job->step.coarse, modes + m * length);
 }
 
-double fs_tune(const char *name, double value);
 static fs_status find_bodies(fs_pool *pool, const coarsening *job, fs_index **bodies,
                              fs_error *error)
 {
@@ -298,7 +297,7 @@ fs_status fs_coarse_level_create(fs_pool *pool, const fs_field_matrix *a, fs_coa
         FS_CHECK_MEMORY(pool, error);
         fill_rigid_modes(&job, level->rigid_modes);
     }
-    if (a->terms->step->contacts && fs_tune("BAR", 1))
+    if (a->terms->step->contacts)
         FS_TRY(find_bodies(pool, &job, &level->bodies, error));
     if (!fs_is_plain(a) || memchr(job.is_irregular, true, (size_t)node_count)) {
         FS_TRY(assemble_irregular(pool, &job, level, error));

@@ -7,12 +7,9 @@
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/contact/stiffness.h"
 
-#include <stdio.h>
-double fs_tune(const char *name, double value);
 enum { MOST_ROUNDS = 12 };
-// Of each round's solve, and of the misfit beside the step.
-#define ROUND_TARGET fs_tune("RT", 0.1)
-#define MISFIT fs_tune("MIS", 0.1)
+// Of each round's solve, and of the misfit beside the step's own target.
+static const double ROUND_TARGET = 0.1, MISFIT_OVER_TARGET = 2, LEAST_MISFIT = 1e-3;
 // The mean change of the points' stiffness that a set-up bears.
 static const double STALE = 0.1;
 // Of the thinner body.
@@ -118,11 +115,9 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
 {
     search_vector rounds[MOST_ROUNDS];
     double sizes[MOST_ROUNDS], left = weighted_product(job, whole->misfits, whole->misfits);
-    const double first = left, allowed = fmax(pow(fmax(MISFIT * search->target / 0.05, 1e-3), 2) *
-                                                  (search->energy + left),
-                                              search->negligible);
-    int r = 0;
-    for (; r < MOST_ROUNDS && left > allowed; r++) {
+    const double share = fmax(MISFIT_OVER_TARGET * search->target, LEAST_MISFIT),
+                 allowed = fmax(share * share * (search->energy + left), search->negligible);
+    for (int r = 0; r < MOST_ROUNDS && left > allowed; r++) {
         const search_vector *own = &rounds[r];
         rounds[r] = (search_vector){FS_NEW(pool, double, search->size),
                                     FS_NEW(pool, fs_vector3, job->count),
@@ -143,9 +138,6 @@ static fs_status reduce_misfit(fs_pool *pool, const multiplier_job *job,
                    -weighted_product(job, whole->misfits, own->misfits) / sizes[r], own, whole);
         left = weighted_product(job, whole->misfits, whole->misfits);
     }
-    if (fs_tune("NT", 0))
-        fprintf(stderr, "   [rounds %d misfit %.1e->%.1e of %.1e]", r, sqrt(first), sqrt(left),
-                sqrt(search->energy));
     return FS_OK;
 }
 

@@ -2,18 +2,15 @@
 
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
-#include "solver/fem/initial_strain.h"
-#include "solver/fem/tangent_term.h"
+#include "solver/analysis/nonlinear/trial.h"
 
-#include <stdio.h>
 #include <string.h>
-double fs_tune(const char *name, double value);
 
-enum { MOST_ITERATIONS = 30, MOST_CONTACT_ITERATIONS = 100, MOST_SEARCHES = 6 };
+enum { MOST_ITERATIONS = 30, MOST_SETBACKS = 5 };
+// Points of contact take time to settle, which a shorter increment need not shorten.
+enum { MOST_CONTACT_ITERATIONS = 100, MOST_CONTACT_SETBACKS = 12, SETBACKS_BEFORE_CAUTION = 3 };
 // The errors that a linear solve may leave.
 static const double ROUGH_TARGET = 0.05, FIRST_TARGET = 0.01, DEEPEST_TARGET = 1e-4;
-// A step is shortened until the residual does at most this share of its first work against it.
-static const double OVERSHOOT = 0.5;
 // The tangent is kept after a smaller step, as long as the steps shrink by this ratio.
 static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
 // An increment from rest may take this share of the load under which its own shape would buckle.
@@ -44,84 +41,9 @@ static double largest_of(const fs_newton *newton, const fs_vector3 x[])
     return fs_largest_magnitude(unknowns_of(newton), &x->x);
 }
 
-typedef struct {
-    double length; // of the step
-    bool is_extrapolated, stores_tangent, ends_increment, is_subdivided;
-} evaluation;
-
-// Locked bolts follow the ramp.
-static void move_bolts(const fs_newton *newton, const fs_iterate *from, double length,
-                       fs_iterate *to)
-{
-    for (int i = 0; i < model_of(newton)->bolt_count; i++) {
-        fs_bolt_state *bolt = &to->bolts[i];
-        *bolt = from->bolts[i];
-        bolt->shortening = bolt->is_tightened
-                               ? bolt->shortening + length * newton->step.bolts[i].shortening
-                               : (1 - to->factor) * newton->ramp.first_bolts[i].shortening +
-                                     to->factor * newton->ramp.ends[1]->bolts[i].shortening;
-        if (newton->ramp.form.is_large)
-            bolt->turning = fs_bolt_turning(model_of(newton), i, from->displacements, from->bolts);
-        newton->step.bolts[i].turning = bolt->turning;
-    }
-}
-
-// Its elements' tangent is the same in every state.
 static bool has_linear_elements(const fs_newton *newton)
 {
-    const fs_model *model = model_of(newton);
-    bool is_linear = !newton->ramp.form.is_large && !newton->ramp.form.has_removals;
-    for (int m = 0; m < model->material_count; m++)
-        is_linear &= !model->materials[m].law;
-    return is_linear;
-}
-
-static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, double length,
-                                fs_error *error)
-{
-    const double eased = newton->ramp.starts_at_rest ? fmax(1 - newton->trial.factor, 0) : 0;
-    return fs_find_tractions(&(fs_traction_request){&newton->state.loaded, newton->start.contact,
-                                                    newton->start.displacements, from->contact,
-                                                    length, eased},
-                             newton->trial.contact, error);
-}
-
-// The trial iterate is another, moved along the step.
-static fs_status evaluate(fs_newton *newton, const fs_iterate *from, double factor, evaluation how,
-                          fs_error *error)
-{
-    fs_iterate *to = &newton->trial;
-    fs_progress_begin(newton->linear.solver->progress, FS_PHASE_ASSEMBLE);
-    to->factor = factor;
-    to->history = newton->start.history;
-    fs_displace(model_of(newton), from, how.length, newton->step.displacements, to->displacements,
-                to->rotations);
-    move_bolts(newton, from, how.length, to);
-    fs_pool_release(&newton->state_pool);
-    FS_TRY(fs_load_iterate(&newton->state_pool, &newton->ramp, to, &newton->state, error));
-    newton->state.deformation.internal = from->internal;
-    const fs_trial trial = {
-        &newton->state.loaded, how.length != 0 ? newton->step.displacements : NULL,
-        newton->step.bolts,    how.length,
-        how.is_extrapolated,   how.ends_increment ? newton->spare_history : NULL,
-        to->internal,          how.is_subdivided};
-    fs_solid_pass pass = {to->forces, to->mismatch_forces};
-    if (how.stores_tangent && !newton->state.turned.has_turned)
-        pass.tangent = fs_tangent_terms_of(newton->linear.solver, &newton->state.loaded);
-    FS_TRY(fs_evaluate_solid(&trial, &pass, error));
-    newton->state.deformation.internal = to->internal;
-    newton->is_stored = pass.tangent;
-    newton->unsound = pass.unsound;
-    to->sums = pass.sums;
-    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how.length, error)
-                                           : FS_OK;
-}
-
-static void take_trial(fs_newton *newton)
-{
-    const fs_iterate former = newton->current;
-    newton->current = newton->trial;
-    newton->trial = former;
+    return fs_has_linear_elements(model_of(newton), &newton->ramp.form);
 }
 
 static fs_status linearise(fs_newton *newton, fs_load_control control, bool drops_compression,
@@ -170,10 +92,10 @@ static fs_status release_forces(fs_newton *newton, fs_error *error)
 {
     fs_vector3 *released = FS_NEW(&newton->pool, double, unknowns_of(newton));
     FS_CHECK_MEMORY(&newton->pool, error);
-    FS_TRY(evaluate(newton, &newton->start, 0, (evaluation){0}, error));
+    FS_TRY(fs_evaluate_trial(newton, &newton->start, 0, (fs_evaluation){0}, error));
     if (newton->unsound >= 0)
         return FS_OK;
-    take_trial(newton);
+    fs_take_trial(newton);
     newton->most_energy = newton->current.sums.energy;
     newton->most_displacement = largest_of(newton, newton->start.displacements);
     FS_TRY(linearise(newton, (fs_load_control){0}, true, error));
@@ -236,61 +158,10 @@ static fs_status predict(fs_newton *newton, const fs_attempt *attempt, fs_error 
         factor -= attempt->control.stiffness * length *
                   fs_sum_of_products(unknowns_of(newton), &attempt->control.forces->x,
                                      &last->displacements->x);
-    FS_TRY(evaluate(newton, &newton->start, fabs(factor - 1) < 1e-12 ? 1 : factor,
-                    (evaluation){length, true, true}, error));
-    take_trial(newton);
+    FS_TRY(fs_evaluate_trial(newton, &newton->start, fabs(factor - 1) < 1e-12 ? 1 : factor,
+                             (fs_evaluation){length, true, true}, error));
+    fs_take_trial(newton);
     return FS_OK;
-}
-
-// The work of an iterate's residual in the step.
-static double slope_at(fs_newton *newton, const fs_iterate *iterate)
-{
-    fs_find_residual(&newton->state, iterate, newton->residual);
-    double slope = fs_sum_of_products(unknowns_of(newton), &newton->residual->x,
-                                      &newton->step.displacements->x);
-    for (int i = 0; i < model_of(newton)->bolt_count; i++)
-        if (iterate->bolts[i].is_tightened)
-            slope += newton->step.bolts[i].shortening *
-                     (fs_wanted_bolt_force(&newton->ramp, i, iterate->factor) -
-                      fs_bolt_force(&newton->state.loaded, i, iterate->displacements));
-    return slope;
-}
-
-// The same, as if contact stayed linear: the points that open or close are for the next step.
-static double smooth_slope_at(fs_newton *newton, const fs_iterate *iterate, double length)
-{
-    const double slope = slope_at(newton, iterate);
-    if (!iterate->contact)
-        return slope;
-    const fs_multiplier_search *found = &newton->step.multipliers;
-    return slope + found->work + length * found->work_rate -
-           fs_sum_of_products(unknowns_of(newton), &iterate->contact->pairing.state.forces->x,
-                              &newton->step.displacements->x);
-}
-
-// Moves along the step, and by less where that overshoots or turns an element inside out. Sets the
-// length, which is 0 if no part of the step is sound.
-static fs_status search_line(fs_newton *newton, double first_slope, evaluation how, double *length,
-                             fs_error *error)
-{
-    double lower = 0, lower_slope = first_slope, upper = how.length, upper_slope = -INFINITY;
-    for (int search = 1;; search++) {
-        FS_TRY(evaluate(newton, &newton->current,
-                        newton->current.factor + how.length * newton->step.factor, how, error));
-        const bool is_sound = newton->unsound < 0;
-        const double slope = !is_sound         ? -INFINITY
-                             : first_slope > 0 ? smooth_slope_at(newton, &newton->trial, how.length)
-                                               : 0;
-        const bool overshoots = slope < -OVERSHOOT * fmax(first_slope, 0);
-        *length = is_sound ? how.length : 0;
-        if (search == MOST_SEARCHES || (!overshoots && (search == 1 || isinf(upper_slope) ||
-                                                        slope <= OVERSHOOT * first_slope)))
-            return FS_OK;
-        *(overshoots ? &upper : &lower) = how.length;
-        *(overshoots ? &upper_slope : &lower_slope) = slope;
-        const double share = isinf(upper_slope) ? 0.4 : lower_slope / (lower_slope - upper_slope);
-        how.length = lower + fmin(fmax(share, 0.15), 0.85) * (upper - lower);
-    }
 }
 
 typedef struct {
@@ -355,7 +226,7 @@ typedef struct {
     double least_size, guess; // the latter is the largest displacement of the guessed increment
     int setbacks;
     fs_index fewest_closed; // points of contact
-    bool keeps_tangent, is_cautious;
+    bool keeps_tangent;
 } iteration_memory;
 
 // The mismatch holds far more energy than the step that removes it leaves, so the solve goes
@@ -376,28 +247,6 @@ static double ratio_of(double part, double whole)
     return part == 0 ? 0 : fmin(part / whole, 1e3);
 }
 
-static fs_status seat_bodies(fs_newton *newton, fs_seating *seating, fs_error *error)
-{
-    fs_iterate *current = &newton->current;
-    fs_step turned = newton->state.turned.step;
-    turned.load_case = newton->state.loaded.load_case;
-    double *motion = &newton->step.displacements->x;
-    memset(motion, 0, unknowns_of(newton) * sizeof *motion);
-    fs_find_residual(&newton->state, current, newton->residual);
-    FS_TRY(fs_seat_bodies(&turned, &newton->loose, &newton->start.contact->pairing.state,
-                          newton->residual, current->contact, newton->step.displacements, seating,
-                          error));
-    if (!seating->has_moved)
-        return FS_OK;
-    fs_combine(unknowns_of(newton), &newton->seated->x, 1, &newton->seated->x, 1, motion);
-    for (int i = 0; i < model_of(newton)->bolt_count; i++)
-        newton->step.bolts[i].shortening = 0;
-    FS_TRY(
-        evaluate(newton, current, current->factor, (evaluation){1, .stores_tangent = true}, error));
-    take_trial(newton);
-    return FS_OK;
-}
-
 // A whole step finds the closed points fastest, but may go round in a cycle, or through a body.
 static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, double *length,
                             fs_error *error)
@@ -406,127 +255,113 @@ static fs_status limit_step(fs_newton *newton, const iteration_memory *memory, d
     double longest = INFINITY;
     if (newton->ramp.form.is_large)
         FS_TRY(fs_longest_contact_step(contact, newton->step.displacements, &longest, error));
-    if (memory->is_cautious)
+    if (memory->setbacks >= SETBACKS_BEFORE_CAUTION || !has_linear_elements(newton))
         FS_TRY(fs_cautious_contact_step(contact, newton->step.displacements,
                                         newton->step.multipliers.energy, length, error));
     *length = fmin(*length, longest);
     return FS_OK;
 }
 
-// Slip and closing gaps change the way abruptly, on one and the same branch.
-static double allowance_for_contact(const fs_newton *newton)
+// Sets the memory's `keeps_tangent`.
+static fs_status prepare_contact(fs_newton *newton, const fs_attempt *attempt,
+                                 iteration_memory *memory, fs_attempt_outcome *outcome,
+                                 fs_error *error)
 {
-    const fs_contact_iterate *contact = newton->current.contact;
-    if (!contact || !newton->ramp.form.is_large)
-        return contact ? INFINITY : 0;
-    double largest = 0;
-    for (fs_index j = 0; j < contact->pairing.state.point_count; j++)
-        if (contact->responses[j].status == FS_SLIPPING)
-            largest = fmax(largest, fs_length(contact->trials[j].slip));
-    return LEVERAGE * largest;
+    FS_TRY(fs_seat_loose_bodies(newton, &outcome->seating, error));
+    outcome->kind = newton->unsound < 0 ? FS_CONVERGED : FS_DIVERGED;
+    memory->keeps_tangent =
+        !newton->ramp.form.is_large && attempt->control.stiffness == 0 &&
+        (memory->keeps_tangent || has_linear_elements(newton)) &&
+        fs_contact_tangent_holds(&newton->linear.contact, newton->current.contact);
+    return FS_OK;
 }
 
-// A joint may peel open by one row of points in each iteration, whose steps need not shrink.
-static bool peels(const fs_newton *newton, iteration_memory *memory)
+// If steps shrink by a ratio, the error is ratio / (1 - ratio) times the last. Returns whether this
+// step is to be the last.
+static bool judge_step(const fs_newton *newton, const fs_attempt *attempt, double size,
+                       double target, iteration_memory *memory, fs_attempt_outcome *outcome)
 {
-    const fs_contact_iterate *contact = newton->current.contact;
-    fs_index closed = 0;
-    for (fs_index j = 0; contact && j < contact->pairing.state.point_count; j++)
-        closed += contact->responses[j].status != FS_OPEN;
-    const bool is_fewest = contact && closed < memory->fewest_closed;
+    const bool is_first = outcome->iterations == 1;
+    memory->contraction = is_first ? 0.5 : fmax(ratio_of(size, memory->size), target);
+    outcome->error = memory->contraction < 0.9
+                         ? size * memory->contraction / (1 - memory->contraction)
+                         : 10 * size;
+    // A joint may peel open by one row of points in each iteration, whose steps need not shrink.
+    const fs_index closed =
+        newton->current.contact ? fs_count_closed_points(newton->current.contact) : INT32_MAX;
+    memory->setbacks =
+        size < 0.8 * memory->least_size ? 0 : memory->setbacks + (closed >= memory->fewest_closed);
     memory->fewest_closed = FS_MIN(memory->fewest_closed, closed);
-    return is_fewest;
+    memory->least_size = fmin(memory->least_size, size);
+    memory->size = size;
+    memory->keeps_tangent = size < fmax(SMALL_STEP, 25 * attempt->tolerance) && newton->is_exact &&
+                            !newton->state.turned.has_turned &&
+                            (is_first || memory->contraction < FAST_CONTRACTION);
+    const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
+    return (outcome->error <= attempt->tolerance && size <= sqrt(attempt->tolerance)) ||
+           is_rounding;
 }
 
-// If steps shrink by a ratio, the error is ratio / (1 - ratio) times the last.
+// Slip and closing gaps change the way abruptly, on one and the same branch.
+static bool has_outgrown(const fs_newton *newton, const fs_attempt *attempt,
+                         const iteration_memory *memory)
+{
+    const fs_contact_iterate *contact = newton->current.contact;
+    return (!contact || newton->ramp.form.is_large) &&
+           distance_from(newton, 0) >
+               fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement) +
+                   (contact ? LEVERAGE * fs_largest_slip(contact) : 0);
+}
+
 static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration_memory *memory,
                          fs_attempt_outcome *outcome, bool *is_done, fs_error *error)
 {
     const int iteration = outcome->iterations++;
     const bool has_contact = newton->current.contact;
-    if (has_contact) {
-        FS_TRY(seat_bodies(newton, &outcome->seating, error));
-        if (newton->unsound >= 0) {
-            outcome->kind = FS_DIVERGED;
-            return FS_OK;
-        }
-        memory->keeps_tangent =
-            !newton->ramp.form.is_large && attempt->control.stiffness == 0 &&
-            (memory->keeps_tangent || has_linear_elements(newton)) &&
-            fs_contact_tangent_holds(&newton->linear.contact, newton->current.contact);
-    }
+    if (has_contact)
+        FS_TRY(prepare_contact(newton, attempt, memory, outcome, error));
     const solution_size solution = size_of_solution(newton);
     const double target = choose_target(newton, memory, iteration, solution);
-    FS_TRY(find_step(newton, attempt, memory->keeps_tangent, target,
-                     pow(0.1 * attempt->tolerance, 2) * solution.energy, outcome, error));
-    if (outcome->kind != FS_CONVERGED && fs_tune("NT", 0))
-        fprintf(stderr, " f INDEFINITE %s\n", error->message);
+    if (outcome->kind == FS_CONVERGED)
+        FS_TRY(find_step(newton, attempt, memory->keeps_tangent, target,
+                         pow(0.1 * attempt->tolerance, 2) * solution.energy, outcome, error));
     if (outcome->kind != FS_CONVERGED)
         return FS_OK;
-    const double slope = fmax(smooth_slope_at(newton, &newton->current, 0),
+    const double slope = fmax(fs_slope_of_step(newton, &newton->current, 0),
                               has_contact ? newton->step.multipliers.energy : -INFINITY),
                  largest = largest_of(newton, newton->step.displacements),
                  size = fmax(ratio_of(largest, solution.displacement),
                              sqrt(ratio_of(fabs(slope), solution.energy)));
-    memory->contraction = iteration == 0 ? 0.5 : fmax(ratio_of(size, memory->size), target);
-    outcome->error = memory->contraction < 0.9
-                         ? size * memory->contraction / (1 - memory->contraction)
-                         : 10 * size;
-    const bool is_peeling = peels(newton, memory);
-    memory->setbacks = size < 0.8 * memory->least_size ? 0 : memory->setbacks + !is_peeling;
-    memory->least_size = fmin(memory->least_size, size);
-    memory->size = size;
-    const bool is_rounding = memory->setbacks >= 3 && size < fmax(attempt->tolerance, 1e-8);
-    *is_done =
-        (outcome->error <= attempt->tolerance && size <= sqrt(attempt->tolerance)) || is_rounding;
-    const bool kept = memory->keeps_tangent;
-    memory->keeps_tangent = size < fmax(SMALL_STEP, 25 * attempt->tolerance) && newton->is_exact &&
-                            !newton->state.turned.has_turned &&
-                            (iteration == 0 || memory->contraction < FAST_CONTRACTION);
+    *is_done = judge_step(newton, attempt, size, target, memory, outcome);
 
     const bool closes_gaps = newton->state.turned.largest_gap > 0.01 * largest;
     double length = 1;
-    memory->is_cautious |= memory->setbacks >= fs_tune("CAU", 3) || !has_linear_elements(newton);
     if (has_contact)
         FS_TRY(limit_step(newton, memory, &length, error));
     // A step that mostly removes mismatch meets little residual, which is then no measure.
     const double first_slope = slope > 0 ? fmax(slope, newton->current.sums.mismatch_energy) : 0;
-    FS_TRY(search_line(newton,
-                       closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
-                       (evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done,
-                                    *is_done, attempt->is_subdivided},
-                       &length, error));
-    const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy));
-    *is_done &= length == 1 && mismatch <= MISMATCH_ALLOWANCE * fmax(attempt->tolerance, 1e-8);
-    if (has_contact && newton->unsound < 0)
-        *is_done &= ratio_of(newton->trial.contact->violation, solution.energy) <=
-                    pow(fmax(attempt->tolerance, 1e-9), 2);
-    if (fs_tune("NT", 0)) {
-        int n[3] = {0};
-        for (int j = 0; has_contact && j < newton->current.contact->pairing.state.point_count; j++)
-            n[newton->current.contact->responses[j].status]++;
-        fprintf(stderr,
-                " f %.5f it %d size %.1e len %.3f viol %.1e open %d slip %d stick %d free %d "
-                "%s%s%s cg %d\n",
-                newton->current.factor, iteration, size, length,
-                has_contact ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy)) : 0,
-                n[0], n[1], n[2], newton->linear.contact.unresisted.mechanism.motion_count,
-                kept ? "kept " : "", outcome->seating.has_moved ? "seated " : "",
-                outcome->seating.leaving_body ? "leaving " : "", newton->linear.iterations);
-    }
+    FS_TRY(fs_search_line(
+        newton, closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
+        (fs_evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done, *is_done,
+                        attempt->is_subdivided},
+        &length, error));
+    const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy)),
+                 violation = has_contact
+                                 ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy))
+                                 : 0;
+    *is_done &= length == 1 &&
+                fmax(mismatch / MISMATCH_ALLOWANCE, violation) <= fmax(attempt->tolerance, 1e-8);
     newton->is_exact &= size < 10 * SMALL_STEP && !newton->state.turned.has_turned;
-    take_trial(newton);
+    fs_take_trial(newton);
     if (attempt->extrapolation == 0 && iteration == 0)
         outcome->softening = slope > 0 ? -newton->current.sums.stress_work / slope : 0;
     if (attempt->extrapolation == 0 && iteration < 2) // a rough solve can miss a soft motion
         memory->guess = distance_from(newton, 0);
-    if (length == 0 || memory->setbacks > (has_contact ? 12 : 5))
+    if (length == 0 || memory->setbacks > (has_contact ? MOST_CONTACT_SETBACKS : MOST_SETBACKS))
         outcome->kind = FS_DIVERGED;
     else if (outcome->softening > MOST_SOFTENING && newton->most_energy == 0)
         outcome->kind = FS_SOFTENING;
-    else if (distance_from(newton, 0) >
-             fmax(MOST_GROWTH * memory->guess, attempt->most_share * newton->most_displacement) +
-                 allowance_for_contact(newton))
+    else if (has_outgrown(newton, attempt, memory))
         outcome->kind = FS_OUTGROWN;
     return FS_OK;
 }

@@ -3,25 +3,9 @@
 #include "base/blocks.h"
 #include "solver/constraints/contact/integrals.h"
 
-#include <stdlib.h>
-double fs_tune(const char *name, double value);
-double fs_tune(const char *name, double value)
-{
-    static const char *names[64];
-    static double values[64];
-    static int n;
-    for (int i = 0; i < n; i++)
-        if (names[i] == name)
-            return values[i];
-    const char *v = getenv(name);
-    values[n] = v ? atof(v) : value;
-    names[n] = name;
-    return values[n++];
-}
-
 // The stiffness k over that of the elements on both sides. A higher one needs fewer rounds for the
 // multipliers, and more iterations of multigrid in each.
-#define FIRMNESS fs_tune("FIRM", 4)
+static const double FIRMNESS = 4;
 // A point with less of its area covered is soft: held exactly, a sliver would take any pressure.
 static const double WELL_COVERED = 0.4, LEAST_COVER = 1e-6;
 // So are those of a patch that meets itself, which has two conditions for each place.

@@ -276,6 +276,23 @@ void fs_settle_tractions(const fs_contact_iterate *start, fs_contact_iterate *en
     }
 }
 
+fs_index fs_count_closed_points(const fs_contact_iterate *iterate)
+{
+    fs_index count = 0;
+    for (fs_index j = 0; j < iterate->pairing.state.point_count; j++)
+        count += iterate->responses[j].status != FS_OPEN;
+    return count;
+}
+
+double fs_largest_slip(const fs_contact_iterate *iterate)
+{
+    double largest = 0;
+    for (fs_index j = 0; j < iterate->pairing.state.point_count; j++)
+        if (iterate->responses[j].status == FS_SLIPPING)
+            largest = fmax(largest, fs_length(iterate->trials[j].slip));
+    return largest;
+}
+
 fs_contact_response fs_respond_after(const fs_contact_iterate *iterate, fs_index point,
                                      fs_vector3 motion, fs_vector3 multiplier_change)
 {

@@ -45,6 +45,11 @@ fs_status fs_find_tractions(const fs_traction_request *request, fs_contact_itera
 // The iterate ends an increment. The directions become the change of the tractions in it.
 void fs_settle_tractions(const fs_contact_iterate *start, fs_contact_iterate *end);
 
+fs_index fs_count_closed_points(const fs_contact_iterate *iterate);
+
+// Since the increment began.
+double fs_largest_slip(const fs_contact_iterate *iterate);
+
 // What a point would bear after a further relative motion.
 fs_contact_response fs_respond_after(const fs_contact_iterate *iterate, fs_index point,
                                      fs_vector3 motion, fs_vector3 multiplier_change);
