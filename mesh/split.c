@@ -236,3 +236,17 @@ fs_status fs_split_mesh(const fs_mesh *whole, fs_mesh_cuts cuts, fs_mesh *split,
         FS_TRY(carry_group(&job, &whole->groups[g], &split->groups[g], error));
     return whole->patches ? carry_patches(&job, error) : FS_OK;
 }
+
+bool fs_meet_in_crack(const fs_mesh *mesh, fs_face face, fs_face next)
+{
+    fs_index own[FS_MAX_FACE_CORNERS], others[FS_MAX_FACE_CORNERS];
+    const int count = fs_face_corners(mesh, face, own);
+    int alike = 0;
+    for (int b = fs_face_corners(mesh, next, others); b-- > 0;)
+        for (int a = 0; a < count; a++) {
+            const fs_vector3 apart =
+                fs_subtract(mesh->positions[own[a]], mesh->positions[others[b]]);
+            alike += fs_dot(apart, apart) == 0;
+        }
+    return alike >= 3;
+}

@@ -14,3 +14,6 @@ typedef struct {
 // Fills a zeroed mesh, which has the elements in the same order, and has yet to be prepared. It
 // borrows from the whole one.
 fs_status fs_split_mesh(const fs_mesh *whole, fs_mesh_cuts cuts, fs_mesh *split, fs_error *error);
+
+// Whether two outer faces that share an edge lie on each other, so that the edge is a cut's front.
+bool fs_meet_in_crack(const fs_mesh *mesh, fs_face face, fs_face next);

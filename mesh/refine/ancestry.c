@@ -3,6 +3,7 @@
 #include "mesh/refine/rebuild/rebuild.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/edge_side.h"
+#include "mesh/split.h"
 #include "mesh/topology.h"
 
 // The stress at a shallower kink, such as a draft leaves, grows by under 3% as elements are halved.
@@ -151,6 +152,8 @@ static bool is_hollow_kink(const fs_first_mesh *first, fs_face face, fs_index a,
 {
     const fs_mesh *mesh = first->mesh;
     const fs_face next = fs_outer_face_across(mesh, face, a, b);
+    if (fs_meet_in_crack(mesh, face, next))
+        return true;
     const fs_surface_patch *under[2];
     const fs_vector3 own = true_normal(first, face, a, b, &under[0]),
                      other = true_normal(first, next, a, b, &under[1]),

@@ -70,6 +70,16 @@ def test_a_contact_on_some_faces_leaves_the_others_bonded(fesolve):
     assert report["nodes"] == 9 * 5 * 5 + 4 * 5  # the front at x = 0.5 stays shared
 
 
+@pytest.mark.parametrize("refine", ["false", "true"])
+def test_the_line_between_a_bond_and_a_contact_is_singular(fesolve, refine):
+    mesh = join(a=box((2, 1, 1), (4, 1, 2)), b=box((2, 1, 1), (4, 1, 2), origin=(0, 0, 1)))
+    case = f"""{STEEL}{FLOOR} refine = {refine}; {"max_dofs = 3000;" * (refine == "true")}
+        contacts = {{ on = {{ box = ((1, 0, 1), (2, 1, 1)); }}; }};
+        loads = {{ on = "b.xmax"; force = (0, 0, 1); }};"""
+    peak = fesolve.solve(case, mesh, "--format", "none").result["hot_spots"][0]
+    assert peak["singular"] and peak["position"][::2] == approx([1, 1], abs=0.13)
+
+
 def test_bodies_that_share_only_an_edge_are_parted(fesolve):
     mesh = join(a=box(), b=box(origin=(1, 0, 1)))
     case = 'supports = ( { on = "a.zmin"; }, { on = "b.zmax"; } );'
@@ -164,3 +174,9 @@ def test_the_example_of_a_lug(fesolve):
     assert bore["force"] == approx([6000, 0, 0], abs=1)
     assert bore["closed_area"] < math.pi * 8 * 6  # the pin bears on less than half of the bore
     assert run.result["max_displacement"] > 0.02  # it has crossed its clearance
+
+
+def test_the_press_fit_that_init_writes_is_solved(fesolve, parts):
+    fesolve.run("init", parts / "fit0.02.step", "-o", ".")
+    result = fesolve.run("fit0.02.cfg", "--format", "none", name="fit0.02").result
+    assert result["joints"]["solid 1/solid 2"]["closed_area"] == approx(80 * math.pi, rel=0.01)

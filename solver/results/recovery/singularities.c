@@ -5,6 +5,7 @@
 #include "mesh/refine/ancestry.h"
 #include "mesh/select/edge_kind.h"
 #include "mesh/select/edge_side.h"
+#include "mesh/split.h"
 #include "mesh/topology.h"
 #include "solver/model/constrained_node.h"
 
@@ -60,8 +61,9 @@ static bool is_re_entrant(const fs_mesh *mesh, fs_face face, fs_face next, fs_in
 {
     if (mesh->first)
         return fs_lies_on_re_entrant_edge(mesh, a, b);
-    return fs_hollowness(mesh, face, next, a, b) > sin(FS_FLAT_ANGLE) &&
-           !fs_meet_smoothly(mesh, face, next, a, b);
+    return fs_meet_in_crack(mesh, face, next) ||
+           (fs_hollowness(mesh, face, next, a, b) > sin(FS_FLAT_ANGLE) &&
+            !fs_meet_smoothly(mesh, face, next, a, b));
 }
 
 bool fs_face_is_free(const fs_step *step, fs_face face)
