@@ -3,6 +3,7 @@
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/elastic_operator.h"
 #include "solver/analysis/nonlinear/trial.h"
+#include "solver/fem/initial_strain.h"
 
 #include <string.h>
 
