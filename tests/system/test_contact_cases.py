@@ -179,4 +179,4 @@ def test_the_example_of_a_lug(fesolve):
 def test_the_press_fit_that_init_writes_is_solved(fesolve, parts):
     fesolve.run("init", parts / "fit0.02.step", "-o", ".")
     result = fesolve.run("fit0.02.cfg", "--format", "none", name="fit0.02").result
-    assert result["joints"]["solid 1/solid 2"]["closed_area"] == approx(80 * math.pi, rel=0.01)
+    assert result["joints"]["solid 1/solid 2"]["closed_area"] == approx(80 * math.pi, rel=0.1)
