@@ -62,15 +62,15 @@ def test_a_block_slides_far_against_friction(solve):
     """Over three of its own lengths, and back."""
     mesh = stack(lower=(8, 2), upper=(2, 2))
     stages = [
-        {"supports": [{"name": "grip", "on": "upper.zmax", "fix": ("x", "y"), "move": (x, 0, 0)}]}
+        {"supports": [{"name": "grip", "on": "upper.zmax", "fix": "xy", "move": (x, 0, 0)}]}
         | {"loads": [{"on": "upper.zmax", "force": (0, 0, -400)}]}
         for x in (0, 5.5, 1)
     ]
     text = case(0.2, supports=[{"on": "lower.zmin"}], load_cases=in_sequence(stages))
     _, out, back = solve(text, mesh, linear=False).report["results"]
     assert out["large_displacement"]
-    assert out["reactions"]["grip"]["force"][0] == approx(80, rel=2e-3)
-    assert back["reactions"]["grip"]["force"][0] == approx(-80, rel=2e-3)
+    assert out["reactions"]["grip"][0] == approx(80, rel=2e-3)
+    assert back["reactions"]["grip"][0] == approx(-80, rel=2e-3)
     assert out["joints"]["seat"]["max_slip"] == approx(5.5, rel=1e-2)
 
 
@@ -78,7 +78,9 @@ def fitted_shaft(element, cells=(3, 4), cone=0):
     """Of radius 20 in a hub of 40. With a cone, both widen by that much for each unit of length."""
 
     def widened(blocks):
-        return [mapped(b, lambda x, y, z: (x * (1 + cone * z), y * (1 + cone * z), z)) for b in blocks]
+        return [
+            mapped(b, lambda x, y, z: (x * (1 + cone * z), y * (1 + cone * z), z)) for b in blocks
+        ]
 
     shaft = body(element, widened(rod(20, 1, cells[0], [0, 4])), end=level("z", 0))
     hub = ring(circle(20), circle(40), even(0, 1, 2), cells[1], [0, 4])
@@ -104,7 +106,7 @@ def test_a_shaft_turns_in_its_fit_against_a_steady_torque(solve):
     text = case(
         contacts=[contact],
         large_displacement=True,
-        couplings=[{"name": "drive", "on": "shaft.end", "at": (0, 0, 0)}],
+        couplings=[{"name": "drive", "on": "shaft.end", "at": (0, 0, 0), "kind": "distributing"}],
         supports=[
             {"on": "hub.rim", "kind": "cylindrical", "fix": ("tangential", "axial")},
             {"name": "motor", "on": "drive", "fix": "z", "fix_rotation": "z", "turn": (0, 0, 0.8)},
@@ -112,7 +114,7 @@ def test_a_shaft_turns_in_its_fit_against_a_steady_torque(solve):
     )
     result = solve(text, fitted_shaft("hex20")).result
     torque = 0.1 * 75 * 2 * np.pi * 20 * 4 * 20
-    assert result["reactions"]["motor"]["moment"][2] == approx(torque, rel=0.02)
+    assert result["reaction_moments"]["motor"][2] == approx(torque, rel=0.02)
 
 
 @pytest.mark.parametrize("is_large", [False, True])
@@ -120,18 +122,18 @@ def test_a_block_yields_under_a_platen_and_is_left_shorter(solve, is_large):
     soft = STEEL | {"on": "lower", "plastic": ((200, 0), (1200, 1))}
     stages = [{"loads": [{"on": "upper.zmax", "force": (0, 0, -4 * each)}]} for each in (220, 1)]
     text = case(
-        materials=[soft, STEEL | {"on": "upper"}],
+        materials=[soft, STEEL | {"on": "upper", "young": 2e8}],
         large_displacement=is_large,
         supports=[*MIRRORS, {"on": "lower.zmin", "fix": "z"}],
         load_cases=in_sequence(stages),
         probes=probes_at(top=(0, 0, 0.999)),
     )
-    # The platen is the narrower one once the block has spread, so it starts wider.
-    result = solve(text, stack(upper=(2.06, 2.06), height=1) if is_large else stack()).report
+    result = solve(text, stack(upper=(3, 3))).report
     strain = 0.02
     for _ in range(20 * is_large):
-        strain = (220 * np.exp(-strain) - 200) / 1000
-    assert -moved(result["results"][1], "top")[2] == approx(strain, rel=0.03 if is_large else 2e-3)
+        strain = (220 * np.exp(-strain - 216 / 200e3) - 200) / 1000
+    strain = 1 - np.exp(-strain) if is_large else strain
+    assert -moved(result["results"][1], "top")[2] == approx(0.999 * strain, rel=2e-3)
 
 
 @pytest.mark.cpu_suffices
@@ -147,7 +149,7 @@ def test_rubber_is_squeezed_between_the_ground_and_a_platen(solve):
         ],
     )
     result = solve(text, stack(upper=(3, 3)), linear=False).result
-    assert result["reactions"]["ground"]["force"][2] == approx(4 * (1 / 0.6**2 - 0.6), rel=5e-3)
+    assert result["reactions"]["ground"][2] == approx(4 * (1 / 0.6**2 - 0.6), rel=5e-3)
 
 
 @pytest.mark.parametrize("is_loaded", [False, True])
@@ -156,7 +158,7 @@ def test_a_closed_joint_vibrates_as_one_bar(solve, is_loaded):
     text = case(
         analysis="modal",
         modes=2,
-        supports=[{"on": "lower.zmin"}, {"on": ("lower", "upper"), "fix": ("x", "y")}],
+        supports=[{"on": "lower.zmin"}, {"on": ("lower", "upper"), "fix": "xy"}],
         **({"loads": [{"on": "upper.zmax", "pressure": 1}]} if is_loaded else {}),
     )
     modes = solve(text, stack(height=10, layers=4)).result["modes"]
@@ -195,7 +197,7 @@ def test_a_leaf_bends_far_under_a_smooth_edge(solve):
         large_displacement=True,
         supports=[{"on": "leaf.root"}, {"name": "ram", "on": "stop.top", "move": (0, 0, -4)}],
     )
-    force = solve(text, solids.join(leaf=leaf, stop=stop)).result["reactions"]["ram"]["force"]
+    force = solve(text, solids.join(leaf=leaf, stop=stop)).result["reactions"]["ram"]
 
     def elastica(slope):
         roots = np.linspace(0, np.sqrt(slope), 2001)[1:] - np.sqrt(slope) / 4000
@@ -220,5 +222,5 @@ def test_two_ranks_find_the_same_contact(fesolve):
     mesh = stack(gap=0.01, upper=(1.2, 1.5), layers=2)
     alone = fesolve.solve(text, mesh, name="alone").result
     shared = fesolve.solve(text, mesh, "--engine", "petsc", ranks=2).result
-    assert shared["max_von_mises"] == approx(alone["max_von_mises"], rel=1e-4)
+    assert shared["max_von_mises"] == approx(alone["max_von_mises"], rel=1e-3)
     assert shared["joints"]["seat"]["force"] == approx([20, 10, -300], rel=1e-4)

@@ -42,6 +42,8 @@ static const double STIFF = 0.5, WORK_PAST_KINK = 1.5, FACTOR_PAST_KINK = 1.02;
 static const double COLLAPSE_STRAIN = 0.05;
 // Past a maximum, the search for a higher load ends at so much more plastic strain.
 static const double STRAIN_PAST_MAXIMUM = 0.25;
+// Friction remembers the way, so where that is not straight, increments are at most this long.
+static const double STRAIGHT = 2e-2, FRICTION_STEP = 0.2;
 // The load at which a body leaves is found to this share of itself, or of the whole.
 static const double LEAVING_STEP = 4e-4, LEAST_LEAVING = 1e-4;
 // An increment that is too long by less than this share of itself stands.
@@ -346,15 +348,24 @@ static fs_status record(path_job *job, fs_error *error)
     return FS_OK;
 }
 
+static bool has_friction(const path_job *job)
+{
+    const fs_contacts *contacts = job->request->step->contacts;
+    for (int i = 0; contacts && i < contacts->count; i++)
+        if (contacts->items[i].law.friction > 0)
+            return !job->request->loading.has_fixed_increments;
+    return false;
+}
+
 static double growth_after(const path_job *job, const fs_attempt_outcome *outcome,
                            double admissible)
 {
     if (job->request->loading.has_fixed_increments)
         return job->control > 0 ? 2 : fmin(2, job->request->loading.first_increment / job->step);
-    const double most = job->failures > 0           ? 1
-                        : outcome->deviation < 2e-2 ? 4
-                        : outcome->iterations <= 6  ? 2
-                                                    : 1;
+    const double most = job->failures > 0               ? 1
+                        : outcome->deviation < STRAIGHT ? 4
+                        : outcome->iterations <= 6      ? 2
+                                                        : 1;
     return fmax(fmin(fmin(most, 0.85 * admissible), sqrt(USUAL_DEVIATION / outcome->deviation)),
                 0.5);
 }
@@ -382,6 +393,8 @@ static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attem
     FS_TRY(record(job, error));
     job->step = attempt->factor_step;
     job->step *= growth_after(job, outcome, admissible);
+    if (has_friction(job) && outcome->deviation > STRAIGHT && job->control == 0)
+        job->step = fmin(job->step, FRICTION_STEP * fmax(factor, 1));
     if (factor >= job->leaving_factor)
         job->leaving_factor = INFINITY;
     if (isfinite(job->leaving_factor))

@@ -38,13 +38,13 @@ static void move_bolts(const fs_newton *newton, const fs_iterate *from, double l
     }
 }
 
-static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, double length,
+static fs_status find_tractions(fs_newton *newton, const fs_iterate *from, fs_evaluation how,
                                 fs_error *error)
 {
     const double eased = newton->ramp.starts_at_rest ? fmax(1 - newton->trial.factor, 0) : 0;
     return fs_find_tractions(&(fs_traction_request){&newton->state.loaded, newton->start.contact,
                                                     newton->start.displacements, from->contact,
-                                                    length, eased},
+                                                    how.length, eased, how.ends_increment},
                              newton->trial.contact, error);
 }
 
@@ -74,8 +74,7 @@ fs_status fs_evaluate_trial(fs_newton *newton, const fs_iterate *from, double fa
     newton->is_stored = pass.tangent;
     newton->unsound = pass.unsound;
     to->sums = pass.sums;
-    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how.length, error)
-                                           : FS_OK;
+    return to->contact && pass.unsound < 0 ? find_tractions(newton, from, how, error) : FS_OK;
 }
 
 void fs_take_trial(fs_newton *newton)

@@ -2,9 +2,9 @@
 
 #include "base/numeric/symmetric.h"
 
-// Shares of a face's width: a point this near to closing, or to sticking, does so.
-static const double ROUNDING = 1e-11;
-// A tied contact holds what is this near at rest.
+#include <float.h>
+
+// A tied contact holds what is this near at rest, in widths of a face.
 static const double TIED_WITHIN = 0.1;
 
 typedef struct {
@@ -29,16 +29,15 @@ fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 n
                                          const fs_point_geometry *geometry,
                                          const fs_contact_trial *trial)
 {
-    const double k = geometry->stiffness, rounding = ROUNDING * k * geometry->width,
+    const double k = geometry->stiffness, earlier_pressure = fs_dot(trial->multiplier, normal),
                  gap = trial->gap - (law->is_tied ? geometry->gap_at_rest : 0);
     fs_contact_response response = {FS_OPEN};
     if (law->is_tied && !(geometry->gap_at_rest <= TIED_WITHIN * geometry->width))
         return response;
-    const normal_response pressed =
-        press(law, k, trial->softness, fs_dot(trial->multiplier, normal) - k * gap);
-    if (!law->is_tied && pressed.pressure < -pressed.slope * rounding)
+    const normal_response pressed = press(law, k, trial->softness, earlier_pressure - k * gap);
+    const double pressure = pressed.pressure;
+    if (pressure < 0 && !law->is_tied && !(trial->stays_closed && earlier_pressure > 0))
         return response;
-    const double pressure = law->is_tied ? pressed.pressure : fmax(pressed.pressure, 0);
     response = (fs_contact_response){FS_SLIPPING, fs_scale(pressure, normal)};
     fs_add_dyad(response.symmetric, pressed.slope, normal, normal);
     if (law->friction == 0 && !law->is_tied)
@@ -49,8 +48,9 @@ fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 n
         1 / (1 + give),
         fs_rows_times(trial->plane, fs_add_scaled(fs_add_scaled(trial->multiplier, -k, trial->slip),
                                                   give, trial->first_shear)));
-    const double size = fs_length(shear), bound = law->friction * pressure;
-    const bool sticks = law->is_tied || size <= bound + rounding;
+    const double size = fs_length(shear),
+                 bound = law->friction * (pressure < 0 ? earlier_pressure : pressure);
+    const bool sticks = law->is_tied || size <= bound;
     const double share = sticks ? 1 : bound / size;
     response.status = sticks ? FS_STICKING : FS_SLIPPING;
     response.traction = fs_add_scaled(response.traction, share, shear);
@@ -60,10 +60,10 @@ fs_contact_response fs_apply_contact_law(const fs_contact_law *law, fs_vector3 n
     if (!sticks) {
         const fs_vector3 earlier = fs_rows_times(trial->plane, trial->multiplier),
                          last =
-                             fs_scale(1 / fmax(fmax(bound, fs_length(earlier)), rounding), earlier);
+                             fs_scale(1 / fmax(fmax(bound, fs_length(earlier)), DBL_MIN), earlier);
         fs_add_dyad(response.symmetric, -0.5 * share / (1 + give) / size, last, shear);
         fs_add_dyad(response.symmetric, -0.5 * share / (1 + give) / size, shear, last);
-        response.drag = fs_scale(law->friction * pressed.slope / size, shear);
+        response.drag = fs_scale(pressure < 0 ? 0 : law->friction * pressed.slope / size, shear);
     }
     return response;
 }

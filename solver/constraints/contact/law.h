@@ -13,6 +13,9 @@ typedef struct {
     double gap;
     fs_vector3 plane[3]; // projects onto the directions in which friction acts
     double softness;     // as in fs_point_geometry
+    // A step that turns slender parts opens a gap by its error of second order. With this, only a
+    // multiplier that pulls releases a point, and the traction may pull until the next step.
+    bool stays_closed;
 } fs_contact_trial;
 
 typedef struct {

@@ -96,12 +96,8 @@ void fs_add_traction_forces(const fs_contact_state *state, const fs_vector3 trac
     }
 }
 
-static bool slides_far(const fs_deformation *deformation, const fs_contact *contact)
-{
-    return deformation->is_large && contact->face_count > 0;
-}
-
-static fs_status pair_all(const fs_step *step, fs_contact_iterate *to, fs_error *error)
+static fs_status pair_all(const fs_step *step, bool has_moved, fs_contact_iterate *to,
+                          fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_deformation *deformation = step->load_case.deformation;
@@ -113,7 +109,7 @@ static fs_status pair_all(const fs_step *step, fs_contact_iterate *to, fs_error 
         if (contact->is_removed)
             continue;
         parts[i] = contact->at_rest->pairing;
-        if (!slides_far(deformation, contact))
+        if (!has_moved || contact->face_count == 0)
             continue;
         FS_TRY(fs_pair_faces(&scratch, step->model, deformation->shape->mesh, contact, &parts[i],
                              error));
@@ -215,7 +211,9 @@ static fs_vector3 respond(const fs_traction_request *request, fs_index j, fs_vec
     const fs_point_geometry *geometry = &to->pairing.geometry[j];
     const fs_contact *contact = &step->contacts->items[point->contact];
     fs_contact_trial *trial = &to->trials[j];
-    if (!slides_far(step->load_case.deformation, contact))
+    const bool slides_far = step->load_case.deformation->is_large && contact->face_count > 0;
+    trial->stays_closed = slides_far && !request->is_last;
+    if (!slides_far)
         point->gap += fs_dot(point->normal, motion);
     trial->gap = point->gap -
                  (contact->law.is_tied ? 0 : request->eased_share * fmin(geometry->gap_at_rest, 0));
@@ -238,10 +236,13 @@ fs_status fs_find_tractions(const fs_traction_request *request, fs_contact_itera
 {
     FS_SCRATCH(scratch);
     const fs_step *step = request->step;
-    FS_TRY(pair_all(step, to, error));
-    fs_contact_state *state = &to->pairing.state;
+
     const size_t size = 3 * (size_t)fs_model_node_count(step->model);
     const fs_vector3 *u = step->load_case.deformation->displacements;
+    FS_TRY(pair_all(step,
+                    step->load_case.deformation->is_large && fs_largest_magnitude(size, &u->x) > 0,
+                    to, error));
+    fs_contact_state *state = &to->pairing.state;
     fs_vector3 *increment = FS_NEW(&scratch, double, size),
                *motions = FS_NEW(&scratch, fs_vector3, state->point_count),
                *changes = FS_NEW(&scratch, fs_vector3, state->point_count),

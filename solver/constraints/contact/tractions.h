@@ -37,6 +37,7 @@ typedef struct {
     const fs_contact_iterate *from;        // the multipliers are its own, moved by `length`
     double length;
     double eased_share; // of the overlap at rest, that does not count yet
+    bool is_last;       // of its increment
 } fs_traction_request;
 
 fs_status fs_find_tractions(const fs_traction_request *request, fs_contact_iterate *to,
