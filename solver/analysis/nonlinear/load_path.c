@@ -45,7 +45,7 @@ static const double STRAIN_PAST_MAXIMUM = 0.25;
 // Friction remembers the way, so where that is not straight, increments are at most this long.
 static const double STRAIGHT = 2e-2, FRICTION_STEP = 0.2;
 // The load at which a body leaves is found to this share of itself, or of the whole.
-static const double LEAVING_STEP = 4e-4, LEAST_LEAVING = 1e-4;
+static const double LEAVING_STEP = 2e-3, LEAST_LEAVING = 1e-4;
 // An increment that is too long by less than this share of itself stands.
 static const double LEAST_ADMISSIBLE = 0.7;
 enum { MOST_FAILURES = 30, MOST_INCREMENTS_PAST_MAXIMUM = 200 };
@@ -256,6 +256,19 @@ static void narrow_leaving(path_job *job, const fs_attempt_outcome *outcome)
         end_path(job, job->leaving.slides ? FS_SLID_AWAY : FS_LIFTED_OFF);
 }
 
+// After a failed attempt.
+static void look_for_gross_slip(path_job *job, const fs_attempt *attempt)
+{
+    const fs_newton *newton = &job->newton;
+    if (attempt->factor_step > LEAVING_STEP * newton->start.factor || newton->unsound >= 0)
+        return;
+    fs_find_slipping_body(job->request->step, &newton->loose,
+                          &newton->current.contact->pairing.state, newton->step.displacements,
+                          &job->leaving);
+    if (job->leaving.leaving_body)
+        end_path(job, FS_SLID_AWAY);
+}
+
 static fs_status keep_peak(path_job *job, fs_error *error)
 {
     fs_newton *newton = &job->newton;
@@ -458,6 +471,8 @@ static fs_status advance(path_job *job, fs_error *error)
         job->may_have_limit |=
             job->request->is_large && (outcome.was_indefinite || outcome.kind == FS_OUTGROWN);
         cut_back(job, &attempt, softens ? 0.2 / outcome.softening : 0.3, !softens);
+        if (newton->seated && job->control == 0 && job->path->increment_count > 0)
+            look_for_gross_slip(job, &attempt);
         return FS_OK;
     }
     if (job->path->increment_count == 0)

@@ -4,6 +4,7 @@
 
 #include "base/numeric/host_vector.h"
 #include "base/numeric/symmetric.h"
+#include "mesh/measure.h"
 #include "solver/model/joints.h"
 #include "solver/model/references.h"
 
@@ -12,6 +13,7 @@
 static const double NOTABLE_SHARE = 1e-4, ROUNDING = 1e-8;
 // A body has left once it has moved by this many diagonals of the model.
 static const double FARTHEST = 1;
+static const double LEAST_DOUBT = 3e-3; // of a normal, as an angle
 enum { ROUNDS_FOR_EACH_MOTION = 4, HALVINGS = 40 };
 
 typedef struct {
@@ -49,10 +51,20 @@ static bool is_approaching(const seating_job *job, fs_index j)
 }
 
 // Friction holds a point from where it lands.
-static fs_vector3 counted_rate(const seating_job *job, fs_index j, bool approaches)
+static fs_vector3 counted_rate(const seating_job *job, fs_index j, fs_vector3 rate, bool approaches)
 {
     const fs_vector3 n = state_of(job)->points[j].normal;
-    return approaches ? fs_scale(fs_dot(n, job->rates[j]), n) : job->rates[j];
+    return approaches ? fs_scale(fs_dot(n, rate), n) : rate;
+}
+
+// Over a long way, errors in the normals would wedge a shaft in its bore.
+static fs_vector3 sure_rate(const seating_job *job, fs_index j)
+{
+    const fs_vector3 n = state_of(job)->points[j].normal;
+    const double closing = fs_dot(n, job->rates[j]),
+                 doubt = fmax(job->contact->pairing.geometry[j].doubt, LEAST_DOUBT);
+    return fs_add_scaled(job->rates[j],
+                         fabs(closing) < doubt * fs_length(job->rates[j]) ? -closing : 0, n);
 }
 
 // The work of the residual in each unresisted motion, with the tractions as they are now.
@@ -125,14 +137,15 @@ static double resistance_after(const seating_job *job, const bool approaches[], 
     const fs_contact_state *state = state_of(job);
     double work = 0;
     for (fs_index j = 0; j < state->point_count; j++) {
-        if (fs_dot(job->rates[j], job->rates[j]) == 0)
+        const fs_vector3 rate = sure_rate(job, j);
+        if (fs_dot(rate, rate) == 0)
             continue;
         const fs_contact_response response = fs_respond_after(
             job->contact, j,
-            fs_add_scaled(job->moved[j], length, counted_rate(job, j, approaches[j])),
+            fs_add_scaled(job->moved[j], length, counted_rate(job, j, rate, approaches[j])),
             (fs_vector3){0});
         work -= state->points[j].area *
-                fs_dot(job->rates[j], fs_subtract(response.traction, job->responses[j].traction));
+                fs_dot(rate, fs_subtract(response.traction, job->responses[j].traction));
     }
     return work;
 }
@@ -156,14 +169,19 @@ static double length_to_balance(const seating_job *job, const bool approaches[],
     return upper;
 }
 
+static void name_body_at(const fs_model *model, fs_index node, fs_seating *seating)
+{
+    const fs_mesh *mesh = model->mesh;
+    const fs_index corner =
+        node < mesh->corner_count ? node : mesh->edge_ends[node - mesh->corner_count][0];
+    seating->leaving_body =
+        fs_body_name(model, mesh->corner_elements.items[mesh->corner_elements.start[corner]]);
+    seating->position = mesh->positions[node];
+}
+
 static void name_leaving_body(const seating_job *job, motion_survey survey, fs_seating *seating)
 {
     const fs_contact_state *state = state_of(job);
-    const fs_mesh *mesh = job->step->model->mesh;
-    const fs_index node = survey.most_moved,
-                   corner = node < mesh->corner_count
-                                ? node
-                                : mesh->edge_ends[node - mesh->corner_count][0];
     double force = 0, sliding = 0;
     for (fs_index j = 0; j < state->point_count; j++) {
         const double own = state->points[j].area * fs_length(job->responses[j].traction);
@@ -172,10 +190,8 @@ static void name_leaving_body(const seating_job *job, motion_survey survey, fs_s
             sliding += own * fs_length(job->rates[j]);
         }
     }
-    seating->leaving_body = fs_body_name(
-        job->step->model, mesh->corner_elements.items[mesh->corner_elements.start[corner]]);
+    name_body_at(job->step->model, survey.most_moved, seating);
     seating->slides = sliding > 0.05 * force * survey.largest && force > 1e-3 * job->all_forces;
-    seating->position = mesh->positions[node];
 }
 
 static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seating, fs_error *error)
@@ -207,7 +223,7 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
         return FS_OK;
     }
     for (fs_index j = 0; j < count; j++) {
-        const fs_vector3 rate = counted_rate(job, j, approaches[j]);
+        const fs_vector3 rate = counted_rate(job, j, job->rates[j], approaches[j]);
         job->contact->approaches[j] =
             fs_add_scaled(job->contact->approaches[j], length, fs_subtract(job->rates[j], rate));
         job->moved[j] = fs_add_scaled(job->moved[j], length, rate);
@@ -256,4 +272,22 @@ fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
         displacements[at->node] =
             fs_add(displacements[at->node], fs_motion_at(step->model, linkage, job.total, at));
     return FS_OK;
+}
+
+void fs_find_slipping_body(const fs_step *step, const fs_loose_bodies *loose,
+                           const fs_contact_state *state, const fs_vector3 motion[],
+                           fs_seating *seating)
+{
+    const fs_index node = fs_furthest_node(step->model->mesh, motion);
+    const fs_lists *columns = &state->motion.pattern;
+    bool slips = false, sticks = false;
+    for (fs_index j = 0; j < state->point_count && loose->members[node] >= 0; j++)
+        for (fs_index k = columns->start[j]; k < columns->start[j + 1]; k++)
+            if (loose->members[columns->items[k]] == loose->members[node]) {
+                slips |= fs_length(state->points[j].shear) > 0;
+                sticks |= state->points[j].status == FS_STICKING;
+            }
+    *seating = (fs_seating){.slides = true};
+    if (slips && !sticks)
+        name_body_at(step->model, node, seating);
 }

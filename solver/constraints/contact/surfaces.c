@@ -55,6 +55,8 @@ static fs_status find_patches(const fs_mesh *mesh, const fs_selection *selection
     fs_index *parents = FS_NEW(&scratch, fs_index, selection->face_count);
     bool *is_sharp = FS_NEW(&scratch, bool, mesh->corner_count),
          *is_curved = FS_NEW(&scratch, bool, selection->face_count);
+    // The directions of the sharp edges that leave a corner cancel unless it is a tip.
+    fs_vector3 *bends = FS_NEW(&scratch, fs_vector3, mesh->corner_count);
     FS_CHECK_MEMORY(&scratch, error);
     for (fs_index i = 0; i < selection->face_count; i++)
         parents[i] = i;
@@ -64,9 +66,13 @@ static fs_status find_patches(const fs_mesh *mesh, const fs_selection *selection
             const fs_index a = corners[k], b = corners[fs_next_corner(count, k)];
             const fs_face next = fs_outer_face_across(mesh, faces[i].face, a, b),
                           *found = find_face(selection, next);
-            if (!fs_meet_smoothly(mesh, faces[i].face, next, a, b))
+            if (!fs_meet_smoothly(mesh, faces[i].face, next, a, b)) {
+                const fs_vector3 along =
+                    fs_unit(fs_subtract(mesh->positions[b], mesh->positions[a]));
                 is_sharp[a] = is_sharp[b] = true;
-            else if (found)
+                bends[a] = fs_add(bends[a], along);
+                bends[b] = fs_subtract(bends[b], along);
+            } else if (found)
                 fs_unite(parents, i, (fs_index)(found - selection->faces));
         }
     for (fs_index i = 0; i < selection->face_count; i++) {
@@ -75,7 +81,7 @@ static fs_status find_patches(const fs_mesh *mesh, const fs_selection *selection
     }
     for (fs_contact_face *own = faces; own < faces + selection->face_count; own++) {
         for (int k = 0, count = fs_face_corners(mesh, own->face, corners); k < count; k++)
-            own->has_sharp_edge[k] = is_sharp[corners[k]];
+            own->sharpness[k] = is_sharp[corners[k]] + (fs_length(bends[corners[k]]) > 1.2);
         own->shape = own->normals.is_flat      ? FS_AS_MESHED
                      : own->normals.doubt == 0 ? FS_ROUND
                      : is_curved[own->patch]   ? FS_AS_MESHED

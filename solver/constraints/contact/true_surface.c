@@ -103,7 +103,7 @@ void fs_find_surface_place(const fs_face_shape *shape, const double point[],
     place->area = now.jacobian * shape->type->measure;
     place->sharpness = 0;
     for (int a = 0; a < shape->type->corner_count; a++)
-        place->sharpness += point[a] * shape->face->has_sharp_edge[a];
+        place->sharpness += point[a] * shape->face->sharpness[a];
     for (int a = 0; a < count; a++) {
         place->values[a] = basis.values[a];
         place->gradients[a] = fs_add_scaled(fs_scale(basis.slopes[a].x, now.duals[0]),

@@ -21,7 +21,7 @@ typedef struct {
     fs_vector3 meshed, meshed_normal;        // the same of the face
     fs_vector3 displacement, normal_at_rest;
     double area;      // that the face would have if it were stretched like this all over
-    double sharpness; // from 1 on a sharp edge to 0 at other corners
+    double sharpness; // interpolated from the face's corners
 } fs_surface_place;
 
 void fs_find_surface_place(const fs_face_shape *shape, const double point[],

@@ -87,7 +87,7 @@ static void mark_edge(const fs_contact_survey *survey, int side, const fs_contac
               corners = fs_side_of(step->model->mesh, face->face)->corner_count,
               b = (a + 1) % corners;
     const fs_contact_side *own = &survey->sides[side];
-    if (!face->has_sharp_edge[a] || !face->has_sharp_edge[b] || !is_pressed(own, nodes[a]) ||
+    if (face->sharpness[a] == 0 || face->sharpness[b] == 0 || !is_pressed(own, nodes[a]) ||
         !is_pressed(own, nodes[b]) || !is_free_sharp_edge(step, face->face, nodes[a], nodes[b]))
         return;
     const fs_index edge[3] = {nodes[a], nodes[b], count > corners ? nodes[corners + a] : nodes[a]};
