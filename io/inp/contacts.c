@@ -152,10 +152,8 @@ fs_status fs_inp_read_contact_pair(fs_inp_reader *reader, const fs_inp_placed *p
     const fs_inp_card *card = placed->card;
     fs_inp_rows rows;
     FS_TRY(fs_inp_name_interaction(reader, placed));
-    fs_inp_pair pair = {
-        {.has_name = true,
-         .law.is_tied = fs_inp_option(card, "TIED") != NULL},
-        reader->contacts.interaction};
+    fs_inp_pair pair = {{.has_name = true, .law.is_tied = fs_inp_option(card, "TIED") != NULL},
+                        reader->contacts.interaction};
     FS_TRY(fs_inp_first_row(card, &rows, reader->error));
     do {
         pair.entry.entry.where = rows.where;
@@ -244,6 +242,7 @@ fs_status fs_inp_describe_contacts(fs_inp_reader *reader, fs_description *descri
         fs_warn(reader->warnings, reader->step.card->where,
                 "as in CalculiX, this step has no contact\nPut a *STATIC step first, and give this "
                 "one PERTURBATION.");
+    fs_analysis *analysis = &reader->step.analysis;
     description->contact_count = (int)count;
     description->contacts = FS_NEW(reader->kept, fs_contact_entry, count);
     FS_CHECK_MEMORY(reader->kept, reader->error);
@@ -253,6 +252,9 @@ fs_status fs_inp_describe_contacts(fs_inp_reader *reader, fs_description *descri
         *entry = pair->entry;
         entry->law = pair->entry.law.is_tied ? pair->entry.law : pair->interaction->law;
         entry->is_removed |= lacks_contact;
+        // Without a preload, modes are those of the fitted parts at rest, which takes a solution.
+        analysis->is_loaded |=
+            analysis->kind == FS_MODAL && !analysis->has_preload && !entry->is_removed;
         entry->conductance = pair->interaction->conductance;
     }
     return FS_OK;

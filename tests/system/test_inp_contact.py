@@ -132,13 +132,14 @@ def test_modes_feel_contact_only_with_perturbation(tmp_path):
     modes = "*FREQUENCY|1"
     steps = [
         step(procedure=modes),
+        step(procedure=modes, parameters=", PERTURBATION"),
         step("*DLOAD|2, P2, 0.001"),
         step(procedure=modes, parameters=", PERTURBATION"),
     ]
     log = run(tmp_path, deck(f"{LAW}LINEAR|0.1", PAIR, GUIDE, "under, 1, 2", *steps))
     tables = read_dat(tmp_path / "job.dat")[1]
     eigenvalues = [table[0, 0] for title, table in tables if "O U T P U T" in title]
-    assert eigenvalues == pytest.approx([0, 0.1], abs=1e-4) and "has no contact" in log
+    assert eigenvalues == pytest.approx([0, 0.1, 0.1], abs=1e-4) and "has no contact" in log
 
 
 def test_heat_crosses_with_the_gap_conductance(tmp_path):
