@@ -17,9 +17,9 @@ typedef struct {
     // through the corners of flat facets.
     enum { FS_AS_MESHED, FS_ROUND, FS_FACETED } shape;
     fs_face_normals normals;
-    unsigned char sharpness[FS_MAX_FACE_CORNERS]; // of each corner: 1 on a sharp edge, 2 at a tip
-    double width, thickness;                  // the latter of the body under it
-    double compliance;                        // about its element's: displacement over stress
+    int sharpness[FS_MAX_FACE_CORNERS]; // of each corner: 1 on a sharp edge, 2 at a tip
+    double width, thickness;            // the latter of the body under it
+    double compliance;                  // about its element's: displacement over stress
 } fs_contact_face;
 
 // An entry of the input, or a support that can only push.

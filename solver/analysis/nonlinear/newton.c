@@ -341,11 +341,13 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
         FS_TRY(limit_step(newton, memory, &length, error));
     // A step that mostly removes mismatch meets little residual, which is then no measure.
     const double first_slope = slope > 0 ? fmax(slope, newton->current.sums.mismatch_energy) : 0;
-    FS_TRY(fs_search_line(
-        newton, closes_gaps || *is_done || size < attempt->tolerance ? 0 : first_slope,
-        (fs_evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done, *is_done,
-                        attempt->is_subdivided},
-        &length, error));
+    // Friction has no potential, and near the end the slope of a good step may have any sign.
+    const bool is_short = size < fmax(attempt->tolerance, has_contact ? 0.1 * SMALL_STEP : 0);
+    FS_TRY(fs_search_line(newton, closes_gaps || *is_done || is_short ? 0 : first_slope,
+                          (fs_evaluation){length,
+                                          .stores_tangent = !memory->keeps_tangent && !*is_done,
+                                          *is_done, attempt->is_subdivided},
+                          &length, error));
     const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy)),
                  violation = has_contact
                                  ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy))

@@ -4,9 +4,9 @@
 
 #include "base/numeric/host_vector.h"
 #include "base/numeric/symmetric.h"
-#include "mesh/measure.h"
 #include "solver/model/joints.h"
 #include "solver/model/references.h"
+#include "solver/results/results.h"
 
 // Loads drive a motion if their work in it is more than this share of what they could do, beyond
 // what doubtful normals explain; and more than the second share for all of the model's forces.
@@ -126,7 +126,8 @@ static double work_of_pressures(const seating_job *job)
     double work = 0;
     for (fs_index j = 0; j < state_of(job)->point_count; j++) {
         const fs_contact_point *point = &state_of(job)->points[j];
-        work += point->area * fs_dot(job->responses[j].traction, point->normal) * fs_dot(job->rates[j], point->normal);
+        work += point->area * fs_dot(job->responses[j].traction, point->normal) *
+                fs_dot(job->rates[j], point->normal);
     }
     return work;
 }
