@@ -59,6 +59,7 @@ static fs_status read_contact(const fs_settings *from, fs_setting *group, const 
     FS_TRY(
         read_sides(from, group, name, &contact->entry, &contact->other_side, &contact->has_name));
     FS_TRY(fs_read_friction(from, group, &contact->law.friction));
+    contact->gives_way = true;
     contact->has_interference = fs_member(group, "interference") != NULL;
     FS_TRY(fs_read_number(from, fs_member(group, "interference"), &contact->interference));
     return fs_read_positive(from, fs_member(group, "conductance"), &contact->conductance);

@@ -33,6 +33,8 @@ typedef struct {
 
     fs_index face_count, patch_count;
     fs_contact_face *faces; // patch by patch
+    // For each face, the sides of narrower contacts that have it too: 2 * contact + side.
+    fs_lists claims;
     const struct fs_rest_pairing *at_rest;
 } fs_contact;
 

@@ -1,8 +1,11 @@
 #include "solver/analysis/refinement/contact_demands.h"
 
 #include "solver/analysis/refinement/energy_demands.h"
+#include "solver/constraints/contact/tractions.h"
 #include "solver/results/contact/judged_pressure.h"
 #include "solver/results/contact/limits.h"
+#include "solver/results/contact/local_means.h"
+#include "solver/results/contact/overlaps.h"
 
 // A regular peak below this share of the pressure at a rim is not worth a finer mesh.
 static const double LEAST_OF_HIGHEST = 0.8;
@@ -12,6 +15,10 @@ static const double DECIDING_COARSENESS = 0.25;
 
 // Of the square of the mesh error, after one pass.
 static const double SHARE_LEFT = 0.4;
+
+// The elements of the nodes that a point weighs by more than the first shrink by the second.
+static const double NEAR_WEIGHT = 0.1, OVERLAP_FACTOR = 0.4;
+enum { PASSES_FOR_EDGES = 2 };
 
 typedef struct {
     const fs_stress_survey *survey;
@@ -112,6 +119,30 @@ static fs_status demand_stiffness(const fs_stress_survey *s, fs_check *check, fs
                                   s->results, SHARE_LEFT, error);
 }
 
+// A ball that has sunk in may show no stress at all. An edge is singular, and is soon left alone.
+static fs_status demand_hidden_overlaps(const fs_stress_survey *s, fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_demands *demands = s->about.demands;
+    const fs_pairing *pairing = &fs_contact_of(s->about.step->load_case.deformation)->pairing;
+    const fs_lists *rows = &pairing->state.weights.pattern;
+    double *depths;
+    FS_TRY(fs_find_hidden_overlaps(&scratch, s->about.step, demands->accuracy, &depths, error));
+    for (fs_index j = 0; j < pairing->state.point_count; j++) {
+        const fs_point_geometry *geometry = &pairing->geometry[j];
+        if (depths[j] == 0 || (geometry->dips_at_edge && demands->pass_number >= PASSES_FOR_EDGES))
+            continue;
+        for (fs_index k = rows->start[j]; k < rows->start[j + 1]; k++) {
+            fs_index ends[2];
+            fs_find_ends_of_node(s->mesh, rows->items[k], ends);
+            for (int end = 0; end < 2 && fabs(pairing->state.weights.values[k]) > NEAR_WEIGHT;
+                 end++)
+                fs_demand_size(demands, ends[end], OVERLAP_FACTOR);
+        }
+    }
+    return FS_OK;
+}
+
 fs_status fs_demand_for_joints(const fs_stress_survey *s, fs_error *error)
 {
     FS_SCRATCH(scratch);
@@ -123,6 +154,7 @@ fs_status fs_demand_for_joints(const fs_stress_survey *s, fs_error *error)
                                     FS_NEW(&scratch, bool, s->mesh->corner_count)};
         FS_CHECK_MEMORY(&scratch, error);
         shield_narrow_contacts(&p);
+        FS_TRY(demand_hidden_overlaps(s, error));
         FS_TRY(demand_pressure(&p, NULL, error));
     }
     const fs_checks *checks = s->about.checks;

@@ -1,6 +1,7 @@
 #include "solver/analysis/run/nonlinear_result.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/model/mirrors.h"
+#include "solver/results/contact/overlaps.h"
 
 #include "base/numeric/host_vector.h"
 #include "solver/analysis/load_case.h"
@@ -217,7 +218,9 @@ static fs_status find_first_stage(const nonlinear_job *job, const fs_analysis *a
 
 static int first_case_of(const fs_study_description *study, int result)
 {
-    return result < study->case_count ? result : study->combinations[result - study->case_count].terms[0].load_case;
+    return result < study->case_count
+               ? result
+               : study->combinations[result - study->case_count].terms[0].load_case;
 }
 
 // Parts are fitted before they are loaded.
@@ -229,7 +232,10 @@ static fs_status make_unloaded(const nonlinear_job *job, fs_step **step)
     fs_step *made = *step = FS_NEW(pool, fs_step, 1);
     FS_CHECK_MEMORY(pool, run->error);
     fs_on_release(pool, release_pool, &made->pool);
-    FS_TRY(fs_study_begin_combination(&run->study, &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made, run->error));
+    FS_TRY(fs_study_begin_combination(
+        &run->study,
+        &(fs_combination_entry){.name = fs_result_name(run->cases, job->result), 1, &none}, made,
+        run->error));
     made->load_case.forces = FS_NEW(pool, fs_vector3, fs_model_node_count(made->model));
     made->load_case.removed = job->own->linear_step.load_case.removed;
     if (made->model->bolt_count > 0)
@@ -260,7 +266,8 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
         FS_TRY(make_imperfect(job, linear, step));
     FS_TRY(find_first_stage(job, analysis, &first));
     FS_TRY(set_bolts(&own->fields, !(first && is_sum), step, run->error));
-    if (!first && !continues && fs_has_interference(step->contacts) && (is_sum || fs_has_load(description_of(run->cases, job->result))))
+    if (!first && !continues && fs_has_interference(step->contacts) &&
+        (is_sum || fs_has_load(description_of(run->cases, job->result))))
         FS_TRY(make_unloaded(job, &first));
 
     fs_path_request request = {
@@ -290,7 +297,7 @@ static fs_status solve(nonlinear_job *job, const fs_mode_request *linear)
 }
 
 static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
-                               const fs_mode_request *request, bool is_large)
+                                    const fs_mode_request *request, bool is_large)
 {
     fs_solution *solution = &run->solutions[request->result];
     fs_step *step = &run->study.steps[request->result];
@@ -309,6 +316,9 @@ static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_s
     FS_RELEASE(&solution->pool, solution->second_order.displacement_errors);
     FS_RELEASE(&solution->pool, solution->second_order.stress_errors);
     solution->second_order = (fs_second_order){0};
+    if (step->load_case.deformation->contact)
+        FS_TRY(fs_doubt_overlaps(step, request->result, run->cases->refinement.accuracy,
+                                 run->warnings, run->error));
     const fs_path_findings *found = &own->end.findings;
     return found->has_swaying_rim
                ? fs_doubt_swaying_rim(request, found->rim_position, run->warnings, run->error)
@@ -316,7 +326,8 @@ static fs_status solve_under_theory(fs_study_run *run, const fs_sink *sink, fs_s
 }
 
 // Contact starts with small displacement, unless that plainly will not do.
-fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver, const fs_mode_request *request)
+fs_status fs_solve_nonlinearly(fs_study_run *run, const fs_sink *sink, fs_solver *solver,
+                               const fs_mode_request *request)
 {
     const fs_warnings_mark mark = fs_mark_warnings(run->warnings);
     bool is_large = fs_starts_large(run, request->result);

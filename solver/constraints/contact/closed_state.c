@@ -26,9 +26,12 @@ static fs_contact_response firm_response(const fs_contact_iterate *iterate, fs_i
     const fs_contact_response soft = iterate->responses[j];
     const fs_vector3 n = iterate->pairing.state.points[j].normal, *plane = iterate->trials[j].plane,
                      *rows = soft.symmetric;
+    const bool is_gripped =
+        fs_dot(soft.traction, n) > 0 ||
+        iterate->contacts->items[iterate->pairing.state.points[j].contact].law.is_tied;
     const double normal = fs_dot(n, fs_rows_times(rows, n)),
                  directions = plane[0].x + plane[1].y + plane[2].z,
-                 along = soft.status == FS_STICKING && directions > 0.5
+                 along = soft.status == FS_STICKING && is_gripped && directions > 0.5
                              ? (rows[0].x + rows[1].y + rows[2].z - normal) / directions
                              : 0;
     fs_contact_response firm = {soft.status};

@@ -54,16 +54,32 @@ static bool are_back_to_back(const facing_job *job, const fs_overlap *overlap)
     return gap < 0.25 * overlap->mean_gap && fs_length(apart) < -4 * overlap->mean_gap;
 }
 
+static bool is_claimed(const fs_contact *contact, const fs_contact_face *a,
+                       const fs_contact_face *b)
+{
+    const fs_lists *claims = &contact->claims;
+    const ptrdiff_t i = a - contact->faces, j = b - contact->faces;
+    if (claims->count == 0)
+        return false;
+    for (fs_index k = claims->start[i]; k < claims->start[i + 1]; k++)
+        for (fs_index l = claims->start[j]; l < claims->start[j + 1]; l++)
+            if ((claims->items[k] ^ claims->items[l]) == 1)
+                return true;
+    return false;
+}
+
 static bool can_meet(const facing_job *job, const fs_overlap *overlap)
 {
     const fs_contact_face *a = face_of(job, overlap->dependent), *b = face_of(job, overlap->master);
+    if (is_claimed(job->contact, a, b))
+        return false;
     if (overlap->mean_gap >= 0)
         return overlap->mean_gap < NEAR * width_of(job, overlap) ||
                -fs_dot(overlap->dependent->normal, overlap->master->normal) > NEARLY_PARALLEL;
     const fs_rest_pairing *rest = job->contact->at_rest;
     if (rest && -overlap->mean_gap > 1.5 * rest->deepest + DEEPEST_GAIN * fmax(a->width, b->width))
         return false;
-    return -overlap->mean_gap < DEEPEST * fmin(a->thickness, b->thickness) &&
+    return -overlap->mean_gap < DEEPEST * fmax(a->thickness, b->thickness) &&
            !(a->body == b->body && are_back_to_back(job, overlap));
 }
 

@@ -3,8 +3,12 @@
 #include "base/numeric/symmetric.h"
 #include "solver/constraints/mortar/segment_rule.h"
 
+#include <string.h>
+
 // Parallel surfaces differ by less in the cosine of their normals, and in their curvatures.
 static const double PARALLEL = 0.99, CURVATURE_SHARE = 0.25, NO_CURVATURE = 1e-4;
+// The cosine between surfaces that touch, and the mean gap in widths below which they may.
+static const double TANGENT = 0.9999, DIPPING = 0.7;
 
 double fs_pressure_share(const fs_tie_face *face, int place)
 {
@@ -130,6 +134,66 @@ static void compare_curvatures(const fs_overlap *overlap, const fs_face_shape sh
                                                NO_CURVATURE / shapes[0].face->width;
 }
 
+static double gap_at(const fs_face_shape shapes[2], const fs_segment *segment, fs_plane_point image,
+                     double point[FS_MAX_FACE_CORNERS], fs_surface_place at[2])
+{
+    for (int side = 1; side >= 0; side--) {
+        fs_point_in_face(segment->cells[side], image, point);
+        fs_find_surface_place(&shapes[side], point, &at[side]);
+    }
+    return meet_master(shapes, at).gap;
+}
+
+// Where a quadratic is least in a triangle, from its values at the vertices and then between them.
+static void find_least_of_quadratic(const double g[6], double where[3])
+{
+    double least = INFINITY;
+    for (int a = 0; a < 3; a++) {
+        const int b = (a + 1) % 3;
+        const double slope = 4 * g[3 + a] - 3 * g[a] - g[b], bend = g[b] - g[a] - slope,
+                     s = bend > 0 ? fmin(fmax(-slope / (2 * bend), 0), 1) : g[b] < g[a],
+                     value = g[a] + s * (slope + s * bend);
+        if (value < least) {
+            least = value;
+            where[a] = 1 - s;
+            where[b] = s;
+            where[(a + 2) % 3] = 0;
+        }
+    }
+    const double gs = 4 * g[3] - 3 * g[0] - g[1], gt = 4 * g[5] - 3 * g[0] - g[2],
+                 ss = 2 * (g[1] - g[0] - gs), tt = 2 * (g[2] - g[0] - gt),
+                 st = 4 * (g[0] + g[4] - g[3] - g[5]), determinant = ss * tt - st * st,
+                 s = (st * gt - tt * gs) / determinant, t = (st * gs - ss * gt) / determinant;
+    if (ss > 0 && determinant > 0 && s > 0 && t > 0 && s + t < 1)
+        memcpy(where, (double[3]){1 - s - t, s, t}, 3 * sizeof *where);
+}
+
+static void lower_least_gap(const fs_tie_face *face, const fs_face_shape shapes[2],
+                            const fs_segment *segment, int last, fs_overlap_integrals *integrals)
+{
+    const fs_plane_point v[3] = {segment->vertices[0], segment->vertices[last - 1],
+                                 segment->vertices[last]};
+    double gaps[6], point[FS_MAX_FACE_CORNERS], l[3] = {1}, pressures[FS_MAX_FACE_NODES];
+    fs_surface_place at[2];
+    for (int i = 0; i < 6; i++) {
+        const fs_plane_point a = v[i % 3], b = v[(i + i / 3) % 3];
+        gaps[i] =
+            gap_at(shapes, segment, (fs_plane_point){(a.x + b.x) / 2, (a.y + b.y) / 2}, point, at);
+    }
+    find_least_of_quadratic(gaps, l);
+    const fs_plane_point image = {l[0] * v[0].x + l[1] * v[1].x + l[2] * v[2].x,
+                                  l[0] * v[0].y + l[1] * v[1].y + l[2] * v[2].y};
+    const double gap = gap_at(shapes, segment, image, point, at);
+    if (!(gap < integrals->least_gap))
+        return;
+    integrals->least_gap = gap;
+    integrals->is_at_edge = -fs_dot(at[0].normal, at[1].normal) < TANGENT;
+    find_pressure_functions(face, point, pressures);
+    for (int a = 0; a < face->node_count; a++)
+        if (pressures[a] > pressures[integrals->nearest_node])
+            integrals->nearest_node = a;
+}
+
 void fs_integrate_overlap(const fs_mesh *mesh, const fs_mesh *deformed, const fs_overlap *overlap,
                           const fs_contact_face *dependent, const fs_contact_face *master,
                           fs_overlap_integrals *integrals)
@@ -138,6 +202,15 @@ void fs_integrate_overlap(const fs_mesh *mesh, const fs_mesh *deformed, const fs
     const fs_face_shape shapes[2] = {
         fs_face_shape_of(mesh, deformed, dependent, face->nodes[0]),
         fs_face_shape_of(mesh, deformed, master ? master : dependent, face->nodes[0])};
+    if (master) {
+        compare_curvatures(overlap, shapes, integrals);
+    } else {
+        const fs_curvature own = curvature_at_rest(shapes, overlap->centre.dependent);
+        fs_add_curvature(&integrals->curvature, -1, &own);
+    }
+    const bool may_dip =
+        master && !integrals->conforms && overlap->mean_gap < DIPPING * dependent->width;
+    integrals->least_gap = INFINITY;
     fs_segments segments;
     fs_clip_faces(master ? deformed : mesh, face, overlap->master, &segments);
     for (const fs_segment *segment = segments.items; segment < segments.items + segments.count;
@@ -146,6 +219,8 @@ void fs_integrate_overlap(const fs_mesh *mesh, const fs_mesh *deformed, const fs
             fs_segment_point points[FS_MAX_SEGMENT_POINTS];
             if (fs_fan_area(segment, last) < 1e-14 * face->area)
                 continue;
+            if (may_dip)
+                lower_least_gap(face, shapes, segment, last, integrals);
             for (int q = 0, count = fs_segment_rule(overlap, segment, last, points); q < count;
                  q++) {
                 const double *point = points[q].at.dependent;
@@ -164,10 +239,4 @@ void fs_integrate_overlap(const fs_mesh *mesh, const fs_mesh *deformed, const fs
                                   &integrals->of_nodes[a]);
             }
         }
-    if (master) {
-        compare_curvatures(overlap, shapes, integrals);
-    } else {
-        const fs_curvature own = curvature_at_rest(shapes, overlap->centre.dependent);
-        fs_add_curvature(&integrals->curvature, -1, &own);
-    }
 }

@@ -26,6 +26,10 @@ typedef struct {
     fs_gap_integrals of_nodes[FS_MAX_FACE_NODES];
     fs_curvature curvature; // of the surface that gives the normal, as its own side sees it
     bool conforms;          // the two surfaces are parallel
+    // Where they are not, and are close: the least gap, which a mean hides. Otherwise infinite.
+    double least_gap;
+    int nearest_node; // of the dependent face
+    bool is_at_edge;  // the surfaces are not tangent there
 } fs_overlap_integrals;
 
 // The share of a face's area that belongs to a node.

@@ -16,6 +16,7 @@ typedef struct {
     // A step that turns slender parts opens a gap by its error of second order. With this, only a
     // multiplier that pulls releases a point, and the traction may pull until the next step.
     bool stays_closed;
+    bool is_held; // by supports on both sides, along the normal
 } fs_contact_trial;
 
 typedef struct {

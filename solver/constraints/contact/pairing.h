@@ -4,6 +4,10 @@
 #include "solver/model/contacts.h"
 #include "solver/model/model.h"
 
+// The stiffness k over that of the elements on both sides. A higher one needs fewer rounds for the
+// multipliers, and more iterations of multigrid in each.
+enum { FS_CONTACT_FIRMNESS = 4 };
+
 // What Newton's method needs of a point, beyond what results read.
 typedef struct {
     double stiffness; // k of the augmented Lagrangian: pressure for each unit of gap
@@ -15,7 +19,9 @@ typedef struct {
     double conformity;       // the share of its area in which the surfaces are parallel
     double faceting;         // how far the mesh may be from the true surfaces; only at rest
     double shift;            // what has been added to the geometry's gap
-    double gap_at_rest;      // with that; infinite if it had no partner then
+    double dip;              // by which the least gap near it is below its mean
+    bool dips_at_edge;
+    double gap_at_rest; // with that; infinite if it had no partner then
 } fs_point_geometry;
 
 // Its state has no forces, and all points are open.

@@ -3,9 +3,6 @@
 #include "base/blocks.h"
 #include "solver/constraints/contact/integrals.h"
 
-// The stiffness k over that of the elements on both sides. A higher one needs fewer rounds for the
-// multipliers, and more iterations of multigrid in each.
-static const double FIRMNESS = 4;
 // A point with less of its area covered is soft: held exactly, a sliver would take any pressure.
 static const double WELL_COVERED = 0.4, LEAST_COVER = 1e-6;
 // So are those of a patch that meets itself, which has two conditions for each place.
@@ -119,7 +116,7 @@ static bool sum_point(const interface *job, fs_index j, fs_contact_point *point,
                                   ? face_of(maker, side_of(job, *largest, side))->body
                                   : FS_GROUND;
     *geometry = (fs_point_geometry){.thickness = INFINITY, .gap_at_rest = INFINITY};
-    double compliance = 0;
+    double compliance = 0, least_gap = INFINITY;
     for (const fs_index *entry = first; entry < end; entry++) {
         const fs_overlap_integrals *overlap = &job->integrals[*entry / FS_MAX_FACE_NODES];
         const fs_gap_integrals *part = integrals_of(job, *entry);
@@ -129,10 +126,15 @@ static bool sum_point(const interface *job, fs_index j, fs_contact_point *point,
         fs_add_curvature(&geometry->curvature, share, &overlap->curvature);
         geometry->conformity += share * overlap->conforms;
         add_faces(job, *entry, share, &compliance, geometry);
+        if (overlap->nearest_node == *entry % FS_MAX_FACE_NODES && overlap->least_gap < least_gap) {
+            least_gap = overlap->least_gap;
+            geometry->dips_at_edge = overlap->is_at_edge;
+        }
     }
+    geometry->dip = fmax(point->gap - least_gap, 0);
     const double cover = point->area / maker->whole_areas[point->node];
     point->normal = fs_unit(point->normal);
-    geometry->stiffness = FIRMNESS / compliance;
+    geometry->stiffness = FS_CONTACT_FIRMNESS / compliance;
     geometry->softness =
         SOFTNESS *
         (point->patches[0] == point->patches[1] ? 1 : pow(fmax(1 - cover / WELL_COVERED, 0), 2));

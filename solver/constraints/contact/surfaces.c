@@ -196,6 +196,42 @@ static fs_status take_faces(fs_pool *pool, const fs_model *model, const fs_entry
                           : FS_OK;
 }
 
+static bool overrides(const fs_contact *rival, const fs_contact *own)
+{
+    const bool has_sides = rival->face_count > 0 && rival->faces[rival->face_count - 1].side == 1;
+    return (has_sides || rival->is_self_contact == own->is_self_contact) &&
+           (rival->face_count < own->face_count ||
+            (rival->face_count == own->face_count && rival > own));
+}
+
+// Two contacts of the same faces would share their pressure.
+static fs_status find_claims(fs_model *model, int count, const fs_contact items[], fs_contact *own,
+                             fs_error *error)
+{
+    FS_SCRATCH(scratch);
+    fs_index total = 0;
+    for (int i = 0; i < count; i++)
+        total += overrides(&items[i], own) ? 2 * items[i].face_count : 0;
+    if (total == 0 || !own->entry->gives_way)
+        return FS_OK;
+    fs_lists claimed = {2 * count, FS_NEW(&scratch, fs_index, 2 * count + 1),
+                        FS_NEW(&scratch, fs_index, total)};
+    fs_index *places = FS_NEW(&scratch, fs_index[FS_MAX_SIDES], model->mesh->element_count);
+    FS_CHECK_MEMORY(&scratch, error);
+    for (fs_index i = 0; i < own->face_count; i++)
+        places[fs_face_key(own->faces[i].face)] = i + 1;
+    for (fs_index claim = 0, next = 0; claim < claimed.count; claimed.start[++claim] = next) {
+        const fs_contact *rival = &items[claim / 2];
+        for (fs_index i = 0; i < rival->face_count && overrides(rival, own); i++) {
+            const fs_index place = places[fs_face_key(rival->faces[i].face)];
+            if (place > 0 && (rival->faces[i].side == claim % 2 ||
+                              rival->faces[rival->face_count - 1].side == 0))
+                claimed.items[next++] = place - 1;
+        }
+    }
+    return fs_lists_transpose(&model->pool, &claimed, own->face_count, &own->claims, NULL, error);
+}
+
 fs_status fs_build_contacts(const fs_description *description, fs_model *model,
                             fs_warnings *warnings, fs_error *error)
 {
@@ -207,12 +243,15 @@ fs_status fs_build_contacts(const fs_description *description, fs_model *model,
     for (int i = 0; i < description->contact_count; i++) {
         const fs_contact_entry *entry = &description->contacts[i];
         items[i] = (fs_contact){entry->entry.name, entry, -1, entry->law};
-        if (entry->gap_count > 0)
-            continue;
-        FS_TRY(take_faces(&model->pool, model, &entry->entry, &entry->other_side, &items[i],
-                          warnings, error));
-        FS_TRY(fs_pair_contact_at_rest(&model->pool, model, &items[i], error));
+        if (entry->gap_count == 0)
+            FS_TRY(take_faces(&model->pool, model, &entry->entry, &entry->other_side, &items[i],
+                              warnings, error));
     }
+    for (int i = 0; i < description->contact_count; i++)
+        if (items[i].face_count > 0) {
+            FS_TRY(find_claims(model, description->contact_count, items, &items[i], error));
+            FS_TRY(fs_pair_contact_at_rest(&model->pool, model, &items[i], error));
+        }
     *contacts = (fs_contacts){description->contact_count, items};
     model->contacts = contacts;
     return FS_OK;

@@ -160,8 +160,9 @@ static void leave_to_supports(const fs_step *step, const fs_contact_state *state
         if (fs_dot(along, along) > 0.5 && holds_master(step, state, j, own->directions[d]))
             fs_add_dyad(trial->plane, -1 / fs_dot(along, along), along, along);
     }
-    if (fs_dot(point->normal, held_part(step, point->node, point->normal)) > 0.5 &&
-        holds_master(step, state, j, point->normal))
+    trial->is_held = fs_dot(point->normal, held_part(step, point->node, point->normal)) > 0.5 &&
+                     holds_master(step, state, j, point->normal);
+    if (trial->is_held)
         trial->softness = HELD_SOFTNESS;
 }
 
