@@ -18,6 +18,9 @@ static const double SMALL_STEP = 1e-3, FAST_CONTRACTION = 0.2;
 static const double MOST_SOFTENING = 0.3;
 // Beyond this multiple of its guess, an increment may have jumped to another branch.
 static const double MOST_GROWTH = 3, UNKNOWN_DEVIATION = 0.1;
+// With friction, a step may have to go uphill. So one that is cut to this share is followed by a
+// whole one.
+static const double CREEPING = 0.05;
 // A slip may move other parts by this many times itself.
 static const double LEVERAGE = 10;
 // As a share of the forces of contact.
@@ -228,6 +231,7 @@ typedef struct {
     int setbacks;
     fs_index fewest_closed; // points of contact
     bool keeps_tangent;
+    bool has_crept; // the line search left next to nothing of the last step
 } iteration_memory;
 
 // The mismatch holds far more energy than the step that removes it leaves, so the solve goes
@@ -343,11 +347,12 @@ static fs_status iterate(fs_newton *newton, const fs_attempt *attempt, iteration
     const double first_slope = slope > 0 ? fmax(slope, newton->current.sums.mismatch_energy) : 0;
     // Friction has no potential, and near the end the slope of a good step may have any sign.
     const bool is_short = size < fmax(attempt->tolerance, has_contact ? 0.1 * SMALL_STEP : 0);
-    FS_TRY(fs_search_line(newton, closes_gaps || *is_done || is_short ? 0 : first_slope,
-                          (fs_evaluation){length,
-                                          .stores_tangent = !memory->keeps_tangent && !*is_done,
-                                          *is_done, attempt->is_subdivided},
-                          &length, error));
+    FS_TRY(fs_search_line(
+        newton, closes_gaps || *is_done || is_short || memory->has_crept ? 0 : first_slope,
+        (fs_evaluation){length, .stores_tangent = !memory->keeps_tangent && !*is_done, *is_done,
+                        attempt->is_subdivided},
+        &length, error));
+    memory->has_crept = has_contact && length < CREEPING;
     const double mismatch = sqrt(ratio_of(newton->trial.sums.mismatch_energy, solution.energy)),
                  violation = has_contact
                                  ? sqrt(ratio_of(newton->trial.contact->violation, solution.energy))

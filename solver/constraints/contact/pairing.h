@@ -21,6 +21,7 @@ typedef struct {
     double shift;            // what has been added to the geometry's gap
     double dip;              // by which the least gap near it is below its mean
     bool dips_at_edge;
+    double levelled;    // by which a fit was changed to even out the facets, if that is much
     double gap_at_rest; // with that; infinite if it had no partner then
 } fs_point_geometry;
 

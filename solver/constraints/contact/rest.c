@@ -12,6 +12,7 @@ static const double NO_GAP = 1e-6, NEAR = 0.1;
 static const double FEW_DIGITS = 2e-5;
 // Faceting strays to both sides, so this share of it is left in the mean.
 static const double MEAN_FACETING = 0.2;
+static const double MUCH_OF_FIT = 0.5;
 
 static bool conforms(const fs_point_geometry *geometry)
 {
@@ -29,7 +30,7 @@ static void set_gap(fs_pairing *pairing, fs_index j, double gap)
 static void level_faceting(fs_pairing *pairing, fs_index first, fs_index end)
 {
     const fs_contact_point *points = pairing->state.points;
-    const fs_point_geometry *geometry = pairing->geometry;
+    fs_point_geometry *geometry = pairing->geometry;
     double least = INFINITY, area = 0, mean = 0, faceting = 0;
     for (fs_index j = first; j < end; j++)
         if (conforms(&geometry[j]))
@@ -42,8 +43,11 @@ static void level_faceting(fs_pairing *pairing, fs_index first, fs_index end)
         }
     mean = fabs(mean) > MEAN_FACETING * faceting ? mean / area : 0;
     for (fs_index j = first; j < end; j++)
-        if (conforms(&geometry[j]) && fabs(points[j].gap - mean) <= geometry[j].faceting)
+        if (conforms(&geometry[j]) && fabs(points[j].gap - mean) <= geometry[j].faceting) {
+            const double change = fabs(points[j].gap - mean);
+            geometry[j].levelled = mean < 0 && change > -MUCH_OF_FIT * mean ? change : 0;
             set_gap(pairing, j, mean);
+        }
 }
 
 static void remove_flaws(const fs_mesh *mesh, double within, fs_pairing *pairing)
@@ -80,6 +84,7 @@ static void give_interference(double interference, fs_rest_pairing *rest)
         if (conforms(&pairing->geometry[j]) &&
             points[j].gap <= 2 * fmax(least, 0) + NEAR * pairing->geometry[j].width) {
             set_gap(pairing, j, -interference);
+            pairing->geometry[j].levelled = 0;
             is_fit = true;
         }
     rest->shift = is_fit || isinf(least) ? 0 : -least - interference;
@@ -154,8 +159,10 @@ void fs_shift_as_at_rest(const fs_contact *contact, fs_pairing *pairing)
         set_gap(pairing, j,
                 pairing->state.points[j].gap +
                     (same < 0 ? contact->at_rest->shift : rest->geometry[same].shift));
-        if (same >= 0)
+        if (same >= 0) {
             pairing->geometry[j].gap_at_rest = rest->geometry[same].gap_at_rest;
+            pairing->geometry[j].levelled = rest->geometry[same].levelled;
+        }
     }
 }
 

@@ -12,7 +12,7 @@
 // what doubtful normals explain; and more than the second share for all of the model's forces.
 static const double NOTABLE_SHARE = 1e-4, ROUNDING = 1e-8;
 // A body has left once it has moved by this many diagonals of the model.
-static const double FARTHEST = 1;
+static const double FARTHEST = 2;
 static const double LEAST_DOUBT = 3e-3; // of a normal, as an angle
 enum { ROUNDS_FOR_EACH_MOTION = 4, HALVINGS = 40 };
 
@@ -100,18 +100,25 @@ static motion_survey survey_motion(const seating_job *job)
     const fs_free_linkage *linkage = &job->loose->linkage;
     const fs_contact_state *state = state_of(job);
     motion_survey found = {0};
+    double loads = 0, doubt = 0; // the most that loads could do, and of any normal
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         const double size = fs_length(fs_motion_at(model, linkage, job->motion, at));
-        found.noise +=
-            NOTABLE_SHARE * size *
-            (fs_length(job->step->load_case.forces[at->node]) + fs_length(state->forces[at->node]));
+        loads += size * fs_length(job->step->load_case.forces[at->node]);
         if (size > found.largest && at->node < model->mesh->node_count)
             found = (motion_survey){found.noise, size, at->node};
     }
-    for (fs_index j = 0; j < state->point_count; j++)
-        found.noise += job->contact->pairing.geometry[j].doubt * state->points[j].area *
-                       fs_length(job->responses[j].traction) * fs_length(job->rates[j]);
+    for (fs_index j = 0; j < state->point_count; j++) {
+        const fs_vector3 traction = job->responses[j].traction;
+        const double own = job->responses[j].status != FS_OPEN && fs_length(job->rates[j]) > 0
+                               ? job->contact->pairing.geometry[j].doubt
+                               : 0;
+        doubt = fmax(doubt, own);
+        found.noise += (NOTABLE_SHARE + own) * state->points[j].area *
+                       fs_length(fs_cross(traction, state->points[j].normal)) *
+                       fs_length(job->rates[j]);
+    }
+    found.noise += (NOTABLE_SHARE + doubt) * loads;
     if (found.largest == 0) // only reference points move
         found.largest =
             linkage->mechanism.length *

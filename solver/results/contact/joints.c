@@ -224,7 +224,7 @@ fs_status fs_add_run_to_joints(fs_pool *pool, const fs_contact_survey *survey, f
                                fs_contact_results *found, fs_error *error)
 {
     for (fs_index i = run.first; i < run.end; i++)
-        if (survey->state->points[i].status != FS_OPEN)
+        if (fs_is_in_closed_area(survey, i))
             FS_TRY(add_point(&(summation){pool, survey, found, error}, i));
     return FS_OK;
 }

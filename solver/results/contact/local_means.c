@@ -2,6 +2,7 @@
 
 #include "mesh/measure.h"
 #include "mesh/select/edge_side.h"
+#include "solver/constraints/contact/tractions.h"
 
 // Less is what rounding leaves of a weight that is 0.
 static const double NO_WEIGHT = 1e-6;
@@ -155,4 +156,18 @@ void fs_survey_run(fs_contact_survey *survey, fs_point_run run)
         for (fs_index i = 0; i < side->count; i++)
             finish_mean(survey, s, side->list[i]);
     }
+}
+
+bool fs_is_in_closed_area(const fs_contact_survey *survey, fs_index point)
+{
+    const fs_contact_point *at = &survey->state->points[point];
+    if (at->status != FS_OPEN || survey->contact->face_count == 0)
+        return at->status != FS_OPEN;
+    fs_index ends[2];
+    fs_find_ends_of_node(survey->step->model->mesh, at->node, ends);
+    const fs_side_node *nodes = survey->sides[0].nodes;
+    const fs_point_geometry *geometry =
+        &fs_contact_of(survey->step->load_case.deformation)->pairing.geometry[point];
+    const double pressure = fmin(nodes[ends[0]].mean.pressure, nodes[ends[1]].mean.pressure);
+    return pressure > 0 && at->gap * geometry->stiffness < pressure;
 }

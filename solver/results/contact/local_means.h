@@ -58,6 +58,9 @@ fs_point_run fs_run_from(const fs_contact_state *state, fs_index first);
 
 void fs_survey_run(fs_contact_survey *survey, fs_point_run run);
 
+// Of a point in the surveyed run. One that the swinging pressures have only just opened counts too.
+bool fs_is_in_closed_area(const fs_contact_survey *survey, fs_index point);
+
 // Steps to the side's next face at a corner, or gives NULL. `*cursor` starts at 0.
 const fs_contact_face *fs_next_face_of_side(const fs_contact_survey *survey, int side,
                                             fs_index corner, fs_index *cursor);

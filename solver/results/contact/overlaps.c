@@ -37,6 +37,7 @@ fs_status fs_find_hidden_overlaps(fs_pool *pool, const fs_step *step, double acc
     const double notable = accuracy * largest_displacement(step);
     for (fs_index j = 0; j < count; j++) {
         const fs_point_geometry *geometry = &pairing->geometry[j];
+        (*depths)[j] = geometry->levelled;
         if (geometry->dip == 0 || step->contacts->items[points[j].contact].law.is_tied)
             continue;
         const double depth = geometry->dip - fmax(points[j].gap, 0),
@@ -52,7 +53,8 @@ fs_status fs_find_hidden_overlaps(fs_pool *pool, const fs_step *step, double acc
 }
 
 static fs_status doubt_deepest(const fs_step *step, const double depths[], fs_doubt doubt,
-                               const char *cause, fs_warnings *warnings, fs_error *error)
+                               const char *verb, const char *cause, fs_warnings *warnings,
+                               fs_error *error)
 {
     const fs_contact_state *state = step->load_case.deformation->contact;
     fs_index deepest = 0;
@@ -61,8 +63,8 @@ static fs_status doubt_deepest(const fs_step *step, const double depths[], fs_do
     if (state->point_count == 0 || depths[deepest] == 0)
         return FS_OK;
     doubt.position = step->model->mesh->positions[state->points[deepest].node];
-    return fs_raise_doubt(warnings, doubt, error, "the faces of \"%s\" overlap by %.2g, %s",
-                          step->contacts->items[state->points[deepest].contact].name,
+    return fs_raise_doubt(warnings, doubt, error, "the faces of \"%s\" %s by %.2g%s",
+                          step->contacts->items[state->points[deepest].contact].name, verb,
                           depths[deepest], cause);
 }
 
@@ -76,8 +78,7 @@ fs_status fs_doubt_overlaps(const fs_step *step, int result, double accuracy, fs
                          (fs_doubt){"coarse_contact", result, FS_OF_MECHANICS,
                                     .remedy = "Use smaller elements there, or refine = true. "
                                               "Round a sharp edge that bears load."},
-                         "as they touch in a zone far narrower than their elements", warnings,
-                         error));
+                         "may overlap", " more than their coarse elements show", warnings, error));
     const fs_contact_iterate *contact = fs_contact_of(step->load_case.deformation);
     const double notable = accuracy * largest_displacement(step);
     for (fs_index j = 0; j < contact->pairing.state.point_count; j++) {
@@ -94,5 +95,6 @@ fs_status fs_doubt_overlaps(const fs_step *step, int result, double accuracy, fs
                          (fs_doubt){"held_overlap", result, FS_OF_MECHANICS,
                                     .remedy = "Support only one of the two bodies there, or "
                                               "leave the contact's normal free."},
-                         "where supports hold both and nothing can part them", warnings, error);
+                         "overlap", " where supports hold both, so that nothing can part them",
+                         warnings, error);
 }
