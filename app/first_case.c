@@ -278,8 +278,9 @@ static fs_status write_case(fs_job *job, const char *path, const char *mesh_name
     fs_joint_guesses guesses __attribute__((cleanup(release_guesses))) = {0};
     FS_TRY(fs_guess_joints(&job->mesh, &guesses, &job->error));
     // The overlap of a press fit has kept the solids from being bonded, but a contact allows it.
-    if (job->input.cad.bonding == FS_SOLIDS_SEPARATE && fs_guesses_contact(&guesses))
-        job->input.cad.bonding = FS_SOLIDS_BONDED;
+    for (int i = 0; i < guesses.count && job->input.cad.bonding == FS_SOLIDS_SEPARATE; i++)
+        if (guesses.items[i].joint->gap < 0 && fs_guesses_contact(&guesses))
+            job->input.cad.bonding = FS_SOLIDS_BONDED;
     FILE *out = fopen(path, "wx");
     if (!out && errno == EEXIST)
         return refuse_existing(job, path);

@@ -119,22 +119,20 @@ static fs_status demand_stiffness(const fs_stress_survey *s, fs_check *check, fs
                                   s->results, SHARE_LEFT, error);
 }
 
-// A ball that has sunk in may show no stress at all. An edge is singular, and is soon left alone.
-static fs_status demand_hidden_overlaps(const fs_stress_survey *s, fs_error *error)
+fs_status fs_demand_for_overlaps(fs_demands *demands, const fs_step *step, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_demands *demands = s->about.demands;
-    const fs_pairing *pairing = &fs_contact_of(s->about.step->load_case.deformation)->pairing;
+    const fs_pairing *pairing = &fs_contact_of(step->load_case.deformation)->pairing;
     const fs_lists *rows = &pairing->state.weights.pattern;
     double *depths;
-    FS_TRY(fs_find_hidden_overlaps(&scratch, s->about.step, demands->accuracy, &depths, error));
+    FS_TRY(fs_find_hidden_overlaps(&scratch, step, demands->accuracy, &depths, error));
     for (fs_index j = 0; j < pairing->state.point_count; j++) {
         const fs_point_geometry *geometry = &pairing->geometry[j];
         if (depths[j] == 0 || (geometry->dips_at_edge && demands->pass_number >= PASSES_FOR_EDGES))
             continue;
         for (fs_index k = rows->start[j]; k < rows->start[j + 1]; k++) {
             fs_index ends[2];
-            fs_find_ends_of_node(s->mesh, rows->items[k], ends);
+            fs_find_ends_of_node(demands->mesh, rows->items[k], ends);
             for (int end = 0; end < 2 && fabs(pairing->state.weights.values[k]) > NEAR_WEIGHT;
                  end++)
                 fs_demand_size(demands, ends[end], OVERLAP_FACTOR);
@@ -154,7 +152,7 @@ fs_status fs_demand_for_joints(const fs_stress_survey *s, fs_error *error)
                                     FS_NEW(&scratch, bool, s->mesh->corner_count)};
         FS_CHECK_MEMORY(&scratch, error);
         shield_narrow_contacts(&p);
-        FS_TRY(demand_hidden_overlaps(s, error));
+
         FS_TRY(demand_pressure(&p, NULL, error));
     }
     const fs_checks *checks = s->about.checks;

@@ -3,6 +3,7 @@
 #include "solver/analysis/modes/cut_planes.h"
 #include "solver/analysis/modes/families.h"
 #include "solver/analysis/refinement/collapse_demands.h"
+#include "solver/analysis/refinement/contact_demands.h"
 #include "solver/analysis/refinement/energy_demands.h"
 #include "solver/analysis/refinement/formula_demands.h"
 #include "solver/analysis/refinement/guessed_surface.h"
@@ -243,6 +244,8 @@ fs_status fs_demand_for_fields(fs_study_run *run, int result)
         if (!fs_is_judged(&run->checks, result, FS_OF_STATICS & ~(1U << FS_COLLAPSE_FACTOR)))
             return FS_OK;
     }
+    if (solution->results.contact)
+        FS_TRY(fs_demand_for_overlaps(run->demands, about.step, run->error));
     if (solution->results.mesh_error == 0) // nothing is stressed
         return FS_OK;
     FS_TRY(fs_demand_for_mesh_error(about, &solution->results, run->error));

@@ -12,7 +12,7 @@
 // what doubtful normals explain; and more than the second share for all of the model's forces.
 static const double NOTABLE_SHARE = 1e-4, ROUNDING = 1e-8;
 // A body has left once it has moved by this many diagonals of the model.
-static const double FARTHEST = 2;
+static const double FARTHEST = 1;
 static const double LEAST_DOUBT = 3e-3; // of a normal, as an angle
 enum { ROUNDS_FOR_EACH_MOTION = 4, HALVINGS = 40 };
 
@@ -163,9 +163,11 @@ static double length_to_balance(const seating_job *job, const bool approaches[],
                                 double longest)
 {
     double upper = 1e-12 * longest;
-    while (resistance_after(job, approaches, upper) < drive)
-        if ((upper *= 4) > longest)
+    while (resistance_after(job, approaches, upper) < drive) {
+        if (upper == longest)
             return INFINITY;
+        upper = fmin(4 * upper, longest);
+    }
     double lower = upper / 4;
     for (int k = 0; k < HALVINGS; k++) {
         const double middle = (lower + upper) / 2,
@@ -224,8 +226,10 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
         return FS_OK;
     for (fs_index j = 0; j < count; j++)
         approaches[j] = is_approaching(job, j);
-    const double length =
-        length_to_balance(job, approaches, work, FARTHEST * free.mechanism.length / survey.largest);
+    const fs_mesh *mesh = job->step->model->mesh;
+    const double span = fs_length(fs_subtract(mesh->upper, mesh->lower)),
+                 length =
+                     length_to_balance(job, approaches, work, FARTHEST * span / survey.largest);
     if (isinf(length)) {
         name_leaving_body(job, survey, seating);
         return FS_OK;
