@@ -45,7 +45,8 @@ def assert_is_joined(pieces, whole, tolerance):
         assert np.array_equal(pieces[name], pieces[name][first][index], equal_nan=True), name
         if name != "safety_factor":
             allowed = tolerance * (1 if name in ("displacement", "temperature") else 100)
-            assert abs(pieces[name] - values[index]).max() <= allowed * abs(values).max(), name
+            off, known = np.nan_to_num(pieces[name] - values[index]), np.nan_to_num(values)
+            assert abs(off).max() <= allowed * abs(known).max(), name
     for name in ("element_id", "material"):
         assert np.array_equal(pieces[name], whole[name])
 

@@ -129,6 +129,7 @@ static fs_attempt plan(path_job *job)
                                                                : ELASTIC_SHARE;
     fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor),
                           .tolerance = WAY_TOLERANCE, share, !loading->has_fixed_increments};
+    attempt.lands_smoothly = job->failures % 2 == 1;
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
         const double stiffness = job->control * job->path->highest_factor / work,
@@ -477,7 +478,7 @@ static fs_status advance(path_job *job, fs_error *error)
         job->may_have_limit |=
             job->request->is_large && (outcome.was_indefinite || outcome.kind == FS_OUTGROWN);
         cut_back(job, &attempt, softens ? 0.2 / outcome.softening : 0.3, !softens);
-        if (newton->seated && job->control == 0 && job->path->increment_count > 0)
+        if (newton->seated && job->control == 0 && newton->start.factor > LEAST_LEAVING)
             look_for_gross_slip(job, &attempt);
         return FS_OK;
     }

@@ -272,7 +272,8 @@ static fs_status prepare_contact(fs_newton *newton, const fs_attempt *attempt,
                                  iteration_memory *memory, fs_attempt_outcome *outcome,
                                  fs_error *error)
 {
-    FS_TRY(fs_seat_loose_bodies(newton, &outcome->seating, error));
+    FS_TRY(fs_seat_loose_bodies(newton, attempt->lands_smoothly && outcome->iterations == 1,
+                                &outcome->seating, error));
     outcome->kind = newton->unsound < 0 ? FS_CONVERGED : FS_DIVERGED;
     memory->keeps_tangent =
         !newton->ramp.form.is_large && attempt->control.stiffness == 0 &&

@@ -34,8 +34,9 @@ typedef struct {
     double extrapolation; // the guess is this multiple of the last increment
     fs_load_control control;
     double tolerance;
-    double most_share;  // of the displacement so far, that it may add however small its guess
-    bool is_subdivided; // the history that it leaves; see fs_strained_point
+    double most_share;   // of the displacement so far, that it may add however small its guess
+    bool is_subdivided;  // the history that it leaves; see fs_strained_point
+    bool lands_smoothly; // as in fs_seat_bodies
 } fs_attempt;
 
 typedef struct {
@@ -45,7 +46,7 @@ typedef struct {
     double deviation;    // from the guess, relative to that
     double softening;    // of the first step from rest: its share of its own buckling load
     bool was_indefinite; // a tangent on the way
-    fs_seating seating; // the latest
+    fs_seating seating;  // the latest
 } fs_attempt_outcome;
 
 // From the start. If it converges, the current iterate and the state are those of its end.

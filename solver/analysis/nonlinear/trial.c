@@ -134,7 +134,8 @@ fs_status fs_search_line(fs_newton *newton, double first_slope, fs_evaluation ho
     }
 }
 
-fs_status fs_seat_loose_bodies(fs_newton *newton, fs_seating *seating, fs_error *error)
+fs_status fs_seat_loose_bodies(fs_newton *newton, bool lands_smoothly, fs_seating *seating,
+                               fs_error *error)
 {
     fs_iterate *current = &newton->current;
     fs_step turned = newton->state.turned.step;
@@ -143,8 +144,8 @@ fs_status fs_seat_loose_bodies(fs_newton *newton, fs_seating *seating, fs_error 
     memset(motion, 0, unknowns_of(newton) * sizeof *motion);
     fs_find_residual(&newton->state, current, newton->residual);
     FS_TRY(fs_seat_bodies(&turned, &newton->loose, &newton->start.contact->pairing.state,
-                          newton->residual, current->contact, newton->step.displacements, seating,
-                          error));
+                          newton->residual, lands_smoothly, current->contact,
+                          newton->step.displacements, seating, error));
     if (!seating->has_moved)
         return FS_OK;
     fs_combine(unknowns_of(newton), &newton->seated->x, 1, &newton->seated->x, 1, motion);

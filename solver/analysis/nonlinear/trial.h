@@ -25,4 +25,5 @@ fs_status fs_search_line(fs_newton *newton, double first_slope, fs_evaluation ho
                          fs_error *error);
 
 // Moves the current iterate's loose bodies until their contacts bear them.
-fs_status fs_seat_loose_bodies(fs_newton *newton, fs_seating *seating, fs_error *error);
+fs_status fs_seat_loose_bodies(fs_newton *newton, bool lands_smoothly, fs_seating *seating,
+                               fs_error *error);

@@ -29,6 +29,7 @@ typedef struct {
     fs_vector3 *moved, *rates;
     fs_contact_response *responses;
     double *motion, *total; // of the members, in this round and in all
+    bool is_smooth;         // points that land have no friction yet
 } seating_job;
 
 static const fs_contact_state *state_of(const seating_job *job)
@@ -44,7 +45,7 @@ static void find_rates(const seating_job *job, const double motion[])
 
 static bool is_approaching(const seating_job *job, fs_index j)
 {
-    if (job->responses[j].status != FS_OPEN)
+    if (job->responses[j].status != FS_OPEN && !job->is_smooth)
         return false;
     const fs_index first = fs_find_point(job->start, &state_of(job)->points[j]);
     return first < 0 || job->start->points[first].status == FS_OPEN;
@@ -100,25 +101,27 @@ static motion_survey survey_motion(const seating_job *job)
     const fs_free_linkage *linkage = &job->loose->linkage;
     const fs_contact_state *state = state_of(job);
     motion_survey found = {0};
-    double loads = 0, doubt = 0; // the most that loads could do, and of any normal
+    double loads = 0, friction = 0, doubt = LEAST_DOUBT; // the most work that each could do
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         const double size = fs_length(fs_motion_at(model, linkage, job->motion, at));
         loads += size * fs_length(job->step->load_case.forces[at->node]);
+        found.noise += NOTABLE_SHARE * size * fs_length(state->forces[at->node]);
         if (size > found.largest && at->node < model->mesh->node_count)
             found = (motion_survey){found.noise, size, at->node};
     }
+    found.noise += NOTABLE_SHARE * loads;
     for (fs_index j = 0; j < state->point_count; j++) {
         const fs_vector3 traction = job->responses[j].traction;
-        const double own = job->responses[j].status != FS_OPEN && fs_length(job->rates[j]) > 0
-                               ? job->contact->pairing.geometry[j].doubt
-                               : 0;
-        doubt = fmax(doubt, own);
-        found.noise += (NOTABLE_SHARE + own) * state->points[j].area *
-                       fs_length(fs_cross(traction, state->points[j].normal)) *
-                       fs_length(job->rates[j]);
+        const double own = job->contact->pairing.geometry[j].doubt,
+                     swept = state->points[j].area * fs_length(job->rates[j]);
+        found.noise += own * swept * fs_length(traction);
+        friction += swept * fs_length(fs_cross(traction, state->points[j].normal));
+        doubt = swept * fs_length(traction) > 0 ? fmax(doubt, own) : doubt;
     }
-    found.noise += (NOTABLE_SHARE + doubt) * loads;
+    // The pressure of a fit must not hide a small load. Only here is a rigid motion free of strain.
+    if (!job->step->load_case.deformation->is_large)
+        found.noise = fmin(found.noise, 2 * doubt * (loads + friction));
     if (found.largest == 0) // only reference points move
         found.largest =
             linkage->mechanism.length *
@@ -231,7 +234,8 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
                  length =
                      length_to_balance(job, approaches, work, FARTHEST * span / survey.largest);
     if (isinf(length)) {
-        name_leaving_body(job, survey, seating);
+        if (!job->is_smooth)
+            name_leaving_body(job, survey, seating);
         return FS_OK;
     }
     for (fs_index j = 0; j < count; j++) {
@@ -240,6 +244,11 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
             fs_add_scaled(job->contact->approaches[j], length, fs_subtract(job->rates[j], rate));
         job->moved[j] = fs_add_scaled(job->moved[j], length, rate);
         job->responses[j] = fs_respond_after(job->contact, j, job->moved[j], (fs_vector3){0});
+        const fs_vector3 n = state_of(job)->points[j].normal;
+        fs_vector3 *rows = job->responses[j].symmetric;
+        const double slope = fs_dot(n, fs_rows_times(rows, n));
+        for (int i = 0; i < 3 && job->is_smooth && approaches[j]; i++)
+            rows[i] = fs_scale(slope * fs_component(n, i), n);
     }
     fs_combine((size_t)fs_unknown_count(&free.mechanism), job->total, 1, job->total, length,
                job->motion);
@@ -249,8 +258,8 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
 
 fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
                          const fs_contact_state *start, const fs_vector3 residual[],
-                         fs_contact_iterate *contact, fs_vector3 displacements[],
-                         fs_seating *seating, fs_error *error)
+                         bool lands_smoothly, fs_contact_iterate *contact,
+                         fs_vector3 displacements[], fs_seating *seating, fs_error *error)
 {
     FS_SCRATCH(scratch);
     const fs_free_linkage *linkage = &loose->linkage;
@@ -273,12 +282,17 @@ fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
                        FS_NEW(&scratch, double, fs_unknown_count(&linkage->mechanism)),
                        FS_NEW(&scratch, double, fs_unknown_count(&linkage->mechanism))};
     FS_TRY(fs_find_mobility(&scratch, step->model, loose, state, &job.mobility, error));
-    for (fs_index j = 0; j < state->point_count; j++)
-        job.responses[j] = contact->responses[j];
-    bool has_moved = true;
-    for (int round = 0;
-         has_moved && round < ROUNDS_FOR_EACH_MOTION * linkage->mechanism.motion_count; round++)
-        FS_TRY(seat_once(&job, &has_moved, seating, error));
+    for (int pass = !lands_smoothly; pass < 2; pass++) {
+        job.is_smooth = pass == 0;
+        for (fs_index j = 0; j < state->point_count; j++)
+            job.responses[j] = seating->has_moved
+                                   ? fs_respond_after(contact, j, job.moved[j], (fs_vector3){0})
+                                   : contact->responses[j];
+        bool has_moved = true;
+        for (int round = 0;
+             has_moved && round < ROUNDS_FOR_EACH_MOTION * linkage->mechanism.motion_count; round++)
+            FS_TRY(seat_once(&job, &has_moved, seating, error));
+    }
     for (const fs_moving_node *at = linkage->nodes;
          seating->has_moved && at < linkage->nodes + linkage->node_count; at++)
         displacements[at->node] =

@@ -12,11 +12,12 @@ typedef struct {
 } fs_seating;
 
 // The step is on the deformed shape, and has the loads. The residual has the contacts' forces. Adds
-// the rigid motion to `displacements`, and what open points travel to their approaches.
+// the rigid motion to `displacements`, and what open points travel to their approaches. Friction
+// may jam a body askew as it lands; `lands_smoothly` lets it settle first.
 fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
                          const fs_contact_state *start, const fs_vector3 residual[],
-                         fs_contact_iterate *contact, fs_vector3 displacements[],
-                         fs_seating *seating, fs_error *error);
+                         bool lands_smoothly, fs_contact_iterate *contact,
+                         fs_vector3 displacements[], fs_seating *seating, fs_error *error);
 
 // Names the body that moves most, if only contact holds it and friction has given way all round. No
 // motion need then be free: a taper's grip falls as it is drawn.
