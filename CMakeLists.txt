@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fesolve VERSION 0.4.0 LANGUAGES C)
+project(fesolve VERSION 0.5.0 LANGUAGES C)
 
 option(FESOLVE_DIRECT "Include the direct solver, which links CHOLMOD and UMFPACK (GPL)" ON)
 option(FESOLVE_EGL "Reach the GPU through EGL; without it, OpenGL needs a display" ON)
