@@ -36,7 +36,7 @@ BALL = f"""{HEAD} contacts = {{ name = "seat"; }}; {QUARTER}
 @pytest.mark.cpu_suffices
 def test_a_ball_that_sinks_into_coarse_elements_cannot_pass(solve, parts):
     text = BALL + "mesh_size = 2; limits = { max_von_mises = 200; };"
-    assert "coarse_contact" in doubts(solve(text, parts / "ball.step", linear=False, status=5))
+    assert "coarse_contact" in doubts(solve(text, parts / "ball.step", linear=False, status=4))
 
 
 @pytest.mark.long

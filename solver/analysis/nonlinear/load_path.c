@@ -45,7 +45,7 @@ static const double STRAIN_PAST_MAXIMUM = 0.25;
 // Friction remembers the way, so where that is not straight, increments are at most this long.
 static const double STRAIGHT = 2e-2, FRICTION_STEP = 0.2;
 // The load at which a body leaves is found to this share of itself, or of the whole.
-// Where a short increment then proves that wrong, or fails as it slips, the rough share suffices.
+// Where friction gives way gradually, Newton's method fails first, and the rough share suffices.
 static const double LEAVING_STEP = 4e-4, ROUGH_LEAVING_STEP = 3e-3, LEAST_LEAVING = 1e-4;
 // An increment that is too long by less than this share of itself stands.
 static const double LEAST_ADMISSIBLE = 0.7;
@@ -78,7 +78,6 @@ typedef struct {
     fs_path_findings findings;
     double leaving_factor; // the lowest at which a body has left its contacts; or infinite
     fs_seating leaving;
-    bool leaves_roughly;
 } path_job;
 
 static const fs_model *model_of(const path_job *job)
@@ -128,7 +127,9 @@ static fs_attempt plan(path_job *job)
                          : newton->ramp.form.history_width > 0 ? PLASTIC_SHARE
                                                                : ELASTIC_SHARE;
     fs_attempt attempt = {job->step = fmin(fmin(job->step, largest), job->leaving_factor - factor),
-                          .tolerance = WAY_TOLERANCE, share, !loading->has_fixed_increments};
+                          .tolerance =
+                              isfinite(job->leaving_factor) ? LEAVING_STEP / 4 : WAY_TOLERANCE,
+                          share, !loading->has_fixed_increments};
     attempt.lands_smoothly = job->failures % 2 == 1;
     const double work = job->control > 0 ? work_so_far(job) : 0;
     if (work > 0) {
@@ -244,9 +245,7 @@ static void cut_back(path_job *job, const fs_attempt *attempt, double share, boo
 static bool has_found_leaving(const path_job *job)
 {
     return job->leaving_factor - job->newton.start.factor <=
-           fmax((job->leaves_roughly ? ROUGH_LEAVING_STEP : LEAVING_STEP) *
-                    job->newton.start.factor,
-                LEAST_LEAVING);
+           fmax(LEAVING_STEP * job->newton.start.factor, LEAST_LEAVING);
 }
 
 // The end is bisected. Only a failure in a short increment counts, since a long one may pass over
@@ -413,10 +412,8 @@ static fs_status accept(path_job *job, const fs_attempt *attempt, const fs_attem
     job->step *= growth_after(job, outcome, admissible);
     if (has_friction(job) && outcome->deviation > STRAIGHT && job->control == 0)
         job->step = fmin(job->step, FRICTION_STEP * fmax(factor, 1));
-    if (factor >= job->leaving_factor) {
+    if (factor >= job->leaving_factor)
         job->leaving_factor = INFINITY;
-        job->leaves_roughly |= attempt->factor_step < ROUGH_LEAVING_STEP * factor;
-    }
     if (isfinite(job->leaving_factor))
         job->step = (job->leaving_factor - factor) / (has_found_leaving(job) ? 1 : 2);
     job->is_straight = outcome->deviation < 0.1;
