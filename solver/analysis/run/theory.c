@@ -165,7 +165,9 @@ static fs_status measure_second_order(fs_study_run *run, fs_solver *solver,
     *is_large = shortening > SPREAD_OF_SHORTENING * accuracy ||
                 EFFECT_OF_STRAIN * turning.strain > accuracy ||
                 (energy > 0 && fabs(lever_work) > 2 * accuracy * energy);
-    if (*is_large)
+    // A body on the point of sliding away would answer any force of second order without bound.
+    const fs_load_path *path = request->own->equilibrium->path;
+    if (*is_large || (path && path->end == FS_SLID_AWAY))
         return FS_OK;
     const bool is_judged = fs_is_judged(&run->checks, request->result, FS_OF_STATICS),
                may_matter =
@@ -228,8 +230,10 @@ bool fs_starts_large(const fs_study_run *run, int result)
     if (loading->theory == FS_SMALL_DISPLACEMENT || analysis->kind == FS_BUCKLING)
         return false;
     return loading->theory == FS_LARGE_DISPLACEMENT || !run->study.steps[result].contacts ||
-           loading->seeks_collapse || loading->imperfect_mode > 0 || has_law(&run->model, fs_is_hyperelastic) ||
-           (loading->continues && run->solutions[analysis->preload].nonlinear && run->solutions[analysis->preload].nonlinear->end.loading.deformation.is_large);
+           loading->seeks_collapse || loading->imperfect_mode > 0 ||
+           has_law(&run->model, fs_is_hyperelastic) ||
+           (loading->continues && run->solutions[analysis->preload].nonlinear &&
+            run->solutions[analysis->preload].nonlinear->end.loading.deformation.is_large);
 }
 
 // Slip moves the place where forces pass. That matters beside the size of the closed area.
@@ -237,9 +241,12 @@ static fs_status slides_far(const fs_step *step, double accuracy, bool *is_far, 
 {
     FS_SCRATCH(scratch);
     const fs_contact_state *state = step->load_case.deformation->contact;
-    struct { double area, force, slip; } *sums = FS_NEW(&scratch, double[3], step->contacts->count);
+    struct {
+        double area, force, slip;
+    } *sums = FS_NEW(&scratch, double[3], step->contacts->count);
     FS_CHECK_MEMORY(&scratch, error);
-    for (const fs_contact_point *point = state->points; point < state->points + state->point_count; point++)
+    for (const fs_contact_point *point = state->points; point < state->points + state->point_count;
+         point++)
         if (point->pressure > 0) {
             sums[point->contact].area += point->area;
             sums[point->contact].force += point->area * point->pressure;
@@ -250,13 +257,16 @@ static fs_status slides_far(const fs_step *step, double accuracy, bool *is_far, 
     return FS_OK;
 }
 
-fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver, const fs_mode_request *request, bool *is_large)
+fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver,
+                                 const fs_mode_request *request, bool *is_large)
 {
     const fs_load_path *path = request->own->equilibrium->path;
     *is_large = false;
-    if (request->analysis->loading.theory != FS_LARGE_IF_NEEDED || request->analysis->kind != FS_STATIC || path->increment_count == 0)
+    if (request->analysis->loading.theory != FS_LARGE_IF_NEEDED ||
+        request->analysis->kind != FS_STATIC || path->increment_count == 0)
         return FS_OK;
     *is_large = path->increments[path->increment_count - 1].max_plastic_strain > 0;
-    FS_TRY(slides_far(request->step, run->cases->refinement.accuracy, is_large, run->error));
+    if (path->end != FS_SLID_AWAY) // its slip then says only how near that end the path came
+        FS_TRY(slides_far(request->step, run->cases->refinement.accuracy, is_large, run->error));
     return *is_large ? FS_OK : measure_second_order(run, solver, request, is_large);
 }
