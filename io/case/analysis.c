@@ -153,7 +153,8 @@ fs_status fs_read_analyses(const fs_settings *from, fs_setting *root, fs_study_d
             FS_TRY(read_start(from, group, study, i));
         }
         // Only a static solution tells which points are closed.
-        analysis->is_loaded |= !analysis->has_preload && fs_has_contact(&study->cases[i].description);
+        analysis->is_loaded |=
+            !analysis->has_preload && fs_has_contact(&study->cases[i].description);
     }
     common.is_loaded = true;
     for (int i = 0; i < study->combination_count; i++) {

@@ -22,7 +22,8 @@ double fs_greater_curvature(const fs_curvature *curvature)
     return mean + copysign(sqrt(fmax(squares / 2 - mean * mean, 0)), mean);
 }
 
-fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature, fs_vector3 u)
+fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature,
+                                            fs_vector3 u)
 {
     const double k = fs_greater_curvature(curvature), height = fs_dot(normal, u);
     const fs_vector3 slope = fs_add_scaled(fs_rows_times(curvature->rows, u), k * height, normal);

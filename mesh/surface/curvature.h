@@ -22,10 +22,11 @@ typedef struct {
     fs_vector3 normal;
 } fs_surface_offset;
 
-// Of a point at u from where the surface has this normal and curvature. It is taken from the quadric
-// n . u + (u'H u + k (n . u)^2) / 2 = 0, where k is the greater curvature. That is the surface
-// itself, if it is a cylinder or a sphere.
-fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature, fs_vector3 u);
+// Of a point at u from where the surface has this normal and curvature. It is taken from the
+// quadric n . u + (u'H u + k (n . u)^2) / 2 = 0, where k is the greater curvature. That is the
+// surface itself, if it is a cylinder or a sphere.
+fs_surface_offset fs_offset_from_osculating(fs_vector3 normal, const fs_curvature *curvature,
+                                            fs_vector3 u);
 
 // One over the distance of a position from an axis, or from the origin if the axis is zero. It is 0
 // where that distance is only rounding.

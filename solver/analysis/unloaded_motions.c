@@ -224,7 +224,8 @@ static fs_status anchor_group(case_group *group)
 {
     FS_SCRATCH(scratch);
     const fs_step *step = &group->unanchored;
-    const bool is_loaded = !step->contacts && // which find their own free motions
+    const bool is_loaded =
+        !step->contacts && // which find their own free motions
         (has_member(group, fs_has_static_solution) || has_member(group, has_preloaded_modes));
     const bool has_vibrating_points =
         has_member(group, is_vibration) && step->model->reference_count > 0;

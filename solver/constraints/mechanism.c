@@ -108,7 +108,8 @@ fs_status fs_check_mechanisms(const fs_step *step, fs_error *error)
     FS_CHECK_MEMORY(&scratch, error);
     for (int i = 0; i < step->contacts->count; i++)
         for (fs_index k = 0; k < step->contacts->items[i].face_count; k++)
-            has_contact[kinematics.parts.of_elements[step->contacts->items[i].faces[k].face.element]] = true;
+            has_contact[kinematics.parts
+                            .of_elements[step->contacts->items[i].faces[k].face.element]] = true;
     return fs_find_mechanisms(&scratch, &kinematics, has_contact, NULL, error);
 }
 

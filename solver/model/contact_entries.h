@@ -27,7 +27,7 @@ typedef struct fs_contact_entry {
     // Without places, the entry's region has both sides: every pair of bodies in it, or else one
     // body against itself.
     fs_region other_side;
-    bool has_name;  // that the user gave it
+    bool has_name; // that the user gave it
     size_t gap_count;
     const fs_gap_entry *gaps; // in the place of faces
 

@@ -33,6 +33,7 @@ static inline const fs_model *fs_loaded_shape(const fs_step *step)
     return step->load_case.deformation ? step->load_case.deformation->shape : step->model;
 }
 
-// f - (K + springs) u, and the forces of contact, at each of the model's nodes: what supports and constraints must take.
+// f - (K + springs) u, and the forces of contact, at each of the model's nodes: what supports and
+// constraints must take.
 void fs_find_unbalanced_forces(const fs_step *step, const fs_state *solved,
                                fs_vector3 unbalanced[]);

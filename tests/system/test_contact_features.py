@@ -188,8 +188,8 @@ def test_a_column_of_two_parts_buckles_at_eulers_load(solve):
 
 @pytest.mark.cpu_suffices
 def test_a_leaf_bends_far_under_a_smooth_edge(solve):
-    """A stop whose edge is moved across a cantilever presses square to the bent leaf. With the slope
-    t there, the elastica has F L^2 / EI = I^2 / 2, for I = the integral of 1 / sqrt(sin) to t."""
+    """An edge that is moved across a cantilever presses square to the bent leaf. With the slope t
+    there, the elastica has F L^2 / EI = I^2 / 2, for I = the integral of 1 / sqrt(sin) to t."""
     leaf = body("hex20", [grid(even(0, 30, 15), [0, 1], [-0.25, 0])], root=level("x", 0))
     stop = body("hex20", [grid([19, 19.8, 20], [0, 1], [0, 1])], top=level("z", 1))
     text = case(

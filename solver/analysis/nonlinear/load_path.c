@@ -266,9 +266,9 @@ static void look_for_gross_slip(path_job *job, const fs_attempt *attempt)
     const fs_newton *newton = &job->newton;
     if (attempt->factor_step > ROUGH_LEAVING_STEP * newton->start.factor || newton->unsound >= 0)
         return;
-    fs_find_slipping_body(job->request->step, &newton->loose,
-                          &newton->current.contact->pairing.state, newton->step.displacements,
-                          &job->leaving);
+    fs_find_slipping_body(
+        job->request->step, &newton->loose, &newton->current.contact->pairing.state,
+        fs_furthest_node(model_of(job)->mesh, newton->step.displacements), &job->leaving);
     if (job->leaving.leaving_body)
         end_path(job, FS_SLID_AWAY);
 }

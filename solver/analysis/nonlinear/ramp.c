@@ -31,10 +31,12 @@ fs_status fs_new_iterate(fs_pool *pool, const fs_ramp *ramp, bool has_history, f
                      FS_NEW(pool, fs_vector3, nodes),
                      ramp->form.is_large ? FS_NEW(pool, fs_vector3, nodes) : NULL};
     FS_CHECK_MEMORY(pool, error);
-    return ramp->step->contacts ? fs_new_contact_iterate(pool, ramp->step, &iterate->contact, error) : FS_OK;
+    return ramp->step->contacts ? fs_new_contact_iterate(pool, ramp->step, &iterate->contact, error)
+                                : FS_OK;
 }
 
-fs_status fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to, fs_error *error)
+fs_status fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to,
+                          fs_error *error)
 {
     const fs_model *model = ramp->step->model;
     const size_t size = nodes_of(ramp) * sizeof(fs_vector3),
@@ -64,7 +66,8 @@ void fs_displace(const fs_model *model, const fs_iterate *from, double length,
 }
 
 // A history only grows at its end. Internal values start anew where the theory changes.
-static fs_status take_over(const fs_ramp *ramp, const fs_step *earlier, fs_iterate *start, fs_error *error)
+static fs_status take_over(const fs_ramp *ramp, const fs_step *earlier, fs_iterate *start,
+                           fs_error *error)
 {
     const fs_model *model = ramp->step->model;
     const fs_deformation *before = earlier->load_case.deformation;
@@ -79,7 +82,9 @@ static fs_status take_over(const fs_ramp *ramp, const fs_step *earlier, fs_itera
                before->internal_width * elements * sizeof(double));
     for (int i = 0; i < model->bolt_count; i++)
         start->bolts[i] = ramp->first_bolts[i] = earlier->load_case.bolts[i];
-    return start->contact && before->contact ? fs_copy_contact_iterate(model, fs_contact_of(before), start->contact, error) : FS_OK;
+    return start->contact && before->contact
+               ? fs_copy_contact_iterate(model, fs_contact_of(before), start->contact, error)
+               : FS_OK;
 }
 
 static fs_status add_forces(const fs_model *model, const fs_load_case *list, fs_vector3 forces[],
@@ -118,7 +123,8 @@ fs_status fs_begin_ramp(fs_pool *pool, const fs_step *earlier, const fs_step *st
         {is_large, .has_removals = step->load_case.removed ||
                                    (earlier && earlier->load_case.deformation->has_removals)},
         .first_supports = FS_NEW(pool, fs_constrained_node, step->constrained_count),
-        FS_NEW(pool, fs_bolt_state, model->bolt_count), .starts_at_rest = !earlier};
+        FS_NEW(pool, fs_bolt_state, model->bolt_count),
+        .starts_at_rest = !earlier};
     fs_size_deformation(model, &ramp->form);
     FS_TRY(fs_new_iterate(pool, ramp, true, start, error));
     if (earlier)

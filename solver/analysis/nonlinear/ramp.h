@@ -33,7 +33,7 @@ typedef struct {
     // first loads.
     fs_vector3 *released_forces;
     bool starts_at_rest; // so that interference comes on with the factor
-    bool scales_beyond; // past a factor of 1, the first loads stay gone and the second are scaled
+    bool scales_beyond;  // past a factor of 1, the first loads stay gone and the second are scaled
 } fs_ramp;
 
 // What acts on an iterate. It must stay where it is, and borrows the iterate's arrays.
@@ -53,7 +53,8 @@ fs_status fs_begin_ramp(fs_pool *pool, const fs_step *earlier, const fs_step *st
 // All zeros; with a history only if asked.
 fs_status fs_new_iterate(fs_pool *pool, const fs_ramp *ramp, bool has_history, fs_iterate *iterate,
                          fs_error *error);
-fs_status fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to, fs_error *error);
+fs_status fs_copy_iterate(const fs_ramp *ramp, const fs_iterate *from, fs_iterate *to,
+                          fs_error *error);
 
 // The iterate's displacements and rotations, after a step times a length.
 void fs_displace(const fs_model *model, const fs_iterate *from, double length,

@@ -211,7 +211,7 @@ static fs_status add_modes(sequence *steps, int result)
                          run->error));
     FS_TRY(fs_assess_modes(run, result, &request));
     FS_TRY(hand_over_modes(steps, &request));
-    if (request.step->base) // which the set-up borrows
+    if (disturbed.base) // which the set-up borrows
         fs_solver_release(&steps->solver);
     if (!request.own) {
         solution->equilibrium = solution->modes.solve;

@@ -15,4 +15,5 @@ fs_status fs_judge_linear_theory(fs_study_run *run, fs_solver *solver,
 bool fs_starts_large(const fs_study_run *run, int result);
 
 // From a solution with contact under small displacement.
-fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver, const fs_mode_request *request, bool *is_large);
+fs_status fs_judge_small_sliding(fs_study_run *run, fs_solver *solver,
+                                 const fs_mode_request *request, bool *is_large);

@@ -1,4 +1,5 @@
-// The points of a contact on the undeformed shape, with the clearance or interference it is to have.
+// The points of a contact on the undeformed shape, with the clearance or interference it is to
+// have.
 #pragma once
 
 #include "solver/constraints/contact/pairing.h"

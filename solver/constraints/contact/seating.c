@@ -6,7 +6,6 @@
 #include "base/numeric/symmetric.h"
 #include "solver/model/joints.h"
 #include "solver/model/references.h"
-#include "solver/results/results.h"
 
 // Loads drive a motion if their work in it is more than this share of what they could do, beyond
 // what doubtful normals explain; and more than the second share for all of the model's forces.
@@ -29,6 +28,7 @@ typedef struct {
     fs_vector3 *moved, *rates;
     fs_contact_response *responses;
     double *motion, *total; // of the members, in this round and in all
+    bool is_driven_hard;    // by more than errors in the normals could bear
     bool is_smooth;         // points that land have no friction yet
 } seating_job;
 
@@ -64,8 +64,9 @@ static fs_vector3 sure_rate(const seating_job *job, fs_index j)
     const fs_vector3 n = state_of(job)->points[j].normal;
     const double closing = fs_dot(n, job->rates[j]),
                  doubt = fmax(job->contact->pairing.geometry[j].doubt, LEAST_DOUBT);
-    return fs_add_scaled(job->rates[j],
-                         fabs(closing) < doubt * fs_length(job->rates[j]) ? -closing : 0, n);
+    return fs_add_scaled(
+        job->rates[j],
+        job->is_driven_hard && fabs(closing) < doubt * fs_length(job->rates[j]) ? -closing : 0, n);
 }
 
 // The work of the residual in each unresisted motion, with the tractions as they are now.
@@ -90,9 +91,10 @@ static void find_drive(const seating_job *job, const fs_free_linkage *free, doub
 }
 
 typedef struct {
-    double noise;        // in the work of the loads
-    double largest;      // displacement
-    fs_index most_moved; // node
+    double noise;            // in the work of the loads
+    double largest;          // displacement
+    fs_index most_moved;     // node
+    double friction, slight; // the work of the one, and of loads in a motion that is slightly off
 } motion_survey;
 
 static motion_survey survey_motion(const seating_job *job)
@@ -101,16 +103,17 @@ static motion_survey survey_motion(const seating_job *job)
     const fs_free_linkage *linkage = &job->loose->linkage;
     const fs_contact_state *state = state_of(job);
     motion_survey found = {0};
-    double loads = 0, friction = 0, doubt = LEAST_DOUBT; // the most work that each could do
+    double loads = 0, friction = 0, doubt = LEAST_DOUBT;
     for (const fs_moving_node *at = linkage->nodes; at < linkage->nodes + linkage->node_count;
          at++) {
         const double size = fs_length(fs_motion_at(model, linkage, job->motion, at));
-        loads += size * fs_length(job->step->load_case.forces[at->node]);
-        found.noise += NOTABLE_SHARE * size * fs_length(state->forces[at->node]);
+        const double load = fs_length(job->step->load_case.forces[at->node]);
+        loads += load;
+        found.noise += NOTABLE_SHARE * size * (load + fs_length(state->forces[at->node]));
         if (size > found.largest && at->node < model->mesh->node_count)
             found = (motion_survey){found.noise, size, at->node};
     }
-    found.noise += NOTABLE_SHARE * loads;
+
     for (fs_index j = 0; j < state->point_count; j++) {
         const fs_vector3 traction = job->responses[j].traction;
         const double own = job->contact->pairing.geometry[j].doubt,
@@ -119,9 +122,11 @@ static motion_survey survey_motion(const seating_job *job)
         friction += swept * fs_length(fs_cross(traction, state->points[j].normal));
         doubt = swept * fs_length(traction) > 0 ? fmax(doubt, own) : doubt;
     }
+    found.friction = friction;
+    found.slight = 2 * doubt * (loads * found.largest + friction);
     // The pressure of a fit must not hide a small load. Only here is a rigid motion free of strain.
     if (!job->step->load_case.deformation->is_large)
-        found.noise = fmin(found.noise, 2 * doubt * (loads + friction));
+        found.noise = fmin(found.noise, found.slight);
     if (found.largest == 0) // only reference points move
         found.largest =
             linkage->mechanism.length *
@@ -225,8 +230,10 @@ static fs_status seat_once(seating_job *job, bool *has_moved, fs_seating *seatin
     find_rates(job, job->motion);
     const double work = fs_sum_of_products((size_t)free.mechanism.motion_count, drive, drive);
     const motion_survey survey = survey_motion(job);
-    if (!(work - fmax(work_of_pressures(job), 0) > survey.noise))
+    const double own_work = work - fmax(work_of_pressures(job), 0);
+    if (!(own_work > survey.noise))
         return FS_OK;
+    job->is_driven_hard = own_work + survey.friction > survey.slight;
     for (fs_index j = 0; j < count; j++)
         approaches[j] = is_approaching(job, j);
     const fs_mesh *mesh = job->step->model->mesh;
@@ -301,10 +308,8 @@ fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
 }
 
 void fs_find_slipping_body(const fs_step *step, const fs_loose_bodies *loose,
-                           const fs_contact_state *state, const fs_vector3 motion[],
-                           fs_seating *seating)
+                           const fs_contact_state *state, fs_index node, fs_seating *seating)
 {
-    const fs_index node = fs_furthest_node(step->model->mesh, motion);
     const fs_lists *columns = &state->motion.pattern;
     bool slips = false, sticks = false;
     for (fs_index j = 0; j < state->point_count && loose->members[node] >= 0; j++)

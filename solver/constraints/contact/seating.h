@@ -19,8 +19,7 @@ fs_status fs_seat_bodies(const fs_step *step, const fs_loose_bodies *loose,
                          bool lands_smoothly, fs_contact_iterate *contact,
                          fs_vector3 displacements[], fs_seating *seating, fs_error *error);
 
-// Names the body that moves most, if only contact holds it and friction has given way all round. No
+// Names a node's body, if only contact holds it and friction has given way all round. No
 // motion need then be free: a taper's grip falls as it is drawn.
 void fs_find_slipping_body(const fs_step *step, const fs_loose_bodies *loose,
-                           const fs_contact_state *state, const fs_vector3 motion[],
-                           fs_seating *seating);
+                           const fs_contact_state *state, fs_index node, fs_seating *seating);

@@ -1,6 +1,6 @@
 // With the relative motion B u, the points give B' (area k C) B. To second order, a slip d changes
-// the gap by d'H d / 2 - d . G u, for the curvature H and the tilt G u of the surface. So the matrix
-// is [B; G]' [area (k C - p H) B + area p G; area p (I - n n') B].
+// the gap by d'H d / 2 - d . G u, for the curvature H and the tilt G u of the surface. So the
+// matrix is [B; G]' [area (k C - p H) B + area p G; area p (I - n n') B].
 #include "solver/constraints/contact/stiffness.h"
 
 #include "base/blocks.h"
@@ -36,11 +36,12 @@ static void fill_rows(const fs_pairing *pairing, fs_index j, const fs_contact_re
         fs_block_multiply(3, 3, 3, &moduli->x, motion, fs_block(right, at));
         if (!turns)
             continue;
-        const fs_vector3 tilt = fs_rows_times(plane, *(fs_vector3 *)fs_block(&pairing->tilts, from));
+        const fs_vector3 tilt =
+            fs_rows_times(plane, *(fs_vector3 *)fs_block(&pairing->tilts, from));
         left->pattern.items[at + length] = pattern->items[from];
         fs_block_add_outer(fs_block(right, at), tilt, point->normal);
-        fs_block_add_outer(fs_block(left, at + length), *(fs_vector3 *)fs_block(&pairing->tilts, from),
-                           point->normal);
+        fs_block_add_outer(fs_block(left, at + length),
+                           *(fs_vector3 *)fs_block(&pairing->tilts, from), point->normal);
         fs_block_multiply(3, 3, 3, &plane->x, motion, fs_block(right, at + length));
     }
 }

@@ -33,8 +33,8 @@ fs_status fs_new_contact_iterate(fs_pool *pool, const fs_step *step, fs_contact_
                                  fs_error *error)
 {
     fs_contact_iterate *made = *iterate = FS_NEW(pool, fs_contact_iterate, 1);
-    if (made)
-        fs_on_release(pool, release_pool, &made->pool);
+    FS_CHECK_MEMORY(pool, error);
+    fs_on_release(pool, release_pool, &made->pool);
     FS_CHECK_MEMORY(pool, error);
     made->contacts = step->contacts;
     FS_TRY(fs_new_pairing(&made->pool, step->model, 0, 0, &made->pairing, error));

@@ -119,7 +119,8 @@ void fs_clip_faces(const fs_mesh *mesh, const fs_tie_face *dependent, const fs_t
                    fs_segments *segments)
 {
     segments->count = 0;
-    if (fs_dot(dependent->normal, master->normal) > -(dependent->meets_obliquely ? OBLIQUE_OPPOSITION : LEAST_OPPOSITION))
+    if (fs_dot(dependent->normal, master->normal) >
+        -(dependent->meets_obliquely ? OBLIQUE_OPPOSITION : LEAST_OPPOSITION))
         return;
     const plane onto = plane_of(mesh, dependent);
     const int own_count = project_cells(mesh, &onto, dependent, segments->cells[0]),

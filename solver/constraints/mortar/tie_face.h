@@ -8,15 +8,15 @@ typedef struct {
     fs_index part; // faces of one part are never tied to each other
     int corner_count, node_count;
     fs_index nodes[FS_MAX_FACE_NODES];
-    bool curved;       // an edge is
-    bool is_divided; // into four cells; a curved one is
+    bool curved;          // an edge is
+    bool is_divided;      // into four cells; a curved one is
     bool meets_obliquely; // it looks at faces that are far from parallel
-    bool warped;       // the corners are not in one plane
-    fs_vector3 normal; // of the corners' mean plane; outward, of unit length
-    double area;       // between the corners, in that plane
-    double reach;      // the widest gap or penetration that is looked for
-    double width;      // before any refinement
-    double faceting;   // see faceting.h
+    bool warped;          // the corners are not in one plane
+    fs_vector3 normal;    // of the corners' mean plane; outward, of unit length
+    double area;          // between the corners, in that plane
+    double reach;         // the widest gap or penetration that is looked for
+    double width;         // before any refinement
+    double faceting;      // see faceting.h
 } fs_tie_face;
 
 // `within` is the reach, or 0 for one that suits the face's size.

@@ -39,8 +39,11 @@ static void sum_contact_forces(const fs_step *step, fs_vector3 indirect[], fs_re
         const fs_contact_point *point = &state->points[j];
         const int support = step->contacts->items[point->contact].support;
         for (fs_index k = pattern->start[j]; support >= 0 && k < pattern->start[j + 1]; k++)
-            fs_resultant_accumulate(&results->reactions[support], point->area,
-                fs_nodal_resultant(fs_loaded_shape(step), pattern->items[k], fs_block_transpose_times(fs_block(&state->motion, k), fs_contact_traction(point))));
+            fs_resultant_accumulate(
+                &results->reactions[support], point->area,
+                fs_nodal_resultant(fs_loaded_shape(step), pattern->items[k],
+                                   fs_block_transpose_times(fs_block(&state->motion, k),
+                                                            fs_contact_traction(point))));
     }
 }
 
@@ -63,7 +66,8 @@ static void carry_to_supports(const fs_step *step, const fs_results *results, fs
 static fs_status sum_reactions(const fs_step *step, fs_results *results, fs_error *error)
 {
     FS_SCRATCH(scratch);
-    fs_vector3 *indirect = NULL; // the forces of springs and contact, and those that constraints pass on
+    fs_vector3 *indirect =
+        NULL; // the forces of springs and contact, and those that constraints pass on
     const bool has_contact = step->load_case.deformation && step->load_case.deformation->contact;
     if (has_contact || step->spring_count > 0 || step->support_mpc.values) {
         indirect = FS_NEW(&scratch, fs_vector3, fs_model_node_count(step->model));
