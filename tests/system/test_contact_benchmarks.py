@@ -252,9 +252,10 @@ def test_a_tee_is_prised_off_its_base(solve):
           { name = "pull"; loads = { on = { z = 68; }; force = (0, 0, 30e3); }; } );
         combinations = { name = "service"; factors = { tighten = 1; pull = 1; }; };
         limits = { on = "solid 1"; cases = "service"; min_safety_factor = 1.5; };"""
-    tightened, _, service = solve_joint(solve, "tee.step", case).report["results"]
+    tightened, pulled, service = solve_joint(solve, "tee.step", case).report["results"]
     # A rigid flange that turns about its tip and is hinged at the web bounds the prying force.
     for bolt in "LR":
         assert tightened["bolts"][bolt]["force"] == approx(10e3, rel=1e-4)
         assert 15e3 < service["bolts"][bolt]["force"] < 15e3 * 60 / 20
+    assert pulled["load_factor"] == 1
     assert service["joints"]["solid 1/solid 2"]["max_opening"] > 0.01

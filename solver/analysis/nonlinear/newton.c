@@ -292,11 +292,13 @@ static bool judge_step(const fs_newton *newton, const fs_attempt *attempt, doubl
     outcome->error = memory->contraction < 0.9
                          ? size * memory->contraction / (1 - memory->contraction)
                          : 10 * size;
-    // A joint may peel open by one row of points in each iteration, whose steps need not shrink.
+    // A joint may peel open by one row of points in each iteration, whose steps shrink slowly if at
+    // all.
     const fs_index closed =
         newton->current.contact ? fs_count_closed_points(newton->current.contact) : INT32_MAX;
-    memory->setbacks =
-        size < 0.8 * memory->least_size ? 0 : memory->setbacks + (closed >= memory->fewest_closed);
+    const bool peels = closed < memory->fewest_closed ||
+                       (newton->current.contact && size < memory->least_size && size > SMALL_STEP);
+    memory->setbacks = size < 0.8 * memory->least_size ? 0 : memory->setbacks + !peels;
     memory->fewest_closed = FS_MIN(memory->fewest_closed, closed);
     memory->least_size = fmin(memory->least_size, size);
     memory->size = size;
