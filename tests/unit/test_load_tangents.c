@@ -48,7 +48,9 @@ static double *residual_beside(fs_newton *newton, double distance, const fs_vect
     near->history = newton->start.history;
     fs_displace(newton->ramp.step->model, &newton->start, distance, x, near->displacements,
                 near->rotations);
-    assert_ok(fs_load_iterate(&newton->pool, &newton->ramp, near, &newton->state, &test_error));
+    fs_pool_release(&newton->state_pool);
+    assert_ok(
+        fs_load_iterate(&newton->state_pool, &newton->ramp, near, &newton->state, &test_error));
     newton->state.deformation.internal = newton->start.internal;
     const fs_trial trial = fs_trial_at(&newton->state.loaded);
     fs_solid_pass pass = {near->forces};
