@@ -108,7 +108,7 @@ fs_status fs_add_contact_joints(fs_model *model, fs_facet facets[], fs_index *co
         fs_joint_range added;
         FS_TRY(fs_add_joints(model, FS_IN_CONTACT, facets + left, *count - left, &added, error));
         *count = left;
-        fs_joint apart = {.kind = FS_IN_CONTACT};
+        fs_joint apart = {.kind = FS_IN_CONTACT, .facets = FS_NEW(&model->pool, fs_facet, 0)};
         if (added.count == 0 && find_only_pair(contact, sides, apart.bodies))
             FS_APPEND(&model->pool, error, joints->list, apart);
         for (fs_index i = added.first; i < fs_joint_count(model); i++)

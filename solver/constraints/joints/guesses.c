@@ -121,7 +121,7 @@ static fs_status find_seats(fs_pool *pool, const fs_model *model, seats *found, 
 static bool is_anchored(const seat *head, seats all)
 {
     const seat *farthest = head;
-    for (const seat *at = all.items; at < all.items + all.count; at++) {
+    for (const seat *at = all.items; at && at < all.items + all.count; at++) {
         if (at->body != head->body || !at->touches ||
             fs_dot(fs_subtract(at->centre, head->centre), head->normal) <= 0)
             continue;
@@ -140,11 +140,11 @@ static fs_joint_look look_of(const fs_model *model, const fs_joint *joint, seats
     const fs_index *pair = joint->bodies;
     const bool touches =
         joint->kind == FS_BONDED || joint->gap <= TOUCHING * fs_size_of_pair(model->joints, pair);
-    for (const seat *at = all.items; at < all.items + all.count; at++)
+    for (const seat *at = all.items; at && at < all.items + all.count; at++)
         if (at->role == SHAFT && !is_bolt[at->body] && FS_MIN(at->body, at->partner) == pair[0] &&
             FS_MAX(at->body, at->partner) == pair[1])
             return FS_LOOKS_PINNED;
-    for (const seat *at = all.items; at < all.items + all.count; at++)
+    for (const seat *at = all.items; at && at < all.items + all.count; at++)
         if (at->role == HEAD && is_bolt[at->body] && !is_bolt[pair[0]] && !is_bolt[pair[1]]) {
             fs_shank shank = shank_under(model, at);
             shank.ends[0] = 0;
@@ -170,7 +170,7 @@ fs_status fs_guess_joints(const fs_mesh *mesh, fs_joint_guesses *guesses, fs_err
     guesses->wholes = FS_NEW(&model->pool, fs_index, joints->bodies.count);
     FS_CHECK_MEMORY(&scratch, error);
     FS_CHECK_MEMORY(&model->pool, error);
-    for (const seat *at = all.items; at < all.items + all.count; at++)
+    for (const seat *at = all.items; at && at < all.items + all.count; at++)
         is_bolt[at->body] |= at->role == HEAD && is_anchored(at, all);
     for (fs_index body = 0; body < joints->bodies.count; body++)
         guesses->wholes[body] = body;
