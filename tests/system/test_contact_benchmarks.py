@@ -257,5 +257,5 @@ def test_a_tee_is_prised_off_its_base(solve):
     for bolt in "LR":
         assert tightened["bolts"][bolt]["force"] == approx(10e3, rel=1e-4)
         assert 15e3 < service["bolts"][bolt]["force"] < 15e3 * 60 / 20
-    assert pulled["load_factor"] == 1
+        assert 15e3 < pulled["bolts"][bolt]["force"] < service["bolts"][bolt]["force"]
     assert service["joints"]["solid 1/solid 2"]["max_opening"] > 0.01

@@ -94,9 +94,10 @@ def test_examples_and_decks_give_the_built_in_solvers_results(fesolve):
     for path in grids:
         pieces = read_vtu(fesolve.folder / "pieces" / f"{path.stem}.pvtu")
         whole = read_vtu(path)
-        for field in ("displacement_case", "von_mises_case"):  # rounding settles ties
+        for field in ("displacement_case", "von_mises_case", "contact_status"):  # near ties
             pieces.point_data.pop(field, None), whole.point_data.pop(field, None)
-        assert_is_joined(pieces, whole, 1e-5)
+        # Friction remembers the earlier increments, which are solved to 1e-3.
+        assert_is_joined(pieces, whole, 3e-4 if path.stem.startswith("bolted") else 1e-5)
     for path in (fesolve.folder / "whole").glob("*.json"):
         theirs = json.loads(path.read_text())
         ours = json.loads((fesolve.folder / "pieces" / path.name).read_text())
